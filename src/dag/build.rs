@@ -1,0 +1,99 @@
+//! One-line builders for the common nodes.
+
+use super::{Attr, CHAIN, Dag, Flags, Kind, Memory, Opcode, PRIVATE, Reg, Type, Value};
+
+/// Flat pointers may point into private memory, which differs from lane to lane.
+const FLAT: u32 = 0;
+
+impl<'a> Dag<'a> {
+    /// The low bits of `bits` as a constant, zero-extended if the type is wider than 64.
+    /// A vector has it in every lane.
+    pub fn constant(&mut self, bits: u64, ty: Type) -> Value {
+        if ty.is_word() {
+            return self.make(Opcode::Constant, &[ty], &[], Attr::Int(bits & ty.mask()), Flags::empty());
+        }
+        self.wide_constant(&[bits], ty)
+    }
+
+    /// A constant of any width from its words, least significant first.
+    pub fn wide_constant(&mut self, words: &[u64], ty: Type) -> Value {
+        if ty.is_vector() {
+            let lane = self.wide_constant(words, ty.element());
+            return self.splat(lane, ty);
+        }
+        let word = |index: usize| {
+            let bits = (ty.bits() - 64 * index as u32).min(64);
+            words.get(index).map_or(0, |word| word & Type::int(bits).mask())
+        };
+        let attr = match ty.bits().div_ceil(64) {
+            1 => Attr::Int(word(0)),
+            len => Attr::Wide(self.arena.alloc_slice_fill_with(len as usize, word)),
+        };
+        let opcode = if ty.kind() == Kind::Int { Opcode::Constant } else { Opcode::ConstantFP };
+        self.make(opcode, &[ty], &[], attr, Flags::empty())
+    }
+
+    pub(crate) fn splat(&mut self, lane: Value, ty: Type) -> Value {
+        self.get(Opcode::BuildVector, ty, &vec![lane; ty.lanes() as usize], Attr::None, Flags::empty())
+    }
+
+    /// An undefined value.
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.make(Opcode::Undef, &[ty], &[], Attr::None, Flags::empty())
+    }
+
+    /// The value in a register.
+    pub fn copy_from_reg(&mut self, chain: Value, reg: Reg, ty: Type) -> Value {
+        self.make(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), Flags::empty())
+    }
+
+    /// The chain after writing a register.
+    pub fn copy_to_reg(&mut self, chain: Value, reg: Reg, value: Value) -> Value {
+        self.make(Opcode::CopyToReg, &[CHAIN], &[chain, value], Attr::Reg(reg), Flags::empty())
+    }
+
+    /// `value`, known to be zero-extended from its low `from` bits.
+    pub fn assert_zext(&mut self, value: Value, from: u32) -> Value {
+        self.get(Opcode::AssertZext, self.ty(value), &[value], Attr::From(from), Flags::empty())
+    }
+
+    /// `value`, known to be sign-extended from its low `from` bits.
+    pub fn assert_sext(&mut self, value: Value, from: u32) -> Value {
+        self.get(Opcode::AssertSext, self.ty(value), &[value], Attr::From(from), Flags::empty())
+    }
+
+    /// `a + b`, which may wrap.
+    pub fn add(&mut self, a: Value, b: Value) -> Value {
+        self.binary(Opcode::Add, a, b, Flags::empty())
+    }
+
+    /// An operation on one value, such as an extension to `ty`.
+    pub fn unary(&mut self, opcode: Opcode, ty: Type, a: Value) -> Value {
+        self.get(opcode, ty, &[a], Attr::None, Flags::empty())
+    }
+
+    /// An operation on two values, with the type of the first.
+    pub fn binary(&mut self, opcode: Opcode, a: Value, b: Value, flags: Flags) -> Value {
+        self.get(opcode, self.ty(a), &[a, b], Attr::None, flags)
+    }
+
+    /// The value at `address`; the node's second result is the chain after the load.
+    pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
+        let flags = if matches!(memory.space, PRIVATE | FLAT) { Flags::VARIES } else { Flags::empty() };
+        self.make(Opcode::Load, &[ty, CHAIN], &[chain, address], Attr::Memory(memory), flags)
+    }
+
+    /// The chain after storing `value` at `address`.
+    pub fn store(&mut self, chain: Value, value: Value, address: Value, memory: Memory) -> Value {
+        self.make(Opcode::Store, &[CHAIN], &[chain, value, address], Attr::Memory(memory), Flags::empty())
+    }
+
+    /// The chain after all of `chains`.
+    pub fn token_factor(&mut self, chains: &[Value]) -> Value {
+        match *chains {
+            [] => self.entry(),
+            [only] => only,
+            _ => self.make(Opcode::TokenFactor, &[CHAIN], chains, Attr::None, Flags::empty()),
+        }
+    }
+}

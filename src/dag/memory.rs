@@ -1,0 +1,69 @@
+//! What a load or a store knows about the memory it touches.
+
+use serde::{Deserialize, Serialize};
+
+use super::Type;
+
+/// The address space of private memory.
+pub const PRIVATE: u32 = 5;
+
+/// Why an access exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Origin {
+    /// It stores part of a demoted return value.
+    Return,
+    /// It comes from an instruction or a memory intrinsic.
+    Ir,
+    /// It moves a stack argument, a call's result or a temporary.
+    Frame,
+}
+
+/// How a load fills the bits above those it reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extension {
+    /// With anything. This is also the case of a load that fills its whole type, and of a store.
+    Any,
+    /// With zeros.
+    Zero,
+    /// With copies of the sign bit.
+    Sign,
+}
+
+/// The memory operand of a load or a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Memory {
+    /// The type in memory, which may be narrower than the value.
+    pub ty: Type,
+    /// The address space.
+    pub space: u32,
+    /// The address is a multiple of two to this power.
+    pub align_log2: u8,
+    /// How a load widens `ty` to its result.
+    pub extension: Extension,
+    /// Whether the access is volatile or atomic, and so must stay as it is.
+    pub volatile: bool,
+    /// Why the access exists.
+    pub origin: Origin,
+}
+
+impl Memory {
+    /// A plain access to an address that is a multiple of `align` bytes.
+    pub fn new(ty: Type, space: u32, align: u64) -> Self {
+        let align_log2 = align.trailing_zeros().min(32) as u8;
+        Self { ty, space, align_log2, extension: Extension::Any, volatile: false, origin: Origin::Ir }
+    }
+
+    /// The alignment in bytes.
+    pub fn align(self) -> u64 {
+        1 << self.align_log2
+    }
+
+    /// The access to the part of this memory that starts `offset` bytes in.
+    pub(crate) fn part(self, offset: u64, ty: Type) -> Self {
+        let align_log2 = self.align_log2.min(offset.trailing_zeros() as u8);
+        Self { ty, align_log2, extension: Extension::Any, ..self }
+    }
+}

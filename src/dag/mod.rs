@@ -1,0 +1,18 @@
+//! The SelectionDAG: typed, shared, multi-result nodes in an arena.
+
+mod build;
+mod edit;
+mod fold;
+mod graph;
+mod memory;
+mod node;
+mod opcode;
+mod ty;
+
+pub use crate::ir::{Predicate, Range};
+pub use graph::Dag;
+pub use memory::{Extension, Memory, Origin, PRIVATE};
+pub(crate) use node::Source;
+pub use node::{Attr, Flags, Node, NodeId, Reg, Slot, Value};
+pub use opcode::Opcode;
+pub use ty::{CHAIN, I1, I8, I16, I32, I64, Kind, Type};

@@ -1,0 +1,180 @@
+//! Nodes, and the small ids that name them.
+
+use std::fmt;
+
+use super::{Memory, Opcode, Predicate, Range, Type};
+
+/// A node of one [`Dag`](super::Dag). It prints as `t7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(pub(crate) u32);
+
+impl NodeId {
+    /// The number after the `t`.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// One of this node's results.
+    pub fn result(self, result: u32) -> Value {
+        Value { node: self, result }
+    }
+}
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "t{}", self.0)
+    }
+}
+
+/// One result of a node. It prints as `t7`, or `t7:1` past the first result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value {
+    /// The node that computes it.
+    pub node: NodeId,
+    /// Which of its results.
+    pub result: u32,
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.result {
+            0 => self.node.fmt(f),
+            result => write!(f, "{}:{result}", self.node),
+        }
+    }
+}
+
+/// A virtual register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(pub u32);
+
+/// A stack slot, with what the target knows about its address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// LLVM's frame index; negative for the caller's argument area.
+    pub index: i32,
+    /// The address's known trailing zeros.
+    pub align_log2: u8,
+    /// The address's known leading zeros.
+    pub high_zeros: u8,
+}
+
+/// What a node holds besides operands. Each [`Opcode`] says which it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Attr<'a> {
+    /// Nothing.
+    None,
+    /// A number, or the zero-extended bits of a constant.
+    Int(u64),
+    /// The bits of a constant wider than 64, least significant word first, with no spare words.
+    Wide(&'a [u64]),
+    /// The width that a value is extended from.
+    From(u32),
+    /// A register.
+    Reg(Reg),
+    /// A stack slot.
+    Slot(Slot),
+    /// A comparison.
+    Predicate(Predicate),
+    /// The lane that each result lane copies; negative for an undefined one.
+    Mask(&'a [i32]),
+    /// A memory operand.
+    Memory(Memory),
+    /// The name of an operation that has no opcode of its own.
+    Name(&'a str),
+}
+
+bitflags::bitflags! {
+    /// Promises about a node. A result that breaks one is poison.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Flags: u8 {
+        /// No unsigned wrap.
+        const NUW = 1;
+        /// No signed wrap.
+        const NSW = 1 << 1;
+        /// No set bit is shifted or divided away.
+        const EXACT = 1 << 2;
+        /// The operands share no set bit.
+        const DISJOINT = 1 << 3;
+        /// The operand is not negative.
+        const NNEG = 1 << 4;
+        /// The result may differ between lanes of a wave even if no operand does.
+        const VARIES = 1 << 5;
+        /// The result is the same in all lanes of a wave, whatever the operands are.
+        const UNIFORM = 1 << 6;
+    }
+}
+
+/// The instruction that a node comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Source {
+    /// Its line in the input, or 0.
+    pub line: u32,
+    /// Its place in the block. Accesses with one `order` are independent of each other.
+    pub order: u32,
+}
+
+/// One operation, with its operands and the types of its results.
+#[derive(Debug)]
+pub struct Node<'a> {
+    pub(crate) opcode: Opcode,
+    pub(crate) flags: Flags,
+    pub(crate) attr: Attr<'a>,
+    pub(crate) types: &'a [Type],
+    pub(super) operands: &'a mut [Value],
+    /// What the IR promises about the first result. LLVM reads it on loads alone.
+    pub(crate) range: Option<&'a Range>,
+    pub(crate) source: Source,
+    pub(crate) divergent: bool,
+    pub(super) removed: bool,
+    /// Its hash, while it is in the table of shared nodes.
+    pub(super) shared: Option<std::num::NonZeroU32>,
+    /// How often the first result is used, and how often the others are.
+    pub(super) uses: [u32; 2],
+    pub(super) first_link: u32,
+}
+
+impl<'a> Node<'a> {
+    /// What it computes.
+    pub fn opcode(&self) -> Opcode {
+        self.opcode
+    }
+
+    /// Its promises.
+    pub fn flags(&self) -> Flags {
+        self.flags
+    }
+
+    /// What it holds besides operands.
+    pub fn attr(&self) -> Attr<'a> {
+        self.attr
+    }
+
+    /// The type of each result.
+    pub fn types(&self) -> &'a [Type] {
+        self.types
+    }
+
+    /// The values it reads.
+    pub fn operands(&self) -> &[Value] {
+        self.operands
+    }
+
+    /// The memory operand of a load or a store.
+    pub fn memory(&self) -> Option<Memory> {
+        match self.attr {
+            Attr::Memory(memory) => Some(memory),
+            _ => None,
+        }
+    }
+
+    /// The address of a load or a store.
+    pub fn address(&self) -> Option<Value> {
+        self.memory().and(self.operands.last().copied())
+    }
+
+    pub(crate) fn is_removed(&self) -> bool {
+        self.removed
+    }
+}

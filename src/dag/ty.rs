@@ -1,0 +1,145 @@
+//! The types of DAG values. As in LLVM, a pointer is an integer of its width.
+
+use std::fmt;
+
+/// What the bits of a value, or of each of its lanes, mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// An integer.
+    Int,
+    /// An IEEE float.
+    Float,
+    /// A `bf16`.
+    BFloat,
+    /// An ordering token.
+    Chain,
+    /// Glue, or another type that holds no bits.
+    Glue,
+}
+
+/// A scalar or vector type, printed as LLVM does: `i32`, `v4f16`, `ch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    kind: Kind,
+    lane_bits: u16,
+    /// Zero for a scalar, which differs from a vector of one lane.
+    lanes: u32,
+}
+
+/// The type of chains.
+pub const CHAIN: Type = Type::scalar(Kind::Chain, 0);
+/// `i1`.
+pub const I1: Type = Type::int(1);
+/// `i8`.
+pub const I8: Type = Type::int(8);
+/// `i16`.
+pub const I16: Type = Type::int(16);
+/// `i32`.
+pub const I32: Type = Type::int(32);
+/// `i64`.
+pub const I64: Type = Type::int(64);
+
+impl Type {
+    /// The widest scalar.
+    pub const MAX_BITS: u32 = 32_768;
+    /// The longest vector.
+    pub const MAX_LANES: u32 = 65_536;
+
+    /// A scalar type.
+    ///
+    /// # Panics
+    /// If `bits` is above [`Self::MAX_BITS`].
+    pub const fn scalar(kind: Kind, bits: u32) -> Self {
+        assert!(bits <= Self::MAX_BITS, "the type is wider than Type::MAX_BITS");
+        Self { kind, lane_bits: bits as u16, lanes: 0 }
+    }
+
+    /// An integer type.
+    ///
+    /// # Panics
+    /// If `bits` is zero or above [`Self::MAX_BITS`].
+    pub const fn int(bits: u32) -> Self {
+        assert!(bits > 0, "an integer has at least one bit");
+        Self::scalar(Kind::Int, bits)
+    }
+
+    /// A vector of this type's element.
+    ///
+    /// # Panics
+    /// If `lanes` is zero or the vector has 2^32 bits or more.
+    pub const fn vector(self, lanes: u32) -> Self {
+        assert!(lanes > 0 && lanes.checked_mul(self.lane_bits()).is_some(), "impossible vector length");
+        Self { lanes, ..self }
+    }
+
+    /// What each lane holds.
+    pub const fn kind(self) -> Kind {
+        self.kind
+    }
+
+    /// The type of one lane; a scalar is its own element.
+    pub const fn element(self) -> Self {
+        Self { lanes: 0, ..self }
+    }
+
+    /// The width of one lane.
+    pub const fn lane_bits(self) -> u32 {
+        self.lane_bits as u32
+    }
+
+    /// The number of lanes; 1 for a scalar.
+    pub const fn lanes(self) -> u32 {
+        if self.lanes == 0 { 1 } else { self.lanes }
+    }
+
+    /// The width of the whole value.
+    pub const fn bits(self) -> u32 {
+        self.lane_bits() * self.lanes()
+    }
+
+    /// The bytes that a store of this type writes.
+    pub const fn bytes(self) -> u32 {
+        self.bits().div_ceil(8)
+    }
+
+    /// Whether this is a vector, of however many lanes.
+    pub const fn is_vector(self) -> bool {
+        self.lanes != 0
+    }
+
+    /// Whether this is an integer or a vector of integers.
+    pub const fn is_int(self) -> bool {
+        matches!(self.kind, Kind::Int)
+    }
+
+    /// Whether this is a scalar integer that fits a machine word.
+    pub(crate) const fn is_word(self) -> bool {
+        self.is_int() && !self.is_vector() && self.lane_bits <= 64
+    }
+
+    /// The low `lane_bits` bits of a machine word.
+    pub(crate) const fn mask(self) -> u64 {
+        if self.lane_bits >= 64 { u64::MAX } else { (1 << self.lane_bits) - 1 }
+    }
+
+    /// This shape with another element.
+    pub(crate) const fn with_element(self, element: Self) -> Self {
+        Self { lanes: self.lanes, ..element }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_vector() {
+            write!(f, "v{}", self.lanes)?;
+        }
+        match self.kind {
+            Kind::Int => write!(f, "i{}", self.lane_bits),
+            Kind::Float => write!(f, "f{}", self.lane_bits),
+            Kind::BFloat => f.write_str("bf16"),
+            Kind::Chain => f.write_str("ch"),
+            Kind::Glue => f.write_str("glue"),
+        }
+    }
+}

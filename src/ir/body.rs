@@ -1,0 +1,145 @@
+//! Function bodies: blocks, instructions, operands and constants.
+
+use super::{Convention, GlobalId, Range, Type, ValueAttributes};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Body<'a> {
+    /// In the order of the text; the first is the entry. Each ends in a terminator.
+    pub blocks: &'a [Block<'a>],
+    /// Every block's instructions, in the order of the text. Debug records are left out.
+    pub instructions: &'a [Instruction<'a>],
+    /// The parameters' names, without the `%`.
+    pub parameter_names: &'a [&'a str],
+}
+
+#[derive(Clone, Debug)]
+pub struct Block<'a> {
+    pub name: &'a str,
+    /// Indices into [`Body::instructions`].
+    pub instructions: std::ops::Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction<'a> {
+    pub opcode: Opcode,
+    pub flags: Flags,
+    pub line: u32,
+    /// Without the `%`; empty if the text gives none.
+    pub name: &'a str,
+    /// The type of the result.
+    pub ty: Type<'a>,
+    /// Value operands in the order of the text. A call has its arguments, then its callee; a
+    /// switch its condition, then the case values; an alloca its count if it has one.
+    pub operands: &'a [Operand<'a>],
+    pub detail: Detail<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum Opcode {
+    Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor,
+    FNeg, FAdd, FSub, FMul, FDiv, FRem,
+    Trunc, ZExt, SExt, FPTrunc, FPExt, FPToUI, FPToSI, UIToFP, SIToFP,
+    PtrToInt, PtrToAddr, IntToPtr, BitCast, AddrSpaceCast,
+    ICmp, FCmp, Select, Phi, Freeze, Call, VaArg,
+    ExtractElement, InsertElement, ShuffleVector, ExtractValue, InsertValue,
+    Alloca, Load, Store, GetElementPtr, Fence, CmpXchg, AtomicRmw,
+    Ret, Br, Switch, IndirectBr, CallBr, Invoke, Resume, LandingPad, Unreachable,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        const NUW = 1;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+        const DISJOINT = 1 << 3;
+        const NNEG = 1 << 4;
+        /// `inbounds` sets `NUSW` too.
+        const INBOUNDS = 1 << 5;
+        const NUSW = 1 << 6;
+        const VOLATILE = 1 << 7;
+        const ATOMIC = 1 << 8;
+        /// `tail` or `musttail`.
+        const TAIL = 1 << 9;
+        /// The metadata `!noundef`, `!nontemporal` and `!invariant.load`.
+        const NOUNDEF = 1 << 10;
+        const NONTEMPORAL = 1 << 11;
+        const INVARIANT = 1 << 12;
+    }
+}
+
+/// What an instruction has besides value operands.
+#[derive(Clone, Copy, Debug)]
+pub enum Detail<'a> {
+    None,
+    /// The predicate of an `icmp`.
+    Predicate(Predicate),
+    /// Indices into [`Body::blocks`]: a phi's predecessors, one for each operand, or a
+    /// terminator's successors (true then false; default then cases).
+    Blocks(&'a [u32]),
+    /// The indices of `extractvalue` and `insertvalue`.
+    Path(&'a [u32]),
+    /// The source element type of a `getelementptr`.
+    Source(Type<'a>),
+    /// The alignment is the type's preferred one if the text gives none.
+    Alloca(&'a (Type<'a>, u64)),
+    /// A load, store or atomic. The alignment is the type's ABI one if the text gives none.
+    Memory {
+        align: u64,
+        range: Option<&'a Range>,
+    },
+    Call(&'a Call<'a>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[rustfmt::skip]
+pub enum Predicate { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle }
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub convention: Convention,
+    /// `!range` metadata is read as a `range` attribute.
+    pub result: ValueAttributes<'a>,
+    /// One for each argument.
+    pub arguments: &'a [ValueAttributes<'a>],
+    /// The indices of the instructions' successors, for `invoke` and `callbr`.
+    pub successors: &'a [u32],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Operand<'a> {
+    pub ty: Type<'a>,
+    pub value: Value<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Value<'a> {
+    /// An index into the function's parameters.
+    Parameter(u32),
+    /// An index into [`Body::instructions`].
+    Instruction(u32),
+    Constant(Constant<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Constant<'a> {
+    /// The bits of an integer or a float of at most 64 bits, zero-extended.
+    Bits(u64),
+    /// The bits of a wider one, least significant word first.
+    WideBits(&'a [u64]),
+    /// `null`, `zeroinitializer` and `none`.
+    Zero,
+    Undef,
+    Poison,
+    Global(GlobalId),
+    /// The elements of a vector, an array, a string or a struct.
+    Aggregate(&'a [Operand<'a>]),
+    Splat(&'a Operand<'a>),
+    /// A constant expression: an instruction whose operands are constants.
+    Expression(&'a Instruction<'a>),
+    /// Inline assembly, with its constraint string.
+    Assembly(&'a str),
+    /// Metadata, a block address or another constant that selection does not look into.
+    Other,
+}

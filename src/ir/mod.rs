@@ -1,0 +1,14 @@
+//! LLVM IR, as far as instruction selection reads it.
+//!
+//! A [`Module`] holds everything outside function bodies. A [`Body`] is parsed on demand into the
+//! caller's arena, so workers read bodies in parallel and free each when they are done with it.
+
+mod body;
+mod layout;
+mod module;
+mod types;
+
+pub use body::*;
+pub use layout::*;
+pub use module::*;
+pub use types::*;

@@ -1,0 +1,132 @@
+//! What stands outside function bodies: globals, signatures and attributes.
+
+use bumpalo::Bump;
+
+use super::{Body, Constant, DataLayout, Type};
+use crate::Result;
+
+/// A file of IR, with its function bodies located but not yet parsed.
+#[derive(Debug)]
+pub struct Module<'a> {
+    pub text: &'a str,
+    pub triple: Option<&'a str>,
+    pub layout: DataLayout,
+    /// Variables, aliases and functions, indexed by [`GlobalId`].
+    pub globals: Vec<Global<'a>>,
+    /// Definitions and declarations, in the order of the text.
+    pub functions: Vec<Function<'a>>,
+}
+
+impl<'a> Module<'a> {
+    pub fn parse(_text: &'a str, _arena: &'a Bump) -> Result<Self> {
+        todo!()
+    }
+
+    /// Parses the body of one of this module's definitions.
+    pub fn body<'b>(&'b self, _function: &Function<'a>, _arena: &'b Bump) -> Result<Body<'b>> {
+        todo!()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GlobalId(pub u32);
+
+#[derive(Debug)]
+pub struct Global<'a> {
+    /// Without the `@` and the quotes, and with escapes decoded.
+    pub name: &'a str,
+    pub address_space: u32,
+    pub align: Option<u64>,
+    pub kind: GlobalKind<'a>,
+}
+
+#[derive(Debug)]
+pub enum GlobalKind<'a> {
+    Variable {
+        ty: Type<'a>,
+        constant: bool,
+        initializer: Option<Constant<'a>>,
+    },
+    Alias,
+    /// An index into [`Module::functions`].
+    Function(usize),
+}
+
+#[derive(Debug)]
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub line: u32,
+    pub convention: Convention,
+    pub result: Type<'a>,
+    pub result_attributes: ValueAttributes<'a>,
+    pub parameters: &'a [Parameter<'a>],
+    pub variadic: bool,
+    /// Inline attributes and those of its groups, as key and value; a bare key has the value "".
+    pub attributes: &'a [(&'a str, &'a str)],
+    /// `!reqd_work_group_size`.
+    pub work_group_size: Option<[u32; 3]>,
+    /// The text between the braces; a declaration has none.
+    pub body: Option<std::ops::Range<usize>>,
+}
+
+impl<'a> Function<'a> {
+    pub fn attribute(&self, key: &str) -> Option<&'a str> {
+        self.attributes.iter().rev().find(|(name, _)| *name == key).map(|&(_, value)| value)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter<'a> {
+    pub ty: Type<'a>,
+    pub attributes: ValueAttributes<'a>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Convention {
+    /// `ccc`, `fastcc` and `coldcc`.
+    #[default]
+    C,
+    /// `amdgpu_kernel` and `spir_kernel`.
+    Kernel,
+    /// `amdgpu_vs`, `_gs`, `_ps`, `_cs`, `_hs`, `_es` and `_ls`.
+    Shader,
+    /// `amdgpu_gfx`.
+    Gfx,
+    /// `amdgpu_gfx_whole_wave`.
+    WholeWave,
+    /// `amdgpu_cs_chain` and `amdgpu_cs_chain_preserve`.
+    Chain,
+    /// One that AMDGPU does not have.
+    Other,
+}
+
+/// The attributes of a parameter, an argument or a result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ValueAttributes<'a> {
+    pub zeroext: bool,
+    pub signext: bool,
+    pub inreg: bool,
+    pub noundef: bool,
+    pub nonnull: bool,
+    pub noalias: bool,
+    pub align: Option<u64>,
+    pub pointee: Option<&'a (Passing, Type<'a>)>,
+    pub range: Option<&'a Range>,
+}
+
+/// The attribute that gives a pointer parameter a pointee type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Sret,
+    ByVal,
+    ByRef,
+}
+
+/// The values from `start` up to but not including `end`, wrapping at the type's width.
+///
+/// Ranges of types wider than 128 bits are dropped, and several pairs become their hull.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Range {
+    pub start: u128,
+    pub end: u128,
+}
