@@ -3,6 +3,9 @@
 
 pub mod dag;
 mod error;
+mod fault;
 pub(crate) mod ir;
+pub mod regprops;
 
 pub use error::{Error, Result};
+pub use fault::Fault;
