@@ -5,6 +5,7 @@ pub mod dag;
 mod error;
 mod fault;
 pub(crate) mod ir;
+pub(crate) mod mir;
 pub mod regprops;
 
 pub use error::{Error, Result};
