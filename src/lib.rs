@@ -1,12 +1,17 @@
 //! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts which AMDGPU
 //! private-memory accesses fold their offset.
 
+#[doc(hidden)]
+pub mod cli;
 pub mod dag;
 mod error;
 mod fault;
 pub(crate) mod ir;
+mod limits;
 pub(crate) mod mir;
+mod parallel;
 pub mod regprops;
+pub mod report;
 
 pub use error::{Error, Result};
 pub use fault::Fault;

@@ -1,0 +1,64 @@
+//! Running one job over many files.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::input;
+use super::status::{self, Status};
+use crate::{Result, parallel};
+
+/// A run that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// The IR that a command reads.
+#[derive(clap::Args)]
+pub struct Paths {
+    /// LLVM IR files, folders to search for .ll files, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+impl Paths {
+    /// Runs `work` on each file's name and text. See [`map_files`].
+    pub fn map<T: Send>(&self, work: impl Fn(&str, &str) -> Result<T> + Sync) -> (Vec<T>, Status) {
+        self.map_paths(|path| input::with_text(path, |text| work(&input::name(path), text)))
+    }
+
+    pub fn map_paths<T: Send>(&self, work: impl Fn(&Path) -> Result<T> + Sync) -> (Vec<T>, Status) {
+        let files: Vec<_> = self.paths.iter().flat_map(|path| input::files(path, &["ll"])).collect();
+        map_files(&files, work)
+    }
+}
+
+/// Runs `work` on the files in parallel, and gives the results in their order.
+/// A file that fails is reported and left out, and makes the status [`Status::BadInput`].
+pub fn map_files<T: Send>(
+    files: &[Result<PathBuf>],
+    work: impl Fn(&Path) -> Result<T> + Sync,
+) -> (Vec<T>, Status) {
+    let progress = (files.len() > 1 && std::io::stderr().is_terminal()).then(|| progress_bar(files.len()));
+    let results = parallel::map(files, |file| {
+        let result = file.clone().and_then(|path| work(&path));
+        if let Some(bar) = &progress {
+            if bar.is_hidden() && bar.elapsed() > PATIENCE {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.inc(1);
+        }
+        result
+    });
+    progress.inspect(|bar| bar.finish_and_clear());
+    let mut worst = Status::Done;
+    let kept =
+        results.into_iter().filter_map(|result| result.map_err(|cause| worst = status::error(cause)).ok());
+    (kept.collect(), worst)
+}
+
+fn progress_bar(files: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left");
+    ProgressBar::with_draw_target(Some(files as u64), ProgressDrawTarget::hidden())
+        .with_style(style.expect("the template is valid"))
+}

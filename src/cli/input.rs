@@ -1,0 +1,84 @@
+//! Finding input files, and reading them as text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::limits::FILE_BYTES;
+use crate::{Error, Result};
+
+/// The first bytes of plain and of wrapped LLVM bitcode.
+const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// What messages and reports call an input.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// Hands the text of a file, or of standard input for `-`, to `work`. Any error names the file.
+pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let outcome = read(path).and_then(|bytes| work(&encoding_rs::UTF_8.decode(&bytes).0));
+    outcome.map_err(|error| if error.file().is_some() { error } else { error.in_file(name(path)) })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let too_large = || Error::new(format!("the file is larger than the limit of {} MiB", FILE_BYTES >> 20));
+    let (source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        (Box::new(file), size)
+    };
+    if size > FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    // A pipe has no size to check beforehand.
+    if source.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > FILE_BYTES {
+        return Err(too_large());
+    }
+    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
+        return Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis"));
+    }
+    Ok(bytes)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot read it: {cause}"))
+}
+
+/// The file itself, or a folder's files with one of `extensions`, at any depth and sorted.
+/// What cannot be listed is an error in its place, and so is a folder with no such file.
+pub fn files(path: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
+    if is_stdin(path) || !path.is_dir() {
+        return vec![Ok(path.to_owned())];
+    }
+    let is_wanted = |file: &Path| {
+        file.extension()
+            .is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
+    };
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let found: Vec<_> = entries
+        .filter_map(|entry| match entry {
+            Ok(entry) => {
+                (!entry.file_type().is_dir() && is_wanted(entry.path())).then(|| Ok(entry.into_path()))
+            }
+            Err(cause) => {
+                let place = name(cause.path().unwrap_or(path));
+                Some(Err(unreadable(io::Error::from(cause).kind()).in_file(place)))
+            }
+        })
+        .collect();
+    if found.is_empty() {
+        let message = format!("the folder holds no .{} file", extensions.join(" or ."));
+        return vec![Err(Error::new(message).in_file(name(path)))];
+    }
+    found
+}

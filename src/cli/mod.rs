@@ -1,0 +1,64 @@
+//! The command line: the only part of the crate that touches files and terminals.
+//!
+//! A command is one file with an `Args` type and a `run(&Args) -> Outcome`, and one line in each of
+//! the two lists below.
+
+mod batch;
+mod completions;
+mod input;
+mod output;
+mod status;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use status::Outcome;
+
+const AFTER_HELP: &str = "\
+Examples:
+  bitdag fold test.ll -mcpu=fiji        each private access and its immediate
+  bitdag compare corpus                 folds gained by the sret fix
+  bitdag explain test.ll --function f   why an access does not fold
+  bitdag diff old/ new/                 what a patch did to a folder of lit tests
+
+Exit status: 0 done, 1 a check failed, 2 bad input or usage.";
+
+/// Predicts, explains and checks which AMDGPU private-memory accesses fold their offset
+#[derive(Parser)]
+#[command(name = "bitdag", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(&self) -> Outcome {
+        match self {
+            Self::Completions(args) => completions::run(args),
+        }
+    }
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    status::exit_code(Cli::parse_from(with_two_dashes(std::env::args_os())).command.run())
+}
+
+/// Gives a second dash to the long flags that `llc` and FileCheck spell with one.
+fn with_two_dashes(words: impl IntoIterator<Item = impl Into<OsString>>) -> impl Iterator<Item = OsString> {
+    let mut only_paths = false;
+    words.into_iter().map(Into::into).map(move |word| {
+        only_paths |= word == "--";
+        let text = word.to_str().unwrap_or_default();
+        let flag = text.split('=').next().unwrap_or_default();
+        let is_long = matches!(flag, "-mcpu" | "-mattr" | "-mtriple" | "-check-prefix" | "-check-prefixes");
+        if is_long && !only_paths { format!("-{text}").into() } else { word }
+    })
+}

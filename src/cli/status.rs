@@ -1,0 +1,45 @@
+//! How a command ends: exit codes, and messages on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+
+/// The exit status of a command that ran to its end. The worst of several is their `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done = 0,
+    CheckFailed = 1,
+    /// Some input was refused, and has been reported already.
+    BadInput = 2,
+}
+
+impl Status {
+    /// The status of a check.
+    pub fn check(passed: bool) -> Self {
+        if passed { Self::Done } else { Self::CheckFailed }
+    }
+}
+
+/// An error is printed, and gives [`Status::BadInput`].
+pub type Outcome = crate::Result<Status>;
+
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    ExitCode::from(outcome.unwrap_or_else(error) as u8)
+}
+
+/// Reports bad input.
+pub fn error(message: impl Display) -> Status {
+    say(AnsiColor::Red.on_default().bold(), "error", message);
+    Status::BadInput
+}
+
+pub fn warn(message: impl Display) {
+    say(AnsiColor::Yellow.on_default().bold(), "warning", message);
+}
+
+fn say(style: Style, label: &str, message: impl Display) {
+    // With standard error closed there is nowhere left to complain.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+}

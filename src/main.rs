@@ -1,0 +1,5 @@
+//! The `bitdag` command.
+
+fn main() -> std::process::ExitCode {
+    bitdag::cli::main()
+}

@@ -1,0 +1,81 @@
+//! What all JSON formats share: the version, the layout, and errors that give their place.
+
+use std::io::{self, Write};
+
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::ser::Formatter;
+
+use crate::{Error, Result};
+
+const VERSION: u32 = 1;
+
+/// The `"schema"` member of a report. It is written as this release's version of the formats, and
+/// reading a later one fails.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Schema;
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(VERSION)
+    }
+}
+
+impl<'de> Deserialize<'de> for Schema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match u64::deserialize(deserializer)? {
+            0 => Err(D::Error::custom("there is no schema 0")),
+            version if version <= VERSION.into() => Ok(Self),
+            version => Err(D::Error::custom(format!(
+                "this file has schema {version} and this bitdag reads up to {VERSION}; use a newer bitdag"
+            ))),
+        }
+    }
+}
+
+/// Reads a saved report. The version is read first, since a later format may differ anywhere.
+pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "a report of bitdag")]
+    struct Versioned {
+        #[serde(rename = "schema")]
+        _schema: Schema,
+    }
+    serde_json::from_str::<Versioned>(text).and_then(|_| serde_json::from_str(text)).map_err(|cause| {
+        let line: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+        let message = cause.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        Error::at(text, line + cause.column().saturating_sub(1), message)
+    })
+}
+
+/// Writes compact JSON with a line for each element of a top-level list, and a final newline.
+pub(crate) fn write(out: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
+    report.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, Lines::default()))?;
+    out.write_all(b"\n")
+}
+
+#[derive(Default)]
+struct Lines {
+    open_lists: u32,
+}
+
+impl Formatter for Lines {
+    fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_lists += 1;
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open_lists -= 1;
+        out.write_all(b"]")
+    }
+
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        if !first {
+            out.write_all(b",")?;
+        }
+        if self.open_lists == 1 { out.write_all(b"\n") } else { Ok(()) }
+    }
+}
