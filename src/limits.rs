@@ -2,3 +2,15 @@
 
 /// The size of one input file.
 pub(crate) const FILE_BYTES: u64 = 1 << 30;
+
+/// How deeply types nest, through named types too, and how deeply constants do.
+pub(crate) const NESTING: u32 = 256;
+
+/// The width of an integer type, in bits.
+pub(crate) const INTEGER_BITS: u32 = crate::dag::Type::MAX_BITS;
+
+/// The elements of a vector type.
+pub(crate) const VECTOR_LANES: u32 = crate::dag::Type::MAX_LANES;
+
+/// The width of a whole vector type, in bits.
+pub(crate) const VECTOR_BITS: u32 = (1 << 31) - 1;

@@ -24,7 +24,7 @@ pub struct Instruction<'a> {
     pub opcode: Opcode,
     pub flags: Flags,
     pub line: u32,
-    /// Without the `%`; empty if the text gives none.
+    /// Without the `%`. An unnamed value has its number, and an instruction with no value has "".
     pub name: &'a str,
     /// The type of the result.
     pub ty: Type<'a>,
@@ -142,4 +142,19 @@ pub enum Constant<'a> {
     Assembly(&'a str),
     /// Metadata, a block address or another constant that selection does not look into.
     Other,
+}
+
+impl Operand<'_> {
+    /// The bits of a constant of at most 64 bits, or those that every lane of a vector has.
+    pub fn uniform_bits(&self) -> Option<u64> {
+        match self.value {
+            Value::Constant(Constant::Bits(bits)) => Some(bits),
+            Value::Constant(Constant::Zero) => Some(0),
+            Value::Constant(Constant::Splat(lane)) => lane.uniform_bits(),
+            Value::Constant(Constant::Aggregate([first, rest @ ..])) if self.ty.lanes().is_some() => {
+                first.uniform_bits().filter(|&bits| rest.iter().all(|lane| lane.uniform_bits() == Some(bits)))
+            }
+            _ => None,
+        }
+    }
 }

@@ -6,6 +6,7 @@
 mod body;
 mod layout;
 mod module;
+mod reader;
 mod types;
 
 pub use body::*;

@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 
+use super::reader::{self, Prologue, Symbols};
 use super::{Body, Constant, DataLayout, Type};
 use crate::Result;
 
@@ -15,16 +16,33 @@ pub struct Module<'a> {
     pub globals: Vec<Global<'a>>,
     /// Definitions and declarations, in the order of the text.
     pub functions: Vec<Function<'a>>,
+    pub(super) dialect: Dialect,
+    pub(super) symbols: Symbols<'a>,
+}
+
+/// Whose rules the text is read by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Those of `llc` for amdgcn: its own data layout replaces the file's, and typed pointers are
+    /// read as opaque ones.
+    Amdgcn,
+    /// The file's data layout holds, and typed pointers are refused.
+    OpaquePointers,
 }
 
 impl<'a> Module<'a> {
-    pub fn parse(_text: &'a str, _arena: &'a Bump) -> Result<Self> {
-        todo!()
+    /// Reads a file of IR, or the IR that a MIR file embeds.
+    pub fn parse(text: &'a str, arena: &'a Bump) -> Result<Self> {
+        Self::parse_as(Dialect::Amdgcn, text, arena)
+    }
+
+    pub fn parse_as(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Self> {
+        reader::module(dialect, text, arena)
     }
 
     /// Parses the body of one of this module's definitions.
-    pub fn body<'b>(&'b self, _function: &Function<'a>, _arena: &'b Bump) -> Result<Body<'b>> {
-        todo!()
+    pub fn body<'b>(&'b self, function: &Function<'a>, arena: &'b Bump) -> Result<Body<'b>> {
+        reader::body(self, function, arena)
     }
 }
 
@@ -47,7 +65,10 @@ pub enum GlobalKind<'a> {
         constant: bool,
         initializer: Option<Constant<'a>>,
     },
+    /// An alias or an ifunc.
     Alias,
+    /// An `@llvm.*` name that the text mentions, if only in a comment, and does not declare.
+    Intrinsic,
     /// An index into [`Module::functions`].
     Function(usize),
 }
@@ -67,6 +88,7 @@ pub struct Function<'a> {
     pub work_group_size: Option<[u32; 3]>,
     /// The text between the braces; a declaration has none.
     pub body: Option<std::ops::Range<usize>>,
+    pub(super) prologue: Prologue<'a>,
 }
 
 impl<'a> Function<'a> {
