@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::Index;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use bumpalo::Bump;
 use hashbrown::HashTable;
@@ -24,6 +25,7 @@ pub struct Dag<'a> {
     pub(super) table: HashTable<NodeId>,
     pub(super) root: Value,
     pub(super) generation: u32,
+    identity: u64,
     /// Stamped on each new node.
     pub(crate) source: Source,
 }
@@ -76,6 +78,7 @@ impl<'a> Dag<'a> {
     }
 
     pub(crate) fn with_capacity(arena: &'a Bump, nodes: usize) -> Self {
+        static GRAPHS_MADE: AtomicU64 = AtomicU64::new(0);
         let mut dag = Self {
             arena,
             nodes: Vec::with_capacity(nodes),
@@ -83,6 +86,7 @@ impl<'a> Dag<'a> {
             table: HashTable::with_capacity(nodes),
             root: NodeId(0).result(0),
             generation: 0,
+            identity: GRAPHS_MADE.fetch_add(1, Ordering::Relaxed),
             source: Source::default(),
         };
         dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());
@@ -140,6 +144,11 @@ impl<'a> Dag<'a> {
 
     pub(crate) fn arena(&self) -> &'a Bump {
         self.arena
+    }
+
+    /// Tells this graph from every other, so that facts remembered of one are not given for another.
+    pub(crate) fn identity(&self) -> u64 {
+        self.identity
     }
 
     /// Changes whenever an existing node does, so that remembered facts can be dropped.

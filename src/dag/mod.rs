@@ -1,12 +1,15 @@
 //! The SelectionDAG: typed, shared, multi-result nodes in an arena.
 
 mod build;
+pub(crate) mod constant;
 mod edit;
 mod fold;
+mod fold_vector;
 mod graph;
 mod memory;
 mod node;
 mod opcode;
+mod poison;
 mod ty;
 
 pub use crate::ir::{Predicate, Range};

@@ -1,0 +1,170 @@
+//! The questions that can be asked of a graph.
+
+use serde::{Deserialize, Serialize};
+
+use super::memo::Facts;
+use super::walk::Walk;
+use super::{Known64, KnownBits};
+use crate::dag::{Dag, Reg, Value};
+
+/// How hard an analysis tries. Both precisions are sound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// LLVM 22's answer, from its rules and within its depth limit.
+    #[default]
+    Llvm,
+    /// All that LLVM knows and more, from sharper rules and with no depth limit.
+    Best,
+}
+
+/// Answers questions about the values of a [`Dag`], and remembers what it finds.
+///
+/// One analysis serves any number of graphs. It notices when it is shown another graph, or one that
+/// has changed, and starts afresh. The facts of a vector are those that all its lanes share.
+///
+/// ```
+/// use bitdag::dag::{Dag, I32, Reg};
+/// use bitdag::known_bits::{Analysis, Precision};
+///
+/// let arena = bumpalo::Bump::new();
+/// let mut dag = Dag::new(&arena);
+/// let incoming = dag.copy_from_reg(dag.entry(), Reg(0), I32);
+/// let base = dag.assert_zext(incoming, 17);
+/// let twelve = dag.constant(12, I32);
+/// let address = dag.add(base, twelve);
+///
+/// let mut analysis = Analysis::new(Precision::Llvm);
+/// assert!(analysis.known_bits(&dag, base).is_non_negative(), "so fiji may fold the 12");
+/// assert_eq!(analysis.sign_bits(&dag, address), 14);
+/// ```
+#[derive(Debug)]
+pub struct Analysis {
+    llvm: Walk,
+    best: Option<Box<Walk>>,
+    max_depth: u8,
+    /// The identity and the generation of the graph that the memos describe.
+    graph: Option<(u64, u32)>,
+}
+
+/// Answers cut short by the depth limit are dropped when there are this many for each node.
+const MOST_ENTRIES_PER_NODE: usize = 8;
+
+impl Analysis {
+    /// LLVM's limit on the depth of a query.
+    pub const DEFAULT_DEPTH: u32 = 6;
+    /// The highest limit that can be set. [`Precision::Best`] has none.
+    pub const MAX_DEPTH: u32 = 64;
+
+    /// An analysis with LLVM's depth limit.
+    pub fn new(precision: Precision) -> Self {
+        let best = (precision == Precision::Best).then(|| Box::new(Walk::new(precision)));
+        Self { llvm: Walk::new(Precision::Llvm), best, max_depth: Self::DEFAULT_DEPTH as u8, graph: None }
+    }
+
+    /// Sets how many nodes deep LLVM's precision looks. A constant is answered even at the limit.
+    ///
+    /// # Panics
+    /// If `depth` is above [`Self::MAX_DEPTH`].
+    #[must_use]
+    pub fn with_max_depth(mut self, depth: u32) -> Self {
+        assert!(depth <= Self::MAX_DEPTH, "a depth of {depth} is above Analysis::MAX_DEPTH");
+        self.max_depth = depth as u8;
+        self
+    }
+
+    /// The bits that `value` has whenever it is not poison.
+    ///
+    /// # Panics
+    /// If `value` is not in `dag`, or has no bits, as a chain has none.
+    #[inline]
+    pub fn known_bits(&mut self, dag: &Dag, value: Value) -> KnownBits {
+        self.read(dag, value, 0, |facts| facts.known.clone())
+    }
+
+    /// How many of the highest bits of `value` equal its sign bit, which is one of them.
+    ///
+    /// # Panics
+    /// If `value` is not in `dag`, or has no bits, as a chain has none.
+    #[inline]
+    pub fn sign_bits(&mut self, dag: &Dag, value: Value) -> u32 {
+        self.sign_bits_at(dag, value, 0)
+    }
+
+    /// Forgets all facts but the assumptions.
+    pub(crate) fn reset(&mut self) {
+        self.graph = None;
+    }
+
+    /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
+    #[inline]
+    pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
+        debug_assert!(dag.ty(value).lane_bits() <= 64);
+        self.read(dag, value, depth, |facts| facts.known.get())
+    }
+
+    /// LLVM's `ComputeNumSignBits(value, depth)`.
+    #[inline]
+    pub(crate) fn sign_bits_at(&mut self, dag: &Dag, value: Value, depth: u32) -> u32 {
+        self.read(dag, value, depth, |facts| facts.sign_bits)
+    }
+
+    /// LLVM's `isGuaranteedNotToBeUndefOrPoison`.
+    pub(crate) fn is_never_poison(&mut self, dag: &Dag, value: Value) -> bool {
+        self.follow(dag);
+        self.llvm.is_never_poison(dag, value, self.max_depth.into())
+    }
+
+    /// Under the best precision, takes these as the facts of each `CopyFromReg` of `reg`.
+    pub(crate) fn assume(&mut self, reg: Reg, known: Known64, sign_bits: u32) {
+        if let Some(best) = &mut self.best {
+            best.assumptions.insert(reg, Facts { known, sign_bits });
+            best.memo.clear();
+        }
+    }
+
+    pub(crate) fn forget_assumptions(&mut self) {
+        if let Some(best) = &mut self.best {
+            best.assumptions.clear();
+            best.memo.clear();
+        }
+    }
+
+    /// Makes the memos fit `dag` as it is now.
+    #[inline]
+    fn follow(&mut self, dag: &Dag) {
+        let (graph, nodes) = (Some((dag.identity(), dag.generation())), dag.ids().len());
+        if self.graph != graph {
+            self.graph = graph;
+            self.llvm.memo.clear();
+            self.best.iter_mut().for_each(|best| best.memo.clear());
+        } else if self.llvm.memo.len() > MOST_ENTRIES_PER_NODE * nodes {
+            self.llvm.memo.clear();
+        }
+        self.llvm.memo.make_room(nodes);
+    }
+
+    #[inline]
+    fn read<T>(&mut self, dag: &Dag, value: Value, depth: u32, take: impl FnOnce(&Facts) -> T) -> T {
+        assert!(dag.ty(value).lane_bits() > 0, "{value} has no bits");
+        self.follow(dag);
+        let entry = self.llvm.entry(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
+        let facts = &self.llvm.memo.entry(entry).facts;
+        match &mut self.best {
+            None => take(facts),
+            Some(best) => take(&at_least(best, dag, value, facts)),
+        }
+    }
+}
+
+/// The best facts of `value`, which include `llvm`. Sharper operands alone do not ensure that: they
+/// may show that a value is always poison, and then any answer is right.
+fn at_least(best: &mut Walk, dag: &Dag, value: Value, llvm: &Facts) -> Facts {
+    best.memo.make_room(dag.ids().len());
+    let entry = best.settled_entry(dag, value);
+    let facts = &best.memo.entry(entry).facts;
+    match facts.known.union_with(&llvm.known) {
+        Some(known) => Facts { known, sign_bits: facts.sign_bits.max(llvm.sign_bits) },
+        None => llvm.clone(),
+    }
+}

@@ -1,0 +1,13 @@
+//! Known bits and sign bits: of one operation, and of every value in a graph.
+
+mod analysis;
+mod known;
+mod memo;
+mod pattern;
+mod rules;
+pub(crate) mod transfer;
+mod walk;
+
+pub use analysis::{Analysis, Precision};
+pub(crate) use known::{Known, Known64};
+pub use pattern::KnownBits;

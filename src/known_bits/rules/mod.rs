@@ -1,0 +1,144 @@
+//! The facts of each kind of node, from those of its operands.
+//!
+//! The rules here are LLVM 22's `computeKnownBits` and `ComputeNumSignBits`, worked out together.
+//! LLVM reads sign bits off the known bits only for some nodes: those use [`Facts::of`] or
+//! [`Facts::with`], and the others state their count, even where the known bits show more.
+
+mod amdgpu;
+mod integer;
+mod leaf;
+mod vector;
+
+pub(super) use leaf::constant;
+
+use super::memo::Facts;
+use super::transfer::Amount;
+use super::walk::{Visit, Walk};
+use super::{Known, transfer};
+use crate::bits::Word;
+use crate::dag::{Attr, Dag, Flags, Opcode, Value};
+
+impl<W: Word> Facts<Known<W>> {
+    /// The known bits, and the sign bits that they show.
+    #[inline]
+    fn of(known: Known<W>) -> Self {
+        Self { sign_bits: known.min_sign_bits(), known }
+    }
+
+    /// The known bits, and `sign_bits` unless they show more.
+    #[inline]
+    fn with(known: Known<W>, sign_bits: u32) -> Self {
+        Self { sign_bits: known.min_sign_bits().max(sign_bits), known }
+    }
+
+    /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
+    #[inline]
+    fn preferring(known: Known<W>, sign_bits: u32) -> Self {
+        if sign_bits > 0 { Self { known, sign_bits } } else { Self::of(known) }
+    }
+}
+
+impl Visit<'_, '_> {
+    #[inline]
+    pub(super) fn apply_rule<W: Word>(&mut self) -> Facts<Known<W>> {
+        self.llvm_rule()
+    }
+
+    #[inline]
+    fn llvm_rule<W: Word>(&mut self) -> Facts<Known<W>> {
+        use Opcode::*;
+        let width = self.width;
+        match self.node.opcode {
+            Add | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | And | Or | Xor | UMin | UMax
+            | SMin | SMax | AbdU | AbdS | USubSat => self.binary(),
+            Shl | Srl | Sra => self.shift(),
+            Rotl | Rotr => self.rotate(),
+            Fshl | Fshr => self.funnel_shift(),
+            Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse | AssertZext | SignExtendInReg => self.unary(),
+            Truncate | ZeroExtend | SignExtend | AnyExtend => self.resize(),
+            AssertSext => Facts { known: Known::unknown(width), sign_bits: width - self.source_width() + 1 },
+            AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
+            Select => {
+                let (a, b) = (self.operand::<W>(1), self.operand::<W>(2));
+                Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
+            }
+            SetCC => Facts::of(Known::unknown(width).zext_from(1)),
+            Load => self.load(),
+            FrameIndex => self.frame_index(),
+            BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
+            | Slice | Join => self.rearranged().get(),
+            BfeU32 | BfeI32 | MulU24 | MulI24 | Perm | UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3
+            | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ
+                if width <= 64 =>
+            {
+                Facts::from(self.amdgpu()).get()
+            }
+            _ => Facts { known: Known::unknown(width), sign_bits: 1 },
+        }
+    }
+
+    #[inline]
+    fn has(&self, flag: Flags) -> bool {
+        self.node.flags.contains(flag)
+    }
+
+    /// The width that the node extends from.
+    #[inline]
+    fn source_width(&self) -> u32 {
+        if let Attr::From(from) = self.node.attr { from } else { self.width }
+    }
+
+    fn number(&self) -> u64 {
+        if let Attr::Int(number) = self.node.attr { number } else { 0 }
+    }
+
+    #[inline]
+    fn amount(&mut self, index: usize) -> Amount {
+        self.read(self.node.operands()[index], self.lanes, |facts| Amount::of_any(&facts.known))
+    }
+
+    /// The limbs of an operand that is one constant in all the lanes that were asked about.
+    #[inline]
+    fn constant_operand(&self, index: usize) -> Option<&[u64]> {
+        self.dag.splat_limbs(self.node.operands()[index], self.lanes)
+    }
+
+    /// The product of the first two operands, which may be one value.
+    #[inline]
+    fn product<W: Word>(&mut self, a: &Known<W>, b: &Known<W>) -> Known<W> {
+        let operands = self.node.operands();
+        // Two uses of `undef` may differ.
+        if operands[0] == operands[1] && self.is_never_poison(operands[0]) {
+            transfer::square(a)
+        } else {
+            transfer::mul(a, b)
+        }
+    }
+
+    #[cold]
+    fn is_never_poison(&mut self, value: Value) -> bool {
+        let depth = self.depth_below();
+        self.walk.is_never_poison(self.dag, value, depth)
+    }
+}
+
+impl Walk {
+    pub(super) fn is_never_poison(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
+        let is_best = self.precision == super::Precision::Best;
+        dag.is_never_poison(
+            value,
+            if is_best { super::Analysis::DEFAULT_DEPTH } else { depth },
+            |amount, left| {
+                let entry = self.entry(dag, amount, if is_best { u8::MAX } else { left as u8 });
+                Amount::of_any(&self.memo.entry(entry).facts.known).most()
+            },
+        )
+    }
+}
+
+impl Facts {
+    #[inline]
+    fn get<W: Word>(&self) -> Facts<Known<W>> {
+        Facts { known: self.known.get(), sign_bits: self.sign_bits }
+    }
+}
