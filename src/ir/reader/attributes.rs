@@ -63,7 +63,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(align)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_attributes(&mut self) -> Result<Unfitted<'a>> {
         let mut found =
             Unfitted { attributes: ValueAttributes::default(), range_type: None, offset: self.token.start };
@@ -122,7 +122,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn fit_attributes(&self, found: Unfitted<'a>, ty: Type<'a>) -> Result<ValueAttributes<'a>> {
         if let Some(range_type) = found.range_type
             && range_type.scalar() != ty.scalar()
@@ -143,6 +143,9 @@ impl<'a> Parser<'_, 'a> {
 
     /// The attributes after a parameter or argument list, with those of the groups it names.
     pub(super) fn function_attributes(&mut self, align: &mut Option<u64>) -> Result<&'a [Attribute<'a>]> {
+        if self.at(Kind::Local) {
+            return Ok(&[]);
+        }
         let mut inline = Vec::new();
         let mut groups = SmallVec::<[&[Attribute]; 2]>::new();
         loop {

@@ -3,10 +3,10 @@
 use bumpalo::Bump;
 
 use super::lexer::{Group, Kind, Place};
-use super::locals::{Local, Locals, Resolved};
+use super::locals::{Local, Resolved};
 use super::parser::{Name, Parser};
 use crate::ir::{
-    Block, Body, Call, Constant, Detail, Function, Instruction, Module, Opcode, Operand, Type, Value,
+    Block, Body, Call, Constant, Detail, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value,
 };
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
     };
     let mut parser = Parser::new(module, arena, Place { offset: open.offset + 1, ..open });
     let (bytes, lines) = (close.offset - open.offset, (close.line - open.line).saturating_sub(comments));
-    parser.locals = Locals::new(bytes, (lines as usize).min(bytes / SHORT_INSTRUCTION));
+    parser.locals.reserve(bytes, (lines as usize).min(bytes / SHORT_INSTRUCTION));
     parser.locals.parameter_types = function.parameters.iter().map(|parameter| parameter.ty).collect();
     let names = function.prologue.parameters.iter().zip(0..);
     let names: Vec<&str> = names
@@ -47,7 +47,7 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
     }
 
     let resolved = parser.resolve()?;
-    let instructions = arena.alloc_slice_copy(&parser.locals.instructions);
+    let instructions = parser.locals.instructions.into_bump_slice_mut();
     for index in unresolved {
         let instruction = &mut instructions[index];
         if patch(instruction, &resolved, arena).contains(&0) && instruction.opcode != Opcode::Phi {
@@ -103,7 +103,16 @@ impl<'a> Parser<'_, 'a> {
                 let message = format!("the block `%{name}` ends without a terminator such as `ret` or `br`");
                 return Err(self.error(offset, message));
             }
-            let instruction = self.statement(result)?;
+            let mut instruction = Instruction {
+                opcode: Opcode::Unreachable,
+                flags: Flags::empty(),
+                line: self.token.line,
+                name: "",
+                ty: Type::Void,
+                operands: &[],
+                detail: Detail::None,
+            };
+            self.statement(&mut instruction, result)?;
             if self.is_debug_call(&instruction) {
                 continue;
             }
@@ -126,21 +135,23 @@ impl<'a> Parser<'_, 'a> {
 
     /// An instruction, with the name of its value.
     #[inline]
-    fn statement(&mut self, result: Type<'a>) -> Result<Instruction<'a>> {
-        let Place { offset, line } = self.token.place();
+    fn statement(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
+        let offset = self.token.start;
         let mut name = None;
         if self.at(Kind::Local) {
-            name = Some(self.name(Kind::Local)?);
-            self.expect(Kind::Equals)?;
+            name = Some(Name::of(&self.token, self.arena));
+            if !self.token.advance_past_equals() {
+                self.expect(Kind::Equals)?;
+            }
         }
-        let mut instruction = self.instruction(line, result)?;
+        self.instruction(instruction, result)?;
         if !matches!(instruction.ty, Type::Void) {
             instruction.name =
                 self.define(name, Local::Instruction(self.locals.instructions.len() as u32), offset)?;
         } else if let Some(name) = name {
             return Err(self.error(offset, format!("`%{name}` names an instruction that has no value")));
         }
-        Ok(instruction)
+        Ok(())
     }
 
     /// The older spelling of a debug record.

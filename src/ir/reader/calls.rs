@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::instructions::Operands;
 use super::lexer::Kind;
+use super::locals::BLANK;
 use super::parser::Parser;
 use super::types::Signature;
 use super::typing::{self, Typed};
@@ -24,9 +25,10 @@ impl<'a> Parser<'_, 'a> {
         self.list(Kind::CloseParen, |parser| {
             // A `musttail` call passes on its caller's variable arguments as `...`.
             if !parser.eat(Kind::Ellipsis) {
-                let (operand, its_attributes) = parser.argument()?;
-                operands.push(operand);
-                attributes.push(its_attributes);
+                let index = operands.len();
+                operands.push(BLANK);
+                attributes.push(ValueAttributes::default());
+                parser.argument(&mut operands[index], &mut attributes[index])?;
             }
             Ok(())
         })?;
@@ -52,26 +54,25 @@ impl<'a> Parser<'_, 'a> {
         Ok(Operand { ty, value: Value::Constant(Constant::Assembly(self.string()?)) })
     }
 
-    #[inline]
-    fn argument(&mut self) -> Result<(Operand<'a>, ValueAttributes<'a>)> {
+    #[inline(always)]
+    fn argument(&mut self, operand: &mut Operand<'a>, attributes: &mut ValueAttributes<'a>) -> Result<()> {
         if self.eat_word("metadata") {
-            self.metadata_argument()?;
-            return Ok((
-                Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) },
-                ValueAttributes::default(),
-            ));
+            *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
+            return self.metadata_argument();
         }
-        let ty = self.value_type()?;
-        let attributes = self.value_attributes()?;
-        let attributes = self.fit_attributes(attributes, ty)?;
-        Ok((self.value(ty)?, attributes))
+        self.fill_type(&mut operand.ty)?;
+        if self.at(Kind::Word) || self.at(Kind::String) {
+            let found = self.value_attributes()?;
+            *attributes = self.fit_attributes(found, operand.ty)?;
+        }
+        self.fill_value(operand)
     }
 
     /// Checked, and then dropped.
     fn operand_bundle(&mut self) -> Result<()> {
         self.string()?;
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| parser.argument().map(drop))
+        self.list(Kind::CloseParen, |parser| parser.argument(&mut { BLANK }, &mut ValueAttributes::default()))
     }
 
     fn successors(&mut self, opcode: Opcode) -> Result<&'a [u32]> {

@@ -113,7 +113,7 @@ impl<'a> Parser<'_, 'a> {
                 self.token.advance();
                 self.global(space)
             }
-            (word, _) if classify(word).is_some() => {
+            (word, _) if expression_syntax(word).is_some() => {
                 let expression = self.expression()?;
                 typing::same(expression.ty, ty).map_err(|why| self.error(offset, why))?;
                 Ok(Constant::Expression(expression))
@@ -158,7 +158,7 @@ impl<'a> Parser<'_, 'a> {
 
     pub(super) fn expression(&mut self) -> Result<&'a Instruction<'a>> {
         let (offset, line) = (self.token.start, self.token.line);
-        let (opcode, syntax) = classify(self.word()).ok_or_else(|| self.unexpected("a constant"))?;
+        let (opcode, syntax) = expression_syntax(self.word()).ok_or_else(|| self.unexpected("a constant"))?;
         self.token.advance();
         let flags = self.flags(opcode);
         if self.eat_word("inrange") {
@@ -191,4 +191,9 @@ impl<'a> Parser<'_, 'a> {
         let operands = self.arena.alloc_slice_copy(&operands);
         Ok(self.arena.alloc(Instruction { opcode, flags, line, name: "", ty, operands, detail }))
     }
+}
+
+fn expression_syntax(word: &[u8]) -> Option<(Opcode, Syntax)> {
+    classify(word)
+        .filter(|&(opcode, syntax)| opcode == Opcode::GetElementPtr || !matches!(syntax, Syntax::Special))
 }

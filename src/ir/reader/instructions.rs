@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
+use super::locals::BLANK;
 use super::parser::Parser;
 use super::typing::{self, Typed};
 use crate::Result;
@@ -23,7 +24,7 @@ pub enum Syntax {
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
-#[inline]
+#[inline(always)]
 pub fn classify(word: &[u8]) -> Option<(Opcode, Syntax)> {
     use Syntax::{Binary, Cast, Operands, Special};
     Some(match word {
@@ -93,9 +94,9 @@ pub fn classify(word: &[u8]) -> Option<(Opcode, Syntax)> {
 }
 
 impl<'a> Parser<'_, 'a> {
-    /// An instruction from its opcode on, in a function that returns `result`.
+    /// Fills in a blank instruction from its opcode on, in a function that returns `result`.
     #[inline]
-    pub(super) fn instruction(&mut self, line: u32, result: Type<'a>) -> Result<Instruction<'a>> {
+    pub(super) fn instruction(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
         let (offset, word) = (self.token.start, self.word());
         let (opcode, syntax) = classify(word).ok_or_else(|| match word {
             b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
@@ -110,39 +111,30 @@ impl<'a> Parser<'_, 'a> {
             self.expect_word("call")?;
         }
         flags |= self.flags(opcode);
-        let mut instruction = Instruction {
-            opcode,
-            flags,
-            line,
-            name: "",
-            ty: Type::Void,
-            operands: &[],
-            detail: Detail::None,
-        };
+        (instruction.opcode, instruction.flags) = (opcode, flags);
         let ty = match syntax {
-            Syntax::Binary => self.binary(&mut instruction)?,
+            Syntax::Binary => self.binary(instruction)?,
             Syntax::Cast => {
-                let value = self.operand()?;
-                instruction.operands = self.arena.alloc([value]);
+                instruction.operands = self.operands(1)?;
                 self.expect_word("to")?;
-                typing::cast(opcode, value.ty, self.value_type()?, &self.module.layout)
+                typing::cast(opcode, instruction.operands[0].ty, self.value_type()?, &self.module.layout)
             }
             Syntax::Operands(count) => {
                 instruction.operands = self.operands(count)?;
                 typing::of_operands(opcode, instruction.operands)
             }
-            Syntax::Special => self.special(&mut instruction, result)?,
+            Syntax::Special => self.special(instruction, result)?,
         };
         instruction.ty = ty.map_err(|why| self.error(offset, why))?;
         // A list of operands may already have taken the comma.
         while self.eat(Kind::Comma) || self.at(Kind::Metadata) {
-            self.instruction_attachment(&mut instruction)?;
+            self.instruction_attachment(instruction)?;
         }
-        Ok(instruction)
+        Ok(())
     }
 
     /// The flags after an opcode. Those that selection does not use, fast-math among them, are dropped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
         use Opcode::{
             AShr, Add, AtomicRmw, CmpXchg, GetElementPtr, LShr, Load, Mul, Or, SDiv, Shl, Store, Sub, Trunc,
@@ -173,23 +165,26 @@ impl<'a> Parser<'_, 'a> {
         flags
     }
 
-    #[inline]
+    #[inline(always)]
     fn binary(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        let left = self.operand()?;
+        let operands = self.arena.alloc([BLANK; 2]);
+        self.fill_operand(&mut operands[0])?;
         self.expect(Kind::Comma)?;
-        let right = self.value(left.ty)?;
-        instruction.operands = self.arena.alloc([left, right]);
-        Ok(typing::arithmetic(instruction.opcode, left.ty))
+        operands[1].ty = operands[0].ty;
+        self.fill_value(&mut operands[1])?;
+        instruction.operands = operands;
+        Ok(typing::arithmetic(instruction.opcode, operands[0].ty))
     }
 
     /// So many typed operands, between commas.
     pub(super) fn operands(&mut self, count: u8) -> Result<&'a [Operand<'a>]> {
-        let operands = self.arena.alloc_slice_try_fill_with(usize::from(count), |index| {
+        let operands = self.arena.alloc_slice_fill_copy(usize::from(count), BLANK);
+        for (index, operand) in operands.iter_mut().enumerate() {
             if index > 0 {
                 self.expect(Kind::Comma)?;
             }
-            self.operand()
-        })?;
+            self.fill_operand(operand)?;
+        }
         Ok(operands)
     }
 

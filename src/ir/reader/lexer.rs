@@ -2,6 +2,9 @@
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3, memmem};
 
+use super::shortcuts::{self, Window};
+use crate::ir::Type;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     End,
@@ -24,6 +27,8 @@ pub enum Kind {
     Summary,
     /// `i32`.
     IntegerType,
+    /// A whole scalar or vector type that a shortcut has read.
+    Type,
     Integer,
     Float,
     String,
@@ -71,6 +76,8 @@ pub struct Lexer<'a> {
     pub line: u32,
     /// The low bits of an integer, the width of an integer type, or the number that is a name.
     pub number: u64,
+    /// What a [`Kind::Type`] stands for.
+    pub ty: Type<'static>,
     /// No label ends before this offset, which saves scanning a long run of tokens again.
     unlabelled_until: usize,
 }
@@ -100,8 +107,16 @@ impl<'a> Lexer<'a> {
     /// A cursor on the first token at or after `place`.
     pub fn new(text: &'a str, place: Place) -> Self {
         let Place { offset, line } = place;
-        let mut lexer =
-            Self { text, kind: Kind::End, start: offset, end: offset, line, number: 0, unlabelled_until: 0 };
+        let mut lexer = Self {
+            text,
+            kind: Kind::End,
+            start: offset,
+            end: offset,
+            line,
+            number: 0,
+            ty: Type::Void,
+            unlabelled_until: 0,
+        };
         lexer.advance();
         lexer
     }
@@ -110,12 +125,12 @@ impl<'a> Lexer<'a> {
         Place { offset: self.start, line: self.line }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&self) -> &'a str {
         &self.text[self.start..self.end]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.start..self.end]
     }
@@ -151,8 +166,60 @@ impl<'a> Lexer<'a> {
         at
     }
 
+    #[inline(always)]
     pub fn advance(&mut self) {
-        let mut at = self.end;
+        if self.byte(self.end) == b',' {
+            (self.kind, self.start, self.end) = (Kind::Comma, self.end, self.end + 1);
+        } else {
+            self.common_token();
+        }
+    }
+
+    /// Whether the line goes on in a way that rules out `*`, `addrspace` or `(` as the next token.
+    #[inline(always)]
+    pub fn is_followed_by_value(&self) -> bool {
+        self.byte(self.end) == b' ' && {
+            let next = self.byte(self.end + 1);
+            next == b'%' || (next > b'*' && next != b'a' && next != b'/' && next != b';')
+        }
+    }
+
+    /// Moves past the next token too if it is the `=` of an assignment, and says whether it was.
+    #[inline(always)]
+    pub fn advance_past_equals(&mut self) -> bool {
+        let spaced = self.text.as_bytes()[self.end..].starts_with(b" =");
+        self.end += 2 * usize::from(spaced);
+        self.advance();
+        spaced
+    }
+
+    #[inline(never)]
+    fn common_token(&mut self) {
+        self.start = self.end;
+        let ahead: Option<&[u8; 3 + size_of::<Window>()]> =
+            self.text.as_bytes().get(self.end..).and_then(<[u8]>::first_chunk);
+        let Some(ahead) = ahead else { return self.any_token() };
+        let spaces = match ahead {
+            [b' ', ..] => 1,
+            [b'\n', b' ', b' ', ..] => {
+                self.line += 1;
+                3
+            }
+            _ => 0,
+        };
+        self.start += spaces;
+        match ahead[spaces..]
+            .first_chunk()
+            .and_then(|window| shortcuts::token(window, &mut self.number, &mut self.ty))
+        {
+            Some((kind, length)) => (self.kind, self.end) = (kind, self.start + length),
+            None => self.any_token(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self) {
+        let mut at = self.start;
         (self.kind, self.end) = loop {
             while self.byte(at) == b' ' {
                 at += 1;
@@ -231,7 +298,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// What follows a sigil: a number, a name or a quoted name.
-    #[inline]
+    #[inline(always)]
     fn name(&mut self, kind: Kind, at: usize) -> (Kind, usize) {
         if self.is(at, DIGIT) {
             let end = self.digits(at);
@@ -285,7 +352,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The token that ends at `end`, unless it is only the start of a label.
-    #[inline]
+    #[inline(always)]
     fn label_or(&mut self, kind: Kind, end: usize) -> (Kind, usize) {
         if (self.byte(end) == b':' || self.is(end, NAME))
             && let Some(end) = self.label_end(end)

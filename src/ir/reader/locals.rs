@@ -1,5 +1,7 @@
 //! The names of a function's values and blocks.
 
+use bumpalo::Bump;
+
 use super::entities::Map;
 use super::lexer::{Kind, UNNUMBERED};
 use super::parser::{Name, Parser};
@@ -17,7 +19,9 @@ pub enum Local {
 /// Marks a [`Value::Instruction`] that is really an index into [`Locals::forward`].
 const FORWARD: u32 = 1 << 31;
 
-#[derive(Default)]
+/// An operand that is yet to be filled in.
+pub const BLANK: Operand = Operand { ty: Type::Void, value: Value::Parameter(0) };
+
 pub struct Locals<'a> {
     numbered: Vec<Option<Local>>,
     /// Numbers may skip ahead, so those from here up are hashed like names.
@@ -25,7 +29,7 @@ pub struct Locals<'a> {
     named: Map<Name<'a>, Local>,
     next_number: u64,
     pub parameter_types: Vec<Type<'a>>,
-    pub instructions: Vec<Instruction<'a>>,
+    pub instructions: bumpalo::collections::Vec<'a, Instruction<'a>>,
     /// Uses of values that were not yet defined, with their offsets.
     forward: Vec<(Name<'a>, Type<'a>, usize)>,
     /// Every use of a label, with its offset.
@@ -39,9 +43,23 @@ pub struct Resolved {
 }
 
 impl<'a> Locals<'a> {
-    /// For a body of this many bytes and about this many instructions.
-    pub fn new(bytes: usize, instructions: usize) -> Self {
-        Self { dense_limit: bytes as u64, instructions: Vec::with_capacity(instructions), ..Self::default() }
+    pub fn new(arena: &'a Bump) -> Self {
+        Self {
+            numbered: Vec::new(),
+            dense_limit: 0,
+            named: Map::default(),
+            next_number: 0,
+            parameter_types: Vec::new(),
+            instructions: bumpalo::collections::Vec::new_in(arena),
+            forward: Vec::new(),
+            labels: Vec::new(),
+        }
+    }
+
+    /// Makes room for a body of this many bytes and about this many instructions.
+    pub fn reserve(&mut self, bytes: usize, instructions: usize) {
+        self.dense_limit = bytes as u64;
+        self.instructions.reserve(instructions);
     }
 
     /// Grows whenever a use is left to be resolved at the end.
@@ -49,7 +67,7 @@ impl<'a> Locals<'a> {
         self.forward.len() + self.labels.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: Name<'a>) -> Option<Local> {
         if name.number < self.dense_limit {
             *self.numbered.get(name.number as usize)?
@@ -76,7 +94,7 @@ impl Resolved {
 
 impl<'a> Parser<'_, 'a> {
     /// Binds a name, or else the next number, and returns its text.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Option<Name<'a>>, local: Local, offset: usize) -> Result<&'a str> {
         let locals = &mut self.locals;
         let name = name.unwrap_or_else(|| Name::numbered(locals.next_number, self.arena));
@@ -90,7 +108,9 @@ impl<'a> Parser<'_, 'a> {
             locals.next_number = name.number + 1;
         }
         if name.number < locals.dense_limit {
-            locals.numbered.resize(name.number as usize, None);
+            while locals.numbered.len() < name.number as usize {
+                locals.numbered.push(None);
+            }
             locals.numbered.push(Some(local));
         } else if locals.named.insert(name, local).is_some() {
             return Err(self.error(offset, format!("`%{name}` is defined twice")));
@@ -99,27 +119,48 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A type and a value.
-    #[inline]
     pub(super) fn operand(&mut self) -> Result<Operand<'a>> {
-        let ty = self.value_type()?;
-        self.value(ty)
+        let mut operand = BLANK;
+        self.fill_operand(&mut operand).map(|()| operand)
     }
 
-    #[inline]
     pub(super) fn value(&mut self, ty: Type<'a>) -> Result<Operand<'a>> {
+        let mut operand = Operand { ty, ..BLANK };
+        self.fill_value(&mut operand).map(|()| operand)
+    }
+
+    /// Reads an operand into its final place, since copying one just written stalls the processor.
+    #[inline(always)]
+    pub(super) fn fill_operand(&mut self, operand: &mut Operand<'a>) -> Result<()> {
+        self.fill_type(&mut operand.ty)?;
+        self.fill_value(operand)
+    }
+
+    /// Reads a value of the type that the operand already has.
+    #[inline(always)]
+    pub(super) fn fill_value(&mut self, operand: &mut Operand<'a>) -> Result<()> {
         if !self.at(Kind::Local) {
-            return Ok(Operand { ty, value: Value::Constant(self.constant(ty)?) });
+            operand.value = Value::Constant(self.constant(operand.ty)?);
+        } else if let Some(&Some(Local::Instruction(index))) =
+            self.locals.numbered.get(self.token.number as usize)
+            && self.locals.instructions[index as usize].ty == operand.ty
+        {
+            operand.value = Value::Instruction(index);
+            self.token.advance();
+        } else {
+            operand.value = self.any_local(operand.ty)?;
         }
+        Ok(())
+    }
+
+    fn any_local(&mut self, ty: Type<'a>) -> Result<Value<'a>> {
         let offset = self.token.start;
         let name = self.name(Kind::Local)?;
-        let value = match self.locals.get(name) {
-            Some(local) => self.local_value(local, name, ty, offset)?,
-            None => {
-                self.locals.forward.push((name, ty, offset));
-                Value::Instruction(FORWARD + self.locals.forward.len() as u32 - 1)
-            }
-        };
-        Ok(Operand { ty, value })
+        if let Some(local) = self.locals.get(name) {
+            return self.local_value(local, name, ty, offset);
+        }
+        self.locals.forward.push((name, ty, offset));
+        Ok(Value::Instruction(FORWARD + self.locals.forward.len() as u32 - 1))
     }
 
     #[inline]

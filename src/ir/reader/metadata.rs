@@ -3,7 +3,7 @@
 use super::lexer::{Kind, UNNUMBERED};
 use super::parser::Parser;
 use crate::Result;
-use crate::ir::{Constant, Range, Scalar};
+use crate::ir::{Constant, Range, Scalar, Type};
 
 /// The meanings that a tuple of integers can have.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,13 +61,12 @@ impl<'a> Parser<'_, 'a> {
         let (mut values, mut widths) = (Vec::new(), Vec::new());
         let mut separator = Kind::OpenBrace;
         while self.eat(separator) {
-            let bits = u32::try_from(self.token.number).ok().filter(|bits| (1..=128).contains(bits))?;
-            if !self.eat(Kind::IntegerType)
-                || !(self.at(Kind::Integer) || matches!(self.word(), b"true" | b"false") && bits == 1)
-            {
+            let ty = (self.at(Kind::Type) || self.at(Kind::IntegerType)).then(|| self.ty())?.ok()?;
+            let Type::Scalar(Scalar::Int(bits)) = ty else { return None };
+            if !self.at(Kind::Integer) && !matches!(self.word(), b"true" | b"false") {
                 return None;
             }
-            values.push(self.constant(crate::ir::Type::int(bits)).ok()?);
+            values.push(self.constant(ty).ok()?);
             widths.push(bits);
             separator = Kind::Comma;
         }

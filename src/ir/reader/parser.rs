@@ -43,7 +43,7 @@ impl<'a> Name<'a> {
     }
 
     /// The name in a label or after a sigil.
-    #[inline]
+    #[inline(always)]
     pub fn of(token: &Lexer<'a>, arena: &'a Bump) -> Self {
         let text = token.text();
         let text = if token.kind == Kind::Label { &text[..text.len() - 1] } else { &text[1..] };
@@ -114,7 +114,7 @@ impl<'m, 'a> Parser<'m, 'a> {
             module,
             arena,
             token: Lexer::new(&module.text[..module.symbols.end], place),
-            locals: Locals::default(),
+            locals: Locals::new(arena),
             awaited_types: Vec::new(),
             early_uses: Vec::new(),
             nesting: 0,
@@ -136,7 +136,7 @@ impl<'m, 'a> Parser<'m, 'a> {
         self.token.kind == kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
@@ -145,23 +145,23 @@ impl<'m, 'a> Parser<'m, 'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { Err(self.unexpected(describe(kind))) }
     }
 
     /// The current word; empty if the token is something else.
-    #[inline]
+    #[inline(always)]
     pub fn word(&self) -> &'a [u8] {
         if self.at(Kind::Word) { self.token.bytes() } else { b"" }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.word() == word.as_bytes() && self.eat(Kind::Word)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.unexpected(format_args!("`{word}`"))) }
     }
@@ -170,7 +170,7 @@ impl<'m, 'a> Parser<'m, 'a> {
         words.iter().any(|word| self.eat_word(word))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self, kind: Kind) -> Result<Name<'a>> {
         if !self.at(kind) {
             return Err(self.unexpected(describe(kind)));
@@ -204,7 +204,7 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     /// Items between commas, up to and including `close`.
-    #[inline]
+    #[inline(always)]
     pub fn list(&mut self, close: Kind, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.eat(close) {
             return Ok(());

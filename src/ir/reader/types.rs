@@ -17,19 +17,31 @@ pub struct Signature<'a> {
 }
 
 impl<'a> Parser<'_, 'a> {
-    #[inline]
     pub(super) fn ty(&mut self) -> Result<Type<'a>> {
         let (ty, signature) = self.type_or_signature()?;
         Ok(if signature.is_some() { Type::Unsized } else { ty })
     }
 
     /// The type of a value: any but `void`.
-    #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type<'a>> {
+        let mut ty = Type::Void;
+        self.fill_type(&mut ty).map(|()| ty)
+    }
+
+    /// Reads the type of a value into its final place.
+    #[inline(always)]
+    pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
+        if self.at(Kind::Type) && self.token.is_followed_by_value() {
+            *ty = self.token.ty;
+            self.token.advance();
+            return Ok(());
+        }
         let offset = self.token.start;
-        match self.ty()? {
-            Type::Void => Err(self.error(offset, "only a function's result can be `void`")),
-            ty => Ok(ty),
+        *ty = self.ty()?;
+        if matches!(ty, Type::Void) {
+            Err(self.error(offset, "only a function's result can be `void`"))
+        } else {
+            Ok(())
         }
     }
 
@@ -48,10 +60,16 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A type; for a function type, its result and its parameters.
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_or_signature(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let awaited = self.awaited_types.len();
-        let ty = self.base_type()?;
+        let ty = if self.at(Kind::Type) {
+            let ty = self.token.ty;
+            self.token.advance();
+            ty
+        } else {
+            self.base_type()?
+        };
         if self.at(Kind::Star) || self.at(Kind::OpenParen) || self.word() == b"addrspace" {
             return self.type_suffixes(ty, awaited);
         }
@@ -99,7 +117,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(Signature { parameters: self.arena.alloc_slice_copy(&parameters), variadic })
     }
 
-    #[inline]
     fn base_type(&mut self) -> Result<Type<'a>> {
         match self.scalar()? {
             Some(scalar) => Ok(Type::Scalar(scalar)),
@@ -108,7 +125,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A scalar type, if one is next.
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self) -> Result<Option<Scalar>> {
         let scalar = match self.word() {
             _ if self.at(Kind::IntegerType) => Scalar::Int(self.integer_width()?),
