@@ -60,6 +60,14 @@ impl Error {
         Self::at(text, start + indent, message)
     }
 
+    /// serde's complaint about `text`, with its "at line L column C" turned into a place.
+    pub(crate) fn in_json(text: &str, cause: &serde_json::Error) -> Self {
+        let line: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+        let message = cause.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        Self::at(text, line + cause.column().saturating_sub(1), message)
+    }
+
     /// Names the file that the error is in.
     #[must_use]
     pub fn in_file(mut self, file: impl Into<String>) -> Self {

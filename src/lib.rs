@@ -13,6 +13,7 @@ mod limits;
 pub(crate) mod mir;
 mod parallel;
 pub mod regprops;
+pub mod rename_subregs;
 pub mod report;
 
 pub use error::{Error, Result};

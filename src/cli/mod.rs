@@ -7,6 +7,8 @@ mod batch;
 mod completions;
 mod input;
 mod output;
+mod regprops;
+mod rename_subregs;
 mod status;
 
 use std::ffi::OsString;
@@ -35,12 +37,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Regprops(regprops::Args),
+    RenameSubregs(rename_subregs::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     fn run(&self) -> Outcome {
         match self {
+            Self::Regprops(args) => regprops::run(args),
+            Self::RenameSubregs(args) => rename_subregs::run(args),
             Self::Completions(args) => completions::run(args),
         }
     }

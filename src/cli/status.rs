@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
+use crate::Fault;
+
 /// The exit status of a command that ran to its end. The worst of several is their `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -33,6 +35,14 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 pub fn error(message: impl Display) -> Status {
     say(AnsiColor::Red.on_default().bold(), "error", message);
     Status::BadInput
+}
+
+/// Reports modelled faults, one a line. Any fault fails the check.
+pub fn faults(faults: &[Fault]) -> Status {
+    for fault in faults {
+        let _ = writeln!(anstream::stderr(), "{fault}");
+    }
+    Status::check(faults.is_empty())
 }
 
 pub fn warn(message: impl Display) {

@@ -119,6 +119,13 @@ pub(crate) fn registers(target: &impl Legality, ty: Type) -> (Type, u32) {
     let (action, next) = step(target, ty);
     match action {
         Action::Legal => (ty, 1),
+        // An odd length is widened whatever the preference, but is still counted in pieces.
+        Action::Widen
+            if simple::is_simple_vector(ty)
+                && matches!(target.preferred(ty), Some(Preference::Split | Preference::Scalarize)) =>
+        {
+            vector_registers(target, ty)
+        }
         Action::PromoteInteger | Action::Widen if target.is_legal(next) => (next, 1),
         _ if ty.is_vector() => vector_registers(target, ty),
         Action::SoftPromoteHalf if ty == F16 && target.half() == Half::Soft => registers(target, I16),

@@ -42,12 +42,9 @@ pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
         #[serde(rename = "schema")]
         _schema: Schema,
     }
-    serde_json::from_str::<Versioned>(text).and_then(|_| serde_json::from_str(text)).map_err(|cause| {
-        let line: usize = text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
-        let message = cause.to_string();
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        Error::at(text, line + cause.column().saturating_sub(1), message)
-    })
+    serde_json::from_str::<Versioned>(text)
+        .and_then(|_| serde_json::from_str(text))
+        .map_err(|cause| Error::in_json(text, &cause))
 }
 
 /// Writes compact JSON with a line for each element of a top-level list, and a final newline.
