@@ -4,17 +4,28 @@
 mod bits;
 #[doc(hidden)]
 pub mod cli;
+mod combine;
 pub mod dag;
 mod error;
 mod fault;
 pub(crate) mod ir;
 pub mod known_bits;
+mod legalize;
 mod limits;
+pub mod lowering;
 pub(crate) mod mir;
 mod parallel;
+mod pipeline;
 pub mod regprops;
 pub mod rename_subregs;
 pub mod report;
+mod select;
+mod target;
 
 pub use error::{Error, Result};
 pub use fault::Fault;
+pub use known_bits::Precision;
+pub use lowering::{Assertion, SretPolicy};
+pub use pipeline::{Options, Stage};
+pub use select::{Form, Reason};
+pub use target::Cpu;

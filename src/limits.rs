@@ -14,3 +14,7 @@ pub(crate) const VECTOR_LANES: u32 = crate::dag::Type::MAX_LANES;
 
 /// The width of a whole vector type, in bits.
 pub(crate) const VECTOR_BITS: u32 = (1 << 31) - 1;
+
+/// The size of one value that is loaded, stored, passed or returned, and of one memory intrinsic.
+/// It bounds the accesses that either becomes.
+pub(crate) const VALUE_BYTES: u64 = 1 << 20;

@@ -77,6 +77,11 @@ impl<'a> Dag<'a> {
         self.get(opcode, self.ty(a), &[a, b], Attr::None, flags)
     }
 
+    /// `yes` if `condition` holds, and else `no`.
+    pub(crate) fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        self.get(Opcode::Select, self.ty(yes), &[condition, yes, no], Attr::None, Flags::empty())
+    }
+
     /// The value at `address`; the node's second result is the chain after the load.
     pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
         let flags = if matches!(memory.space, PRIVATE | FLAT) { Flags::VARIES } else { Flags::empty() };

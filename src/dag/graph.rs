@@ -51,6 +51,8 @@ impl<'k, 'a> Key<'k, 'a> {
         let is_effect = match (self.opcode, self.attr) {
             (Opcode::Load, Attr::Memory(memory)) => memory.volatile,
             (Opcode::CopyFromReg, _) => false,
+            // A name does not say everything about an operation, such as an `fcmp`'s predicate.
+            (Opcode::Opaque | Opcode::OneOf, _) if !self.operands.is_empty() => true,
             _ => self.types.last() == Some(&CHAIN),
         };
         if is_effect {
@@ -113,7 +115,7 @@ impl<'a> Dag<'a> {
     }
 
     /// Every node's id, in the order they were made.
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
@@ -220,6 +222,11 @@ impl<'a> Dag<'a> {
         self.nodes[id.index()].shared = Some(hash);
         let nodes = &self.nodes;
         self.table.insert_unique(spread(hash), id, |id| nodes[id.index()].shared.map_or(0, spread));
+    }
+
+    /// Adds promises that are known to hold.
+    pub(crate) fn add_flags(&mut self, id: NodeId, flags: Flags) {
+        self.nodes[id.index()].flags |= flags;
     }
 
     /// Drops the node's promises that are not among `flags`.

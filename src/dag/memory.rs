@@ -31,6 +31,17 @@ pub enum Extension {
     Sign,
 }
 
+/// What the IR shows about the object that an address lies in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Object {
+    #[default]
+    Unknown,
+    /// Whatever a parameter points to, which is none of the distinct objects.
+    Argument,
+    /// The alloca, `noalias` parameter or `byval` parameter with this number.
+    Distinct(u16),
+}
+
 /// The memory operand of a load or a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -47,13 +58,22 @@ pub struct Memory {
     pub volatile: bool,
     /// Why the access exists.
     pub origin: Origin,
+    pub(crate) object: Object,
 }
 
 impl Memory {
     /// A plain access to an address that is a multiple of `align` bytes.
     pub fn new(ty: Type, space: u32, align: u64) -> Self {
         let align_log2 = align.trailing_zeros().min(32) as u8;
-        Self { ty, space, align_log2, extension: Extension::Any, volatile: false, origin: Origin::Ir }
+        Self {
+            ty,
+            space,
+            align_log2,
+            extension: Extension::Any,
+            volatile: false,
+            origin: Origin::Ir,
+            object: Object::Unknown,
+        }
     }
 
     /// The alignment in bytes.

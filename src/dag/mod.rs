@@ -1,5 +1,6 @@
 //! The SelectionDAG: typed, shared, multi-result nodes in an arena.
 
+mod address;
 mod build;
 pub(crate) mod constant;
 mod edit;
@@ -9,11 +10,13 @@ mod graph;
 mod memory;
 mod node;
 mod opcode;
+mod pieces;
 mod poison;
 mod ty;
 
 pub use crate::ir::{Predicate, Range};
 pub use graph::Dag;
+pub(crate) use memory::Object;
 pub use memory::{Extension, Memory, Origin, PRIVATE};
 pub(crate) use node::Source;
 pub use node::{Attr, Flags, Node, NodeId, Reg, Slot, Value};

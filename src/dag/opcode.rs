@@ -117,6 +117,8 @@ opcodes! {
     Load = "load",
     /// Takes a chain, a value and an address, and writes the value's low bits by `Attr::Memory`.
     Store = "store",
+    /// Takes a chain and a frame index, whose contents are dead from here on.
+    LifetimeEnd = "lifetime.end",
     /// Takes a chain, and goes to the block's successor.
     Br = "br",
     /// Takes a chain and a condition, and goes to the first successor if it holds, else the second.

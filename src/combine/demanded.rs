@@ -1,0 +1,267 @@
+//! Demanded bits: a value with one user may be simplified in the bits that the user ignores.
+//!
+//! The search goes down from a node with the bits that are still needed, and makes one change.
+
+use super::cast::width_from;
+use super::shift::shifted;
+use super::{Combiner, Op};
+use crate::dag::Opcode::*;
+use crate::dag::{Attr, Flags, Value};
+use crate::known_bits::Known64;
+
+/// LLVM's recursion limit.
+const MAX_DEPTH: u32 = 6;
+
+/// A value and what replaces it.
+type Change = (Value, Value);
+
+/// Simplifies something at or below a node, all of whose own bits are needed.
+pub(super) fn simplify(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    simplify_bits(combiner, op.value, u64::MAX).then_some(op.value)
+}
+
+/// The same for a value of which its user needs only some bits. Tells whether the graph changed.
+pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64) -> bool {
+    let Some((old, new)) = search(combiner, value, demanded, 0).filter(|(old, new)| old != new) else {
+        return false;
+    };
+    combiner.worklist.push(value.node);
+    combiner.replace(old, new);
+    combiner.worklist.push(new.node);
+    true
+}
+
+fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
+    let (ty, opcode) = (combiner.dag.ty(value), combiner.dag[value].opcode());
+    if !ty.is_word() || matches!(opcode, Constant | Undef | Poison) {
+        return None;
+    }
+    let demanded = ty.mask() & if combiner.dag.has_one_use(value) { demanded } else { u64::MAX };
+    if demanded == 0 {
+        return Some((value, combiner.dag.undef(ty)));
+    }
+    if depth >= MAX_DEPTH {
+        return None;
+    }
+    let search = Op::of(combiner.dag, value).map(|op| Search { combiner, op, demanded, depth });
+    if let Some(change) = search.and_then(|mut search| search.at_node()) {
+        return Some(change);
+    }
+    let known = combiner.analysis.word_at(combiner.dag, value, depth);
+    (demanded & !(known.zero | known.one) == 0).then(|| (value, combiner.dag.constant(known.one, ty)))
+}
+
+/// An operand that equals `value` in the demanded bits, for use when `value` itself has to stay.
+pub(super) fn bypass(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Value> {
+    let op = Op::of(combiner.dag, value).filter(|_| depth < MAX_DEPTH)?;
+    Search { combiner, op, demanded, depth }.unchanged_operand()
+}
+
+struct Search<'s, 'c, 'a> {
+    combiner: &'s mut Combiner<'c, 'a>,
+    op: Op,
+    demanded: u64,
+    depth: u32,
+}
+
+impl Search<'_, '_, '_> {
+    fn at_node(&mut self) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        match op.opcode {
+            And | Or | Xor => self.logic(),
+            Add | Sub | Mul => self.arithmetic(),
+            Shl | Srl => self.logical_shift(op.amount()?),
+            Sra => self.arithmetic_shift(op.amount()?),
+            Select => self.below(op.c, demanded).or_else(|| self.below(op.b, demanded)),
+            UMin | UMax | SMin | SMax => self.extreme(),
+            Truncate => self.below(op.a, demanded).or_else(|| self.around(demanded, u64::MAX)),
+            ZeroExtend | SignExtend | AnyExtend => self.extension(self.combiner.dag.ty(op.a).bits()),
+            SignExtendInReg => self.extension(width_from(self.combiner, &op)?),
+            _ => None,
+        }
+    }
+
+    fn known(&mut self, operand: Value) -> Known64 {
+        self.combiner.analysis.word_at(self.combiner.dag, operand, self.depth + 1)
+    }
+
+    fn covers(&self, bits: u64) -> bool {
+        self.demanded & !bits == 0
+    }
+
+    fn becomes(&self, new: Value) -> Option<Change> {
+        Some((self.op.value, new))
+    }
+
+    /// Searches an operand. A change in bits that were not demanded voids the node's promises.
+    fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
+        let change = search(self.combiner, operand, demanded, self.depth + 1)?;
+        if self.op.opcode != Srl && self.op.opcode != Sra || !self.op.flags.contains(Flags::EXACT) {
+            self.combiner.dag.keep_flags(self.op.value.node, Flags::empty());
+        }
+        Some(change)
+    }
+
+    /// Rebuilds the node around operands that others need whole but that do nothing for it.
+    fn around(&mut self, from_a: u64, from_b: u64) -> Option<Change> {
+        let op = self.op;
+        let mut skip = |operand, demanded: u64| {
+            let mask = self.combiner.dag.ty(operand).mask();
+            (demanded & mask != mask)
+                .then(|| bypass(self.combiner, operand, demanded & mask, self.depth + 1))?
+        };
+        let (a, b) = (skip(op.a, from_a), skip(op.b, from_b));
+        a.or(b)?;
+        let operands = [a.unwrap_or(op.a), b.unwrap_or(op.b)];
+        let count = self.combiner.dag[op.value].operands().len();
+        let new = self.combiner.dag.get(op.opcode, op.ty, &operands[..count], Attr::None, Flags::empty());
+        self.becomes(new)
+    }
+
+    fn unchanged_operand(&mut self) -> Option<Value> {
+        let op = self.op;
+        match op.opcode {
+            And | Or | Xor => op.both_orders().into_iter().find_map(|(kept, other)| {
+                let (kept_bits, other_bits) = (self.known(kept), self.known(other));
+                let unchanged = match op.opcode {
+                    And => kept_bits.zero | other_bits.one,
+                    Or => kept_bits.one | other_bits.zero,
+                    _ => other_bits.zero,
+                };
+                self.covers(unchanged).then_some(kept)
+            }),
+            SignExtendInReg => self.covers((1 << width_from(self.combiner, &op)?) - 1).then_some(op.a),
+            _ => None,
+        }
+    }
+
+    /// Clears the bits of the node's constant that make no difference.
+    fn shrink_constant(&mut self, needed: u64) -> Option<Change> {
+        let constant = self.op.constant.filter(|constant| constant & !needed != 0 && needed != 0)?;
+        let smaller = self.combiner.dag.constant(constant & needed, self.op.ty);
+        let new = self.combiner.build_with(self.op.opcode, self.op.a, smaller, self.op.flags);
+        self.becomes(new)
+    }
+
+    fn logic(&mut self) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        if let (And, Some(mask)) = (op.opcode, op.constant) {
+            // LLVM looks one level deeper here than anywhere else.
+            let zeros = self.combiner.analysis.word_at(self.combiner.dag, op.a, self.depth).zero;
+            if zeros & demanded == !mask & demanded {
+                return self.becomes(op.a);
+            }
+            if let Some(change) = self.shrink_constant(demanded & !zeros) {
+                return Some(change);
+            }
+        }
+        let right = self.known(op.b);
+        let settled = match op.opcode {
+            And => right.zero,
+            Or => right.one,
+            _ => 0,
+        };
+        if let Some(change) = self.below(op.b, demanded).or_else(|| self.below(op.a, demanded & !settled)) {
+            return Some(change);
+        }
+        if let Some(operand) = self.unchanged_operand() {
+            return self.becomes(operand);
+        }
+        if op.opcode == Xor {
+            let left = self.known(op.a);
+            if self.covers(left.zero | right.zero) {
+                let new = self.combiner.build(Or, op.a, op.b);
+                return self.becomes(new);
+            }
+            // A `not` is kept or made, rather than shrunk.
+            if let Some(flipped) = op.constant.filter(|&flipped| self.covers(flipped)) {
+                let not =
+                    (flipped != op.ty.mask()).then(|| self.combiner.build_constant(Xor, op.a, u64::MAX))?;
+                return self.becomes(not);
+            }
+        }
+        self.shrink_constant(demanded).or_else(|| self.around(demanded, demanded))
+    }
+
+    /// Carries only move up, so the operands matter as far as the highest demanded bit.
+    fn arithmetic(&mut self) -> Option<Change> {
+        let (op, low) = (self.op, u64::MAX >> self.demanded.leading_zeros());
+        let from_a = match op.opcode {
+            Mul => low & op.ty.mask().checked_shr(self.known(op.b).min_trailing_zeros()).unwrap_or(0),
+            _ => low,
+        };
+        self.below(op.b, low).or_else(|| self.below(op.a, from_a)).or_else(|| self.around(low, low))
+    }
+
+    fn logical_shift(&mut self, amount: u32) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        let (ones, is_left) = (op.ty.mask(), op.opcode == Shl);
+        let (filled_from_a, from_a) =
+            if is_left { (ones << amount, demanded >> amount) } else { (ones >> amount, demanded << amount) };
+        // If the zeros shifted in are not demanded, a shift the other way merges with this one.
+        if let Some(inner) = self.combiner.matching(op.a, if is_left { Srl } else { Shl })
+            && let Some(first) = inner.amount().filter(|_| self.covers(filled_from_a))
+        {
+            let difference = i64::from(amount) - i64::from(first);
+            let new = shifted(self.combiner, inner.a, if is_left { difference } else { -difference });
+            return self.becomes(new);
+        }
+        let from_a = from_a | if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
+        self.below(op.a, from_a).or_else(|| self.around(from_a, u64::MAX))
+    }
+
+    fn arithmetic_shift(&mut self, amount: u32) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        let (width, ones) = (op.ty.bits(), op.ty.mask());
+        if self.combiner.analysis.sign_bits_at(self.combiner.dag, op.a, self.depth + 1)
+            >= width - demanded.trailing_zeros()
+        {
+            return self.becomes(op.a);
+        }
+        if let Some(inner) = self.combiner.matching(op.a, Shl).filter(|inner| inner.b == op.b) {
+            let from = Attr::From(width - amount);
+            let new = self.combiner.dag.get(SignExtendInReg, op.ty, &[inner.a], from, Flags::empty());
+            return self.becomes(new);
+        }
+        let needs_sign = !self.covers(ones >> amount);
+        let exact = if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
+        let from_a = demanded << amount | u64::from(needs_sign) << (width - 1) | exact;
+        if let Some(change) = self.below(op.a, from_a) {
+            return Some(change);
+        }
+        if !needs_sign || self.known(op.a).is_non_negative() {
+            let new = self.combiner.build_with(Srl, op.a, op.b, op.flags & Flags::EXACT);
+            return self.becomes(new);
+        }
+        self.around(from_a, u64::MAX)
+    }
+
+    /// A minimum or a maximum is one of its operands if their known bits order them.
+    fn extreme(&mut self) -> Option<Change> {
+        let op = self.op;
+        let bias = if matches!(op.opcode, SMin | SMax) { 1 << (op.ty.bits() - 1) } else { 0 };
+        let mut bounds = |operand| {
+            let known = self.known(operand);
+            let unknown = op.ty.mask() & !(known.zero | known.one);
+            ((known.one ^ bias) & !unknown, (known.one ^ bias) | unknown)
+        };
+        let (low, high) =
+            op.both_orders().into_iter().find(|&(low, high)| bounds(low).1 <= bounds(high).0)?;
+        self.becomes(if matches!(op.opcode, UMin | SMin) { low } else { high })
+    }
+
+    fn extension(&mut self, from: u32) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        let (low, sign) = (u64::MAX >> (64 - from), 1 << (from - 1));
+        if self.covers(low) && op.opcode != AnyExtend {
+            let new = self.combiner.cast(AnyExtend, op.ty, op.a);
+            return self.becomes(new);
+        }
+        let is_signed = matches!(op.opcode, SignExtend | SignExtendInReg);
+        if let Some(change) = self.below(op.a, demanded & low | if is_signed { sign } else { 0 }) {
+            return Some(change);
+        }
+        (op.opcode == SignExtendInReg && self.known(op.a).zero & sign != 0)
+            .then(|| (op.value, self.combiner.build_constant(And, op.a, low)))
+    }
+}

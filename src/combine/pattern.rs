@@ -1,0 +1,117 @@
+//! The words in which rules match and build nodes.
+
+use super::Combiner;
+use crate::dag::{Attr, Dag, Flags, I32, Opcode, Type, Value};
+use crate::known_bits::Known64;
+
+/// A node that computes an integer of at most 64 bits. Operands that it lacks repeat its last.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Op {
+    pub value: Value,
+    pub opcode: Opcode,
+    pub ty: Type,
+    pub flags: Flags,
+    pub a: Value,
+    pub b: Value,
+    pub c: Value,
+    /// The value of `b`, if that is a constant.
+    pub constant: Option<u64>,
+}
+
+impl Op {
+    #[inline]
+    pub fn of(dag: &Dag, value: Value) -> Option<Self> {
+        let node = &dag[value];
+        let (&[ty], operands) = (node.types(), node.operands()) else { return None };
+        let (a, b, c) = match *operands {
+            _ if !ty.is_word() => return None,
+            [a] => (a, a, a),
+            [a, b] => (a, b, b),
+            [a, b, c] => (a, b, c),
+            _ => return None,
+        };
+        Some(Self {
+            value,
+            opcode: node.opcode(),
+            ty,
+            flags: node.flags(),
+            a,
+            b,
+            c,
+            constant: dag.as_constant(b),
+        })
+    }
+
+    pub fn both_orders(&self) -> [(Value, Value); 2] {
+        [(self.a, self.b), (self.b, self.a)]
+    }
+
+    /// The amount of a shift, if it is a constant less than the width.
+    pub fn amount(&self) -> Option<u32> {
+        self.constant.filter(|&amount| amount < self.ty.bits().into()).map(|amount| amount as u32)
+    }
+}
+
+impl Combiner<'_, '_> {
+    #[inline]
+    pub(super) fn matching(&self, value: Value, opcode: Opcode) -> Option<Op> {
+        (self.dag[value].opcode() == opcode).then(|| Op::of(self.dag, value))?
+    }
+
+    /// The same, if nothing else needs the node.
+    #[inline]
+    pub(super) fn only_use(&self, value: Value, opcode: Opcode) -> Option<Op> {
+        self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
+    }
+
+    /// The operand and the constant of an operation with one.
+    #[inline]
+    pub(super) fn with_constant(&self, value: Value, opcode: Opcode) -> Option<(Value, u64)> {
+        let op = self.matching(value, opcode)?;
+        Some((op.a, op.constant?))
+    }
+
+    pub(super) fn build(&mut self, opcode: Opcode, a: Value, b: Value) -> Value {
+        self.build_with(opcode, a, b, Flags::empty())
+    }
+
+    pub(super) fn build_with(&mut self, opcode: Opcode, a: Value, b: Value, flags: Flags) -> Value {
+        self.dag.get(opcode, self.dag.ty(a), &[a, b], Attr::None, flags)
+    }
+
+    pub(super) fn build_constant(&mut self, opcode: Opcode, a: Value, constant: u64) -> Value {
+        let is_shift = matches!(opcode, Opcode::Shl | Opcode::Srl | Opcode::Sra);
+        let constant = self.dag.constant(constant, if is_shift { I32 } else { self.dag.ty(a) });
+        self.build(opcode, a, constant)
+    }
+
+    pub(super) fn cast(&mut self, opcode: Opcode, ty: Type, value: Value) -> Value {
+        self.dag.get(opcode, ty, &[value], Attr::None, Flags::empty())
+    }
+
+    pub(super) fn known(&mut self, value: Value) -> Known64 {
+        self.analysis.word_at(self.dag, value, 0)
+    }
+
+    pub(super) fn sign_bits(&mut self, value: Value) -> u32 {
+        self.analysis.sign_bits_at(self.dag, value, 0)
+    }
+
+    pub(super) fn share_no_bit(&mut self, op: &Op) -> bool {
+        let unsettled = !self.known(op.b).zero & op.ty.mask();
+        unsettled & !self.known(op.a).zero == 0
+    }
+
+    /// Whether a node other than `add` gives the sum of its operands.
+    pub(super) fn acts_as_sum(&mut self, op: &Op) -> bool {
+        match op.opcode {
+            Opcode::Or => op.flags.contains(Flags::DISJOINT) || self.share_no_bit(op),
+            Opcode::Xor => op.constant == Some(1 << (op.ty.bits() - 1)),
+            _ => false,
+        }
+    }
+
+    pub(super) fn diverges(&self, value: Value) -> bool {
+        self.dag[value].divergent
+    }
+}

@@ -1,0 +1,71 @@
+//! Moves constants outward, where they meet each other and the access.
+
+use super::{Combiner, Op};
+use crate::dag::{Flags, NodeId, Opcode, PRIVATE, Value};
+
+/// `(x ∘ c) ∘ d` is `x ∘ (c ∘ d)`, and `(x ∘ c) ∘ y` is `(x ∘ y) ∘ c`.
+pub(super) fn constants(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    op.both_orders().into_iter().find_map(|(inner, other)| {
+        let inner = combiner.matching(inner, op.opcode).filter(|inner| inner.constant.is_some())?;
+        let shared = op.flags & inner.flags;
+        let no_wrap = if op.opcode == Opcode::Add { shared & Flags::NUW } else { Flags::empty() };
+        if combiner.dag.as_constant(other).is_some() {
+            let merged = combiner.build(op.opcode, inner.b, other);
+            return Some(combiner.build_with(op.opcode, inner.a, merged, no_wrap | shared & Flags::DISJOINT));
+        }
+        is_profitable(combiner, op, &inner, other).then(|| {
+            let variable = combiner.build_with(op.opcode, inner.a, other, no_wrap);
+            combiner.build_with(op.opcode, variable, inner.b, no_wrap)
+        })
+    })
+}
+
+/// A uniform sum is cheap, so it is broken up only if the constant may then reach an access.
+fn is_profitable(combiner: &mut Combiner, outer: &Op, inner: &Op, other: Value) -> bool {
+    combiner.dag.has_one_use(inner.value)
+        && (combiner.diverges(inner.value)
+            || !combiner.diverges(other)
+            || (inner.opcode == Opcode::Add || combiner.acts_as_sum(inner))
+                && combiner.dag.users(outer.value.node).any(|user| combiner.dag[user].memory().is_some()))
+}
+
+/// The same for a sum, through an `or` that acts as one too, unless an immediate would be lost.
+pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    if op.opcode == Opcode::Add && would_spoil_an_immediate(combiner, op) {
+        return None;
+    }
+    constants(combiner, &Op { opcode: Opcode::Add, ..*op }).or_else(|| {
+        op.both_orders().into_iter().find_map(|(inner, other)| {
+            let inner = combiner.only_use(inner, Opcode::Or).filter(|inner| inner.constant.is_some())?;
+            combiner.acts_as_sum(&inner).then(|| {
+                let variable = combiner.build(Opcode::Add, other, inner.a);
+                combiner.build(Opcode::Add, variable, inner.b)
+            })
+        })
+    })
+}
+
+/// Whether `(x + c) + d` is an address whose `d` fits the immediate while `c + d` does not.
+fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
+    let dag = &*combiner.dag;
+    let Some(inner) = combiner.matching(op.a, Opcode::Add) else { return false };
+    let (Some(first), Some(second)) = (dag.as_signed(inner.b), dag.as_signed(op.b)) else { return false };
+    let is_private = |user: NodeId| dag[user].memory().is_some_and(|memory| memory.space == PRIVATE);
+    !dag.has_one_use(inner.value)
+        && combiner.target.is_legal_immediate(second)
+        && !combiner.target.is_legal_immediate((first as i32).wrapping_add(second as i32).into())
+        && dag.users(op.value.node).any(is_private)
+}
+
+/// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.
+pub(super) fn group_uniform_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let uniform_first =
+        |op: &Op| op.both_orders().into_iter().find(|&(a, b)| !combiner.diverges(a) && combiner.diverges(b));
+    if !combiner.optimizes || op.ty.bits() < 32 || op.constant.is_some() {
+        return None;
+    }
+    let (first, inner) = uniform_first(op)?;
+    let (second, divergent) = uniform_first(&combiner.only_use(inner, op.opcode)?)?;
+    let uniform = combiner.build(op.opcode, first, second);
+    Some(combiner.build(op.opcode, uniform, divergent))
+}

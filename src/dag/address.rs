@@ -1,0 +1,51 @@
+//! Addresses as a base and a constant offset.
+
+use super::{Attr, Dag, Flags, Opcode, Slot, Value};
+
+/// Constants that have not been reassociated are followed this far.
+const MOST_OFFSETS: usize = 32;
+
+impl Dag<'_> {
+    /// `address + offset` inside one object, which therefore cannot wrap.
+    pub(crate) fn object_offset(&mut self, address: Value, offset: u64) -> Value {
+        if offset == 0 {
+            return address;
+        }
+        let offset = self.constant(offset, self.ty(address));
+        self.binary(Opcode::Add, address, offset, Flags::NUW)
+    }
+
+    /// What is left of an address when every constant added to it is taken off, and their sum.
+    pub(crate) fn base_and_offset(&self, address: Value) -> (Value, i64) {
+        let (mut base, mut offset) = (address, 0_i64);
+        for _ in 0..MOST_OFFSETS {
+            let node = &self[base];
+            let adds = node.opcode == Opcode::Add || node.flags.contains(Flags::DISJOINT);
+            let Some(constant) = adds.then(|| self.as_signed(node.operands()[1])).flatten() else { break };
+            (base, offset) = (node.operands()[0], offset.wrapping_add(constant));
+        }
+        (base, offset)
+    }
+
+    /// The constant of at most 64 bits that a value is, or has in every lane.
+    pub(crate) fn as_splat(&self, value: Value) -> Option<u64> {
+        match *self.splat_limbs(value, None)? {
+            [bits] => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The stack slot that `value` is the address of.
+    pub(crate) fn as_slot(&self, value: Value) -> Option<Slot> {
+        match self[value].attr {
+            Attr::Slot(slot) => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// The alignment of an address at a constant place in a stack slot, or 1.
+    pub(crate) fn stack_align(&self, address: Value) -> u64 {
+        let (base, offset) = self.base_and_offset(address);
+        self.as_slot(base).map_or(1, |slot| 1 << offset.trailing_zeros().min(slot.align_log2.into()))
+    }
+}

@@ -1,0 +1,72 @@
+//! Replaces one access by its pieces.
+
+use smallvec::SmallVec;
+
+use super::split::Piece;
+use crate::dag::{Dag, Flags, NodeId, Opcode, Type, Value};
+use crate::target::Subtarget;
+
+pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget) {
+    let (Some(memory), Some(address)) = (dag[id].memory(), dag[id].address()) else { return };
+    let chain = dag[id].operands()[0];
+    let is_load = dag[id].opcode() == Opcode::Load;
+    let covered = pieces.last().map_or(0, |last| 8 * (last.offset + last.ty.bytes()));
+    dag.source = dag[id].source;
+    let stored = (!is_load).then(|| resized(dag, dag[id].operands()[1], covered));
+
+    let mut chains = SmallVec::<[_; 8]>::with_capacity(pieces.len());
+    let mut loaded = SmallVec::<[_; 8]>::new();
+    for piece in pieces {
+        let (address, memory) =
+            (piece_address(dag, address, piece, target), memory.part(piece.offset.into(), piece.ty));
+        let register = if piece.is_truncating { Type::int(2 * piece.ty.bits()) } else { piece.ty };
+        if let Some(stored) = stored {
+            let value = dag.slice(stored, 8 * piece.offset, piece.ty);
+            let value = resized(dag, value, register.bits());
+            chains.push(dag.store(chain, value, address, memory));
+        } else {
+            let value = dag.load(chain, address, register, memory);
+            chains.push(value.node.result(1));
+            loaded.push(dag.slice(value, 0, piece.ty));
+        }
+    }
+    let after = dag.token_factor(&chains);
+    if is_load {
+        let ty = dag.ty(id.result(0));
+        let joined = dag.join(&loaded, if covered == ty.bits() { ty } else { Type::of_bits(covered) });
+        let joined = resized(dag, joined, ty.bits());
+        let value = dag.bitcast(joined, ty);
+        dag.replace(id.result(0), value, &mut |_| ());
+    }
+    dag.replace(id.result(is_load.into()), after, &mut |_| ());
+}
+
+/// A value cut or padded to a size.
+fn resized(dag: &mut Dag, value: Value, bits: u32) -> Value {
+    let (old, new) = (dag.ty(value).bits(), || Type::of_bits(bits));
+    match old.cmp(&bits) {
+        std::cmp::Ordering::Equal => value,
+        std::cmp::Ordering::Greater => dag.slice(value, 0, new()),
+        std::cmp::Ordering::Less => {
+            let padding = dag.undef(Type::of_bits(bits - old));
+            dag.join(&[value, padding], new())
+        }
+    }
+}
+
+/// The address of a piece. An offset that the combiner would surely merge is merged here.
+fn piece_address(dag: &mut Dag, address: Value, piece: &Piece, target: &Subtarget) -> Value {
+    if piece.offset == 0 {
+        return address;
+    }
+    let (mut base, mut offset) = (address, i64::from(piece.offset));
+    let mut flags = if piece.cannot_wrap { Flags::NUW } else { Flags::empty() };
+    if let (Opcode::Add, &[inner, first]) = (dag[address].opcode(), dag[address].operands())
+        && let Some(sum) =
+            dag.as_signed(first).map(|first| first + offset).filter(|&sum| target.is_legal_immediate(sum))
+    {
+        (base, offset, flags) = (inner, sum, flags & dag[address].flags());
+    }
+    let offset = dag.constant(offset as u64, dag.ty(address));
+    dag.binary(Opcode::Add, base, offset, flags)
+}

@@ -1,0 +1,148 @@
+//! Pointers: `getelementptr`, casts between address spaces, and dynamic allocas.
+
+use smallvec::smallvec;
+
+use super::arguments::STACK_ALIGN;
+use super::builder::{Builder, Parts};
+use crate::dag::{Attr, Flags, I1, I32, I64, Opcode, PRIVATE, Predicate, Type, Value};
+use crate::ir::{self, Instruction, Operand};
+
+const FLAT: u32 = 0;
+const REGION: u32 = 2;
+const LOCAL: u32 = 3;
+
+/// In these spaces a pointer is an offset into a segment, and null is all ones.
+fn is_segment(space: u32) -> bool {
+    matches!(space, REGION | LOCAL | PRIVATE)
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn element_pointer(&mut self, instruction: &Instruction<'a>, source: ir::Type<'a>) -> Value {
+        let (layout, ty) = (&self.function.module.layout, self.ty(instruction.ty));
+        let mut address = self.in_every_lane(&instruction.operands[0], ty);
+        let mut indexed = None;
+        for operand in &instruction.operands[1..] {
+            let index = self.in_every_lane(operand, ty);
+            let constant = self.dag.as_splat(index);
+            let element = match indexed {
+                None => source,
+                Some(ir::Type::Array(array)) => array.element,
+                Some(ir::Type::Vector(_, scalar)) => ir::Type::Scalar(scalar),
+                Some(ir::Type::Struct(record))
+                    if constant.is_some_and(|field| field < record.fields.len() as u64) =>
+                {
+                    let field = constant.unwrap_or_default() as usize;
+                    address = self.add_constant(address, record.offsets[field], instruction.flags);
+                    indexed = Some(record.fields[field]);
+                    continue;
+                }
+                Some(_) => {
+                    self.function.note(
+                        instruction.line,
+                        "a getelementptr with a variable struct index is not valid IR",
+                    );
+                    return self.dag.undef(ty);
+                }
+            };
+            indexed = Some(element);
+            let index = self.resize(index, ty, Opcode::SignExtend);
+            address = self.add_scaled(address, index, layout.extent(element).size, instruction.flags);
+        }
+        address
+    }
+
+    /// An operand of a `getelementptr`, repeated if that works on vectors and the operand is not one.
+    fn in_every_lane(&mut self, operand: &Operand<'a>, pointers: Type) -> Value {
+        let value = self.value(operand);
+        let ty = self.dag.ty(value);
+        if pointers.is_vector() && !ty.is_vector() {
+            self.dag.splat(value, pointers.with_element(ty))
+        } else {
+            value
+        }
+    }
+
+    fn add_constant(&mut self, address: Value, offset: u64, promises: ir::Flags) -> Value {
+        let ty = self.dag.ty(address);
+        let is_forward = offset >> (ty.lane_bits().min(64) - 1) & 1 == 0;
+        let cannot_wrap =
+            promises.contains(ir::Flags::NUW) || is_forward && promises.contains(ir::Flags::NUSW);
+        let offset = self.dag.constant(offset, ty);
+        self.dag.binary(Opcode::Add, address, offset, if cannot_wrap { Flags::NUW } else { Flags::empty() })
+    }
+
+    fn add_scaled(&mut self, address: Value, index: Value, stride: u64, promises: ir::Flags) -> Value {
+        let ty = self.dag.ty(address);
+        if let Some(index) = self.dag.as_splat(index) {
+            return self.add_constant(address, index.wrapping_mul(stride), promises);
+        }
+        let mut flags = Flags::empty();
+        flags.set(Flags::NUW, promises.contains(ir::Flags::NUW));
+        flags.set(Flags::NSW, promises.contains(ir::Flags::NUSW));
+        let scaled = match stride & ty.mask() {
+            1 => index,
+            stride if stride.is_power_of_two() => {
+                let amount = self.dag.constant(stride.ilog2().into(), if ty.is_vector() { ty } else { I32 });
+                self.dag.binary(Opcode::Shl, index, amount, flags)
+            }
+            stride => {
+                let stride = self.dag.constant(stride, ty);
+                self.dag.binary(Opcode::Mul, index, stride, flags)
+            }
+        };
+        self.dag.binary(Opcode::Add, address, scaled, flags & Flags::NUW)
+    }
+
+    /// A cast maps null to null, so it is a select unless the pointer is known not to be null.
+    pub(super) fn address_space_cast(
+        &mut self,
+        pointer: Value,
+        from: ir::Type,
+        to: ir::Type,
+        is_non_null: bool,
+    ) -> Value {
+        let (old, new) = (self.dag.ty(pointer), self.ty(to));
+        let (from, to) = (from.address_space().unwrap_or(FLAT), to.address_space().unwrap_or(FLAT));
+        let null = |space| if is_segment(space) { u64::MAX } else { 0 };
+        if self.dag.as_constant(pointer) == Some(null(from) & old.mask()) {
+            return self.dag.constant(null(to), new);
+        }
+        let cast = if from == FLAT && is_segment(to) && old.lane_bits() == 64 {
+            self.resize(pointer, new, Opcode::ZeroExtend)
+        } else if to == FLAT && is_segment(from) && (old, new) == (I32, I64) {
+            let name = Attr::Name(if from == PRIVATE { "private_base" } else { "shared_base" });
+            let aperture = self.dag.make(Opcode::Opaque, &[I32], &[], name, Flags::empty());
+            self.dag.get(Opcode::BuildPair, new, &[pointer, aperture], Attr::None, Flags::empty())
+        } else if old == new && !is_segment(from) && !is_segment(to) {
+            return pointer;
+        } else {
+            return self.dag.make(
+                Opcode::Opaque,
+                &[new],
+                &[pointer],
+                Attr::Name("addrspacecast"),
+                Flags::empty(),
+            );
+        };
+        if is_non_null || self.dag.as_slot(pointer).is_some() {
+            return cast;
+        }
+        let (old_null, new_null) = (self.dag.constant(null(from), old), self.dag.constant(null(to), new));
+        let differs = Attr::Predicate(Predicate::Ne);
+        let is_valid =
+            self.dag.get(Opcode::SetCC, old.with_element(I1), &[pointer, old_null], differs, Flags::empty());
+        self.dag.select(is_valid, cast, new_null)
+    }
+
+    /// The stack pointer, moved. LLVM knows nothing of its bits, but MUBUF takes it as a scalar base.
+    pub(super) fn dynamic_alloca(&mut self, instruction: &Instruction<'a>, align: u64) -> Parts {
+        let address = self.effect("dynamic_stackalloc", instruction.ty, instruction.operands, Flags::UNIFORM);
+        if align > STACK_ALIGN
+            || self.function.settings.target.uses_flat_scratch()
+            || self.ty(instruction.ty) != I32
+        {
+            return address;
+        }
+        smallvec![self.dag.assert_zext(address[0], 31)]
+    }
+}

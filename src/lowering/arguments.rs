@@ -1,0 +1,160 @@
+//! Incoming arguments, with what the ABI and the IR say about each.
+
+use super::builder::{Builder, Parts};
+use super::convention::Assigner;
+use super::types::{leaf_count, leaves};
+use super::{Assertion, Failure, Lowering, Role};
+use crate::dag::{I32, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
+use crate::ir::{Convention, Passing, ValueAttributes};
+
+/// The stack pointer is aligned to this many bytes.
+pub(super) const STACK_ALIGN: u64 = 16;
+
+/// The alignment of a place in the argument area.
+pub(super) fn align_at(offset: u64) -> u64 {
+    1 << (offset | STACK_ALIGN).trailing_zeros()
+}
+
+/// What `zeroext` or `signext` says about the register of a narrow integer.
+pub(super) fn extension(ty: Type, attributes: &ValueAttributes) -> Assertion {
+    match ty.bits() {
+        _ if !ty.is_word() => Assertion::None,
+        bits @ ..32 if attributes.zeroext => Assertion::Zext(bits),
+        bits @ ..32 if attributes.signext => Assertion::Sext(bits),
+        _ => Assertion::None,
+    }
+}
+
+/// The range of a narrow integer as one of its extended register, if it stays one range.
+fn extended_range(range: Range, assertion: Assertion) -> Option<Range> {
+    let extend = |value: u128, bits: u32| u128::from(((value as i32) << (32 - bits) >> (32 - bits)) as u32);
+    let last = |bits: u32| range.end.wrapping_sub(1) % (1 << bits);
+    match assertion {
+        Assertion::None => Some(range),
+        Assertion::Zext(bits) => (range.start <= last(bits)).then(|| Range { end: last(bits) + 1, ..range }),
+        Assertion::Sext(bits) => {
+            let (start, last) = (extend(range.start, bits), extend(last(bits), bits));
+            (start as i32 <= last as i32).then_some(Range { start, end: (last + 1) % (1 << 32) })
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// Whether reading the arguments may itself be a private access.
+    pub(super) fn has_stack_arguments(&self) -> bool {
+        let mut assigner = Assigner::new(self.function.convention);
+        let is_callable = assigner.is_limited();
+        is_callable
+            && self.function.parameters.iter().any(|parameter| {
+                leaf_count(parameter.ty) > 64
+                    || leaves(&self.module.layout, parameter.ty).iter().any(|leaf| {
+                        let count = self.settings.target.registers_for(leaf.ty);
+                        assigner.take_registers(count, parameter.attributes.inreg) < count
+                    })
+            })
+    }
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn arguments(&mut self) -> Result<(), Failure> {
+        let function = self.function.function;
+        let layout = &self.function.module.layout;
+        let mut assigner = Assigner::new(function.convention);
+        if self.function.is_demoted {
+            assigner.take_registers(1, false);
+            let attributes = ValueAttributes::default();
+            let pointer = self.receive(I32, self.sret_fact(), &attributes, Role::Argument, true);
+            self.park_hidden_pointer(pointer);
+        }
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let attributes = &parameter.attributes;
+            self.function.check_type(parameter.ty, function.line)?;
+            if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.is_limited()) {
+                let extent = layout.extent(ty);
+                let offset = assigner.take_stack(extent.size, attributes.align.unwrap_or(extent.align));
+                let slot = self.function.new_slot(extent.size, align_at(offset), true);
+                let address = self.frame_index(slot);
+                let address = self.resize(address, self.ty(parameter.ty), Opcode::ZeroExtend);
+                self.define(index, &[address]);
+                continue;
+            }
+            let diverges = self.function.diverges(index);
+            let is_sret = matches!(attributes.pointee, Some((Passing::Sret, _)))
+                && function.convention != Convention::Kernel;
+            let mut parts = Parts::new();
+            for leaf in leaves(layout, parameter.ty) {
+                let count = self.function.settings.target.registers_for(leaf.ty);
+                let in_registers = assigner.take_registers(count, attributes.inreg);
+                let fact =
+                    if is_sret && leaf.ty == I32 { self.sret_fact() } else { extension(leaf.ty, attributes) };
+                parts.push(if in_registers == count {
+                    self.receive(leaf.ty, fact, attributes, Role::Argument, diverges)
+                } else {
+                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner)
+                });
+            }
+            self.define(index, &parts);
+        }
+        Ok(())
+    }
+
+    /// A value that arrives in registers, of which the ABI guarantees `fact`.
+    pub(super) fn receive(
+        &mut self,
+        ty: Type,
+        fact: Assertion,
+        attributes: &ValueAttributes,
+        role: fn(Option<Range>) -> Role,
+        diverges: bool,
+    ) -> Value {
+        let is_widened = fact != Assertion::None && ty != I32;
+        let reg = self.input(if is_widened { I32 } else { ty }, role(fact.range()));
+        self.function.frame.registers[reg.0 as usize].align = attributes.align.unwrap_or(1);
+        let mut value = self.read_register(self.chain, reg, diverges);
+        let range = attributes.range.filter(|_| ty.is_int()).copied();
+        if let Some(range) =
+            range.and_then(|range| if is_widened { extended_range(range, fact) } else { Some(range) })
+        {
+            value = self.dag.with_range(value, range);
+        }
+        let value = fact.apply(&mut self.dag, value);
+        self.resize(value, ty, Opcode::AnyExtend)
+    }
+
+    fn receive_partly_on_stack(&mut self, ty: Type, in_registers: u32, assigner: &mut Assigner) -> Value {
+        let attributes = ValueAttributes::default();
+        let mut pieces = Parts::new();
+        for (index, (_, piece)) in (0..).zip(self.register_pieces(ty)) {
+            pieces.push(if index < in_registers {
+                self.receive(piece, Assertion::None, &attributes, Role::Argument, true)
+            } else {
+                let align = align_at(assigner.take_stack(4, 4));
+                let slot = self.function.new_slot(4, align, true);
+                let address = self.frame_index(slot);
+                let memory =
+                    Memory { origin: Origin::Frame, ..Memory::new(self.stack_type(piece), PRIVATE, align) };
+                let loaded = self.dag.load(self.dag.entry(), address, memory.ty, memory);
+                self.resize(loaded, piece, Opcode::AnyExtend)
+            });
+        }
+        self.dag.join(&pieces, ty)
+    }
+
+    /// The bits of a value that each of its argument registers holds, as a start and a type.
+    pub(super) fn register_pieces(&self, ty: Type) -> impl Iterator<Item = (u32, Type)> + use<> {
+        let is_packed = self.function.settings.target.registers_for(ty) < ty.lanes();
+        let group = if is_packed { ty.bits() } else { ty.lane_bits() };
+        (0..ty.bits() / group).flat_map(move |index| {
+            (0..group).step_by(32).map(move |bit| (index * group + bit, Type::int((group - bit).min(32))))
+        })
+    }
+
+    /// The type in which a piece of an argument lies on the stack.
+    pub(super) fn stack_type(&self, piece: Type) -> Type {
+        match piece.bits() {
+            1 => piece,
+            ..=16 if self.function.settings.target.has_16_bit_instructions() => Type::int(16),
+            _ => I32,
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! Builds one block: its values, its chains and what it hands to other blocks.
+
+use smallvec::SmallVec;
+
+use super::flow::{self, UNREACHABLE};
+use super::plan::value_index;
+use super::types::{leaf_count, value_type};
+use super::{Block, Failure, Incoming, Lowering, Phi, Role};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Slot, Source, Type, Value};
+use crate::ir::{self, Constant, Detail, Instruction, Operand};
+
+/// The leaves of one IR value.
+pub(super) type Parts = SmallVec<[Value; 2]>;
+
+pub(super) struct Builder<'l, 'a> {
+    pub function: &'l mut Lowering<'a>,
+    pub dag: Dag<'a>,
+    pub block: u32,
+    /// The last effect. Plain loads follow it but not each other.
+    pub chain: Value,
+    /// The chains of those loads, which the next effect must follow.
+    pub pending_loads: Vec<Value>,
+    /// The chains of register writes, which only the terminator must follow.
+    exports: Vec<Value>,
+}
+
+impl<'l, 'a> Builder<'l, 'a> {
+    pub fn new(function: &'l mut Lowering<'a>, block: u32) -> Self {
+        function.parts.clear();
+        function.analysis.reset();
+        let size = function.body.blocks[block as usize].instructions.len();
+        let dag = Dag::with_capacity(function.arena, 16 + 3 * size);
+        Self { function, chain: dag.entry(), dag, block, pending_loads: Vec::new(), exports: Vec::new() }
+    }
+
+    pub fn build(mut self) -> Result<Block<'a>, Failure> {
+        let body = self.function.body;
+        if self.block == 0 {
+            self.dag.source.line = self.function.function.line;
+            self.arguments()?;
+        }
+        let mut phis = Vec::new();
+        for (index, instruction) in flow::instructions(&body, self.block) {
+            self.dag.source = Source { line: instruction.line, order: self.dag.source.order + 1 };
+            self.function.check_type(instruction.ty, instruction.line)?;
+            for operand in instruction.operands {
+                self.function.check_type(operand.ty, instruction.line)?;
+            }
+            let local = body.parameter_names.len() + index;
+            match instruction.opcode {
+                ir::Opcode::Phi => self.phi(local, instruction, &mut phis),
+                _ if self.function.locals[local].slot.is_some() => {}
+                ir::Opcode::InsertValue => self.insert_value(local, instruction),
+                _ => {
+                    let parts = self.instruction(instruction)?;
+                    self.define(local, &parts);
+                }
+            }
+        }
+        let (name, successors) = (body.blocks[self.block as usize].name, flow::successors(&body, self.block));
+        Ok(Block { name, index: self.block, phis, dag: self.dag, successors })
+    }
+
+    /// Records a local's leaves, and writes them to registers if other blocks need them.
+    pub fn define(&mut self, local: usize, parts: &[Value]) {
+        let first_part = self.function.parts.len();
+        self.function.parts.extend_from_slice(parts);
+        self.define_at(local, first_part..first_part + parts.len());
+    }
+
+    pub fn define_at(&mut self, local: usize, parts: std::ops::Range<usize>) {
+        let state = &mut self.function.locals[local];
+        (state.first_part, state.lowered_in) = (parts.start as u32, self.block + 1);
+        if self.function.usages[local].escapes {
+            let first = self.function.registers_of(local);
+            for (reg, part) in (first.0..).zip(parts) {
+                self.export(Reg(reg), self.function.parts[part]);
+            }
+        }
+    }
+
+    pub fn export(&mut self, reg: Reg, value: Value) {
+        let copy = self.dag.copy_to_reg(self.dag.entry(), reg, value);
+        self.exports.push(copy);
+    }
+
+    /// Where a local's leaves are in the function's `parts`, read from registers if need be.
+    pub fn locate(&mut self, local: usize, ty: ir::Type) -> std::ops::Range<usize> {
+        let count = leaf_count(ty) as usize;
+        if self.function.locals[local].lowered_in != self.block + 1 {
+            let first_part = self.function.parts.len() as u32;
+            if let Some(slot) = self.function.locals[local].slot {
+                let address = self.frame_index(slot);
+                let address = self.resize(address, self.ty(ty), Opcode::ZeroExtend);
+                self.function.parts.push(address);
+            } else {
+                let (first, diverges) = (self.function.registers_of(local), self.function.diverges(local));
+                for reg in (first.0..).take(count) {
+                    let part = self.import(Reg(reg), diverges);
+                    self.function.parts.push(part);
+                }
+            }
+            let state = &mut self.function.locals[local];
+            (state.first_part, state.lowered_in) = (first_part, self.block + 1);
+        }
+        let first = self.function.locals[local].first_part as usize;
+        first..first + count
+    }
+
+    pub fn parts(&mut self, operand: &Operand<'a>) -> Parts {
+        match (operand.value, value_index(&self.function.body, operand.value)) {
+            (ir::Value::Constant(constant), _) => self.constant(operand.ty, constant),
+            (_, local) => {
+                let range = local.map_or(0..0, |local| self.locate(local, operand.ty));
+                Parts::from_slice(&self.function.parts[range])
+            }
+        }
+    }
+
+    /// The value of a scalar or vector operand.
+    pub fn value(&mut self, operand: &Operand<'a>) -> Value {
+        self.parts(operand).first().copied().unwrap_or_else(|| self.dag.undef(I32))
+    }
+
+    /// The leaves of all the operands.
+    pub fn values(&mut self, operands: &[Operand<'a>]) -> SmallVec<[Value; 4]> {
+        operands.iter().flat_map(|operand| self.parts(operand)).collect()
+    }
+
+    /// The DAG type of a scalar or a vector.
+    pub fn ty(&self, ty: ir::Type) -> Type {
+        value_type(&self.function.module.layout, ty).unwrap_or(I32)
+    }
+
+    pub fn read_register(&mut self, chain: Value, reg: Reg, diverges: bool) -> Value {
+        let ty = self.function.frame.registers[reg.0 as usize].ty;
+        let flags = if diverges { Flags::VARIES } else { Flags::empty() };
+        self.dag.make(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), flags)
+    }
+
+    pub fn frame_index(&mut self, slot: Slot) -> Value {
+        self.dag.make(Opcode::FrameIndex, &[I32], &[], Attr::Slot(slot), Flags::empty())
+    }
+
+    /// An integer truncated, or widened with `extension`, to `ty`.
+    pub fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
+        match self.dag.ty(value).lane_bits().cmp(&ty.lane_bits()) {
+            std::cmp::Ordering::Less => self.dag.unary(extension, ty, value),
+            std::cmp::Ordering::Equal => value,
+            std::cmp::Ordering::Greater => self.dag.unary(Opcode::Truncate, ty, value),
+        }
+    }
+
+    /// The chain that an effect must follow.
+    pub fn after_loads(&mut self) -> Value {
+        if !self.pending_loads.is_empty() {
+            self.chain = self.dag.token_factor(&self.pending_loads);
+            self.pending_loads.clear();
+        }
+        self.chain
+    }
+
+    /// Ends the block with a terminator, after the register writes and the last effect.
+    pub fn terminate(&mut self, opcode: Opcode, operands: &[Value]) {
+        let mut chains = std::mem::take(&mut self.exports);
+        chains.extend(Some(self.chain).filter(|&chain| chain != self.dag.entry()));
+        let chain = self.dag.token_factor(&chains);
+        let operands: SmallVec<[_; 4]> = [chain].iter().chain(operands).copied().collect();
+        let root = self.dag.make(opcode, &[CHAIN], &operands, Attr::None, Flags::empty());
+        self.dag.set_root(root);
+    }
+
+    fn phi(&mut self, local: usize, instruction: &Instruction<'a>, phis: &mut Vec<Phi>) {
+        let Detail::Blocks(predecessors) = instruction.detail else { return };
+        if self.function.usages[local].uses == 0 {
+            return;
+        }
+        let first = self.function.registers_of(local);
+        for leaf in 0..leaf_count(instruction.ty) as u32 {
+            let mut incoming = Vec::with_capacity(predecessors.len());
+            for (&block, operand) in predecessors.iter().zip(instruction.operands) {
+                if self.function.order.rank[block as usize] != UNREACHABLE {
+                    incoming.push((block, self.incoming(operand, leaf)));
+                }
+            }
+            phis.push(Phi { reg: Reg(first.0 + leaf), incoming });
+        }
+        self.record_phi_facts(instruction, phis.last());
+    }
+
+    fn incoming(&mut self, operand: &Operand<'a>, leaf: u32) -> Incoming {
+        match (operand.value, value_index(&self.function.body, operand.value)) {
+            (ir::Value::Constant(Constant::Bits(bits)), _) => Incoming::Constant(bits),
+            (ir::Value::Constant(Constant::Zero), _) => Incoming::Constant(0),
+            (_, None) => Incoming::Unknown,
+            (_, Some(local)) => match self.function.locals[local].slot {
+                Some(slot) => Incoming::Slot(slot),
+                None => Incoming::Reg(Reg(self.function.registers_of(local).0 + leaf)),
+            },
+        }
+    }
+
+    /// A register whose value comes from outside the function.
+    pub fn input(&mut self, ty: Type, role: Role) -> Reg {
+        self.function.new_register(ty, role, self.dag.source.line)
+    }
+}

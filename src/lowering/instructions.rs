@@ -1,0 +1,224 @@
+//! One instruction at a time: arithmetic, casts and terminators here, and the rest by dispatch.
+
+use smallvec::smallvec;
+
+use super::builder::{Builder, Parts};
+use super::plan::value_index;
+use super::types::{leaf_count, leaves, leaves_before};
+use super::{Failure, Note};
+use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, PRIVATE, Value};
+use crate::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
+
+fn node_flags(flags: ir::Flags) -> Flags {
+    let pairs = [
+        (ir::Flags::NUW, Flags::NUW),
+        (ir::Flags::NSW, Flags::NSW),
+        (ir::Flags::EXACT, Flags::EXACT),
+        (ir::Flags::DISJOINT, Flags::DISJOINT),
+        (ir::Flags::NNEG, Flags::NNEG),
+    ];
+    pairs.into_iter().filter(|&(written, _)| flags.contains(written)).map(|(_, flag)| flag).collect()
+}
+
+fn binary_opcode(opcode: Ir) -> Option<Opcode> {
+    Some(match opcode {
+        Ir::Add => Opcode::Add,
+        Ir::Sub => Opcode::Sub,
+        Ir::Mul => Opcode::Mul,
+        Ir::UDiv => Opcode::UDiv,
+        Ir::SDiv => Opcode::SDiv,
+        Ir::URem => Opcode::URem,
+        Ir::SRem => Opcode::SRem,
+        Ir::Shl => Opcode::Shl,
+        Ir::LShr => Opcode::Srl,
+        Ir::AShr => Opcode::Sra,
+        Ir::And => Opcode::And,
+        Ir::Or => Opcode::Or,
+        Ir::Xor => Opcode::Xor,
+        _ => return None,
+    })
+}
+
+/// LLVM's name for the node of an instruction that is opaque here.
+fn opaque_name(opcode: Ir) -> &'static str {
+    match opcode {
+        Ir::FNeg => "fneg",
+        Ir::FAdd => "fadd",
+        Ir::FSub => "fsub",
+        Ir::FMul => "fmul",
+        Ir::FDiv => "fdiv",
+        Ir::FRem => "frem",
+        Ir::FPTrunc => "fp_round",
+        Ir::FPExt => "fp_extend",
+        Ir::FPToUI => "fp_to_uint",
+        Ir::FPToSI => "fp_to_sint",
+        Ir::UIToFP => "uint_to_fp",
+        Ir::SIToFP => "sint_to_fp",
+        Ir::FCmp => "fcmp",
+        Ir::Fence => "AtomicFence",
+        Ir::CmpXchg => "AtomicCmpSwap",
+        Ir::AtomicRmw => "AtomicRMW",
+        _ => "unknown",
+    }
+}
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn instruction(&mut self, instruction: &Instruction<'a>) -> Result<Parts, Failure> {
+        let (operands, line) = (instruction.operands, instruction.line);
+        let unsupported =
+            |what: &str| Failure::Skipped(Note { line, text: format!("{what} is not modelled") });
+        match (instruction.opcode, instruction.detail) {
+            (Ir::Load, Detail::Memory { align, range }) => return Ok(self.load(instruction, align, range)),
+            (Ir::Store, Detail::Memory { align, .. }) => self.store(instruction, align),
+            (Ir::Alloca, Detail::Alloca(&(_, align))) => return Ok(self.dynamic_alloca(instruction, align)),
+            (Ir::Call, Detail::Call(call)) => return self.call(instruction, call),
+            (Ir::Fence | Ir::CmpXchg | Ir::AtomicRmw, _) => {
+                if operands.first().and_then(|address| address.ty.address_space()) == Some(PRIVATE) {
+                    self.function.note(line, "an atomic operation on private memory is left out");
+                }
+                return Ok(self.effect(
+                    opaque_name(instruction.opcode),
+                    instruction.ty,
+                    operands,
+                    Flags::VARIES,
+                ));
+            }
+            (Ir::Ret, _) => self.ret(instruction),
+            (Ir::Br | Ir::Switch | Ir::Unreachable, _) => {
+                let values = self.values(operands);
+                let opcode = match instruction.opcode {
+                    Ir::Switch => Opcode::Switch,
+                    _ if values.is_empty() => Opcode::Br,
+                    _ => Opcode::BrCond,
+                };
+                self.terminate(opcode, &values);
+            }
+            (Ir::VaArg, _) => return Err(unsupported("va_arg")),
+            (Ir::IndirectBr | Ir::CallBr, _) => return Err(unsupported("an indirect branch")),
+            (Ir::Invoke | Ir::Resume | Ir::LandingPad, _) => return Err(unsupported("exception handling")),
+            _ => return Ok(self.expression(instruction)),
+        }
+        Ok(Parts::new())
+    }
+
+    /// An instruction or a constant expression that has no effect.
+    pub(super) fn expression(&mut self, instruction: &Instruction<'a>) -> Parts {
+        let (operands, flags) = (instruction.operands, node_flags(instruction.flags));
+        let ty = self.ty(instruction.ty);
+        if let Some(opcode) = binary_opcode(instruction.opcode) {
+            let (a, mut b) = (self.value(&operands[0]), self.value(&operands[1]));
+            if matches!(opcode, Opcode::Shl | Opcode::Srl | Opcode::Sra) && !ty.is_vector() {
+                b = self.resize(b, I32, Opcode::ZeroExtend);
+            }
+            return smallvec![self.dag.binary(opcode, a, b, flags)];
+        }
+        let cast = |builder: &mut Self, opcode| {
+            let value = builder.value(&operands[0]);
+            builder.dag.get(opcode, ty, &[value], Attr::None, flags)
+        };
+        smallvec![match (instruction.opcode, instruction.detail) {
+            (Ir::Trunc, _) => cast(self, Opcode::Truncate),
+            (Ir::ZExt, _) => cast(self, Opcode::ZeroExtend),
+            (Ir::SExt, _) => cast(self, Opcode::SignExtend),
+            (Ir::BitCast, _) => {
+                let value = self.value(&operands[0]);
+                self.dag.bitcast(value, ty)
+            }
+            (Ir::PtrToInt | Ir::PtrToAddr | Ir::IntToPtr, _) => {
+                let value = self.value(&operands[0]);
+                self.resize(value, ty, Opcode::ZeroExtend)
+            }
+            (Ir::AddrSpaceCast, _) => {
+                let value = self.value(&operands[0]);
+                self.address_space_cast(value, operands[0].ty, instruction.ty, false)
+            }
+            (Ir::GetElementPtr, Detail::Source(source)) => self.element_pointer(instruction, source),
+            (Ir::ICmp, Detail::Predicate(predicate)) => {
+                let values = self.values(operands);
+                self.dag.get(Opcode::SetCC, ty, &values, Attr::Predicate(predicate), Flags::empty())
+            }
+            (Ir::ExtractElement | Ir::InsertElement, _) => self.element_operation(instruction),
+            (Ir::ShuffleVector, _) => self.shuffle(instruction),
+            (Ir::Select, _) => {
+                let condition = self.value(&operands[0]);
+                let arms = self.parts(&operands[1]).into_iter().zip(self.parts(&operands[2]));
+                return arms.map(|(yes, no)| self.dag.select(condition, yes, no)).collect();
+            }
+            (Ir::Freeze, _) => {
+                let parts = self.parts(&operands[0]).into_iter();
+                return parts.map(|part| self.dag.unary(Opcode::Freeze, self.dag.ty(part), part)).collect();
+            }
+            (Ir::ExtractValue, Detail::Path(path)) => return self.extract_value(instruction, path),
+            (opcode, _) => return self.opaque(opaque_name(opcode), instruction.ty, operands, Flags::empty()),
+        }]
+    }
+
+    fn extract_value(&mut self, instruction: &Instruction<'a>, path: &[u32]) -> Parts {
+        let aggregate = &instruction.operands[0];
+        let first = leaves_before(aggregate.ty, path);
+        let member = first..first + leaf_count(instruction.ty) as usize;
+        match value_index(&self.function.body, aggregate.value) {
+            Some(local) => {
+                let whole = self.locate(local, aggregate.ty);
+                Parts::from_slice(&self.function.parts[whole][member])
+            }
+            None => Parts::from_slice(&self.parts(aggregate)[member]),
+        }
+    }
+
+    /// Writes over an aggregate that has no other use, so that a long chain of inserts is linear.
+    pub(super) fn insert_value(&mut self, local: usize, instruction: &Instruction<'a>) {
+        let ([aggregate, member], Detail::Path(path)) = (instruction.operands, instruction.detail) else {
+            return;
+        };
+        let member = self.parts(member);
+        let spare = value_index(&self.function.body, aggregate.value)
+            .filter(|&old| self.function.usages[old].uses == 1);
+        let whole = match spare {
+            Some(old) => self.locate(old, aggregate.ty),
+            None => {
+                let (copy, start) = (self.parts(aggregate), self.function.parts.len());
+                self.function.parts.extend_from_slice(&copy);
+                start..start + copy.len()
+            }
+        };
+        let first = whole.start + leaves_before(aggregate.ty, path);
+        self.function.parts[first..first + member.len()].copy_from_slice(&member);
+        self.define_at(local, whole);
+    }
+
+    /// An operation without effects whose results are unknown.
+    pub(super) fn opaque(
+        &mut self,
+        name: &'a str,
+        ty: ir::Type,
+        operands: &[Operand<'a>],
+        flags: Flags,
+    ) -> Parts {
+        let operands = self.values(operands);
+        let types: smallvec::SmallVec<[_; 2]> =
+            leaves(&self.function.module.layout, ty).iter().map(|leaf| leaf.ty).collect();
+        if types.is_empty() {
+            return Parts::new();
+        }
+        let node = self.dag.make(Opcode::Opaque, &types, &operands, Attr::Name(name), flags).node;
+        (0..types.len() as u32).map(|result| node.result(result)).collect()
+    }
+
+    /// An operation that is ordered with every access, and whose results are unknown.
+    pub(super) fn effect(
+        &mut self,
+        name: &'a str,
+        ty: ir::Type,
+        operands: &[Operand<'a>],
+        flags: Flags,
+    ) -> Parts {
+        let values = self.values(operands);
+        let operands: Vec<Value> = [self.after_loads()].into_iter().chain(values).collect();
+        let results = leaves(&self.function.module.layout, ty);
+        let types: Vec<_> = results.iter().map(|leaf| leaf.ty).chain([CHAIN]).collect();
+        let node = self.dag.make(Opcode::Opaque, &types, &operands, Attr::Name(name), flags).node;
+        self.chain = node.result(results.len() as u32);
+        (0..results.len() as u32).map(|result| node.result(result)).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! What each intrinsic means to the model, by its name.
+
+use crate::dag::Opcode;
+use crate::ir::{Constant, Instruction, Module, Value};
+
+/// An intrinsic, named without the `llvm.` and with its type suffixes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Intrinsic<'a>(pub &'a str);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Meaning {
+    /// The node of this opcode on this many arguments.
+    Node(Opcode, usize),
+    /// The node of this opcode, and a bit that tells of overflow.
+    WithOverflow(Opcode),
+    /// Its first argument, even to LLVM.
+    Identity,
+    /// One of the arguments at these places, in some lane, or else zero if `or_zero`.
+    OneOf {
+        arguments: &'static [usize],
+        or_zero: bool,
+    },
+    WorkItemId(usize),
+    WorkGroupId(usize),
+    WaveSize,
+    PointerMask,
+    NonNullCast,
+    Copy,
+    Move,
+    Set,
+    LifetimeEnd,
+    /// It leaves nothing in the DAG that bears on an access.
+    Ignored,
+    Unknown,
+}
+
+const FIRST: Meaning = Meaning::OneOf { arguments: &[0], or_zero: false };
+const FIRST_OR_SECOND: Meaning = Meaning::OneOf { arguments: &[0, 1], or_zero: false };
+
+impl<'a> Intrinsic<'a> {
+    pub fn called_by(module: &Module<'a>, call: &Instruction) -> Option<Self> {
+        match call.operands.last()?.value {
+            Value::Constant(Constant::Global(id)) => {
+                module.globals[id.0 as usize].name.strip_prefix("llvm.").map(Self)
+            }
+            _ => None,
+        }
+    }
+
+    /// The first two words of the name after any `amdgcn.`, and whether it had that prefix.
+    fn words(self) -> (bool, &'a str, &'a str) {
+        let target = self.0.strip_prefix("amdgcn.");
+        let word = |text: &'a str| match text.bytes().position(|byte| byte == b'.') {
+            Some(dot) => (&text[..dot], &text[dot + 1..]),
+            None => (text, ""),
+        };
+        let (first, rest) = word(target.unwrap_or(self.0));
+        (target.is_some(), first, word(rest).0)
+    }
+
+    pub fn meaning(self) -> Meaning {
+        use Meaning::*;
+        match self.words() {
+            (true, first, second) => self.target_meaning(first, second),
+            (_, "umin", _) => Node(Opcode::UMin, 2),
+            (_, "umax", _) => Node(Opcode::UMax, 2),
+            (_, "smin", _) => Node(Opcode::SMin, 2),
+            (_, "smax", _) => Node(Opcode::SMax, 2),
+            (_, "abs", _) => Node(Opcode::Abs, 1),
+            (_, "ctpop", _) => Node(Opcode::Ctpop, 1),
+            (_, "ctlz", _) => Node(Opcode::Ctlz, 1),
+            (_, "cttz", _) => Node(Opcode::Cttz, 1),
+            (_, "bswap", _) => Node(Opcode::Bswap, 1),
+            (_, "bitreverse", _) => Node(Opcode::BitReverse, 1),
+            (_, "fshl", _) => Node(Opcode::Fshl, 3),
+            (_, "fshr", _) => Node(Opcode::Fshr, 3),
+            (_, "uadd", "sat") => Node(Opcode::UAddSat, 2),
+            (_, "usub", "sat") => Node(Opcode::USubSat, 2),
+            (_, "sadd", "sat") => Node(Opcode::SAddSat, 2),
+            (_, "ssub", "sat") => Node(Opcode::SSubSat, 2),
+            (_, "uadd" | "sadd", "with") => WithOverflow(Opcode::Add),
+            (_, "usub" | "ssub", "with") => WithOverflow(Opcode::Sub),
+            (_, "umul" | "smul", "with") => WithOverflow(Opcode::Mul),
+            (_, "expect" | "annotation" | "launder" | "strip", _) | (_, "ptr", "annotation") => Identity,
+            (_, "ssa", "copy") => FIRST,
+            (_, "ptrmask", _) => PointerMask,
+            (_, "memcpy", _) => Copy,
+            (_, "memmove", _) => Move,
+            (_, "memset", _) => Set,
+            (_, "lifetime", "end") => LifetimeEnd,
+            (_, "lifetime" | "dbg" | "assume" | "donothing" | "sideeffect" | "invariant" | "var", _) => {
+                Ignored
+            }
+            (_, "experimental", "noalias") => Ignored,
+            _ => Unknown,
+        }
+    }
+
+    fn target_meaning(self, first: &str, second: &str) -> Meaning {
+        use Meaning::*;
+        let dimension = ["x", "y", "z"].iter().position(|letter| self.0.rsplit('.').next() == Some(letter));
+        match (first, second) {
+            ("ubfe", _) => Node(Opcode::BfeU32, 3),
+            ("sbfe", _) => Node(Opcode::BfeI32, 3),
+            ("mul", "u24") => Node(Opcode::MulU24, 2),
+            ("mul", "i24") => Node(Opcode::MulI24, 2),
+            ("mulhi", "u24") => Node(Opcode::MulHiU24, 2),
+            ("mulhi", "i24") => Node(Opcode::MulHiI24, 2),
+            ("perm", "") => Node(Opcode::Perm, 3),
+            ("alignbit", _) => Node(Opcode::Fshr, 3),
+            ("mbcnt", "lo") => Node(Opcode::MbcntLo, 2),
+            ("mbcnt", "hi") => Node(Opcode::MbcntHi, 2),
+            ("workitem", "id") => dimension.map_or(Unknown, WorkItemId),
+            ("workgroup", "id") => dimension.map_or(Unknown, WorkGroupId),
+            ("wavefrontsize", _) => WaveSize,
+            ("addrspacecast", "nonnull") => NonNullCast,
+            ("readfirstlane" | "readlane" | "wwm" | "softwqm" | "strict" | "permlane64", _) => FIRST,
+            ("wqm", _) if !matches!(second, "vote" | "demote") => FIRST,
+            ("set", "inactive") => FIRST_OR_SECOND,
+            ("writelane", _) => OneOf { arguments: &[0, 2], or_zero: false },
+            ("mov", "dpp8") | ("ds", "swizzle") => OneOf { arguments: &[0], or_zero: true },
+            ("ds", "bpermute" | "permute") => OneOf { arguments: &[1], or_zero: true },
+            ("update", "dpp") => OneOf { arguments: &[0, 1], or_zero: true },
+            ("permlane16" | "permlanex16", _) if second != "swap" => {
+                OneOf { arguments: &[0, 1], or_zero: true }
+            }
+            _ => Unknown,
+        }
+    }
+
+    /// The result's divergence, if the arguments have no say.
+    pub fn divergence(self) -> Option<bool> {
+        let (true, first, second) = self.words() else { return None };
+        match (first, second) {
+            ("readfirstlane" | "readlane" | "ballot" | "icmp" | "fcmp", _)
+            | ("if", "break")
+            | ("wave", "reduce") => Some(false),
+            (
+                "workitem" | "mbcnt" | "interp" | "writelane" | "ds" | "lds" | "live" | "ps" | "inverse"
+                | "dead",
+                _,
+            )
+            | ("mov" | "update" | "set" | "permlane16" | "permlanex16" | "permlane64" | "mfma" | "wmma", _) => {
+                Some(true)
+            }
+            _ => self.0.contains("atomic").then_some(true),
+        }
+    }
+
+    /// Whether the call is ordered with memory accesses, as far as its name tells.
+    pub fn has_effects(self) -> bool {
+        match self.words() {
+            (true, first, _) => matches!(
+                first,
+                "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop"
+            ),
+            (false, first, _) => {
+                matches!(first, "stacksave" | "readcyclecounter" | "readsteadycounter" | "read_register")
+            }
+        }
+    }
+}

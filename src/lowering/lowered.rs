@@ -1,0 +1,109 @@
+//! A function as DAGs: its blocks, and the registers and stack that join them.
+
+use crate::Error;
+use crate::dag::{Dag, Range, Reg, Slot, Type};
+use crate::known_bits::Known64;
+
+/// What is known of an integer register wherever it is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Facts {
+    pub known: Known64,
+    pub sign_bits: u32,
+}
+
+/// A virtual register. Each holds one scalar or vector and is written in one place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Register {
+    pub ty: Type,
+    pub role: Role,
+    /// The line of the function or the instruction that it belongs to.
+    pub line: u32,
+    /// The alignment that the IR promises for an input pointer, or 1. LLVM does not use it.
+    pub align: u64,
+    /// Its entry in the live-out table. Only integers of at most 64 bits have one, above `-O0`.
+    pub live_out: Option<Facts>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// An input, fixed for the whole call, within the range that the ABI guarantees.
+    Argument(Option<Range>),
+    /// An input that each call writes anew, within the range that the ABI guarantees.
+    CallResult(Option<Range>),
+    /// Written by a `CopyToReg`, and read in other blocks.
+    Export,
+    /// Written by a `CopyToReg` of the hidden return pointer, and read at each return.
+    Demote,
+    /// Written on entry to a block by one of its [`Phi`]s.
+    Phi,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Phi {
+    pub reg: Reg,
+    /// For each predecessor, by its [`Block::index`].
+    pub incoming: Vec<(u32, Incoming)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Incoming {
+    Reg(Reg),
+    /// The bits of a scalar, zero-extended; or zero in every lane of a vector.
+    Constant(u64),
+    /// The address of a stack slot.
+    Slot(Slot),
+    /// Undefined, or a constant of another kind, which may be any value.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub(crate) struct Block<'a> {
+    pub name: &'a str,
+    /// Its place in the text, by which other blocks name it.
+    pub index: u32,
+    pub phis: Vec<Phi>,
+    /// Its root is its terminator. `unreachable` is a `br` with no successor.
+    pub dag: Dag<'a>,
+    pub successors: &'a [u32],
+}
+
+/// An alloca, a temporary or a stack argument.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StackObject {
+    pub slot: Slot,
+    pub bytes: u64,
+}
+
+/// A reason to doubt a function's answer, or to leave the function out.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Note {
+    pub line: u32,
+    pub text: String,
+}
+
+impl std::fmt::Display for Note {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}: {}", self.line, self.text)
+    }
+}
+
+/// What the blocks of one function share.
+#[derive(Debug, Default)]
+pub(crate) struct Frame {
+    /// Indexed by [`Reg`].
+    pub registers: Vec<Register>,
+    /// A slot's object is at its index, or at `-1 - index` if that is negative.
+    pub stack: Vec<StackObject>,
+    /// Where the hidden pointer is parked, if the return is demoted.
+    pub demote_register: Option<Reg>,
+    pub notes: Vec<Note>,
+}
+
+/// Why a function has no answer.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// It uses something that is not modelled.
+    Skipped(Note),
+    /// It is bad input, such as an unknown `"target-cpu"`, or past a limit.
+    Refused(Error),
+}

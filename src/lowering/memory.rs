@@ -1,0 +1,125 @@
+//! Loads and stores, one for each leaf of a value.
+
+use super::builder::{Builder, Parts};
+use super::plan::value_index;
+use super::types::{Leaf, leaves};
+use crate::dag::{I32, Memory, Object, Range, Value};
+use crate::ir::{self, Instruction, Opcode, Operand, Passing};
+
+const MOST_OFFSETS: u32 = 10;
+
+impl<'a> Builder<'_, 'a> {
+    /// The memory that `pointer` points to, with a type still to be set.
+    pub(super) fn memory_at(&self, pointer: &Operand<'a>, align: u64, volatile: bool) -> Memory {
+        let space = pointer.ty.address_space().unwrap_or_default();
+        Memory { volatile, object: self.object(pointer.value), ..Memory::new(I32, space, align) }
+    }
+
+    fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
+        self.memory_at(pointer, align, instruction.flags.intersects(ir::Flags::VOLATILE | ir::Flags::ATOMIC))
+    }
+
+    /// Follows offsets and casts back to an object, as far as LLVM's alias analysis does.
+    fn object(&self, mut pointer: ir::Value<'a>) -> Object {
+        let body = &self.function.body;
+        for _ in 0..MOST_OFFSETS {
+            let is_distinct = match pointer {
+                ir::Value::Constant(_) => break,
+                ir::Value::Parameter(index) => {
+                    let attributes = &self.function.function.parameters[index as usize].attributes;
+                    attributes.noalias || matches!(attributes.pointee, Some((Passing::ByVal, _)))
+                }
+                ir::Value::Instruction(index) => match body.instructions[index as usize] {
+                    Instruction { opcode: Opcode::Alloca, .. } => true,
+                    Instruction {
+                        opcode: Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast,
+                        operands,
+                        ..
+                    } => {
+                        pointer = operands[0].value;
+                        continue;
+                    }
+                    _ => break,
+                },
+            };
+            let number = value_index(body, pointer).and_then(|local| u16::try_from(local).ok());
+            return if is_distinct {
+                number.map_or(Object::Unknown, Object::Distinct)
+            } else {
+                Object::Argument
+            };
+        }
+        Object::Unknown
+    }
+
+    /// The access to one leaf. Above `-O0`, LLVM sees that a stack address is better aligned than stated.
+    pub(super) fn leaf_access(&mut self, address: Value, leaf: Leaf, whole: Memory) -> (Value, Memory) {
+        let address = self.dag.object_offset(address, leaf.offset);
+        let mut memory = whole.part(leaf.offset, leaf.ty);
+        if self.function.optimizes() && !self.function.frame.stack.is_empty() {
+            memory.align_log2 = memory.align_log2.max(self.dag.stack_align(address).ilog2() as u8);
+        }
+        (address, memory)
+    }
+
+    pub(super) fn load(&mut self, instruction: &Instruction<'a>, align: u64, range: Option<&Range>) -> Parts {
+        let pointer = &instruction.operands[0];
+        let (address, whole) = (self.value(pointer), self.memory(instruction, pointer, align));
+        self.load_leaves(address, &leaves(&self.function.module.layout, instruction.ty), whole, range)
+    }
+
+    pub(super) fn load_leaves(
+        &mut self,
+        address: Value,
+        leaves: &[Leaf],
+        whole: Memory,
+        range: Option<&Range>,
+    ) -> Parts {
+        let chain = if whole.volatile { self.after_loads() } else { self.chain };
+        let mut values = Parts::with_capacity(leaves.len());
+        for &leaf in leaves {
+            let (address, memory) = self.leaf_access(address, leaf, whole);
+            let mut value = self.dag.load(chain, address, leaf.ty, memory);
+            if let Some(&range) = range.filter(|_| leaf.ty.is_int()) {
+                value = self.dag.with_range(value, range);
+            }
+            self.pending_loads.push(value.node.result(1));
+            values.push(value);
+        }
+        if whole.volatile {
+            self.after_loads();
+        }
+        values
+    }
+
+    pub(super) fn store(&mut self, instruction: &Instruction<'a>, align: u64) {
+        let [stored, pointer] = instruction.operands else { return };
+        let (values, address) = (self.parts(stored), self.value(pointer));
+        let (chain, whole) = (self.after_loads(), self.memory(instruction, pointer, align));
+        self.chain = self.store_leaves(
+            chain,
+            address,
+            &leaves(&self.function.module.layout, stored.ty),
+            &values,
+            whole,
+        );
+    }
+
+    /// The chain after storing each value at its leaf's offset.
+    pub(super) fn store_leaves(
+        &mut self,
+        chain: Value,
+        address: Value,
+        leaves: &[Leaf],
+        values: &[Value],
+        whole: Memory,
+    ) -> Value {
+        let stores: Parts = (leaves.iter().zip(values))
+            .map(|(&leaf, &value)| {
+                let (address, memory) = self.leaf_access(address, leaf, whole);
+                self.dag.store(chain, value, address, memory)
+            })
+            .collect();
+        if stores.is_empty() { chain } else { self.dag.token_factor(&stores) }
+    }
+}

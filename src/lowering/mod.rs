@@ -1,0 +1,29 @@
+//! Turns IR into one DAG for each block, as LLVM's `SelectionDAGBuilder` does.
+//!
+//! The public part is the policy for a demoted return's hidden pointer.
+
+mod address;
+mod arguments;
+mod builder;
+mod calls;
+mod constants;
+mod convention;
+mod flow;
+mod function;
+mod instructions;
+mod intrinsic;
+mod live_out;
+mod lowered;
+mod memory;
+mod plan;
+mod returns;
+mod sret;
+mod transfers;
+mod types;
+mod uniformity;
+mod vectors;
+
+pub(crate) use function::{Lowering, Settings};
+pub(crate) use live_out::{merge_phi, registers_written};
+pub(crate) use lowered::*;
+pub use sret::{Assertion, DemotedPointer, SretPolicy};

@@ -1,0 +1,53 @@
+//! Returns, and the hidden pointer through which a demoted one is stored.
+
+use super::builder::Builder;
+use super::types::leaves;
+use super::{Assertion, DemotedPointer, Facts, Role, SretPolicy};
+use crate::dag::{I32, Memory, Opcode, Origin, PRIVATE, Value};
+use crate::ir::Instruction;
+
+impl<'a> Builder<'_, 'a> {
+    /// What the target says of an incoming sret pointer: it is an address on the caller's stack.
+    pub(super) fn sret_fact(&self) -> Assertion {
+        let settings = &self.function.settings;
+        settings.sret_fact.unwrap_or(Assertion::Zext(32 - settings.target.stack_high_zeros()))
+    }
+
+    /// Parks the hidden pointer in the demote register, and settles what a return may assert of it.
+    pub(super) fn park_hidden_pointer(&mut self, pointer: Value) {
+        let reg = self.input(I32, Role::Demote);
+        self.function.frame.demote_register = Some(reg);
+        self.chain = self.dag.copy_to_reg(self.chain, reg, pointer);
+
+        let facts = Facts::of(&mut self.function.analysis, &self.dag, pointer);
+        let settings = self.function.settings;
+        let recorded =
+            (matches!(settings.sret, SretPolicy::LiveOut) && self.function.optimizes()).then_some(facts);
+        self.function.frame.registers[reg.0 as usize].live_out = recorded;
+        self.function.return_assertion = match settings.sret {
+            SretPolicy::Opaque | SretPolicy::LiveOut => recorded.map_or(Assertion::None, Facts::assertion),
+            SretPolicy::TargetHook => self.sret_fact(),
+            SretPolicy::Custom(rule) => rule(&DemotedPointer {
+                known: facts.known.into(),
+                sign_bits: facts.sign_bits,
+                opt_level: settings.opt_level,
+            }),
+        };
+    }
+
+    pub(super) fn ret(&mut self, instruction: &Instruction<'a>) {
+        let values = self.values(instruction.operands);
+        let (Some(reg), [operand]) = (self.function.frame.demote_register, instruction.operands) else {
+            return self.terminate(Opcode::Return, &values);
+        };
+        let pointer = self.read_register(self.chain, reg, true);
+        let pointer = self.function.return_assertion.apply(&mut self.dag, pointer);
+        let layout = &self.function.module.layout;
+        let whole = Memory {
+            origin: Origin::Return,
+            ..Memory::new(I32, PRIVATE, layout.preferred_align(operand.ty))
+        };
+        self.chain = self.store_leaves(self.chain, pointer, &leaves(layout, operand.ty), &values, whole);
+        self.terminate(Opcode::Return, &[]);
+    }
+}

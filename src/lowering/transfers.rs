@@ -1,0 +1,133 @@
+//! `memcpy`, `memmove` and `memset` of a constant length, as the loads and stores they become.
+
+use super::Failure;
+use super::arguments::STACK_ALIGN;
+use super::builder::Builder;
+use super::intrinsic::Meaning;
+use super::types::Leaf;
+use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
+use crate::ir::{self, Operand, ValueAttributes};
+
+/// One end of a transfer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub address: Value,
+    pub memory: Memory,
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// Takes the destination, the source or the byte, the length, and whether it is volatile.
+    pub(super) fn memory_intrinsic(
+        &mut self,
+        meaning: Meaning,
+        arguments: &[Operand<'a>],
+        attributes: &[ValueAttributes],
+    ) -> Result<(), Failure> {
+        let values = [0, 1, 2, 3].map(|index| self.value(&arguments[index]));
+        let line = self.dag.source.line;
+        let is_private = arguments.iter().any(|argument| argument.ty.address_space() == Some(PRIVATE));
+        let is_byte = meaning != Meaning::Set || self.dag.ty(values[1]) == I8;
+        let Some(bytes) = self.dag.as_constant(values[2]).filter(|_| is_private && is_byte) else {
+            if is_private {
+                self.function.note(
+                    line,
+                    "a memory intrinsic of unknown length is left out; an earlier pass makes it a loop",
+                );
+            }
+            self.effect("memory_intrinsic", ir::Type::Void, arguments, Flags::empty());
+            return Ok(());
+        };
+        self.function.check_bytes(bytes, "a memory intrinsic", line)?;
+        if bytes == 0 || self.dag.is_undef(values[1]) {
+            return Ok(());
+        }
+        let pointers = if meaning == Meaning::Set { &attributes[..1] } else { &attributes[..2] };
+        let align = pointers.iter().map(|pointer| pointer.align.unwrap_or(1)).min().unwrap_or(1);
+        let volatile = self.dag.as_constant(values[3]) != Some(0);
+        let [to, from] = [0, 1].map(|index| Place {
+            address: values[index],
+            memory: self.memory_at(&arguments[index], align, volatile),
+        });
+        let chain = self.after_loads();
+        self.chain = match meaning {
+            Meaning::Set => self.fill(chain, to, values[1], bytes),
+            _ => self.copy(chain, to, from, bytes, meaning == Meaning::Copy),
+        };
+        Ok(())
+    }
+
+    /// The chain after loading everything and then storing it.
+    pub(super) fn copy(
+        &mut self,
+        chain: Value,
+        mut to: Place,
+        mut from: Place,
+        bytes: u64,
+        may_repeat_bytes: bool,
+    ) -> Value {
+        let steps = self.steps(&mut to, bytes, may_repeat_bytes);
+        from.memory.align_log2 = from.memory.align_log2.max(self.dag.stack_align(from.address).ilog2() as u8);
+        let values: Vec<_> = (steps.iter())
+            .map(|&step| {
+                let (address, memory) = self.leaf_access(from.address, step, from.memory);
+                self.dag.load(chain, address, step.ty, memory)
+            })
+            .collect();
+        let chains: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
+        let loaded = if chains.is_empty() { chain } else { self.dag.token_factor(&chains) };
+        self.dag.source.order += 1;
+        self.store_leaves(loaded, to.address, &steps, &values, to.memory)
+    }
+
+    fn fill(&mut self, chain: Value, mut to: Place, byte: Value, bytes: u64) -> Value {
+        let steps = self.steps(&mut to, bytes, true);
+        let values: Vec<_> = (steps.iter())
+            .map(|step| {
+                let lane = step.ty.element();
+                let (wide, ones) =
+                    (self.resize(byte, lane, Opcode::ZeroExtend), self.dag.constant(u64::MAX / 0xff, lane));
+                let repeated = self.dag.binary(Opcode::Mul, wide, ones, Flags::empty());
+                if step.ty.is_vector() { self.dag.splat(repeated, step.ty) } else { repeated }
+            })
+            .collect();
+        self.store_leaves(chain, to.address, &steps, &values, to.memory)
+    }
+
+    /// The accesses that cover `bytes`, widest first. The last may step back over bytes already moved.
+    fn steps(&mut self, to: &mut Place, bytes: u64, may_repeat_bytes: bool) -> Vec<Leaf> {
+        let target = self.function.settings.target;
+        // LLVM raises the alignment of a whole stack object to suit the first step.
+        let can_realign = self.dag.as_slot(to.address).is_some_and(|slot| slot.index >= 0);
+        let (space, align) = (to.memory.space, if can_realign { 1 } else { to.memory.align() });
+        let is_word_aligned = can_realign || align >= 4;
+        let mut ty = match bytes {
+            16.. if is_word_aligned => I32.vector(4),
+            8.. if is_word_aligned => I32.vector(2),
+            _ if can_realign || target.allows_misaligned_in(space, align) => Type::int(64),
+            _ => Type::int(8 * align.min(8) as u32),
+        };
+        let (mut steps, mut offset) = (Vec::new(), 0);
+        while offset < bytes {
+            let left = bytes - offset;
+            while u64::from(ty.bytes()) > left {
+                let narrower = if ty.is_vector() { I32 } else { Type::int(ty.bits() / 2) };
+                let repeats = may_repeat_bytes && !to.memory.volatile && !steps.is_empty();
+                if repeats
+                    && u64::from(narrower.bytes()) < left
+                    && target.is_fast_misaligned(ty, space, align)
+                {
+                    offset = bytes - u64::from(ty.bytes());
+                    break;
+                }
+                ty = narrower;
+            }
+            steps.push(Leaf { ty, offset });
+            offset += u64::from(ty.bytes());
+        }
+        if let Some(first) = steps.first().filter(|_| can_realign) {
+            let raised = u64::from(first.ty.bytes()).min(STACK_ALIGN).ilog2() as u8;
+            to.memory.align_log2 = to.memory.align_log2.max(raised);
+        }
+        steps
+    }
+}

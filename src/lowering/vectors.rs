@@ -1,0 +1,43 @@
+//! Extracting, inserting and shuffling the lanes of vectors.
+
+use super::builder::Builder;
+use crate::dag::{Attr, Flags, I32, Opcode, Value};
+use crate::ir::Instruction;
+
+impl<'a> Builder<'_, 'a> {
+    /// `extractelement` or `insertelement`, whose last operand is the lane.
+    pub(super) fn element_operation(&mut self, instruction: &Instruction<'a>) -> Value {
+        let mut operands = self.values(instruction.operands);
+        let last = operands.len() - 1;
+        operands[last] = self.resize(operands[last], I32, Opcode::ZeroExtend);
+        let opcode = if last == 1 { Opcode::ExtractElement } else { Opcode::InsertElement };
+        self.dag.get(opcode, self.ty(instruction.ty), &operands, Attr::None, Flags::empty())
+    }
+
+    pub(super) fn shuffle(&mut self, instruction: &Instruction<'a>) -> Value {
+        let (values, ty) = (self.values(instruction.operands), self.ty(instruction.ty));
+        let (sources, source_lanes) = (&values[..2], self.dag.ty(values[0]).lanes());
+        // Each lane's source and place in it; none if it is undefined.
+        let picks: Vec<_> = (0..ty.lanes())
+            .map(|lane| {
+                let pick = self.dag.slice(values[2], 32 * lane, I32);
+                let pick = self.dag.as_constant(pick)? as u32;
+                let source = *sources.get((pick / source_lanes) as usize)?;
+                (!self.dag.is_undef(source)).then_some((source, pick % source_lanes))
+            })
+            .collect();
+        if let Some((source, first)) = picks[0]
+            && first.is_multiple_of(ty.lanes())
+            && (first..).zip(&picks).all(|(lane, &pick)| pick == Some((source, lane)))
+        {
+            return self.dag.slice(source, first * ty.lane_bits(), ty);
+        }
+        let lanes: Vec<_> = (picks.into_iter())
+            .map(|pick| match pick {
+                Some((source, lane)) => self.dag.slice(source, lane * ty.lane_bits(), ty.element()),
+                None => self.dag.undef(ty.element()),
+            })
+            .collect();
+        self.dag.get(Opcode::BuildVector, ty, &lanes, Attr::None, Flags::empty())
+    }
+}

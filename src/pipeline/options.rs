@@ -1,0 +1,53 @@
+//! The settings of a run.
+
+use crate::known_bits::Precision;
+use crate::lowering::{Assertion, SretPolicy};
+use crate::target::Cpu;
+
+/// What to compile for, and how much the selector may know.
+///
+/// ```
+/// let mut options = bitdag::Options::default();
+/// options.cpu = "gfx900".parse()?;
+/// options.opt_level = 0;
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-mcpu`. A function's `"target-cpu"` attribute wins over it.
+    pub cpu: Cpu,
+    /// `-mattr`, such as `+enable-flat-scratch`. It is applied after `"target-features"`.
+    pub features: String,
+    /// `-mtriple`, which wins over the file's own. Only its OS matters.
+    pub triple: Option<String>,
+    /// From 0 to 3; the default is 2. Only 0 differs from the others.
+    pub opt_level: u8,
+    /// How facts about a demoted return's pointer reach the return.
+    pub sret: SretPolicy,
+    /// Replaces what the target asserts about an incoming sret pointer.
+    pub sret_fact: Option<Assertion>,
+    /// The precision of the selector's questions.
+    pub precision: Precision,
+    /// The recursion limit of `llvm` precision; LLVM's is 6.
+    pub max_depth: u32,
+    /// Whether a base must be proved non-negative where the hardware needs that.
+    /// Switching this off gives wrong code, which `verify` shows.
+    pub sign_check: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            cpu: Cpu::default(),
+            features: String::new(),
+            triple: None,
+            opt_level: 2,
+            sret: SretPolicy::default(),
+            sret_fact: None,
+            precision: Precision::Llvm,
+            max_depth: 6,
+            sign_check: true,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! MUBUF addressing: a base register, which may be range-checked, and an unsigned immediate.
+
+use super::{Addressing, Reason, Selector};
+use crate::dag::Value;
+
+const NULL: u64 = u32::MAX as u64;
+
+impl Selector<'_, '_> {
+    pub(super) fn mubuf(&mut self, address: Value) -> Addressing {
+        match self.dag.as_constant(address) {
+            Some(NULL) => return Addressing::unfolded(address, Reason::NullPointer),
+            Some(constant) => {
+                let imm = constant as i64 & self.target.immediates().end();
+                let remainder = constant as i64 - imm;
+                return Addressing {
+                    base: None,
+                    remainder,
+                    ..Addressing::folded(address, imm, Reason::ConstantAddress)
+                };
+            }
+            None => {}
+        }
+        let (base, offset) = match self.split(address) {
+            Ok(parts) => parts,
+            Err(reason) => return Addressing::unfolded(address, reason),
+        };
+        if !self.target.is_legal_immediate(offset) {
+            return Addressing::unfolded(address, Reason::OffsetOutOfRange);
+        }
+        let asked = self.target.checks_base_sign().then_some(base);
+        match self.judge_base(base) {
+            Ok(reason) => Addressing { asked, ..Addressing::folded(base, offset, reason) },
+            Err(reason) => Addressing { asked, ..Addressing::unfolded(address, reason) },
+        }
+    }
+}

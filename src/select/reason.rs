@@ -1,0 +1,43 @@
+//! The rule that decided an access.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Why an access has the immediate that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Folded: the base's sign bit is known to be zero.
+    BaseNonNegative,
+    /// Folded: this hardware accepts a negative base.
+    NoRangeCheck,
+    /// Folded: the addition cannot wrap, so the base is no larger than a valid address.
+    NoUnsignedWrap,
+    /// Folded: with a small negative offset, only a non-negative base gives a valid address.
+    SmallNegativeOffset,
+    /// Folded only because the sign check is switched off.
+    SignCheckRemoved,
+    /// The address is a constant, whose low bits are the immediate.
+    ConstantAddress,
+    /// The offset is too large, and the immediate holds what is left of it after an addition.
+    SplitOffset,
+    /// Not folded: the address has no constant part.
+    NoOffset,
+    /// Not folded: the base's sign bit is not known to be zero.
+    BaseMayBeNegative,
+    /// Not folded: the immediate cannot encode the offset.
+    OffsetOutOfRange,
+    /// Not folded: the constant is joined by an `or` whose operands may share a bit.
+    OrMayOverlap,
+    /// Not folded: the address is the private null pointer, -1.
+    NullPointer,
+}
+
+impl fmt::Display for Reason {
+    /// The name that reports use.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

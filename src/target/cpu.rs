@@ -1,0 +1,140 @@
+//! The table of processors.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Generation {
+    Gfx6,
+    Gfx7,
+    Gfx8,
+    Gfx9,
+    Gfx10,
+    Gfx11,
+    Gfx12,
+}
+
+bitflags::bitflags! {
+    /// The features that bear on private accesses.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Feature: u32 {
+        const WAVE32 = 1;
+        const WAVE64 = 1 << 1;
+        const FLAT_SCRATCH_INSTRUCTIONS = 1 << 2;
+        const ENABLE_FLAT_SCRATCH = 1 << 3;
+        const ARCHITECTED_FLAT_SCRATCH = 1 << 4;
+        const UNALIGNED_MODE = 1 << 5;
+        const UNALIGNED_SCRATCH = 1 << 6;
+        const UNALIGNED_BUFFER = 1 << 7;
+        const NEGATIVE_OFFSET_BUG = 1 << 8;
+        const NEGATIVE_UNALIGNED_OFFSET_BUG = 1 << 9;
+        const ELEMENT_SIZE_8 = 1 << 10;
+        const ELEMENT_SIZE_16 = 1 << 11;
+        const CU_MODE = 1 << 12;
+        /// A scratch instruction can add a scalar and a vector register.
+        const SVS_MODE = 1 << 13;
+    }
+}
+
+/// Processors that select private accesses alike.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Family {
+    names: &'static str,
+    pub generation: Generation,
+    /// The vector registers of one SIMD, in waves of 64.
+    pub vgprs: u32,
+    extra: Feature,
+}
+
+const fn family(names: &'static str, generation: Generation, vgprs: u32, extra: Feature) -> Family {
+    Family { names, generation, vgprs, extra }
+}
+
+const PLAIN: Feature = Feature::empty();
+const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE);
+
+#[rustfmt::skip]
+static FAMILIES: &[Family] = &[
+    family("fiji carrizo iceland polaris10 polaris11 stoney tonga tongapro gfx801 gfx802 gfx803 gfx805 gfx810",
+        Generation::Gfx8, 256, PLAIN),
+    family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, 256, PLAIN),
+    family("generic-hsa bonaire hawaii kabini kaveri mullins gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
+        Generation::Gfx7, 256, PLAIN),
+    family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, 256, PLAIN),
+    family("gfx90a", Generation::Gfx9, 512, PLAIN),
+    family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, 512, CDNA3),
+    family("gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013",
+        Generation::Gfx10, 512, Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
+    family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036", Generation::Gfx10, 512, PLAIN),
+    family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153", Generation::Gfx11, 512, PLAIN),
+    family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, 768, PLAIN),
+    family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, 768, PLAIN),
+    family("gfx1250 gfx1251", Generation::Gfx12, 768, PLAIN),
+];
+
+impl Family {
+    pub fn features(&self) -> Feature {
+        let since = |first, features| if self.generation >= first { features } else { PLAIN };
+        let wave = if self.generation >= Generation::Gfx10 { Feature::WAVE32 } else { Feature::WAVE64 };
+        let mut features = self.extra
+            | wave
+            | since(Generation::Gfx7, Feature::UNALIGNED_BUFFER)
+            | since(Generation::Gfx9, Feature::FLAT_SCRATCH_INSTRUCTIONS | Feature::UNALIGNED_SCRATCH)
+            | since(Generation::Gfx11, CDNA3);
+        features.set(Feature::NEGATIVE_OFFSET_BUG, self.generation == Generation::Gfx9);
+        features
+    }
+}
+
+/// A processor that `llc -mtriple=amdgcn -mcpu=help` lists. The default is fiji.
+///
+/// ```
+/// use bitdag::Cpu;
+///
+/// assert_eq!("gfx900".parse::<Cpu>()?.name(), "gfx900");
+/// assert!("figi".parse::<Cpu>().unwrap_err().message().contains("fiji"));
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cpu {
+    name: &'static str,
+    pub(super) family: &'static Family,
+}
+
+impl Cpu {
+    /// Every processor.
+    pub fn all() -> impl Iterator<Item = Self> {
+        FAMILIES.iter().flat_map(|family| family.names.split(' ').map(move |name| Self { name, family }))
+    }
+
+    /// Its name, as `-mcpu` takes it.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self { name: "fiji", family: &FAMILIES[0] }
+    }
+}
+
+impl FromStr for Cpu {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::all().find(|cpu| cpu.name == name).ok_or_else(|| {
+            let typed = name.to_lowercase();
+            let nearest = Self::all().min_by_key(|cpu| strsim::damerau_levenshtein(cpu.name, &typed));
+            Error::new(format!("unknown CPU '{name}'; did you mean '{}'?", nearest.unwrap_or_default()))
+        })
+    }
+}
+
+impl fmt::Display for Cpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

@@ -1,0 +1,100 @@
+//! A processor with its features switched on or off.
+
+use super::{Cpu, Feature, Generation};
+
+const FEATURE_NAMES: [(&str, Feature); 14] = [
+    ("wavefrontsize32", Feature::WAVE32),
+    ("wavefrontsize64", Feature::WAVE64),
+    ("flat-scratch-insts", Feature::FLAT_SCRATCH_INSTRUCTIONS),
+    ("enable-flat-scratch", Feature::ENABLE_FLAT_SCRATCH),
+    ("architected-flat-scratch", Feature::ARCHITECTED_FLAT_SCRATCH),
+    ("unaligned-access-mode", Feature::UNALIGNED_MODE),
+    ("unaligned-scratch-access", Feature::UNALIGNED_SCRATCH),
+    ("unaligned-buffer-access", Feature::UNALIGNED_BUFFER),
+    ("negative-scratch-offset-bug", Feature::NEGATIVE_OFFSET_BUG),
+    ("negative-unaligned-scratch-offset-bug", Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
+    ("max-private-element-size-4", Feature::empty()),
+    ("max-private-element-size-8", Feature::ELEMENT_SIZE_8),
+    ("max-private-element-size-16", Feature::ELEMENT_SIZE_16),
+    ("cumode", Feature::CU_MODE),
+];
+
+/// Each entry of a list such as `+a,-b`, as its name and whether it is switched on.
+fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
+    let entries = list.split(',').map(str::trim).filter(|entry| !entry.is_empty());
+    entries.map(|entry| (entry.trim_start_matches(['+', '-']), !entry.starts_with('-')))
+}
+
+/// The first feature of a list that the model does not read, and the nearest name that it does.
+pub(crate) fn unknown_feature(list: &str) -> Option<(&str, &'static str)> {
+    let known = FEATURE_NAMES.iter().map(|&(name, _)| name);
+    let (name, _) = switches(list).find(|(name, _)| !known.clone().any(|other| other == *name))?;
+    Some((name, known.min_by_key(|other| strsim::levenshtein(other, name))?))
+}
+
+/// The machine that one function is compiled for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Subtarget {
+    pub cpu: Cpu,
+    pub generation: Generation,
+    features: Feature,
+}
+
+impl Subtarget {
+    /// Applies the feature lists in order. The HSA runtime switches unaligned access on.
+    pub fn new(cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
+        let mut features = cpu.family.features();
+        features.set(Feature::UNALIGNED_MODE, is_hsa);
+        for (name, on) in lists.iter().flat_map(|list| switches(list)) {
+            let Some(&(_, feature)) = FEATURE_NAMES.iter().find(|(known, _)| *known == name) else {
+                continue;
+            };
+            let waves = Feature::WAVE32 | Feature::WAVE64;
+            if on && feature.intersects(waves) {
+                features.remove(waves);
+            }
+            features.set(feature, on);
+        }
+        Self { cpu, generation: cpu.family.generation, features }
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(feature)
+    }
+
+    pub fn wave_size(&self) -> u32 {
+        if self.has(Feature::WAVE64) { 64 } else { 32 }
+    }
+
+    /// Whether private memory is reached with scratch instructions rather than MUBUF.
+    pub fn uses_flat_scratch(&self) -> bool {
+        self.has(Feature::ARCHITECTED_FLAT_SCRATCH)
+            || self.has(Feature::ENABLE_FLAT_SCRATCH | Feature::FLAT_SCRATCH_INSTRUCTIONS)
+    }
+
+    /// Whether the hardware drops or misplaces an access whose base register is negative.
+    pub fn checks_base_sign(&self) -> bool {
+        self.generation < if self.uses_flat_scratch() { Generation::Gfx12 } else { Generation::Gfx9 }
+    }
+
+    /// The leading zeros of every stack address: a wave's scratch is bounded, and its lanes share it.
+    pub fn stack_high_zeros(&self) -> u32 {
+        let wave_scratch_bits = if self.generation >= Generation::Gfx12 { 26 } else { 23 };
+        32 - wave_scratch_bits + self.wave_size().ilog2()
+    }
+
+    pub fn has_16_bit_instructions(&self) -> bool {
+        self.generation >= Generation::Gfx8
+    }
+
+    /// The vector registers left to each wave when a work group must fit, and each SIMD must hold
+    /// at least `min_waves`.
+    pub fn usable_vgprs(&self, work_group_size: u32, min_waves: u32) -> u32 {
+        let is_rdna = self.generation >= Generation::Gfx10;
+        let simds = if is_rdna && self.has(Feature::CU_MODE) { 2 } else { 4 };
+        let waves = work_group_size.div_ceil(self.wave_size()).div_ceil(simds).max(min_waves).max(1);
+        let total = self.cpu.family.vgprs * if is_rdna { 64 / self.wave_size() } else { 1 };
+        let granule = total / 64;
+        total / waves / granule * granule
+    }
+}
