@@ -1,11 +1,13 @@
 //! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts which AMDGPU
 //! private-memory accesses fold their offset.
 
+mod api;
 mod bits;
 #[doc(hidden)]
 pub mod cli;
 mod combine;
 pub mod dag;
+mod diff;
 mod error;
 mod fault;
 pub(crate) mod ir;
@@ -22,6 +24,8 @@ pub mod report;
 mod select;
 mod target;
 
+pub use api::{compare, dump, fold};
+pub use diff::diff;
 pub use error::{Error, Result};
 pub use fault::Fault;
 pub use known_bits::Precision;

@@ -3,6 +3,9 @@
 /// The size of one input file.
 pub(crate) const FILE_BYTES: u64 = 1 << 30;
 
+/// The lines that the `-COUNT` directives of one lit test repeat.
+pub(crate) const CHECK_REPEATS: usize = 100_000;
+
 /// How deeply types nest, through named types too, and how deeply constants do.
 pub(crate) const NESTING: u32 = 256;
 

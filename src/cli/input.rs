@@ -21,6 +21,10 @@ pub fn name(path: &Path) -> String {
     if is_stdin(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 /// Hands the text of a file, or of standard input for `-`, to `work`. Any error names the file.
 pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let outcome = read(path).and_then(|bytes| work(&encoding_rs::UTF_8.decode(&bytes).0));
@@ -60,10 +64,7 @@ pub fn files(path: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     if is_stdin(path) || !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let is_wanted = |file: &Path| {
-        file.extension()
-            .is_some_and(|found| extensions.iter().any(|wanted| found.eq_ignore_ascii_case(wanted)))
-    };
+    let is_wanted = |file: &Path| extensions.iter().any(|extension| has_extension(file, extension));
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     let found: Vec<_> = entries
         .filter_map(|entry| match entry {

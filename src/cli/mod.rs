@@ -4,12 +4,19 @@
 //! the two lists below.
 
 mod batch;
+mod compare;
 mod completions;
+mod crosscheck;
+mod diff;
+mod dump;
+mod fold;
 mod input;
+mod llc;
 mod output;
 mod regprops;
 mod rename_subregs;
 mod status;
+mod target;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -29,7 +36,7 @@ Exit status: 0 done, 1 a check failed, 2 bad input or usage.";
 
 /// Predicts, explains and checks which AMDGPU private-memory accesses fold their offset
 #[derive(Parser)]
-#[command(name = "bitdag", version, after_help = AFTER_HELP)]
+#[command(name = "bitdag", version, args_override_self = true, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -37,6 +44,11 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Fold(fold::Args),
+    Compare(compare::Args),
+    Diff(diff::Args),
+    Dump(dump::Args),
+    Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
     RenameSubregs(rename_subregs::Args),
     Completions(completions::Args),
@@ -45,6 +57,11 @@ enum Command {
 impl Command {
     fn run(&self) -> Outcome {
         match self {
+            Self::Fold(args) => fold::run(args),
+            Self::Compare(args) => compare::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Dump(args) => dump::run(args),
+            Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
             Self::RenameSubregs(args) => rename_subregs::run(args),
             Self::Completions(args) => completions::run(args),

@@ -2,7 +2,17 @@
 //!
 //! Each prints as text with `{}`, and in colour with `{:#}`.
 
+pub(crate) mod comparison;
+pub(crate) mod crosscheck;
 pub mod dump;
+mod fold;
 pub(crate) mod json;
+pub(crate) mod text;
+pub(crate) mod viewer;
 
+pub use comparison::{Change, Compared, Comparison, Counts, Detail, Unmatched};
+pub use dump::Dump;
+pub use fold::{Access, AccessKind, Function, Report, Skipped};
+pub(crate) use fold::{Answer, separate};
 pub use json::Schema;
+pub(crate) use text::Name;

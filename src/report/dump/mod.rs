@@ -1,8 +1,13 @@
 //! The graphs of functions, with the facts on every node: the result of `dump`.
 
+mod dot;
+mod text;
+
 use serde::{Deserialize, Serialize};
 
-use super::Schema;
+pub(crate) use text::Graph;
+
+use super::{Access, Schema, Skipped};
 use crate::dag::Origin;
 
 /// The graphs of one file.
@@ -13,6 +18,19 @@ pub struct Dump {
     pub schema: Schema,
     /// In the order of the text.
     pub functions: Vec<Function>,
+    /// The functions that have no graphs.
+    #[serde(default)]
+    pub skipped: Vec<Skipped>,
+}
+
+impl Dump {
+    /// Reads what `bitdag dump --format json` printed, in this release or an earlier one.
+    ///
+    /// # Errors
+    /// If the text is no such dump, or has a later format.
+    pub fn from_json(text: &str) -> crate::Result<Self> {
+        super::json::read(text)
+    }
 }
 
 /// The graphs of one function.
@@ -21,6 +39,12 @@ pub struct Dump {
 pub struct Function {
     /// Its name, without the `@`.
     pub name: String,
+    /// Whether it returns through a hidden pointer.
+    #[serde(default)]
+    pub demoted: bool,
+    /// Reasons to doubt the graphs.
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// The registers whose facts pass between blocks.
     #[serde(default)]
     pub live_outs: Vec<LiveOut>,
@@ -50,6 +74,38 @@ pub struct Block {
     pub root: u32,
     /// Operands come before their users.
     pub nodes: Vec<Node>,
+    /// Its private accesses, once they are selected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accesses: Vec<Selected>,
+}
+
+/// A private access, and the nodes that decided it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Selected {
+    /// The load or the store.
+    pub node: u32,
+    /// What `fold` reports about it.
+    #[serde(flatten)]
+    pub access: Access,
+    /// The value in the base register; none for a constant address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Operand>,
+    /// Where the bit that a fold needs was lost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost: Option<Lost>,
+}
+
+/// The node at which a needed bit stops being known.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lost {
+    /// An index into the function's blocks.
+    pub block: u32,
+    /// The node's `id` in that block.
+    pub node: u32,
+    /// The cause, for people. Its wording may change.
+    pub why: String,
 }
 
 /// One operation. Of the members from `from` to `name`, it has the one that its `op` takes.

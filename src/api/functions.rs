@@ -1,0 +1,113 @@
+//! Running a job on each function of a file: parsed once, in parallel, in an arena that is reused.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use bumpalo::Bump;
+
+use crate::dag::{Dag, Opcode};
+use crate::ir::{Body, Function, Module};
+use crate::lowering::Failure;
+use crate::pipeline::{self, Compiled, Goal};
+use crate::report::{self, Access, AccessKind, Answer, Skipped};
+use crate::select::Selected;
+use crate::{Error, Options, Result, Stage, parallel};
+
+/// A parsed function, ready to be compiled any number of times.
+pub(crate) struct Unit<'a> {
+    pub module: &'a Module<'a>,
+    pub function: &'a Function<'a>,
+    pub body: &'a Body<'a>,
+    pub arena: &'a Bump,
+}
+
+/// Runs `work` on each definition, or on the one that is named. The error is the text's first.
+pub(crate) fn each_function<R: Send>(
+    text: &str,
+    settings: &[&Options],
+    only: Option<&str>,
+    work: impl Fn(&Unit) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let module_arena = Bump::new();
+    let module = Module::parse(text, &module_arena)?;
+    settings.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
+    let definitions = module.functions.iter().filter(|function| function.body.is_some());
+    let chosen = match only {
+        Some(name) => vec![named(definitions, name)?],
+        None => definitions.collect(),
+    };
+    // Placing an error takes a pass over the text, so nothing after the first is looked at.
+    let first_bad_line = AtomicU32::new(u32::MAX);
+    let results = parallel::map_with(&chosen, Bump::new, |arena, &function| {
+        (function.line <= first_bad_line.load(Relaxed)).then(|| {
+            arena.reset();
+            let body = module.body(function, arena);
+            body.and_then(|body| work(&Unit { module: &module, function, body: &body, arena }))
+                .inspect_err(|_| _ = first_bad_line.fetch_min(function.line, Relaxed))
+        })
+    });
+    results.into_iter().flatten().collect()
+}
+
+fn named<'a>(definitions: impl Iterator<Item = &'a Function<'a>>, name: &str) -> Result<&'a Function<'a>> {
+    let bare = name.strip_prefix('@').unwrap_or(name);
+    let distance = |function: &&Function| (function.name != name, strsim::levenshtein(function.name, bare));
+    match definitions.min_by_key(distance) {
+        Some(function) if function.name == name || function.name == bare => Ok(function),
+        Some(nearest) => Err(Error::new(format!(
+            "no function {} is defined; the nearest is {}",
+            report::Name(bare),
+            report::Name(nearest.name)
+        ))),
+        None => Err(Error::new("no function is defined")),
+    }
+}
+
+impl Unit<'_> {
+    pub fn compile<'s>(&'s self, options: &'s Options, goal: Goal) -> Result<Answer<Compiled<'s>>> {
+        match pipeline::compile(self.module, self.function, self.body, options, goal, self.arena) {
+            Ok(compiled) => Ok(Ok(compiled)),
+            Err(Failure::Refused(error)) => Err(error),
+            Err(Failure::Skipped(why)) => Ok(Err(Skipped {
+                file: String::new(),
+                name: self.function.name.to_owned(),
+                why: why.to_string(),
+            })),
+        }
+    }
+
+    pub fn graphs(&self, options: &Options, stage: Stage) -> Result<Answer<report::dump::Function>> {
+        let compiled = self.compile(options, Goal::Graphs(stage))?;
+        Ok(compiled.map(|compiled| super::graphs::function(self.function.name, &compiled, options)))
+    }
+
+    pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
+        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| {
+            let mut accesses =
+                Vec::with_capacity(compiled.blocks.iter().map(|block| block.accesses.len()).sum());
+            for block in &compiled.blocks {
+                accesses.extend(block.accesses.iter().map(|selected| access(&block.block.dag, selected)));
+            }
+            report::Function {
+                file: String::new(),
+                name: self.function.name.to_owned(),
+                demoted: compiled.frame.demote_register.is_some(),
+                notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+                accesses,
+            }
+        }))
+    }
+}
+
+pub(super) fn access(dag: &Dag, selected: &Selected) -> Access {
+    let node = &dag[selected.node];
+    let memory = node.memory().expect("only loads and stores are selected");
+    Access {
+        kind: if node.opcode() == Opcode::Store { AccessKind::Store } else { AccessKind::Load },
+        origin: Some(memory.origin),
+        bytes: memory.ty.bytes(),
+        form: selected.form,
+        imm: selected.addressing.imm,
+        reason: Some(selected.addressing.reason),
+        line: Some(node.source.line).filter(|&line| line != 0),
+    }
+}

@@ -1,0 +1,84 @@
+//! The library's entry points: IR text in, an owned report out.
+
+mod functions;
+mod graphs;
+
+pub(crate) use functions::each_function;
+
+use crate::report::text::SourceLines;
+use crate::report::viewer::View;
+use crate::report::{Answer, Comparison, Dump, Report, Skipped, separate};
+use crate::{Options, Result, Stage};
+
+/// Finds each private access in LLVM IR text, and the immediate that it gets.
+///
+/// ```
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let report = bitdag::fold(ir, &bitdag::Options::default())?;
+/// assert_eq!(report.function("f").unwrap().folded(), 32);
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// If the text is not IR for AMDGPU, or passes a limit.
+pub fn fold(text: &str, options: &Options) -> Result<Report> {
+    let answers = each_function(text, &[options], None, |unit| unit.accesses(options))?;
+    let (functions, skipped) = separate(answers);
+    Ok(Report { functions, skipped, ..Report::default() })
+}
+
+/// Counts the folds that IR text gains and loses between two settings.
+///
+/// ```
+/// use bitdag::{Options, SretPolicy};
+///
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let mut before = Options::default();
+/// before.sret = SretPolicy::Opaque;
+/// let totals = bitdag::compare(ir, &before, &Options::default())?.totals;
+/// assert_eq!((totals.gained, totals.lost), (32, 0));
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`fold`].
+pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparison> {
+    let answers = each_function(text, &[before, after], None, |unit| {
+        Ok([unit.accesses(before)?, unit.accesses(after)?])
+    })?;
+    Ok(Comparison::of_settings(text, [before, after], answers))
+}
+
+/// Gives the graphs of every function at a stage, or of the one that is named.
+///
+/// ```
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let dump = bitdag::dump(ir, &bitdag::Options::default(), bitdag::Stage::Built, Some("f"))?;
+/// assert_eq!(dump.to_string().matches("= AssertZext").count(), 2);
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`fold`], or if no function has that name.
+pub fn dump(text: &str, options: &Options, stage: Stage, function: Option<&str>) -> Result<Dump> {
+    let (functions, skipped) =
+        separate(each_function(text, &[options], function, |unit| unit.graphs(options, stage))?);
+    Ok(Dump { functions, skipped, ..Dump::default() })
+}
+
+/// What the viewer shows of each function, or of the one that is named, under one or two settings.
+pub(crate) fn views(
+    file: &str,
+    text: &str,
+    settings: &[&Options],
+    function: Option<&str>,
+) -> Result<Vec<Answer<View>>> {
+    let source = SourceLines::new(text);
+    each_function(text, settings, function, |unit| {
+        let sides = settings.iter().map(|options| unit.graphs(options, Stage::Selected));
+        Ok(match sides.collect::<Result<Answer<Vec<_>>>>()? {
+            Ok(sides) => Ok(View::new(file, &source, &sides)),
+            Err(skipped) => Err(Skipped { file: file.to_owned(), ..skipped }),
+        })
+    })
+}

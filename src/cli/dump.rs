@@ -1,0 +1,116 @@
+//! `bitdag dump`.
+
+use std::path::PathBuf;
+
+use super::status::{Outcome, Status};
+use super::target::TargetFlags;
+use super::{input, output};
+use crate::report::Access;
+use crate::report::viewer::{Page, View};
+use crate::select::Reason;
+use crate::{Error, Result, Stage, api};
+
+const EXAMPLES: &str = "\
+Examples:
+  bitdag dump test.ll --function f --stage built
+  bitdag dump test.ll --function f --format dot | dot -Tpdf > f.pdf
+  bitdag dump test.ll --format html > test.html";
+
+/// Print the SelectionDAG, with known bits on every node
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// An LLVM IR file, or - for standard input
+    file: PathBuf,
+    /// Only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The access that --format svg draws, counted from 0 [default: the first missed fold]
+    #[arg(long, value_name = "INDEX")]
+    access: Option<usize>,
+    /// The point in the pipeline to show
+    #[arg(long, value_enum, default_value = "selected")]
+    stage: StageName,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum StageName {
+    /// Straight from the IR
+    Built,
+    /// Combined and legalised
+    Legal,
+    /// With each private access's addressing chosen
+    Selected,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    /// Every graph, for Graphviz
+    Dot,
+    /// The address graph of one access
+    Svg,
+    /// One offline page, with the address graph of every access
+    Html,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let stage = match args.stage {
+        StageName::Built => Stage::Built,
+        StageName::Legal => Stage::Legal,
+        StageName::Selected => Stage::Selected,
+    };
+    if matches!(args.format, Format::Svg | Format::Html) && stage != Stage::Selected {
+        return Err(Error::new(
+            "svg and html draw selected accesses; use --format dot for an earlier --stage",
+        ));
+    }
+    if args.access.is_some() && args.format != Format::Svg {
+        return Err(Error::new("--access needs --format svg"));
+    }
+    let (options, function) = (args.target.options(), args.function.as_deref());
+    let dump = || input::with_text(&args.file, |text| crate::dump(text, &options, stage, function));
+    let page = || {
+        let file = input::name(&args.file);
+        input::with_text(&args.file, |text| {
+            Ok(Page::new(Vec::new(), api::views(&file, text, &[&options], function)?))
+        })
+    };
+    match args.format {
+        Format::Text => output::print_text(&dump()?)?,
+        Format::Json => output::print_json(&dump()?)?,
+        Format::Dot => output::print_text(&dump()?.dot())?,
+        Format::Svg => {
+            let svg = svg(&page()?.functions, args.access)
+                .map_err(|error| error.in_file(input::name(&args.file)))?;
+            output::print_text(&svg)?;
+        }
+        Format::Html => {
+            let page = page()?;
+            output::print_with(|out| page.write_html(out))?;
+        }
+    }
+    Ok(Status::Done)
+}
+
+/// Draws the chosen access, or else the first missed fold, the first fold or the first access.
+fn svg(functions: &[View], chosen: Option<usize>) -> Result<String> {
+    let places =
+        functions.iter().flat_map(|view| view.accesses().enumerate().map(move |(at, it)| (view, at, it)));
+    let places: Vec<_> = places.collect();
+    let dullness = |access: &Access| (access.reason != Some(Reason::BaseMayBeNegative), !access.is_folded());
+    let place = match chosen {
+        Some(index) => places.get(index),
+        None => places.iter().min_by_key(|(_, _, access)| dullness(access)),
+    };
+    place.and_then(|(view, at, _)| view.svg(*at)).ok_or_else(|| match places.len() {
+        0 => Error::new("there is no private access to draw"),
+        all => Error::new(format!("--access must be from 0 to {}", all - 1)),
+    })
+}

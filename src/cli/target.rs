@@ -1,0 +1,92 @@
+//! The flags that say what to compile for, and how much the selector may know.
+
+use clap::Parser;
+
+use super::{status, with_two_dashes};
+use crate::known_bits::{Analysis, Precision};
+use crate::lowering::{Assertion, SretPolicy};
+use crate::target::{self, Cpu};
+use crate::{Error, Options, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target and model")]
+pub struct TargetFlags {
+    /// The processor; a function's "target-cpu" wins over it [default: fiji]
+    #[arg(long, value_name = "CPU")]
+    mcpu: Option<Cpu>,
+    /// Features to switch on or off, such as +enable-flat-scratch
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// The triple, in place of the file's own
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    /// The optimisation level, from 0 to 3 [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    opt_level: Option<u8>,
+    /// How facts reach a demoted return: opaque, live-out or target-hook [default: live-out]
+    #[arg(long, value_name = "POLICY")]
+    sret: Option<SretPolicy>,
+    /// What is asserted of an incoming sret pointer: zext:N, sext:N or none
+    #[arg(long, value_name = "FACT")]
+    sret_fact: Option<Assertion>,
+    /// What the selector knows: llvm, or the best that is sound [default: llvm]
+    #[arg(long, value_parser = precision)]
+    precision: Option<Precision>,
+    /// The recursion limit of llvm precision [default: 6]
+    #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u32).range(0..=Analysis::MAX_DEPTH.into()))]
+    max_depth: Option<u32>,
+    /// Fold without proving that the base is non-negative, which gives wrong code
+    #[arg(long)]
+    no_sign_check: bool,
+}
+
+impl TargetFlags {
+    pub fn options(&self) -> Options {
+        self.on_top_of(Options::default())
+    }
+
+    /// Changes the settings that were given, and keeps the others.
+    pub fn on_top_of(&self, base: Options) -> Options {
+        for (name, nearest) in self.mattr.iter().filter_map(|list| target::unknown_feature(list)) {
+            status::warn(format_args!(
+                "the model ignores the feature '{name}'; the nearest it reads is '{nearest}'"
+            ));
+        }
+        let lists = [&base.features].into_iter().chain(&self.mattr).filter(|list| !list.is_empty());
+        Options {
+            cpu: self.mcpu.unwrap_or(base.cpu),
+            features: lists.map(String::as_str).collect::<Vec<_>>().join(","),
+            triple: self.mtriple.clone().or(base.triple),
+            opt_level: self.opt_level.unwrap_or(base.opt_level),
+            sret: self.sret.clone().unwrap_or(base.sret),
+            sret_fact: self.sret_fact.or(base.sret_fact),
+            precision: self.precision.unwrap_or(base.precision),
+            max_depth: self.max_depth.unwrap_or(base.max_depth),
+            sign_check: base.sign_check && !self.no_sign_check,
+        }
+    }
+}
+
+fn precision(text: &str) -> Result<Precision> {
+    match text {
+        "llvm" => Ok(Precision::Llvm),
+        "best" => Ok(Precision::Best),
+        _ => Err(Error::new(format!("'{text}' is not llvm or best"))),
+    }
+}
+
+/// Reads the value of `--before` or `--after`, which is `flag`.
+pub fn side_flags<T: clap::Args>(flag: &str, value: &str) -> Result<T> {
+    #[derive(Parser)]
+    #[command(no_binary_name = true, disable_help_flag = true, args_override_self = true)]
+    struct Side<T: clap::Args> {
+        #[command(flatten)]
+        flags: T,
+    }
+    let side = Side::try_parse_from(with_two_dashes(value.split_whitespace()));
+    side.map(|side| side.flags).map_err(|cause| {
+        let message = cause.to_string();
+        let first = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Error::new(format!("in {flag} '{value}': {first}"))
+    })
+}

@@ -1,0 +1,245 @@
+//! Folds gained and lost: the result of `compare` and of `diff`.
+
+mod pairing;
+mod table;
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use pairing::{Sources, pair};
+pub use table::Detail;
+
+use super::text::{SourceLines, Word};
+use super::{Access, Answer, Function, Schema, Skipped};
+use crate::Options;
+
+/// Two sets of accesses, function by function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The version of the format.
+    pub schema: Schema,
+    /// What the first side is: the flags that set it apart, or its path.
+    pub before: String,
+    /// What the second side is.
+    pub after: String,
+    /// The sums over `functions`.
+    pub totals: Counts,
+    /// The functions that both sides have.
+    pub functions: Vec<Compared>,
+    /// The functions that only the first side has.
+    pub only_before: Vec<Unmatched>,
+    /// The functions that only the second side has.
+    pub only_after: Vec<Unmatched>,
+    /// The functions that have no answer on one side or both.
+    pub skipped: Vec<Skipped>,
+}
+
+/// Numbers of accesses. `gained - lost` is always `folded_after - folded_before`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Private accesses on the first side.
+    pub accesses_before: usize,
+    /// Private accesses on the second side.
+    pub accesses_after: usize,
+    /// Those with an immediate on the first side.
+    pub folded_before: usize,
+    /// Those with an immediate on the second side.
+    pub folded_after: usize,
+    /// Those with an immediate on the second side alone.
+    pub gained: usize,
+    /// Those with an immediate on the first side alone.
+    pub lost: usize,
+}
+
+/// One function on both sides.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Compared {
+    /// Its file on the second side.
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Its numbers.
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// Reasons to doubt either side.
+    pub notes: Vec<String>,
+    /// The accesses that differ.
+    pub changes: Vec<Change>,
+    /// The text of the lines that `changes` name, when both sides are one input.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lines: BTreeMap<u32, String>,
+}
+
+/// An access that differs between the sides, or that only one of them has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The access on the first side.
+    pub before: Option<Access>,
+    /// The access on the second side.
+    pub after: Option<Access>,
+}
+
+/// A function that one side lacks. It counts in no total.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unmatched {
+    /// The file that defines it.
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Its private accesses.
+    pub accesses: usize,
+    /// Those with an immediate.
+    pub folded: usize,
+}
+
+impl Comparison {
+    /// Names the file of every function.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let compared = self.functions.iter_mut().map(|function| &mut function.file);
+        let unmatched =
+            self.only_before.iter_mut().chain(&mut self.only_after).map(|function| &mut function.file);
+        let skipped = self.skipped.iter_mut().map(|function| &mut function.file);
+        compared.chain(unmatched).chain(skipped).for_each(|name| file.clone_into(name));
+        self
+    }
+
+    /// Compares the answers that two settings give for each function of `text`.
+    pub(crate) fn of_settings(
+        text: &str,
+        settings: [&Options; 2],
+        answers: Vec<[Answer<Function>; 2]>,
+    ) -> Self {
+        let [before, after] = labels(settings);
+        let mut comparison = Self { before, after, ..Self::default() };
+        let source = std::cell::LazyCell::new(|| SourceLines::new(text));
+        for sides in answers {
+            match sides {
+                [Ok(before), Ok(after)] => {
+                    let mut compared = Compared::new(&before, &after, Sources::Same);
+                    for line in compared.changes.iter().filter_map(Change::line) {
+                        compared.lines.entry(line).or_insert_with(|| source.quote(line).unwrap_or_default());
+                    }
+                    comparison.push(compared);
+                }
+                [Err(skipped), _] | [_, Err(skipped)] => comparison.skipped.push(skipped),
+            }
+        }
+        comparison
+    }
+
+    pub(crate) fn push(&mut self, function: Compared) {
+        self.totals += function.counts;
+        self.functions.push(function);
+    }
+}
+
+/// Joins the comparisons of several files under the same two settings.
+impl FromIterator<Self> for Comparison {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let joined = parts.into_iter().reduce(|mut all, part| {
+            all.totals += part.totals;
+            all.functions.extend(part.functions);
+            all.only_before.extend(part.only_before);
+            all.only_after.extend(part.only_after);
+            all.skipped.extend(part.skipped);
+            all
+        });
+        joined.unwrap_or_default()
+    }
+}
+
+/// For each setting, the flags in which it differs from the other.
+pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
+    let flags = settings.map(|options| {
+        let or_default = |value: Option<String>| value.unwrap_or_else(|| "(default)".to_owned());
+        [
+            format!("--mcpu {}", options.cpu),
+            format!("--mattr {}", or_default(Some(options.features.clone()).filter(|list| !list.is_empty()))),
+            format!("--mtriple {}", or_default(options.triple.clone())),
+            format!("-O{}", options.opt_level),
+            format!("--sret {}", options.sret),
+            format!("--sret-fact {}", or_default(options.sret_fact.map(|fact| fact.to_string()))),
+            format!("--precision {}", Word(options.precision)),
+            format!("--max-depth {}", options.max_depth),
+            (if options.sign_check { "(sign check)" } else { "--no-sign-check" }).to_owned(),
+        ]
+    });
+    [0, 1].map(|side| {
+        let own: Vec<_> =
+            flags[side].iter().filter(|flag| !flags[1 - side].contains(flag)).cloned().collect();
+        if own.is_empty() { "the same settings".to_owned() } else { own.join(" ") }
+    })
+}
+
+impl Compared {
+    pub(crate) fn new(before: &Function, after: &Function, sources: Sources) -> Self {
+        let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| Change {
+            before: old.map(|index| before.accesses[index]),
+            after: new.map(|index| after.accesses[index]),
+        });
+        let changes: Vec<_> = pairs.filter(Change::differs).collect();
+        let counts = Counts {
+            accesses_before: before.accesses.len(),
+            accesses_after: after.accesses.len(),
+            folded_before: before.folded(),
+            folded_after: after.folded(),
+            gained: changes.iter().filter(|change| change.is_gain()).count(),
+            lost: changes.iter().filter(|change| change.is_loss()).count(),
+        };
+        let seen: hashbrown::HashSet<_> = before.notes.iter().collect();
+        let notes = before.notes.iter().chain(after.notes.iter().filter(|note| !seen.contains(note)));
+        let (file, name) = (after.file.clone(), after.name.clone());
+        Self { file, name, counts, notes: notes.cloned().collect(), changes, lines: BTreeMap::new() }
+    }
+}
+
+impl Change {
+    /// Whether only the second side has an immediate.
+    pub fn is_gain(&self) -> bool {
+        self.folded() == [false, true]
+    }
+
+    /// Whether only the first side has an immediate.
+    pub fn is_loss(&self) -> bool {
+        self.folded() == [true, false]
+    }
+
+    fn folded(&self) -> [bool; 2] {
+        [self.before, self.after].map(|side| side.is_some_and(|access| access.is_folded()))
+    }
+
+    fn differs(&self) -> bool {
+        let instruction = |access: Access| (access.bytes, access.form, access.imm);
+        self.before.map(instruction) != self.after.map(instruction)
+    }
+
+    fn line(&self) -> Option<u32> {
+        self.after.or(self.before)?.line
+    }
+}
+
+impl From<&Function> for Unmatched {
+    fn from(function: &Function) -> Self {
+        let (file, name) = (function.file.clone(), function.name.clone());
+        Self { file, name, accesses: function.accesses.len(), folded: function.folded() }
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.accesses_before += other.accesses_before;
+        self.accesses_after += other.accesses_after;
+        self.folded_before += other.folded_before;
+        self.folded_after += other.folded_after;
+        self.gained += other.gained;
+        self.lost += other.lost;
+    }
+}

@@ -1,0 +1,78 @@
+//! Which access on one side is which on the other.
+//!
+//! An unfolded access does not show its offset, and assembly is in the scheduler's order, so there
+//! is no key that names an access. They are grouped by what both sides do show, and each group is
+//! paired so as to claim the fewest gains and losses.
+
+use std::collections::BTreeMap;
+
+use crate::report::{Access, AccessKind};
+
+/// Whether line numbers mean the same on both sides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sources {
+    Same,
+    Different,
+}
+
+/// An index into each side.
+type Pair = [Option<usize>; 2];
+
+/// Puts every access in one pair, in the order of the second side.
+pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec<Pair> {
+    let sides = [before, after];
+    let lines = sides.map(ir_lines);
+    // An edit moves lines, but if as many instructions remain, the nth is still the nth.
+    let site = |side: usize, access: &Access| match sources {
+        Sources::Same => access.line.unwrap_or(0) as usize,
+        Sources::Different if lines[0].len() != lines[1].len() => 0,
+        Sources::Different => lines[side].partition_point(|&line| Some(line) < access.line),
+    };
+    let mut groups: BTreeMap<(usize, AccessKind), [Vec<usize>; 2]> = BTreeMap::new();
+    for (side, accesses) in sides.iter().enumerate() {
+        for (index, access) in accesses.iter().enumerate() {
+            groups.entry((site(side, access), access.kind)).or_default()[side].push(index);
+        }
+    }
+    let mut pairs = Vec::with_capacity(after.len());
+    for mut group in groups.into_values() {
+        let pairs = &mut pairs;
+        take_equal(&mut group, pairs, |side, index| {
+            let access = &sides[side][index];
+            (access.bytes, access.imm, access.reason.filter(|_| sources == Sources::Same))
+        });
+        take_equal(&mut group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].imm));
+        take_equal(&mut group, pairs, |side, index| sides[side][index].is_folded());
+        let [old, new] = &group;
+        pairs.extend((0..old.len().max(new.len())).map(|at| [old.get(at).copied(), new.get(at).copied()]));
+    }
+    pairs.sort_by_key(|&[old, new]| (new.is_none(), new, old));
+    pairs
+}
+
+/// The distinct lines of IR that accesses come from. Only the model knows them.
+fn ir_lines(accesses: &[Access]) -> Vec<u32> {
+    let mut lines: Vec<_> = accesses.iter().filter_map(|access| access.reason.and(access.line)).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines
+}
+
+/// Moves accesses with equal keys from the group to `pairs`, earliest first.
+fn take_equal<K: Ord>(group: &mut [Vec<usize>; 2], pairs: &mut Vec<Pair>, key: impl Fn(usize, usize) -> K) {
+    let [mut old, mut new] = [0, 1].map(|side| {
+        let mut indices = std::mem::take(&mut group[side]);
+        indices.sort_by_key(|&index| key(side, index));
+        indices.into_iter().peekable()
+    });
+    while let (Some(&first), Some(&second)) = (old.peek(), new.peek()) {
+        match key(0, first).cmp(&key(1, second)) {
+            std::cmp::Ordering::Less => group[0].extend(old.next()),
+            std::cmp::Ordering::Greater => group[1].extend(new.next()),
+            std::cmp::Ordering::Equal => pairs.push([old.next(), new.next()]),
+        }
+    }
+    group[0].extend(old);
+    group[1].extend(new);
+    group.iter_mut().for_each(|indices| indices.sort_unstable());
+}

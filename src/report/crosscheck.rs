@@ -1,0 +1,114 @@
+//! Where a real `llc` and the model differ: the result of `crosscheck`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use hashbrown::HashMap;
+use serde::Serialize;
+
+use super::fold::Place;
+use super::text::{BOLD, Count, GREEN, Plain, RED, paint};
+use super::{Access, Function, Report, Schema, Skipped};
+use crate::dag::Origin;
+
+/// The text shows this many accesses for each side of a function.
+const SHOWN: usize = 4;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Crosscheck {
+    pub schema: Schema,
+    pub llc: String,
+    pub totals: Totals,
+    /// The functions that differ.
+    pub functions: Vec<Difference>,
+    pub skipped: Vec<Skipped>,
+    /// Another sret policy under which nothing would differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matching_sret: Option<String>,
+}
+
+/// Only functions with a private access on either side are counted.
+#[derive(Default, Serialize)]
+pub(crate) struct Totals {
+    pub functions: usize,
+    pub differing: usize,
+    pub accesses: usize,
+    pub agreeing_accesses: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Difference {
+    file: String,
+    name: String,
+    notes: Vec<String>,
+    only_llc: Vec<Access>,
+    only_model: Vec<Access>,
+}
+
+impl Crosscheck {
+    /// Holds one file's two answers together, in the accesses that have one of `origins`.
+    pub fn add(&mut self, model: &Report, llc: &Report, origins: &[Origin]) {
+        let real: HashMap<_, _> = llc.functions.iter().map(|function| (&function.name, function)).collect();
+        let chosen = |function: &Function| -> Vec<Access> {
+            let is_chosen = |access: &Access| access.origin.is_some_and(|origin| origins.contains(&origin));
+            function.accesses.iter().copied().filter(is_chosen).collect()
+        };
+        for function in &model.functions {
+            let ours = chosen(function);
+            let theirs = real.get(&function.name).map_or(Vec::new(), |function| chosen(function));
+            // The lines of MIR that nobody keeps would only mislead.
+            let only_llc: Vec<_> =
+                without(&theirs, &ours).map(|access| Access { line: None, ..access }).collect();
+            let only_model: Vec<_> = without(&ours, &theirs).collect();
+            self.totals.functions += usize::from(!ours.is_empty() || !theirs.is_empty());
+            self.totals.accesses += ours.len().max(theirs.len());
+            self.totals.agreeing_accesses += ours.len() - only_model.len();
+            if !only_llc.is_empty() || !only_model.is_empty() {
+                let Function { file, name, notes, .. } = function.clone();
+                self.functions.push(Difference { file, name, notes, only_llc, only_model });
+                self.totals.differing += 1;
+            }
+        }
+        self.skipped.extend_from_slice(&model.skipped);
+    }
+}
+
+/// The accesses that are left when each of `others` has cancelled an equal one.
+fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item = Access> + use<'a> {
+    let key = |access: &Access| (access.kind, access.origin, access.bytes, access.form, access.imm);
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    others.iter().for_each(|access| *counts.entry(key(access)).or_default() += 1);
+    accesses.iter().copied().filter(move |access| {
+        counts.get_mut(&key(access)).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+    })
+}
+
+impl fmt::Display for Crosscheck {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for function in &self.functions {
+            paint(f, BOLD, format_args!("{}\n", Place(&function.file, &function.name)))?;
+            function.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+            for (side, accesses) in
+                [("only llc:  ", &function.only_llc), ("only model:", &function.only_model)]
+            {
+                accesses.iter().take(SHOWN).try_for_each(|access| writeln!(f, "  {side} {access}"))?;
+                if accesses.len() > SHOWN {
+                    writeln!(f, "  {side} {} more", accesses.len() - SHOWN)?;
+                }
+            }
+        }
+        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        let Totals { functions, differing, accesses, agreeing_accesses } = self.totals;
+        let verdict = format_args!(
+            "{} and the model agree on {} of {} ({agreeing_accesses} of {})\n",
+            Plain(&self.llc),
+            functions - differing,
+            Count(functions, "function"),
+            Count(accesses, "access"),
+        );
+        paint(f, if differing == 0 { GREEN } else { RED }, verdict)?;
+        self.matching_sret
+            .iter()
+            .try_for_each(|policy| writeln!(f, "note: they agree on all with --sret {policy}"))
+    }
+}

@@ -1,0 +1,212 @@
+//! The private accesses of functions: the result of `fold`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, Word, paint};
+use super::{Schema, json};
+use crate::Result;
+use crate::dag::Origin;
+use crate::select::{Form, Reason};
+
+/// The private accesses of some functions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the format.
+    pub schema: Schema,
+    /// In the order of the input.
+    pub functions: Vec<Function>,
+    /// The functions that have no answer.
+    #[serde(default)]
+    pub skipped: Vec<Skipped>,
+}
+
+/// The private accesses of one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Function {
+    /// The file that defines it; empty if none was named.
+    #[serde(default)]
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Whether it is known to return through a hidden pointer.
+    #[serde(default)]
+    pub demoted: bool,
+    /// Reasons to doubt the answer.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// In program order, and then by offset.
+    pub accesses: Vec<Access>,
+}
+
+/// One load or store instruction on private memory.
+///
+/// The model fills in every field. What was read from LLVM's output has those that it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Access {
+    /// Load or store.
+    pub kind: AccessKind,
+    /// Why it exists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+    /// Its size.
+    pub bytes: u32,
+    /// Its family of instructions.
+    pub form: Form,
+    /// The offset in the instruction.
+    pub imm: i64,
+    /// The rule that decided `imm`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// Its line in the input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+/// The direction of an access.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum AccessKind {
+    /// It reads memory.
+    Load,
+    /// It writes memory.
+    Store,
+}
+
+/// A function that uses something which is not modelled.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The file that defines it; empty if none was named.
+    #[serde(default)]
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// The construct, and its line.
+    pub why: String,
+}
+
+/// What the model makes of one function.
+pub(crate) type Answer<T> = std::result::Result<T, Skipped>;
+
+/// The functions that have an answer, and those that have none.
+pub(crate) fn separate<T>(answers: impl IntoIterator<Item = Answer<T>>) -> (Vec<T>, Vec<Skipped>) {
+    let mut skipped = Vec::new();
+    let answered = answers.into_iter().filter_map(|answer| answer.map_err(|why| skipped.push(why)).ok());
+    (answered.collect(), skipped)
+}
+
+impl Report {
+    /// Reads what `bitdag fold --format json` printed, in this release or an earlier one.
+    ///
+    /// # Errors
+    /// If the text is no such report, or has a later format.
+    pub fn from_json(text: &str) -> Result<Self> {
+        json::read(text)
+    }
+
+    /// The first function of that name.
+    pub fn function(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().find(|function| function.name == name)
+    }
+
+    /// Names the file of every function.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        self.functions.iter_mut().for_each(|function| file.clone_into(&mut function.file));
+        self.skipped.iter_mut().for_each(|skipped| file.clone_into(&mut skipped.file));
+        self
+    }
+}
+
+/// Joins the reports of several files.
+impl FromIterator<Self> for Report {
+    fn from_iter<I: IntoIterator<Item = Self>>(reports: I) -> Self {
+        reports.into_iter().fold(Self::default(), |mut all, report| {
+            all.functions.extend(report.functions);
+            all.skipped.extend(report.skipped);
+            all
+        })
+    }
+}
+
+impl Function {
+    /// How many accesses have an immediate.
+    pub fn folded(&self) -> usize {
+        self.accesses.iter().filter(|access| access.is_folded()).count()
+    }
+}
+
+impl Access {
+    /// Whether the immediate is not 0.
+    pub fn is_folded(&self) -> bool {
+        self.imm != 0
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut accesses, mut folded) = (0, 0);
+        for function in self.functions.iter().filter(|it| !it.accesses.is_empty() || !it.notes.is_empty()) {
+            function.fmt(f)?;
+            accesses += function.accesses.len();
+            folded += function.folded();
+        }
+        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        let functions = Count(self.functions.len(), "function");
+        paint(f, BOLD, format_args!("total: {folded} of {accesses} folded in {functions}"))?;
+        writeln!(f)
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        paint(f, BOLD, Place(&self.file, &self.name))?;
+        let demoted = if self.demoted { ", demoted return" } else { "" };
+        writeln!(f, ": {} of {} folded{demoted}", self.folded(), self.accesses.len())?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        for access in &self.accesses {
+            f.write_str("  ")?;
+            let style = match access.reason {
+                _ if access.is_folded() => GREEN,
+                Some(Reason::NoOffset) => DIM,
+                _ => PLAIN,
+            };
+            paint(f, style, access)?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+/// `line 7: store 4 bytes, return, mubuf offset:12 (base-non-negative)`.
+impl fmt::Display for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        write!(f, "{} {}, ", Word(self.kind), Count(self.bytes as usize, "byte"))?;
+        self.origin.iter().try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
+        write!(f, "{} offset:{}", Word(self.form), self.imm)?;
+        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "skipped: {}: {}", Place(&self.file, &self.name), Plain(&self.why))
+    }
+}
+
+/// A file and a function in it: `a.ll @f`.
+pub(super) struct Place<'a>(pub &'a str, pub &'a str);
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let space = if self.0.is_empty() { "" } else { " " };
+        write!(f, "{}{space}{}", Plain(self.0), Name(self.1))
+    }
+}

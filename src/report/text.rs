@@ -1,0 +1,83 @@
+//! The small pieces that text output is made of.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
+pub(crate) const RED: Style = AnsiColor::Red.on_default();
+
+/// Writes `text`, in `style` if colour was asked for with `{:#}`.
+pub(crate) fn paint(f: &mut Formatter<'_>, style: Style, text: impl Display) -> fmt::Result {
+    if f.alternate() { write!(f, "{style}{text}{style:#}") } else { write!(f, "{text}") }
+}
+
+/// Text from the input, with control characters escaped so that it cannot drive a terminal.
+pub(crate) struct Plain<'a>(pub &'a str);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut chars = self.0.chars();
+        chars.try_for_each(|c| if c.is_control() { write!(f, "\\{:02X}", c as u32) } else { f.write_char(c) })
+    }
+}
+
+/// A function's name as IR spells it: `@f`, or `@"a b"`.
+pub(crate) struct Name<'a>(pub &'a str);
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if !self.0.is_empty()
+            && self.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte))
+        {
+            return write!(f, "@{}", self.0);
+        }
+        write!(f, "@\"{}\"", Plain(&self.0.replace('\\', "\\5C").replace('"', "\\22")))
+    }
+}
+
+/// A variant with no fields, under the name that JSON gives it.
+pub(crate) struct Word<T>(pub T);
+
+impl<T: Serialize> Display for Word<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.serialize(f)
+    }
+}
+
+/// A number and its noun: `1 byte`, `4 bytes`.
+pub(crate) struct Count(pub usize, pub &'static str);
+
+impl Display for Count {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let ending = match self {
+            Self(1, _) => "",
+            Self(_, noun) if noun.ends_with('s') => "es",
+            _ => "s",
+        };
+        write!(f, "{} {}{ending}", self.0, self.1)
+    }
+}
+
+/// The lines of an input, for quoting.
+pub(crate) struct SourceLines<'a>(Vec<&'a str>);
+
+impl<'a> SourceLines<'a> {
+    /// A longer line is cut, since a constant can run to megabytes.
+    const BYTES: usize = 160;
+
+    pub fn new(text: &'a str) -> Self {
+        Self(text.lines().map(str::trim).collect())
+    }
+
+    /// The line of that number, counted from 1.
+    pub fn quote(&self, line: u32) -> Option<String> {
+        let text = self.0.get((line as usize).checked_sub(1)?)?;
+        let (shown, cut) = text.split_at(text.floor_char_boundary(Self::BYTES));
+        Some(shown.replace('\t', " ") + if cut.is_empty() { "" } else { " ..." })
+    }
+}

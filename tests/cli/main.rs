@@ -1,0 +1,14 @@
+//! The `bitdag` command, run as a user runs it. `fixtures/sample.s` and `sample.mir` are what
+//! `llc-22 -mcpu=fiji` makes of `sample.ll`, and the expected numbers are theirs.
+
+mod compare;
+#[cfg(unix)]
+mod crosscheck;
+mod diff;
+mod dump;
+mod files;
+mod fold;
+mod manners;
+mod run;
+mod schemas;
+mod viewer;

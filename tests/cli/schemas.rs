@@ -1,0 +1,82 @@
+//! Every command's JSON, held to its schema in `docs/schema`.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::run::bitdag;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/schema");
+
+/// The name of a schema, and a command that prints its format.
+const CASES: &[(&str, &[&str])] = &[
+    ("fold", &["fold", "sample.ll", "nodes.ll"]),
+    ("fold", &["fold", "sample.ll", "-mcpu=gfx1100"]),
+    ("compare", &["compare", "sample.ll", "nodes.ll", "--after", "-mcpu=gfx1100"]),
+    ("compare", &["diff", "sample.s", "sample.mir"]),
+    ("compare", &["diff", "sample.s", "nodes.ll"]),
+    ("dump", &["dump", "sample.ll"]),
+    ("dump", &["dump", "nodes.ll", "--stage", "built"]),
+];
+
+/// Whether `output` fits `NAME.schema.json`.
+pub fn check(name: &str, output: &Value) -> Result<(), String> {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    for path in std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut schema = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        close(&mut schema, "");
+        compiler.add_resource(&format!("file:///{}", path.file_name().unwrap().display()), schema).unwrap();
+    }
+    let schema = compiler.compile(&format!("file:///{name}.schema.json"), &mut schemas).unwrap();
+    schemas.validate(output, schema).map_err(|error| format!("{error:#}"))
+}
+
+/// The published schemas allow new members. Here they are forbidden, so that none goes undocumented.
+fn close(schema: &mut Value, key: &str) {
+    let Some(members) = schema.as_object_mut() else { return };
+    for (name, member) in members.iter_mut() {
+        match member.as_object_mut().filter(|_| name == "properties") {
+            Some(properties) => properties.values_mut().for_each(|property| close(property, "")),
+            None => close(member, name),
+        }
+    }
+    if matches!(key, "" | "items") && !members.contains_key("additionalProperties") {
+        members.insert("unevaluatedProperties".to_owned(), false.into());
+    }
+}
+
+#[test]
+fn output_fits_its_schema() {
+    for (name, args) in CASES {
+        let output = bitdag(&[args, &["--format", "json"][..]].concat()).json();
+        check(name, &output).unwrap_or_else(|error| panic!("{args:?}: {error}"));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn crosscheck_fits_its_schema() {
+    let root = crate::crosscheck::recorded_llc(&[("a.ll", crate::run::SAMPLE)]);
+    let run = crate::run::within(&root, &["crosscheck", "a.ll", "--llc", "./llc", "--format", "json"]);
+    check("crosscheck", &run.exits(1).json()).unwrap();
+}
+
+#[test]
+fn every_command_is_covered() {
+    let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "completions"]);
+    assert_eq!(
+        covered.map(str::to_owned).collect::<BTreeSet<_>>(),
+        crate::manners::commands().into_iter().collect()
+    );
+}
+
+#[test]
+fn a_wrong_or_undocumented_member_is_caught() {
+    let saved: Value = serde_json::from_str(include_str!("fixtures/fold-1.json")).unwrap();
+    check("fold", &saved).unwrap();
+    for (member, value) in [("imm", json!("4")), ("surprise", json!(1))] {
+        let mut report = saved.clone();
+        report["functions"][0]["accesses"][0][member] = value;
+        assert!(check("fold", &report).unwrap_err().contains(member));
+    }
+}
