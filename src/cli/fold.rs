@@ -1,10 +1,10 @@
 //! `bitdag fold`.
 
 use super::batch::Paths;
-use super::output::Output;
+use super::output::{self, Format, Output};
 use super::status::Outcome;
 use super::target::TargetFlags;
-use crate::report::Report;
+use crate::report::{Report, json};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,8 +27,13 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let options = args.target.options();
     let (reports, status) = args.paths.map(|file, text| Ok(crate::fold(text, &options)?.in_file(file)));
-    if !reports.is_empty() {
-        args.output.print(&Report::from_iter(reports))?;
+    if reports.is_empty() {
+        return Ok(status);
+    }
+    let report = Report::from_iter(reports);
+    match args.output.format {
+        Format::Text => output::print_text(&report)?,
+        Format::Json => output::print_with(|out| json::write_report(out, &report))?,
     }
     Ok(status)
 }

@@ -39,12 +39,9 @@ impl Llc {
             Some(given) => which::which(given).map_err(|_| {
                 Error::new(format!("cannot run '{}': there is no such program; check --llc", given.display()))
             })?,
-            None => std::iter::once("llc".to_owned())
-                .chain(VERSIONS.rev().map(|version| format!("llc-{version}")))
-                .find_map(|name| which::which(name).ok())
-                .ok_or_else(|| {
-                    Error::new("there is no llc on the PATH; install LLVM, or name one with --llc")
-                })?,
+            None => which::which("llc").ok().or_else(newest).ok_or_else(|| {
+                Error::new("there is no llc on the PATH; install LLVM, or name one with --llc")
+            })?,
         };
         Ok(Self { program, timeout })
     }
@@ -67,6 +64,12 @@ impl Llc {
             Some(status) if status.success() => {
                 return Report::from_mir(&printed)
                     .map_err(|cause| Error::new(format!("{self} printed no usable MIR: {cause}")));
+            }
+            Some(_) if complaint.contains("-opaque-pointers") => {
+                let example = newest().map_or(String::new(), |llc| format!(" {}", llc.display()));
+                return Err(Error::new(format!(
+                    "{self} is older than LLVM 15, so it cannot read `ptr`; use --llc{example}"
+                )));
             }
             Some(status) if status.code().is_some() => format!("failed ({status})"),
             Some(status) => format!("crashed ({status})"),
@@ -101,6 +104,10 @@ impl Llc {
         child.kill()?;
         child.wait().map(|_| None)
     }
+}
+
+fn newest() -> Option<PathBuf> {
+    VERSIONS.rev().find_map(|version| which::which(format!("llc-{version}")).ok())
 }
 
 /// Names the file if llc would read the same text from it. A pipe cannot be read twice, and llc

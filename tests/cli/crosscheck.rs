@@ -60,6 +60,7 @@ fn standard_input_reaches_llc_decoded() {
 
 #[rstest]
 #[case::refusing("echo 'bad CPU' >&2; exit 1", "failed (exit status: 1)\n  bad CPU")]
+#[case::too_old("echo 'only supported in -opaque-pointers mode' >&2; exit 1", "older than LLVM 15")]
 #[case::crashing("kill -KILL $$", "crashed (signal: 9")]
 #[case::hanging("exec sleep 60", "timed out after 1 s")]
 #[case::silent("true", "printed no usable MIR")]

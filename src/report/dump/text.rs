@@ -74,6 +74,11 @@ fn write_details(f: &mut Formatter<'_>, node: &Node) -> fmt::Result {
     if let Some(value) = &node.value {
         match signed(node, value) {
             Some(number) => write!(f, "<{number}>")?,
+            None if node.op == "ConstantFP"
+                && let Ok(bits) = value.parse::<u64>() =>
+            {
+                write!(f, "<{bits:#x}>")?
+            }
             None => write!(f, "<{value}>")?,
         }
     }
@@ -92,7 +97,9 @@ fn write_details(f: &mut Formatter<'_>, node: &Node) -> fmt::Result {
         let is_safe = |c: char| c.is_alphanumeric() || "-$._".contains(c);
         write!(f, "<{}>", name.replace(|c| !is_safe(c), "_"))?;
     }
-    node.flags.iter().try_for_each(|flag| write!(f, " {flag}"))?;
+    // LLVM's dumps do not show divergence, and no fact depends on it.
+    let mut flags = node.flags.iter().filter(|flag| !matches!(flag.as_str(), "varies" | "uniform"));
+    flags.try_for_each(|flag| write!(f, " {flag}"))?;
     node.range.iter().try_for_each(|range| write!(f, " range<{},{}>", range.start, range.end))
 }
 
