@@ -6,7 +6,7 @@ use super::cast::width_from;
 use super::shift::shifted;
 use super::{Combiner, Op};
 use crate::dag::Opcode::*;
-use crate::dag::{Attr, Flags, Value};
+use crate::dag::{Attr, Flags, I32, Value};
 use crate::known_bits::Known64;
 
 /// LLVM's recursion limit.
@@ -74,6 +74,10 @@ impl Search<'_, '_, '_> {
             Sra => self.arithmetic_shift(op.amount()?),
             Select => self.below(op.c, demanded).or_else(|| self.below(op.b, demanded)),
             UMin | UMax | SMin | SMax => self.extreme(),
+            BuildPair => {
+                let half = op.ty.bits() / 2;
+                self.below(op.a, demanded).or_else(|| self.below(op.b, demanded >> half))
+            }
             Truncate => self.below(op.a, demanded).or_else(|| self.around(demanded, u64::MAX)),
             ZeroExtend | SignExtend | AnyExtend => self.extension(self.combiner.dag.ty(op.a).bits()),
             SignExtendInReg => self.extension(width_from(self.combiner, &op)?),
@@ -143,6 +147,18 @@ impl Search<'_, '_, '_> {
         self.becomes(new)
     }
 
+    /// A 64-bit operation of which only the low half is demanded is done on the low halves.
+    fn in_32_bits(&mut self) -> Option<Change> {
+        let op = self.op;
+        if op.ty.bits() <= 32 || !self.covers(u32::MAX.into()) {
+            return None;
+        }
+        let [a, b] = [op.a, op.b].map(|operand| self.combiner.cast(Truncate, I32, operand));
+        let low = self.combiner.build_with(op.opcode, a, b, op.flags & Flags::DISJOINT);
+        let new = self.combiner.cast(AnyExtend, op.ty, low);
+        self.becomes(new)
+    }
+
     fn logic(&mut self) -> Option<Change> {
         let Self { op, demanded, .. } = *self;
         if let (And, Some(mask)) = (op.opcode, op.constant) {
@@ -180,7 +196,9 @@ impl Search<'_, '_, '_> {
                 return self.becomes(not);
             }
         }
-        self.shrink_constant(demanded).or_else(|| self.around(demanded, demanded))
+        self.shrink_constant(demanded)
+            .or_else(|| self.in_32_bits())
+            .or_else(|| self.around(demanded, demanded))
     }
 
     /// Carries only move up, so the operands matter as far as the highest demanded bit.
@@ -190,7 +208,10 @@ impl Search<'_, '_, '_> {
             Mul => low & op.ty.mask().checked_shr(self.known(op.b).min_trailing_zeros()).unwrap_or(0),
             _ => low,
         };
-        self.below(op.b, low).or_else(|| self.below(op.a, from_a)).or_else(|| self.around(low, low))
+        self.below(op.b, low)
+            .or_else(|| self.below(op.a, from_a))
+            .or_else(|| self.in_32_bits())
+            .or_else(|| self.around(low, low))
     }
 
     fn logical_shift(&mut self, amount: u32) -> Option<Change> {
@@ -207,7 +228,8 @@ impl Search<'_, '_, '_> {
             return self.becomes(new);
         }
         let from_a = from_a | if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
-        self.below(op.a, from_a).or_else(|| self.around(from_a, u64::MAX))
+        let narrowed = |search: &mut Self| (is_left && amount < 32).then(|| search.in_32_bits())?;
+        self.below(op.a, from_a).or_else(|| self.around(from_a, u64::MAX)).or_else(|| narrowed(self))
     }
 
     fn arithmetic_shift(&mut self, amount: u32) -> Option<Change> {

@@ -1,7 +1,10 @@
 //! Merges neighbouring private stores of constants, of neighbouring loads, or of vector lanes.
 //!
-//! AMDGPU merges only before legalisation. Stores of one size are merged together, the last
-//! store's size first, and what that makes is tried again at once.
+//! AMDGPU merges only before legalisation. One store leads, every store of its size and source
+//! that can merge then does, and what that makes leads next. The order of the leaders is LLVM's.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 
@@ -12,6 +15,8 @@ use crate::dag::{Dag, Memory, NodeId, Opcode, PRIVATE, Type, Value};
 
 /// LLVM looks no further for stores to merge.
 const MOST_CANDIDATES: usize = 1024;
+/// Half of the largest legal type, in bytes.
+const LARGEST_CANDIDATE: u32 = 64;
 /// Stores to this many bases may be interleaved.
 const MOST_OPEN_GROUPS: usize = 8;
 
@@ -19,6 +24,8 @@ const MOST_OPEN_GROUPS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
     Constant,
+    /// LLVM counts these among the constants, but cannot put their bits together.
+    ConstantVector,
     Load,
     Lanes,
 }
@@ -37,7 +44,7 @@ impl Store {
         let is_constant = |&value: &Value| dag.limbs(value).is_some() || dag.is_undef(value);
         let source = match dag[value].opcode() {
             Opcode::Constant | Opcode::ConstantFP => Source::Constant,
-            Opcode::BuildVector if dag[value].operands().iter().all(is_constant) => Source::Constant,
+            Opcode::BuildVector if dag[value].operands().iter().all(is_constant) => Source::ConstantVector,
             _ if dag.ty(stored).bits() != ty.bits() => return None,
             Opcode::Load if dag.has_one_use(value) && !dag[value].memory()?.volatile => Source::Load,
             _ if dag.ty(dag.as_piece(value)?.0).is_vector() => Source::Lanes,
@@ -63,7 +70,19 @@ impl Store {
                 self.ty() == other.ty()
             }
     }
+
+    /// Whether the last two stores that this one attracts are neighbours.
+    fn ends_in_a_run(&self, stores: &Stores) -> bool {
+        let mut attracted = stores.values().rev().filter(|store| self.attracts(store));
+        attracted
+            .next()
+            .zip(attracted.next())
+            .is_some_and(|(last, before)| before.access.end() == last.access.offset)
+    }
 }
+
+/// A group's stores by their offset.
+type Stores = BTreeMap<i64, Store>;
 
 /// Stores to one base that nothing in between depends on.
 struct Group {
@@ -90,16 +109,16 @@ impl Group {
 }
 
 impl Combiner<'_, '_> {
-    pub fn merge_stores(&mut self) {
+    /// The stores from `first_prepared` on are those that an early step of legalisation made.
+    pub fn merge_stores(&mut self, first_prepared: usize) {
         let effects = effects::list(self.dag, true);
         let mut open: Vec<Group> = Vec::new();
         let mut closed = Vec::new();
         for effect in &effects {
             closed.extend(open.extract_if(.., |group| group.is_disturbed_by(effect)));
             let Kind::Store(access) = effect.kind else { continue };
-            let may_grow =
-                access.is_plain_private() && 2 * access.memory.ty.bytes() <= self.target.max_private_bytes();
-            let Some(store) = may_grow.then(|| Store::new(self.dag, effect.node, access)).flatten() else {
+            let is_small = access.is_plain_private() && access.memory.ty.bytes() <= LARGEST_CANDIDATE;
+            let Some(store) = is_small.then(|| Store::new(self.dag, effect.node, access)).flatten() else {
                 continue;
             };
             match open.iter_mut().find(|group| group.stores[0].access.has_base_of(&access)) {
@@ -108,33 +127,84 @@ impl Combiner<'_, '_> {
             }
             closed.extend((open.len() > MOST_OPEN_GROUPS).then(|| open.remove(0)));
         }
-        for group in closed.into_iter().chain(open).filter(|group| group.stores.len() > 1) {
-            self.merge_group(group.stores, &effects);
+        for Group { stores, .. } in closed.into_iter().chain(open) {
+            let can_grow = |store: &&Store| 2 * store.ty().bytes() <= self.target.max_private_bytes();
+            if stores.iter().filter(can_grow).nth(1).is_some() {
+                self.merge_group(stores, first_prepared, &effects);
+            }
         }
         self.drain();
     }
 
-    fn merge_group(&mut self, mut stores: Vec<Store>, effects: &[Effect]) {
-        let mut leaders = stores.clone();
-        let mut tried: Vec<(Type, Source)> = Vec::new();
+    fn merge_group(&mut self, mut stores: Vec<Store>, first_prepared: usize, effects: &[Effect]) {
         stores.sort_by_key(|store| store.access.offset);
+        let mut by_offset: Stores = stores.iter().map(|&store| (store.access.offset, store)).collect();
+        let (mut leaders, mut untouched): (Vec<_>, Vec<_>) =
+            stores.into_iter().partition(|store| store.node.index() >= first_prepared);
+
+        // Prepared stores are made last to first, so each meets only the stores after it.
         while let Some(leader) = leaders.pop() {
-            if self.dag[leader.node].is_removed() || tried.contains(&(leader.ty(), leader.source)) {
-                continue;
-            }
-            tried.push((leader.ty(), leader.source));
-            let mut rest = &std::mem::take(&mut stores)[..];
-            while let Some(&first) = rest.first() {
-                let (count, ty) = self.longest_merge(&leader, rest, effects).unwrap_or((1, first.ty()));
-                let merged = if count > 1 { self.merge(&rest[..count], ty) } else { Some(first) };
-                if let Some(merged) = merged.filter(|_| count > 1) {
-                    tried.retain(|(other, _)| other.bits() != ty.bits());
-                    leaders.push(merged);
-                }
-                stores.extend(merged);
-                rest = &rest[count..];
+            let offset = leader.access.offset;
+            if leader.source == Source::Load && !self.dag[leader.node].is_removed() {
+                leaders.extend(self.lead(&leader, &mut by_offset, offset..=offset + 15, effects));
             }
         }
+
+        // After a leader fails, LLVM tries no other on this chain until the graph changes.
+        let (mut failed, mut has_given_up) = (Vec::<(Type, Source, bool)>::new(), false);
+        untouched.reverse();
+        while let Some(leader) = leaders.pop().or_else(|| untouched.pop()) {
+            if self.dag[leader.node].is_removed() {
+                continue;
+            }
+            let known = failed.iter().find(|&&(ty, source, _)| (ty, source) == (leader.ty(), leader.source));
+            if let Some(&(.., gives_up)) = known {
+                has_given_up |= gives_up;
+            } else if !has_given_up {
+                let merged = self.lead(&leader, &mut by_offset, i64::MIN..=i64::MAX, effects);
+                let gives_up = leader.ends_in_a_run(&by_offset);
+                failed.retain(|(ty, ..)| merged.iter().all(|store| store.ty().bits() != ty.bits()));
+                failed.push((leader.ty(), leader.source, gives_up));
+                has_given_up = gives_up && merged.is_empty();
+                leaders.extend(merged);
+            }
+            // A float constant that found no partner is stored as an integer, which is a change.
+            let is_float =
+                leader.source == Source::Constant && !leader.ty().is_int() && leader.ty().bits() >= 32;
+            if is_float && !self.dag[leader.node].is_removed() {
+                let mut integer = leader;
+                integer.access.memory.ty = Type::int(leader.ty().bits());
+                by_offset.insert(leader.access.offset, integer);
+                leaders.push(integer);
+                has_given_up = false;
+            }
+        }
+    }
+
+    /// Merges what `leader` attracts among the stores at `offsets`, and gives the new stores.
+    fn lead(
+        &mut self,
+        leader: &Store,
+        stores: &mut Stores,
+        offsets: RangeInclusive<i64>,
+        effects: &[Effect],
+    ) -> Vec<Store> {
+        let attracted: Vec<_> =
+            stores.range(offsets).map(|(_, &store)| store).filter(|store| leader.attracts(store)).collect();
+        let (mut rest, mut merged) = (&attracted[..], Vec::new());
+        while !rest.is_empty() {
+            let Some((count, ty)) = self.longest_merge(leader, rest, effects) else {
+                rest = &rest[1..];
+                continue;
+            };
+            for store in &rest[..count] {
+                stores.remove(&store.access.offset);
+            }
+            merged.extend(self.merge(&rest[..count], ty));
+            rest = &rest[count..];
+        }
+        stores.extend(merged.iter().map(|&store| (store.access.offset, store)));
+        merged
     }
 
     /// How many of `stores`, from the first on, become one store, and its type.
@@ -142,13 +212,9 @@ impl Combiner<'_, '_> {
         let (first, unit) = (&stores[0], leader.ty());
         let most = (self.target.max_private_bytes() / unit.bytes()) as usize;
         let follows = |pair: &[Store]| {
-            leader.attracts(&pair[1])
-                && pair[0].access.end() == pair[1].access.offset
+            pair[0].access.end() == pair[1].access.offset
                 && (leader.source != Source::Load || self.are_neighbouring_loads(&pair[0], &pair[1], effects))
         };
-        if !leader.attracts(first) {
-            return None;
-        }
         let run = 1 + stores.windows(2).take(most.saturating_sub(1)).take_while(|pair| follows(pair)).count();
         let load = self.loaded(first).map(|(_, load)| load.memory);
         let is_allowed = |ty: Type| {
@@ -163,7 +229,12 @@ impl Combiner<'_, '_> {
             let vector_fits = self.target.is_legal_type(vector)
                 && (leader.source != Source::Constant || self.target.is_legal_type(unit));
             let ty = if integer_fits { integer } else { vector };
-            ((integer_fits || vector_fits) && is_allowed(ty)).then_some((count, ty))
+            let is_possible = if leader.source == Source::ConstantVector {
+                !integer_fits && vector_fits && unit.is_vector()
+            } else {
+                integer_fits || vector_fits
+            };
+            (is_possible && is_allowed(ty)).then_some((count, ty))
         })
     }
 

@@ -31,7 +31,7 @@ fn is_profitable(combiner: &mut Combiner, outer: &Op, inner: &Op, other: Value) 
 
 /// The same for a sum, through an `or` that acts as one too, unless an immediate would be lost.
 pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if op.opcode == Opcode::Add && would_spoil_an_immediate(combiner, op) {
+    if would_spoil_an_immediate(combiner, op) {
         return None;
     }
     constants(combiner, &Op { opcode: Opcode::Add, ..*op }).or_else(|| {

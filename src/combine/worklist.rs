@@ -92,7 +92,8 @@ impl<'c, 'a> Combiner<'c, 'a> {
 
     /// Drops the nodes that a rule made and did not use, which would count as uses, and queues the rest.
     fn queue_new_nodes(&mut self) {
-        let new = self.dag.ids().skip(std::mem::replace(&mut self.seen, self.dag.ids().len()));
+        let first = std::mem::replace(&mut self.seen, self.dag.ids().len());
+        let new = (first as u32..self.seen as u32).map(NodeId);
         for id in new.clone().rev() {
             self.dag.remove_if_unused(id, &mut |_| ());
         }

@@ -9,29 +9,32 @@ use crate::dag::{Dag, NodeId, PRIVATE};
 use crate::target::Subtarget;
 use split::Splitter;
 
-fn private_accesses(dag: &Dag) -> Vec<NodeId> {
-    dag.ids()
-        .filter(|&id| !dag[id].is_removed() && dag[id].memory().is_some_and(|m| m.space == PRIVATE))
-        .collect()
+fn is_private_access(dag: &Dag, id: NodeId) -> bool {
+    dag[id].memory().is_some_and(|memory| memory.space == PRIVATE) && !dag[id].is_removed()
 }
 
-/// One step that AMDGPU takes ahead of legalisation, above `-O0`: it halves misaligned accesses and
-/// gives illegal vectors a type of 32-bit words. Tells whether there was any to take.
-pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget) -> bool {
-    let mut changed = false;
-    for id in private_accesses(dag) {
-        if let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::early_step) {
+/// The steps that AMDGPU takes ahead of legalisation, above `-O0`: it halves misaligned accesses
+/// and gives illegal vectors a type of 32-bit words.
+pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget) {
+    // The pieces are new nodes, which take their turn too.
+    let mut next = 0;
+    while next < dag.ids().len() {
+        let id = NodeId(next as u32);
+        next += 1;
+        if is_private_access(dag, id)
+            && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::early_step)
+        {
             rewrite::access(dag, id, &pieces, target);
-            changed = true;
         }
     }
-    changed
 }
 
 pub(crate) fn legalize(dag: &mut Dag, target: &Subtarget) {
     operations::expand(dag);
-    for id in private_accesses(dag) {
-        if let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces) {
+    for id in dag.ids() {
+        if is_private_access(dag, id)
+            && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces)
+        {
             rewrite::access(dag, id, &pieces, target);
         }
     }

@@ -4,7 +4,7 @@ use super::builder::{Builder, Parts};
 use super::convention::Assigner;
 use super::types::{leaf_count, leaves};
 use super::{Assertion, Failure, Lowering, Role};
-use crate::dag::{I32, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
+use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
 use crate::ir::{Convention, Passing, ValueAttributes};
 
 /// The stack pointer is aligned to this many bytes.
@@ -94,6 +94,10 @@ impl<'a> Builder<'_, 'a> {
                 });
             }
             self.define(index, &parts);
+            // Other blocks read such an argument's own register, which is below its assertion.
+            if matches!(parts[..], [only] if self.dag[only].opcode() == Opcode::AssertZext) {
+                self.function.unrecorded.extend(self.function.locals[index].first_reg);
+            }
         }
         Ok(())
     }
@@ -107,6 +111,14 @@ impl<'a> Builder<'_, 'a> {
         role: fn(Option<Range>) -> Role,
         diverges: bool,
     ) -> Value {
+        if ty == I64 && self.function.function.convention != Convention::Kernel {
+            let range = attributes.range.filter(|range| range.start < range.end && range.end < 1 << 32);
+            let low = ValueAttributes { range, ..*attributes };
+            let high =
+                ValueAttributes { range: range.and(Some(&Range { start: 0, end: 1 })), ..Default::default() };
+            let halves = [low, high].map(|half| self.receive(I32, fact, &half, role, diverges));
+            return self.dag.get(Opcode::BuildPair, ty, &halves, Attr::None, Flags::empty());
+        }
         let is_widened = fact != Assertion::None && ty != I32;
         let reg = self.input(if is_widened { I32 } else { ty }, role(fact.range()));
         self.function.frame.registers[reg.0 as usize].align = attributes.align.unwrap_or(1);

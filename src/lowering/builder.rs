@@ -145,7 +145,9 @@ impl<'l, 'a> Builder<'l, 'a> {
     /// An integer truncated, or widened with `extension`, to `ty`.
     pub fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
         match self.dag.ty(value).lane_bits().cmp(&ty.lane_bits()) {
-            std::cmp::Ordering::Less => self.dag.unary(extension, ty, value),
+            std::cmp::Ordering::Less => {
+                self.restored(extension, value, ty).unwrap_or_else(|| self.dag.unary(extension, ty, value))
+            }
             std::cmp::Ordering::Equal => value,
             std::cmp::Ordering::Greater => self.dag.unary(Opcode::Truncate, ty, value),
         }

@@ -53,6 +53,8 @@ pub(crate) struct Lowering<'a> {
     pub(super) parts: Vec<Value>,
     /// What each return may assert about the hidden pointer.
     pub(super) return_assertion: Assertion,
+    /// Exports of which LLVM records nothing.
+    pub(super) unrecorded: Vec<Reg>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
     pub analysis: Analysis,
     pub frame: Frame,
@@ -87,6 +89,7 @@ impl<'a> Lowering<'a> {
             locals: Vec::new(),
             parts: Vec::new(),
             return_assertion: Assertion::None,
+            unrecorded: Vec::new(),
             analysis,
             frame: Frame::default(),
         }

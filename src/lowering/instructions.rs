@@ -6,7 +6,7 @@ use super::builder::{Builder, Parts};
 use super::plan::value_index;
 use super::types::{leaf_count, leaves, leaves_before};
 use super::{Failure, Note};
-use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, PRIVATE, Value};
+use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, PRIVATE, Type, Value};
 use crate::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
 
 fn node_flags(flags: ir::Flags) -> Flags {
@@ -114,7 +114,8 @@ impl<'a> Builder<'_, 'a> {
         }
         let cast = |builder: &mut Self, opcode| {
             let value = builder.value(&operands[0]);
-            builder.dag.get(opcode, ty, &[value], Attr::None, flags)
+            let whole = builder.restored(opcode, value, ty);
+            whole.unwrap_or_else(|| builder.dag.get(opcode, ty, &[value], Attr::None, flags))
         };
         smallvec![match (instruction.opcode, instruction.detail) {
             (Ir::Trunc, _) => cast(self, Opcode::Truncate),
@@ -151,6 +152,25 @@ impl<'a> Builder<'_, 'a> {
             (Ir::ExtractValue, Detail::Path(path)) => return self.extract_value(instruction, path),
             (opcode, _) => return self.opaque(opaque_name(opcode), instruction.ty, operands, Flags::empty()),
         }]
+    }
+
+    /// The value that `narrow` was truncated from, if extending it to `ty` only gives that again.
+    pub(super) fn restored(&mut self, extension: Opcode, narrow: Value, ty: Type) -> Option<Value> {
+        let (Opcode::Truncate, &[whole]) = (self.dag[narrow].opcode(), self.dag[narrow].operands()) else {
+            return None;
+        };
+        if self.dag.ty(whole) != ty || !ty.is_word() {
+            return None;
+        }
+        let (analysis, added) = (&mut self.function.analysis, ty.bits() - self.dag.ty(narrow).bits());
+        let is_same = match extension {
+            Opcode::SignExtend => analysis.sign_bits_at(&self.dag, whole, 0) > added,
+            _ => {
+                self.dag[whole].opcode() != Opcode::And
+                    && analysis.word_at(&self.dag, whole, 0).min_leading_zeros() >= added
+            }
+        };
+        is_same.then_some(whole)
     }
 
     fn extract_value(&mut self, instruction: &Instruction<'a>, path: &[u32]) -> Parts {

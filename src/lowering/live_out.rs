@@ -63,7 +63,7 @@ impl Lowering<'_> {
         }
         for (reg, value) in registers_written(dag) {
             let register = &mut self.frame.registers[reg.0 as usize];
-            if register.role == Role::Export {
+            if register.role == Role::Export && !self.unrecorded.contains(&reg) {
                 register.live_out = Some(Facts::of(&mut self.analysis, dag, value));
             }
         }

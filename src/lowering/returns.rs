@@ -40,7 +40,8 @@ impl<'a> Builder<'_, 'a> {
         let (Some(reg), [operand]) = (self.function.frame.demote_register, instruction.operands) else {
             return self.terminate(Opcode::Return, &values);
         };
-        let pointer = self.read_register(self.chain, reg, true);
+        // LLVM gives the demote register a scalar class, and so takes the pointer to be uniform.
+        let pointer = self.read_register(self.chain, reg, false);
         let pointer = self.function.return_assertion.apply(&mut self.dag, pointer);
         let layout = &self.function.module.layout;
         let whole = Memory {

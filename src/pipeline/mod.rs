@@ -98,10 +98,11 @@ pub(crate) fn compile<'a>(
 /// Takes a built graph to the form that the selector sees.
 fn transform(dag: &mut Dag, analysis: &mut Analysis, target: &Subtarget, optimizes: bool) {
     Combiner::new(dag, analysis, target, optimizes, Phase::Built).run();
-    while optimizes && {
-        Combiner::new(dag, analysis, target, optimizes, Phase::Built).merge_stores();
-        legalize::prepare(dag, target)
-    } {}
+    if optimizes {
+        let first_prepared = dag.ids().len();
+        legalize::prepare(dag, target);
+        Combiner::new(dag, analysis, target, optimizes, Phase::Built).merge_stores(first_prepared);
+    }
     legalize::legalize(dag, target);
     Combiner::new(dag, analysis, target, optimizes, Phase::Legal).run();
 }
