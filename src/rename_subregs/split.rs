@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Llvm;
 use super::code::{Code, Insertion, Name, Note, Operand, Role};
@@ -238,13 +238,8 @@ impl Pass<'_, '_> {
             let sources = blocks.iter().flat_map(|&block| &self.code.cfg.predecessors[block]).copied();
             sources.filter(|&source| !is_live(Point::exit(source))).collect()
         };
-        // LLVM looks only before merges, which does not always suffice.
-        let mut filled = gaps_before(&piece.merges);
-        let mut omitted = &gaps_before(&piece.entries) - &filled;
-        if !omitted.is_empty() && !self.has_path_without_def(&piece, is_live, &filled, &omitted) {
-            omitted.clear();
-        }
-        filled.extend(&omitted);
+        let filled = gaps_before(&piece.merges);
+        let omitted = &gaps_before(&piece.entries) - &filled;
 
         for &index in &piece.operands {
             let operand = &mut self.code.operands[index];
@@ -254,35 +249,24 @@ impl Pass<'_, '_> {
                 flag(operand, is_filled || is_live(at), is_filled || is_live(at.after()));
             }
         }
-        for block in filled {
-            let operand = self.insert_def(piece.register, piece.used, block, stage);
-            piece.operands.push(operand);
-            self.code.notes.extend(omitted.contains(&block).then_some(Note::OmittedDef { operand }));
+        self.fill(&mut piece, &filled, stage);
+        // LLVM looks only before merges. Go further only if that leaves MIR that it would reject.
+        if !omitted.is_empty() && self.code.has_read_without_def(&piece.operands) {
+            let first = self.code.operands.len();
+            self.fill(&mut piece, &omitted, stage);
+            self.code
+                .notes
+                .extend((first..self.code.operands.len()).map(|operand| Note::OmittedDef { operand }));
+        }
+    }
+
+    /// Defines the piece in each of `blocks`, and updates its flags.
+    fn fill(&mut self, piece: &mut Piece, blocks: &BTreeSet<usize>, stage: Stage) {
+        for &block in blocks {
+            piece.operands.push(self.insert_def(piece.register, piece.used, block, stage));
         }
         let whole = self.code.whole_range(&piece.operands, &[Mask::MAX]);
         self.flag_by_whole_range(&piece.operands, &whole);
-    }
-
-    /// Whether a path from the function's entry to the end of one of `ends` meets no def that lives on.
-    fn has_path_without_def(
-        &self,
-        piece: &Piece,
-        is_live: impl Fn(Point) -> bool,
-        filled: &BTreeSet<usize>,
-        ends: &BTreeSet<usize>,
-    ) -> bool {
-        let defs = self.code.select(&piece.operands).filter(|def| def.is_def() && is_live(def.at.after()));
-        let mut closed: FxHashSet<_> = defs.map(|def| def.at.block).chain(filled.iter().copied()).collect();
-        let mut open = Vec::from_iter(ends.iter().copied());
-        while let Some(block) = open.pop() {
-            if closed.insert(block) {
-                if block == 0 {
-                    return true;
-                }
-                open.extend(&self.code.cfg.predecessors[block]);
-            }
-        }
-        false
     }
 
     /// Returns the new instruction's operand.
