@@ -86,8 +86,10 @@ class Function:
         rng, width = self.rng, self.width(register)
         lanes = range(width)
         if width > 1 and rng.random() >= self.whole_rate:
-            length = rng.choice([n for n in (1, 1, 1, 1, 1, 2, 2, 3, 4, 8) if n < width])
-            step = 1 if length == 1 or self.classes[register][0] != "s" else 2 if length == 2 else 4
+            # Scalar runs are aligned, and old versions have few of three lanes.
+            is_scalar = self.classes[register][0] == "s"
+            length = rng.choice([n for n in (1, 1, 1, 1, 1, 2, 2, 3 + is_scalar, 4, 8) if n < width])
+            step = min(length, 4) if is_scalar else 1
             # Wide registers keep to a few lanes, or their operands would rarely meet.
             start = rng.randrange(0, min(width - length, 6) + 1, step)
             lanes = range(start, start + length)

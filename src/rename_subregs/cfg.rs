@@ -1,6 +1,6 @@
 //! The control-flow graph and its dominator tree. Blocks are numbered in text order.
 
-use std::cmp::Reverse;
+use std::iter::successors;
 use std::ops::Range;
 
 pub(super) struct Cfg {
@@ -10,6 +10,8 @@ pub(super) struct Cfg {
     pub rank: Vec<Option<usize>>,
     /// The immediate dominator.
     pub dominator: Vec<Option<usize>>,
+    /// The blocks of which it is the immediate dominator.
+    pub dominated: Vec<Vec<usize>>,
     /// The preorder numbers of each block's subtree in the dominator tree.
     subtree: Vec<Range<usize>>,
 }
@@ -20,14 +22,21 @@ impl Cfg {
         for (block, targets) in successors.iter().enumerate() {
             targets.iter().for_each(|&target| predecessors[target].push(block));
         }
-        let order = reverse_postorder(&successors);
+        let walk = Walk::new(&successors);
+        let order = &walk.reverse_postorder;
         let mut rank = vec![None; successors.len()];
         for (place, &block) in order.iter().enumerate() {
             rank[block] = Some(place);
         }
-        let dominator = immediate_dominators(&order, &rank, &predecessors);
-        let subtree = subtrees(&order, &dominator);
-        Self { successors, predecessors, rank, dominator, subtree }
+        let dominator = walk.immediate_dominators(&predecessors);
+        let mut dominated = vec![Vec::new(); successors.len()];
+        for &block in order {
+            if let Some(parent) = dominator[block] {
+                dominated[parent].push(block);
+            }
+        }
+        let subtree = subtrees(order, &dominator);
+        Self { successors, predecessors, rank, dominator, dominated, subtree }
     }
 
     /// As in LLVM, every block dominates an unreachable one.
@@ -36,49 +45,65 @@ impl Cfg {
     }
 }
 
-fn reverse_postorder(successors: &[Vec<usize>]) -> Vec<usize> {
-    let mut order = Vec::new();
-    let mut visited = vec![false; successors.len()];
-    let mut stack = Vec::from_iter(successors.first().map(|targets| (0, targets.iter())));
-    while let Some((block, targets)) = stack.last_mut() {
-        visited[*block] = true;
-        if let Some(&next) = targets.find(|&&target| !visited[target]) {
-            stack.push((next, successors[next].iter()));
-        } else {
-            order.push(*block);
-            stack.pop();
-        }
-    }
-    order.reverse();
-    order
+/// A depth-first walk from the entry.
+#[derive(Default)]
+struct Walk {
+    /// Each block, with its parent's place in this list.
+    preorder: Vec<(usize, usize)>,
+    /// Each block's place in `preorder`.
+    place: Vec<Option<usize>>,
+    reverse_postorder: Vec<usize>,
 }
 
-/// The iterative algorithm of Cooper, Harvey and Kennedy.
-fn immediate_dominators(
-    order: &[usize],
-    rank: &[Option<usize>],
-    predecessors: &[Vec<usize>],
-) -> Vec<Option<usize>> {
-    // Deepest first, so that a block with many predecessors climbs the tree once.
-    let mut predecessors = predecessors.to_vec();
-    predecessors.iter_mut().for_each(|blocks| blocks.sort_unstable_by_key(|&block| Reverse(rank[block])));
-    let mut dominator: Vec<Option<usize>> = vec![None; rank.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in order.iter().skip(1) {
-            let placed =
-                predecessors[block].iter().copied().filter(|&from| from == 0 || dominator[from].is_some());
-            let common = placed.reduce(|mut a, mut b| {
-                while a != b {
-                    let deeper = if rank[a] > rank[b] { &mut a } else { &mut b };
-                    *deeper = dominator[*deeper].unwrap_or(0);
-                }
-                a
-            });
-            changed |= std::mem::replace(&mut dominator[block], common) != common;
+impl Walk {
+    fn new(successors: &[Vec<usize>]) -> Self {
+        let mut walk = Self { place: vec![None; successors.len()], ..Self::default() };
+        let entry = Vec::from_iter((!successors.is_empty()).then_some(0));
+        let mut stack = vec![(None, entry.iter())];
+        while let Some((block, targets)) = stack.last_mut() {
+            if let Some(&next) = targets.find(|&&target| walk.place[target].is_none()) {
+                walk.place[next] = Some(walk.preorder.len());
+                walk.preorder.push((next, block.and_then(|block: usize| walk.place[block]).unwrap_or(0)));
+                stack.push((Some(next), successors[next].iter()));
+            } else {
+                walk.reverse_postorder.extend(*block);
+                stack.pop();
+            }
         }
+        walk.reverse_postorder.reverse();
+        walk
     }
-    dominator
+
+    /// The Semi-NCA algorithm, on places in preorder.
+    fn immediate_dominators(&self, predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
+        let mut above: Vec<_> = self.preorder.iter().map(|&(_, parent)| parent).collect();
+        // A compressed link up the walk's tree, and the least semidominator that it passes.
+        let mut link = above.clone();
+        let mut least: Vec<_> = (0..above.len()).collect();
+        let mut semi = least.clone();
+        let mut path = Vec::new();
+        for node in (1..above.len()).rev() {
+            for from in predecessors[self.preorder[node].0].iter().filter_map(|&from| self.place[from]) {
+                path.extend(
+                    successors(Some(from), |&on| Some(link[on]))
+                        .take_while(|&on| on > node && link[on] > node),
+                );
+                for on in path.drain(..).rev() {
+                    (least[on], link[on]) = (least[on].min(least[link[on]]), link[link[on]]);
+                }
+                semi[node] = semi[node].min(least[from]);
+            }
+            least[node] = semi[node];
+        }
+        let mut dominator = vec![None; self.place.len()];
+        for node in 1..above.len() {
+            while above[node] > semi[node] {
+                above[node] = above[above[node]];
+            }
+            dominator[self.preorder[node].0] = Some(self.preorder[above[node]].0);
+        }
+        dominator
+    }
 }
 
 fn subtrees(order: &[usize], dominator: &[Option<usize>]) -> Vec<Range<usize>> {
@@ -99,4 +124,42 @@ fn subtrees(order: &[usize], dominator: &[Option<usize>]) -> Vec<Range<usize>> {
         next_free[block] = start + 1;
     }
     subtree
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reaches(successors: &[Vec<usize>], goal: usize, avoided: Option<usize>) -> bool {
+        let (mut seen, mut open) = (Vec::from_iter(avoided), vec![0]);
+        while let Some(block) = open.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                open.extend(&successors[block]);
+            }
+        }
+        avoided != Some(goal) && seen.contains(&goal)
+    }
+
+    #[test]
+    fn a_dominator_lies_on_every_path() {
+        const BLOCKS: usize = 9;
+        let mut state = 1_u64;
+        let mut random_block = || {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 33) as usize % BLOCKS
+        };
+        for _ in 0..2000 {
+            let cfg = Cfg::new((0..BLOCKS).map(|_| vec![random_block(), random_block()]).collect());
+            for (above, below) in (0..BLOCKS).flat_map(|above| (0..BLOCKS).map(move |below| (above, below))) {
+                let expected = !reaches(&cfg.successors, below, Some(above));
+                assert_eq!(
+                    cfg.dominates(above, below),
+                    expected,
+                    "{above} over {below} in {:?}",
+                    cfg.successors
+                );
+            }
+        }
+    }
 }

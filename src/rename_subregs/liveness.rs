@@ -5,6 +5,8 @@
 //! LLVM places a merge only if it notices the gap while it searches for that read, and the pass inserts
 //! an `IMPLICIT_DEF` only before a merge. A plain data-flow solution would insert more than LLVM does.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cfg::Cfg;
@@ -202,8 +204,7 @@ impl Search<'_> {
             blocks.sort_unstable();
         }
         blocks.retain(|&block| self.is_reached(block) && self.cfg.rank[block].is_some());
-        blocks.sort_unstable_by_key(|&block| self.cfg.rank[block]);
-        self.place_merges(blocks, end);
+        self.place_merges(&blocks, end);
     }
 
     /// The blocks that `start` newly needs the lanes to enter; the value, if no other and no gap was
@@ -294,23 +295,27 @@ impl Search<'_> {
     }
 
     /// Gives each block its dominator's value, or a merge where that will not do.
-    fn place_merges(&mut self, mut blocks: Vec<usize>, end: impl Fn(usize) -> usize) {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            blocks.retain(|&block| {
-                let inherited = self.inherited(block);
-                let value = match inherited {
-                    Some(Content::Holds(value)) => value,
-                    Some(_) => return true,
-                    None => {
-                        self.range.values.push(Point::new(block, 0));
-                        self.range.values.len() - 1
-                    }
-                };
-                changed |= self.range.value_at(Point::new(block, 0)) != Some(value);
+    fn place_merges(&mut self, blocks: &[usize], end: impl Fn(usize) -> usize) {
+        let cfg = self.cfg;
+        let mut unsettled: FxHashSet<_> = blocks.iter().copied().collect();
+        let mut work: BTreeSet<_> = blocks.iter().map(|&block| (cfg.rank[block], block)).collect();
+        while let Some((_, block)) = work.pop_first() {
+            let value = match self.inherited(block) {
+                Some(Content::Holds(value)) => value,
+                Some(_) => continue,
+                None => {
+                    unsettled.remove(&block);
+                    self.range.values.push(Point::new(block, 0));
+                    self.range.values.len() - 1
+                }
+            };
+            if self.range.value_at(Point::new(block, 0)) != Some(value) {
                 self.set_live_in(block, value, end(block));
-                inherited.is_some()
-            });
+                let affected = cfg.successors[block].iter().chain(&cfg.dominated[block]);
+                work.extend(
+                    affected.filter(|next| unsettled.contains(next)).map(|&next| (cfg.rank[next], next)),
+                );
+            }
         }
     }
 
