@@ -2,6 +2,7 @@
 """Scores `bitdag rename-subregs` against llc on seeded random functions.
 
 Fails if fewer than 99% agree up to register numbering, or if llc refuses an output of bitdag's.
+A function on which llc crashes counts as a disagreement. Rare outcomes are listed with their seeds.
 """
 
 import argparse
@@ -84,6 +85,9 @@ def main() -> int:
     unanswered = report("on which llc fails", lambda i: theirs[i] is None)
     report("differ in text", lambda i: differs(i, exact))
     different = report("differ in more than numbering", lambda i: differs(i, renumbered))
+    suspects = [index for index in range(args.count) if differs(index, renumbered)]
+    invalid = {index for index in suspects if llc("none", [theirs[index] or ""]) == [None]}
+    report("of those, where llc refuses its own output", lambda i: i in invalid)
     refused = report("outputs of bitdag refused by llc", lambda i: reread[i] is None)
     return int(100 * (unanswered + different) > args.count or refused > 0)
 

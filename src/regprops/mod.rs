@@ -13,6 +13,8 @@ mod members;
 pub(crate) mod rules;
 mod simple;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use members::Members;
 pub use rules::Action;
