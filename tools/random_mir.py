@@ -115,14 +115,17 @@ class Function:
                 repeat.suffix = "(tied-def 1)"
                 return Instruction("S_NOP 0, implicit-def {}, implicit {}", [result, repeat])
             case 1 if len(result.lanes) == 1 and self.classes[register][0] == "v":
-                return Instruction("{} = V_MAC_F32_e32 0, undef $vgpr0, {}, implicit $mode, implicit $exec", [result, repeat])
+                template = "{} = V_MAC_F32_e32 0, undef $vgpr0, {}, implicit $mode, implicit $exec"
+                return Instruction(template, [result, repeat])
             case 2 | 3:
                 return Instruction("S_NOP 0, implicit-def {}, implicit {}", [result, use])
             case 4 if register != other:
                 result.flag = "early-clobber "
                 return Instruction("S_NOP 0, implicit-def {}, implicit {}", [result, use])
             case 5:
-                return Instruction("S_NOP 0, implicit-def {}, implicit-def {}", [result, self.operand(other, True)])
+                return Instruction(
+                    "S_NOP 0, implicit-def {}, implicit-def {}", [result, self.operand(other, True)]
+                )
             case 6 | 7:
                 return Instruction("S_NOP 0, implicit {}, implicit {}", [self.operand(register, False), use])
             case _:
@@ -186,7 +189,9 @@ class Function:
             lines.append(f"  bb.{index}:")
             if lists_successors and block.successors:
                 lines.append("    successors: " + ", ".join(f"%bb.{n}" for n in block.successors))
-            lines += ["    " + each.template.format(*map(spell, each.operands)) for each in block.instructions]
+            lines += [
+                "    " + each.template.format(*map(spell, each.operands)) for each in block.instructions
+            ]
             lines += ["    " + branch for branch in block.branches]
         return "\n".join([*lines, "...", ""])
 

@@ -81,7 +81,10 @@ def main() -> int:
 
     print(f"{args.count:6} functions, against {LLC[args.llvm]}")
     report("in which llc splits a register", lambda i: count(r"%\d+", theirs[i]) > count(r"%\d+", inputs[i]))
-    report("in which it inserts a def", lambda i: (theirs[i] or "").count("= IMPLICIT_DEF") > inputs[i].count("= IMPLICIT_DEF"))
+    report(
+        "in which it inserts a def",
+        lambda i: (theirs[i] or "").count("= IMPLICIT_DEF") > inputs[i].count("= IMPLICIT_DEF"),
+    )
     unanswered = report("on which llc fails", lambda i: theirs[i] is None)
     report("differ in text", lambda i: differs(i, exact))
     different = report("differ in more than numbering", lambda i: differs(i, renumbered))

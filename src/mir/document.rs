@@ -69,8 +69,9 @@ fn function<'a>(
 ) -> Result<Function<'a>> {
     let fields = fields(source, text, indentation(first))?;
     let mut function = Function { name: Cow::default(), fields, registers: Vec::new(), blocks: Vec::new() };
-    let name =
-        function.field("name").ok_or_else(|| error_at(source, first, "the function has no `name:`"))?;
+    let unnamed =
+        || error_at(source, first, "the document has no `name:`; a function needs that and a `body:`");
+    let name = function.field("name").ok_or_else(unnamed)?;
     function.name = scalar(name);
     let Some(body) = function.field("body") else {
         return Err(error_at(source, name.trim(), format!("function `{}` has no `body:`", function.name)));
@@ -79,7 +80,8 @@ fn function<'a>(
         function.registers = declared_registers(source, registers)?;
     }
     let (style, body) = body.split_at(body.find('\n').unwrap_or(body.len()));
-    if !style.trim_start().starts_with('|') && !(scalar(style).is_empty() && body.trim().is_empty()) {
+    let is_empty = scalar(style).is_empty() && body.trim().is_empty();
+    if !is_empty && !style.trim_start().starts_with('|') {
         return Err(error_at(source, style.trim(), "expected `|` after `body:`"));
     }
     function.blocks = body::blocks(source, body, lines)?;

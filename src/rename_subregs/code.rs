@@ -155,7 +155,7 @@ impl Code<'_> {
         )
     }
 
-    /// Whether a path from the entry meets a read before any def that is not dead, as LLVM's verifier forbids.
+    /// Whether some path meets a read before any def that is not dead. LLVM's verifier forbids that.
     pub fn has_read_without_def(&self, list: &[usize]) -> bool {
         let mut first_defs = FxHashMap::default();
         for def in self.select(list).filter(|def| def.is_def() && !def.flags.contains(Flags::DEAD)) {

@@ -121,7 +121,8 @@ impl FunctionReport {
             let ImplicitDef { block, reg, used, unrecorded, at_risk, .. } = def;
             let victims = if at_risk.is_empty() { "none".to_owned() } else { at_risk.join(", ") };
             let message = format!(
-                "the IMPLICIT_DEF writes lanes {unrecorded:#x} too, but liveness records only {used:#x}; at risk: {victims}"
+                "the IMPLICIT_DEF writes lanes {unrecorded:#x} too, \
+                 but liveness records only {used:#x}; at risk: {victims}"
             );
             Fault::new("unrecorded-lanes", format!("{} {block} {reg}", self.name), message)
         })
@@ -139,7 +140,7 @@ fn describe(code: &Code, note: &Note) -> String {
     match note {
         Note::UndefinedUse { .. } => {
             format!(
-                "LLVM finds no value for a use of {register} in bb.{block} and crashes; the use is marked undef"
+                "LLVM crashes, finding no value for a use of {register} in bb.{block}; it is marked undef"
             )
         }
         Note::OmittedDef { .. } => {

@@ -109,13 +109,38 @@ fn says_where_llvm_crashes() {
 
 #[rstest]
 fn leaves_the_rest_of_the_text_alone(#[values("\n", "\r\n")] newline: &str) {
-    let before = "--- |\n  ; %0 in IR\n---\nname: f\nregisters:\n  - { id: 7, class: vreg_64 }\nbody: |\n  bb.0:\n    \
-                  undef %7.sub0 = IMPLICIT_DEF ; %7\n    S_CBRANCH_SCC1 %bb.2, implicit killed $scc\n  bb.1:\n    \
-                  %7.sub1 = COPY killed %x:vgpr_32\n  bb.2:\n    S_NOP 0,  implicit %7.sub0, implicit %7.sub1";
-    let after = "--- |\n  ; %0 in IR\n---\nname: f\nregisters:\n  - { id: 7, class: vreg_64 }\n  \
-                 - { id: 8, class: vreg_64 }\nbody: |\n  bb.0:\n    undef %7.sub0:vreg_64 = IMPLICIT_DEF ; %7\n    \
-                 undef %8.sub1:vreg_64 = IMPLICIT_DEF\n    S_CBRANCH_SCC1 %bb.2, implicit killed $scc\n  bb.1:\n    \
-                 undef %8.sub1:vreg_64 = COPY %x:vgpr_32\n  bb.2:\n    S_NOP 0,  implicit %7.sub0, implicit %8.sub1";
+    let before = "\
+--- |
+  ; %0 in IR
+---
+name: f
+registers:
+  - { id: 7, class: vreg_64 }
+body: |
+  bb.0:
+    undef %7.sub0 = IMPLICIT_DEF ; %7
+    S_CBRANCH_SCC1 %bb.2, implicit killed $scc
+  bb.1:
+    %7.sub1 = COPY killed %x:vgpr_32
+  bb.2:
+    S_NOP 0,  implicit %7.sub0, implicit %7.sub1";
+    let after = "\
+--- |
+  ; %0 in IR
+---
+name: f
+registers:
+  - { id: 7, class: vreg_64 }
+  - { id: 8, class: vreg_64 }
+body: |
+  bb.0:
+    undef %7.sub0:vreg_64 = IMPLICIT_DEF ; %7
+    undef %8.sub1:vreg_64 = IMPLICIT_DEF
+    S_CBRANCH_SCC1 %bb.2, implicit killed $scc
+  bb.1:
+    undef %8.sub1:vreg_64 = COPY %x:vgpr_32
+  bb.2:
+    S_NOP 0,  implicit %7.sub0, implicit %8.sub1";
     assert_eq!(rename(&before.replace('\n', newline), Llvm::V22).unwrap().mir, after.replace('\n', newline));
 }
 
