@@ -7,8 +7,14 @@ use super::output::Output;
 use super::status::{self, Outcome};
 use crate::regprops::{self, Members};
 
+const EXAMPLES: &str = "\
+Examples:
+  bitdag regprops classes.json
+  bitdag regprops classes.json --members lowering,instr-info --format json";
+
 /// How each value type is legalised, given a target's register classes
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The register classes as JSON, or - for standard input
     file: PathBuf,

@@ -7,8 +7,14 @@ use super::output::Output;
 use super::status::{self, Outcome};
 use crate::rename_subregs::{self, Llvm};
 
+const EXAMPLES: &str = "\
+Examples:
+  bitdag rename-subregs test.mir
+  bitdag rename-subregs test.mir --llvm pre-fix --format json";
+
 /// Split the virtual registers of AMDGPU MIR whose lanes hold unrelated values, as LLVM does
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// MIR without PHIs, or - for standard input
     file: PathBuf,
