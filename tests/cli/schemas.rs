@@ -64,6 +64,8 @@ fn crosscheck_fits_its_schema() {
 #[test]
 fn every_command_is_covered() {
     let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "completions"]);
+    // These are held to their schemas in `tests/codegen_faults`.
+    let covered = covered.chain(["regprops", "rename-subregs"]);
     assert_eq!(
         covered.map(str::to_owned).collect::<BTreeSet<_>>(),
         crate::manners::commands().into_iter().collect()
