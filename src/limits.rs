@@ -9,6 +9,9 @@ pub(crate) const CHECK_REPEATS: usize = 100_000;
 /// How deeply types nest, through named types too, and how deeply constants do.
 pub(crate) const NESTING: u32 = 256;
 
+/// The types in the spelling of a named type that is not a struct. Aliases of aliases can double it.
+pub(crate) const ALIAS_PARTS: u64 = 1 << 16;
+
 /// The width of an integer type, in bits.
 pub(crate) const INTEGER_BITS: u32 = crate::dag::Type::MAX_BITS;
 

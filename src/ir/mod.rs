@@ -7,6 +7,8 @@ mod body;
 mod layout;
 mod module;
 mod reader;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use body::*;

@@ -73,6 +73,8 @@ pub struct Struct<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
     pub depth: u32,
+    /// How many types its spelling holds. That of a named struct is only its name.
+    pub parts: u64,
     /// False for an opaque struct and for whatever holds one.
     pub sized: bool,
     /// Stands for the type in comparisons. Named types let a short text spell a type of
@@ -86,6 +88,7 @@ impl Shape {
         (identity, members).hash(&mut hasher);
         Self {
             depth: 1 + members.iter().map(|member| member.depth()).max().unwrap_or(0),
+            parts: members.iter().fold(1, |parts, member| parts.saturating_add(member.parts())),
             sized: members.iter().all(|member| member.is_sized()),
             digest: hasher.finish(),
         }
@@ -145,6 +148,13 @@ impl<'a> Type<'a> {
         match self {
             Self::Array(Array { shape, .. }) | Self::Struct(Struct { shape, .. }) => shape.depth,
             _ => 0,
+        }
+    }
+
+    pub(super) fn parts(self) -> u64 {
+        match self {
+            Self::Array(Array { shape, .. }) | Self::Struct(Struct { name: None, shape, .. }) => shape.parts,
+            _ => 1,
         }
     }
 

@@ -48,7 +48,7 @@ impl<'a> Parser<'_, 'a> {
             self.skip(Kind::OpenParen)?;
         } else if !self.eat(Kind::String) {
             let start = self.token.clone();
-            if let Some(numbers) = self.integer_tuple() {
+            if let Some(numbers) = self.integer_tuple()? {
                 return Ok(numbers);
             }
             self.token = start;
@@ -57,20 +57,24 @@ impl<'a> Parser<'_, 'a> {
         Ok(Numbers::default())
     }
 
-    fn integer_tuple(&mut self) -> Option<Numbers<'a>> {
+    /// Stops early if the tuple holds anything else.
+    fn integer_tuple(&mut self) -> Result<Option<Numbers<'a>>> {
         let (mut values, mut widths) = (Vec::new(), Vec::new());
         let mut separator = Kind::OpenBrace;
         while self.eat(separator) {
-            let ty = (self.at(Kind::Type) || self.at(Kind::IntegerType)).then(|| self.ty())?.ok()?;
-            let Type::Scalar(Scalar::Int(bits)) = ty else { return None };
-            if !self.at(Kind::Integer) && !matches!(self.word(), b"true" | b"false") {
-                return None;
+            if !self.at(Kind::Type) && !self.at(Kind::IntegerType) {
+                return Ok(None);
             }
-            values.push(self.constant(ty).ok()?);
+            let ty @ Type::Scalar(Scalar::Int(bits)) = self.ty()? else { return Ok(None) };
+            if !self.at(Kind::Integer) && !matches!(self.word(), b"true" | b"false") {
+                return Ok(None);
+            }
+            values.push(self.constant(ty)?);
             widths.push(bits);
             separator = Kind::Comma;
         }
-        let bits = *widths.first().filter(|_| self.eat(Kind::CloseBrace))?;
+        let Some(&bits) = widths.first() else { return Ok(None) };
+        self.expect(Kind::CloseBrace)?;
         let range = self.hull(bits, &values).filter(|_| widths.iter().all(|&width| width == bits));
         let triple = match values[..] {
             [Constant::Bits(x), Constant::Bits(y), Constant::Bits(z)] => {
@@ -78,7 +82,7 @@ impl<'a> Parser<'_, 'a> {
             }
             _ => None,
         };
-        Some(Numbers { range: range.map(|range| (Scalar::Int(bits), range)), triple })
+        Ok(Some(Numbers { range: range.map(|range| (Scalar::Int(bits), range)), triple }))
     }
 
     /// The smallest range that holds these pairs of bounds, unless it holds everything or nothing.

@@ -7,7 +7,7 @@ use super::lexer::Kind;
 use super::parser::Parser;
 use crate::Result;
 use crate::ir::{Dialect, Float, Scalar, Struct, Type};
-use crate::limits::{INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
+use crate::limits::{ALIAS_PARTS, INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
 
 /// The parameters of a function type.
 #[derive(Clone, Copy)]
@@ -284,6 +284,8 @@ impl<'a> Parser<'_, 'a> {
             return self.within_depth(ty, offset);
         }
         self.token = start;
-        self.ty()
+        Some(self.ty()?).filter(|ty| ty.parts() <= ALIAS_PARTS).ok_or_else(|| {
+            self.error(offset, format!("this alias stands for more than the limit of {ALIAS_PARTS} types"))
+        })
     }
 }
