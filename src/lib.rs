@@ -8,6 +8,7 @@ pub mod cli;
 mod combine;
 pub mod dag;
 mod diff;
+pub mod dxil_types;
 mod error;
 mod fault;
 pub(crate) mod ir;

@@ -9,6 +9,7 @@ mod completions;
 mod crosscheck;
 mod diff;
 mod dump;
+mod dxil_types;
 mod fold;
 mod input;
 mod llc;
@@ -50,6 +51,7 @@ enum Command {
     Dump(dump::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
+    DxilTypes(dxil_types::Args),
     RenameSubregs(rename_subregs::Args),
     Completions(completions::Args),
 }
@@ -63,6 +65,7 @@ impl Command {
             Self::Dump(args) => dump::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
+            Self::DxilTypes(args) => dxil_types::run(args),
             Self::RenameSubregs(args) => rename_subregs::run(args),
             Self::Completions(args) => completions::run(args),
         }
