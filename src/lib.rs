@@ -10,6 +10,7 @@ pub mod dag;
 mod diff;
 pub mod dxil_types;
 mod error;
+mod explain;
 mod fault;
 pub(crate) mod ir;
 pub mod known_bits;

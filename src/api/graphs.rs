@@ -3,8 +3,9 @@
 use super::functions::access;
 use crate::Options;
 use crate::dag::{Attr, Dag, Extension, Memory, NodeId, Predicate, Value};
+use crate::explain::Tracer;
 use crate::known_bits::{Analysis, KnownBits};
-use crate::pipeline::{Compiled, CompiledBlock};
+use crate::pipeline::Compiled;
 use crate::report::dump;
 
 pub(super) fn function(name: &str, compiled: &Compiled, options: &Options) -> dump::Function {
@@ -17,22 +18,30 @@ pub(super) fn function(name: &str, compiled: &Compiled, options: &Options) -> du
         })
     });
     let mut analysis = compiled.analysis(options);
+    let mut tracer = Tracer::new(compiled, options);
     dump::Function {
         name: name.to_owned(),
         demoted: compiled.frame.demote_register.is_some(),
         notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
         live_outs: live_outs.collect(),
-        blocks: compiled.blocks.iter().map(|compiled| block(compiled, &mut analysis)).collect(),
+        blocks: (0..compiled.blocks.len())
+            .map(|place| block(compiled, place, &mut analysis, &mut tracer))
+            .collect(),
     }
 }
 
-fn block(compiled: &CompiledBlock, analysis: &mut Analysis) -> dump::Block {
+fn block(function: &Compiled, place: usize, analysis: &mut Analysis, tracer: &mut Tracer) -> dump::Block {
+    let compiled = &function.blocks[place];
     let dag = &compiled.block.dag;
     let accesses = compiled.accesses.iter().map(|selected| dump::Selected {
         node: selected.node.0,
         access: access(dag, selected),
         base: selected.addressing.base.map(operand),
-        lost: None,
+        lost: tracer.loss(place, selected).map(|loss| dump::Lost {
+            block: loss.block as u32,
+            node: loss.node.0,
+            why: loss.why(function),
+        }),
     });
     dump::Block {
         name: compiled.block.name.to_owned(),

@@ -32,6 +32,8 @@ pub(crate) enum Goal {
 #[derive(Debug)]
 pub(crate) struct Compiled<'a> {
     pub target: Subtarget,
+    /// The level that the function got, which `optnone` makes 0.
+    pub opt_level: u8,
     pub frame: Frame,
     /// In the order that LLVM selects them, reverse post-order; the entry is first.
     pub blocks: Vec<CompiledBlock<'a>>,

@@ -79,7 +79,7 @@ pub(crate) fn compile<'a>(
     let (mut analysis, mut frame) = (lowering.analysis, lowering.frame);
     frame.notes.sort();
     frame.notes.dedup_by(|later, first| later.text == first.text);
-    let mut compiled = Compiled { target, frame, blocks, assumed: Vec::new() };
+    let mut compiled = Compiled { target, opt_level, frame, blocks, assumed: Vec::new() };
     if options.precision == Precision::Best {
         compiled.assumed = best::register_facts(&compiled);
         analysis = compiled.analysis(options);

@@ -1,0 +1,127 @@
+//! The ways in which a bit stops being known.
+
+use serde::{Deserialize, Serialize};
+
+use crate::dag::{Attr, NodeId, Opcode, Value};
+use crate::known_bits::Known64;
+use crate::pipeline::Compiled;
+use crate::report::text::{Count, Plain};
+
+/// Why a bit that a fold needs is not known to be zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LossKind {
+    /// It comes from an argument.
+    Argument,
+    /// It comes from the result of a call.
+    CallResult,
+    /// It was known of the hidden return pointer, and did not pass through the demote register.
+    DemoteRegister,
+    /// It was known in another block, and `-O0` records no live-out facts.
+    CopyAtO0,
+    /// It was known in another block, and is not a leading zero, so no assertion restates it.
+    NotALeadingZero,
+    /// It was known of every incoming value, and LLVM merges no facts for a phi of pointers.
+    PointerPhi,
+    /// It comes from a phi with a back edge, for which LLVM records nothing.
+    LoopPhi,
+    /// It comes from a phi that takes an undefined value, or a constant with the bit set.
+    PhiInput,
+    /// The query ran out of depth.
+    DepthLimit,
+    /// The bit is zero, and LLVM's rule for the node does not show it.
+    WeakRule,
+    /// An addition, a subtraction or a multiplication may carry into it.
+    MayWrap,
+    /// It comes from memory.
+    Load,
+    /// It comes from an operation about whose result nothing is known.
+    Opaque,
+    /// Another operation may set it.
+    MayBeSet,
+}
+
+/// A value in one of a function's graphs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    /// An index into [`Compiled::blocks`].
+    pub block: usize,
+    pub value: Value,
+}
+
+/// The node at which a needed bit stops being known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loss {
+    /// An index into [`Compiled::blocks`].
+    pub block: usize,
+    pub node: NodeId,
+    pub kind: LossKind,
+    /// What was known before the loss, if the bit was.
+    pub had: Option<Known64>,
+    /// For a register copy, the value that was written to the register.
+    pub written: Option<Place>,
+}
+
+impl Loss {
+    /// The cause, as one or two sentences about the node.
+    pub fn why(&self, compiled: &Compiled) -> String {
+        let node = &compiled.blocks[self.block].block.dag[self.node];
+        let name = match node.attr() {
+            Attr::Name(name) => Plain(name),
+            _ => Plain(node.opcode().name()),
+        };
+        let had = match self.had.map_or(0, |known| known.min_leading_zeros()) {
+            0 => "the bit clear".to_owned(),
+            zeros => Count(zeros as usize, "high zero bit").to_string(),
+        };
+        let writer = Plain(self.written.map_or("", |place| compiled.blocks[place.block].block.name));
+        match self.kind {
+            LossKind::Argument => "It reads an argument, and the ABI says nothing of that bit.".to_owned(),
+            LossKind::CallResult => {
+                "It reads a call's result, and the ABI says nothing of that bit.".to_owned()
+            }
+            LossKind::DemoteRegister => format!(
+                "It reads the demote register. The hidden sret argument had {had}, \
+                 but known bits do not pass through CopyToReg and CopyFromReg."
+            ),
+            LossKind::CopyAtO0 if self.written.is_some() => {
+                format!("The value had {had} in block %{writer}, but -O0 records no live-out facts.")
+            }
+            LossKind::CopyAtO0 => {
+                format!("It reads a phi whose inputs all had {had}, but -O0 records no live-out facts.")
+            }
+            LossKind::NotALeadingZero => {
+                "The bit was known when the register was written, but only leading bits are asserted again."
+                    .to_owned()
+            }
+            LossKind::PointerPhi => {
+                format!("It reads a phi whose inputs all had {had}, but LLVM merges no facts for pointers.")
+            }
+            LossKind::LoopPhi => {
+                "It reads a loop phi. LLVM selects this block before the back edge, so it records nothing."
+                    .to_owned()
+            }
+            LossKind::PhiInput => {
+                "It reads a phi that takes an undefined or constant value with that bit.".to_owned()
+            }
+            LossKind::DepthLimit => {
+                "The query reaches its depth limit here, short of the nodes that show the bit is zero."
+                    .to_owned()
+            }
+            LossKind::WeakRule if node.range.is_some() => {
+                "The IR gives this value a range, which SelectionDAG does not use.".to_owned()
+            }
+            LossKind::WeakRule => {
+                format!("The result has {had}, but LLVM's rule for {name} does not show it.")
+            }
+            LossKind::MayWrap if node.opcode() == Opcode::Sub => "This sub may go below zero.".to_owned(),
+            LossKind::MayWrap => {
+                format!("This {name} may wrap: its operands are not known to be small enough.")
+            }
+            LossKind::Load => "It is loaded from memory, and no !range excludes that bit.".to_owned(),
+            LossKind::Opaque => format!("Nothing is known about the result of {name}."),
+            LossKind::MayBeSet => format!("This {name} may set the bit."),
+        }
+    }
+}
