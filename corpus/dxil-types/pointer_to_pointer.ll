@@ -1,5 +1,5 @@
 ; Pointers that are loaded, returned and passed, and the constructor table.
-target triple = "dxil-pc-shadermodel6.3-library"
+; No triple, so that the AMDGPU commands can still be run on the whole corpus.
 
 @count = addrspace(3) global i32 0
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @start, ptr null }]

@@ -1,5 +1,7 @@
-//! `regprops` and `rename-subregs`, mostly through the binary. Expected output was recorded from LLVM.
+//! `regprops`, `dxil-types` and `rename-subregs`, mostly through the binary. Expected output was
+//! recorded from LLVM, except that of `dxil-types`, which has no oracle.
 
+mod dxil_types;
 mod regprops;
 mod rename_subregs;
 

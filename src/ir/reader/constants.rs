@@ -1,9 +1,9 @@
 //! The grammar of constants.
 
 use super::entities::check_address_space;
-use super::instructions::{Syntax, classify};
 use super::lexer::Kind;
 use super::numbers;
+use super::opcodes::{Syntax, classify};
 use super::parser::{GlobalUse, Parser, unescape};
 use super::typing;
 use crate::ir::{Constant, Detail, Float, Instruction, Opcode, Operand, Scalar, Type, Value};

@@ -1,97 +1,16 @@
-//! The grammar of instructions, but for calls and memory accesses.
+//! The grammar of instructions, but for calls, branches and memory accesses.
 
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
 use super::locals::BLANK;
+use super::opcodes::{Syntax, classify};
 use super::parser::Parser;
 use super::typing::{self, Typed};
 use crate::Result;
-use crate::ir::{Call, Constant, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type, Value};
-
-/// How an instruction's operands are written.
-#[derive(Clone, Copy)]
-pub enum Syntax {
-    /// `TYPE a, b`.
-    Binary,
-    /// `TYPE a to TYPE`.
-    Cast,
-    /// This many of `TYPE a`.
-    Operands(u8),
-    /// In a way of its own.
-    Special,
-}
+use crate::ir::{Call, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
-
-#[inline(always)]
-pub fn classify(word: &[u8]) -> Option<(Opcode, Syntax)> {
-    use Syntax::{Binary, Cast, Operands, Special};
-    Some(match word {
-        b"add" => (Opcode::Add, Binary),
-        b"sub" => (Opcode::Sub, Binary),
-        b"mul" => (Opcode::Mul, Binary),
-        b"udiv" => (Opcode::UDiv, Binary),
-        b"sdiv" => (Opcode::SDiv, Binary),
-        b"urem" => (Opcode::URem, Binary),
-        b"srem" => (Opcode::SRem, Binary),
-        b"shl" => (Opcode::Shl, Binary),
-        b"lshr" => (Opcode::LShr, Binary),
-        b"ashr" => (Opcode::AShr, Binary),
-        b"and" => (Opcode::And, Binary),
-        b"or" => (Opcode::Or, Binary),
-        b"xor" => (Opcode::Xor, Binary),
-        b"fadd" => (Opcode::FAdd, Binary),
-        b"fsub" => (Opcode::FSub, Binary),
-        b"fmul" => (Opcode::FMul, Binary),
-        b"fdiv" => (Opcode::FDiv, Binary),
-        b"frem" => (Opcode::FRem, Binary),
-        b"trunc" => (Opcode::Trunc, Cast),
-        b"zext" => (Opcode::ZExt, Cast),
-        b"sext" => (Opcode::SExt, Cast),
-        b"fptrunc" => (Opcode::FPTrunc, Cast),
-        b"fpext" => (Opcode::FPExt, Cast),
-        b"fptoui" => (Opcode::FPToUI, Cast),
-        b"fptosi" => (Opcode::FPToSI, Cast),
-        b"uitofp" => (Opcode::UIToFP, Cast),
-        b"sitofp" => (Opcode::SIToFP, Cast),
-        b"ptrtoint" => (Opcode::PtrToInt, Cast),
-        b"ptrtoaddr" => (Opcode::PtrToAddr, Cast),
-        b"inttoptr" => (Opcode::IntToPtr, Cast),
-        b"bitcast" => (Opcode::BitCast, Cast),
-        b"addrspacecast" => (Opcode::AddrSpaceCast, Cast),
-        b"fneg" => (Opcode::FNeg, Operands(1)),
-        b"freeze" => (Opcode::Freeze, Operands(1)),
-        b"resume" => (Opcode::Resume, Operands(1)),
-        b"select" => (Opcode::Select, Operands(3)),
-        b"extractelement" => (Opcode::ExtractElement, Operands(2)),
-        b"insertelement" => (Opcode::InsertElement, Operands(3)),
-        b"shufflevector" => (Opcode::ShuffleVector, Operands(3)),
-        b"icmp" => (Opcode::ICmp, Special),
-        b"fcmp" => (Opcode::FCmp, Special),
-        b"phi" => (Opcode::Phi, Special),
-        b"call" | b"tail" | b"musttail" | b"notail" => (Opcode::Call, Special),
-        b"va_arg" => (Opcode::VaArg, Special),
-        b"extractvalue" => (Opcode::ExtractValue, Special),
-        b"insertvalue" => (Opcode::InsertValue, Special),
-        b"alloca" => (Opcode::Alloca, Special),
-        b"load" => (Opcode::Load, Special),
-        b"store" => (Opcode::Store, Special),
-        b"getelementptr" => (Opcode::GetElementPtr, Special),
-        b"fence" => (Opcode::Fence, Special),
-        b"cmpxchg" => (Opcode::CmpXchg, Special),
-        b"atomicrmw" => (Opcode::AtomicRmw, Special),
-        b"ret" => (Opcode::Ret, Special),
-        b"br" => (Opcode::Br, Special),
-        b"switch" => (Opcode::Switch, Special),
-        b"indirectbr" => (Opcode::IndirectBr, Special),
-        b"callbr" => (Opcode::CallBr, Special),
-        b"invoke" => (Opcode::Invoke, Special),
-        b"landingpad" => (Opcode::LandingPad, Special),
-        b"unreachable" => (Opcode::Unreachable, Special),
-        _ => return None,
-    })
-}
 
 impl<'a> Parser<'_, 'a> {
     /// Fills in a blank instruction from its opcode on, in a function that returns `result`.
@@ -268,23 +187,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(detail)
     }
 
-    fn phi(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        let ty = self.value_type()?;
-        let (mut operands, mut blocks) = (Operands::new(), SmallVec::<[u32; 4]>::new());
-        let mut more = self.at(Kind::OpenBracket);
-        while more {
-            self.expect(Kind::OpenBracket)?;
-            operands.push(self.value(ty)?);
-            self.expect(Kind::Comma)?;
-            blocks.push(self.block_name()?);
-            self.expect(Kind::CloseBracket)?;
-            more = self.more();
-        }
-        instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail = Detail::Blocks(self.arena.alloc_slice_copy(&blocks));
-        Ok(Ok(ty))
-    }
-
     fn member_access(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let operands = self.operands(if instruction.opcode == Opcode::InsertValue { 2 } else { 1 })?;
         self.expect(Kind::Comma)?;
@@ -298,54 +200,6 @@ impl<'a> Parser<'_, 'a> {
             [aggregate, inserted] => typing::same(inserted.ty, member).map(|()| aggregate.ty),
             _ => Ok(member),
         }))
-    }
-
-    fn branch(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        if self.word() == b"label" {
-            instruction.detail = Detail::Blocks(self.arena.alloc([self.label()?]));
-            return Ok(Ok(Type::Void));
-        }
-        let condition = self.operand()?;
-        self.expect(Kind::Comma)?;
-        let taken = self.label()?;
-        self.expect(Kind::Comma)?;
-        instruction.detail = Detail::Blocks(self.arena.alloc([taken, self.label()?]));
-        instruction.operands = self.arena.alloc([condition]);
-        Ok(typing::same(condition.ty, Type::int(1)).map(|()| Type::Void))
-    }
-
-    fn switch(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        let condition = self.operand()?;
-        if !typing::is_integer(condition.ty) {
-            return Ok(Err(typing::mismatch("an integer", condition.ty)));
-        }
-        self.expect(Kind::Comma)?;
-        let (mut operands, mut blocks) = (vec![condition], vec![self.label()?]);
-        self.expect(Kind::OpenBracket)?;
-        while !self.eat(Kind::CloseBracket) {
-            let offset = self.token.start;
-            let case = self.typed_constant()?;
-            let is_number = matches!(
-                case.value,
-                Value::Constant(Constant::Bits(_) | Constant::WideBits(_) | Constant::Zero)
-            );
-            if case.ty != condition.ty || !is_number {
-                return Err(self.error(offset, format!("a case must be a number of type `{}`", condition.ty)));
-            }
-            self.expect(Kind::Comma)?;
-            operands.push(case);
-            blocks.push(self.label()?);
-        }
-        instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail = Detail::Blocks(self.arena.alloc_slice_copy(&blocks));
-        Ok(Ok(Type::Void))
-    }
-
-    /// `[label %a, label %b]`, added to `labels`.
-    pub(super) fn label_list(&mut self, mut labels: Vec<u32>) -> Result<&'a [u32]> {
-        self.expect(Kind::OpenBracket)?;
-        self.list(Kind::CloseBracket, |parser| parser.label().map(|label| labels.push(label)))?;
-        Ok(self.arena.alloc_slice_copy(&labels))
     }
 
     fn instruction_attachment(&mut self, instruction: &mut Instruction<'a>) -> Result<()> {

@@ -66,11 +66,8 @@ fn long_bodies_and_sparse_numbers_are_read() {
 
 #[test]
 fn damaged_text_is_read_or_gets_an_error_with_a_place() {
-    let mut state = 1u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % limit
-    };
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut below = |limit: usize| rng.usize(..limit);
     let pieces: Vec<&str> = GRAMMAR.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
     let oddities = ["é", "\0", "\"", "/*", "0x", "-", "99999999999999999999", "\\", ":", "0"];
     let mut accepted = 0;

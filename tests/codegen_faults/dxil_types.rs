@@ -1,55 +1,31 @@
 //! `bitdag dxil-types`, through the binary. Expected values are worked out from docs/dxil-types.md.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use rstest::rstest;
-use serde_json::{Value, json};
+use serde_json::json;
 
-const GROUPSHARED: &str = include_str!("../corpus/dxil-types/groupshared.ll");
-const STRUCT_INDEX: &str = include_str!("../corpus/dxil-types/struct_index.ll");
-const STRUCT_INDEX_BROKEN: &str = include_str!("../corpus/dxil-types/struct_index_broken.ll");
+use crate::{Run, bitdag, survives_mutation};
 
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
+const GROUPSHARED: &str = include_str!("../../corpus/dxil-types/groupshared.ll");
+const STRUCT_INDEX: &str = include_str!("../../corpus/dxil-types/struct_index.ll");
+const STRUCT_INDEX_BROKEN: &str = include_str!("../../corpus/dxil-types/struct_index_broken.ll");
 
 fn run(ir: &str, flags: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bitdag"));
-    command.args(["dxil-types", "-"]).args(flags.split_whitespace());
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // After a bad option the command ends without reading.
-    let _ = child.stdin.take().unwrap().write_all(ir.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    bitdag(&format!("dxil-types - {flags}"), ir)
 }
 
-impl Run {
-    /// Each fault's `KIND at PLACE`.
-    fn faults(&self) -> Vec<&str> {
-        self.stderr
-            .lines()
-            .map(|line| line.strip_prefix("fault: ").unwrap().split_once(": ").unwrap().0)
-            .collect()
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
+/// Each fault's `KIND at PLACE`.
+fn faults(run: &Run) -> Vec<&str> {
+    run.stderr.lines().map(|line| line.strip_prefix("fault: ").unwrap().split_once(": ").unwrap().0).collect()
 }
 
 #[rstest]
-#[case(GROUPSHARED, include_str!("../corpus/dxil-types/groupshared.expected"))]
-#[case(include_str!("../corpus/dxil-types/pointer_to_pointer.ll"), include_str!("../corpus/dxil-types/pointer_to_pointer.expected"))]
+#[case(GROUPSHARED, include_str!("../../corpus/dxil-types/groupshared.expected"))]
+#[case(include_str!("../../corpus/dxil-types/pointer_to_pointer.ll"), include_str!("../../corpus/dxil-types/pointer_to_pointer.expected"))]
 #[case(STRUCT_INDEX, "@pick: i32 (i32)*\n@pick %dims: i8*\n@pick %slot: i32*\n")]
 fn fixed_llvm_has_no_fault(#[case] ir: &str, #[case] expected: &str) {
     for ir in [ir, &format!("\u{feff}{}", ir.replace('\n', "\r\n"))] {
         let run = run(ir, "");
-        assert_eq!((run.status, &*run.stdout, &*run.stderr), (0, expected, ""));
+        assert_eq!((run.code, &*run.stdout, &*run.stderr), (0, expected, ""));
     }
 }
 
@@ -59,9 +35,9 @@ fn fixed_llvm_has_no_fault(#[case] ir: &str, #[case] expected: &str) {
 #[case(STRUCT_INDEX_BROKEN, "--before 145758 --before 154446 --keep-dead-constants")]
 fn variable_struct_index(#[case] ir: &str, #[case] flags: &str) {
     let text = run(ir, flags);
-    assert_eq!((text.status, text.faults()), (1, vec!["variable-struct-index at @pick %slot"]));
+    assert_eq!((text.code, faults(&text)), (1, vec!["variable-struct-index at @pick %slot"]));
     assert_eq!(text.stdout, "@pick: i32 (i32)*\n@pick %dims: %struct.Dims*\n@pick %slot: ?\n");
-    let json = run(ir, &format!("{flags} --format json")).json();
+    let json = run(ir, &format!("{flags} --format json")).json("dxil-types");
     assert_eq!(json["pointers"][2], json!({"value": "@pick %slot", "type": null}));
     assert_eq!(json["faults"][0]["at"], "@pick %slot");
 }
@@ -70,7 +46,7 @@ fn variable_struct_index(#[case] ir: &str, #[case] flags: &str) {
 fn retyping_can_make_indices_impossible() {
     let ir = "define void @f() { %a = alloca [4 x i8]\n %p = getelementptr [2 x [2 x i8]], ptr %a, i32 0, i32 1, i32 1\n ret void }";
     let run = run(ir, "");
-    assert_eq!((run.status, run.faults()), (1, vec!["invalid-retyped-gep at @f %p"]));
+    assert_eq!((run.code, faults(&run)), (1, vec!["invalid-retyped-gep at @f %p"]));
     assert!(run.stdout.ends_with("@f %a: [4 x i8]*\n@f %p: ?\n"));
 }
 
@@ -86,18 +62,18 @@ fn json_of_one_constant() {
             "operands": [tile, {"type": "i32", "value": "0"}, {"type": "i32", "value": "2"}]}],
         "faults": [],
     });
-    assert_eq!(run(&[functions[1], functions[3]].join("\n"), "--format json").json(), expected);
+    assert_eq!(run(&[functions[1], functions[3]].join("\n"), "--format json").json("dxil-types"), expected);
 }
 
 #[test]
 fn constant_geps_before_they_were_typed() {
     let run = run(GROUPSHARED, "--before 154446 --format json");
-    let json = run.json();
-    assert_eq!((run.status, json["pointers"].as_array().unwrap().len()), (1, 5));
+    let json = run.json("dxil-types");
+    assert_eq!((run.code, json["pointers"].as_array().unwrap().len()), (1, 5));
     let records = json["gep_records"].as_array().unwrap();
     assert_eq!(records.iter().map(|record| &record["code"]).collect::<Vec<_>>(), [32, 32, 32, 20]);
     assert!(records.iter().all(|record| record["type"] == "ptr addrspace(3)"));
-    let count = |kind| run.faults().iter().filter(|fault| fault.starts_with(kind)).count();
+    let count = |kind| faults(&run).iter().filter(|fault| fault.starts_with(kind)).count();
     assert_eq!([count("untyped-constant-gep"), count("unreadable-gep-code"), count("")], [4, 3, 7]);
     assert_eq!(json["faults"][0]["at"], "getelementptr ([6 x float], ptr addrspace(3) @tile, i32 0, i32 1)");
 }
@@ -105,7 +81,7 @@ fn constant_geps_before_they_were_typed() {
 #[test]
 fn dead_constants_still_vote() {
     let run = run(GROUPSHARED, "--keep-dead-constants");
-    assert_eq!((run.status, run.faults()), (1, vec!["dead-constant-user at @tile"]));
+    assert_eq!((run.code, faults(&run)), (1, vec!["dead-constant-user at @tile"]));
     assert!(run.stdout.starts_with("@tile: i8 addrspace(3)*\n"));
 }
 
@@ -151,13 +127,13 @@ fn dead_constants_still_vote() {
 fn rules(#[case] body: &str, #[case] line: &str) {
     let globals = "target datalayout = \"e-p:32:32\"\n@g = global [4 x i16] undef\n@grid = global [2 x [2 x i16]] undef";
     let run = run(&format!("{globals}\ndefine void @f(ptr %p, i32 %i) {{\n {body}\n ret void\n}}"), "");
-    assert!(run.status == 0 && run.stdout.lines().any(|found| found == line), "{}{}", run.stdout, run.stderr);
+    assert!(run.code == 0 && run.stdout.lines().any(|found| found == line), "{}{}", run.stdout, run.stderr);
 }
 
 #[test]
 fn equal_constants_are_one_value() {
     let ir = GROUPSHARED.replace("i32 12", "i32 8").replace("i32 0, i32 1\n", "i32 0, i32 2\n");
-    let json = run(&ir, "--format json").json();
+    let json = run(&ir, "--format json").json("dxil-types");
     assert_eq!(["pointers", "gep_records"].map(|key| json[key].as_array().unwrap().len()), [7, 2]);
 }
 
@@ -183,11 +159,11 @@ fn results_must_agree(#[case] first: &str, #[case] second: &str, #[case] expecte
 )]
 #[case("i32 %i\n", "i32 %i, i32 0\n", "", "cannot index into `i32`")]
 #[case("ptr %slot", "i32* %slot", "", "<stdin>:10:21: `*` makes a typed pointer")]
-#[case("target triple", "target datalayout = \"e-p:x\"\ntarget triple", "", "`p:x` in the data layout")]
+#[case("define", "target datalayout = \"e-p:x\"\ndefine", "", "`p:x` in the data layout")]
 #[case("", "", "--before 123", "123")]
 fn bad_input(#[case] good: &str, #[case] bad: &str, #[case] flags: &str, #[case] message: &str) {
     let run = run(&STRUCT_INDEX.replace(good, bad), flags);
-    assert_eq!((run.status, &*run.stdout), (2, ""));
+    assert_eq!((run.code, &*run.stdout), (2, ""));
     assert!(run.stderr.contains(message), "{}", run.stderr);
 }
 
@@ -197,4 +173,13 @@ fn a_long_chain_of_pointers_is_refused() {
     let ir = format!("define void @f(ptr %p0) {{\n{loads} ret void }}");
     let error = bitdag::dxil_types::analyze(&ir, Default::default()).unwrap_err();
     assert!(error.message().contains("limit of 256 levels"), "{error}");
+}
+
+#[rstest]
+fn damaged_ir_never_panics(#[values(GROUPSHARED, STRUCT_INDEX)] ir: &str) {
+    let mut options = bitdag::dxil_types::Options::default();
+    (options.retype_any_alloca, options.keep_dead_constants) = (true, true);
+    survives_mutation(ir, &["ptr", "i8", "-1", "undef", "{}"], |ir| {
+        bitdag::dxil_types::analyze(ir, options).is_ok()
+    });
 }
