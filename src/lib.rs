@@ -11,6 +11,7 @@ mod diff;
 pub mod dxil_types;
 mod error;
 mod explain;
+pub mod facts;
 mod fault;
 pub(crate) mod ir;
 pub mod known_bits;

@@ -50,3 +50,37 @@ pub(super) fn product(a: &[u64], b: &[u64]) -> Limbs {
     }
     product
 }
+
+/// Long division, which leaves the remainder in `rest`. The divisor's top bit is set, and the top
+/// limb of `rest` is zero.
+pub(super) fn divide(rest: &mut [u64], divisor: &[u64]) -> Limbs {
+    let top = divisor.len();
+    let mut quotient: Limbs = smallvec![0; rest.len() - top];
+    for (place, digit) in quotient.iter_mut().enumerate().rev() {
+        let part = &mut rest[place..=place + top];
+        // The leading limbs give a digit that is too large by at most two.
+        let leading = u128::from(part[top]) << 64 | u128::from(part[top - 1]);
+        *digit = u64::try_from(leading / u128::from(divisor[top - 1])).unwrap_or(u64::MAX);
+        let mut is_negative = false;
+        for (limb, taken) in part.iter_mut().zip(product(&[*digit], divisor)) {
+            (*limb, is_negative) = limb.borrowing_sub(taken, is_negative);
+        }
+        while is_negative {
+            *digit -= 1;
+            let mut carry = false;
+            for (limb, &restored) in part.iter_mut().zip(divisor.iter().chain(&[0])) {
+                (*limb, carry) = limb.carrying_add(restored, carry);
+            }
+            is_negative = !carry;
+        }
+    }
+    quotient
+}
+
+/// Replaces the number by `number * factor + addend`, dropping what overflows.
+pub(crate) fn scale_and_add(limbs: &mut [u64], factor: u64, addend: u64) {
+    let mut carry = addend;
+    for limb in limbs {
+        (*limb, carry) = limb.carrying_mul(factor, carry);
+    }
+}

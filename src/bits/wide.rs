@@ -135,15 +135,16 @@ impl Word for Wide {
 
     fn div_rem(&self, divisor: &Self) -> (Self, Self) {
         let width = self.width();
-        let (mut quotient, mut rest) = (Self::zero(width), self.clone());
-        for place in (0..=self.active_bits().saturating_sub(divisor.active_bits())).rev() {
-            let multiple = divisor.shl(place, width);
-            if multiple <= rest {
-                rest.0 -= &multiple.0;
-                quotient.0.set_bit_at(place as usize).expect(IN_RANGE);
-            }
-        }
-        (quotient, rest)
+        // A shift that fills the divisor's top limb changes only the scale of the remainder.
+        let scale = divisor.active_bits().next_multiple_of(64) - divisor.active_bits();
+        let scaled = |value: &Self, bits: u32| {
+            let mut limbs = limbs::zeroed(bits);
+            limbs::copy_bits(&mut limbs, scale, &value.limbs(), 0, value.active_bits());
+            limbs
+        };
+        let mut rest = scaled(self, width + 128);
+        let quotient = limbs::divide(&mut rest, &scaled(divisor, divisor.active_bits()));
+        (Self::from_limbs(&quotient, width), field(&rest, scale, width))
     }
 
     fn is_zero(&self) -> bool {

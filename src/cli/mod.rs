@@ -10,6 +10,7 @@ mod crosscheck;
 mod diff;
 mod dump;
 mod dxil_types;
+mod facts;
 mod fold;
 mod input;
 mod llc;
@@ -49,6 +50,7 @@ enum Command {
     Compare(compare::Args),
     Diff(diff::Args),
     Dump(dump::Args),
+    Facts(facts::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
     DxilTypes(dxil_types::Args),
@@ -63,6 +65,7 @@ impl Command {
             Self::Compare(args) => compare::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Dump(args) => dump::run(args),
+            Self::Facts(args) => facts::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
             Self::DxilTypes(args) => dxil_types::run(args),

@@ -1,10 +1,17 @@
 //! One-line builders for the common nodes.
+//!
+//! They check as [`Dag::node`] does, and panic where it would give an error.
 
 use super::{Attr, CHAIN, Dag, Flags, Kind, Memory, Opcode, PRIVATE, Reg, Type, Value};
 
 /// Flat pointers may point into private memory, which differs from lane to lane.
 const FLAT: u32 = 0;
 
+/// Shorthands for [`Dag::node`].
+///
+/// # Panics
+/// Each panics with the message of the [`BuildError`](super::BuildError) that `node` would return,
+/// as when the widths of two operands differ.
 impl<'a> Dag<'a> {
     /// The low bits of `bits` as a constant, zero-extended if the type is wider than 64.
     /// A vector has it in every lane.
@@ -17,6 +24,7 @@ impl<'a> Dag<'a> {
 
     /// A constant of any width from its words, least significant first.
     pub fn wide_constant(&mut self, words: &[u64], ty: Type) -> Value {
+        assert!(ty.bits() > 0, "a constant cannot have the type {ty}");
         if ty.is_vector() {
             let lane = self.wide_constant(words, ty.element());
             return self.splat(lane, ty);
@@ -37,6 +45,19 @@ impl<'a> Dag<'a> {
         self.get(Opcode::BuildVector, ty, &vec![lane; ty.lanes() as usize], Attr::None, Flags::empty())
     }
 
+    #[inline]
+    #[track_caller]
+    fn vetted(
+        &mut self,
+        opcode: Opcode,
+        types: &[Type],
+        operands: &[Value],
+        attr: Attr<'a>,
+        flags: Flags,
+    ) -> Value {
+        self.node(opcode, types, operands, attr, flags).unwrap_or_else(|error| panic!("{error}"))
+    }
+
     /// An undefined value.
     pub fn undef(&mut self, ty: Type) -> Value {
         self.make(Opcode::Undef, &[ty], &[], Attr::None, Flags::empty())
@@ -44,22 +65,22 @@ impl<'a> Dag<'a> {
 
     /// The value in a register.
     pub fn copy_from_reg(&mut self, chain: Value, reg: Reg, ty: Type) -> Value {
-        self.make(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), Flags::empty())
+        self.vetted(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), Flags::empty())
     }
 
     /// The chain after writing a register.
     pub fn copy_to_reg(&mut self, chain: Value, reg: Reg, value: Value) -> Value {
-        self.make(Opcode::CopyToReg, &[CHAIN], &[chain, value], Attr::Reg(reg), Flags::empty())
+        self.vetted(Opcode::CopyToReg, &[CHAIN], &[chain, value], Attr::Reg(reg), Flags::empty())
     }
 
     /// `value`, known to be zero-extended from its low `from` bits.
     pub fn assert_zext(&mut self, value: Value, from: u32) -> Value {
-        self.get(Opcode::AssertZext, self.ty(value), &[value], Attr::From(from), Flags::empty())
+        self.vetted(Opcode::AssertZext, &[self.ty(value)], &[value], Attr::From(from), Flags::empty())
     }
 
     /// `value`, known to be sign-extended from its low `from` bits.
     pub fn assert_sext(&mut self, value: Value, from: u32) -> Value {
-        self.get(Opcode::AssertSext, self.ty(value), &[value], Attr::From(from), Flags::empty())
+        self.vetted(Opcode::AssertSext, &[self.ty(value)], &[value], Attr::From(from), Flags::empty())
     }
 
     /// `a + b`, which may wrap.
@@ -69,12 +90,12 @@ impl<'a> Dag<'a> {
 
     /// An operation on one value, such as an extension to `ty`.
     pub fn unary(&mut self, opcode: Opcode, ty: Type, a: Value) -> Value {
-        self.get(opcode, ty, &[a], Attr::None, Flags::empty())
+        self.vetted(opcode, &[ty], &[a], Attr::None, Flags::empty())
     }
 
     /// An operation on two values, with the type of the first.
     pub fn binary(&mut self, opcode: Opcode, a: Value, b: Value, flags: Flags) -> Value {
-        self.get(opcode, self.ty(a), &[a, b], Attr::None, flags)
+        self.vetted(opcode, &[self.ty(a)], &[a, b], Attr::None, flags)
     }
 
     /// `yes` if `condition` holds, and else `no`.
@@ -85,12 +106,12 @@ impl<'a> Dag<'a> {
     /// The value at `address`; the node's second result is the chain after the load.
     pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
         let flags = if matches!(memory.space, PRIVATE | FLAT) { Flags::VARIES } else { Flags::empty() };
-        self.make(Opcode::Load, &[ty, CHAIN], &[chain, address], Attr::Memory(memory), flags)
+        self.vetted(Opcode::Load, &[ty, CHAIN], &[chain, address], Attr::Memory(memory), flags)
     }
 
     /// The chain after storing `value` at `address`.
     pub fn store(&mut self, chain: Value, value: Value, address: Value, memory: Memory) -> Value {
-        self.make(Opcode::Store, &[CHAIN], &[chain, value, address], Attr::Memory(memory), Flags::empty())
+        self.vetted(Opcode::Store, &[CHAIN], &[chain, value, address], Attr::Memory(memory), Flags::empty())
     }
 
     /// The chain after all of `chains`.
@@ -98,7 +119,7 @@ impl<'a> Dag<'a> {
         match *chains {
             [] => self.entry(),
             [only] => only,
-            _ => self.make(Opcode::TokenFactor, &[CHAIN], chains, Attr::None, Flags::empty()),
+            _ => self.vetted(Opcode::TokenFactor, &[CHAIN], chains, Attr::None, Flags::empty()),
         }
     }
 }

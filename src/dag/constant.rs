@@ -75,7 +75,7 @@ pub(crate) fn arithmetic<W: Word>(opcode: Opcode, a: &W, b: &W, width: u32) -> O
     })
 }
 
-pub(super) fn compare<W: Word>(predicate: Predicate, a: &W, b: &W, width: u32) -> bool {
+pub(crate) fn compare<W: Word>(predicate: Predicate, a: &W, b: &W, width: u32) -> bool {
     use Predicate::*;
     let is_signed = matches!(predicate, Sgt | Sge | Slt | Sle);
     let order = if is_signed { a.flip_sign(width).cmp(&b.flip_sign(width)) } else { a.cmp(b) };

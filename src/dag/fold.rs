@@ -5,9 +5,7 @@ use smallvec::SmallVec;
 use super::constant::{compare, evaluate};
 use super::{Attr, Dag, Flags, Opcode, Predicate, Type, Value};
 use crate::bits::{Word, limbs, with_word};
-
-/// How deep `getNode` looks to see that a `freeze` is needless.
-const FREEZE_DEPTH: u32 = 5;
+use crate::known_bits::{Analysis, Precision};
 
 impl<'a> Dag<'a> {
     /// LLVM's `getNode`: the value of a node with one result, folded if it is trivial.
@@ -44,9 +42,7 @@ impl<'a> Dag<'a> {
             (VectorShuffle, &[a, b]) => self.fold_shuffle(ty, a, b, attr),
             (Select, &[condition, a, b]) => self.fold_select(condition, a, b),
             (SetCC, &[a, b]) => self.fold_comparison(ty, a, b, attr),
-            (Freeze, &[a]) => {
-                self.is_never_poison(a, FREEZE_DEPTH, |amount, _| self.evident_bound(amount)).then_some(a)
-            }
+            (Freeze, &[a]) => self.ask(|analysis, dag| analysis.is_never_poison_at(dag, a, 1)).then_some(a),
             (AssertZext | AssertSext, &[a]) => (attr == Attr::From(ty.lane_bits())).then_some(a),
             (AssertAlign, &[a]) => (attr == Attr::Int(1)).then_some(a),
             (Fshl | Fshr, _) => self.fold_constants(opcode, ty, operands, attr),
@@ -91,15 +87,15 @@ impl<'a> Dag<'a> {
         self.wide_constant(&vec![u64::MAX; ty.lane_bits().div_ceil(64) as usize], ty)
     }
 
-    /// `undef` or `poison`, whichever `like` is.
-    pub(super) fn undefined_like(&mut self, like: Value, ty: Type) -> Value {
-        self.make(self[like].opcode, &[ty], &[], Attr::None, Flags::empty())
+    pub(super) fn poison(&mut self, ty: Type) -> Value {
+        self.make(Opcode::Poison, &[ty], &[], Attr::None, Flags::empty())
     }
 
-    /// An upper bound on a shift amount or an index that takes no analysis to see.
-    fn evident_bound(&self, value: Value) -> u32 {
-        let bound = if self[value].opcode == Opcode::And { self[value].operands()[1] } else { value };
-        self.splat_limbs(bound, None).map_or(u32::MAX, |limbs| limbs::at_most(limbs, u32::MAX))
+    pub(super) fn ask<T>(&mut self, question: impl FnOnce(&mut Analysis, &Self) -> T) -> T {
+        let mut analysis = self.analysis.take().unwrap_or_else(|| Box::new(Analysis::new(Precision::Llvm)));
+        let answer = question(&mut analysis, self);
+        self.analysis = Some(analysis);
+        answer
     }
 
     /// The result of an operation whose operands are all constant, lane by lane.
@@ -130,9 +126,10 @@ impl<'a> Dag<'a> {
         }
         if self.is_undef(a) {
             return match opcode {
+                ZeroExtend | SignExtend | SignExtendInReg if inner == Poison => Some(self.poison(ty)),
                 ZeroExtend | SignExtend | SignExtendInReg | Abs => Some(self.constant(0, ty)),
-                Truncate | AnyExtend | Bitcast | Bswap | BitReverse => Some(self.undef(ty)),
-                _ => None,
+                Ctpop | Ctlz | Cttz => None,
+                _ => Some(self.undef(ty)),
             };
         }
         if self.is_literal(a)
@@ -152,7 +149,11 @@ impl<'a> Dag<'a> {
             (ZeroExtend | SignExtend | AnyExtend, ZeroExtend)
             | (SignExtend | AnyExtend, SignExtend)
             | (AnyExtend, AnyExtend) => (inner, self[a].flags & Flags::NNEG),
-            (AnyExtend, Truncate) => return Some(self[a].operands()[0]).filter(|&wide| self.ty(wide) == ty),
+            (ZeroExtend | SignExtend | AnyExtend, Truncate) => {
+                let wide = self[a].operands()[0];
+                return (self.ty(wide) == ty && self.survives(wide, from.lane_bits(), opcode))
+                    .then_some(wide);
+            }
             (Truncate, ZeroExtend | SignExtend | AnyExtend) => {
                 let is_narrower = self.ty(self[a].operands()[0]).lane_bits() < ty.lane_bits();
                 if is_narrower { (inner, self[a].flags & Flags::NNEG) } else { (Truncate, Flags::empty()) }
@@ -160,6 +161,20 @@ impl<'a> Dag<'a> {
             _ => return None,
         };
         Some(self.get(opcode, ty, &[self[a].operands()[0]], Attr::None, flags))
+    }
+
+    /// Whether a value comes back unchanged from a cut to `kept` bits and an `extension`.
+    fn survives(&mut self, wide: Value, kept: u32, extension: Opcode) -> bool {
+        let cut = self.ty(wide).lane_bits() - kept;
+        match extension {
+            Opcode::SignExtend => self.ask(|analysis, dag| analysis.sign_bits(dag, wide)) > cut,
+            // LLVM leaves a mask alone, since some targets match that pattern.
+            Opcode::ZeroExtend if self[wide].opcode == Opcode::And => false,
+            Opcode::ZeroExtend => {
+                self.ask(|analysis, dag| analysis.known_bits(dag, wide)).min_leading_zeros() >= cut
+            }
+            _ => true,
+        }
     }
 
     #[inline]
@@ -176,7 +191,7 @@ impl<'a> Dag<'a> {
         if is_unremarkable && !self.is_literal(a) && width > 1 {
             return None;
         }
-        if opcode.is_commutative() && (self.is_constant(a) && !self.is_constant(b) && !self.is_undef(b)) {
+        if opcode.is_commutative() && self.is_constant(a) && !self.is_constant(b) {
             return Some(self.get(opcode, ty, &[b, a], Attr::None, flags));
         }
         self.fold_identity(opcode, ty, a, b)
@@ -189,7 +204,8 @@ impl<'a> Dag<'a> {
         let width = ty.lane_bits();
         let is_shift = matches!(opcode, Shl | Srl | Sra);
         let logic = match opcode {
-            And if self.is_zero_splat(b) => return Some(b),
+            And | Mul if self.is_zero_splat(b) => return Some(b),
+
             And if self.is_ones_splat(b) => return Some(a),
             Add | Sub | Or | Xor if self.is_zero_splat(b) => return Some(a),
             _ if is_shift && self.is_undef(a) => return Some(self.constant(0, ty)),
@@ -197,6 +213,7 @@ impl<'a> Dag<'a> {
             _ if is_shift && self.is_zero_splat(a) => return Some(a),
             _ if is_shift && self.is_beyond(b, width) => return Some(self.undef(ty)),
             Shl | Srl | Sra | Rotl | Rotr if width == 1 || self.is_zero_splat(b) => return Some(a),
+            UDiv | SDiv | URem | SRem if self.is_undef(b) => return Some(self.poison(ty)),
             UDiv | SDiv | URem | SRem
                 if self.any_lane(b, |lane| self.is_undef(lane) || self.is_zero_splat(lane)) =>
             {
@@ -230,16 +247,24 @@ impl<'a> Dag<'a> {
     /// An `undef` operand takes whichever value makes the result simplest, and `poison` spreads.
     fn fold_undefined(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value) -> Option<Value> {
         use Opcode::*;
-        let undefined = [a, b].into_iter().filter(|&operand| self.is_undef(operand));
-        let undefined = undefined.max_by_key(|&operand| self[operand].opcode == Poison)?;
+        if !self.is_undef(a) && !self.is_undef(b) {
+            return None;
+        }
         Some(match opcode {
-            Xor if self.is_undef(a) && self.is_undef(b) && self[undefined].opcode == Undef => {
-                self.constant(0, ty)
-            }
-            MulHU | MulHS | Rotl | Rotr | AbdU | AbdS | UMin | UMax | SMin | SMax => return None,
-            _ if self[undefined].opcode == Poison => self.undefined_like(undefined, ty),
+            MulHU | MulHS | Rotl | Rotr | AbdU | AbdS => return None,
+            _ if self[a].opcode == Poison || self[b].opcode == Poison => self.poison(ty),
+            Xor if a == b => self.constant(0, ty),
+            _ if a == b => a,
             Add | Sub | Xor => self.undef(ty),
-            Or | UAddSat | SAddSat => self.ones(ty),
+            Or | UAddSat | SAddSat | UMax => self.ones(ty),
+            SMin | SMax => {
+                let width = ty.lane_bits();
+                let limit = with_word!(width, W => {
+                    let least = W::sign_mask(width);
+                    if opcode == SMin { least } else { least.not(width) }.limbs()
+                });
+                self.wide_constant(&limit, ty)
+            }
             _ => self.constant(0, ty),
         })
     }
@@ -248,20 +273,29 @@ impl<'a> Dag<'a> {
         if self.is_undef(condition) {
             return Some(if self.is_constant(a) || self[a].opcode == Opcode::ConstantFP { a } else { b });
         }
-        if self.is_undef(a) || self.is_zero_splat(condition) && !self.is_undef(b) {
+        // The other arm may stand for an undefined one, as long as it is not poison.
+        if self.is_undef(a) || self.is_undef(b) {
+            let other = if self.is_undef(a) { b } else { a };
+            return Some(self.get(Opcode::Freeze, self.ty(a), &[other], Attr::None, Flags::empty()));
+        }
+        if self.is_zero_splat(condition) {
             return Some(b);
         }
-        let is_true = self.splat_limbs(condition, None) == Some(&[1]);
-        (self.is_undef(b) || is_true || a == b).then_some(a)
+        (a == b || self.splat_limbs(condition, None) == Some(&[1])).then_some(a)
+    }
+
+    /// A comparison of more than one bit is zero or one, so it cannot be wholly undefined.
+    fn any_boolean(&mut self, ty: Type) -> Value {
+        if ty.lane_bits() == 1 { self.undef(ty) } else { self.constant(0, ty) }
     }
 
     fn fold_comparison(&mut self, ty: Type, a: Value, b: Value, attr: Attr<'a>) -> Option<Value> {
         let Attr::Predicate(predicate) = attr else { return None };
         let (width, undefined) = (self.ty(a).lane_bits(), [a, b].map(|operand| self.is_undef(operand)));
         let holds = match undefined {
-            [true, true] => return Some(self.undef(ty)),
+            [true, true] => return Some(self.any_boolean(ty)),
             [true, _] | [_, true] if matches!(predicate, Predicate::Eq | Predicate::Ne) => {
-                return Some(self.undef(ty));
+                return Some(self.any_boolean(ty));
             }
             [false, false] if a != b && ty.is_vector() => {
                 return self.fold_lanes(Opcode::SetCC, ty, &[a, b], attr);

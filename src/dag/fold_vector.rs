@@ -11,9 +11,8 @@ impl<'a> Dag<'a> {
         let ty = self.ty(vector);
         match self[vector].opcode {
             Opcode::BuildVector => Some(self[vector].operands().to_vec()),
-            Opcode::Undef | Opcode::Poison => {
-                Some(vec![self.undefined_like(vector, ty.element()); ty.lanes() as usize])
-            }
+            Opcode::Undef => Some(vec![self.undef(ty.element()); ty.lanes() as usize]),
+            Opcode::Poison => Some(vec![self.poison(ty.element()); ty.lanes() as usize]),
             _ => None,
         }
     }
@@ -124,7 +123,14 @@ impl<'a> Dag<'a> {
         if self.is_undef(index) || self.index_within(index, ty.lanes()) == Some(ty.lanes()) {
             return Some(self.undef(ty));
         }
-        self.is_undef(element).then_some(vector)
+        // A lane may stand for an undefined one, as long as it is not poison.
+        let is_needless = match self[element].opcode {
+            Opcode::Undef => {
+                self.is_undef(vector) || self.ask(|analysis, dag| analysis.is_never_poison(dag, vector))
+            }
+            opcode => opcode == Opcode::Poison,
+        };
+        is_needless.then_some(vector)
     }
 
     pub(super) fn fold_shuffle(&mut self, ty: Type, a: Value, b: Value, attr: Attr<'a>) -> Option<Value> {
@@ -135,7 +141,16 @@ impl<'a> Dag<'a> {
         let Some((first_place, &first)) = defined.next() else { return Some(self.undef(ty)) };
         let is_in_place =
             |(place, &lane): (i32, &i32)| source(lane) == source(first) && lane % count == place;
-        (self.ty(a) == ty && is_in_place((first_place, &first)) && defined.all(is_in_place))
-            .then(|| source(first))
+        let is_identity = is_in_place((first_place, &first)) && defined.clone().all(is_in_place);
+        let is_unary = defined.all(|(_, &lane)| source(lane) == source(first));
+        let vector = source(first);
+        let lanes = if self[vector].opcode == Opcode::BuildVector { self[vector].operands() } else { &[] };
+        let is_splat = is_unary && lanes.first().is_some_and(|first| lanes.iter().all(|lane| lane == first));
+        if self.ty(a) == ty && (is_identity || is_splat) {
+            return Some(vector);
+        }
+        let repeated =
+            *lanes.get((first % count) as usize).filter(|_| mask.iter().all(|&lane| lane == first))?;
+        Some(self.splat(repeated, ty))
     }
 }

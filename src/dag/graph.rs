@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::edit::{Link, NO_LINK};
 use super::{Attr, CHAIN, Flags, Node, NodeId, Opcode, Range, Source, Type, Value};
+use crate::known_bits::Analysis;
 
 /// The graph of one basic block.
 ///
@@ -26,6 +27,8 @@ pub struct Dag<'a> {
     pub(super) root: Value,
     pub(super) generation: u32,
     identity: u64,
+    /// For the few folds that depend on known bits. It is made when one first asks.
+    pub(super) analysis: Option<Box<Analysis>>,
     /// Stamped on each new node.
     pub(crate) source: Source,
 }
@@ -88,6 +91,7 @@ impl<'a> Dag<'a> {
             table: HashTable::with_capacity(nodes),
             root: NodeId(0).result(0),
             generation: 0,
+            analysis: None,
             identity: GRAPHS_MADE.fetch_add(1, Ordering::Relaxed),
             source: Source::default(),
         };

@@ -2,6 +2,7 @@
 
 mod address;
 mod build;
+mod check;
 pub(crate) mod constant;
 mod edit;
 mod fold;
@@ -15,6 +16,7 @@ mod poison;
 mod ty;
 
 pub use crate::ir::{Predicate, Range};
+pub use check::BuildError;
 pub use graph::Dag;
 pub(crate) use memory::Object;
 pub use memory::{Extension, Memory, Origin, PRIVATE};

@@ -24,7 +24,7 @@ impl Dag<'_> {
             for node in level.iter().map(|&value| &self[value]) {
                 match node.opcode {
                     Opcode::Freeze => {}
-                    _ if remaining == 0 => return false,
+                    _ if remaining == 0 || node.range.is_some() => return false,
                     Opcode::Constant | Opcode::ConstantFP | Opcode::FrameIndex | Opcode::CopyFromReg => {}
                     _ if self.can_create_poison(node, |amount| most(amount, remaining - 1)) => return false,
                     _ => next.extend_from_slice(node.operands()),
@@ -41,7 +41,7 @@ impl Dag<'_> {
     fn can_create_poison(&self, node: &Node, mut most: impl FnMut(Value) -> u32) -> bool {
         use Opcode::*;
         let operands = node.operands();
-        if node.flags.intersects(PROMISES) || node.range.is_some() {
+        if node.flags.intersects(PROMISES) {
             return true;
         }
         match node.opcode {

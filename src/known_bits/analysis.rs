@@ -111,8 +111,12 @@ impl Analysis {
 
     /// LLVM's `isGuaranteedNotToBeUndefOrPoison`.
     pub(crate) fn is_never_poison(&mut self, dag: &Dag, value: Value) -> bool {
+        self.is_never_poison_at(dag, value, 0)
+    }
+
+    pub(crate) fn is_never_poison_at(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
-        self.llvm.is_never_poison(dag, value, self.max_depth.into())
+        self.llvm.is_never_poison(dag, value, u32::from(self.max_depth).saturating_sub(depth))
     }
 
     /// Under the best precision, takes these as the facts of each `CopyFromReg` of `reg`.

@@ -3,11 +3,14 @@
 mod analysis;
 mod known;
 mod memo;
+mod operations;
 mod pattern;
 mod rules;
+mod sharp;
 pub(crate) mod transfer;
 mod walk;
 
 pub use analysis::{Analysis, Precision};
 pub(crate) use known::{Known, Known64};
+pub use operations::Transfer;
 pub use pattern::KnownBits;

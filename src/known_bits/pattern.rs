@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Serialize, Serializer};
+
 use super::Known;
 use crate::Error;
 use crate::bits::{Word, limbs, with_word};
@@ -275,11 +277,12 @@ impl KnownBits {
         Self { low, wide: (width > 128).then(|| Box::new([cut(zero), cut(one)])), width }
     }
 
-    fn zip(&self, other: &Self, combine: fn(u64, u64) -> u64) -> Self {
-        let mask = |index| -> limbs::Limbs {
-            self.mask(index).iter().zip(other.mask(index)).map(|(&a, &b)| combine(a, b)).collect()
-        };
-        Self::from_masks(&mask(0), &mask(1), self.width)
+    #[inline]
+    fn zip(&self, other: &Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        let low = [0, 1].map(|mask| [0, 1].map(|limb| combine(self.low[mask][limb], other.low[mask][limb])));
+        let whole =
+            |mask| self.mask(mask).iter().zip(other.mask(mask)).map(|(&a, &b)| combine(a, b)).collect();
+        Self { low, wide: self.wide.is_some().then(|| Box::new([0, 1].map(whole))), width: self.width }
     }
 }
 
@@ -302,6 +305,12 @@ impl fmt::Display for KnownBits {
             ['?', '0', '1'][bit(zero) + 2 * bit(one)]
         };
         f.pad(&(0..self.width as usize).rev().map(symbol).collect::<String>())
+    }
+}
+
+impl Serialize for KnownBits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -12,10 +12,7 @@ impl Visit<'_, '_> {
         let width = self.width;
         match self.node.opcode {
             BfeU32 | BfeI32 => self.bit_field(),
-            MulU24 | MulI24 => {
-                let (a, b) = (self.factor(0), self.factor(1));
-                Facts::of(self.product(&a, &b))
-            }
+            MulU24 | MulI24 => Facts::of(self.narrow_product()),
             Perm => Facts::of(self.permutation()),
             MbcntLo | MbcntHi => {
                 // Only the low half of a wave of 64 can have all its 32 lanes below this one.
@@ -39,17 +36,39 @@ impl Visit<'_, '_> {
         if is_signed { known.sext_from(from) } else { known.zext_from(from) }
     }
 
+    /// LLVM adds up the factors' trailing zeros, and their lengths.
+    fn narrow_product(&mut self) -> Known64 {
+        let width = self.width;
+        let zeros: u32 =
+            [0, 1].map(|index| self.operand::<u64>(index).known.min_trailing_zeros()).iter().sum();
+        let low = Known64::zeros(u64::low_mask(zeros.min(32), width), width);
+        let (a, b) = (self.factor(0), self.factor(1));
+        if self.node.opcode == Opcode::MulU24 {
+            return low.with_zeros(&u64::mask_from(a.max().active_bits() + b.max().active_bits(), width));
+        }
+        let length = 2 * width + 2 - a.min_sign_bits() - b.min_sign_bits();
+        let leading = u64::mask_from(length - 1, width);
+        let is_positive = |x: &Known64| x.is_non_negative() && x.one != 0;
+        if a.is_non_negative() && b.is_non_negative() || a.is_negative() && b.is_negative() {
+            low.with_zeros(&leading)
+        } else if a.is_negative() && is_positive(&b) || is_positive(&a) && b.is_negative() {
+            low.with_ones(&leading)
+        } else {
+            low
+        }
+    }
+
     /// LLVM looks at the field's width, and hardly at the value that it is taken from.
     fn bit_field(&mut self) -> Facts<Known64> {
         let width = self.width;
         let unknown = Known64::unknown(width);
         let Some(&[field]) = self.constant_operand(2) else { return Facts::of(unknown) };
-        let field = field as u32 % width;
+        let (is_reduced, field) = (field >= width.into(), field as u32 % width);
         if self.node.opcode == Opcode::BfeU32 {
             return Facts::of(Known64::zeros(u64::mask_from(field, width), width));
         }
         let kept = if self.constant_operand(1) == Some(&[0]) { self.operand::<u64>(0).sign_bits } else { 1 };
-        Facts::with(unknown, (width - field + 1).max(kept).min(width))
+        Facts::with(unknown, if is_reduced { kept } else { (width - field + 1).clamp(kept, width) })
     }
 
     /// Each byte of the selector picks a byte of the first two operands, a sign or a constant.

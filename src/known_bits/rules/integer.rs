@@ -59,8 +59,14 @@ impl Visit<'_, '_> {
     #[inline]
     fn multiply<W: Word>(&mut self, left: &Facts<Known<W>>, right: &Facts<Known<W>>) -> Facts<Known<W>> {
         let operands = self.node.operands();
-        let mut known = self.product(&left.known, &right.known);
-        if operands[0] == operands[1] && self.has(Flags::NSW) && !known.is_negative() {
+        let is_square = operands[0] == operands[1];
+        // Two uses of `undef` may differ.
+        let mut known = if is_square && self.is_never_poison(operands[0]) {
+            transfer::square(&left.known)
+        } else {
+            transfer::mul(&left.known, &right.known)
+        };
+        if is_square && self.has(Flags::NSW) && !known.is_negative() {
             known = known.with_zeros(&W::sign_mask(self.width));
         }
         let (a, b) = (self.all_lanes_sign_bits(0, left), self.all_lanes_sign_bits(1, right));
@@ -194,7 +200,7 @@ impl Visit<'_, '_> {
     pub(super) fn funnel_shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let Some(amount) = self.left_amount(2) else { return Facts::of(Known::unknown(self.width)) };
         let (high, low) = (self.operand::<W>(0).known, self.operand::<W>(1).known);
-        Facts::of(transfer::or(&high.shl(amount), &low.lshr(self.width - amount)))
+        Facts::of(transfer::funnel(&high, &low, amount))
     }
 
     #[inline]
@@ -210,12 +216,7 @@ impl Visit<'_, '_> {
                 return Facts { known: a.sext_from(from), sign_bits: sign_bits.max(width - from + 1) };
             }
             Opcode::Abs => transfer::abs(&a).with_zeros(&W::high_mask(sign_bits - 1, width)),
-            Opcode::Ctpop => transfer::count(a.max().population(), width),
-            Opcode::Ctlz => transfer::count(a.max_leading_zeros(), width),
-            Opcode::Cttz => transfer::count(a.max_trailing_zeros(), width),
-            Opcode::Bswap => a.map(|mask| mask.bytes_swapped(width)),
-            Opcode::BitReverse => a.map(|mask| mask.reversed(width)),
-            opcode => unreachable!("{opcode:?} is not routed here"),
+            opcode => transfer::unary(opcode, &a),
         })
     }
 

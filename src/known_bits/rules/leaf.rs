@@ -33,19 +33,16 @@ impl Visit<'_, '_> {
         let range = self.node.range.filter(|_| from <= 128);
         let loaded = range.map_or_else(|| Facts::unknown(from), |range| in_range(range, from).into());
         let known = loaded.known.resized::<W>(width);
+        let known = match memory.extension {
+            Extension::Zero => known.zext_from(from),
+            Extension::Sign => known.sext_from(from),
+            Extension::Any => known,
+        };
         // LLVM counts the sign bits of a range only when it is asked about the first lane alone.
         let is_first_lane = self.lanes.map_or(self.node.types[0].lanes() == 1, |lanes| lanes == [0]);
-        match (memory.extension, range) {
-            (_, Some(_)) if from == width && is_first_lane => Facts { known, sign_bits: loaded.sign_bits },
-            _ if from == width => Facts::of(known),
-            (Extension::Any, _) => Facts::of(known),
-            (Extension::Zero, Some(_)) if is_first_lane => Facts::of(known.zext_from(from)),
-            (Extension::Zero, _) => Facts { known: known.zext_from(from), sign_bits: width - from },
-            (Extension::Sign, _) => {
-                let sign_bits = width - from + if is_first_lane { loaded.sign_bits } else { 1 };
-                Facts { known: known.sext_from(from), sign_bits }
-            }
-        }
+        let is_counted = range.is_none() || is_first_lane || self.is_best();
+        let keeps_sign = memory.extension == Extension::Sign || from == width;
+        Facts::with(known, if is_counted && keeps_sign { width - from + loaded.sign_bits } else { 1 })
     }
 
     pub(super) fn frame_index<W: Word>(&self) -> Facts<Known<W>> {

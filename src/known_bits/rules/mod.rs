@@ -5,16 +5,17 @@
 //! [`Facts::with`], and the others state their count, even where the known bits show more.
 
 mod amdgpu;
+mod best;
 mod integer;
 mod leaf;
 mod vector;
 
 pub(super) use leaf::constant;
 
+use super::Known;
 use super::memo::Facts;
 use super::transfer::Amount;
 use super::walk::{Visit, Walk};
-use super::{Known, transfer};
 use crate::bits::Word;
 use crate::dag::{Attr, Dag, Flags, Opcode, Value};
 
@@ -41,7 +42,8 @@ impl<W: Word> Facts<Known<W>> {
 impl Visit<'_, '_> {
     #[inline]
     pub(super) fn apply_rule<W: Word>(&mut self) -> Facts<Known<W>> {
-        self.llvm_rule()
+        let facts = self.llvm_rule();
+        if self.is_best() { self.sharpened(facts) } else { facts }
     }
 
     #[inline]
@@ -63,6 +65,10 @@ impl Visit<'_, '_> {
                 Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
             }
             SetCC => Facts::of(Known::unknown(width).zext_from(1)),
+            Freeze if !self.is_best() => {
+                let is_needless = self.is_never_poison(self.node.operands()[0]);
+                if is_needless { self.operand(0) } else { Facts::of(Known::unknown(width)) }
+            }
             Load => self.load(),
             FrameIndex => self.frame_index(),
             BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
@@ -101,18 +107,6 @@ impl Visit<'_, '_> {
     #[inline]
     fn constant_operand(&self, index: usize) -> Option<&[u64]> {
         self.dag.splat_limbs(self.node.operands()[index], self.lanes)
-    }
-
-    /// The product of the first two operands, which may be one value.
-    #[inline]
-    fn product<W: Word>(&mut self, a: &Known<W>, b: &Known<W>) -> Known<W> {
-        let operands = self.node.operands();
-        // Two uses of `undef` may differ.
-        if operands[0] == operands[1] && self.is_never_poison(operands[0]) {
-            transfer::square(a)
-        } else {
-            transfer::mul(a, b)
-        }
     }
 
     #[cold]

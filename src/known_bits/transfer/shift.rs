@@ -1,7 +1,7 @@
 //! Shifts by an amount that is only partly known.
 
 use crate::bits::Word;
-use crate::dag::Flags;
+use crate::dag::{Flags, Opcode};
 use crate::known_bits::{Known, KnownBits};
 
 /// The known bits of a shift amount of any width. All bits from 31 up are gathered in bit 31.
@@ -107,4 +107,19 @@ pub(crate) fn lshr<W: Word>(a: &Known<W>, amount: Amount, exact: bool) -> Known<
 #[inline]
 pub(crate) fn ashr<W: Word>(a: &Known<W>, amount: Amount, exact: bool) -> Known<W> {
     amount.spread(a, right_limit(a, exact), Known::ashr).unwrap_or_else(|| Known::poison(a.width))
+}
+
+#[inline]
+pub(crate) fn shift<W: Word>(opcode: Opcode, a: &Known<W>, amount: Amount, flags: Flags) -> Known<W> {
+    match opcode {
+        Opcode::Shl => shl(a, amount, flags),
+        Opcode::Srl => lshr(a, amount, flags.contains(Flags::EXACT)),
+        _ => ashr(a, amount, flags.contains(Flags::EXACT)),
+    }
+}
+
+/// The high half of `high` and `low` together, shifted left by at most their width.
+#[inline]
+pub(crate) fn funnel<W: Word>(high: &Known<W>, low: &Known<W>, amount: u32) -> Known<W> {
+    super::or(&high.shl(amount), &low.lshr(high.width - amount))
 }

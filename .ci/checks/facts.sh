@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# `bitdag facts` must equal LLVM 22 on 99.9% of the lines of each family of random graphs, and the
+# best precision must know more on 4% of them and less on none. SEEDS chooses other graphs.
+set -euo pipefail
+
+tools/build_oracle.sh dag_facts
+target/dag_facts < corpus/facts/sample.dag | diff corpus/facts/sample.expected -
+for seed in ${SEEDS:-1 2 3}; do
+    for family in chains scalars amdgpu vectors; do
+        tools/random_graphs.py $family 3000 "$seed" > target/$family.dag
+        tools/facts_agree.py target/$family.dag --bitdag "${BITDAG:-target/release/bitdag}"
+    done
+done

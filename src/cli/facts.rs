@@ -1,0 +1,33 @@
+//! `bitdag facts`.
+
+use std::path::PathBuf;
+
+use super::input;
+use super::output::Output;
+use super::status::{Outcome, Status};
+use super::target::TargetFlags;
+use crate::facts;
+
+const EXAMPLES: &str = "\
+Examples:
+  bitdag facts bug.dag --precision best
+  llc -debug-only=isel test.ll 2>&1 | bitdag facts -
+  bitdag dump test.ll --format json | bitdag facts -";
+
+/// Print the known bits and the sign bits of each integer node of a DAG dump
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A dump by LLVM or by bitdag, or - for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let options = args.target.options();
+    args.output.print(&input::with_text(&args.file, |text| facts::analyse(text, &options))?)?;
+    Ok(Status::Done)
+}

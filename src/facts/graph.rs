@@ -1,0 +1,189 @@
+//! From the statements of a dump, in any order, to a checked graph.
+
+use bumpalo::Bump;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::dag::{Attr, Dag, Flags, Opcode, Range, Reg, Type, Value};
+use crate::known_bits::{Known64, KnownBits};
+
+/// One graph of a dump, with the dump's names for its nodes.
+#[derive(Debug)]
+pub struct Graph<'a> {
+    dag: Dag<'a>,
+    values: Vec<(&'a str, Value)>,
+    /// What bitdag's dump records of the registers that the graph reads.
+    pub(super) live_outs: Vec<(Reg, Known64, u32)>,
+}
+
+impl<'a> Graph<'a> {
+    /// The nodes. LLVM's are folded as its `getNode` would fold them, and bitdag's stay as written.
+    pub fn dag(&self) -> &Dag<'a> {
+        &self.dag
+    }
+
+    /// The name and the first result of each node of the dump, in its order.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (&'a str, Value)> + '_ {
+        self.values.iter().copied()
+    }
+}
+
+/// One node as a dump states it.
+pub(super) struct Statement<'a> {
+    pub name: &'a str,
+    /// Where the reader found it, for messages.
+    pub place: usize,
+    pub opcode: Opcode,
+    pub types: SmallVec<[Type; 2]>,
+    pub operands: SmallVec<[Operand<'a>; 2]>,
+    pub attr: Attr<'a>,
+    pub flags: Flags,
+    pub range: Option<Range>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Operand<'a> {
+    /// A result of the node with this name.
+    Named(&'a str, u32),
+    /// A node without operands, written in place.
+    Leaf(Opcode, Type, Attr<'a>),
+}
+
+/// What is wrong, and the place of the statement.
+pub(super) type Failure = (usize, String);
+
+/// The facts that a dump records of registers.
+#[derive(Default)]
+pub(super) struct LiveOuts(HashMap<Reg, (Known64, u32)>);
+
+impl LiveOuts {
+    pub fn record(&mut self, reg: u32, pattern: &str, sign_bits: u32) -> Result<(), String> {
+        let known: KnownBits = pattern.parse().map_err(|error: crate::Error| error.message().to_owned())?;
+        let leading = pattern.get(..sign_bits as usize).filter(|leading| !leading.is_empty());
+        if leading.is_none_or(|leading| leading.contains('0') && leading.contains('1')) {
+            return Err(format!("the pattern of %{reg} contradicts its {sign_bits} sign bits"));
+        }
+        if known.width() <= 64 {
+            self.0.insert(Reg(reg), (known.get(), sign_bits));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    /// Its operands are being built.
+    Open,
+    Built(Value),
+}
+
+struct Builder<'a, 's> {
+    dag: Dag<'a>,
+    statements: &'s [Statement<'a>],
+    index: HashMap<&'a str, usize>,
+    states: Vec<State>,
+    /// The graph is bitdag's own, and a fold would change its facts.
+    is_verbatim: bool,
+}
+
+/// Builds the statements. A graph that comes with `live_outs` is bitdag's own.
+pub(super) fn build<'a>(
+    arena: &'a Bump,
+    statements: &[Statement<'a>],
+    live_outs: Option<&LiveOuts>,
+) -> Result<Graph<'a>, Failure> {
+    let mut builder = Builder {
+        dag: Dag::with_capacity(arena, statements.len()),
+        statements,
+        index: HashMap::with_capacity(statements.len()),
+        states: vec![State::Unseen; statements.len()],
+        is_verbatim: live_outs.is_some(),
+    };
+    for (position, statement) in statements.iter().enumerate() {
+        if builder.index.insert(statement.name, position).is_some() {
+            let message = format!("{} is defined twice; a blank line starts a new graph", statement.name);
+            return Err((statement.place, message));
+        }
+    }
+    let values =
+        (0..statements.len()).map(|position| Ok((statements[position].name, builder.value(position)?)));
+    let values = values.collect::<Result<_, _>>()?;
+    let recorded = |statement: &Statement| {
+        let Attr::Reg(reg) = statement.attr else { return None };
+        live_outs?.0.get(&reg).map(|&(known, sign_bits)| (reg, known, sign_bits))
+    };
+    Ok(Graph { dag: builder.dag, values, live_outs: statements.iter().filter_map(recorded).collect() })
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Builds a statement after all that it depends on.
+    fn value(&mut self, wanted: usize) -> Result<Value, Failure> {
+        let mut path: SmallVec<[(usize, usize); 4]> = SmallVec::from_slice(&[(wanted, 0)]);
+        loop {
+            if let State::Built(value) = self.states[wanted] {
+                return Ok(value);
+            }
+            let (position, next) = path.pop().expect("the wanted statement is on the path until it is built");
+            let statement = &self.statements[position];
+            self.states[position] = State::Open;
+            let Some(operand) = statement.operands.get(next) else {
+                self.states[position] =
+                    State::Built(self.node(statement).map_err(|message| (statement.place, message))?);
+                continue;
+            };
+            path.push((position, next + 1));
+            if let Operand::Named(name, _) = operand
+                && let Some(&source) = self.index.get(name)
+            {
+                match self.states[source] {
+                    State::Unseen => path.push((source, 0)),
+                    State::Open => {
+                        return Err((
+                            statement.place,
+                            format!("the graph has a cycle: {name} depends on itself"),
+                        ));
+                    }
+                    State::Built(_) => {}
+                }
+            }
+        }
+    }
+
+    fn node(&mut self, statement: &Statement<'a>) -> Result<Value, String> {
+        let Statement { opcode, ref types, attr, flags, .. } = *statement;
+        let operands = statement.operands.iter().map(|&operand| self.operand(operand));
+        let operands: SmallVec<[Value; 4]> = operands.collect::<Result<_, _>>()?;
+        self.dag.check(opcode, types, &operands, attr).map_err(|error| error.to_string())?;
+        let folded = match **types {
+            [ty] if !self.is_verbatim => self.dag.fold(opcode, ty, &operands, attr, flags),
+            _ => None,
+        };
+        Ok(folded.unwrap_or_else(|| {
+            let value = self.dag.make(opcode, types, &operands, attr, flags);
+            statement.range.and_then(|range| self.dag.in_range(value, range).ok()).unwrap_or(value)
+        }))
+    }
+
+    fn operand(&mut self, operand: Operand<'a>) -> Result<Value, String> {
+        let (name, result) = match operand {
+            Operand::Named(name, result) => (name, result),
+            Operand::Leaf(opcode, ty, attr) => {
+                return self
+                    .dag
+                    .node(opcode, &[ty], &[], attr, Flags::empty())
+                    .map_err(|error| error.to_string());
+            }
+        };
+        match self.index.get(name).map(|&position| (self.states[position], &self.statements[position])) {
+            Some((State::Built(value), _)) if result == 0 => Ok(value),
+            Some((State::Built(value), source)) if (result as usize) < source.types.len() => {
+                Ok(value.node.result(result))
+            }
+            Some(_) => Err(format!("{name} has no result {result}")),
+            // An excerpt often leaves out the entry token.
+            None if (name, result) == ("t0", 0) => Ok(self.dag.entry()),
+            None => Err(format!("{name} is not defined in this graph")),
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Dumps in LLVM's syntax: which lines make a graph, and what each of them means.
+
+use bumpalo::Bump;
+use smallvec::SmallVec;
+
+use super::graph::{self, Graph, LiveOuts, Operand, Statement};
+use super::line::{self, Item, Line};
+use super::tokens;
+use crate::dag::{Attr, Memory, Opcode, Range, Reg, Slot, Type};
+use crate::target::Subtarget;
+use crate::{Error, Result};
+
+/// A dump does not show the size of the work group, so it may be the largest.
+const LAST_WORK_ITEM: u64 = 1023;
+
+struct Reader<'a> {
+    arena: &'a Bump,
+    subtarget: Subtarget,
+    /// Present once a heading has shown that the dump is bitdag's own.
+    live_outs: Option<LiveOuts>,
+    statements: Vec<Statement<'a>>,
+}
+
+pub(super) fn read<'a>(
+    arena: &'a Bump,
+    text: &'a str,
+    subtarget: Subtarget,
+    take: &mut dyn FnMut(Graph<'a>),
+) -> Result<()> {
+    let mut reader = Reader { arena, subtarget, live_outs: None, statements: Vec::new() };
+    let mut has_graph = false;
+    for (number, line) in (1..).zip(text.lines().map(str::trim).chain([""])) {
+        let ends_graph =
+            line.is_empty() || line.starts_with("SelectionDAG has ") || line.starts_with("; function ");
+        if ends_graph && !reader.statements.is_empty() {
+            let graph = graph::build(arena, &reader.statements, reader.live_outs.as_ref());
+            take(graph.map_err(|(number, message)| Error::on_line(text, number, message))?);
+            reader.statements.clear();
+            has_graph = true;
+        }
+        reader.line(line, number).map_err(|message| Error::on_line(text, number, message))?;
+    }
+    match text
+        .lines()
+        .map(str::trim)
+        .position(|line| !has_graph && !line.is_empty() && !line.starts_with(';'))
+    {
+        Some(first) => {
+            Err(Error::on_line(text, first + 1, "there is no node such as `t3: i32 = add t1, t2` here"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The opcode of one of LLVM's operations. `None` means that it is opaque.
+fn opcode_of(operation: &str) -> Option<Opcode> {
+    match operation.strip_prefix("AMDGPUISD::").unwrap_or(operation) {
+        "TargetConstant" | "OpaqueConstant" | "OpaqueTargetConstant" => Some(Opcode::Constant),
+        "TargetFrameIndex" => Some(Opcode::FrameIndex),
+        "ptradd" => Some(Opcode::Add),
+        "vselect" => Some(Opcode::Select),
+        "ctlz_zero_undef" => Some(Opcode::Ctlz),
+        "cttz_zero_undef" => Some(Opcode::Cttz),
+        name => Opcode::from_name(name).filter(|&opcode| opcode != Opcode::Opaque),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn line(&mut self, text: &'a str, place: usize) -> Result<(), String> {
+        if text.starts_with("; function ") {
+            self.live_outs = Some(LiveOuts::default());
+        } else if let Some((facts, live_outs)) =
+            text.strip_prefix("; live-out %").zip(self.live_outs.as_mut())
+        {
+            let words: SmallVec<[_; 3]> =
+                facts.split([':', ' ', '\t']).filter(|word| !word.is_empty()).collect();
+            let [reg, pattern, sign_bits] = *words else {
+                return Err("expected `; live-out %1: 00?? 2`".to_owned());
+            };
+            live_outs.record(tokens::number(reg)?, pattern, tokens::number(sign_bits)?)?;
+        } else if let Some(line) = line::parse(text)? {
+            self.statements.push(self.statement(&line, text, place)?);
+        }
+        Ok(())
+    }
+
+    fn statement(&self, line: &Line<'a>, text: &'a str, place: usize) -> Result<Statement<'a>, String> {
+        let types = line
+            .types
+            .split(',')
+            .map(|ty| tokens::ty(ty.trim()))
+            .collect::<Result<SmallVec<[Type; 2]>, _>>()?;
+        let (opcode, attr, operands) = match self.modelled(line, &types)? {
+            Some((opcode, attr, items)) => {
+                (opcode, attr, items.iter().map(|&item| self.operand(item)).collect::<Result<_, _>>()?)
+            }
+            // With its whole line as its name, it is never taken for another node.
+            None => {
+                let named = line.operands.iter().filter(|item| matches!(item, Item::Named(..)));
+                (
+                    Opcode::Opaque,
+                    Attr::Name(text),
+                    named.map(|&item| self.operand(item)).collect::<Result<_, _>>()?,
+                )
+            }
+        };
+        let range = match line.range.split_once(',') {
+            Some((start, end)) => Some(Range { start: tokens::number(start)?, end: tokens::number(end)? }),
+            None if !line.range.is_empty() => return Err("a range is written `range<START,END>`".to_owned()),
+            // Such a count is poison unless it is below the width.
+            None => (line.operation.ends_with("_zero_undef") && opcode != Opcode::Opaque)
+                .then(|| Range { start: 0, end: types[0].lane_bits().into() }),
+        };
+        Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range })
+    }
+
+    /// The opcode, the attribute and the operands that remain, unless the node is opaque.
+    fn modelled<'l>(
+        &self,
+        line: &'l Line<'a>,
+        types: &[Type],
+    ) -> Result<Option<(Opcode, Attr<'a>, &'l [Item<'a>])>, String> {
+        use Opcode::*;
+        // A node that gives only a chain has no facts, and passes none on.
+        let Some(opcode) = opcode_of(line.operation).filter(|_| types[0].bits() > 0) else { return Ok(None) };
+        let (attr, items) = match (opcode, &*line.operands) {
+            (CopyFromReg, items @ [_, Item::Leaf { operation: "Register", rest, .. }])
+                if types.len() == 2 =>
+            {
+                // LLVM's dump shows two reads of a register only if they may differ.
+                let own = self.live_outs.as_ref().and_then(|_| rest.strip_prefix('%')?.parse().ok());
+                (Attr::Reg(Reg(own.unwrap_or(u32::MAX - self.statements.len() as u32))), &items[..1])
+            }
+            (Load, items @ ([_, _] | [_, _, _])) if types.len() == 2 => {
+                (memory(line.detail, types[0])?, &items[..2])
+            }
+            (CopyFromReg | Load, [_, _, ..]) => return Ok(None),
+            (
+                AssertZext | AssertSext | SignExtendInReg,
+                [items @ .., Item::Leaf { operation: "ValueType", rest, .. }],
+            ) => (Attr::From(tokens::ty(rest.trim_start_matches(':'))?.lane_bits()), items),
+            (SetCC, [items @ .., Item::Leaf { operation, ty: "ch", .. }]) => {
+                match tokens::predicate(operation) {
+                    Some(predicate) => (Attr::Predicate(predicate), items),
+                    None => return Ok(None),
+                }
+            }
+            (MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ, items)
+                if line.detail.is_empty() =>
+            {
+                let is_count = matches!(opcode, MbcntLo | MbcntHi);
+                let (number, arity) =
+                    if is_count { (self.subtarget.wave_size().into(), 2) } else { (LAST_WORK_ITEM, 0) };
+                // LLVM puts an intrinsic's number before its arguments.
+                (Attr::Int(number), &items[usize::from(items.len() > arity)..])
+            }
+            (_, items) => match self.detail(opcode, line.detail, types[0])? {
+                Some(attr) => (attr, items),
+                None => return Ok(None),
+            },
+        };
+        Ok(Some((opcode, attr, items)))
+    }
+
+    /// The attribute that stands in angle brackets; `None` if it makes the node opaque.
+    fn detail(&self, opcode: Opcode, detail: &'a str, ty: Type) -> Result<Option<Attr<'a>>, String> {
+        use Opcode::*;
+        Ok(Some(match opcode {
+            Constant => tokens::constant(self.arena, detail.trim(), ty)?,
+            // LLVM rounds most floats as it prints them, and bitdag prints their bits.
+            ConstantFP if self.live_outs.is_some() => tokens::constant(self.arena, detail, ty)?,
+            ConstantFP => return Ok(None),
+            FrameIndex => Attr::Slot(self.slot(detail, ty)?),
+            VectorShuffle => {
+                let lane = |lane: &str| if lane.trim() == "u" { Ok(-1) } else { tokens::number(lane) };
+                Attr::Mask(
+                    self.arena.alloc_slice_copy(&detail.split(',').map(lane).collect::<Result<Vec<_>, _>>()?),
+                )
+            }
+            AssertAlign | Slice | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ => {
+                Attr::Int(tokens::number(detail)?)
+            }
+            OneOf => Attr::Name(detail),
+            _ => Attr::None,
+        }))
+    }
+
+    /// LLVM shows only the index; bitdag adds `align 4, high_zeros 15`.
+    fn slot(&self, detail: &str, ty: Type) -> Result<Slot, String> {
+        let mut parts = detail.split(',');
+        let high_zeros = if ty.bits() == 32 { self.subtarget.stack_high_zeros() as u8 } else { 0 };
+        let mut slot =
+            Slot { index: tokens::number(parts.next().unwrap_or_default())?, align_log2: 0, high_zeros };
+        for part in parts {
+            match part.trim().split_once(' ') {
+                Some(("align", bytes)) => slot.align_log2 = tokens::align_log2(tokens::number(bytes)?)?,
+                Some(("high_zeros", count)) => slot.high_zeros = tokens::number(count)?,
+                _ => return Err(format!("`{part}` is not a fact of a stack slot")),
+            }
+        }
+        Ok(slot)
+    }
+
+    fn operand(&self, item: Item<'a>) -> Result<Operand<'a>, String> {
+        match item {
+            Item::Named(name, result) => Ok(Operand::Named(name, result)),
+            Item::Other(text) => Err(format!("`{text}` is not an operand")),
+            Item::Leaf { text, operation, ty, rest } => {
+                let ty = tokens::ty(ty)?;
+                if let Some(opcode) = opcode_of(operation) {
+                    let (detail, stray) =
+                        if rest.starts_with('<') { line::bracketed(rest)? } else { ("", rest) };
+                    if !stray.is_empty() {
+                        return Err(format!("`{text}` is not an operand; is a comma missing?"));
+                    }
+                    if let Some(attr) = self.detail(opcode, detail, ty)? {
+                        return Ok(Operand::Leaf(opcode, ty, attr));
+                    }
+                }
+                Ok(Operand::Leaf(Opcode::Opaque, ty, Attr::Name(text)))
+            }
+        }
+    }
+}
+
+/// Of a load's memory operand, only an ending such as `, zext from i8` bears on its bits. It is made
+/// volatile so that two loads of the dump stay two.
+fn memory<'a>(detail: &str, ty: Type) -> Result<Attr<'a>, String> {
+    let mut memory = Memory { volatile: true, ..Memory::new(ty, 0, 1) };
+    let ending = detail.rsplit(')').next().unwrap_or_default().trim_start_matches([',', ' ']);
+    if let Some((extension, from)) = ending.split_once(" from ") {
+        (memory.extension, memory.ty) = (tokens::extension(extension)?, tokens::ty(from.trim())?);
+    }
+    Ok(Attr::Memory(memory))
+}
