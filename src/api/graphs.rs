@@ -2,20 +2,23 @@
 
 use super::functions::access;
 use crate::Options;
-use crate::dag::{Attr, Dag, Extension, Memory, NodeId, Predicate, Value};
+use crate::dag::{Attr, Dag, Extension, Memory, NodeId, Predicate, Reg, Value};
 use crate::explain::Tracer;
-use crate::known_bits::{Analysis, KnownBits};
+use crate::known_bits::{Analysis, KnownBits, Precision};
 use crate::pipeline::Compiled;
 use crate::report::dump;
 
 pub(super) fn function(name: &str, compiled: &Compiled, options: &Options) -> dump::Function {
-    let live_outs = compiled.frame.registers.iter().zip(0..).filter_map(|(register, reg)| {
-        let facts = register.live_out?;
-        Some(dump::LiveOut {
-            reg,
-            known: KnownBits::from(facts.known).to_string(),
-            sign_bits: facts.sign_bits,
-        })
+    // The nodes' facts must follow from the dump alone, so it shows those that they rest on.
+    let registers = (0..).map(Reg).zip(&compiled.frame.registers);
+    let known = match options.precision {
+        Precision::Llvm => registers.filter_map(|(reg, register)| Some((reg, register.live_out?))).collect(),
+        Precision::Best => compiled.assumed.clone(),
+    };
+    let live_outs = known.into_iter().map(|(Reg(reg), facts)| dump::LiveOut {
+        reg,
+        known: KnownBits::from(facts.known).to_string(),
+        sign_bits: facts.sign_bits,
     });
     let mut analysis = compiled.analysis(options);
     let mut tracer = Tracer::new(compiled, options);
