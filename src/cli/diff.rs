@@ -142,7 +142,8 @@ impl Side<'_> {
             "json" => return Report::from_json(text),
             "s" => Report::from_assembly(text)?,
             _ if let Some(report) = self.checks(path, text)? => report,
-            "mir" => Report::from_mir(text)?,
+            // Before instruction selection, llc prints IR in the wrapping of MIR.
+            "mir" if extension_for(text) != "ll" => Report::from_mir(text)?,
             _ => crate::fold(text, &self.options)?,
         };
         Ok(report.in_file(&input::name(path)))

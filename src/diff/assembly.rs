@@ -12,6 +12,9 @@ use crate::report::{Access, Function, Report};
 use crate::select::Form;
 use crate::{Error, Result};
 
+/// A chain function gets the scratch resource in `s[48:51]`.
+const CHAIN_RESOURCE: u32 = 48;
+
 impl Report {
     /// Reads the private accesses in AMDGPU assembly, as `llc` prints it.
     ///
@@ -139,6 +142,7 @@ impl Listing {
             if self.is_entry_point || extent == Extent::Excerpts { self.resource } else { Some(0) };
         let is_private = |(access, buffer): &(Access, Buffer)| match (buffer.resource, resource) {
             _ if access.form == Form::Scratch => true,
+            (Some(CHAIN_RESOURCE), _) if self.resource.is_none() && buffer.looks_private => true,
             (Some(named), Some(scratch)) => named == scratch,
             (Some(_), None) if extent == Extent::Whole => false,
             _ => buffer.looks_private,

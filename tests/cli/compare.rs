@@ -42,7 +42,7 @@ fn a_lost_fold_fails(#[case] flags: &[&str], #[case] expected: [i32; 2]) {
 
 #[test]
 fn two_precisions_list_the_folds_that_llvm_misses() {
-    let ir = "define void @f(i32 range(i32 0, 64) %i) {\n\
+    let ir = "define void @f(i32 noundef range(i32 0, 64) %i) {\n\
               %p = inttoptr i32 %i to ptr addrspace(5)\n\
               %q = getelementptr i8, ptr addrspace(5) %p, i32 16\n\
               store i8 0, ptr addrspace(5) %q\n ret void\n}";

@@ -4,19 +4,19 @@ use rstest::rstest;
 
 use crate::run::{bitdag, piped};
 
-const MARKUP: &str = "define <33 x i32> @\"</script><b>&amp;\\22\\5C\"(<33 x i32> %v) {\n\
+const MARKUP: &str = "define <33 x i32> @\"</script><s>&amp;\\22\\5C\"(<33 x i32> %v) {\n\
                       \"<i>\": ret <33 x i32> %v ; <u>\n}";
 
 #[rstest]
 fn names_stay_text(#[values("html", "svg")] format: &str) {
     let run = piped(MARKUP, &["dump", "-", "--format", format]).exits(0).prints("in block &lt;i&gt;");
-    assert!(["<b>", "<i>", "<u>"].iter().all(|tag| !run.out.contains(tag)));
+    assert!(["<s>", "<i>", "<u>"].iter().all(|tag| !run.out.contains(tag)));
 }
 
 #[test]
 fn names_stay_text_in_dot() {
     piped(MARKUP, &["dump", "-", "--format", "dot"])
-        .prints(r#"label="@\"</script><b>&amp;amp;\\22\\5C\": <i>\l";"#);
+        .prints(r#"label="@\"</script><s>&amp;amp;\\22\\5C\": <i>\l";"#);
 }
 
 #[test]

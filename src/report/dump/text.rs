@@ -29,10 +29,16 @@ impl<'a> Graph<'a> {
 
     /// `t7: i32 = add nuw t5, Constant:i32<4>`.
     pub fn line(self, node: &Node) -> impl Display {
+        self.line_up_to(node, usize::MAX)
+    }
+
+    /// The same with only the first operands, for a caller that would cut it anyway.
+    pub fn line_up_to(self, node: &Node, most: usize) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "t{}: {} = {}", node.id, node.types.join(","), node.op)?;
             write_details(f, node)?;
-            let mut operands: Vec<_> = node.operands.iter().map(|&it| self.operand(it).to_string()).collect();
+            let mut operands: Vec<_> =
+                node.operands.iter().take(most).map(|&it| self.operand(it).to_string()).collect();
             if let Some(reg) = node.reg {
                 let copied = node.operands.get(1).and_then(|&operand| self.type_of(operand));
                 let ty = copied.or(node.types.first()).map_or("", String::as_str);

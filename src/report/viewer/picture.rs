@@ -96,7 +96,7 @@ fn edges(rows: &[Row]) -> String {
 fn frame(row: &Row, y: usize) -> String {
     let (class, tag) = match row {
         Row { is_lost: true, .. } => ("lost", "lost here".to_owned()),
-        Row { is_base: true, .. } => ("base", "base".to_owned()),
+        Row { is_base: true, .. } => ("base", "base register".to_owned()),
         _ => ("plain", row.node.line.map_or(String::new(), |line| format!("line {line}"))),
     };
     format!(
@@ -106,7 +106,7 @@ fn frame(row: &Row, y: usize) -> String {
 }
 
 fn title(row: &Row, y: usize) -> String {
-    let full = row.graph.line(row.node).to_string();
+    let full = row.graph.line_up_to(row.node, TITLE_CHARACTERS).to_string();
     // A memory operand would push the operands out of sight.
     let line = match (full.split_once("<("), full.split_once('>')) {
         (Some((head, _)), Some((_, tail))) => head.to_owned() + tail,
