@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use memmap2::MmapMut;
 use walkdir::WalkDir;
 
 use crate::limits::FILE_BYTES;
@@ -11,6 +12,8 @@ use crate::{Error, Result};
 
 /// The first bytes of plain and of wrapped LLVM bitcode.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+const HUGE_PAGE: usize = 2 << 20;
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -27,31 +30,50 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Hands the text of a file, or of standard input for `-`, to `work`. Any error names the file.
 pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    let outcome = read(path).and_then(|bytes| work(&encoding_rs::UTF_8.decode(&bytes).0));
+    let outcome = with_bytes(path, |bytes| {
+        if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
+            return Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis"));
+        }
+        work(&encoding_rs::UTF_8.decode(bytes).0)
+    });
     outcome.map_err(|error| if error.file().is_some() { error } else { error.in_file(name(path)) })
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let too_large = || Error::new(format!("the file is larger than the limit of {} MiB", FILE_BYTES >> 20));
-    let (source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
+fn with_bytes<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let (mut source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path).map_err(unreadable)?;
         let size = file.metadata().map_err(unreadable)?.len();
         (Box::new(file), size)
     };
-    if size > FILE_BYTES {
-        return Err(too_large());
+    let size = within_limit(size)?;
+    if size >= HUGE_PAGE {
+        let buffer = &mut huge_pages(size).map_err(unreadable)?[..size];
+        source.read_exact(buffer).map_err(unreadable)?;
+        return work(buffer);
     }
-    let mut bytes = Vec::with_capacity(size as usize);
     // A pipe has no size to check beforehand.
-    if source.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > FILE_BYTES {
-        return Err(too_large());
+    let mut bytes = Vec::with_capacity(size);
+    within_limit(source.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64)?;
+    work(&bytes)
+}
+
+fn within_limit(size: u64) -> Result<usize> {
+    if size > FILE_BYTES {
+        return Err(Error::new(format!("the file is larger than the limit of {} MiB", FILE_BYTES >> 20)));
     }
-    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis"));
-    }
-    Ok(bytes)
+    Ok(size as usize)
+}
+
+/// Faulting in small pages costs more than filling them. Mapping the file itself would be quicker
+/// still, but would crash if an editor saved it meanwhile.
+fn huge_pages(size: usize) -> io::Result<MmapMut> {
+    let pages = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
+    // Where the advice is refused, small pages serve.
+    #[cfg(target_os = "linux")]
+    let _ = pages.advise(memmap2::Advice::HugePage);
+    Ok(pages)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

@@ -46,6 +46,12 @@ fn what_cannot_be_read_is_named() {
 }
 
 #[test]
+fn a_file_of_megabytes_is_read_to_its_last_byte() {
+    let text = format!(";{}\n{}", "x".repeat(3 << 20), SAMPLE.trim_end());
+    within(&folder(&[("a.ll", &text)]), &["fold", "a.ll"]).exits(0).prints("33 of 35 folded in 4 functions");
+}
+
+#[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let root = folder(&[]);
     std::fs::File::create(root.path().join("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
