@@ -137,10 +137,18 @@ impl Side<'_> {
     }
 
     fn report(&self, path: &Path, text: &str) -> Result<Report> {
+        if text.contains('\r') && !text.contains('\n') {
+            return self.report(path, &text.replace('\r', "\n"));
+        }
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
         let report = match extension.unwrap_or_else(|| extension_for(text)) {
             "json" => return Report::from_json(text),
-            "s" => Report::from_assembly(text)?,
+            "s" => Report::from_assembly(text).map_err(|cause| match (extension, cause.line()) {
+                (None, None) => {
+                    Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
+                }
+                _ => cause,
+            })?,
             _ if let Some(report) = self.checks(path, text)? => report,
             // Before instruction selection, llc prints IR in the wrapping of MIR.
             "mir" if extension_for(text) != "ll" => Report::from_mir(text)?,

@@ -102,7 +102,8 @@ impl Listing {
 
     pub fn read(&mut self, line: &str, number: usize) -> Result<(), String> {
         let (code, comment) = line.split_once(';').unwrap_or((line, ""));
-        let words: Vec<_> = code.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> =
+            code.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
         self.is_entry_point |= comment.contains("return to shader part epilog");
         match words[..] {
             ["s_endpgm", ..] => self.is_entry_point = true,

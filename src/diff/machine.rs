@@ -51,8 +51,8 @@ fn function(text: &str, function: &mir::Function, is_void: bool) -> Result<Funct
 }
 
 pub(super) fn private_access(opcode: &str, memory: &str, line: usize) -> Option<Access> {
-    opcode::access(opcode, line)
-        .filter(|access| access.form == Form::Scratch || memory.contains("addrspace 5)"))
+    let is_private = memory.split("addrspace").skip(1).any(|rest| rest.trim_start().starts_with("5)"));
+    opcode::access(opcode, line).filter(|access| access.form == Form::Scratch || is_private)
 }
 
 /// The offset precedes the cache policy, and for MUBUF the swizzle flag too.

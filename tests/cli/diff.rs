@@ -16,11 +16,14 @@ fn every_kind_of_input_tells_the_same_story(
 }
 
 #[rstest]
-fn a_pipe_is_known_by_its_text(#[values("sample.ll", "sample.s", "sample.mir", "fold-1.json")] file: &str) {
+fn a_pipe_is_known_by_its_text(
+    #[values("sample.ll", "sample.s", "sample.mir", "fold-1.json")] file: &str,
+    #[values("\r\n", "\r")] line_end: &str,
+) {
     let saved = std::fs::read_to_string(format!("{FIXTURES}/{file}")).unwrap();
-    let from_windows = format!("\u{FEFF}{}", saved.trim_end().replace('\n', "\r\n"));
+    let text = format!("\u{FEFF}{}", saved.trim_end().replace('\n', line_end));
     let args = ["diff", "-", "sample.ll", "--before", "--sret opaque", "--format", "json"];
-    assert_eq!(piped(from_windows, &args).exits(0).json()["totals"]["gained"], 32);
+    assert_eq!(piped(text, &args).exits(0).json()["totals"]["gained"], 32);
 }
 
 #[test]
@@ -79,7 +82,7 @@ fn later_members_are_ignored() {
 #[case(r#"{"functions": 7, "schema": 2}"#, "schema 2 and this bitdag reads up to 1")]
 #[case(r#"{"functions": []}"#, "missing field `schema`")]
 #[case("{\"schema\": 1,\n \"functions\": [}", "<stdin>:2:16: ")]
-#[case("hello\n", "no function")]
+#[case("hello\n", "not IR, MIR, assembly or a saved report")]
 fn what_is_no_report_is_refused(#[case] text: &str, #[case] message: &str) {
     piped(text, &["diff", "-", "sample.ll"]).refuses(message);
 }

@@ -1,7 +1,7 @@
 use bitdag::report::Dump;
 use rstest::rstest;
 
-use crate::run::bitdag;
+use crate::run::{bitdag, piped};
 
 #[rstest]
 #[case(&["--sret", "opaque"], "AssertZext", "i17", 1)]
@@ -55,6 +55,23 @@ fn a_wrong_function_name_gets_the_nearest() {
 fn saved_json_prints_as_the_text_does(#[values("built", "legal", "selected")] stage: &str) {
     let dump = |format| bitdag(&["dump", "nodes.ll", "--stage", stage, "--format", format]).exits(0).out;
     assert_eq!(Dump::from_json(&dump("json")).unwrap().to_string(), dump("text"));
+}
+
+#[rstest]
+fn facts_reads_a_dump_back_and_finds_the_same(
+    #[values("built", "selected")] stage: &str,
+    #[values("text", "json")] format: &str,
+) {
+    let dump = |format| bitdag(&["dump", "nodes.ll", "--stage", stage, "--format", format]).exits(0).out;
+    let found = piped(dump(format), &["facts", "-"]).exits(0).out;
+    let mut found = found.lines();
+    let functions = Dump::from_json(&dump("json")).unwrap().functions;
+    let nodes = functions.iter().flat_map(|function| &function.blocks).flat_map(|block| &block.nodes);
+    for node in nodes.filter(|node| !matches!(&*node.op, "Constant" | "undef" | "poison")) {
+        let Some((known, sign_bits)) = node.known.as_ref().zip(node.sign_bits) else { continue };
+        let line = format!("t{} {known} {sign_bits}", node.id);
+        assert!(found.any(|other| other == line), "no `{line}`");
+    }
 }
 
 /// `dump-1.json` was saved by the first release. It must never be rewritten.

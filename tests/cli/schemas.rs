@@ -17,6 +17,10 @@ const CASES: &[(&str, &[&str])] = &[
     ("compare", &["diff", "sample.s", "nodes.ll"]),
     ("dump", &["dump", "sample.ll"]),
     ("dump", &["dump", "nodes.ll", "--stage", "built"]),
+    ("facts", &["facts", "dump-1.json"]),
+    ("regprops", &["regprops", "../../../corpus/regprops/dxil_registers.json"]),
+    ("rename-subregs", &["rename-subregs", "../../../corpus/rename-subregs/split.mir"]),
+    ("dxil-types", &["dxil-types", "../../../corpus/dxil-types/groupshared.ll"]),
 ];
 
 /// Whether `output` fits `NAME.schema.json`.
@@ -64,8 +68,6 @@ fn crosscheck_fits_its_schema() {
 #[test]
 fn every_command_is_covered() {
     let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "completions"]);
-    // These are held to their schemas in `tests/codegen_faults`.
-    let covered = covered.chain(["regprops", "rename-subregs"]);
     assert_eq!(
         covered.map(str::to_owned).collect::<BTreeSet<_>>(),
         crate::manners::commands().into_iter().collect()

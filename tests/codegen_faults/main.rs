@@ -45,7 +45,7 @@ impl Run {
     fn json(&self, command: &str) -> Value {
         let output = serde_json::from_str(&self.stdout).unwrap();
         let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-        let schema = serde_json::from_str(&read(&format!("docs/schema/{command}.json"))).unwrap();
+        let schema = serde_json::from_str(&read(&format!("docs/schema/{command}.schema.json"))).unwrap();
         compiler.add_resource("file:///schema.json", schema).unwrap();
         let schema = compiler.compile("file:///schema.json", &mut schemas).unwrap();
         schemas.validate(&output, schema).unwrap_or_else(|error| panic!("{error:#}"));
