@@ -9,6 +9,7 @@ use crate::dxil_types::{self, Options};
 
 /// The typed pointer that DXIL gives each ptr, and the records of constant GEPs
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  bitdag dxil-types shader.ll --before 154446")]
 pub struct Args {
     /// LLVM IR with opaque pointers, or - for standard input
     file: PathBuf,
