@@ -8,7 +8,9 @@ pub(super) fn load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
 }
 
 pub(super) fn store(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
-    drop_undefined_store(combiner, id).or_else(|| pull_offset_out_of_shift(combiner, id))
+    drop_undefined_store(combiner, id)
+        .or_else(|| store_only_inserted_lane(combiner, id))
+        .or_else(|| pull_offset_out_of_shift(combiner, id))
 }
 
 pub(super) fn piece(combiner: &mut Combiner, value: Value) -> Option<Value> {
@@ -40,6 +42,27 @@ fn drop_unused_load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
 fn drop_undefined_store(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     let (memory, operands) = (combiner.dag[id].memory()?, combiner.dag[id].operands());
     (!memory.volatile && combiner.dag.is_undef(operands[1])).then_some(operands[0])
+}
+
+/// Loading a vector, changing one lane and storing it back at once is storing that lane.
+fn store_only_inserted_lane(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
+    let dag = &mut *combiner.dag;
+    let (&[chain, stored, address], memory) = (dag[id].operands(), dag[id].memory()?) else { return None };
+    let (Opcode::InsertElement, &[vector, lane, index]) = (dag[stored].opcode(), dag[stored].operands())
+    else {
+        return None;
+    };
+    let is_round_trip = dag[vector].address() == Some(address)
+        && dag[vector].memory()?.ty == memory.ty
+        && chain == vector.node.result(1);
+    let is_plain = memory.space == PRIVATE && !memory.volatile && !dag[vector].memory()?.volatile;
+    let (ty, index) =
+        (dag.ty(lane), dag.as_constant(index).filter(|&index| index < memory.ty.lanes().into())?);
+    (is_round_trip && is_plain && dag.has_one_use(stored) && ty.bits().is_multiple_of(8)).then(|| {
+        let offset = index * u64::from(ty.bytes());
+        let address = combiner.build_constant(Opcode::Add, address, offset);
+        combiner.dag.store(chain, lane, address, memory.part(offset, ty))
+    })
 }
 
 /// An address `(x + c) << n` becomes `(x << n) + (c << n)` even if the sum has other uses.
@@ -87,7 +110,10 @@ fn trace_piece(combiner: &mut Combiner, value: Value, whole: Value, start: u32) 
 /// A private load of which one piece is used loads only that, unless that is less than a register.
 fn narrow_load(combiner: &mut Combiner, value: Value, whole: Value, start: u32) -> Option<Value> {
     let (ty, memory) = (combiner.dag.ty(value), combiner.dag[whole].memory()?);
-    let is_worthwhile = ty.bits() >= 32 || memory.ty.bits() < 32;
+    let is_worthwhile = match combiner.phase {
+        Phase::Built => ty.bits() >= 32 || memory.ty.bits() < 32,
+        Phase::Legal => ty.bits() == 32,
+    };
     let is_plain = memory.space == PRIVATE && !memory.volatile && combiner.dag.has_one_use(whole);
     if !is_plain || !is_worthwhile || !(start | ty.bits()).is_multiple_of(8) {
         return None;

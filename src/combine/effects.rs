@@ -8,8 +8,6 @@ use crate::dag::{CHAIN, Dag, Memory, NodeId, Object, Opcode, PRIVATE, Value};
 /// How many effects LLVM looks back over for one that a load or a store depends on.
 pub(super) const REACH: usize = 18;
 
-const FLAT: u32 = 0;
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Access {
     pub memory: Memory,
@@ -40,13 +38,12 @@ impl Access {
         self.has_base_of(other) && self.offset <= other.offset && other.end() <= self.end()
     }
 
+    /// Address spaces play no part: the selector on its own lacks the target's alias analysis.
     pub fn may_alias(&self, other: &Self) -> bool {
         if self.has_base_of(other) {
             return self.offset < other.end() && other.offset < self.end();
         }
-        let spaces = [self.memory.space, other.memory.space];
         let is_apart = match (self.memory.object, other.memory.object) {
-            _ if spaces[0] != spaces[1] && spaces.contains(&PRIVATE) && !spaces.contains(&FLAT) => true,
             (Object::Distinct(a), Object::Distinct(b)) => a != b,
             (Object::Distinct(_), Object::Argument) | (Object::Argument, Object::Distinct(_)) => true,
             _ => false,

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::Combiner;
 use super::access::reload;
 use super::effects::{self, Access, Effect, Kind};
-use crate::dag::{Dag, Memory, NodeId, Opcode, PRIVATE, Type, Value};
+use crate::dag::{Dag, Memory, NodeId, Opcode, Origin, PRIVATE, Type, Value};
 
 /// LLVM looks no further for stores to merge.
 const MOST_CANDIDATES: usize = 1024;
@@ -24,8 +24,6 @@ const MOST_OPEN_GROUPS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
     Constant,
-    /// LLVM counts these among the constants, but cannot put their bits together.
-    ConstantVector,
     Load,
     Lanes,
 }
@@ -44,7 +42,7 @@ impl Store {
         let is_constant = |&value: &Value| dag.limbs(value).is_some() || dag.is_undef(value);
         let source = match dag[value].opcode() {
             Opcode::Constant | Opcode::ConstantFP => Source::Constant,
-            Opcode::BuildVector if dag[value].operands().iter().all(is_constant) => Source::ConstantVector,
+            Opcode::BuildVector if dag[value].operands().iter().all(is_constant) => Source::Constant,
             _ if dag.ty(stored).bits() != ty.bits() => return None,
             Opcode::Load if dag.has_one_use(value) && !dag[value].memory()?.volatile => Source::Load,
             _ if dag.ty(dag.as_piece(value)?.0).is_vector() => Source::Lanes,
@@ -61,14 +59,11 @@ impl Store {
         self.access.memory.ty
     }
 
-    /// An integer store merges with any of its size, and another only with its own type.
+    /// An integer store merges with any of its size, unless loads must merge too.
     fn attracts(&self, other: &Self) -> bool {
+        let by_size = self.ty().is_int() && self.source != Source::Load;
         self.source == other.source
-            && if self.ty().is_int() {
-                self.ty().bits() == other.ty().bits()
-            } else {
-                self.ty() == other.ty()
-            }
+            && if by_size { self.ty().bits() == other.ty().bits() } else { self.ty() == other.ty() }
     }
 
     /// Whether the last two stores that this one attracts are neighbours.
@@ -139,21 +134,20 @@ impl Combiner<'_, '_> {
     fn merge_group(&mut self, mut stores: Vec<Store>, first_prepared: usize, effects: &[Effect]) {
         stores.sort_by_key(|store| store.access.offset);
         let mut by_offset: Stores = stores.iter().map(|&store| (store.access.offset, store)).collect();
-        let (mut leaders, mut untouched): (Vec<_>, Vec<_>) =
-            stores.into_iter().partition(|store| store.node.index() >= first_prepared);
-
-        // Prepared stores are made last to first, so each meets only the stores after it.
-        while let Some(leader) = leaders.pop() {
-            let offset = leader.access.offset;
-            if leader.source == Source::Load && !self.dag[leader.node].is_removed() {
-                leaders.extend(self.lead(&leader, &mut by_offset, offset..=offset + 15, effects));
-            }
+        // LLVM sees the values of a returned aggregate only on a second visit, in the other order.
+        // Stores that were prepared on the first visit come after that, and become known one by one.
+        let is_return = stores[0].access.memory.origin == Origin::Return;
+        let (mut prepared, mut leaders): (Vec<_>, Vec<_>) =
+            stores.into_iter().partition(|store| is_return && store.node.index() >= first_prepared);
+        if is_return {
+            leaders.reverse();
+        } else {
+            leaders.sort_by_key(|store| self.dag[store.node].source.order);
         }
 
         // After a leader fails, LLVM tries no other on this chain until the graph changes.
         let (mut failed, mut has_given_up) = (Vec::<(Type, Source, bool)>::new(), false);
-        untouched.reverse();
-        while let Some(leader) = leaders.pop().or_else(|| untouched.pop()) {
+        while let Some(leader) = leaders.pop() {
             if self.dag[leader.node].is_removed() {
                 continue;
             }
@@ -162,7 +156,7 @@ impl Combiner<'_, '_> {
                 has_given_up |= gives_up;
             } else if !has_given_up {
                 let merged = self.lead(&leader, &mut by_offset, i64::MIN..=i64::MAX, effects);
-                let gives_up = leader.ends_in_a_run(&by_offset);
+                let gives_up = is_return && leader.ends_in_a_run(&by_offset);
                 failed.retain(|(ty, ..)| merged.iter().all(|store| store.ty().bits() != ty.bits()));
                 failed.push((leader.ty(), leader.source, gives_up));
                 has_given_up = gives_up && merged.is_empty();
@@ -177,6 +171,21 @@ impl Combiner<'_, '_> {
                 by_offset.insert(leader.access.offset, integer);
                 leaders.push(integer);
                 has_given_up = false;
+            }
+        }
+        while let Some(leader) = prepared.pop() {
+            let offset = leader.access.offset;
+            // Only a store whose value has been rewritten is visited again.
+            let is_revisited =
+                leader.source == Source::Load || self.dag.ty(self.value(&leader)) == leader.ty();
+            let unknown_before = prepared.last().map_or(i64::MIN, |previous| previous.access.end());
+            if !self.dag[leader.node].is_removed() && is_revisited {
+                prepared.extend(self.lead(
+                    &leader,
+                    &mut by_offset,
+                    unknown_before.clamp(offset - 15, offset)..=offset + 15,
+                    effects,
+                ));
             }
         }
     }
@@ -197,10 +206,14 @@ impl Combiner<'_, '_> {
                 rest = &rest[1..];
                 continue;
             };
-            for store in &rest[..count] {
-                stores.remove(&store.access.offset);
+            // LLVM cannot put constant vectors together as an integer.
+            let is_vector = |store: &Store| self.dag[self.value(store)].opcode() == Opcode::BuildVector;
+            if ty.is_vector() || !rest[..count].iter().any(is_vector) {
+                for store in &rest[..count] {
+                    stores.remove(&store.access.offset);
+                }
+                merged.extend(self.merge(&rest[..count], ty));
             }
-            merged.extend(self.merge(&rest[..count], ty));
             rest = &rest[count..];
         }
         stores.extend(merged.iter().map(|&store| (store.access.offset, store)));
@@ -229,17 +242,16 @@ impl Combiner<'_, '_> {
             let vector_fits = self.target.is_legal_type(vector)
                 && (leader.source != Source::Constant || self.target.is_legal_type(unit));
             let ty = if integer_fits { integer } else { vector };
-            let is_possible = if leader.source == Source::ConstantVector {
-                !integer_fits && vector_fits && unit.is_vector()
-            } else {
-                integer_fits || vector_fits
-            };
-            (is_possible && is_allowed(ty)).then_some((count, ty))
+            ((integer_fits || vector_fits) && is_allowed(ty)).then_some((count, ty))
         })
     }
 
+    fn value(&self, store: &Store) -> Value {
+        self.dag.without_bitcasts(self.dag[store.node].operands()[1])
+    }
+
     fn loaded(&self, store: &Store) -> Option<(NodeId, Access)> {
-        let load = self.dag.without_bitcasts(self.dag[store.node].operands()[1]).node;
+        let load = self.value(store).node;
         Some((load, Access::of(self.dag, load)?))
     }
 

@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::edit::{Link, NO_LINK};
-use super::{Attr, CHAIN, Flags, Node, NodeId, Opcode, Range, Source, Type, Value};
+use super::{Attr, CHAIN, Flags, Memory, Node, NodeId, Opcode, Origin, Range, Source, Type, Value};
 use crate::known_bits::Analysis;
 
 /// The graph of one basic block.
@@ -34,7 +34,7 @@ pub struct Dag<'a> {
 }
 
 /// Everything that makes two nodes equal.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Key<'k, 'a> {
     pub opcode: Opcode,
     pub types: &'k [Type],
@@ -49,10 +49,25 @@ impl<'k, 'a> Key<'k, 'a> {
         Self { opcode, types, operands: node.operands(), attr, range }
     }
 
+    /// Alignment is a fact about an access rather than part of it.
+    fn essential_attr(&self) -> Attr<'a> {
+        match self.attr {
+            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, ..memory }),
+            attr => attr,
+        }
+    }
+
+    fn equals(&self, other: &Self) -> bool {
+        (self.opcode, self.operands, self.types, self.range)
+            == (other.opcode, other.operands, other.types, other.range)
+            && self.essential_attr() == other.essential_attr()
+    }
+
     /// The hash to share the node under. Side effects must all happen, so they have none.
     pub fn hash(&self) -> Option<NonZeroU32> {
         let is_effect = match (self.opcode, self.attr) {
-            (Opcode::Load, Attr::Memory(memory)) => memory.volatile,
+            // No two stores of a return are equal, and there are many, so they are not looked up.
+            (_, Attr::Memory(memory)) => memory.volatile || memory.origin == Origin::Return,
             (Opcode::CopyFromReg, _) => false,
             // A name does not say everything about an operation, such as an `fcmp`'s predicate.
             (Opcode::Opaque | Opcode::OneOf, _) if !self.operands.is_empty() => true,
@@ -66,7 +81,9 @@ impl<'k, 'a> Key<'k, 'a> {
         for operand in self.operands {
             hasher.write_u32(operand.node.0);
         }
-        self.attr.hash(&mut hasher);
+        if !matches!(self.attr, Attr::Memory(_)) {
+            self.attr.hash(&mut hasher);
+        }
         Some(NonZeroU32::MIN | hasher.finish() as u32)
     }
 }
@@ -217,7 +234,7 @@ impl<'a> Dag<'a> {
 
     #[inline]
     pub(super) fn find(&self, hash: NonZeroU32, key: Key<'_, 'a>) -> Option<NodeId> {
-        let is_equal = |&id: &NodeId| self[id].shared == Some(hash) && Key::of(&self[id]) == key;
+        let is_equal = |&id: &NodeId| self[id].shared == Some(hash) && Key::of(&self[id]).equals(&key);
         self.table.find(spread(hash), is_equal).copied()
     }
 

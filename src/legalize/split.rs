@@ -168,7 +168,14 @@ impl<'t> Splitter<'t> {
     /// A legal type is moved as 32-bit words, as many at a time as the target allows.
     fn by_size(&mut self, piece: Piece) {
         let (words, most) = (piece.ty.bytes() / 4, self.target.max_private_bytes() / 4);
-        if words <= 1 {
+        // LLVM 22 forgets to check the alignment of a plain load of a legal 16-bit type.
+        let is_unchecked = self.is_load
+            && !piece.is_truncating
+            && piece.ty.bits() == 16
+            && self.target.has_16_bit_instructions();
+        if is_unchecked {
+            self.pieces.push(piece);
+        } else if words <= 1 {
             self.by_alignment(piece);
         } else if most == 1 {
             (0..words).for_each(|word| self.by_alignment(piece.part(4 * word, I32)));
