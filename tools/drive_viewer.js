@@ -34,7 +34,7 @@
     expect("last of 1,100", texts("#accesses [aria-selected=true] td").slice(-2), ["offset:0 offset-out-of-range", ""]);
 
     filter("IMG");
-    expect("a name stays text", texts("#name"), ["@</script><img src=x>"]);
+    expect("a name stays text", texts("#name"), ["@<\/script><img src=x>"]);
     expect("a line stays text", texts("#source")[0].endsWith("; <img src=z>"), true);
     expect("no markup from the input", all("img").length, 0);
     filter("no such name");

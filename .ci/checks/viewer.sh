@@ -18,7 +18,7 @@ define <33 x i32> @"</script><img src=x>"(<33 x i32> %v) {
   ret <33 x i32> %v ; <img src=z>
 }
 IR
-target/release/bitdag compare "$work/input.ll" --format html > "$work/page.html"
+"${BITDAG:-target/release/bitdag}" compare "$work/input.ll" --format html > "$work/page.html"
 { echo '<script>'; cat tools/drive_viewer.js; echo '</script>'; } >> "$work/page.html"
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking

@@ -43,7 +43,12 @@ impl Fragments {
 
 /// The fragments of an `svg` element. The first is its opening tag alone.
 pub(super) fn draw(address: &Address) -> Vec<String> {
-    let why = address.selected.lost.iter().flat_map(|lost| textwrap::wrap(&lost.why, CAPTION_CHARACTERS));
+    let marked = address.rows.iter().find(|row| row.is_lost);
+    let why = marked.zip(address.selected.lost.as_ref()).map(|(Row { node, .. }, lost)| match node.line {
+        Some(line) => format!("t{}, line {line}: {}", node.id, lost.why),
+        None => format!("t{}: {}", node.id, lost.why),
+    });
+    let why = why.iter().flat_map(|why| textwrap::wrap(why, CAPTION_CHARACTERS));
     let cut = address.is_cut.then_some(("note", "More distant operands are not drawn.".into()));
     let captions: Vec<_> = why.map(|line| ("why", line)).chain(cut).collect();
     let bottom = top(address.rows.len());
