@@ -22,7 +22,7 @@ IR
 { echo '<script>'; cat tools/drive_viewer.js; echo '</script>'; } >> "$work/page.html"
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --user-data-dir="$work/profile" --window-size=1400,900)
+    --disable-component-update --disable-sync --user-data-dir="$work/profile" "--window-size=1400,900")
 # Chromium refuses to start as root with its sandbox on.
 if [ "$(id -u)" = 0 ]; then flags+=(--no-sandbox); fi
 timeout 120 "$browser" "${flags[@]}" --dump-dom "$work/page.html" > "$work/result.html" 2> "$work/browser.log"
