@@ -93,6 +93,7 @@ impl Unit<'_> {
                 demoted: compiled.frame.demote_register.is_some(),
                 notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
                 accesses,
+                on_stack: None,
             }
         }))
     }

@@ -51,10 +51,11 @@ impl Llc {
         let mut command = Command::new(&self.program);
         command.arg(format!("-mcpu={}", options.cpu)).arg(format!("-O{}", options.opt_level));
         command.args((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
-        let has_triple =
-            ir::Module::parse(text, &Bump::new())?.triple.is_some_and(|triple| !triple.is_empty());
-        let triple = options.triple.as_deref().or((!has_triple).then_some("amdgcn"));
-        command.args(triple.map(|triple| format!("-mtriple={triple}")));
+        let arena = Bump::new();
+        let own_triple = ir::Module::parse(text, &arena)?.triple.filter(|triple| !triple.is_empty());
+        command.arg(format!("-mtriple={}", options.triple.as_deref().or(own_triple).unwrap_or("amdgcn")));
+        // What `llc -stop-before` prints is IR in the wrapping of MIR.
+        command.args(text.starts_with("---").then_some("-x=mir"));
         command.args(["-global-isel=0", "-start-before=amdgpu-isel", "-stop-after=amdgpu-isel", "-o", "-"]);
 
         let cannot_run = |cause| Error::new(format!("cannot run {self}: {cause}"));

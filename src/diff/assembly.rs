@@ -70,7 +70,7 @@ pub(super) enum Extent {
 #[derive(Default)]
 pub(super) struct Listing {
     name: String,
-    candidates: Vec<(Access, Buffer)>,
+    candidates: Vec<(Access, Operands)>,
     is_entry_point: bool,
     /// The first register of the resource that the prologue sets up.
     resource: Option<u32>,
@@ -78,12 +78,14 @@ pub(super) struct Listing {
     low_half: Option<u32>,
 }
 
-/// What a buffer instruction's operands show.
+/// What an instruction's operands show.
 #[derive(Clone, Copy, Default)]
-struct Buffer {
+struct Operands {
     resource: Option<u32>,
-    /// It has `offen`, or is relative to the stack or frame pointer, as global accesses rarely are.
+    /// It has `offen`, or is on the stack, as global accesses rarely are.
     looks_private: bool,
+    /// It is relative to the stack pointer or the frame pointer.
+    on_stack: bool,
 }
 
 impl Listing {
@@ -97,7 +99,12 @@ impl Listing {
 
     /// Takes an access that is known to be private.
     pub fn push(&mut self, access: Access) {
-        self.candidates.push((access, Buffer { resource: None, looks_private: true }));
+        self.candidates.push((access, Operands { looks_private: true, ..Operands::default() }));
+    }
+
+    /// Whether it has a load or a store that could be private.
+    pub fn has_candidates(&self) -> bool {
+        !self.candidates.is_empty()
     }
 
     pub fn read(&mut self, line: &str, number: usize) -> Result<(), String> {
@@ -134,22 +141,25 @@ impl Listing {
             access.imm = number(offset).ok_or_else(|| format!("the offset '{offset}' is not a number"))?;
         }
         let resource = operands.iter().find_map(|it| it.strip_prefix("s[")?.split_once(':')?.0.parse().ok());
-        self.candidates.push((access, Buffer { resource, looks_private: has(&["offen", "s32", "s33"]) }));
+        let on_stack = has(&["s32", "s33"]);
+        self.candidates
+            .push((access, Operands { resource, looks_private: on_stack || has(&["offen"]), on_stack }));
         Ok(())
     }
 
     pub fn finish(self, extent: Extent) -> Function {
         let resource =
             if self.is_entry_point || extent == Extent::Excerpts { self.resource } else { Some(0) };
-        let is_private = |(access, buffer): &(Access, Buffer)| match (buffer.resource, resource) {
+        let is_private = |(access, operands): &(Access, Operands)| match (operands.resource, resource) {
             _ if access.form == Form::Scratch => true,
-            (Some(CHAIN_RESOURCE), _) if self.resource.is_none() && buffer.looks_private => true,
+            (Some(CHAIN_RESOURCE), _) if self.resource.is_none() && operands.looks_private => true,
             (Some(named), Some(scratch)) => named == scratch,
             (Some(_), None) if extent == Extent::Whole => false,
-            _ => buffer.looks_private,
+            _ => operands.looks_private,
         };
-        let accesses = self.candidates.into_iter().filter(is_private).map(|(access, _)| access).collect();
-        Function { name: self.name, accesses, ..Function::default() }
+        let (accesses, operands): (_, Vec<Operands>) = self.candidates.into_iter().filter(is_private).unzip();
+        let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();
+        Function { name: self.name, accesses, on_stack: Some(on_stack), ..Function::default() }
     }
 }
 

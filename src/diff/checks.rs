@@ -8,7 +8,7 @@ use crate::limits::CHECK_REPEATS;
 use crate::report::{Access, Function, Report};
 use crate::{Error, Result};
 
-const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so they may not show every access";
+const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so private accesses may be missed";
 
 impl Report {
     /// Reads the private accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
@@ -178,10 +178,9 @@ impl Checked {
     }
 
     fn finish(mut self) -> Function {
-        let function = self.listing.finish(self.extent);
-        if self.extent == Extent::Excerpts && !function.accesses.is_empty() {
+        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
             self.notes.insert(0, EXCERPT_NOTE.to_owned());
         }
-        Function { notes: self.notes, ..function }
+        Function { notes: self.notes, ..self.listing.finish(self.extent) }
     }
 }

@@ -3,6 +3,7 @@
 mod assembly;
 mod checks;
 mod files;
+mod frame;
 mod machine;
 mod opcode;
 #[cfg(test)]
@@ -14,8 +15,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub(crate) use checks::prefixes as check_prefixes;
 
-use crate::report::comparison::Sources;
-use crate::report::{Compared, Comparison, Report, Skipped, Unmatched};
+use crate::report::{Comparison, Report, Skipped, Unmatched};
 
 /// Counts the folds gained and lost between two reports, wherever each came from.
 ///
@@ -52,7 +52,7 @@ pub fn diff(before: &Report, after: &Report) -> Comparison {
     for function in &after.functions {
         let key = (new_files[&*function.file], function.name.as_str());
         match waiting.get_mut(&key).and_then(VecDeque::pop_front) {
-            Some(old) => comparison.push(Compared::new(&before.functions[old], function, Sources::Different)),
+            Some(old) => comparison.push(frame::compare([&before.functions[old], function])),
             None if is_answered(key.0, key.1) => comparison.only_after.push(function.into()),
             None => {}
         }

@@ -122,6 +122,26 @@ fn pairing_claims_the_fewest_changes(
     assert_eq!((gained, lost), expected);
 }
 
+#[rstest]
+#[case::stack_arguments("frame", 0, "which is no gain or loss")]
+#[case::alloca("ir", 1, "which may show as changes")]
+fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case] note: &str) {
+    let assembly = Report::from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4").unwrap();
+    let access = serde_json::json!({"kind": "load", "origin": origin, "bytes": 4, "form": "mubuf", "imm": 0});
+    let saved = serde_json::json!({"schema": 1, "functions": [{"name": "f", "accesses": [access]}]});
+    let comparison = diff(&assembly, &Report::from_json(&saved.to_string()).unwrap());
+    assert_eq!((comparison.totals.folded_before, comparison.totals.lost), (1, lost));
+    assert!(comparison.functions[0].notes[0].ends_with(note));
+}
+
+#[test]
+fn an_excerpt_that_does_not_show_the_resource_is_noted() {
+    let checks = "; C-LABEL: f:\n; C: buffer_store_byte v0, off, s[12:15], 0 offset:8";
+    let report = Report::from_checks(checks, &["C"]).unwrap();
+    assert_eq!(accesses(&report), []);
+    assert!(report.functions[0].notes[0].contains("not a whole listing"));
+}
+
 #[test]
 fn files_match_by_the_longest_ending_that_they_share() {
     let before = [stores("old/a.ll", &[4]), stores("old/sub/a.ll", &[0]), stores("old/gone.ll", &[0])];

@@ -40,6 +40,10 @@ pub struct Function {
     pub notes: Vec<String>,
     /// In program order, and then by offset.
     pub accesses: Vec<Access>,
+    /// For code whose frame is laid out, as assembly's is, the sorted indices of the accesses that
+    /// are relative to the stack pointer or the frame pointer.
+    #[serde(skip)]
+    pub(crate) on_stack: Option<Vec<usize>>,
 }
 
 /// One load or store instruction on private memory.

@@ -70,7 +70,7 @@ pub(crate) fn write_report(out: &mut impl Write, report: &Report) -> io::Result<
 }
 
 fn write_function(out: &mut impl Write, function: &Function, scratch: &mut Vec<u8>) -> io::Result<()> {
-    let Function { file, name, demoted, notes, accesses } = function;
+    let Function { file, name, demoted, notes, accesses, on_stack: _ } = function;
     out.write_all(b"{\"file\":")?;
     serde_json::to_writer(&mut *out, file)?;
     out.write_all(b",\"name\":")?;

@@ -37,7 +37,8 @@ pub struct Comparison {
     pub skipped: Vec<Skipped>,
 }
 
-/// Numbers of accesses. `gained - lost` is always `folded_after - folded_before`.
+/// Numbers of accesses. `gained - lost` is `folded_after - folded_before`, unless a note says that
+/// frame layout has moved some.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counts {
