@@ -148,11 +148,16 @@ impl Listing {
     }
 
     pub fn finish(self, extent: Extent) -> Function {
-        let resource =
-            if self.is_entry_point || extent == Extent::Excerpts { self.resource } else { Some(0) };
+        let names_chain_resource = |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && it.on_stack;
+        let resource = if self.candidates.iter().any(|(_, operands)| names_chain_resource(operands)) {
+            Some(CHAIN_RESOURCE)
+        } else if self.is_entry_point || extent == Extent::Excerpts {
+            self.resource
+        } else {
+            Some(0)
+        };
         let is_private = |(access, operands): &(Access, Operands)| match (operands.resource, resource) {
             _ if access.form == Form::Scratch => true,
-            (Some(CHAIN_RESOURCE), _) if self.resource.is_none() && operands.looks_private => true,
             (Some(named), Some(scratch)) => named == scratch,
             (Some(_), None) if extent == Extent::Whole => false,
             _ => operands.looks_private,

@@ -18,7 +18,7 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
 #[rstest]
 #[case::callable("buffer_store_dword v1, v0, s[0:3], 0 offen offset:12", &[(4, 12)])]
 #[case::stack_argument("buffer_load_ushort v1, off, s[0:3], s32", &[(2, 0)])]
-#[case::chain("buffer_store_dword v8, off, s[48:51], s32 offset:4\ns_endpgm", &[(4, 4)])]
+#[case::chain("buffer_store_dword v8, off, s[48:51], s32 offset:4\nbuffer_load_ubyte v8, off, s[48:51], 0", &[(4, 4), (1, 0)])]
 #[case::hexadecimal("scratch_load_d16_hi_u8 v0, v1, off offset:-0x10", &[(1, -16)])]
 #[case::wide("scratch_store_b96 v0, v[1:3], off offset:16 th:TH_STORE_NT", &[(12, 16)])]
 #[case::global("buffer_load_dword v0, off, s[4:7], 0 offset:4", &[])]
