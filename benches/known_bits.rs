@@ -69,16 +69,20 @@ fn graphs() {
     );
     let arena = bumpalo::Bump::new();
     let graphs = bitdag::facts::read(&arena, &text, &Default::default()).expect("the graphs are well formed");
-    let nodes = graphs.iter().map(|graph| graph.values().len()).sum();
+    let values: Vec<_> =
+        graphs.iter().flat_map(|graph| graph.values().map(|(_, value)| (graph.dag(), value))).collect();
+    let nodes = values.len();
     // A new analysis, and a memo that is cold for each graph. The sum is the peer's checksum.
     let pass = |precision| {
         let (mut analysis, mut sum) = (Analysis::new(precision), 0);
-        for graph in &graphs {
-            for (_, value) in graph.values() {
-                let known = analysis.known_bits(graph.dag(), value);
-                sum += known.zero_words().iter().map(|word| word.count_ones()).sum::<u32>();
-                sum += analysis.sign_bits(graph.dag(), value);
-            }
+        for &(dag, value) in &values {
+            sum += analysis
+                .known_bits(dag, value)
+                .zero_words()
+                .iter()
+                .map(|word| word.count_ones())
+                .sum::<u32>();
+            sum += analysis.sign_bits(dag, value);
         }
         black_box(sum)
     };

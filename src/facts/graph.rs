@@ -93,8 +93,10 @@ pub(super) fn build<'a>(
     statements: &[Statement<'a>],
     live_outs: Option<&LiveOuts>,
 ) -> Result<Graph<'a>, Failure> {
+    let operands = statements.iter().flat_map(|statement| &statement.operands);
+    let leaves = operands.filter(|operand| matches!(operand, Operand::Leaf(..))).count();
     let mut builder = Builder {
-        dag: Dag::with_capacity(arena, statements.len()),
+        dag: Dag::with_capacity(arena, 1 + statements.len() + leaves),
         statements,
         index: HashMap::with_capacity(statements.len()),
         states: vec![State::Unseen; statements.len()],
@@ -106,9 +108,10 @@ pub(super) fn build<'a>(
             return Err((statement.place, message));
         }
     }
-    let values =
-        (0..statements.len()).map(|position| Ok((statements[position].name, builder.value(position)?)));
-    let values = values.collect::<Result<_, _>>()?;
+    let mut values = Vec::with_capacity(statements.len());
+    for (position, statement) in statements.iter().enumerate() {
+        values.push((statement.name, builder.value(position)?));
+    }
     let recorded = |statement: &Statement| {
         let Attr::Reg(reg) = statement.attr else { return None };
         live_outs?.0.get(&reg).map(|&(known, sign_bits)| (reg, known, sign_bits))

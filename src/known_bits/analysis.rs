@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::memo::Facts;
+use super::memo::{Facts, Place};
 use super::walk::Walk;
 use super::{Known64, KnownBits};
 use crate::dag::{Dag, Reg, Value};
@@ -43,12 +43,16 @@ pub struct Analysis {
     llvm: Walk,
     best: Option<Box<Walk>>,
     max_depth: u8,
-    /// The identity and the generation of the graph that the memos describe.
-    graph: Option<(u64, u32)>,
+    /// The identity, the generation and the size of the graph that the memos describe.
+    graph: (u64, u32, u32),
+    /// The latest question and where its answer is, as sign bits are often wanted after known bits.
+    latest: Option<(Value, u8, Place)>,
 }
 
+const NO_GRAPH: (u64, u32, u32) = (u64::MAX, 0, 0);
+
 /// Answers cut short by the depth limit are dropped when there are this many for each node.
-const MOST_ENTRIES_PER_NODE: usize = 8;
+const MOST_ANSWERS_PER_NODE: usize = 8;
 
 impl Analysis {
     /// LLVM's limit on the depth of a query.
@@ -59,7 +63,13 @@ impl Analysis {
     /// An analysis with LLVM's depth limit.
     pub fn new(precision: Precision) -> Self {
         let best = (precision == Precision::Best).then(|| Box::new(Walk::new(precision)));
-        Self { llvm: Walk::new(Precision::Llvm), best, max_depth: Self::DEFAULT_DEPTH as u8, graph: None }
+        Self {
+            llvm: Walk::new(Precision::Llvm),
+            best,
+            max_depth: Self::DEFAULT_DEPTH as u8,
+            graph: NO_GRAPH,
+            latest: None,
+        }
     }
 
     /// Sets how many nodes deep LLVM's precision looks. A constant is answered even at the limit.
@@ -79,7 +89,12 @@ impl Analysis {
     /// If `value` is not in `dag`, or has no bits, as a chain has none.
     #[inline]
     pub fn known_bits(&mut self, dag: &Dag, value: Value) -> KnownBits {
-        self.read(dag, value, 0, |facts| facts.known.clone())
+        let place = self.llvm_place(dag, value, 0);
+        if self.best.is_some() {
+            self.best_facts(dag, value, place).known
+        } else {
+            self.llvm.memo.known_bits(place)
+        }
     }
 
     /// How many of the highest bits of `value` equal its sign bit, which is one of them.
@@ -93,20 +108,30 @@ impl Analysis {
 
     /// Forgets all facts but the assumptions.
     pub(crate) fn reset(&mut self) {
-        self.graph = None;
+        self.graph = NO_GRAPH;
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
     #[inline]
     pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
-        self.read(dag, value, depth, |facts| facts.known.get())
+        let place = self.llvm_place(dag, value, depth);
+        if self.best.is_some() {
+            self.best_facts(dag, value, place).known.get()
+        } else {
+            self.llvm.memo.get(place).known
+        }
     }
 
     /// LLVM's `ComputeNumSignBits(value, depth)`.
     #[inline]
     pub(crate) fn sign_bits_at(&mut self, dag: &Dag, value: Value, depth: u32) -> u32 {
-        self.read(dag, value, depth, |facts| facts.sign_bits)
+        let place = self.llvm_place(dag, value, depth);
+        if self.best.is_some() {
+            self.best_facts(dag, value, place).sign_bits
+        } else {
+            self.llvm.memo.entry(place).sign_bits()
+        }
     }
 
     /// LLVM's `isGuaranteedNotToBeUndefOrPoison`.
@@ -116,6 +141,7 @@ impl Analysis {
 
     pub(crate) fn is_never_poison_at(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
+        self.latest = None;
         self.llvm.is_never_poison(dag, value, u32::from(self.max_depth).saturating_sub(depth))
     }
 
@@ -137,38 +163,51 @@ impl Analysis {
     /// Makes the memos fit `dag` as it is now.
     #[inline]
     fn follow(&mut self, dag: &Dag) {
-        let (graph, nodes) = (Some((dag.identity(), dag.generation())), dag.ids().len());
-        if self.graph != graph {
-            self.graph = graph;
-            self.llvm.memo.clear();
-            self.best.iter_mut().for_each(|best| best.memo.clear());
-        } else if self.llvm.memo.len() > MOST_ENTRIES_PER_NODE * nodes {
+        let graph = (dag.identity(), dag.generation(), dag.ids().len() as u32);
+        if self.graph != graph || self.llvm.memo.overflow() > MOST_ANSWERS_PER_NODE * dag.ids().len() {
+            self.catch_up(graph);
+        }
+    }
+
+    fn catch_up(&mut self, graph: (u64, u32, u32)) {
+        let (is_stale, nodes) = ((self.graph.0, self.graph.1) != (graph.0, graph.1), graph.2 as usize);
+        if is_stale || self.llvm.memo.overflow() > MOST_ANSWERS_PER_NODE * nodes {
             self.llvm.memo.clear();
         }
         self.llvm.memo.make_room(nodes);
+        if let Some(best) = &mut self.best {
+            best.memo.make_room(nodes);
+            if is_stale {
+                best.memo.clear();
+            }
+        }
+        (self.graph, self.latest) = (graph, None);
     }
 
-    #[inline]
-    fn read<T>(&mut self, dag: &Dag, value: Value, depth: u32, take: impl FnOnce(&Facts) -> T) -> T {
-        assert!(dag.ty(value).lane_bits() > 0, "{value} has no bits");
+    #[inline(always)]
+    fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> Place {
         self.follow(dag);
-        let entry = self.llvm.entry(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
-        let facts = &self.llvm.memo.entry(entry).facts;
-        match &mut self.best {
-            None => take(facts),
-            Some(best) => take(&at_least(best, dag, value, facts)),
+        let remaining = u32::from(self.max_depth).saturating_sub(depth) as u8;
+        match self.latest {
+            Some((asked, asked_at, place)) if (asked, asked_at) == (value, remaining) => place,
+            _ => {
+                let place = self.llvm.locate(dag, value, remaining);
+                self.latest = Some((value, remaining, place));
+                place
+            }
         }
     }
-}
 
-/// The best facts of `value`, which include `llvm`. Sharper operands alone do not ensure that: they
-/// may show that a value is always poison, and then any answer is right.
-fn at_least(best: &mut Walk, dag: &Dag, value: Value, llvm: &Facts) -> Facts {
-    best.memo.make_room(dag.ids().len());
-    let entry = best.settled_entry(dag, value);
-    let facts = &best.memo.entry(entry).facts;
-    match facts.known.union_with(&llvm.known) {
-        Some(known) => Facts { known, sign_bits: facts.sign_bits.max(llvm.sign_bits) },
-        None => llvm.clone(),
+    /// The best facts of `value`, which include LLVM's. Sharper operands alone do not ensure that:
+    /// they may show that a value is always poison, and then any answer is right.
+    fn best_facts(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> Facts {
+        let llvm = self.llvm.memo.facts(llvm_place);
+        let Some(best) = &mut self.best else { return llvm };
+        let place = best.settle(dag, value);
+        let facts = best.memo.facts(place);
+        match facts.known.union_with(&llvm.known) {
+            Some(known) => Facts { known, sign_bits: facts.sign_bits.max(llvm.sign_bits) },
+            None => llvm,
+        }
     }
 }

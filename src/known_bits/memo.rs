@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::KnownBits;
+use super::{Known, KnownBits};
+use crate::bits::Word;
 use crate::dag::Value;
 
 /// What is known of a value, or of each of the lanes that were asked about.
@@ -12,94 +13,161 @@ pub(super) struct Facts<K = KnownBits> {
     pub sign_bits: u32,
 }
 
-/// The amounts of remaining depth for which an answer is the same. An answer that never met the
-/// limit holds for any greater depth, so most nodes are computed once and not once a depth.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Depths {
-    pub least: u8,
-    pub most: u8,
+/// How much remaining depth an answer needs. One that never met the limit is the same for any
+/// greater depth, so most nodes are computed once, and not once for each depth.
+pub(super) type Need = u8;
+
+/// The need of an answer that met the limit, and so holds for its own depth alone.
+pub(super) const CUT_SHORT: Need = Need::MAX;
+
+/// One answer. It is plain data, so that the walk can write it straight from registers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Entry {
+    /// The low 128 bits of the masks of zeros and of ones.
+    low: [[u64; 2]; 2],
+    /// The index of the whole masks, if there is more.
+    wide: u32,
+    /// The entry is stale unless this is the memo's.
+    epoch: u32,
+    width: u16,
+    sign_bits: u16,
+    pub need: Need,
 }
 
-impl Depths {
-    pub const ANY: Self = Self { least: 0, most: u8::MAX };
-    pub const EXHAUSTED: Self = Self { least: 0, most: 0 };
-    pub const NOT_EXHAUSTED: Self = Self { least: 1, most: u8::MAX };
-
-    /// Narrows a user's depths to those that give the same answer for its operand.
+impl Entry {
     #[inline]
-    pub fn depend_on(&mut self, operand: Self) {
-        self.least = self.least.max(operand.least + 1);
-        self.most = self.most.min(operand.most.saturating_add(1));
+    pub fn width(&self) -> u32 {
+        self.width.into()
+    }
+
+    #[inline]
+    pub fn sign_bits(&self) -> u32 {
+        self.sign_bits.into()
     }
 }
 
-#[derive(Debug)]
-pub(super) struct Entry {
-    pub facts: Facts,
-    pub depths: Depths,
-    value: Value,
-    /// The node's previous entry.
-    next: u32,
+/// Where an answer is: in a node's own entry, or in the one for answers in passing.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place(usize);
+
+impl Place {
+    /// What is here must be read before the next question is asked.
+    pub const PASSING: Self = Self(0);
+
+    /// For the answer about all lanes of the node's first result, unless it is cut short.
+    #[inline]
+    pub fn of(value: Value) -> Self {
+        Self(value.node.index() + 1)
+    }
 }
 
-/// A question about some lanes of a vector: the value, the remaining depth, the hops and the lanes.
-pub(super) type LaneKey = (Value, u8, u8, Box<[u32]>);
-
-const NONE: u32 = u32::MAX;
+/// Any other question: the value, the remaining depth, and the hops and the lanes if it has some.
+pub(super) type Question = (Value, u8, u8, Box<[u32]>);
 
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     entries: Vec<Entry>,
-    /// Each node's latest entry. It is never cleared: a stale index points past the end, or at
-    /// an entry of another node.
-    latest: Vec<u32>,
-    pub by_lanes: HashMap<LaneKey, (Facts, Depths)>,
+    wide: Vec<KnownBits>,
+    others: HashMap<Question, Entry>,
+    epoch: u32,
 }
 
 impl Memo {
+    /// Takes the same time for any graph. It must come before any other use.
     #[inline]
     pub fn clear(&mut self) {
-        self.entries.clear();
-        if !self.by_lanes.is_empty() {
-            self.by_lanes = HashMap::new();
+        if self.overflow() > 0 {
+            (self.wide, self.others) = Default::default();
         }
+        self.epoch = self.epoch.checked_add(1).unwrap_or_else(|| {
+            self.entries.fill(Entry::default());
+            1
+        });
     }
 
+    /// How many answers are held outside the nodes' own entries.
     #[inline]
-    pub fn len(&self) -> usize {
-        self.entries.len() + self.by_lanes.len()
+    pub fn overflow(&self) -> usize {
+        self.wide.len() + self.others.len()
     }
 
     #[inline]
     pub fn make_room(&mut self, nodes: usize) {
-        if self.latest.len() < nodes {
-            self.latest.resize(nodes.next_power_of_two(), NONE);
+        if self.entries.len() <= nodes {
+            self.entries.resize(2 * nodes, Entry::default());
         }
     }
 
-    #[inline]
-    pub fn entry(&self, index: u32) -> &Entry {
-        &self.entries[index as usize]
+    #[inline(always)]
+    pub fn entry(&self, place: Place) -> &Entry {
+        &self.entries[place.0]
     }
 
-    #[inline]
-    pub fn find(&self, value: Value, remaining: u8) -> Option<u32> {
-        let mut index = self.latest[value.node.index()];
-        loop {
-            let entry = self.entries.get(index as usize).filter(|entry| entry.value.node == value.node)?;
-            if entry.value == value && (entry.depths.least..=entry.depths.most).contains(&remaining) {
-                return Some(index);
+    #[inline(always)]
+    pub fn find(&self, value: Value, remaining: u8) -> Option<Place> {
+        let entry = self.entry(Place::of(value));
+        ((entry.epoch == self.epoch) & (entry.need <= remaining) & (value.result == 0))
+            .then_some(Place::of(value))
+    }
+
+    /// An answer in a word that holds it.
+    #[inline(always)]
+    pub fn get<W: Word>(&self, place: Place) -> Facts<Known<W>> {
+        let width = self.entry(place).width();
+        // The bits above the width are clear already, so a mask would be wasted work.
+        let mut facts = self.resized(place, if W::IS_MACHINE { 8 * size_of::<W>() as u32 } else { width });
+        facts.known.width = width;
+        facts
+    }
+
+    /// An answer with its known bits cut to `width`, or extended to it with unknown bits.
+    #[inline(always)]
+    pub fn resized<W: Word>(&self, place: Place, width: u32) -> Facts<Known<W>> {
+        let entry = self.entry(place);
+        let known = if W::IS_MACHINE || entry.width <= 128 {
+            Known {
+                zero: W::from_limbs(&entry.low[0], width),
+                one: W::from_limbs(&entry.low[1], width),
+                width,
             }
-            index = entry.next;
-        }
+        } else {
+            self.wide[entry.wide as usize].resized(width)
+        };
+        Facts { known, sign_bits: entry.sign_bits() }
     }
 
-    #[inline]
-    pub fn insert(&mut self, value: Value, facts: Facts, depths: Depths) -> u32 {
-        let index = self.entries.len() as u32;
-        let previous = std::mem::replace(&mut self.latest[value.node.index()], index);
-        let is_live = self.entries.get(previous as usize).is_some_and(|entry| entry.value.node == value.node);
-        self.entries.push(Entry { facts, depths, value, next: if is_live { previous } else { NONE } });
-        index
+    #[inline(always)]
+    pub fn known_bits(&self, place: Place) -> KnownBits {
+        let entry = self.entry(place);
+        let wide = (entry.width > 128).then(|| &self.wide[entry.wide as usize]);
+        KnownBits::from_parts(entry.low, wide, entry.width())
+    }
+
+    pub fn facts(&self, place: Place) -> Facts {
+        Facts { known: self.known_bits(place), sign_bits: self.entry(place).sign_bits() }
+    }
+
+    #[inline(always)]
+    pub fn put<W: Word>(&mut self, place: Place, Facts { known, sign_bits }: Facts<Known<W>>, need: Need) {
+        let (low, width) = ([known.zero.low_limbs(), known.one.low_limbs()], known.width as u16);
+        let wide = if W::IS_MACHINE { 0 } else { self.wide.len() as u32 };
+        if !W::IS_MACHINE {
+            self.wide.push(known.into());
+        }
+        self.entries[place.0] =
+            Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, need };
+    }
+
+    /// Fetches a remembered answer.
+    pub fn recall(&mut self, question: &Question) -> Option<Place> {
+        self.entries[Place::PASSING.0] = *self.others.get(question)?;
+        Some(Place::PASSING)
+    }
+
+    /// Keeps an answer, unless its node's own entry does.
+    pub fn remember(&mut self, question: Question, place: Place) {
+        if place.0 == Place::PASSING.0 {
+            self.others.insert(question, *self.entry(place));
+        }
     }
 }

@@ -2,17 +2,27 @@
 //!
 //! LLVM's precision recurses as LLVM does, down to the depth limit. The best precision settles
 //! operands first with a stack of its own, so each of its questions is answered by the memo.
+//!
+//! What is forced inline here and in the rules keeps an answer in registers from the operands'
+//! entries to its own. Handing it through memory doubles the time of a query.
 
 use hashbrown::HashMap;
 
-use super::memo::{Depths, Facts, Memo};
-use super::{Known, Known64, KnownBits, Precision, rules};
+use super::memo::{CUT_SHORT, Facts, Memo, Need, Place};
+use super::{Known, Known64, KnownBits, Precision};
 use crate::bits::{Word, with_word};
 use crate::dag::{Dag, Node, Opcode, Reg, Value};
 
 /// A question about some lanes passes through this many vector nodes before it is widened to all
 /// lanes. That is beyond LLVM's own reach, and keeps the number of distinct questions small.
 const MOST_HOPS: u8 = 8;
+
+/// With no more depth left than this, a node of two operands that is cut short is worked out again
+/// when asked again. That is cheaper than remembering it, and never more work than LLVM does.
+const SHALLOW: u8 = 6;
+
+/// The remaining depth of every question in the best precision.
+pub(super) const UNLIMITED: u8 = CUT_SHORT - 1;
 
 /// The facts of one graph in one precision.
 #[derive(Debug)]
@@ -27,6 +37,13 @@ pub(super) struct Walk {
 /// The lanes that a question is about, in rising order; `None` for all, and for a scalar.
 pub(super) type Lanes<'l> = Option<&'l [u32]>;
 
+/// Which part of a value a question is about, and how many vector nodes it has passed.
+#[derive(Clone, Copy, Default)]
+struct Part<'l> {
+    lanes: Lanes<'l>,
+    hops: u8,
+}
+
 /// One node whose facts are being worked out.
 pub(super) struct Visit<'v, 'a> {
     pub walk: &'v mut Walk,
@@ -38,7 +55,8 @@ pub(super) struct Visit<'v, 'a> {
     /// The depth that remains for the operands.
     below: u8,
     hops: u8,
-    depths: Depths,
+    /// The greatest need among the answers that were read.
+    need: Need,
 }
 
 impl Walk {
@@ -46,19 +64,23 @@ impl Walk {
         Self { precision, memo: Memo::default(), assumptions: HashMap::new(), waiting: Vec::new() }
     }
 
-    /// The memo's entry for all lanes of `value`.
-    #[inline]
-    pub fn entry(&mut self, dag: &Dag, value: Value, remaining: u8) -> u32 {
-        self.memo.find(value, remaining).unwrap_or_else(|| self.compute(dag, value, remaining))
+    /// The answer about all lanes of `value`.
+    #[inline(always)]
+    pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+        match self.memo.find(value, remaining) {
+            Some(place) => place,
+            None => with_word!(dag.ty(value).lane_bits(), W => self.compute::<W>(dag, value, remaining)),
+        }
     }
 
     /// The same with no limit on depth, whatever the order of the graph's nodes.
-    pub fn settled_entry(&mut self, dag: &Dag, value: Value) -> u32 {
+    pub fn settle(&mut self, dag: &Dag, value: Value) -> Place {
         let (mut user, mut next) = (value, 0);
         loop {
-            let found = self.memo.find(user, u8::MAX);
-            let reads_operands =
-                found.is_none() && !matches!(dag[user].opcode, Opcode::Load | Opcode::Opaque);
+            let found = self.memo.find(user, UNLIMITED);
+            let reads_operands = found.is_none()
+                && user.result == 0
+                && !matches!(dag[user].opcode, Opcode::Load | Opcode::Opaque);
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {
@@ -66,40 +88,85 @@ impl Walk {
                     (user, next) = (operand, 0);
                 }
                 None => {
-                    let entry = found.unwrap_or_else(|| self.compute(dag, user, u8::MAX));
-                    let Some(resumed) = self.waiting.pop() else { return entry };
+                    let place = found.unwrap_or_else(|| self.locate(dag, user, UNLIMITED));
+                    let Some(resumed) = self.waiting.pop() else { return place };
                     (user, next) = resumed;
                 }
             }
         }
     }
 
-    fn compute(&mut self, dag: &Dag, value: Value, remaining: u8) -> u32 {
-        let (facts, depths) = self.visit(dag, value, None, remaining, 0);
-        self.memo.insert(value, facts, depths)
+    #[inline(always)]
+    fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+        if (SHALLOW + 1..UNLIMITED).contains(&remaining) || !W::IS_MACHINE {
+            return self.remembering(dag, value, &[], remaining, 0);
+        }
+        self.visit::<W>(dag, value, remaining, None)
     }
 
-    #[inline]
-    fn visit(&mut self, dag: &Dag, value: Value, lanes: Lanes, remaining: u8, hops: u8) -> (Facts, Depths) {
+    /// An answer that is kept whatever it is. An empty list of lanes stands for all.
+    #[inline(never)]
+    fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
+        let question = (value, remaining, hops, lanes.into());
+        self.memo.recall(&question).unwrap_or_else(|| {
+            let part = Part { lanes: Some(lanes).filter(|lanes| !lanes.is_empty()), hops };
+            let place = with_word!(dag.ty(value).lane_bits(), W => self.visit::<W>(dag, value, remaining, Some(&part)));
+            self.memo.remember(question, place);
+            place
+        })
+    }
+
+    /// Works out an answer. There is a `part` if the caller will remember it.
+    #[inline(never)]
+    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Option<&Part>) -> Place {
         let node = &dag[value];
         let width = node.types[value.result as usize].lane_bits();
+        assert!(width > 0, "{value} has no bits");
         let is_best = self.precision == Precision::Best;
-        match node.opcode {
-            Opcode::Constant | Opcode::ConstantFP => return (rules::constant(node, width), Depths::ANY),
-            Opcode::CopyFromReg if !is_best => return (Facts::unknown(width), Depths::ANY),
-            _ if value.result != 0 => return (Facts::unknown(width), Depths::ANY),
-            _ if remaining == 0 => return (Facts::unknown(width), Depths::EXHAUSTED),
-            _ => {}
+        let Part { lanes, hops } = part.copied().unwrap_or_default();
+        let below = remaining.saturating_sub((!is_best).into());
+        let mut visit = Visit { walk: self, dag, node, width, lanes, below, hops, need: 0 };
+        let (facts, need) = match node.opcode {
+            _ if value.result != 0 => (Facts::<Known<W>>::nothing(width), 0),
+            Opcode::CopyFromReg => (Facts::nothing(width), 0),
+            // A constant is answered even at the limit.
+            Opcode::Constant | Opcode::ConstantFP => (visit.constant(), 0),
+            _ if remaining == 0 => (Facts::nothing(width), CUT_SHORT),
+            opcode if opcode.reads_many() && part.is_none() && !is_best => {
+                return self.remembering(dag, value, &[], remaining, 0);
+            }
+            _ => (visit.llvm_rule(), visit.need.saturating_add(1)),
+        };
+        let is_whole = value.result == 0 && lanes.is_none();
+        if is_best && value.result == 0 {
+            visit.walk.memo.put(Place::PASSING, facts, 0);
+            return visit.best_answer::<W>(if is_whole { Place::of(value) } else { Place::PASSING });
         }
-        let below = remaining - u8::from(!is_best);
-        let mut visit =
-            Visit { walk: self, dag, node, width, lanes, below, hops, depths: Depths::NOT_EXHAUSTED };
-        let facts = with_word!(width, W => visit.apply_rule::<W>().into());
-        (facts, if is_best { Depths::ANY } else { visit.depths })
+        let place = if is_whole && need != CUT_SHORT { Place::of(value) } else { Place::PASSING };
+        self.memo.put(place, facts, need);
+        place
+    }
+}
+
+impl Opcode {
+    /// Whether its rule may ask more than a few questions.
+    #[inline]
+    fn reads_many(self) -> bool {
+        use Opcode::*;
+        matches!(self, BuildVector | ConcatVectors | VectorShuffle | Bitcast | Slice | Join)
     }
 }
 
 impl Visit<'_, '_> {
+    /// Sharpens the answer in passing, and puts it in `place`.
+    #[inline(never)]
+    fn best_answer<W: Word>(&mut self, place: Place) -> Place {
+        let facts = self.sharpened::<W>(self.walk.memo.get(Place::PASSING));
+        self.walk.memo.put(place, facts, 0);
+        place
+    }
+
+    #[inline]
     pub fn is_best(&self) -> bool {
         self.walk.precision == Precision::Best
     }
@@ -107,58 +174,62 @@ impl Visit<'_, '_> {
     /// The depth that remains for the operands.
     pub fn depth_below(&mut self) -> u32 {
         // What the caller does with it is not tracked, so the answer holds at this depth alone.
-        self.depths.depend_on(Depths { least: self.below.min(u8::MAX - 1), most: self.below });
+        self.need = CUT_SHORT;
         self.below.into()
     }
 
     /// The facts of an operand of this node's shape, in the lanes that were asked about.
-    #[inline]
+    #[inline(always)]
     pub fn operand<W: Word>(&mut self, index: usize) -> Facts<Known<W>> {
         let value = self.node.operands()[index];
-        self.read(value, self.lanes, |facts| Facts { known: facts.known.get(), sign_bits: facts.sign_bits })
+        let place = match self.walk.memo.find(value, self.below) {
+            _ if self.lanes.is_some() => self.locate_lanes(value, self.lanes),
+            Some(place) => place,
+            None => self.walk.compute::<W>(self.dag, value, self.below),
+        };
+        self.need = self.need.max(self.walk.memo.entry(place).need);
+        self.walk.memo.get(place)
     }
 
     /// The facts of any value one step down.
     pub fn ask(&mut self, value: Value, lanes: Lanes) -> Facts {
-        self.read(value, lanes, Facts::clone)
+        let place = self.locate(value, lanes);
+        self.walk.memo.facts(place)
     }
 
-    #[inline]
-    pub fn read<T>(&mut self, value: Value, lanes: Lanes, take: impl FnOnce(&Facts) -> T) -> T {
-        if let Some(lanes) = lanes
-            && let Some(facts) = self.some_lanes(value, lanes)
-        {
-            return take(&facts);
-        }
-        let index = self.walk.entry(self.dag, value, self.below);
-        let entry = self.walk.memo.entry(index);
-        self.depths.depend_on(entry.depths);
-        take(&entry.facts)
+    /// The answer about any value one step down.
+    #[inline(always)]
+    pub fn locate(&mut self, value: Value, lanes: Lanes) -> Place {
+        let place = if lanes.is_some() {
+            self.locate_lanes(value, lanes)
+        } else {
+            self.walk.locate(self.dag, value, self.below)
+        };
+        self.need = self.need.max(self.walk.memo.entry(place).need);
+        place
     }
 
-    /// `None` if the answer for all lanes is to be used.
     #[cold]
-    fn some_lanes(&mut self, value: Value, lanes: &[u32]) -> Option<Facts> {
-        if lanes.len() >= self.dag.ty(value).lanes() as usize || self.hops == MOST_HOPS {
-            return None;
+    fn locate_lanes(&mut self, value: Value, lanes: Lanes) -> Place {
+        match lanes {
+            Some(lanes) if lanes.len() < self.dag.ty(value).lanes() as usize && self.hops < MOST_HOPS => {
+                self.walk.remembering(self.dag, value, lanes, self.below, self.hops + 1)
+            }
+            _ => self.walk.locate(self.dag, value, self.below),
         }
-        let key = (value, self.below, self.hops, lanes.into());
-        let (facts, depths) = self.walk.memo.by_lanes.get(&key).cloned().unwrap_or_else(|| {
-            let found = self.walk.visit(self.dag, value, Some(lanes), self.below, self.hops + 1);
-            self.walk.memo.by_lanes.insert(key, found.clone());
-            found
-        });
-        self.depths.depend_on(depths);
-        Some(facts)
     }
 }
 
 impl Facts {
-    #[inline]
     pub fn unknown(width: u32) -> Self {
-        let known =
-            if width <= 128 { Known64 { zero: 0, one: 0, width }.into() } else { KnownBits::unknown(width) };
-        Self { known, sign_bits: 1 }
+        Self { known: KnownBits::unknown(width), sign_bits: 1 }
+    }
+}
+
+impl<W: Word> Facts<Known<W>> {
+    #[inline(always)]
+    pub fn nothing(width: u32) -> Self {
+        Self { known: Known::unknown(width), sign_bits: 1 }
     }
 }
 

@@ -31,7 +31,7 @@ impl Visit<'_, '_> {
     /// An operand of a 24-bit multiply, extended to the width of the result.
     pub(super) fn factor(&mut self, index: usize) -> Known64 {
         let (width, from) = (self.width, self.width.min(24));
-        let known = self.read(self.node.operands()[index], self.lanes, |facts| facts.known.resized(width));
+        let known = self.ask(self.node.operands()[index], self.lanes).known.resized(width);
         let is_signed = matches!(self.node.opcode, Opcode::MulI24 | Opcode::MulHiI24 | Opcode::MadI24);
         if is_signed { known.sext_from(from) } else { known.zext_from(from) }
     }

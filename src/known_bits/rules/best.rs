@@ -39,8 +39,7 @@ impl<W: Word> Facts<Known<W>> {
 }
 
 impl Visit<'_, '_> {
-    #[inline(never)] // It would swell the frame of LLVM's recursive walk.
-    pub(super) fn sharpened<W: Word>(&mut self, llvm: Facts<Known<W>>) -> Facts<Known<W>> {
+    pub(in crate::known_bits) fn sharpened<W: Word>(&mut self, llvm: Facts<Known<W>>) -> Facts<Known<W>> {
         let more = self.best_rule().unwrap_or_else(|| llvm.clone());
         let facts = llvm.and(more);
         match self.node.range {

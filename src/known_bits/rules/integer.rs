@@ -7,7 +7,7 @@ use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known, transfer};
 
 impl Visit<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn binary<W: Word>(&mut self) -> Facts<Known<W>> {
         use Opcode::*;
         let (left, right) = (self.operand::<W>(0), self.operand::<W>(1));
@@ -36,7 +36,7 @@ impl Visit<'_, '_> {
     }
 
     /// A carry costs one sign bit, except in `x + -1` and `0 - x` when `x` is not negative.
-    #[inline]
+    #[inline(always)]
     fn sum<W: Word>(&self, left: &Facts<Known<W>>, right: &Facts<Known<W>>) -> Facts<Known<W>> {
         let subtract = self.node.opcode == Opcode::Sub;
         let known = transfer::sum(&left.known, &right.known, subtract, self.node.flags);
@@ -56,7 +56,7 @@ impl Visit<'_, '_> {
     }
 
     /// A product needs as many bits as its factors together.
-    #[inline]
+    #[inline(always)]
     fn multiply<W: Word>(&mut self, left: &Facts<Known<W>>, right: &Facts<Known<W>>) -> Facts<Known<W>> {
         let operands = self.node.operands();
         let is_square = operands[0] == operands[1];
@@ -77,7 +77,7 @@ impl Visit<'_, '_> {
     }
 
     /// Some of LLVM's rules forget which lanes were asked about.
-    #[inline]
+    #[inline(always)]
     fn all_lanes_sign_bits<K>(&mut self, index: usize, asked: &Facts<K>) -> u32 {
         if self.lanes.is_none() {
             asked.sign_bits
@@ -86,7 +86,7 @@ impl Visit<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn signed_extreme<W: Word>(
         &mut self,
         left: &Facts<Known<W>>,
@@ -127,11 +127,12 @@ impl Visit<'_, '_> {
         (low.flip_sign(width) <= high.flip_sign(width)).then_some((low, high))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
-        let bounds = self.constant_lane_bounds().unwrap_or((amount.least, amount.most()));
+        let by_lane = if self.node.types[0].is_vector() { self.constant_lane_bounds() } else { None };
+        let bounds = by_lane.unwrap_or((amount.least, amount.most()));
         let (least, most) = if bounds.1 < width { bounds } else { (0, u32::MAX) };
         match self.node.opcode {
             Opcode::Srl => {
@@ -151,7 +152,6 @@ impl Visit<'_, '_> {
     }
 
     /// The least and the greatest lane of a constant vector of shift amounts, if all are in range.
-    #[inline]
     fn constant_lane_bounds(&self) -> Option<(u32, u32)> {
         let amounts = &self.dag[self.node.operands()[1]];
         if amounts.opcode != Opcode::BuildVector {
@@ -164,7 +164,7 @@ impl Visit<'_, '_> {
     }
 
     /// If a left shift drops all the bits that an extension added, it might as well be a signed one.
-    #[inline]
+    #[inline(always)]
     fn sign_bits_under_extension(&mut self, least: u32) -> Option<u32> {
         let extension = &self.dag[self.node.operands()[0]];
         if !matches!(extension.opcode, Opcode::ZeroExtend | Opcode::SignExtend | Opcode::AnyExtend) {
@@ -203,7 +203,7 @@ impl Visit<'_, '_> {
         Facts::of(transfer::funnel(&high, &low, amount))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unary<W: Word>(&mut self) -> Facts<Known<W>> {
         let (Facts { known: a, sign_bits }, width) = (self.operand::<W>(0), self.width);
         Facts::of(match self.node.opcode {
@@ -220,15 +220,11 @@ impl Visit<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resize<W: Word>(&mut self) -> Facts<Known<W>> {
         let width = self.width;
-        let (a, from) = self.read(self.node.operands()[0], self.lanes, |facts| {
-            (
-                Facts { known: facts.known.resized::<W>(width), sign_bits: facts.sign_bits },
-                facts.known.width(),
-            )
-        });
+        let place = self.locate(self.node.operands()[0], self.lanes);
+        let (a, from) = (self.walk.memo.resized::<W>(place, width), self.walk.memo.entry(place).width());
         match self.node.opcode {
             Opcode::ZeroExtend => Facts::of(a.known.zext_from(from)),
             Opcode::SignExtend => {

@@ -1,16 +1,10 @@
 //! Nodes whose facts do not come from operands: constants, loads and stack slots.
 
-use crate::bits::{Word, with_word};
-use crate::dag::{Attr, Extension, Node, Range};
+use crate::bits::Word;
+use crate::dag::{Attr, Extension, Range};
 use crate::known_bits::Known;
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
-
-#[inline]
-pub(in crate::known_bits) fn constant(node: &Node, width: u32) -> Facts {
-    let limbs = node.limbs().unwrap_or_default();
-    with_word!(width, W => Facts::of(Known::constant(W::from_limbs(limbs, width), width)).into())
-}
 
 /// The facts of a value of at most 128 bits in a half-open range, which may wrap.
 pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {
@@ -25,6 +19,14 @@ pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {
 }
 
 impl Visit<'_, '_> {
+    #[inline(always)]
+    pub(in crate::known_bits) fn constant<W: Word>(&self) -> Facts<Known<W>> {
+        Facts::of(Known::constant(
+            W::from_limbs(self.node.limbs().unwrap_or_default(), self.width),
+            self.width,
+        ))
+    }
+
     /// A range on a load is about the value in memory, before it is extended.
     pub(super) fn load<W: Word>(&self) -> Facts<Known<W>> {
         let width = self.width;

@@ -10,44 +10,36 @@ mod integer;
 mod leaf;
 mod vector;
 
-pub(super) use leaf::constant;
-
 use super::Known;
-use super::memo::Facts;
+use super::memo::{Facts, Place};
 use super::transfer::Amount;
-use super::walk::{Visit, Walk};
+use super::walk::{UNLIMITED, Visit, Walk};
 use crate::bits::Word;
 use crate::dag::{Attr, Dag, Flags, Opcode, Value};
 
 impl<W: Word> Facts<Known<W>> {
     /// The known bits, and the sign bits that they show.
-    #[inline]
+    #[inline(always)]
     fn of(known: Known<W>) -> Self {
         Self { sign_bits: known.min_sign_bits(), known }
     }
 
     /// The known bits, and `sign_bits` unless they show more.
-    #[inline]
+    #[inline(always)]
     fn with(known: Known<W>, sign_bits: u32) -> Self {
         Self { sign_bits: known.min_sign_bits().max(sign_bits), known }
     }
 
     /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
-    #[inline]
+    #[inline(always)]
     fn preferring(known: Known<W>, sign_bits: u32) -> Self {
         if sign_bits > 0 { Self { known, sign_bits } } else { Self::of(known) }
     }
 }
 
 impl Visit<'_, '_> {
-    #[inline]
-    pub(super) fn apply_rule<W: Word>(&mut self) -> Facts<Known<W>> {
-        let facts = self.llvm_rule();
-        if self.is_best() { self.sharpened(facts) } else { facts }
-    }
-
-    #[inline]
-    fn llvm_rule<W: Word>(&mut self) -> Facts<Known<W>> {
+    #[inline(always)]
+    pub(super) fn llvm_rule<W: Word>(&mut self) -> Facts<Known<W>> {
         use Opcode::*;
         let width = self.width;
         match self.node.opcode {
@@ -79,7 +71,7 @@ impl Visit<'_, '_> {
             {
                 Facts::from(self.amdgpu()).get()
             }
-            _ => Facts { known: Known::unknown(width), sign_bits: 1 },
+            _ => Facts::nothing(width),
         }
     }
 
@@ -98,9 +90,14 @@ impl Visit<'_, '_> {
         if let Attr::Int(number) = self.node.attr { number } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn amount(&mut self, index: usize) -> Amount {
-        self.read(self.node.operands()[index], self.lanes, |facts| Amount::of_any(&facts.known))
+        let value = self.node.operands()[index];
+        if let Some(bits) = self.dag.as_constant(value) {
+            return Amount::of(&Known::constant(bits, 64));
+        }
+        let place = self.locate(value, self.lanes);
+        self.walk.amount(place)
     }
 
     /// The limbs of an operand that is one constant in all the lanes that were asked about.
@@ -112,19 +109,34 @@ impl Visit<'_, '_> {
     #[cold]
     fn is_never_poison(&mut self, value: Value) -> bool {
         let depth = self.depth_below();
-        self.walk.is_never_poison(self.dag, value, depth)
+        match (self.lanes, &self.dag[value]) {
+            (Some(lanes), vector) if vector.opcode == Opcode::BuildVector && depth > 0 => {
+                lanes.iter().all(|&lane| {
+                    self.walk.is_never_poison(self.dag, vector.operands()[lane as usize], depth - 1)
+                })
+            }
+            _ => self.walk.is_never_poison(self.dag, value, depth),
+        }
     }
 }
 
 impl Walk {
+    #[inline]
+    fn amount(&self, place: Place) -> Amount {
+        match self.memo.entry(place).width() {
+            ..=64 => Amount::of(&self.memo.get::<u64>(place).known),
+            _ => Amount::of_any(&self.memo.known_bits(place)),
+        }
+    }
+
     pub(super) fn is_never_poison(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         let is_best = self.precision == super::Precision::Best;
         dag.is_never_poison(
             value,
             if is_best { super::Analysis::DEFAULT_DEPTH } else { depth },
             |amount, left| {
-                let entry = self.entry(dag, amount, if is_best { u8::MAX } else { left as u8 });
-                Amount::of_any(&self.memo.entry(entry).facts.known).most()
+                let place = self.locate(dag, amount, if is_best { UNLIMITED } else { left as u8 });
+                self.amount(place).most()
             },
         )
     }

@@ -5,7 +5,7 @@ use crate::bits::Word;
 use crate::dag::Flags;
 use crate::known_bits::Known;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn umax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     if a.min() >= b.max() {
         a.clone()
@@ -17,28 +17,28 @@ pub(crate) fn umax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
 }
 
 /// Until the first bit where `a` can exceed `floor`, it needs each of its ones to keep up.
-#[inline]
+#[inline(always)]
 fn at_least<W: Word>(a: &Known<W>, floor: &W) -> Known<W> {
     let level = a.max().and_not(floor).mask_above(a.width);
     Known { zero: a.zero.clone(), one: a.one.or(&floor.and(&level)), width: a.width }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn umin<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umax(&a.not(), &b.not()).not()
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn smax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umax(&a.flip_sign(), &b.flip_sign()).flip_sign()
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn smin<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umin(&a.flip_sign(), &b.flip_sign()).flip_sign()
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn abdu<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     if a.min() >= b.max() {
         sub(a, b)
@@ -49,7 +49,7 @@ pub(crate) fn abdu<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn abds<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     abdu(&a.flip_sign(), &b.flip_sign())
 }
