@@ -6,8 +6,9 @@
 use std::hint::black_box;
 use std::process::Command;
 
-use bitdag::dag::Flags;
+use bitdag::dag::{Dag, Flags, Value};
 use bitdag::known_bits::{Analysis, KnownBits, Precision, Transfer};
+use bumpalo::Bump;
 use cpu_time::ThreadTime;
 use fastrand::Rng;
 
@@ -63,50 +64,91 @@ fn fastest(rounds: usize, count: usize, mut work: impl FnMut()) -> f64 {
     (0..rounds).map(round).fold(f64::MAX, f64::min)
 }
 
+/// The same nodes as one graph, which is how the peer holds them.
+fn joined(text: &str) -> String {
+    let mut joined = String::new();
+    for (number, graph) in text.split("\n\n").enumerate() {
+        for word in graph.trim().split_inclusive([' ', '\n']) {
+            match word.strip_prefix('t').filter(|id| id.starts_with(|digit| matches!(digit, '1'..='9'))) {
+                Some(id) => joined += &format!("t{}0000{id}", number + 1),
+                None => joined += word,
+            }
+        }
+        joined += "\n";
+    }
+    joined
+}
+
 fn graphs() {
     let text = shell(
         "tools/build_oracle.sh dag_facts; tools/random_graphs.py chains 3000 1 | tee target/chains.dag",
     );
-    let arena = bumpalo::Bump::new();
-    let graphs = bitdag::facts::read(&arena, &text, &Default::default()).expect("the graphs are well formed");
-    let values: Vec<_> =
-        graphs.iter().flat_map(|graph| graph.values().map(|(_, value)| (graph.dag(), value))).collect();
-    let nodes = values.len();
-    // A new analysis, and a memo that is cold for each graph. The sum is the peer's checksum.
-    let pass = |precision| {
-        let (mut analysis, mut sum) = (Analysis::new(precision), 0);
-        for &(dag, value) in &values {
-            sum += analysis
-                .known_bits(dag, value)
-                .zero_words()
-                .iter()
-                .map(|word| word.count_ones())
-                .sum::<u32>();
-            sum += analysis.sign_bits(dag, value);
-        }
-        black_box(sum)
+    let (arena, joined) = (Bump::new(), joined(&text));
+    let read =
+        |text| bitdag::facts::read(&arena, text, &Default::default()).expect("the graphs are well formed");
+    let layouts = [read(&joined), read(&text)];
+    let [together, apart] = layouts.each_ref().map(|graphs| -> Vec<_> {
+        graphs.iter().flat_map(|graph| graph.values().map(|(_, value)| (graph.dag(), value))).collect()
+    });
+    let time = |values: &[(&Dag, Value)], precision| {
+        let mut analysis = Analysis::new(precision);
+        fastest(10, values.len(), || {
+            // A question about another graph empties the memo.
+            analysis.sign_bits(apart[apart.len() / 2].0, apart[apart.len() / 2].1);
+            for &(dag, value) in values {
+                black_box(&analysis.known_bits(dag, value));
+                black_box(analysis.sign_bits(dag, value));
+            }
+        })
     };
-    let mut times = [f64::MAX; 3];
+    let mut times = [f64::MAX; 5];
     for _ in 0..TURNS {
         let peer = shell("target/dag_facts bench < target/chains.dag");
         let words: Vec<_> = peer.split_whitespace().collect();
-        assert_eq!(
-            words.last(),
-            Some(&&*pass(Precision::Llvm).to_string()),
-            "both sides give the same answers"
-        );
-        let ours =
-            [Precision::Llvm, Precision::Best].map(|precision| fastest(10, nodes, || _ = pass(precision)));
-        let turn = [words[0].parse().expect("the peer prints a time"), ours[0], ours[1]];
+        for values in [&together, &apart] {
+            assert_eq!(
+                words.last(),
+                Some(&&*checksum(values).to_string()),
+                "both sides give the same answers"
+            );
+        }
+        let turn = [
+            words[0].parse().expect("the peer prints a time"),
+            time(&together, Precision::Llvm),
+            time(&together, Precision::Best),
+            time(&apart, Precision::Llvm),
+            time(&apart, Precision::Best),
+        ];
         times = std::array::from_fn(|side| times[side].min(turn[side]));
     }
     println!(
-        "Known bits and sign bits of {nodes} nodes\n{:<14}{:>10}{:>16}",
-        "", "ns a node", "times as fast"
+        "Known bits and sign bits of {} nodes\n{:<26}{:>10}{:>16}",
+        apart.len(),
+        "",
+        "ns a node",
+        "times as fast"
     );
-    for (name, time) in ["LLVM 22", "bitdag llvm", "bitdag best"].into_iter().zip(times) {
-        println!("{name:<14}{time:>10.1}{:>16.1}", times[0] / time);
+    let names = [
+        "LLVM 22, one graph",
+        "bitdag llvm, one graph",
+        "bitdag best, one graph",
+        "bitdag llvm, 3000 graphs",
+        "bitdag best, 3000 graphs",
+    ];
+    for (name, time) in names.into_iter().zip(times) {
+        println!("{name:<26}{time:>10.1}{:>16.1}", times[0] / time);
     }
+}
+
+/// The peer's checksum of all answers.
+fn checksum(values: &[(&Dag, Value)]) -> u32 {
+    let mut analysis = Analysis::new(Precision::Llvm);
+    let facts = |&(dag, value): &(&Dag, Value)| {
+        let zeros: u32 =
+            analysis.known_bits(dag, value).zero_words().iter().map(|word| word.count_ones()).sum();
+        zeros + analysis.sign_bits(dag, value)
+    };
+    values.iter().map(facts).sum()
 }
 
 /// The peer's mix: equal shares of six shapes, and shift amounts that are mostly constant.

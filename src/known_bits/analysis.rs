@@ -87,14 +87,18 @@ impl Analysis {
     ///
     /// # Panics
     /// If `value` is not in `dag`, or has no bits, as a chain has none.
-    #[inline]
+    #[inline(always)]
     pub fn known_bits(&mut self, dag: &Dag, value: Value) -> KnownBits {
         let place = self.llvm_place(dag, value, 0);
-        if self.best.is_some() {
-            self.best_facts(dag, value, place).known
-        } else {
-            self.llvm.memo.known_bits(place)
+        if self.best.is_none() && self.llvm.memo.entry(place).width() <= 128 {
+            return self.llvm.memo.get::<u128>(place).known.into();
         }
+        self.any_known_bits(dag, value, place)
+    }
+
+    #[inline(never)]
+    fn any_known_bits(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> KnownBits {
+        self.best_facts(dag, value, llvm_place).known
     }
 
     /// How many of the highest bits of `value` equal its sign bit, which is one of them.
@@ -198,8 +202,8 @@ impl Analysis {
         }
     }
 
-    /// The best facts of `value`, which include LLVM's. Sharper operands alone do not ensure that:
-    /// they may show that a value is always poison, and then any answer is right.
+    /// LLVM's facts of `value`, with the best ones if they are wanted. Sharper operands alone would not
+    /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
     fn best_facts(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> Facts {
         let llvm = self.llvm.memo.facts(llvm_place);
         let Some(best) = &mut self.best else { return llvm };

@@ -13,12 +13,27 @@ pub(super) struct Facts<K = KnownBits> {
     pub sign_bits: u32,
 }
 
-/// How much remaining depth an answer needs. One that never met the limit is the same for any
-/// greater depth, so most nodes are computed once, and not once for each depth.
-pub(super) type Need = u8;
+/// How an answer depends on the depth that remained when it was worked out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reach {
+    /// The answer is the same for this depth and any greater one. So most nodes are computed
+    /// once, and not once for each depth.
+    pub need: u8,
+    /// Less depth might give facts that this answer lacks, as a few of LLVM's rules can.
+    pub is_erratic: bool,
+}
 
-/// The need of an answer that met the limit, and so holds for its own depth alone.
-pub(super) const CUT_SHORT: Need = Need::MAX;
+impl Reach {
+    /// The need of an answer that met the limit, and so holds for its own depth alone.
+    pub const CUT_SHORT: u8 = u8::MAX;
+    pub const ANY_DEPTH: Self = Self { need: 0, is_erratic: false };
+
+    #[inline(always)]
+    pub fn include(&mut self, operand: Self) {
+        self.need = self.need.max(operand.need);
+        self.is_erratic |= operand.is_erratic;
+    }
+}
 
 /// One answer. It is plain data, so that the walk can write it straight from registers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +46,7 @@ pub(super) struct Entry {
     epoch: u32,
     width: u16,
     sign_bits: u16,
-    pub need: Need,
+    pub reach: Reach,
 }
 
 impl Entry {
@@ -106,7 +121,7 @@ impl Memo {
     #[inline(always)]
     pub fn find(&self, value: Value, remaining: u8) -> Option<Place> {
         let entry = self.entry(Place::of(value));
-        ((entry.epoch == self.epoch) & (entry.need <= remaining) & (value.result == 0))
+        ((entry.epoch == self.epoch) & (entry.reach.need <= remaining) & (value.result == 0))
             .then_some(Place::of(value))
     }
 
@@ -139,8 +154,10 @@ impl Memo {
     #[inline(always)]
     pub fn known_bits(&self, place: Place) -> KnownBits {
         let entry = self.entry(place);
-        let wide = (entry.width > 128).then(|| &self.wide[entry.wide as usize]);
-        KnownBits::from_parts(entry.low, wide, entry.width())
+        if entry.width > 128 {
+            return self.wide[entry.wide as usize].clone();
+        }
+        self.get::<u128>(place).known.into()
     }
 
     pub fn facts(&self, place: Place) -> Facts {
@@ -148,14 +165,14 @@ impl Memo {
     }
 
     #[inline(always)]
-    pub fn put<W: Word>(&mut self, place: Place, Facts { known, sign_bits }: Facts<Known<W>>, need: Need) {
+    pub fn put<W: Word>(&mut self, place: Place, Facts { known, sign_bits }: Facts<Known<W>>, reach: Reach) {
         let (low, width) = ([known.zero.low_limbs(), known.one.low_limbs()], known.width as u16);
         let wide = if W::IS_MACHINE { 0 } else { self.wide.len() as u32 };
         if !W::IS_MACHINE {
             self.wide.push(known.into());
         }
         self.entries[place.0] =
-            Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, need };
+            Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, reach };
     }
 
     /// Fetches a remembered answer.

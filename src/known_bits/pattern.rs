@@ -220,12 +220,6 @@ impl KnownBits {
         both
     }
 
-    /// From the low 128 bits of the masks and, if there are more, a value that has them all.
-    #[inline(always)]
-    pub(super) fn from_parts(low: [[u64; 2]; 2], whole: Option<&Self>, width: u32) -> Self {
-        Self { low, wide: whole.and_then(|whole| whole.wide.clone()), width }
-    }
-
     /// Fills `count` unknown bits from bit `to` up with those of `source` from bit `from` up.
     pub(super) fn learn(&mut self, to: u32, source: &Self, from: u32, count: u32) {
         for (index, low) in self.low.iter_mut().enumerate() {

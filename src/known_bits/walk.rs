@@ -8,7 +8,7 @@
 
 use hashbrown::HashMap;
 
-use super::memo::{CUT_SHORT, Facts, Memo, Need, Place};
+use super::memo::{Facts, Memo, Place, Reach};
 use super::{Known, Known64, KnownBits, Precision};
 use crate::bits::{Word, with_word};
 use crate::dag::{Dag, Node, Opcode, Reg, Value};
@@ -22,7 +22,7 @@ const MOST_HOPS: u8 = 8;
 const SHALLOW: u8 = 6;
 
 /// The remaining depth of every question in the best precision.
-pub(super) const UNLIMITED: u8 = CUT_SHORT - 1;
+pub(super) const UNLIMITED: u8 = Reach::CUT_SHORT - 1;
 
 /// The facts of one graph in one precision.
 #[derive(Debug)]
@@ -55,8 +55,9 @@ pub(super) struct Visit<'v, 'a> {
     /// The depth that remains for the operands.
     below: u8,
     hops: u8,
-    /// The greatest need among the answers that were read.
-    need: Need,
+    is_best: bool,
+    /// That of the answers read so far.
+    pub reach: Reach,
 }
 
 impl Walk {
@@ -69,7 +70,11 @@ impl Walk {
     pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         match self.memo.find(value, remaining) {
             Some(place) => place,
-            None => with_word!(dag.ty(value).lane_bits(), W => self.compute::<W>(dag, value, remaining)),
+            None => {
+                let width = dag.ty(value).lane_bits();
+                assert!(width > 0, "{value} has no bits");
+                with_word!(width, W => self.compute::<W>(dag, value, remaining))
+            }
         }
     }
 
@@ -98,10 +103,12 @@ impl Walk {
 
     #[inline(always)]
     fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
-        if (SHALLOW + 1..UNLIMITED).contains(&remaining) || !W::IS_MACHINE {
-            return self.remembering(dag, value, &[], remaining, 0);
+        match remaining {
+            _ if !W::IS_MACHINE => self.remembering(dag, value, &[], remaining, 0),
+            ..=SHALLOW => self.visit_plainly::<W>(dag, value, remaining),
+            UNLIMITED => self.visit_anyhow::<W>(dag, value, remaining, Part::default()),
+            _ => self.remembering(dag, value, &[], remaining, 0),
         }
-        self.visit::<W>(dag, value, remaining, None)
     }
 
     /// An answer that is kept whatever it is. An empty list of lanes stands for all.
@@ -110,40 +117,55 @@ impl Walk {
         let question = (value, remaining, hops, lanes.into());
         self.memo.recall(&question).unwrap_or_else(|| {
             let part = Part { lanes: Some(lanes).filter(|lanes| !lanes.is_empty()), hops };
-            let place = with_word!(dag.ty(value).lane_bits(), W => self.visit::<W>(dag, value, remaining, Some(&part)));
+            let place = with_word!(dag.ty(value).lane_bits(), W => self.visit_anyhow::<W>(dag, value, remaining, part));
             self.memo.remember(question, place);
             place
         })
     }
 
-    /// Works out an answer. There is a `part` if the caller will remember it.
+    /// The copy of [`Self::visit`] for the usual question: LLVM's, about all lanes.
     #[inline(never)]
-    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Option<&Part>) -> Place {
-        let node = &dag[value];
+    fn visit_plainly<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+        if dag[value].opcode.reads_many() {
+            return self.remembering(dag, value, &[], remaining, 0);
+        }
+        self.visit::<W>(dag, value, remaining, Part::default(), false)
+    }
+
+    #[inline(never)]
+    fn visit_anyhow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> Place {
+        self.visit::<W>(dag, value, remaining, part, self.precision == Precision::Best)
+    }
+
+    /// Works out an answer.
+    #[inline(always)]
+    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
+        let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = node.types[value.result as usize].lane_bits();
-        assert!(width > 0, "{value} has no bits");
-        let is_best = self.precision == Precision::Best;
-        let Part { lanes, hops } = part.copied().unwrap_or_default();
         let below = remaining.saturating_sub((!is_best).into());
-        let mut visit = Visit { walk: self, dag, node, width, lanes, below, hops, need: 0 };
-        let (facts, need) = match node.opcode {
-            _ if value.result != 0 => (Facts::<Known<W>>::nothing(width), 0),
-            Opcode::CopyFromReg => (Facts::nothing(width), 0),
+        let mut visit =
+            Visit { walk: self, dag, node, width, lanes, below, hops, is_best, reach: Reach::ANY_DEPTH };
+        let (facts, reach) = match node.opcode {
+            _ if value.result != 0 => (Facts::<Known<W>>::nothing(width), Reach::ANY_DEPTH),
             // A constant is answered even at the limit.
-            Opcode::Constant | Opcode::ConstantFP => (visit.constant(), 0),
-            _ if remaining == 0 => (Facts::nothing(width), CUT_SHORT),
-            opcode if opcode.reads_many() && part.is_none() && !is_best => {
-                return self.remembering(dag, value, &[], remaining, 0);
+            _ if remaining == 0 && node.limbs().is_none() => {
+                let need = if node.opcode == Opcode::CopyFromReg { 0 } else { Reach::CUT_SHORT };
+                (Facts::nothing(width), Reach { need, is_erratic: false })
             }
-            _ => (visit.llvm_rule(), visit.need.saturating_add(1)),
+            _ => {
+                let facts = visit.llvm_rule();
+                let reach = visit.reach_of(&facts);
+                (facts, reach)
+            }
         };
         let is_whole = value.result == 0 && lanes.is_none();
         if is_best && value.result == 0 {
-            visit.walk.memo.put(Place::PASSING, facts, 0);
+            visit.walk.memo.put(Place::PASSING, facts, reach);
             return visit.best_answer::<W>(if is_whole { Place::of(value) } else { Place::PASSING });
         }
-        let place = if is_whole && need != CUT_SHORT { Place::of(value) } else { Place::PASSING };
-        self.memo.put(place, facts, need);
+        let place =
+            if is_whole && reach.need != Reach::CUT_SHORT { Place::of(value) } else { Place::PASSING };
+        self.memo.put(place, facts, reach);
         place
     }
 }
@@ -162,19 +184,41 @@ impl Visit<'_, '_> {
     #[inline(never)]
     fn best_answer<W: Word>(&mut self, place: Place) -> Place {
         let facts = self.sharpened::<W>(self.walk.memo.get(Place::PASSING));
-        self.walk.memo.put(place, facts, 0);
+        self.walk.memo.put(place, facts, Reach::ANY_DEPTH);
         place
     }
 
-    #[inline]
+    /// Less depth cannot know less than nothing. So a node of which nothing is known needs no depth,
+    /// and its users count theirs from there.
+    #[inline(always)]
+    fn reach_of<W: Word>(&self, facts: &Facts<Known<W>>) -> Reach {
+        let Reach { need, is_erratic } = self.reach;
+        let is_constant = matches!(self.node.opcode, Opcode::Constant | Opcode::ConstantFP);
+        let is_nothing =
+            facts.known.is_unknown() & (facts.sign_bits == 1) & !is_erratic & (need != Reach::CUT_SHORT);
+        // Zero is also the answer for poison, which need not agree with a less informed one.
+        let is_erratic = is_erratic | facts.known.is_zero() & !is_constant;
+        Reach { need: if is_nothing | is_constant { 0 } else { need.saturating_add(1) }, is_erratic }
+    }
+
+    /// Runs a rare rule on a copy, so that this visit can stay in registers.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
+        let mut copy = Visit { walk: &mut *self.walk, ..*self };
+        let result = rule(&mut copy);
+        self.reach = Reach { is_erratic: true, ..copy.reach };
+        result
+    }
+
+    #[inline(always)]
     pub fn is_best(&self) -> bool {
-        self.walk.precision == Precision::Best
+        self.is_best
     }
 
     /// The depth that remains for the operands.
     pub fn depth_below(&mut self) -> u32 {
         // What the caller does with it is not tracked, so the answer holds at this depth alone.
-        self.need = CUT_SHORT;
+        self.reach.need = Reach::CUT_SHORT;
         self.below.into()
     }
 
@@ -187,11 +231,12 @@ impl Visit<'_, '_> {
             Some(place) => place,
             None => self.walk.compute::<W>(self.dag, value, self.below),
         };
-        self.need = self.need.max(self.walk.memo.entry(place).need);
+        self.reach.include(self.walk.memo.entry(place).reach);
         self.walk.memo.get(place)
     }
 
     /// The facts of any value one step down.
+    #[inline(always)]
     pub fn ask(&mut self, value: Value, lanes: Lanes) -> Facts {
         let place = self.locate(value, lanes);
         self.walk.memo.facts(place)
@@ -205,7 +250,7 @@ impl Visit<'_, '_> {
         } else {
             self.walk.locate(self.dag, value, self.below)
         };
-        self.need = self.need.max(self.walk.memo.entry(place).need);
+        self.reach.include(self.walk.memo.entry(place).reach);
         place
     }
 

@@ -1,6 +1,7 @@
 //! Reading dumps: real syntax, malformed graphs, and graphs that are huge or heavily shared.
 
 use std::fmt::Write;
+use std::process::Command;
 
 use bitdag::known_bits::Analysis;
 use bitdag::{Options, Precision, Stage, facts};
@@ -253,4 +254,26 @@ fn mutated_dumps_are_read_or_refused() {
         }
     }
     assert!(read > refused / 20 && refused > read / 20);
+}
+
+#[test]
+fn the_command_prints_json_that_fits_its_schema() {
+    let log = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/known_bits/isel.log");
+    let run = |more: &[&str]| {
+        Command::new(env!("CARGO_BIN_EXE_bitdag")).args(["facts", log]).args(more).output().unwrap()
+    };
+    let output: serde_json::Value =
+        serde_json::from_slice(&run(&["--format=json", "-mcpu=gfx1200"]).stdout).unwrap();
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    let schema = serde_json::from_str(include_str!("../../docs/schema/facts.json")).unwrap();
+    compiler.add_resource("file:///facts.json", schema).unwrap();
+    let schema = compiler.compile("file:///facts.json", &mut schemas).unwrap();
+    schemas.validate(&output, schema).unwrap();
+
+    let (slot, symbol) = (&output["graphs"][0]["nodes"][4], &output["graphs"][0]["nodes"][5]);
+    assert_eq!(
+        (&slot["sign_bits"], &slot["opaque"], &symbol["opaque"]),
+        (&11.into(), &false.into(), &true.into())
+    );
+    assert_eq!(run(&["--max-depth=65"]).status.code(), Some(2));
 }

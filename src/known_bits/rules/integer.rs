@@ -61,7 +61,7 @@ impl Visit<'_, '_> {
         let operands = self.node.operands();
         let is_square = operands[0] == operands[1];
         // Two uses of `undef` may differ.
-        let mut known = if is_square && self.is_never_poison(operands[0]) {
+        let mut known = if is_square && self.aside(|visit| visit.is_never_poison(operands[0])) {
             transfer::square(&left.known)
         } else {
             transfer::mul(&left.known, &right.known)
@@ -70,10 +70,7 @@ impl Visit<'_, '_> {
             known = known.with_zeros(&W::sign_mask(self.width));
         }
         let (a, b) = (self.all_lanes_sign_bits(0, left), self.all_lanes_sign_bits(1, right));
-        Facts::preferring(
-            known,
-            if a.min(b) == 1 { 0 } else { (a + b).saturating_sub(self.width + 1).max(1) },
-        )
+        self.preferring(known, if a.min(b) == 1 { 0 } else { (a + b).saturating_sub(self.width + 1).max(1) })
     }
 
     /// Some of LLVM's rules forget which lanes were asked about.
@@ -115,6 +112,7 @@ impl Visit<'_, '_> {
     }
 
     /// The ends of the range, if this node and its operand clamp a value between two constants.
+    #[inline(always)]
     fn clamp<W: Word>(&self, bound: &W) -> Option<(W, W)> {
         let (inner, width) = (&self.dag[self.node.operands()[0]], self.width);
         let is_max = match (self.node.opcode, inner.opcode) {
@@ -131,7 +129,11 @@ impl Visit<'_, '_> {
     pub(super) fn shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
-        let by_lane = if self.node.types[0].is_vector() { self.constant_lane_bounds() } else { None };
+        let by_lane = if self.node.types[0].is_vector() {
+            self.aside(|visit| visit.constant_lane_bounds())
+        } else {
+            None
+        };
         let bounds = by_lane.unwrap_or((amount.least, amount.most()));
         let (least, most) = if bounds.1 < width { bounds } else { (0, u32::MAX) };
         match self.node.opcode {
@@ -146,7 +148,7 @@ impl Visit<'_, '_> {
                 let known =
                     transfer::shl(&a.known, amount, self.node.flags).with_zeros(&W::low_mask(least, width));
                 let sign_bits = self.sign_bits_under_extension(least).filter(|&sign_bits| sign_bits > most);
-                Facts::preferring(known, sign_bits.unwrap_or(a.sign_bits).saturating_sub(most))
+                self.preferring(known, sign_bits.unwrap_or(a.sign_bits).saturating_sub(most))
             }
         }
     }
@@ -176,6 +178,7 @@ impl Visit<'_, '_> {
     }
 
     /// A constant amount of a rotation or a funnel shift, as one to the left.
+    #[inline(always)]
     fn left_amount(&self, index: usize) -> Option<u32> {
         let amount = limbs::remainder(self.constant_operand(index)?, self.width);
         Some(if matches!(self.node.opcode, Opcode::Rotl | Opcode::Fshl) {
@@ -185,6 +188,7 @@ impl Visit<'_, '_> {
         })
     }
 
+    #[inline(always)]
     pub(super) fn rotate<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, width) = (self.operand::<W>(0), self.width);
         let amount = self.left_amount(1).map(|amount| amount % width);
@@ -194,7 +198,7 @@ impl Visit<'_, '_> {
             Some(amount) if a.sign_bits > amount + 1 => a.sign_bits - amount,
             _ => 0,
         };
-        Facts::preferring(known, sign_bits)
+        self.preferring(known, sign_bits)
     }
 
     pub(super) fn funnel_shift<W: Word>(&mut self) -> Facts<Known<W>> {
@@ -232,7 +236,7 @@ impl Visit<'_, '_> {
             }
             Opcode::Truncate => {
                 let sign_bits = self.all_lanes_sign_bits(0, &a).saturating_sub(from - width);
-                Facts::preferring(a.known, sign_bits)
+                self.preferring(a.known, sign_bits)
             }
             _ => Facts::of(a.known),
         }

@@ -29,12 +29,6 @@ impl<W: Word> Facts<Known<W>> {
     fn with(known: Known<W>, sign_bits: u32) -> Self {
         Self { sign_bits: known.min_sign_bits().max(sign_bits), known }
     }
-
-    /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
-    #[inline(always)]
-    fn preferring(known: Known<W>, sign_bits: u32) -> Self {
-        if sign_bits > 0 { Self { known, sign_bits } } else { Self::of(known) }
-    }
 }
 
 impl Visit<'_, '_> {
@@ -47,15 +41,27 @@ impl Visit<'_, '_> {
             | SMin | SMax | AbdU | AbdS | USubSat => self.binary(),
             Shl | Srl | Sra => self.shift(),
             Rotl | Rotr => self.rotate(),
-            Fshl | Fshr => self.funnel_shift(),
+            Constant | ConstantFP => self.constant(),
+            CopyFromReg => Facts::nothing(width),
             Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse | AssertZext | SignExtendInReg => self.unary(),
             Truncate | ZeroExtend | SignExtend | AnyExtend => self.resize(),
             AssertSext => Facts { known: Known::unknown(width), sign_bits: width - self.source_width() + 1 },
-            AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
             Select => {
                 let (a, b) = (self.operand::<W>(1), self.operand::<W>(2));
                 Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
             }
+            UAddSat | SAddSat | SSubSat => Facts::nothing(width),
+            _ => self.aside(|visit| visit.rarer_rule()),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_rule<W: Word>(&mut self) -> Facts<Known<W>> {
+        use Opcode::*;
+        let width = self.width;
+        match self.node.opcode {
+            Fshl | Fshr => self.funnel_shift(),
+            AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
             SetCC => Facts::of(Known::unknown(width).zext_from(1)),
             Freeze if !self.is_best() => {
                 let is_needless = self.is_never_poison(self.node.operands()[0]);
@@ -75,13 +81,21 @@ impl Visit<'_, '_> {
         }
     }
 
-    #[inline]
+    /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
+    #[inline(always)]
+    fn preferring<W: Word>(&mut self, known: Known<W>, sign_bits: u32) -> Facts<Known<W>> {
+        let shown = known.min_sign_bits();
+        self.reach.is_erratic |= (1..shown).contains(&sign_bits);
+        Facts { known, sign_bits: if sign_bits > 0 { sign_bits } else { shown } }
+    }
+
+    #[inline(always)]
     fn has(&self, flag: Flags) -> bool {
         self.node.flags.contains(flag)
     }
 
     /// The width that the node extends from.
-    #[inline]
+    #[inline(always)]
     fn source_width(&self) -> u32 {
         if let Attr::From(from) = self.node.attr { from } else { self.width }
     }
@@ -101,7 +115,7 @@ impl Visit<'_, '_> {
     }
 
     /// The limbs of an operand that is one constant in all the lanes that were asked about.
-    #[inline]
+    #[inline(always)]
     fn constant_operand(&self, index: usize) -> Option<&[u64]> {
         self.dag.splat_limbs(self.node.operands()[index], self.lanes)
     }
