@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::memo::{Facts, Place};
 use super::walk::Walk;
 use super::{Known64, KnownBits};
+use crate::bits::with_word;
 use crate::dag::{Dag, Reg, Value};
 
 /// How hard an analysis tries. Both precisions are sound.
@@ -93,19 +94,14 @@ impl Analysis {
         if self.best.is_none() && self.llvm.memo.entry(place).width() <= 128 {
             return self.llvm.memo.get::<u128>(place).known.into();
         }
-        self.any_known_bits(dag, value, place)
-    }
-
-    #[inline(never)]
-    fn any_known_bits(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> KnownBits {
-        self.best_facts(dag, value, llvm_place).known
+        self.with_best(dag, value, place)
     }
 
     /// How many of the highest bits of `value` equal its sign bit, which is one of them.
     ///
     /// # Panics
     /// If `value` is not in `dag`, or has no bits, as a chain has none.
-    #[inline]
+    #[inline(always)]
     pub fn sign_bits(&mut self, dag: &Dag, value: Value) -> u32 {
         self.sign_bits_at(dag, value, 0)
     }
@@ -121,20 +117,23 @@ impl Analysis {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
         let place = self.llvm_place(dag, value, depth);
         if self.best.is_some() {
-            self.best_facts(dag, value, place).known.get()
+            self.with_best(dag, value, place).get()
         } else {
             self.llvm.memo.get(place).known
         }
     }
 
     /// LLVM's `ComputeNumSignBits(value, depth)`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sign_bits_at(&mut self, dag: &Dag, value: Value, depth: u32) -> u32 {
         let place = self.llvm_place(dag, value, depth);
-        if self.best.is_some() {
-            self.best_facts(dag, value, place).sign_bits
-        } else {
-            self.llvm.memo.entry(place).sign_bits()
+        let llvm = self.llvm.memo.entry(place).sign_bits();
+        match &mut self.best {
+            Some(best) => {
+                let place = best.settle(dag, value);
+                best.memo.entry(place).sign_bits().max(llvm)
+            }
+            None => llvm,
         }
     }
 
@@ -165,17 +164,18 @@ impl Analysis {
     }
 
     /// Makes the memos fit `dag` as it is now.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, dag: &Dag) {
         let graph = (dag.identity(), dag.generation(), dag.ids().len() as u32);
-        if self.graph != graph || self.llvm.memo.overflow() > MOST_ANSWERS_PER_NODE * dag.ids().len() {
+        if self.graph != graph {
             self.catch_up(graph);
         }
     }
 
+    #[inline(never)]
     fn catch_up(&mut self, graph: (u64, u32, u32)) {
         let (is_stale, nodes) = ((self.graph.0, self.graph.1) != (graph.0, graph.1), graph.2 as usize);
-        if is_stale || self.llvm.memo.overflow() > MOST_ANSWERS_PER_NODE * nodes {
+        if is_stale {
             self.llvm.memo.clear();
         }
         self.llvm.memo.make_room(nodes);
@@ -195,6 +195,9 @@ impl Analysis {
         match self.latest {
             Some((asked, asked_at, place)) if (asked, asked_at) == (value, remaining) => place,
             _ => {
+                if self.llvm.memo.overflow() > MOST_ANSWERS_PER_NODE * dag.ids().len() {
+                    self.llvm.memo.clear();
+                }
                 let place = self.llvm.locate(dag, value, remaining);
                 self.latest = Some((value, remaining, place));
                 place
@@ -202,16 +205,15 @@ impl Analysis {
         }
     }
 
-    /// LLVM's facts of `value`, with the best ones if they are wanted. Sharper operands alone would not
+    /// LLVM's known bits, with the best ones if they are wanted. Sharper operands alone would not
     /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
-    fn best_facts(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> Facts {
-        let llvm = self.llvm.memo.facts(llvm_place);
-        let Some(best) = &mut self.best else { return llvm };
+    #[inline(never)]
+    fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> KnownBits {
+        let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
         let place = best.settle(dag, value);
-        let facts = best.memo.facts(place);
-        match facts.known.union_with(&llvm.known) {
-            Some(known) => Facts { known, sign_bits: facts.sign_bits.max(llvm.sign_bits) },
-            None => llvm,
-        }
+        with_word!(best.memo.entry(place).width(), W => {
+            let llvm = self.llvm.memo.get::<W>(llvm_place).known;
+            best.memo.get(place).known.refining(llvm).into()
+        })
     }
 }

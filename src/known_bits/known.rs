@@ -156,6 +156,13 @@ impl<W: Word> Known<W> {
         }
     }
 
+    /// The same, but a contradiction leaves `base` as it is.
+    #[inline]
+    pub fn refining(self, base: Self) -> Self {
+        let contradicts = !self.zero.and(&base.one).or(&self.one.and(&base.zero)).is_zero();
+        if contradicts { base } else { self.union_with(base) }
+    }
+
     /// The same, with the bits of `mask` zero whatever they were.
     #[inline]
     pub fn with_zeros(&self, mask: &W) -> Self {

@@ -27,12 +27,10 @@ pub(super) fn binary<W: Word>(opcode: Opcode, a: &Known<W>, b: &Known<W>, flags:
         SDiv | SRem => divide::signed(a, b, opcode == SRem),
         _ => return llvm,
     };
-    let mut known = llvm.clone().union_with(reasoned);
-    if a.unknown_mask().population() + b.unknown_mask().population() <= MOST_BITS_TRIED {
-        known = by_trial(opcode, a, b, known);
-    }
     // Where no result is defined every answer is right, and LLVM's is kept.
-    if llvm.one.and_not(&known.one).is_zero() { known } else { llvm }
+    let known = reasoned.refining(llvm);
+    let is_small = a.unknown_mask().population() + b.unknown_mask().population() <= MOST_BITS_TRIED;
+    if is_small { by_trial(opcode, a, b, known) } else { known }
 }
 
 /// Adds to `known` the bits that all defined results share.
