@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bumpalo::Bump;
 
-use crate::dag::{Dag, Opcode};
+use crate::dag::{Dag, Opcode, Reg};
 use crate::ir::{Body, Function, Module};
-use crate::lowering::Failure;
+use crate::lowering::{Failure, Frame};
 use crate::pipeline::{self, Compiled, Goal};
 use crate::report::{self, Access, AccessKind, Answer, Skipped};
 use crate::select::Selected;
@@ -75,6 +75,14 @@ impl Unit<'_> {
         }
     }
 
+    /// What people call the argument that arrives in `reg`.
+    pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
+        match frame.parameter_starts.partition_point(|&start| start <= reg).checked_sub(1) {
+            Some(index) => format!("argument %{}", self.body.parameter_names[index]),
+            None => "the hidden sret argument".to_owned(),
+        }
+    }
+
     pub fn graphs(&self, options: &Options, stage: Stage) -> Result<Answer<report::dump::Function>> {
         let compiled = self.compile(options, Goal::Graphs(stage))?;
         Ok(compiled.map(|compiled| super::graphs::function(self.function.name, &compiled, options)))
@@ -99,7 +107,7 @@ impl Unit<'_> {
     }
 }
 
-pub(super) fn access(dag: &Dag, selected: &Selected) -> Access {
+pub(crate) fn access(dag: &Dag, selected: &Selected) -> Access {
     let node = &dag[selected.node];
     let memory = node.memory().expect("only loads and stores are selected");
     Access {

@@ -58,9 +58,27 @@ fn operand(value: Value) -> dump::Operand {
     dump::Operand { node: value.node.0, result: value.result }
 }
 
+/// One node as a dump prints it: `t7: i32 = add t5, Constant:i32<4>`.
+pub(crate) fn node_text(dag: &Dag, id: NodeId) -> String {
+    // Finding an operand is a search here, so those of a long list are left as numbers.
+    let operands = dag[id].operands().iter().take(32).map(|operand| shape(dag, operand.node));
+    let block = dump::Block { nodes: operands.collect(), ..dump::Block::default() };
+    dump::Graph(&block).line(&shape(dag, id)).to_string()
+}
+
 fn node(dag: &Dag, id: NodeId, analysis: &mut Analysis) -> dump::Node {
-    let (node, value) = (&dag[id], id.result(0));
+    let value = id.result(0);
     let is_int = dag.ty(value).is_int();
+    dump::Node {
+        known: is_int.then(|| analysis.known_bits(dag, value).to_string()),
+        sign_bits: is_int.then(|| analysis.sign_bits(dag, value)),
+        ..shape(dag, id)
+    }
+}
+
+/// A node without its facts.
+fn shape(dag: &Dag, id: NodeId) -> dump::Node {
+    let node = &dag[id];
     let mut copy = dump::Node {
         id: id.0,
         op: node.opcode().name().to_owned(),
@@ -70,8 +88,6 @@ fn node(dag: &Dag, id: NodeId, analysis: &mut Analysis) -> dump::Node {
         range: node
             .range
             .map(|range| dump::Range { start: range.start.to_string(), end: range.end.to_string() }),
-        known: is_int.then(|| analysis.known_bits(dag, value).to_string()),
-        sign_bits: is_int.then(|| analysis.sign_bits(dag, value)),
         line: Some(node.source.line).filter(|&line| line != 0),
         ..dump::Node::default()
     };

@@ -3,7 +3,8 @@
 mod functions;
 mod graphs;
 
-pub(crate) use functions::each_function;
+pub(crate) use functions::{Unit, access, each_function};
+pub(crate) use graphs::node_text;
 
 use crate::report::text::SourceLines;
 use crate::report::viewer::View;

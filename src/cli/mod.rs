@@ -10,6 +10,7 @@ mod crosscheck;
 mod diff;
 mod dump;
 mod dxil_types;
+mod explain;
 mod facts;
 mod fold;
 mod input;
@@ -19,6 +20,7 @@ mod regprops;
 mod rename_subregs;
 mod status;
 mod target;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -51,6 +53,8 @@ enum Command {
     Diff(diff::Args),
     Dump(dump::Args),
     Facts(facts::Args),
+    Explain(explain::Args),
+    Verify(verify::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
     DxilTypes(dxil_types::Args),
@@ -66,6 +70,8 @@ impl Command {
             Self::Diff(args) => diff::run(args),
             Self::Dump(args) => dump::run(args),
             Self::Facts(args) => facts::run(args),
+            Self::Explain(args) => explain::run(args),
+            Self::Verify(args) => verify::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
             Self::DxilTypes(args) => dxil_types::run(args),

@@ -20,6 +20,8 @@ pub enum LossKind {
     DemoteRegister,
     /// It was known in another block, and `-O0` records no live-out facts.
     CopyAtO0,
+    /// It was known in another block, and LLVM records no live-out facts for that register.
+    NotRecorded,
     /// It was known in another block, and is not a leading zero, so no assertion restates it.
     NotALeadingZero,
     /// It was known of every incoming value, and LLVM merges no facts for a phi of pointers.
@@ -56,6 +58,8 @@ pub(crate) struct Loss {
     /// An index into [`Compiled::blocks`].
     pub block: usize,
     pub node: NodeId,
+    /// Which of its results has the bit.
+    pub result: u32,
     pub kind: LossKind,
     /// What was known before the loss, if the bit was.
     pub had: Option<Known64>,
@@ -90,6 +94,9 @@ impl Loss {
             }
             LossKind::CopyAtO0 => {
                 format!("It reads a phi whose inputs all had {had}, but -O0 records no live-out facts.")
+            }
+            LossKind::NotRecorded => {
+                format!("The value had {had} in block %{writer}, but LLVM records nothing for its register.")
             }
             LossKind::NotALeadingZero => {
                 "The bit was known when the register was written, but only leading bits are asserted again."

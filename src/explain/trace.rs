@@ -97,6 +97,11 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Some(loss)
     }
 
+    /// What the selector knows of an integer of at most 64 bits.
+    pub(super) fn seen(&mut self, place: Place) -> Known64 {
+        self.selector.word_at(self.dag(place.block), place.value, 0)
+    }
+
     fn dag(&self, block: usize) -> &'c Dag<'a> {
         &self.compiled.blocks[block].block.dag
     }
@@ -138,9 +143,15 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Step::Lost(loss_at(
             place,
             match node.opcode() {
-                Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::MulU24 | Opcode::MulI24 => {
-                    LossKind::MayWrap
-                }
+                Opcode::Add
+                | Opcode::Sub
+                | Opcode::Mul
+                | Opcode::MulU24
+                | Opcode::MulI24
+                | Opcode::MadU24
+                | Opcode::MadI24
+                | Opcode::MbcntLo
+                | Opcode::MbcntHi => LossKind::MayWrap,
                 Opcode::Load => LossKind::Load,
                 Opcode::Opaque | Opcode::OneOf | Opcode::Undef | Opcode::Poison => LossKind::Opaque,
                 _ => LossKind::MayBeSet,
@@ -173,6 +184,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             Role::Demote => LossKind::DemoteRegister,
             _ if self.compiled.opt_level == 0 => LossKind::CopyAtO0,
             Role::Phi if register.live_out.is_none() => LossKind::PointerPhi,
+            _ if register.live_out.is_none() => LossKind::NotRecorded,
             _ => LossKind::NotALeadingZero,
         };
         // A register that has facts, and not this one, lost it before it was written.
@@ -214,7 +226,14 @@ impl<'c, 'a> Tracer<'c, 'a> {
 }
 
 fn loss_at(place: Place, kind: LossKind) -> Loss {
-    Loss { block: place.block, node: place.value.node, kind, had: None, written: None }
+    Loss {
+        block: place.block,
+        node: place.value.node,
+        result: place.value.result,
+        kind,
+        had: None,
+        written: None,
+    }
 }
 
 /// The bits of operands that would have to be zero for `bit` of `value` to be.
@@ -227,11 +246,15 @@ fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
     let first = |bit: Option<u32>| bit.filter(|&bit| bit < width(0)).map(|bit| (operands[0], bit));
     let same_bit = |operands: &[Value]| operands.iter().map(|&operand| (operand, bit)).collect();
     Vec::from_iter(match (node.opcode(), node.attr()) {
-        (Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf, _) => {
+        (
+            Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | UMin3 | UMax3 | UMed3
+            | SMin3 | SMax3 | SMed3,
+            _,
+        ) => {
             let is_as_wide = operands.iter().all(|&operand| dag.ty(operand) == dag.ty(value));
             return if is_as_wide { same_bit(operands) } else { Vec::new() };
         }
-        (Select, _) => return same_bit(&operands[1..]),
+        (Select | MbcntLo | MbcntHi, _) => return same_bit(&operands[1..]),
         (AssertZext | AssertAlign | Freeze | Truncate | ZeroExtend | AnyExtend | SDiv | SRem, _) => {
             first(Some(bit))
         }

@@ -4,7 +4,7 @@ use super::builder::{Builder, Parts};
 use super::convention::Assigner;
 use super::types::{leaf_count, leaves};
 use super::{Assertion, Failure, Lowering, Role};
-use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
+use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Reg, Type, Value};
 use crate::ir::{Convention, Passing, ValueAttributes};
 
 /// The stack pointer is aligned to this many bytes.
@@ -68,6 +68,8 @@ impl<'a> Builder<'_, 'a> {
         }
         for (index, parameter) in function.parameters.iter().enumerate() {
             let attributes = &parameter.attributes;
+            let frame = &mut self.function.frame;
+            frame.parameter_starts.push(Reg(frame.registers.len() as u32));
             self.function.check_type(parameter.ty, function.line)?;
             if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.is_limited()) {
                 let extent = layout.extent(ty);

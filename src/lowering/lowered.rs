@@ -94,6 +94,8 @@ pub(crate) struct Frame {
     pub registers: Vec<Register>,
     /// A slot's object is at its index, or at `-1 - index` if that is negative.
     pub stack: Vec<StackObject>,
+    /// For each parameter, the first register that is not an earlier one's.
+    pub parameter_starts: Vec<Reg>,
     /// Where the hidden pointer is parked, if the return is demoted.
     pub demote_register: Option<Reg>,
     pub notes: Vec<Note>,

@@ -5,14 +5,18 @@
 pub(crate) mod comparison;
 pub(crate) mod crosscheck;
 pub mod dump;
+pub mod explanation;
 mod fold;
 pub(crate) mod json;
 pub(crate) mod text;
+pub mod verification;
 pub(crate) mod viewer;
 
 pub use comparison::{Change, Compared, Comparison, Counts, Detail, Unmatched};
 pub use dump::Dump;
+pub use explanation::Explanation;
 pub use fold::{Access, AccessKind, Function, Report, Skipped};
 pub(crate) use fold::{Answer, separate};
 pub use json::Schema;
 pub(crate) use text::Name;
+pub use verification::Verification;

@@ -11,6 +11,9 @@ pub(crate) const DIM: Style = Style::new().dimmed();
 pub(crate) const GREEN: Style = AnsiColor::Green.on_default();
 pub(crate) const RED: Style = AnsiColor::Red.on_default();
 
+/// Prose is wrapped to this many characters.
+pub(crate) const WIDTH: usize = 88;
+
 /// Writes `text`, in `style` if colour was asked for with `{:#}`.
 pub(crate) fn paint(f: &mut Formatter<'_>, style: Style, text: impl Display) -> fmt::Result {
     if f.alternate() { write!(f, "{style}{text}{style:#}") } else { write!(f, "{text}") }
@@ -79,5 +82,28 @@ impl<'a> SourceLines<'a> {
         let text = self.0.get((line as usize).checked_sub(1)?)?;
         let (shown, cut) = text.split_at(text.floor_char_boundary(Self::BYTES));
         Some(shown.replace('\t', " ") + if cut.is_empty() { "" } else { " ..." })
+    }
+}
+
+/// Where some things are: ` at line 7`, ` at lines 7, 9 and 3 more`, or nothing.
+pub(crate) struct Lines(std::collections::BTreeSet<u32>);
+
+impl Lines {
+    const SHOWN: usize = 6;
+
+    pub fn of(lines: impl IntoIterator<Item = Option<u32>>) -> Self {
+        Self(lines.into_iter().flatten().collect())
+    }
+}
+
+impl Display for Lines {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let shown: Vec<_> = self.0.iter().take(Self::SHOWN).map(u32::to_string).collect();
+        match self.0.len() {
+            0 => Ok(()),
+            1 => write!(f, " at line {}", shown[0]),
+            ..=Self::SHOWN => write!(f, " at lines {}", shown.join(", ")),
+            all => write!(f, " at lines {} and {} more", shown.join(", "), all - Self::SHOWN),
+        }
     }
 }

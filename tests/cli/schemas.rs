@@ -15,6 +15,11 @@ const CASES: &[(&str, &[&str])] = &[
     ("compare", &["compare", "sample.ll", "nodes.ll", "--after", "-mcpu=gfx1100"]),
     ("compare", &["diff", "sample.s", "sample.mir"]),
     ("compare", &["diff", "sample.s", "nodes.ll"]),
+    ("explain", &["explain", "sample.ll", "nodes.ll", "--sret", "opaque"]),
+    (
+        "verify",
+        &["verify", "sample.ll", "nodes.ll", "../../../corpus/guide", "--no-sign-check", "--runs", "20"],
+    ),
     ("dump", &["dump", "sample.ll"]),
     ("dump", &["dump", "nodes.ll", "--stage", "built"]),
     ("facts", &["facts", "dump-1.json"]),

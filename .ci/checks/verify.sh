@@ -1,0 +1,35 @@
+#!/bin/bash
+# Runs every function on sampled inputs, in both precisions and on each kind of target. SEED picks the inputs.
+set -euo pipefail
+
+seed=${SEED:-1}
+bitdag=${BITDAG:-target/release/bitdag}
+work=target/verify
+mkdir -p "$work"
+python3 tools/generate.py addresses 1000 "$seed" > "$work/addresses.ll"
+
+inputs=(corpus/*.ll corpus/guide "$work/addresses.ll")
+if [ -d ../shared ]; then
+    inputs+=(../shared/cases ../shared/inputs/llvm-tests)
+else
+    echo "verify: there is no ../shared, so its cases and LLVM's tests are skipped"
+fi
+
+for target in -mcpu=tahiti -mcpu=fiji '-mcpu=fiji -O0 --sret target-hook' -mcpu=gfx900 \
+    '-mcpu=gfx1030 -mattr=+enable-flat-scratch' -mcpu=gfx942 -mcpu=gfx1100 -mcpu=gfx1200; do
+    read -ra flags <<< "$target"
+    for precision in llvm best; do
+        if ! "$bitdag" verify "${inputs[@]}" "${flags[@]}" --precision "$precision" --seed "$seed" > "$work/out.txt"; then
+            grep -v -e 'never reached' -e 'not checked' "$work/out.txt"
+            echo "verify: $target --precision $precision --seed $seed failed" >&2
+            exit 1
+        fi
+        echo "verify: $target $precision: $(tail -n 2 "$work/out.txt" | sed -n 1p)"
+    done
+done
+
+# The same runs must be able to fail.
+status=0
+"$bitdag" verify "$work/addresses.ll" --no-sign-check --seed "$seed" > "$work/out.txt" || status=$?
+echo "verify: without the sign check, $(tail -n 1 "$work/out.txt")"
+[ "$status" = 1 ]

@@ -1,0 +1,4 @@
+; 33 registers are one too many, so the value is returned through a hidden pointer.
+define <33 x i32> @returned() {
+  ret <33 x i32> zeroinitializer
+}

@@ -1,0 +1,48 @@
+//! `bitdag verify`.
+
+use super::batch::Paths;
+use super::output::Output;
+use super::status::{Outcome, Status};
+use super::target::TargetFlags;
+use crate::Sampling;
+use crate::report::Verification;
+
+const EXAMPLES: &str = "\
+Examples:
+  bitdag verify tests/ --precision best
+  bitdag verify test.ll --function f --runs 100000 --seed 7
+  bitdag verify test.ll -mcpu=fiji --no-sign-check";
+
+/// Run each function on sampled inputs, and check every fact and fold
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    /// Only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The runs of each function
+    #[arg(long, value_name = "COUNT", default_value_t = Sampling::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// The same seed gives the same runs
+    #[arg(long, value_name = "NUMBER", default_value_t = Sampling::default().seed)]
+    seed: u64,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (options, sampling) = (args.target.options(), Sampling { runs: args.runs, seed: args.seed });
+    let function = args.function.as_deref();
+    let (parts, status) =
+        args.paths.map(|file, text| Ok(crate::verify(text, &options, sampling, function)?.in_file(file)));
+    if parts.is_empty() {
+        return Ok(status);
+    }
+    let verification = Verification::from_iter(parts);
+    args.output.print(&verification)?;
+    Ok(status.max(Status::check(verification.passed())))
+}

@@ -1,0 +1,106 @@
+//! Running a whole function: branches, phis and a bound on loops.
+
+use hashbrown::HashMap;
+
+use super::{Datum, Domain, Input, Inputs, Machine, Request};
+use crate::dag::{Opcode, PRIVATE};
+use crate::lowering::{Block, Frame, Incoming};
+
+/// A run may evaluate this many nodes, and then each node of the function twice more.
+const SPARE_STEPS: usize = 2_000;
+
+/// How a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    /// At a return, or at `unreachable`.
+    Finished,
+    /// In a loop, when its steps were used up.
+    Cut,
+    /// With undefined behaviour.
+    Undefined,
+}
+
+/// The graphs of a function, with operands before users and the entry first.
+pub(crate) struct Program<'p, 'a> {
+    pub frame: &'p Frame,
+    pub blocks: Vec<&'p Block<'a>>,
+    /// The place in `blocks` of each block index.
+    places: HashMap<u32, usize>,
+    loads_private: bool,
+    /// The most nodes that a run evaluates.
+    pub most_steps: usize,
+}
+
+impl<'p, 'a> Program<'p, 'a> {
+    pub fn new(frame: &'p Frame, blocks: impl Iterator<Item = &'p Block<'a>>) -> Self {
+        let blocks: Vec<_> = blocks.collect();
+        let nodes = || blocks.iter().flat_map(|block| block.dag.ids().map(|id| &block.dag[id]));
+        let mut loads = nodes().filter(|node| node.opcode() == Opcode::Load);
+        Self {
+            frame,
+            places: blocks.iter().enumerate().map(|(place, block)| (block.index, place)).collect(),
+            loads_private: loads.any(|node| node.memory().is_some_and(|memory| memory.space == PRIVATE)),
+            most_steps: SPARE_STEPS + 2 * nodes().count(),
+            blocks,
+        }
+    }
+
+    /// Runs the function, and shows the machine to `watch` after each block, with that block's place.
+    pub fn run(&self, inputs: &mut dyn Inputs, mut watch: impl FnMut(usize, &Machine)) -> End {
+        let mut machine = Machine::new(&self.frame.registers, &self.frame.stack);
+        machine.remembers_stores = self.loads_private;
+        let (mut place, mut steps) = (0, 0);
+        while steps < self.most_steps {
+            let block = self.blocks[place];
+            machine.evaluate(place, &block.dag, inputs);
+            watch(place, &machine);
+            if machine.is_undefined() {
+                return End::Undefined;
+            }
+            let Some(next) = successor(block, &machine) else { return End::Finished };
+            place = self.places[&next];
+            self.enter(self.blocks[place], block.index, &mut machine, inputs);
+            steps += block.dag.ids().len();
+        }
+        End::Cut
+    }
+
+    /// Writes a block's phis, all at once.
+    fn enter(&self, block: &Block, from: u32, machine: &mut Machine, inputs: &mut dyn Inputs) {
+        let arriving = block.phis.iter().map(|phi| {
+            let ty = self.frame.registers[phi.reg.0 as usize].ty;
+            let incoming = phi.incoming.iter().find(|&&(predecessor, _)| predecessor == from);
+            match incoming.map_or(Incoming::Unknown, |&(_, incoming)| incoming) {
+                Incoming::Reg(reg) => {
+                    machine.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()))
+                }
+                Incoming::Constant(bits) => Datum::new(Datum::field(&[bits], 0, ty.bits())),
+                Incoming::Slot(slot) => {
+                    Datum::new(Datum::field(&machine.slot_address(slot, inputs).bits, 0, ty.bits()))
+                }
+                Incoming::Unknown => {
+                    let request = Request { input: Input::Register(phi.reg), ty, domain: Domain::default() };
+                    Datum::new(inputs.choose(&request))
+                }
+            }
+        });
+        let arriving: Vec<_> = arriving.collect();
+        for (phi, datum) in block.phis.iter().zip(arriving) {
+            machine.write(phi.reg, datum);
+        }
+    }
+}
+
+/// The index of the block that follows one which has just been evaluated.
+fn successor(block: &Block, machine: &Machine) -> Option<u32> {
+    let terminator = &block.dag[block.dag.root()];
+    let choice = match (terminator.opcode(), terminator.operands()) {
+        (Opcode::BrCond, &[_, condition]) => usize::from(machine[condition].low() & 1 == 0),
+        (Opcode::Switch, [_, value, cases @ ..]) => cases
+            .iter()
+            .position(|&case| machine[case].bits == machine[*value].bits)
+            .map_or(0, |case| case + 1),
+        _ => 0,
+    };
+    block.successors.get(choice).copied()
+}

@@ -1,0 +1,244 @@
+//! Why each access has its immediate: the result of `explain`.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use super::fold::Place;
+use super::text::{BOLD, Count, DIM, GREEN, Lines, PLAIN, Plain, RED, WIDTH, paint};
+use super::{Access, AccessKind, Schema, Skipped};
+pub use crate::explain::LossKind;
+use crate::select::Reason;
+
+const MOST_BASES: usize = 3;
+
+/// The accesses of some functions, grouped by cause.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The version of the format.
+    pub schema: Schema,
+    /// In the order of the input.
+    pub functions: Vec<Function>,
+    /// The functions that have no answer.
+    pub skipped: Vec<Skipped>,
+}
+
+/// The accesses of one function, grouped by cause.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Function {
+    /// The file that defines it; empty if none was named.
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Whether it returns through a hidden pointer.
+    pub demoted: bool,
+    /// Reasons to doubt the answer.
+    pub notes: Vec<String>,
+    /// Those that lost a bit come first, and otherwise they are in the order of their first access.
+    pub groups: Vec<Group>,
+}
+
+/// The accesses that one rule decided and, if they lack a bit, that lost it at one node.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// The rule that decided.
+    pub reason: Reason,
+    /// The same for people, on this target. Its wording may change.
+    pub rule: String,
+    /// In program order, and then by offset.
+    pub accesses: Vec<Member>,
+    /// The values to which their offsets are added.
+    pub bases: Vec<Node>,
+    /// Where the bit that a fold needs was lost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost: Option<Lost>,
+    /// The other settings that were tried and fold some of these accesses.
+    pub remedies: Vec<Remedy>,
+}
+
+/// One access of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// What `fold` reports about it.
+    #[serde(flatten)]
+    pub access: Access,
+    /// An index into the group's `bases`; none for a constant address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<usize>,
+    /// The constant part of its address, folded or not.
+    pub offset: i64,
+}
+
+/// An integer node, as `dump` shows it under the same settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// The label of its block.
+    pub block: String,
+    /// The number after the `t`.
+    pub id: u32,
+    /// Its line in a dump.
+    pub text: String,
+    /// Its bits as `0`, `1` and `?`, most significant first.
+    pub known: String,
+    /// The line of IR that it comes from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The start of that line's text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+/// The node at which a needed bit stops being known.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lost {
+    /// The cause.
+    pub kind: LossKind,
+    /// The same for people. Its wording may change.
+    pub why: String,
+    /// The node.
+    pub node: Node,
+    /// For a register copy, the value that was written to the register, which has the bit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written: Option<Node>,
+}
+
+/// A change of settings that folds some of a group's accesses.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// As on the command line, such as `--sret live-out`.
+    pub flags: String,
+    /// How many of the group's accesses then fold.
+    pub folded: usize,
+}
+
+impl Explanation {
+    /// Names the file of every function.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let files = self.functions.iter_mut().map(|it| &mut it.file);
+        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        self
+    }
+}
+
+/// Joins the explanations of several files.
+impl FromIterator<Self> for Explanation {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.functions.extend(part.functions);
+            all.skipped.extend(part.skipped);
+            all
+        })
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let shown: Vec<_> =
+            self.functions.iter().filter(|it| !it.groups.is_empty() || !it.notes.is_empty()).collect();
+        for (index, function) in shown.iter().enumerate() {
+            f.write_str(if index == 0 { "" } else { "\n" })?;
+            function.fmt(f)?;
+        }
+        if shown.is_empty() {
+            writeln!(f, "no private access in {}", Count(self.functions.len(), "function"))?;
+        }
+        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))
+    }
+}
+
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let members = self.groups.iter().flat_map(|group| &group.accesses);
+        let folded = members.clone().filter(|member| member.access.is_folded()).count();
+        paint(f, BOLD, Place(&self.file, &self.name))?;
+        writeln!(
+            f,
+            ": {folded} of {} folded{}",
+            members.count(),
+            if self.demoted { ", demoted return" } else { "" }
+        )?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        self.groups.iter().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
+    }
+}
+
+impl Display for Group {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_heading(f)?;
+        field(f, "rule", textwrap::wrap(&self.rule, WIDTH))?;
+        for base in self.bases.iter().take(MOST_BASES) {
+            field(f, "base", [&base.text, &base.known])?;
+        }
+        if self.bases.len() > MOST_BASES {
+            field(f, "", [format!("and {}", Count(self.bases.len() - MOST_BASES, "other base"))])?;
+        }
+        let Some(lost) = &self.lost else { return Ok(()) };
+        let node = &lost.node;
+        field(f, "lost", [format!("{} (block %{})", node.text, node.block)])?;
+        field(
+            f,
+            "",
+            node.line.iter().zip(&node.source).map(|(line, source)| format!("line {line}: {source}")),
+        )?;
+        field(f, "", textwrap::wrap(&lost.why, WIDTH))?;
+        if let Some(written) = &lost.written {
+            field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
+        }
+        let remedies = self.remedies.iter().map(|Remedy { flags, folded }| match self.accesses.len() {
+            1 => format!("{flags} folds it"),
+            all if all == *folded => format!("{flags} folds all {all}"),
+            all => format!("{flags} folds {folded} of {all}"),
+        });
+        let nothing = "no other sret policy, precision, depth or -O level folds this".to_owned();
+        field(f, "fix", remedies.chain(self.remedies.is_empty().then_some(nothing)))
+    }
+}
+
+impl Group {
+    /// `32 stores at line 3, offsets 4 to 128: not folded (base-may-be-negative)`.
+    fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let count = |test: fn(&Access) -> bool| self.accesses.iter().filter(|it| test(&it.access)).count();
+        let all = self.accesses.len();
+        let noun = match count(|access| access.kind == AccessKind::Store) {
+            0 => "load",
+            stores if stores == all => "store",
+            _ => "access",
+        };
+        write!(f, "  {}{}", Count(all, noun), Lines::of(self.accesses.iter().map(|it| it.access.line)))?;
+        let offsets = self.accesses.iter().map(|member| member.offset);
+        match offsets.clone().min().zip(offsets.max()) {
+            None | Some((0, 0)) => {}
+            Some((least, most)) if least == most => write!(f, ", offset {least}")?,
+            Some((least, most)) => write!(f, ", offsets {least} to {most}")?,
+        }
+        f.write_str(": ")?;
+        match count(Access::is_folded) {
+            0 if self.reason == Reason::NoOffset => paint(f, DIM, "nothing to fold")?,
+            0 => paint(f, RED, "not folded")?,
+            folded if folded == all => paint(f, GREEN, "folded")?,
+            folded => paint(f, PLAIN, format_args!("{folded} folded"))?,
+        }
+        writeln!(f, " ({})", self.reason)
+    }
+}
+
+/// Writes lines of text, with a label beside the first.
+fn field(
+    f: &mut Formatter<'_>,
+    mut label: &str,
+    lines: impl IntoIterator<Item = impl AsRef<str>>,
+) -> fmt::Result {
+    for line in lines {
+        paint(f, DIM, format_args!("    {:6}", std::mem::take(&mut label)))?;
+        writeln!(f, "{}", Plain(line.as_ref()))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,194 @@
+//! What running functions showed: the result of `verify`.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use super::fold::Place;
+use super::text::{BOLD, Count, Lines, Plain, RED, WIDTH, Word, paint};
+use super::{Access, Schema, Skipped};
+
+/// The blocks at the end of a path that the text shows.
+const MOST_BLOCKS: usize = 12;
+
+/// The runs of some functions.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verification {
+    /// The version of the format.
+    pub schema: Schema,
+    /// The seed of the inputs.
+    pub seed: u64,
+    /// In the order of the input.
+    pub functions: Vec<Function>,
+    /// The functions that were not run.
+    pub skipped: Vec<Skipped>,
+}
+
+/// The runs of one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Function {
+    /// The file that defines it; empty if none was named.
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// How often it was run. The first counterexample ends the runs.
+    pub runs: u32,
+    /// The runs without undefined behaviour. The others show nothing.
+    pub valid_runs: u32,
+    /// The valid runs that were stopped in a loop, and checked up to there.
+    pub cut_runs: u32,
+    /// How many private accesses it has.
+    pub accesses: usize,
+    /// The accesses to which no valid run gave a valid address, so that their range check is untested.
+    pub unreached: Vec<Access>,
+    /// A run that refutes a claim.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Counterexample>,
+}
+
+/// A run that refutes a claim, with inputs as plain as could be found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// The kind of claim.
+    pub kind: ViolationKind,
+    /// The line of IR that the claim is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// The claim and the numbers that refute it, for people. Its wording may change.
+    pub why: String,
+    /// The inputs that are not 0, in the order in which the run takes them.
+    pub inputs: Vec<Binding>,
+    /// The labels of the blocks that ran, up to the one that fails.
+    pub path: Vec<String>,
+    /// The last nodes before the failure, operands first.
+    pub steps: Vec<Binding>,
+}
+
+/// An input or a node, and its value. Both are for people.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Binding {
+    /// Such as `argument %p`, or a node as a dump prints it.
+    pub name: String,
+    /// Such as `-16 (0xfffffff0)`.
+    pub value: String,
+}
+
+/// The kind of claim that a run refutes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ViolationKind {
+    /// The known bits or the sign bits of a node.
+    KnownBits,
+    /// An `AssertZext`, `AssertSext` or `AssertAlign` node.
+    Assertion,
+    /// A register's recorded live-out facts.
+    LiveOut,
+    /// What the best precision assumed about a register.
+    Assumption,
+    /// An instruction's registers and immediate do not add up to its address.
+    WrongAddress,
+    /// The hardware's range check drops an access to a valid address.
+    DroppedAccess,
+    /// Combining or legalising changed the bytes that a volatile access touches, or the way to it.
+    Rewrite,
+}
+
+impl Verification {
+    /// Whether no run refuted a claim.
+    pub fn passed(&self) -> bool {
+        self.functions.iter().all(|function| function.counterexample.is_none())
+    }
+
+    /// Names the file of every function.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let files = self.functions.iter_mut().map(|it| &mut it.file);
+        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        self
+    }
+}
+
+/// Joins the results of several files that had one seed.
+impl FromIterator<Self> for Verification {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.functions.extend(part.functions);
+            all.skipped.extend(part.skipped);
+            Self { seed: part.seed, ..all }
+        })
+    }
+}
+
+impl Display for Verification {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.functions.iter().try_for_each(|function| function.fmt(f))?;
+        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        let sum = |count: fn(&Function) -> usize| self.functions.iter().map(count).sum::<usize>();
+        let (functions, runs) =
+            (Count(self.functions.len(), "function"), Count(sum(|it| it.runs as usize), "run"));
+        write!(f, "{functions}, seed {}: {} of {runs} valid", self.seed, sum(|it| it.valid_runs as usize))?;
+        match sum(|it| it.cut_runs as usize) {
+            0 => {}
+            cut => write!(f, " ({cut} stopped in a loop)")?,
+        }
+        let accesses = sum(|it| it.accesses);
+        writeln!(
+            f,
+            ", {} of {} reached",
+            accesses - sum(|it| it.unreached.len()),
+            Count(accesses, "access")
+        )?;
+        match sum(|it| it.counterexample.iter().len()) {
+            0 => paint(f, BOLD, "no fault found; this is sampling, not a proof")?,
+            faults => paint(f, RED.bold(), format_args!("{} found", Count(faults, "fault")))?,
+        }
+        writeln!(f)
+    }
+}
+
+/// Nothing, for a function whose accesses were all reached without a fault.
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let place = Place(&self.file, &self.name);
+        if let Some(counterexample) = &self.counterexample {
+            paint(f, BOLD, place)?;
+            f.write_str(": ")?;
+            return counterexample.fmt(f);
+        }
+        if self.valid_runs == 0 {
+            return writeln!(f, "{place}: not checked: no run was free of undefined behaviour");
+        }
+        if self.unreached.is_empty() {
+            return Ok(());
+        }
+        let (all, lines) =
+            (Count(self.accesses, "access"), Lines::of(self.unreached.iter().map(|it| it.line)));
+        writeln!(f, "{place}: {} of {all} never reached with a valid address{lines}", self.unreached.len())
+    }
+}
+
+impl Display for Counterexample {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        paint(f, RED, Word(self.kind))?;
+        writeln!(f, "{}", Lines::of([self.line]))?;
+        self.inputs.iter().try_for_each(|it| writeln!(f, "  input  {} = {}", Plain(&it.name), it.value))?;
+        writeln!(
+            f,
+            "  input  {} 0",
+            if self.inputs.is_empty() { "every input is" } else { "every other input is" }
+        )?;
+        if self.path.len() > 1 {
+            let (left_out, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_BLOCKS));
+            let gap = if left_out.is_empty() { "" } else { "..., " };
+            writeln!(f, "  path   {gap}%{}", Plain(&shown.join(", %")))?;
+        }
+        let width = self.steps.iter().map(|step| step.name.len()).max().unwrap_or(0).min(64);
+        self.steps.iter().try_for_each(|it| writeln!(f, "  node   {:width$}  ; {}", it.name, it.value))?;
+        writeln!(f, "  fault  {}\n", textwrap::wrap(&self.why, WIDTH).join("\n         "))
+    }
+}
