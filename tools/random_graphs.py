@@ -11,6 +11,11 @@ import random
 import sys
 from collections.abc import Callable
 
+
+def one_of(r: random.Random, choices: list[Callable[[], str]]) -> str:
+    return r.choice(choices)()
+
+
 BINARY = ["add", "add nuw", "add nsw", "sub", "sub nsw", "mul", "mulhu", "mulhs", "udiv", "sdiv", "urem", "srem",
           "and", "and", "or", "xor", "umin", "umax", "smin", "smax", "abdu", "abds", "uaddsat", "usubsat"]
 
@@ -30,21 +35,20 @@ def chains(r: random.Random) -> str:
         return f"ValueType:ch:i{r.randint(2, width - 1)}"
 
     def other() -> str:
-        return r.choice([
+        return one_of(r, [
             lambda: f"Constant:i{width}<{r.choice([3, 4, 12, 255, 1000, 4092, -4, -256])}>",
             lambda: emit(f"AssertZext {leaf()}, {narrow()}"),
             lambda: emit(f"AssertSext {leaf()}, {narrow()}"),
             lambda: emit(f"shl {leaf()}, Constant:i32<{r.randint(1, 8)}>"),
-        ])()
+        ])
 
     def amount() -> str:
         if r.random() < 0.7:
             return f"Constant:i32<{r.randint(1, width // 2)}>"
         return emit(f"and {leaf(32)}, Constant:i32<{r.choice([3, 6, 7])}>", "i32")
 
-    top = emit(f"{r.choice(['AssertZext', 'AssertSext'])} {leaf()}, {narrow()}")
-    for _ in range(r.randint(2, 10)):
-        top = r.choice([
+    def step(top: str) -> str:
+        return one_of(r, [
             lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
             lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
             lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
@@ -53,7 +57,11 @@ def chains(r: random.Random) -> str:
             lambda: emit(f"sign_extend_inreg {top}, {narrow()}"),
             lambda: emit(f"select {leaf(1)}, {top}, {other()}"),
             lambda: emit(f"{r.choice(['zero', 'sign'])}_extend {emit(f'truncate {top}', f'i{width // 2}')}"),
-        ])()
+        ])
+
+    top = emit(f"{r.choice(['AssertZext', 'AssertSext'])} {leaf()}, {narrow()}")
+    for _ in range(r.randint(2, 10)):
+        top = step(top)
     return "\n".join(lines) + "\n"
 
 
@@ -103,14 +111,14 @@ class Graph:
             return f"{r.choice(['undef', 'poison'])}:{ty}"
         if lanes and r.random() < 0.7:
             return self.emit(ty, "BUILD_VECTOR " + ", ".join(self.value(bits, 0, 0) for _ in range(lanes)))
-        return r.choice([
+        return one_of(r, [
             lambda: self.splat(self.constant(bits), bits, lanes),
             lambda: self.splat(self.constant(bits), bits, lanes),
             lambda: self.register(ty),
             lambda: self.load(bits, lanes),
             lambda: self.emit(ty, f"Assert{r.choice('ZS')}ext {self.register(ty)}, ValueType:ch:i{r.randint(1, bits)}"),
             lambda: self.emit(ty, f"{r.choice(['and', 'or'])} {self.register(ty)}, {self.splat(self.constant(bits), bits, lanes)}"),
-        ])()
+        ])
 
     def splat(self, scalar: str, bits: int, lanes: int) -> str:
         return self.emit(type_name(bits, lanes), "BUILD_VECTOR " + ", ".join([scalar] * lanes)) if lanes else scalar
@@ -167,7 +175,10 @@ class Graph:
             lambda: f"setcc {pair(other)}, set{r.choice(PREDICATES)}:ch",
         ]
         if bits >= 8 and bits % 2 == 0 and not lanes:
-            choices += [lambda: r.choice([lambda: f"build_pair {pair(bits // 2)}", lambda: f"AssertAlign<{1 << r.randint(0, 4)}> {deep()}"])()]
+            choices += [lambda: one_of(r, [
+                lambda: f"build_pair {pair(bits // 2)}",
+                lambda: f"AssertAlign<{1 << r.randint(0, 4)}> {deep()}",
+            ])]
         return choices
 
     def rearranging(self, bits: int, lanes: int, depth: int) -> list[Callable[[], str]]:

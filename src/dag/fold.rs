@@ -196,6 +196,7 @@ impl<'a> Dag<'a> {
         }
         self.fold_identity(opcode, ty, a, b)
             .or_else(|| self.fold_undefined(opcode, ty, a, b))
+            .or_else(|| self.divides_by_zero(opcode, b).then(|| self.undef(ty)))
             .or_else(|| self.fold_constants(opcode, ty, &[a, b], Attr::None))
     }
 
@@ -213,12 +214,6 @@ impl<'a> Dag<'a> {
             _ if is_shift && self.is_zero_splat(a) => return Some(a),
             _ if is_shift && self.is_beyond(b, width) => return Some(self.undef(ty)),
             Shl | Srl | Sra | Rotl | Rotr if width == 1 || self.is_zero_splat(b) => return Some(a),
-            UDiv | SDiv | URem | SRem if self.is_undef(b) => return Some(self.poison(ty)),
-            UDiv | SDiv | URem | SRem
-                if self.any_lane(b, |lane| self.is_undef(lane) || self.is_zero_splat(lane)) =>
-            {
-                return Some(self.undef(ty));
-            }
             _ if width > 1 => return None,
             Add | Sub | AbdU | AbdS => Xor,
             Mul | UMin | SMax => And,
@@ -231,6 +226,11 @@ impl<'a> Dag<'a> {
             _ => return None,
         };
         Some(self.get(logic, ty, &[a, b], Attr::None, Flags::empty()))
+    }
+
+    fn divides_by_zero(&self, opcode: Opcode, divisor: Value) -> bool {
+        matches!(opcode, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
+            && self.any_lane(divisor, |lane| self.is_undef(lane) || self.is_zero_splat(lane))
     }
 
     /// Whether `test` holds of a scalar, or of some lane of a constant vector.
@@ -253,6 +253,7 @@ impl<'a> Dag<'a> {
         Some(match opcode {
             MulHU | MulHS | Rotl | Rotr | AbdU | AbdS => return None,
             _ if self[a].opcode == Poison || self[b].opcode == Poison => self.poison(ty),
+            UDiv | SDiv | URem | SRem if self.is_undef(b) => self.poison(ty),
             Xor if a == b => self.constant(0, ty),
             _ if a == b => a,
             Add | Sub | Xor => self.undef(ty),

@@ -13,6 +13,9 @@ use crate::{Error, Result};
 /// A dump does not show the size of the work group, so it may be the largest.
 const LAST_WORK_ITEM: u64 = 1023;
 
+/// A node's opcode, its attribute, and the operands that are not part of that.
+type Modelled<'l, 'a> = (Opcode, Attr<'a>, &'l [Item<'a>]);
+
 struct Reader<'a> {
     arena: &'a Bump,
     subtarget: Subtarget,
@@ -114,12 +117,8 @@ impl<'a> Reader<'a> {
         Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range })
     }
 
-    /// The opcode, the attribute and the operands that remain, unless the node is opaque.
-    fn modelled<'l>(
-        &self,
-        line: &'l Line<'a>,
-        types: &[Type],
-    ) -> Result<Option<(Opcode, Attr<'a>, &'l [Item<'a>])>, String> {
+    /// `None` if the node is opaque.
+    fn modelled<'l>(&self, line: &'l Line<'a>, types: &[Type]) -> Result<Option<Modelled<'l, 'a>>, String> {
         use Opcode::*;
         // A node that gives only a chain has no facts, and passes none on.
         let Some(opcode) = opcode_of(line.operation).filter(|_| types[0].bits() > 0) else { return Ok(None) };

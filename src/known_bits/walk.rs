@@ -111,6 +111,15 @@ impl Walk {
         }
     }
 
+    #[cold]
+    fn locate_lanes(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
+        if lanes.len() < dag.ty(value).lanes() as usize && hops < MOST_HOPS {
+            self.remembering(dag, value, lanes, remaining, hops + 1)
+        } else {
+            self.locate(dag, value, remaining)
+        }
+    }
+
     /// An answer that is kept whatever it is. An empty list of lanes stands for all.
     #[inline(never)]
     fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
@@ -226,10 +235,10 @@ impl Visit<'_, '_> {
     #[inline(always)]
     pub fn operand<W: Word>(&mut self, index: usize) -> Facts<Known<W>> {
         let value = self.node.operands()[index];
-        let place = match self.walk.memo.find(value, self.below) {
-            _ if self.lanes.is_some() => self.locate_lanes(value, self.lanes),
-            Some(place) => place,
-            None => self.walk.compute::<W>(self.dag, value, self.below),
+        let place = match (self.lanes, self.walk.memo.find(value, self.below)) {
+            (Some(lanes), _) => self.walk.locate_lanes(self.dag, value, lanes, self.below, self.hops),
+            (None, Some(place)) => place,
+            (None, None) => self.walk.compute::<W>(self.dag, value, self.below),
         };
         self.reach.include(self.walk.memo.entry(place).reach);
         self.walk.memo.get(place)
@@ -245,23 +254,12 @@ impl Visit<'_, '_> {
     /// The answer about any value one step down.
     #[inline(always)]
     pub fn locate(&mut self, value: Value, lanes: Lanes) -> Place {
-        let place = if lanes.is_some() {
-            self.locate_lanes(value, lanes)
-        } else {
-            self.walk.locate(self.dag, value, self.below)
+        let place = match lanes {
+            Some(lanes) => self.walk.locate_lanes(self.dag, value, lanes, self.below, self.hops),
+            None => self.walk.locate(self.dag, value, self.below),
         };
         self.reach.include(self.walk.memo.entry(place).reach);
         place
-    }
-
-    #[cold]
-    fn locate_lanes(&mut self, value: Value, lanes: Lanes) -> Place {
-        match lanes {
-            Some(lanes) if lanes.len() < self.dag.ty(value).lanes() as usize && self.hops < MOST_HOPS => {
-                self.walk.remembering(self.dag, value, lanes, self.below, self.hops + 1)
-            }
-            _ => self.walk.locate(self.dag, value, self.below),
-        }
     }
 }
 
