@@ -102,7 +102,7 @@ impl Display for Lines {
         match self.0.len() {
             0 => Ok(()),
             1 => write!(f, " at line {}", shown[0]),
-            ..=Self::SHOWN => write!(f, " at lines {}", shown.join(", ")),
+            2..=Self::SHOWN => write!(f, " at lines {}", shown.join(", ")),
             all => write!(f, " at lines {} and {} more", shown.join(", "), all - Self::SHOWN),
         }
     }
