@@ -7,7 +7,7 @@ use super::remedy::{self, Missed};
 use super::rule::rule;
 use super::trace::Tracer;
 use crate::api::{Unit, access, node_text};
-use crate::dag::{Attr, Dag, Value};
+use crate::dag::{Dag, Value};
 use crate::known_bits::KnownBits;
 use crate::lowering::Role;
 use crate::pipeline::Compiled;
@@ -105,7 +105,7 @@ impl Describer<'_, '_, '_> {
     fn lost(&mut self, loss: Loss) -> Lost {
         let place = Place { block: loss.block, value: loss.node.result(loss.result) };
         let (mut node, mut why) = (self.node(place), loss.why(self.compiled));
-        if let Attr::Reg(reg) = self.compiled.blocks[loss.block].block.dag[loss.node].attr() {
+        if let Some(reg) = loss.reg {
             let register = self.compiled.frame.registers[reg.0 as usize];
             if register.role == Role::Phi {
                 // The node has the line of the phi's first user.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::dag::{Attr, NodeId, Opcode, Value};
+use crate::dag::{Attr, NodeId, Opcode, Reg, Value};
 use crate::known_bits::Known64;
 use crate::pipeline::Compiled;
 use crate::report::text::{Count, Plain};
@@ -61,6 +61,8 @@ pub(crate) struct Loss {
     /// Which of its results has the bit.
     pub result: u32,
     pub kind: LossKind,
+    /// The register that does not carry the bit: the one that the node reads, or a phi's input.
+    pub reg: Option<Reg>,
     /// What was known before the loss, if the bit was.
     pub had: Option<Known64>,
     /// For a register copy, the value that was written to the register.

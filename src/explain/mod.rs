@@ -4,6 +4,7 @@ mod group;
 mod loss;
 mod remedy;
 mod rule;
+mod sources;
 mod trace;
 
 pub use loss::LossKind;

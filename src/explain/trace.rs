@@ -8,19 +8,32 @@
 use hashbrown::HashMap;
 
 use super::loss::{Loss, LossKind, Place};
+use super::sources::sources;
 use crate::Options;
-use crate::dag::{Attr, Dag, Opcode, Reg, Value};
+use crate::dag::{Attr, Dag, Opcode, Reg};
 use crate::known_bits::{Analysis, Known64, Precision};
 use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
 use crate::pipeline::Compiled;
 use crate::select::{Reason, Selected};
 
-/// One bit of a value, which is wanted to be zero.
-type Need = (Place, u32);
+/// One bit that is wanted to be zero.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Need {
+    Value(Place, u32),
+    Register(Reg, u32),
+}
 
+#[derive(Clone, Copy)]
 enum Step {
     To(Need),
     Lost(Loss),
+    /// A register does not carry the bit, so it is lost at whichever node reads that.
+    NotCarried {
+        reg: Reg,
+        kind: LossKind,
+        had: Option<Known64>,
+        written: Option<Place>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +46,7 @@ enum Writer<'c> {
 pub(crate) struct Tracer<'c, 'a> {
     compiled: &'c Compiled<'a>,
     max_depth: u32,
+    precision: Precision,
     selector: Analysis,
     best: Analysis,
     /// For each block that has been asked about, the best facts of each node.
@@ -40,7 +54,10 @@ pub(crate) struct Tracer<'c, 'a> {
     writers: HashMap<Reg, Writer<'c>>,
     /// The place in `compiled.blocks` of each block index.
     places: HashMap<u32, usize>,
-    found: HashMap<Need, Loss>,
+    /// What the inputs of each phi share, once one has been asked about.
+    phis: HashMap<Reg, Known64>,
+    /// The last step of the trace from each need that has been passed.
+    found: HashMap<Need, Step>,
 }
 
 fn is_zero(known: Known64, bit: u32) -> bool {
@@ -59,11 +76,13 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Self {
             compiled,
             max_depth: options.max_depth,
+            precision: options.precision,
             selector: compiled.analysis(options),
             best: compiled.analysis(&Options { precision: Precision::Best, ..options.clone() }),
             guides: vec![Vec::new(); compiled.blocks.len()],
             writers,
             places,
+            phis: HashMap::new(),
             found: HashMap::new(),
         }
     }
@@ -77,29 +96,39 @@ impl<'c, 'a> Tracer<'c, 'a> {
             }
             Reason::OrMayOverlap => {
                 let &[base, offset] = dag[dag[access.node].address()?].operands() else { return None };
-                let overlap = dag.as_constant(offset)? & !self.selector.word_at(dag, base, 0).zero;
+                let overlap = dag.as_constant(offset)? & !self.seen(Place { block, value: base }).zero;
                 (base, overlap.checked_ilog2()?)
             }
             _ => return None,
         };
-        let (mut need, mut path) = ((Place { block, value }, bit), Vec::new());
-        let loss = loop {
-            if let Some(&loss) = self.found.get(&need) {
-                break loss;
+        let (start, mut path) = (Place { block, value }, Vec::new());
+        let mut step = Step::To(Need::Value(start, bit));
+        while let Step::To(need) = step {
+            // Only IR that uses a value before defining it can lead back to a step in progress.
+            step = self.found.get(&need).copied().unwrap_or_else(|| {
+                self.found.insert(need, Step::Lost(loss_at(start, LossKind::Opaque)));
+                path.push(need);
+                match need {
+                    Need::Value(place, bit) => self.step(place, bit),
+                    Need::Register(reg, bit) => self.cross(reg, bit),
+                }
+            });
+        }
+        for need in path.into_iter().rev() {
+            if let (Need::Value(read, _), Step::NotCarried { reg, kind, had, written }) = (need, step) {
+                step = Step::Lost(Loss { reg: Some(reg), had, written, ..loss_at(read, kind) });
             }
-            path.push(need);
-            match self.step(need) {
-                Step::To(next) => need = next,
-                Step::Lost(loss) => break loss,
-            }
-        };
-        self.found.extend(path.into_iter().map(|need| (need, loss)));
-        Some(loss)
+            self.found.insert(need, step);
+        }
+        if let Step::Lost(loss) = step { Some(loss) } else { None }
     }
 
     /// What the selector knows of an integer of at most 64 bits.
     pub(super) fn seen(&mut self, place: Place) -> Known64 {
-        self.selector.word_at(self.dag(place.block), place.value, 0)
+        match self.precision {
+            Precision::Llvm => self.selector.word_at(self.dag(place.block), place.value, 0),
+            Precision::Best => self.guide(place),
+        }
     }
 
     fn dag(&self, block: usize) -> &'c Dag<'a> {
@@ -122,14 +151,14 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
     }
 
-    fn step(&mut self, (place, bit): Need) -> Step {
+    fn step(&mut self, place: Place, bit: u32) -> Step {
         if is_zero(self.guide(place), bit) {
             return Step::Lost(self.out_of_reach(place));
         }
         let dag = self.dag(place.block);
         let node = &dag[place.value];
         if let (Opcode::CopyFromReg, Attr::Reg(reg)) = (node.opcode(), node.attr()) {
-            return self.cross(place, reg, bit);
+            return Step::To(Need::Register(reg, bit));
         }
         for (value, bit) in sources(dag, place.value, bit) {
             let source = Place { value, ..place };
@@ -137,7 +166,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
                 && dag.as_constant(value).is_none()
                 && !is_zero(self.guide(source), bit)
             {
-                return Step::To((source, bit));
+                return Step::To(Need::Value(source, bit));
             }
         }
         Step::Lost(loss_at(
@@ -176,10 +205,11 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Loss { had: Some(self.guide(place)), ..loss_at(place, LossKind::DepthLimit) }
     }
 
-    /// Steps from a `CopyFromReg` into the block that wrote the register.
-    fn cross(&mut self, read: Place, reg: Reg, bit: u32) -> Step {
-        let register = self.compiled.frame.registers[reg.0 as usize];
-        let lost = |kind, had, written| Step::Lost(Loss { had, written, ..loss_at(read, kind) });
+    /// Steps from a register to what was written to it.
+    fn cross(&mut self, reg: Reg, bit: u32) -> Step {
+        let registers = &self.compiled.frame.registers;
+        let register = registers[reg.0 as usize];
+        let lost = |kind, had, written| Step::NotCarried { reg, kind, had, written };
         let unrecorded = match register.role {
             Role::Demote => LossKind::DemoteRegister,
             _ if self.compiled.opt_level == 0 => LossKind::CopyAtO0,
@@ -187,39 +217,76 @@ impl<'c, 'a> Tracer<'c, 'a> {
             _ if register.live_out.is_none() => LossKind::NotRecorded,
             _ => LossKind::NotALeadingZero,
         };
+        let is_recorded =
+            |reg: Reg| registers[reg.0 as usize].live_out.is_some_and(|it| is_zero(it.known, bit));
         // A register that has facts, and not this one, lost it before it was written.
-        let was_never_seen = register.live_out.is_some_and(|facts| !is_zero(facts.known, bit));
+        let is_lost_earlier = register.live_out.is_some() && !is_recorded(reg);
         match self.writers.get(&reg).copied() {
             None if matches!(register.role, Role::CallResult(_)) => lost(LossKind::CallResult, None, None),
             None => lost(LossKind::Argument, None, None),
             Some(Writer::Copy(written)) => match self.guide(written) {
-                had if is_zero(had, bit) && !was_never_seen => lost(unrecorded, Some(had), Some(written)),
-                _ => Step::To((written, bit)),
+                had if is_zero(had, bit) && !is_lost_earlier => lost(unrecorded, Some(had), Some(written)),
+                _ => Step::To(Need::Value(written, bit)),
             },
-            Some(Writer::Phi(block, phi)) => {
-                if phi.incoming.iter().any(|(from, _)| self.places[from] >= block) {
-                    return lost(LossKind::LoopPhi, None, None);
+            Some(Writer::Phi(block, phi)) if self.has_back_edge(block, phi) => {
+                lost(LossKind::LoopPhi, None, None)
+            }
+            Some(Writer::Phi(_, phi)) => {
+                self.merge_phis();
+                let had = self.held(reg);
+                let mut inputs = phi.incoming.iter().filter_map(|&(_, incoming)| match incoming {
+                    Incoming::Reg(input) => Some(input),
+                    _ => None,
+                });
+                let culprit = match is_zero(had, bit) {
+                    true => inputs.find(|&input| is_lost_earlier && !is_recorded(input)),
+                    false => inputs.find(|&input| !is_zero(self.held(input), bit)),
+                };
+                match culprit {
+                    Some(input) => Step::To(Need::Register(input, bit)),
+                    None if is_zero(had, bit) => lost(unrecorded, Some(had), None),
+                    None => lost(LossKind::PhiInput, None, None),
                 }
-                let mut facts = HashMap::new();
-                for &(_, incoming) in &phi.incoming {
-                    let Incoming::Reg(input) = incoming else { continue };
-                    let recorded = self.compiled.frame.registers[input.0 as usize].live_out;
-                    let known = match (self.writers.get(&input).copied(), recorded) {
-                        (_, Some(recorded)) if is_zero(recorded.known, bit) => recorded.known,
-                        (Some(Writer::Copy(written)), _) => match self.guide(written) {
-                            known if is_zero(known, bit) && !was_never_seen => known,
-                            _ => return Step::To((written, bit)),
-                        },
-                        // The graphs have no node for a phi that only other phis read.
-                        _ if unrecorded == LossKind::NotALeadingZero => Known64::unknown(register.ty.bits()),
-                        _ => return lost(unrecorded, None, None),
-                    };
-                    facts.insert(input, Facts { known, sign_bits: 1 });
+            }
+        }
+    }
+
+    fn has_back_edge(&self, block: usize, phi: &Phi) -> bool {
+        phi.incoming.iter().any(|(from, _)| self.places[from] >= block)
+    }
+
+    /// What is known of the value that is written to a register.
+    fn held(&mut self, reg: Reg) -> Known64 {
+        match (self.writers.get(&reg).copied(), self.phis.get(&reg)) {
+            (Some(Writer::Copy(written)), _) => self.guide(written),
+            (_, Some(&known)) => known,
+            _ => Known64::unknown(self.compiled.frame.registers[reg.0 as usize].ty.bits()),
+        }
+    }
+
+    /// Fills in `phis`. Blocks are in reverse post-order, so a phi's inputs come before it.
+    fn merge_phis(&mut self) {
+        if !self.phis.is_empty() {
+            return;
+        }
+        let compiled = self.compiled;
+        let assumed: HashMap<_, _> = compiled.assumed.iter().copied().collect();
+        for (place, block) in compiled.blocks.iter().enumerate() {
+            for phi in &block.block.phis {
+                let ty = compiled.frame.registers[phi.reg.0 as usize].ty;
+                let mut facts = assumed.get(&phi.reg).copied();
+                if ty.is_word() && !self.has_back_edge(place, phi) {
+                    let inputs: HashMap<_, _> = (phi.incoming.iter())
+                        .filter_map(|&(_, incoming)| match incoming {
+                            Incoming::Reg(input) => {
+                                Some((input, Facts { known: self.held(input), sign_bits: 1 }))
+                            }
+                            _ => None,
+                        })
+                        .collect();
+                    facts = merge_phi(phi, ty.bits(), |input| inputs.get(&input).copied());
                 }
-                match merge_phi(phi, register.ty.bits(), |input| facts.get(&input).copied()) {
-                    Some(had) if is_zero(had.known, bit) => lost(unrecorded, Some(had.known), None),
-                    _ => lost(LossKind::PhiInput, None, None),
-                }
+                self.phis.extend(facts.map(|facts| (phi.reg, facts.known)));
             }
         }
     }
@@ -231,39 +298,8 @@ fn loss_at(place: Place, kind: LossKind) -> Loss {
         node: place.value.node,
         result: place.value.result,
         kind,
+        reg: None,
         had: None,
         written: None,
     }
-}
-
-/// The bits of operands that would have to be zero for `bit` of `value` to be.
-fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
-    use Opcode::*;
-    let node = &dag[value];
-    let operands = node.operands();
-    let width = |index: usize| dag.ty(operands[index]).bits();
-    let amount = || dag.as_constant(operands[1]).map_or(0, |amount| amount.min(64) as u32);
-    let first = |bit: Option<u32>| bit.filter(|&bit| bit < width(0)).map(|bit| (operands[0], bit));
-    let same_bit = |operands: &[Value]| operands.iter().map(|&operand| (operand, bit)).collect();
-    Vec::from_iter(match (node.opcode(), node.attr()) {
-        (
-            Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | UMin3 | UMax3 | UMed3
-            | SMin3 | SMax3 | SMed3,
-            _,
-        ) => {
-            let is_as_wide = operands.iter().all(|&operand| dag.ty(operand) == dag.ty(value));
-            return if is_as_wide { same_bit(operands) } else { Vec::new() };
-        }
-        (Select | MbcntLo | MbcntHi, _) => return same_bit(&operands[1..]),
-        (AssertZext | AssertAlign | Freeze | Truncate | ZeroExtend | AnyExtend | SDiv | SRem, _) => {
-            first(Some(bit))
-        }
-        (AssertSext | SignExtendInReg, Attr::From(from)) => first(Some(bit.min(from - 1))),
-        (SignExtend, _) => first(Some(bit.min(width(0) - 1))),
-        (Shl, _) => first(bit.checked_sub(amount())),
-        (Srl, _) => first(Some(bit + amount())),
-        (Sra, _) => first(Some((bit + amount()).min(width(0) - 1))),
-        (Slice, Attr::Int(start)) => first(Some(bit + start as u32)),
-        _ => None,
-    })
 }

@@ -53,6 +53,12 @@ fn remedies(group: &Value) -> Vec<&str> {
      %base = ptrtoint ptr addrspace(5) %p to i32",
     "", "pointer-phi", 8, &["--precision best"]
 )]
+#[case::through_two_phis(
+    "%v = load i32, ptr addrspace(1) %g \n br i1 %c, label %a, label %b \n a: \n br label %b \n b:
+     %first = phi i32 [1, %entry], [%v, %a] \n br i1 %c, label %d, label %e \n d: \n br label %e \n e:
+     %base = phi i32 [2, %b], [%first, %d]",
+    "", "load", 2, &[]
+)]
 fn names_the_loss(
     #[case] body: &str,
     #[case] flags: &str,
