@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Record the private accesses that real LLVM selects for corpus/*.ll: record_corpus.py 22|24
+"""Record the private accesses that real LLVM selects for the corpus: record_corpus.py 22|24
 
 Rewrites corpus/records/llvmN.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
 its IR passes first, so only its return stores are recorded.
@@ -15,6 +15,7 @@ from llvm_accesses import select
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
 SETTINGS = [("tahiti", 2), ("fiji", 0), ("fiji", 2), ("gfx900", 2), ("gfx1100", 2)]
+FILES = {22: ("*.ll", "functions/*.ll"), 24: ("*.ll",)}
 ORIGINS = {22: ("return", "ir"), 24: ("return",)}
 HEADER = "# Written by tools/record_corpus.py. FILE CPU LEVEL FUNCTION, then BYTES@IMMEDIATE*COUNT for its accesses."
 
@@ -23,12 +24,12 @@ def main() -> None:
     if sys.argv[1:] not in (["22"], ["24"]):
         sys.exit(__doc__)
     llvm, lines = int(sys.argv[1]), [HEADER]
-    for file in sorted(CORPUS.glob("*.ll")):
+    for file in sorted(file for pattern in FILES[llvm] for file in CORPUS.glob(pattern)):
         for cpu, level in SETTINGS:
             for name, accesses in select(str(file), cpu, level, llvm=llvm).items():
                 counts = Counter((a["imm"], a["bytes"]) for a in accesses if a["origin"] in ORIGINS[llvm])
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]
-                lines.append(" ".join([file.name, cpu, str(level), name, *words]))
+                lines.append(" ".join([file.relative_to(CORPUS).as_posix(), cpu, str(level), name, *words]))
     (CORPUS / "records" / f"llvm{llvm}.txt").write_text("\n".join(lines) + "\n")
 
 

@@ -1,10 +1,13 @@
 //! The library's entry points: IR text in, an owned report out.
 
+mod address;
 mod functions;
 mod graphs;
 
 pub(crate) use functions::{Unit, access, each_function};
 pub(crate) use graphs::node_text;
+pub use address::{Selection, select};
+pub(crate) use functions::each_function;
 
 use crate::report::text::SourceLines;
 use crate::report::viewer::View;

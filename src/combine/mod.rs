@@ -17,6 +17,8 @@ mod pattern;
 mod reassociate;
 mod redundant;
 mod shift;
+#[cfg(test)]
+mod tests;
 mod worklist;
 
 use pattern::Op;

@@ -71,7 +71,7 @@ impl Selector<'_, '_> {
         let dag = self.dag;
         let is_private =
             |id: &NodeId| !dag[*id].is_removed() && dag[*id].memory().is_some_and(|m| m.space == PRIVATE);
-        let form = if self.target.uses_flat_scratch() { Form::Scratch } else { Form::Mubuf };
+        let form = self.form();
         let mut accesses: Vec<_> =
             dag.ids().filter(is_private).filter_map(|id| Some((id, dag[id].address()?))).collect();
         accesses.sort_by_cached_key(|&(id, address)| {
@@ -81,6 +81,10 @@ impl Selector<'_, '_> {
             .into_iter()
             .map(|(node, address)| Selected { node, form, addressing: self.select(address) })
             .collect()
+    }
+
+    pub fn form(&self) -> Form {
+        if self.target.uses_flat_scratch() { Form::Scratch } else { Form::Mubuf }
     }
 
     pub fn select(&mut self, address: Value) -> Addressing {

@@ -1,0 +1,50 @@
+//! Address selection on a graph that was built by hand.
+
+use crate::dag::{Dag, I32, Value};
+use crate::known_bits::Analysis;
+use crate::select::Selector;
+use crate::target::Subtarget;
+use crate::{Error, Form, Options, Reason, Result};
+
+/// How an access to one address is selected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The family of instructions.
+    pub form: Form,
+    /// The offset in the instruction; 0 if nothing folds.
+    pub imm: i64,
+    /// The rule that decided `imm`.
+    pub reason: Reason,
+}
+
+/// Tells whether a private access to `address` folds its offset. The graph is taken as it is.
+///
+/// ```
+/// use bitdag::dag::{Dag, I32, Reg};
+///
+/// let arena = bumpalo::Bump::new();
+/// let mut dag = Dag::new(&arena);
+/// let incoming = dag.copy_from_reg(dag.entry(), Reg(0), I32);
+/// let base = dag.assert_zext(incoming, 17);
+/// let twelve = dag.constant(12, I32);
+/// let (bounded, unbounded) = (dag.add(base, twelve), dag.add(incoming, twelve));
+///
+/// let fiji = bitdag::Options::default();
+/// assert_eq!(bitdag::select(&dag, bounded, &fiji)?.imm, 12);
+/// assert_eq!(bitdag::select(&dag, unbounded, &fiji)?.reason, bitdag::Reason::BaseMayBeNegative);
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// If `address` is not an `i32`.
+pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection> {
+    if dag.ty(address) != I32 {
+        return Err(Error::new(format!("a private address is an i32, and {address} is {}", dag.ty(address))));
+    }
+    let target = &Subtarget::new(options.cpu, false, &[&options.features]);
+    let analysis = &mut Analysis::new(options.precision).with_max_depth(options.max_depth);
+    let mut selector = Selector { dag, target, analysis, sign_check: options.sign_check };
+    let addressing = selector.select(address);
+    Ok(Selection { form: selector.form(), imm: addressing.imm, reason: addressing.reason })
+}

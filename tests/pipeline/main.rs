@@ -1,0 +1,32 @@
+//! The pipeline through the library's entry points, against LLVM's recorded answers and the design.
+
+mod best;
+mod cases;
+mod limits;
+mod records;
+mod sret;
+mod targets;
+
+use bitdag::Options;
+
+fn options(cpu: &str, sret: &str, opt_level: u8) -> Options {
+    let mut options = Options::default();
+    options.cpu = cpu.parse().unwrap();
+    options.sret = sret.parse().unwrap();
+    options.opt_level = opt_level;
+    options
+}
+
+/// The immediates of a text's first function, in program order.
+fn immediates(text: &str, options: &Options) -> Vec<i64> {
+    bitdag::fold(text, options).unwrap().functions[0].accesses.iter().map(|access| access.imm).collect()
+}
+
+/// A function that loads and returns a value of this type.
+fn returning(ty: &str) -> String {
+    format!("define {ty} @f(ptr addrspace(1) %p) {{\n  %v = load {ty}, ptr addrspace(1) %p\n  ret {ty} %v\n}}\n")
+}
+
+fn read(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
