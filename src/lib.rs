@@ -29,7 +29,7 @@ mod select;
 mod target;
 mod verify;
 
-pub use api::{Selection, select, compare, dump, fold};
+pub use api::{Selection, compare, dump, fold, select};
 pub use diff::diff;
 pub use error::{Error, Result};
 pub use explain::explain;

@@ -2,7 +2,8 @@
 """Record the private accesses that real LLVM selects for the corpus: record_corpus.py 22|24
 
 Rewrites corpus/records/llvmN.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
-its IR passes first, so only its return stores are recorded.
+its IR passes first, so only its return stores are recorded, and only of the functions whose
+stores both versions split alike, since their calling conventions differ a little.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from llvm_accesses import select
 
@@ -20,13 +22,20 @@ ORIGINS = {22: ("return", "ir"), 24: ("return",)}
 HEADER = "# Written by tools/record_corpus.py. FILE CPU LEVEL FUNCTION, then BYTES@IMMEDIATE*COUNT for its accesses."
 
 
+def return_sizes(accesses: list[dict[str, Any]]) -> Counter[int]:
+    return Counter(access["bytes"] for access in accesses if access["origin"] == "return")
+
+
 def main() -> None:
     if sys.argv[1:] not in (["22"], ["24"]):
         sys.exit(__doc__)
     llvm, lines = int(sys.argv[1]), [HEADER]
     for file in sorted(file for pattern in FILES[llvm] for file in CORPUS.glob(pattern)):
         for cpu, level in SETTINGS:
+            before = select(str(file), cpu, level)
             for name, accesses in select(str(file), cpu, level, llvm=llvm).items():
+                if llvm == 24 and return_sizes(accesses) != return_sizes(before[name]):
+                    continue
                 counts = Counter((a["imm"], a["bytes"]) for a in accesses if a["origin"] in ORIGINS[llvm])
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]
                 lines.append(" ".join([file.relative_to(CORPUS).as_posix(), cpu, str(level), name, *words]))

@@ -1,7 +1,7 @@
 //! Rules for one load or store, and for the pieces of values that they move.
 
 use super::{Combiner, Phase};
-use crate::dag::{Attr, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Attr, Dag, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
 
 pub(super) fn load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     drop_unused_load(combiner, id).or_else(|| pull_offset_out_of_shift(combiner, id))
@@ -9,6 +9,7 @@ pub(super) fn load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
 
 pub(super) fn store(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     drop_undefined_store(combiner, id)
+        .or_else(|| drop_store_of_own_load(combiner, id))
         .or_else(|| store_only_inserted_lane(combiner, id))
         .or_else(|| pull_offset_out_of_shift(combiner, id))
 }
@@ -44,6 +45,23 @@ fn drop_undefined_store(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     (!memory.volatile && combiner.dag.is_undef(operands[1])).then_some(operands[0])
 }
 
+/// Storing what was just loaded from the same place changes nothing.
+fn drop_store_of_own_load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
+    let stored = combiner.dag[id].operands()[1];
+    follows_load_of(combiner.dag, id, stored).then(|| stored.node.result(1))
+}
+
+/// Whether a plain private store comes straight after `load`, of the same type and address.
+fn follows_load_of(dag: &Dag, store: NodeId, load: Value) -> bool {
+    let place = |id: NodeId| {
+        let memory = dag[id].memory().filter(|memory| memory.space == PRIVATE && !memory.volatile)?;
+        Some((dag[id].address(), memory.ty))
+    };
+    dag[store].operands()[0] == load.node.result(1)
+        && place(store).is_some()
+        && place(store) == place(load.node)
+}
+
 /// Loading a vector, changing one lane and storing it back at once is storing that lane.
 fn store_only_inserted_lane(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     let dag = &mut *combiner.dag;
@@ -52,13 +70,9 @@ fn store_only_inserted_lane(combiner: &mut Combiner, id: NodeId) -> Option<Value
     else {
         return None;
     };
-    let is_round_trip = dag[vector].address() == Some(address)
-        && dag[vector].memory()?.ty == memory.ty
-        && chain == vector.node.result(1);
-    let is_plain = memory.space == PRIVATE && !memory.volatile && !dag[vector].memory()?.volatile;
     let (ty, index) =
         (dag.ty(lane), dag.as_constant(index).filter(|&index| index < memory.ty.lanes().into())?);
-    (is_round_trip && is_plain && dag.has_one_use(stored) && ty.bits().is_multiple_of(8)).then(|| {
+    (follows_load_of(dag, id, vector) && dag.has_one_use(stored) && ty.bits().is_multiple_of(8)).then(|| {
         let offset = index * u64::from(ty.bytes());
         let address = combiner.build_constant(Opcode::Add, address, offset);
         combiner.dag.store(chain, lane, address, memory.part(offset, ty))

@@ -128,7 +128,6 @@ impl Combiner<'_, '_> {
                 self.merge_group(stores, first_prepared, &effects);
             }
         }
-        self.drain();
     }
 
     fn merge_group(&mut self, mut stores: Vec<Store>, first_prepared: usize, effects: &[Effect]) {

@@ -12,7 +12,12 @@ use crate::target::{Cpu, Subtarget};
 const VARIABLES: &str = "xyzuvpqw";
 
 /// Reads `(opcode.flag:type/from operands…)`; all but the opcode may be left out.
-fn read<'t>(dag: &mut Dag, words: &mut impl Iterator<Item = &'t str>, ty: Type, inputs: Option<&[u64]>) -> Option<Value> {
+fn read<'t>(
+    dag: &mut Dag,
+    words: &mut impl Iterator<Item = &'t str>,
+    ty: Type,
+    inputs: Option<&[u64]>,
+) -> Option<Value> {
     let word = words.next().filter(|&word| word != ")")?;
     if let Ok(number) = word.parse::<i64>() {
         return Some(dag.constant(number as u64, ty));
@@ -22,7 +27,13 @@ fn read<'t>(dag: &mut Dag, words: &mut impl Iterator<Item = &'t str>, ty: Type, 
         let flags = if index < 3 { Flags::VARIES } else { Flags::empty() };
         return Some(match inputs {
             Some(inputs) => dag.constant(inputs[index], ty),
-            None => dag.make(Opcode::CopyFromReg, &[ty, CHAIN], &[dag.entry()], Attr::Reg(Reg(index as u32)), flags),
+            None => dag.make(
+                Opcode::CopyFromReg,
+                &[ty, CHAIN],
+                &[dag.entry()],
+                Attr::Reg(Reg(index as u32)),
+                flags,
+            ),
         });
     }
     let head = words.next()?;
@@ -30,11 +41,16 @@ fn read<'t>(dag: &mut Dag, words: &mut impl Iterator<Item = &'t str>, ty: Type, 
     let opcode = Opcode::from_name(head.split(['.', ':', '/']).next()?).unwrap();
     let mut operands: Vec<Value> = Vec::new();
     loop {
-        let like = operands.last().map(|&last| dag.ty(last)).filter(|&ty| ty != I1 && opcode != Opcode::Shl && opcode != Opcode::Srl);
+        let like = operands
+            .last()
+            .map(|&last| dag.ty(last))
+            .filter(|&ty| ty != I1 && opcode != Opcode::Shl && opcode != Opcode::Srl);
         let Some(operand) = read(dag, words, like.unwrap_or(I32), inputs) else { break };
         operands.push(operand);
     }
-    let ty = after(':').map_or(dag.ty(operands[usize::from(opcode == Opcode::Select)]), |bits| Type::int(bits[1..].parse().unwrap()));
+    let ty = after(':').map_or(dag.ty(operands[usize::from(opcode == Opcode::Select)]), |bits| {
+        Type::int(bits[1..].parse().unwrap())
+    });
     let attr = match opcode {
         Opcode::SetCC => Attr::Predicate(Predicate::Ult),
         _ => after('/').map_or(Attr::None, |from| Attr::From(from.parse().unwrap())),
@@ -55,7 +71,13 @@ fn print(dag: &Dag, value: Value) -> String {
         (_, Attr::Reg(reg)) => VARIABLES[reg.0 as usize..][..1].to_owned(),
         (_, attr) => {
             let operands: Vec<_> = node.operands().iter().map(|&operand| print(dag, operand)).collect();
-            format!("({} {:?} {} {attr:?} {})", node.opcode().name(), node.flags(), dag.ty(value), operands.join(" "))
+            format!(
+                "({} {:?} {} {attr:?} {})",
+                node.opcode().name(),
+                node.flags(),
+                dag.ty(value),
+                operands.join(" ")
+            )
         }
     }
 }
@@ -70,7 +92,7 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
     dag.remove_dead_nodes();
     let (target, mut analysis) = (Subtarget::new(Cpu::default(), false, &[]), Analysis::new(Precision::Llvm));
     let (before, op) = (print(&dag, value), Op::of(&dag, value).unwrap());
-    let new = rule(&mut Combiner::new(&mut dag, &mut analysis, &target, true, Phase::Built), &op);
+    let new = rule(&mut Combiner::new(&mut dag, &mut analysis, &target, true), &op);
     let after = print(&dag, new.filter(|&new| new != value).unwrap_or(dag[root].operands()[1]));
     (after != before).then_some(after)
 }
@@ -117,7 +139,11 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(divide::by_power_of_two, "(urem x 8)", "(and x 7)")]
 #[case(divide::by_multiplying, "(udiv x 12)", "(srl (mulhu x 2863311531) 3)")]
 #[case(divide::by_multiplying, "(udiv x 14)", "(srl (mulhu (srl x 1) 2454267027) 2)")]
-#[case(divide::by_multiplying, "(udiv x 7)", "(srl (add (srl (sub x (mulhu x 613566757)) 1) (mulhu x 613566757)) 2)")]
+#[case(
+    divide::by_multiplying,
+    "(udiv x 7)",
+    "(srl (add (srl (sub x (mulhu x 613566757)) 1) (mulhu x 613566757)) 2)"
+)]
 #[case(divide::remainder_from_quotient, "(urem x 3)", "(sub x (mul (srl (mulhu x 2863311531) 1) 3))")]
 #[case(choice::push_into_constant_arms, "(shl (select p 1 2) 2)", "(select p 4 8)")]
 #[case(choice::hoist_common_operation, "(select p (add x 4) (add y 4))", "(add (select p x y) 4)")]
@@ -128,7 +154,11 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(cast::take_low_piece, "(truncate:i32 (srl (build_pair:i64 x y) 32))", "y")]
 #[case(cast::narrow_operation, "(truncate:i32 (add w 4))", "(add (truncate:i32 w) 4)")]
 #[case(cast::truncation_to_mask, "(zero_extend:i32 (truncate:i8 x))", "(and x 255)")]
-#[case(cast::truncation_to_extension_in_register, "(sign_extend:i32 (truncate:i8 x))", "(sign_extend_inreg/8 x)")]
+#[case(
+    cast::truncation_to_extension_in_register,
+    "(sign_extend:i32 (truncate:i8 x))",
+    "(sign_extend_inreg/8 x)"
+)]
 #[case(cast::to_zero_extension, "(sign_extend:i64 (srl x 1))", "(zero_extend.nneg:i64 (srl x 1))")]
 #[case(cast::drop_needless_extension, "(sign_extend_inreg/8 (sra x 24))", "(sra x 24)")]
 #[case(cast::drop_needless_abs, "(abs (srl x 1))", "(srl x 1)")]
@@ -142,7 +172,11 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(demanded::simplify, "(and (or x 256) 255)", "(and x 255)")]
 #[case(demanded::simplify, "(and (sra x 4) 255)", "(and (srl x 4) 255)")]
 #[case(demanded::simplify, "(umin (srl x 24) 300)", "(srl x 24)")]
-#[case::a_change_below_voids_nuw(demanded::simplify, "(add.nuw (and (srl x 24) 255) 4)", "(add (srl x 24) 4)")]
+#[case::a_change_below_voids_nuw(
+    demanded::simplify,
+    "(add.nuw (and (srl x 24) 255) 4)",
+    "(add (srl x 24) 4)"
+)]
 fn rewrites(#[case] rule: Rule, #[case] before: &str, #[case] after: &str) {
     let arena = Bump::new();
     let mut expected = Dag::new(&arena);

@@ -1,7 +1,7 @@
 //! Applies the rules until none fires.
 
 use super::pattern::Op;
-use super::{access, rules};
+use super::{access, add, rules};
 use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
@@ -23,10 +23,15 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
-    pub fn push(&mut self, id: NodeId) {
-        if self.is_queued.len() <= id.index() {
-            self.is_queued.resize(2 * id.index() + 16, false);
+    fn make_room(&mut self, nodes: usize) {
+        if self.is_queued.len() < nodes {
+            self.is_queued.resize(nodes.next_power_of_two(), false);
         }
+    }
+
+    #[inline]
+    pub fn push(&mut self, id: NodeId) {
+        self.make_room(id.index() + 1);
         if !std::mem::replace(&mut self.is_queued[id.index()], true) {
             self.stack.push(id);
         }
@@ -37,8 +42,9 @@ impl Worklist {
     }
 }
 
+/// Combines one graph, through all its phases.
 pub(crate) struct Combiner<'c, 'a> {
-    pub(super) dag: &'c mut Dag<'a>,
+    pub dag: &'c mut Dag<'a>,
     pub(super) analysis: &'c mut Analysis,
     pub(super) target: &'c Subtarget,
     /// At `-O0` LLVM still runs its generic rules, but not the target's or those about memory.
@@ -55,13 +61,28 @@ impl<'c, 'a> Combiner<'c, 'a> {
         analysis: &'c mut Analysis,
         target: &'c Subtarget,
         optimizes: bool,
-        phase: Phase,
     ) -> Self {
-        Self { dag, analysis, target, optimizes, phase, worklist: Worklist::default(), seen: 0 }
+        let worklist = Worklist::default();
+        Self { dag, analysis, target, optimizes, phase: Phase::Built, worklist, seen: 0 }
     }
 
-    /// Combines the whole graph.
-    pub fn run(&mut self) {
+    /// Lets another pass edit the graph, and queues what it touches.
+    pub fn edit(&mut self, pass: impl FnOnce(&mut Dag<'a>, &mut dyn FnMut(NodeId))) {
+        let worklist = &mut self.worklist;
+        pass(self.dag, &mut |id| worklist.push(id));
+    }
+
+    /// Combines what is new or was touched since the last run.
+    pub fn run(&mut self, phase: Phase) {
+        self.phase = phase;
+        if phase == Phase::Legal {
+            // Only these have rules that wait for this phase.
+            for id in (0..self.seen as u32).map(NodeId) {
+                if matches!(self.dag[id].opcode(), Opcode::Truncate | Opcode::ExtractElement) {
+                    self.worklist.push(id);
+                }
+            }
+        }
         self.drain();
         if self.optimizes {
             // Forwarding a value can reveal an address, and so another access to remove.
@@ -75,18 +96,21 @@ impl<'c, 'a> Combiner<'c, 'a> {
     }
 
     /// Visits the queued and the new nodes, and whatever their rewrites touch.
-    pub fn drain(&mut self) {
+    pub(super) fn drain(&mut self) {
         self.queue_new_nodes();
         for _ in 0..MOST_VISITS_PER_NODE * self.dag.ids().len() {
             let Some(id) = self.worklist.pop() else { break };
             if self.dag[id].is_removed() {
                 continue;
             }
-            if let Some(new) = self.visit(id) {
+            let new = self.visit(id);
+            if let Some(new) = new {
                 self.replace(id.result(0), new);
-                self.worklist.push(new.node);
             }
-            self.queue_new_nodes();
+            if self.seen < self.dag.ids().len() {
+                self.queue_new_nodes();
+            }
+            new.into_iter().for_each(|new| self.worklist.push(new.node));
         }
     }
 
@@ -97,20 +121,12 @@ impl<'c, 'a> Combiner<'c, 'a> {
         for id in new.clone().rev() {
             self.dag.remove_if_unused(id, &mut |_| ());
         }
-        // The last is the replacement, which stays next in line.
-        let next = self
-            .worklist
-            .stack
-            .last()
-            .copied()
-            .filter(|next| new.len() > 0 && next.index() + new.len() >= self.seen);
-        if next.is_some() {
-            self.worklist.pop();
+        self.worklist.make_room(self.seen);
+        for id in new {
+            if !self.dag[id].is_removed() && !self.dag[id].operands().is_empty() {
+                self.worklist.push(id);
+            }
         }
-        let dag = &*self.dag;
-        new.filter(|&id| Some(id) != next && !dag[id].is_removed() && !dag[id].operands().is_empty())
-            .chain(next)
-            .for_each(|id| self.worklist.push(id));
     }
 
     pub(super) fn replace(&mut self, old: Value, new: Value) {
@@ -130,10 +146,26 @@ impl<'c, 'a> Combiner<'c, 'a> {
             _ => {}
         }
         let (rules, op) = (rules(node.opcode()), Op::of(self.dag, id.result(0))?);
+        // Most nodes are offsets from a base that no other rule can look into.
+        if op.opcode == Opcode::Add
+            && op.constant.is_some_and(|offset| offset != 0)
+            && self.is_plain_input(op.a)
+        {
+            return add::to_disjoint_or(self, &op);
+        }
         if let Some(folded) = self.refold(&op) {
             return Some(folded);
         }
         rules.iter().find_map(|rule| rule(self, &op))
+    }
+
+    fn is_plain_input(&self, value: Value) -> bool {
+        let is_register = |&value: &Value| self.dag[value].opcode() == Opcode::CopyFromReg;
+        match self.dag[value].opcode() {
+            Opcode::CopyFromReg | Opcode::FrameIndex => true,
+            Opcode::AssertZext | Opcode::BuildPair => self.dag[value].operands().iter().all(is_register),
+            _ => false,
+        }
     }
 
     /// Folds a node again, since its operands may have changed since it was built.

@@ -55,6 +55,11 @@ impl<'a> Dag<'a> {
         attr: Attr<'a>,
         flags: Flags,
     ) -> Value {
+        match types {
+            _ if !self.is_trusted || cfg!(debug_assertions) => {}
+            &[ty] => return self.get(opcode, ty, operands, attr, flags),
+            _ => return self.make(opcode, types, operands, attr, flags),
+        }
         self.node(opcode, types, operands, attr, flags).unwrap_or_else(|error| panic!("{error}"))
     }
 

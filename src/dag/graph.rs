@@ -29,6 +29,8 @@ pub struct Dag<'a> {
     identity: u64,
     /// For the few folds that depend on known bits. It is made when one first asks.
     pub(super) analysis: Option<Box<Analysis>>,
+    /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
+    pub(super) is_trusted: bool,
     /// Stamped on each new node.
     pub(crate) source: Source,
 }
@@ -96,7 +98,7 @@ pub(super) fn spread(hash: NonZeroU32) -> u64 {
 impl<'a> Dag<'a> {
     /// A graph that holds only the entry token.
     pub fn new(arena: &'a Bump) -> Self {
-        Self::with_capacity(arena, 0)
+        Self { is_trusted: false, ..Self::with_capacity(arena, 0) }
     }
 
     pub(crate) fn with_capacity(arena: &'a Bump, nodes: usize) -> Self {
@@ -110,6 +112,7 @@ impl<'a> Dag<'a> {
             generation: 0,
             analysis: None,
             identity: GRAPHS_MADE.fetch_add(1, Ordering::Relaxed),
+            is_trusted: true,
             source: Source::default(),
         };
         dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());

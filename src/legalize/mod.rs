@@ -9,13 +9,16 @@ use crate::dag::{Dag, NodeId, PRIVATE};
 use crate::target::Subtarget;
 use split::Splitter;
 
+/// Hears of each node that was edited or lost a user.
+type Touched<'t> = &'t mut dyn FnMut(NodeId);
+
 fn is_private_access(dag: &Dag, id: NodeId) -> bool {
     dag[id].memory().is_some_and(|memory| memory.space == PRIVATE) && !dag[id].is_removed()
 }
 
 /// The steps that AMDGPU takes ahead of legalisation, above `-O0`: it halves misaligned accesses
 /// and gives illegal vectors a type of 32-bit words.
-pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget) {
+pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget, touched: Touched) {
     // The pieces are new nodes, which take their turn too.
     let mut next = 0;
     while next < dag.ids().len() {
@@ -24,18 +27,18 @@ pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget) {
         if is_private_access(dag, id)
             && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::early_step)
         {
-            rewrite::access(dag, id, &pieces, target);
+            rewrite::access(dag, id, &pieces, target, touched);
         }
     }
 }
 
-pub(crate) fn legalize(dag: &mut Dag, target: &Subtarget) {
-    operations::expand(dag);
+pub(crate) fn legalize(dag: &mut Dag, target: &Subtarget, touched: Touched) {
+    operations::expand(dag, touched);
     for id in dag.ids() {
         if is_private_access(dag, id)
             && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces)
         {
-            rewrite::access(dag, id, &pieces, target);
+            rewrite::access(dag, id, &pieces, target, touched);
         }
     }
 }

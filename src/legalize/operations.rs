@@ -1,26 +1,37 @@
-//! Operations without an instruction. LLVM knows nothing about the results of their expansions.
+//! Operations that become others: those without an instruction, and intrinsics that become nodes.
 
 use smallvec::SmallVec;
 
-use crate::dag::{Attr, Dag, Flags, Opcode};
+use super::Touched;
+use crate::dag::{Attr, Dag, Flags, Opcode, Value};
 
-pub(super) fn expand(dag: &mut Dag) {
+pub(super) fn expand(dag: &mut Dag, mut touched: Touched) {
     for id in dag.ids() {
-        let (opcode, old) = (dag[id].opcode(), id.result(0));
-        if !matches!(opcode, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem | Opcode::Abs)
-            || dag[id].is_removed()
-        {
-            continue;
+        if let Some(new) = expansion(dag, id.result(0)) {
+            dag.replace(id.result(0), new, &mut touched);
         }
-        let (ty, operands) = (dag.ty(old), SmallVec::<[_; 2]>::from_slice(dag[id].operands()));
-        dag.source = dag[id].source;
-        let new = if opcode == Opcode::Abs {
-            let zero = dag.constant(0, ty);
-            let negated = dag.binary(Opcode::Sub, zero, operands[0], Flags::empty());
-            dag.binary(Opcode::SMax, operands[0], negated, Flags::empty())
-        } else {
-            dag.make(Opcode::Opaque, &[ty], &operands, Attr::Name(opcode.name()), Flags::empty())
-        };
-        dag.replace(old, new, &mut |_| ());
     }
+}
+
+fn expansion(dag: &mut Dag, value: Value) -> Option<Value> {
+    let node = &dag[value];
+    let (opcode, attr) = match (node.opcode(), node.attr()) {
+        _ if node.is_removed() => return None,
+        // LLVM knows nothing about the result of its division sequence.
+        (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem, _) => {
+            (Opcode::Opaque, Attr::Name(node.opcode().name()))
+        }
+        (Opcode::Abs, _) => (Opcode::SMax, Attr::None),
+        (Opcode::Opaque, Attr::Name(name @ ("BFE_U32" | "BFE_I32" | "PERM"))) => {
+            (Opcode::from_name(name)?, Attr::None)
+        }
+        _ => return None,
+    };
+    let (ty, mut operands) = (dag.ty(value), SmallVec::<[_; 3]>::from_slice(node.operands()));
+    dag.source = node.source;
+    if opcode == Opcode::SMax {
+        let zero = dag.constant(0, ty);
+        operands.push(dag.binary(Opcode::Sub, zero, operands[0], Flags::empty()));
+    }
+    Some(dag.get(opcode, ty, &operands, attr, Flags::empty()))
 }

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::Touched;
 use super::split::Piece;
 use crate::dag::{Dag, Flags, NodeId, Opcode, Type, Value};
 use crate::target::Subtarget;
 
-pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget) {
+pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget, mut touched: Touched) {
     let (Some(memory), Some(address)) = (dag[id].memory(), dag[id].address()) else { return };
     let chain = dag[id].operands()[0];
     let is_load = dag[id].opcode() == Opcode::Load;
@@ -36,9 +37,9 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
         let joined = dag.join(&loaded, if covered == ty.bits() { ty } else { Type::of_bits(covered) });
         let joined = resized(dag, joined, ty.bits());
         let value = dag.bitcast(joined, ty);
-        dag.replace(id.result(0), value, &mut |_| ());
+        dag.replace(id.result(0), value, &mut touched);
     }
-    dag.replace(id.result(is_load.into()), after, &mut |_| ());
+    dag.replace(id.result(is_load.into()), after, &mut touched);
 }
 
 /// A value cut or padded to a size.

@@ -39,6 +39,18 @@ fn extended_range(range: Range, assertion: Assertion) -> Option<Range> {
     }
 }
 
+/// What the range of a 64-bit integer says about its low and its high half.
+fn halved_range(range: Range) -> [Option<Range>; 2] {
+    let (first, last) = (range.start as u64, (range.end as u64).wrapping_sub(1));
+    let between = |first: u64, last: u64| {
+        let (start, end) = (first as u32, (last as u32).wrapping_add(1));
+        (start != end).then_some(Range { start: start.into(), end: end.into() })
+    };
+    let is_short = last.wrapping_sub(first) >> 32 == 0;
+    let goes_all_round = first > last && first >> 32 == last >> 32;
+    [between(first, last).filter(|_| is_short), between(first >> 32, last >> 32).filter(|_| !goes_all_round)]
+}
+
 impl Lowering<'_> {
     /// Whether reading the arguments may itself be a private access.
     pub(super) fn has_stack_arguments(&self) -> bool {
@@ -92,7 +104,7 @@ impl<'a> Builder<'_, 'a> {
                 parts.push(if in_registers == count {
                     self.receive(leaf.ty, fact, attributes, Role::Argument, diverges)
                 } else {
-                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner)
+                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner, attributes.range)
                 });
             }
             self.define(index, &parts);
@@ -114,10 +126,9 @@ impl<'a> Builder<'_, 'a> {
         diverges: bool,
     ) -> Value {
         if ty == I64 && self.function.function.convention != Convention::Kernel {
-            let range = attributes.range.filter(|range| range.start < range.end && range.end < 1 << 32);
-            let low = ValueAttributes { range, ..*attributes };
-            let high =
-                ValueAttributes { range: range.and(Some(&Range { start: 0, end: 1 })), ..Default::default() };
+            let [low, high] = attributes.range.map_or([None; 2], |&range| halved_range(range));
+            let low = ValueAttributes { range: low.as_ref(), ..*attributes };
+            let high = ValueAttributes { range: high.as_ref(), ..Default::default() };
             let halves = [low, high].map(|half| self.receive(I32, fact, &half, role, diverges));
             return self.dag.get(Opcode::BuildPair, ty, &halves, Attr::None, Flags::empty());
         }
@@ -135,7 +146,13 @@ impl<'a> Builder<'_, 'a> {
         self.resize(value, ty, Opcode::AnyExtend)
     }
 
-    fn receive_partly_on_stack(&mut self, ty: Type, in_registers: u32, assigner: &mut Assigner) -> Value {
+    fn receive_partly_on_stack(
+        &mut self,
+        ty: Type,
+        in_registers: u32,
+        assigner: &mut Assigner,
+        range: Option<&Range>,
+    ) -> Value {
         let attributes = ValueAttributes::default();
         let mut pieces = Parts::new();
         for (index, (_, piece)) in (0..).zip(self.register_pieces(ty)) {
@@ -151,7 +168,12 @@ impl<'a> Builder<'_, 'a> {
                 self.resize(loaded, piece, Opcode::AnyExtend)
             });
         }
-        self.dag.join(&pieces, ty)
+        let value = self.dag.join(&pieces, ty);
+        // On the load itself, the range would be known to LLVM's precision too.
+        range.filter(|_| ty.is_int()).map_or(value, |&range| {
+            let copy = self.dag.make(Opcode::OneOf, &[ty], &[value], Attr::Name("argument"), Flags::empty());
+            self.dag.with_range(copy, range)
+        })
     }
 
     /// The bits of a value that each of its argument registers holds, as a start and a type.

@@ -8,6 +8,7 @@ use super::types::{leaf_count, value_type};
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
 use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Slot, Source, Type, Value};
 use crate::ir::{self, Constant, Detail, Instruction, Operand};
+use crate::limits::VALUE_BYTES;
 
 /// The leaves of one IR value.
 pub(super) type Parts = SmallVec<[Value; 2]>;
@@ -28,8 +29,16 @@ impl<'l, 'a> Builder<'l, 'a> {
     pub fn new(function: &'l mut Lowering<'a>, block: u32) -> Self {
         function.parts.clear();
         function.analysis.reset();
-        let size = function.body.blocks[block as usize].instructions.len();
-        let dag = Dag::with_capacity(function.arena, 16 + 3 * size);
+        // Growing a graph moves it, so there is room for the pieces of each access from the start.
+        let nodes = |instruction: &Instruction| match (instruction.opcode, instruction.operands.first()) {
+            (ir::Opcode::Ret, Some(value)) if function.is_demoted => {
+                function.module.layout.extent(value.ty).size.min(VALUE_BYTES) as usize * 3 / 2
+            }
+            _ => 2,
+        };
+        let size: usize =
+            flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
+        let dag = Dag::with_capacity(function.arena, 16 + size);
         Self { function, chain: dag.entry(), dag, block, pending_loads: Vec::new(), exports: Vec::new() }
     }
 

@@ -288,6 +288,12 @@ impl<'a> Builder<'_, 'a> {
         };
         let (others, expected) =
             if matches!(opcode, BfeU32 | BfeI32) { (&operands[1..], I32) } else { (operands, ty) };
+        // LLVM knows nothing of these until legalisation makes them nodes.
+        let (opcode, attr) = if matches!(opcode, BfeU32 | BfeI32 | Perm) {
+            (Opaque, Attr::Name(opcode.name()))
+        } else {
+            (opcode, attr)
+        };
         (fits && others.iter().all(|&operand| self.dag.ty(operand) == expected))
             .then(|| self.dag.get(opcode, ty, operands, attr, flags))
     }

@@ -97,12 +97,13 @@ pub(crate) fn compile<'a>(
 
 /// Takes a built graph to the form that the selector sees.
 fn transform(dag: &mut Dag, analysis: &mut Analysis, target: &Subtarget, optimizes: bool) {
-    Combiner::new(dag, analysis, target, optimizes, Phase::Built).run();
+    let mut combiner = Combiner::new(dag, analysis, target, optimizes);
+    combiner.run(Phase::Built);
     if optimizes {
-        let first_prepared = dag.ids().len();
-        legalize::prepare(dag, target);
-        Combiner::new(dag, analysis, target, optimizes, Phase::Built).merge_stores(first_prepared);
+        let first_prepared = combiner.dag.ids().len();
+        combiner.edit(|dag, touched| legalize::prepare(dag, target, touched));
+        combiner.merge_stores(first_prepared);
     }
-    legalize::legalize(dag, target);
-    Combiner::new(dag, analysis, target, optimizes, Phase::Legal).run();
+    combiner.edit(|dag, touched| legalize::legalize(dag, target, touched));
+    combiner.run(Phase::Legal);
 }

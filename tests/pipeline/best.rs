@@ -33,17 +33,37 @@ fn in_both_precisions(signature: &str, body: &str) -> [i64; 2] {
 #[case::narrow_and_extended("(i8 signext range(i8 0, -128) %x)", "%base = sext i8 %x to i32", 12)]
 #[case::narrow_and_negative("(i8 signext range(i8 0, -127) %x)", "%base = sext i8 %x to i32", 0)]
 #[case::wide("(i64 range(i64 1, 9) %x)", "%base = trunc i64 %x to i32", 12)]
-#[case::wide_and_high("(i64 range(i64 0, 1099511627776) %x)", "%y = lshr i64 %x, 10\n%base = trunc i64 %y to i32", 12)]
-#[case::wide_and_negative("(i64 range(i64 -9, -1) %x)", "%y = trunc i64 %x to i32\n%base = xor i32 %y, -1", 12)]
+#[case::wide_and_high(
+    "(i64 range(i64 0, 1099511627776) %x)",
+    "%y = lshr i64 %x, 10\n%base = trunc i64 %y to i32",
+    12
+)]
+#[case::wide_and_negative(
+    "(i64 range(i64 -9, -1) %x)",
+    "%y = trunc i64 %x to i32\n%base = xor i32 %y, -1",
+    12
+)]
 #[case::on_the_stack("(<32 x i32> %many, i32 range(i32 0, 9) %base)", "", 12)]
 #[case::vector("(<2 x i32> range(i32 0, 9) %x)", "%base = extractelement <2 x i32> %x, i32 1", 12)]
 #[case::call_site("()", "%base = call range(i32 5, 99) i32 @plain()", 12)]
 #[case::metadata("()", "%base = call i32 @plain(), !range !0", 12)]
 #[case::declaration("()", "%base = call i32 @declared()", 12)]
 #[case::intrinsic("()", "%base = call range(i32 5, 99) i32 @llvm.amdgcn.workgroup.id.x()", 12)]
-#[case::work_groups(r#"() "amdgpu-max-num-workgroups"="8,1,1""#, "%base = call i32 @llvm.amdgcn.workgroup.id.x()", 12)]
-#[case::alignment("(ptr addrspace(5) align 4 %p)", "%x = ptrtoint ptr addrspace(5) %p to i32\n%base = shl i32 %x, 30", 12)]
-#[case::sret_in_a_later_block("(ptr addrspace(5) sret(i8) %p)", "br label %next\nnext:\n%base = ptrtoint ptr addrspace(5) %p to i32", 12)]
+#[case::work_groups(
+    r#"() "amdgpu-max-num-workgroups"="8,1,1""#,
+    "%base = call i32 @llvm.amdgcn.workgroup.id.x()",
+    12
+)]
+#[case::alignment(
+    "(ptr addrspace(5) align 4 %p)",
+    "%x = ptrtoint ptr addrspace(5) %p to i32\n%base = shl i32 %x, 30",
+    12
+)]
+#[case::sret_in_a_later_block(
+    "(ptr addrspace(5) sret(i8) %p)",
+    "br label %next\nnext:\n%base = ptrtoint ptr addrspace(5) %p to i32",
+    12
+)]
 fn attributes_bound_a_value(#[case] signature: &str, #[case] body: &str, #[case] best: i64) {
     let [llvm, found] = in_both_precisions(signature, body);
     assert_eq!((llvm, found), (0, best));
@@ -68,7 +88,9 @@ fn intrinsics_pass_a_value_on(#[case] call: &str, #[case] best: i64) {
 /// LLVM 22 drops an unsigned field of a small negative value, whatever the field's width.
 #[rstest]
 fn an_unsigned_field_of_a_negative_value_is_small(#[values(1, 7, 8, 16, 24, 31)] width: u32) {
-    let body = format!("%signs = ashr i32 %x, 31\n%base = call i32 @llvm.amdgcn.ubfe.i32(i32 %signs, i32 0, i32 {width})");
+    let body = format!(
+        "%signs = ashr i32 %x, 31\n%base = call i32 @llvm.amdgcn.ubfe.i32(i32 %signs, i32 0, i32 {width})"
+    );
     assert_eq!(in_both_precisions("(i32 %x)", &body), [12, 12]);
     assert_eq!(in_both_precisions("(i32 %x)", &body.replace("ubfe", "sbfe")), [0, 0]);
 }

@@ -20,7 +20,8 @@ struct Row {
 fn sorted_immediates(row: &Row, options: &Options) -> Vec<i64> {
     let report = bitdag::fold(&read(&format!("tests/pipeline/cases/{}", row.file)), options).unwrap();
     let accesses = report.function(&row.function).unwrap().accesses.iter();
-    let mut found: Vec<_> = accesses.filter(|access| access.origin != Some(Origin::Frame)).map(|access| access.imm).collect();
+    let mut found: Vec<_> =
+        accesses.filter(|access| access.origin != Some(Origin::Frame)).map(|access| access.imm).collect();
     found.sort_unstable();
     found
 }

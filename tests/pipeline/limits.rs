@@ -35,7 +35,8 @@ fn a_long_chain_of_values_and_blocks(#[values(Precision::Llvm, Precision::Best)]
     let mut text = String::from("define void @f(i32 %v0) {\n");
     for step in 0..20_000 {
         let block = if step % 4 == 0 { format!("br label %b{step}\nb{step}:\n") } else { String::new() };
-        writeln!(text, "{block}%v{} = {} i32 %v{step}, %v0", step + 1, ["mul", "xor", "sub"][step % 3]).unwrap();
+        writeln!(text, "{block}%v{} = {} i32 %v{step}, %v0", step + 1, ["mul", "xor", "sub"][step % 3])
+            .unwrap();
     }
     text += "%low = and i32 %v20000, 255\n%base = inttoptr i32 %low to ptr addrspace(5)
         %at = getelementptr i8, ptr addrspace(5) %base, i32 260\nstore i8 0, ptr addrspace(5) %at\nret void\n}";

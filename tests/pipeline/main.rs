@@ -24,7 +24,9 @@ fn immediates(text: &str, options: &Options) -> Vec<i64> {
 
 /// A function that loads and returns a value of this type.
 fn returning(ty: &str) -> String {
-    format!("define {ty} @f(ptr addrspace(1) %p) {{\n  %v = load {ty}, ptr addrspace(1) %p\n  ret {ty} %v\n}}\n")
+    format!(
+        "define {ty} @f(ptr addrspace(1) %p) {{\n  %v = load {ty}, ptr addrspace(1) %p\n  ret {ty} %v\n}}\n"
+    )
 }
 
 fn read(path: &str) -> String {

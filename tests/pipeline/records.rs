@@ -31,9 +31,9 @@ fn the_model_gives_llvms_accesses(#[case] llvm: u32, #[case] sret: &str, #[case]
         let (&[file, cpu, level, name], recorded) = words.split_first_chunk().unwrap();
         let level = level.parse().unwrap();
         if levels.contains(&level) {
-            let report = reports
-                .entry((file, cpu, level))
-                .or_insert_with(|| bitdag::fold(&read(&format!("corpus/{file}")), &options(cpu, sret, level)).unwrap());
+            let report = reports.entry((file, cpu, level)).or_insert_with(|| {
+                bitdag::fold(&read(&format!("corpus/{file}")), &options(cpu, sret, level)).unwrap()
+            });
             compared += 1;
             let predicted = spelled(report.function(name).unwrap(), origins);
             if predicted != recorded {

@@ -60,7 +60,10 @@ fn assertions_come_from_the_recorded_facts(
     let dump = bitdag::dump(&returning("<33 x i32>"), &options, Stage::Built, None).unwrap().to_string();
     let assertions: Vec<_> = dump.lines().filter(|line| line.contains("= Assert")).collect();
     assert_eq!(assertions.len(), count, "{dump}");
-    assert!(assertions.iter().all(|line| line.contains(node) && line.contains(&format!("ch:{from}"))), "{dump}");
+    assert!(
+        assertions.iter().all(|line| line.contains(node) && line.contains(&format!("ch:{from}"))),
+        "{dump}"
+    );
     assert_eq!(folded("<33 x i32>", &options).0, folds);
 }
 

@@ -42,7 +42,10 @@ fn features_decide_size_and_immediate(
     assert_eq!(immediates(&store_at(offset, ty, align, ""), &by_flags), expected);
 
     let attributes = format!(r#""target-cpu"="{cpu}" "target-features"="{features}""#);
-    assert_eq!(immediates(&store_at(offset, ty, align, &attributes), &options("gfx1200", "opaque", 2)), expected);
+    assert_eq!(
+        immediates(&store_at(offset, ty, align, &attributes), &options("gfx1200", "opaque", 2)),
+        expected
+    );
 }
 
 #[rstest]
@@ -73,7 +76,8 @@ fn a_gfx_function_returns_in_the_registers_that_it_may_use(#[case] cpu: &str, #[
 #[test]
 fn an_unknown_cpu_suggests_the_nearest() {
     assert!("gfx90A".parse::<Cpu>().unwrap_err().message().contains("'gfx90a'?"));
-    let error = bitdag::fold(&store_at(0, "i8", 1, r#""target-cpu"="tahity""#), &Options::default()).unwrap_err();
+    let error =
+        bitdag::fold(&store_at(0, "i8", 1, r#""target-cpu"="tahity""#), &Options::default()).unwrap_err();
     assert!(error.message().contains("'tahiti'?") && error.line() == Some(1), "{error}");
 }
 
@@ -82,7 +86,13 @@ fn an_unknown_cpu_suggests_the_nearest() {
 #[case("fiji", 32, Form::Mubuf, 0, Reason::BaseMayBeNegative)]
 #[case("gfx900", 32, Form::Mubuf, 12, Reason::NoRangeCheck)]
 #[case("gfx1100", 32, Form::Scratch, 0, Reason::BaseMayBeNegative)]
-fn an_address_built_by_hand(#[case] cpu: &str, #[case] from: u32, #[case] form: Form, #[case] imm: i64, #[case] reason: Reason) {
+fn an_address_built_by_hand(
+    #[case] cpu: &str,
+    #[case] from: u32,
+    #[case] form: Form,
+    #[case] imm: i64,
+    #[case] reason: Reason,
+) {
     let arena = bumpalo::Bump::new();
     let mut dag = Dag::new(&arena);
     let incoming = dag.copy_from_reg(dag.entry(), Reg(0), I32);
