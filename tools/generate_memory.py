@@ -4,6 +4,7 @@
 splits     One load or store of a random type and alignment.
 transfers  One memcpy, memmove or memset of a constant length.
 sequences  A few nearby loads and stores, which may merge, forward or overwrite each other.
+indices    Array accesses whose index mixes widths, constants, division and target intrinsics.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ SIZES = {"i8": 1, "i16": 2, "half": 2, "i32": 4, "float": 4, "i64": 8, "double":
 
 
 def function(name: str, lines: list[str]) -> str:
-    parameters = f"{PRIVATE} %p, {PRIVATE} sret(i8) %out, {GLOBAL} %g, i32 %x, i8 %byte"
+    parameters = f"{PRIVATE} %p, {PRIVATE} sret(i8) %out, {GLOBAL} %g, i32 %x, i8 %byte, i64 %long, i32 inreg %u"
     slots = [f"%{slot} = alloca [128 x i32], align 16, addrspace(5)" for slot in ("a", "b")]
     body = "".join(f"  {line}\n" for line in [*slots, *lines, "ret void"])
     return f"define void @{name}({parameters}) {{\n{body}}}\n"
@@ -71,8 +72,58 @@ def sequences(r: random.Random) -> list[str]:
     return lines
 
 
+def indices(r: random.Random) -> list[str]:
+    lines: list[str] = []
+
+    def emit(text: str) -> str:
+        lines.append(f"%v{len(lines)} = {text}")
+        return f"%v{len(lines) - 1}"
+
+    def call(name: str, *arguments: str | int) -> str:
+        return emit(f"call i32 @llvm.{name}({', '.join(f'i32 {argument}' for argument in arguments)})")
+
+    def leaf() -> str:
+        makers: list[Callable[[], str]] = [
+            lambda: r.choice(["%x", "%u"]),
+            lambda: emit("trunc i64 %long to i32"),
+            lambda: emit(f"{r.choice(['zext', 'sext'])} i8 %byte to i32"),
+            lambda: emit(f"zext i16 {emit(f'load i16, {GLOBAL} %g')} to i32"),
+            lambda: call(f"amdgcn.workitem.id.{r.choice('xy')}"),
+            lambda: call("amdgcn.mbcnt.lo", -1, 0),
+        ]
+        return r.choice(makers)()
+
+    def arithmetic(ty: str, value: str) -> str:
+        operation = r.choice(["add", "add nuw nsw", "add nsw", "sub", "mul", "shl", "shl nuw", "lshr", "and", "or", "xor"])
+        return emit(f"{operation} {ty} {value}, {r.choice([1, 2, 3, 4, 7, 12, 15])}")
+
+    def resized(value: str, there: str, ty: str, back: str) -> str:
+        return emit(f"{back} {ty} {arithmetic(ty, emit(f'{there} i32 {value} to {ty}'))} to i32")
+
+    steps: list[Callable[[str], str]] = [
+        *[lambda v: arithmetic("i32", v)] * 6,
+        lambda v: emit(f"{r.choice(['add', 'add nuw', 'sub', 'mul', 'and'])} i32 {v}, {leaf()}"),
+        lambda v: resized(v, r.choice(["zext", "sext"]), "i64", "trunc"),
+        lambda v: resized(v, "trunc", r.choice(["i8", "i16"]), r.choice(["zext", "sext"])),
+        lambda v: emit(f"{r.choice(['sdiv', 'srem', 'udiv', 'urem'])} i32 {v}, {r.choice([3, 8, '%u'])}"),
+        lambda v: emit(f"select i1 {emit(f'icmp ult i32 {v}, 9')}, i32 {r.choice([v, '1'])}, i32 {r.choice([0, 9])}"),
+        lambda v: emit(f"freeze i32 {v}"),
+        lambda v: call(r.choice(["ctpop.i32", "amdgcn.readfirstlane.i32"]), v),
+        lambda v: call(f"amdgcn.{r.choice(['mul.u24', 'mul.i24'])}.i32", v, 12),
+        lambda v: call("amdgcn.sbfe.i32" if r.random() < 0.3 else "amdgcn.ubfe.i32", v, r.choice([2, 8]), 5),
+    ]
+    index = leaf()
+    for _ in range(r.randint(0, 3)):
+        index = r.choice(steps)(index)
+    flags = r.choice(["", "inbounds ", "inbounds nuw "])
+    row = emit(f"getelementptr {flags}{r.choice(['i32', '[3 x i32]', 'i8'])}, {PRIVATE} {r.choice(['%a', '%a', '%p'])}, i32 {index}")
+    for offset in r.sample([0, 4, 8, 40], r.randint(1, 2)):
+        lines.append(f"store volatile i32 0, {PRIVATE} {emit(f'getelementptr {flags}i8, {PRIVATE} {row}, i32 {offset}')}")
+    return lines
+
+
 def main() -> None:
-    families: dict[str, Callable[[random.Random], list[str]]] = {f.__name__: f for f in (splits, transfers, sequences)}
+    families: dict[str, Callable[[random.Random], list[str]]] = {f.__name__: f for f in (splits, transfers, sequences, indices)}
     if len(sys.argv) != 4 or sys.argv[1] not in families:
         sys.exit(__doc__)
     family, rng = families[sys.argv[1]], random.Random(int(sys.argv[3]))
