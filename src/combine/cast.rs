@@ -2,7 +2,7 @@
 
 use super::{Combiner, Op};
 use crate::dag::Opcode::{self, *};
-use crate::dag::{Attr, Flags, I32, Type, Value};
+use crate::dag::{Attr, Dag, Flags, I32, Type, Value};
 
 fn resize(combiner: &mut Combiner, value: Value, ty: Type, extension: Opcode) -> Value {
     combiner.cast(if combiner.dag.ty(value).bits() > ty.bits() { Truncate } else { extension }, ty, value)
@@ -128,9 +128,20 @@ pub(super) fn expand_bit_field(combiner: &mut Combiner, op: &Op) -> Option<Value
     })
 }
 
+/// Whether a value is a work-item id, which is never poison, perhaps taken out of its register.
+fn is_work_item_id(dag: &Dag, value: Value) -> bool {
+    let unpacks = |&value: &Value| match (dag[value].opcode(), dag[value].operands()) {
+        (AssertZext | OneOf, &[id]) => Some(id),
+        (And, &[ids, mask]) => dag.as_constant(mask).and(Some(ids)),
+        _ => None,
+    };
+    let mut steps = std::iter::successors(Some(value), unpacks).take(4);
+    steps.any(|step| matches!(dag[step].opcode(), WorkItemIdX | WorkItemIdY | WorkItemIdZ))
+}
+
 /// A freeze hides known bits, so it moves below an operation that makes no poison of its own.
 pub(super) fn push_freeze_down(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if combiner.analysis.is_never_poison(combiner.dag, op.a) {
+    if is_work_item_id(combiner.dag, op.a) || combiner.analysis.is_never_poison(combiner.dag, op.a) {
         return Some(op.a);
     }
     let inner = Op::of(combiner.dag, op.a).filter(|_| combiner.dag.has_one_use(op.a))?;

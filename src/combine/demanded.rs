@@ -78,6 +78,7 @@ impl Search<'_, '_, '_> {
                 let half = op.ty.bits() / 2;
                 self.below(op.a, demanded).or_else(|| self.below(op.b, demanded >> half))
             }
+            AssertZext => self.below(op.a, demanded | u64::MAX << width_from(self.combiner, &op)?),
             Truncate => self.below(op.a, demanded).or_else(|| self.around(demanded, u64::MAX)),
             ZeroExtend | SignExtend | AnyExtend => self.extension(self.combiner.dag.ty(op.a).bits()),
             SignExtendInReg => self.extension(width_from(self.combiner, &op)?),

@@ -1,8 +1,10 @@
 //! Private accesses that earlier or later ones make needless.
 
-use super::Combiner;
 use super::effects::{self, Access, Effect, Kind, REACH};
+use super::{Combiner, Phase};
 use crate::dag::{NodeId, Value};
+
+const DOUBT: &str = "LLVM may find other parts of a split access needless, as it follows chains only so far";
 
 impl Combiner<'_, '_> {
     /// Tells whether it removed any.
@@ -18,6 +20,7 @@ impl Combiner<'_, '_> {
                 continue;
             }
             self.dag.source = self.dag[effect.node].source;
+            let generation = self.dag.generation();
             match effect.kind {
                 Kind::Load(load) if load.is_plain_private() => {
                     self.reuse_known_value(effect.node, &load, earlier)
@@ -27,6 +30,9 @@ impl Combiner<'_, '_> {
                 }
                 Kind::End(object) => self.drop_stores_to_dead_object(object, earlier),
                 _ => {}
+            }
+            if self.phase == Phase::Legal && self.dag.generation() != generation {
+                self.doubts.push((self.dag[effect.node].source.line, DOUBT));
             }
         }
         self.dag.generation() != before

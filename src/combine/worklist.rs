@@ -51,6 +51,8 @@ pub(crate) struct Combiner<'c, 'a> {
     pub(super) optimizes: bool,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
+    /// Where the outcome rests on an approximation, as a line and the reason.
+    pub doubts: Vec<(u32, &'static str)>,
     /// Nodes from this id on are new, and not yet queued.
     seen: usize,
 }
@@ -63,7 +65,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
         optimizes: bool,
     ) -> Self {
         let worklist = Worklist::default();
-        Self { dag, analysis, target, optimizes, phase: Phase::Built, worklist, seen: 0 }
+        Self { dag, analysis, target, optimizes, phase: Phase::Built, worklist, doubts: Vec::new(), seen: 0 }
     }
 
     /// Lets another pass edit the graph, and queues what it touches.

@@ -72,7 +72,9 @@ impl<'k, 'a> Key<'k, 'a> {
             (_, Attr::Memory(memory)) => memory.volatile || memory.origin == Origin::Return,
             (Opcode::CopyFromReg, _) => false,
             // A name does not say everything about an operation, such as an `fcmp`'s predicate.
-            (Opcode::Opaque | Opcode::OneOf, _) if !self.operands.is_empty() => true,
+            (Opcode::Opaque | Opcode::OneOf, name) if !self.operands.is_empty() => {
+                name != Attr::Name(PACKED_IDS)
+            }
             _ => self.types.last() == Some(&CHAIN),
         };
         if is_effect {
@@ -89,6 +91,9 @@ impl<'k, 'a> Key<'k, 'a> {
         Some(NonZeroU32::MIN | hasher.finish() as u32)
     }
 }
+
+/// The name of the `one_of` node that is the register of all three work-item ids.
+pub(crate) const PACKED_IDS: &str = "packed_ids";
 
 /// Widens a stored hash, since the table reads both its lowest and its highest bits.
 pub(super) fn spread(hash: NonZeroU32) -> u64 {

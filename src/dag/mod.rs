@@ -18,6 +18,7 @@ mod ty;
 pub use crate::ir::{Predicate, Range};
 pub use check::BuildError;
 pub use graph::Dag;
+pub(crate) use graph::PACKED_IDS;
 pub(crate) use memory::Object;
 pub use memory::{Extension, Memory, Origin, PRIVATE};
 pub(crate) use node::Source;

@@ -132,7 +132,9 @@ impl<'a> Builder<'_, 'a> {
             let halves = [low, high].map(|half| self.receive(I32, fact, &half, role, diverges));
             return self.dag.get(Opcode::BuildPair, ty, &halves, Attr::None, Flags::empty());
         }
-        let is_widened = fact != Assertion::None && ty != I32;
+        // A narrow integer fills a register, unless that would lose the range that the IR promises.
+        let is_widened =
+            ty.is_word() && ty.bits() < 32 && (fact != Assertion::None || attributes.range.is_none());
         let reg = self.input(if is_widened { I32 } else { ty }, role(fact.range()));
         self.function.frame.registers[reg.0 as usize].align = attributes.align.unwrap_or(1);
         let mut value = self.read_register(self.chain, reg, diverges);

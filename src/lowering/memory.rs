@@ -3,7 +3,7 @@
 use super::builder::{Builder, Parts};
 use super::plan::value_index;
 use super::types::{Leaf, leaves};
-use crate::dag::{I32, Memory, Object, Range, Value};
+use crate::dag::{I32, Memory, Object, PRIVATE, Range, Value};
 use crate::ir::{self, Instruction, Opcode, Operand, Passing};
 
 const MOST_OFFSETS: u32 = 10;
@@ -79,6 +79,10 @@ impl<'a> Builder<'_, 'a> {
         let mut values = Parts::with_capacity(leaves.len());
         for &leaf in leaves {
             let (address, memory) = self.leaf_access(address, leaf, whole);
+            if memory.space == PRIVATE && leaf.ty.is_vector() && leaf.ty.lane_bits() < 8 {
+                self.function
+                    .note(self.dag.source.line, "LLVM may load a vector of sub-byte lanes more than once");
+            }
             let mut value = self.dag.load(chain, address, leaf.ty, memory);
             if let Some(&range) = range.filter(|_| leaf.ty.is_int()) {
                 value = self.dag.with_range(value, range);

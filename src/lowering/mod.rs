@@ -12,6 +12,7 @@ mod flow;
 mod function;
 mod instructions;
 mod intrinsic;
+mod intrinsic_calls;
 mod live_out;
 mod lowered;
 mod memory;

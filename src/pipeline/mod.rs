@@ -2,6 +2,7 @@
 
 mod best;
 mod compiled;
+mod doubts;
 mod options;
 
 use bumpalo::Bump;
@@ -68,7 +69,9 @@ pub(crate) fn compile<'a>(
         let mut block = lowering.block(index)?;
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
-        transform(&mut block.dag, &mut lowering.analysis, &target, opt_level > 0);
+        for (line, doubt) in transform(&mut block.dag, &mut lowering.analysis, &target, opt_level > 0) {
+            lowering.note(line, doubt);
+        }
         lowering.record_live_outs(&block.dag);
         if goal != Goal::Accesses {
             block.dag = built.unwrap_or_else(|| block.dag.compacted());
@@ -76,10 +79,8 @@ pub(crate) fn compile<'a>(
         blocks.push(CompiledBlock { block, accesses: Vec::new() });
     }
 
-    let (mut analysis, mut frame) = (lowering.analysis, lowering.frame);
-    frame.notes.sort();
-    frame.notes.dedup_by(|later, first| later.text == first.text);
-    let mut compiled = Compiled { target, opt_level, frame, blocks, assumed: Vec::new() };
+    let mut analysis = lowering.analysis;
+    let mut compiled = Compiled { target, opt_level, frame: lowering.frame, blocks, assumed: Vec::new() };
     if options.precision == Precision::Best {
         compiled.assumed = best::register_facts(&compiled);
         analysis = compiled.analysis(options);
@@ -90,13 +91,23 @@ pub(crate) fn compile<'a>(
             let sign_check = options.sign_check;
             *accesses = Selector { dag: &block.dag, target: &target, analysis: &mut analysis, sign_check }
                 .select_all();
+            compiled.frame.notes.extend(doubts::about_addresses(&block.dag, accesses));
         }
     }
+    let notes = &mut compiled.frame.notes;
+    notes.sort_by(|a, b| (&a.text, a.line).cmp(&(&b.text, b.line)));
+    notes.dedup_by(|later, first| later.text == first.text);
+    notes.sort();
     Ok(compiled)
 }
 
-/// Takes a built graph to the form that the selector sees.
-fn transform(dag: &mut Dag, analysis: &mut Analysis, target: &Subtarget, optimizes: bool) {
+/// Takes a built graph to the form that the selector sees, and gives the combiner's doubts.
+fn transform(
+    dag: &mut Dag,
+    analysis: &mut Analysis,
+    target: &Subtarget,
+    optimizes: bool,
+) -> Vec<(u32, &'static str)> {
     let mut combiner = Combiner::new(dag, analysis, target, optimizes);
     combiner.run(Phase::Built);
     if optimizes {
@@ -106,4 +117,5 @@ fn transform(dag: &mut Dag, analysis: &mut Analysis, target: &Subtarget, optimiz
     }
     combiner.edit(|dag, touched| legalize::legalize(dag, target, touched));
     combiner.run(Phase::Legal);
+    combiner.doubts
 }

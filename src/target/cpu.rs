@@ -35,6 +35,8 @@ bitflags::bitflags! {
         const CU_MODE = 1 << 12;
         /// A scratch instruction can add a scalar and a vector register.
         const SVS_MODE = 1 << 13;
+        /// A kernel gets its three work-item ids in one register, as other functions always do.
+        const PACKED_IDS = 1 << 14;
     }
 }
 
@@ -53,7 +55,7 @@ const fn family(names: &'static str, generation: Generation, vgprs: u32, extra: 
 }
 
 const PLAIN: Feature = Feature::empty();
-const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE);
+const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE).union(Feature::PACKED_IDS);
 
 #[rustfmt::skip]
 static FAMILIES: &[Family] = &[
@@ -63,7 +65,7 @@ static FAMILIES: &[Family] = &[
     family("generic-hsa bonaire hawaii kabini kaveri mullins gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
         Generation::Gfx7, 256, PLAIN),
     family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, 256, PLAIN),
-    family("gfx90a", Generation::Gfx9, 512, PLAIN),
+    family("gfx90a", Generation::Gfx9, 512, Feature::PACKED_IDS),
     family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, 512, CDNA3),
     family("gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013",
         Generation::Gfx10, 512, Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),

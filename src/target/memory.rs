@@ -20,6 +20,15 @@ impl Subtarget {
         }
     }
 
+    /// The most bytes that stores in this address space are merged to.
+    pub fn max_merged_bytes(&self, space: u32) -> u32 {
+        match space {
+            PRIVATE => self.max_private_bytes(),
+            LOCAL => 8,
+            _ => 16,
+        }
+    }
+
     /// Whether an access in this address space may be less aligned than its size.
     pub fn allows_misaligned_in(&self, space: u32, align: u64) -> bool {
         let hardware = match space {
