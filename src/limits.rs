@@ -7,7 +7,7 @@ pub(crate) const FILE_BYTES: u64 = 1 << 30;
 pub(crate) const CHECK_REPEATS: usize = 100_000;
 
 /// How deeply types nest, through named types too, and how deeply constants do.
-pub(crate) const NESTING: u32 = 256;
+pub(crate) const NESTING: u32 = 128;
 
 /// The types in the spelling of a named type that is not a struct. Aliases of aliases can double it.
 pub(crate) const ALIAS_PARTS: u64 = 1 << 16;

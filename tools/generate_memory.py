@@ -116,7 +116,8 @@ def indices(r: random.Random) -> list[str]:
     for _ in range(r.randint(0, 3)):
         index = r.choice(steps)(index)
     flags = r.choice(["", "inbounds ", "inbounds nuw "])
-    row = emit(f"getelementptr {flags}{r.choice(['i32', '[3 x i32]', 'i8'])}, {PRIVATE} {r.choice(['%a', '%a', '%p'])}, i32 {index}")
+    element, array = r.choice(["i32", "[3 x i32]", "i8"]), r.choice(["%a", "%a", "%p"])
+    row = emit(f"getelementptr {flags}{element}, {PRIVATE} {array}, i32 {index}")
     for offset in r.sample([0, 4, 8, 40], r.randint(1, 2)):
         lines.append(f"store volatile i32 0, {PRIVATE} {emit(f'getelementptr {flags}i8, {PRIVATE} {row}, i32 {offset}')}")
     return lines

@@ -22,6 +22,9 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
+
+Access = dict[str, Any]
 
 FUNCTION = re.compile(r"^name:\s+(.*)$|^# Machine code for function (.*): \w")
 ACCESS = re.compile(r"\b((?:BUFFER|SCRATCH)_(LOAD|STORE)_\w+) (.*?) :: \((.*addrspace 5)\)")
@@ -49,9 +52,9 @@ def immediate_of(opcode: str, operands: str) -> int:
     return numbers[-3] if opcode.startswith("BUFFER") else numbers[-2]
 
 
-def read_mir(mir: str, ir: str) -> dict[str, list[dict]]:
-    functions: dict[str, list[dict]] = {}
-    accesses: list[dict] = []
+def read_mir(mir: str, ir: str) -> dict[str, list[Access]]:
+    functions: dict[str, list[Access]] = {}
+    accesses: list[Access] = []
     name, not_demoted = "", set(VOID.findall(ir))
     for line in mir.splitlines():
         if start := FUNCTION.match(line):
@@ -76,7 +79,7 @@ def read_mir(mir: str, ir: str) -> dict[str, list[dict]]:
     return functions
 
 
-def select(file: str, mcpu: str, opt: int = 2, mattr: str = "", llvm: int = 22) -> dict[str, list[dict]]:
+def select(file: str, mcpu: str, opt: int = 2, mattr: str = "", llvm: int = 22) -> dict[str, list[Access]]:
     """Accesses by function name."""
     ir = Path(file).read_text(errors="replace")
     if llvm == 22:
@@ -106,8 +109,8 @@ def run_24(file: str, mcpu: str, mattr: str, opt: str) -> int:
     status = library.triton_amdgpu_compile(
         text, ctypes.c_size_t(len(text)), *map(ctypes.byref, (options, assembly, size, error)))
     if status:
-        print(error.value.decode(), file=sys.stderr)
-    return status
+        print((error.value or b"").decode(), file=sys.stderr)
+    return int(status)
 
 
 def main() -> int:

@@ -11,9 +11,8 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from llvm_accesses import select
+from llvm_accesses import Access, select
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
 SETTINGS = [("tahiti", 2), ("fiji", 0), ("fiji", 2), ("gfx900", 2), ("gfx1100", 2)]
@@ -22,7 +21,7 @@ ORIGINS = {22: ("return", "ir"), 24: ("return",)}
 HEADER = "# Written by tools/record_corpus.py. FILE CPU LEVEL FUNCTION, then BYTES@IMMEDIATE*COUNT for its accesses."
 
 
-def return_sizes(accesses: list[dict[str, Any]]) -> Counter[int]:
+def return_sizes(accesses: list[Access]) -> Counter[int]:
     return Counter(access["bytes"] for access in accesses if access["origin"] == "return")
 
 

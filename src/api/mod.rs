@@ -4,10 +4,9 @@ mod address;
 mod functions;
 mod graphs;
 
+pub use address::{Selection, select};
 pub(crate) use functions::{Unit, access, each_function};
 pub(crate) use graphs::node_text;
-pub use address::{Selection, select};
-pub(crate) use functions::each_function;
 
 use crate::report::text::SourceLines;
 use crate::report::viewer::View;

@@ -109,8 +109,10 @@ impl<'a> Builder<'_, 'a> {
             }
             self.define(index, &parts);
             // Other blocks read such an argument's own register, which is below its assertion.
-            if matches!(parts[..], [only] if self.dag[only].opcode() == Opcode::AssertZext) {
-                self.function.unrecorded.extend(self.function.locals[index].first_reg);
+            if matches!(parts[..], [only] if self.dag[only].opcode() == Opcode::AssertZext)
+                && let Some(reg) = self.function.locals[index].first_reg
+            {
+                self.function.records[reg.0 as usize] = false;
             }
         }
         Ok(())

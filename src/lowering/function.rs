@@ -53,8 +53,10 @@ pub(crate) struct Lowering<'a> {
     pub(super) parts: Vec<Value>,
     /// What each return may assert about the hidden pointer.
     pub(super) return_assertion: Assertion,
-    /// Exports of which LLVM records nothing.
-    pub(super) unrecorded: Vec<Reg>,
+    /// For each local, whether the caller wants what is known of it.
+    matters: Vec<bool>,
+    /// For each register, whether the live-out table is to get its facts.
+    pub records: Vec<bool>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
     pub analysis: Analysis,
     pub frame: Frame,
@@ -89,7 +91,8 @@ impl<'a> Lowering<'a> {
             locals: Vec::new(),
             parts: Vec::new(),
             return_assertion: Assertion::None,
-            unrecorded: Vec::new(),
+            matters: Vec::new(),
+            records: Vec::new(),
             analysis,
             frame: Frame::default(),
         }
@@ -107,9 +110,18 @@ impl<'a> Lowering<'a> {
         self.usages = plan::usages(body, &self.order);
         self.divergent = uniformity::divergence(self.module, self.function, body, &self.order);
         self.locals = vec![Local::default(); self.usages.len()];
-        let relevant = plan::relevant_blocks(body, &self.usages, &accesses);
+        self.matters = if all_blocks {
+            vec![true; self.usages.len()]
+        } else {
+            plan::address_slice(self.module, body, &accesses)
+        };
+        let mut relevant = vec![all_blocks; body.blocks.len()];
+        let in_slice = (0..self.usages.len()).filter(|&local| self.matters[local]);
+        for local in accesses.iter().map(|index| body.parameter_names.len() + index).chain(in_slice) {
+            relevant[self.usages[local].block as usize] = true;
+        }
         self.place_static_allocas();
-        self.order.blocks.iter().copied().filter(|&block| all_blocks || relevant[block as usize]).collect()
+        self.order.blocks.iter().copied().filter(|&block| block == 0 || relevant[block as usize]).collect()
     }
 
     /// Builds one block's graph. The entry must come first.
@@ -146,6 +158,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn new_register(&mut self, ty: crate::dag::Type, role: Role, line: u32) -> Reg {
         self.frame.registers.push(Register { ty, role, line, align: 1, live_out: None });
+        self.records.push(false);
         Reg(self.frame.registers.len() as u32 - 1)
     }
 
@@ -164,7 +177,8 @@ impl<'a> Lowering<'a> {
         };
         let first = Reg(self.frame.registers.len() as u32);
         for leaf in leaves(&self.module.layout, ty) {
-            self.new_register(leaf.ty, role, line);
+            let reg = self.new_register(leaf.ty, role, line);
+            self.records[reg.0 as usize] = self.matters[local];
         }
         *self.locals[local].first_reg.insert(first)
     }

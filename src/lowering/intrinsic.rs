@@ -130,7 +130,7 @@ impl<'a> Intrinsic<'a> {
 
     /// The result's divergence, if the arguments have no say.
     pub fn divergence(self) -> Option<bool> {
-        let (true, first, second) = self.words() else { return None };
+        let (_, first, second) = self.0.starts_with("amdgcn.").then(|| self.words())?;
         match (first, second) {
             ("readfirstlane" | "readlane" | "ballot" | "icmp" | "fcmp", _)
             | ("if", "break")

@@ -1,7 +1,7 @@
 //! The live-out table: facts recorded about registers in one block, and restated in the next.
 
 use super::builder::Builder;
-use super::{Assertion, Facts, Incoming, Lowering, Phi, Role};
+use super::{Assertion, Facts, Incoming, Lowering, Phi};
 use crate::dag::{Attr, Dag, Opcode, Reg, Value};
 use crate::ir::{self, Instruction, Scalar};
 use crate::known_bits::{Analysis, Known64};
@@ -62,9 +62,9 @@ impl Lowering<'_> {
             return;
         }
         for (reg, value) in registers_written(dag) {
-            let register = &mut self.frame.registers[reg.0 as usize];
-            if register.role == Role::Export && !self.unrecorded.contains(&reg) {
-                register.live_out = Some(Facts::of(&mut self.analysis, dag, value));
+            if self.records[reg.0 as usize] {
+                self.frame.registers[reg.0 as usize].live_out =
+                    Some(Facts::of(&mut self.analysis, dag, value));
             }
         }
     }

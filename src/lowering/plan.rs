@@ -63,41 +63,33 @@ pub(super) fn may_access(module: &Module, instruction: &Instruction, is_demoted:
     }
 }
 
-/// For each block, whether it holds one of the `accesses` or computes part of an address.
-pub(super) fn relevant_blocks(body: &Body, usages: &[Usage], accesses: &[usize]) -> Vec<bool> {
-    let parameters = body.parameter_names.len();
-    let mut relevant = vec![false; body.blocks.len()];
-    relevant[0] = true;
+/// For each parameter and instruction, whether the address of one of the `accesses` depends on it.
+pub(super) fn address_slice(module: &Module, body: &Body, accesses: &[usize]) -> Vec<bool> {
     let mut pending: Vec<&Operand> = Vec::new();
-    let mut has_private_load = false;
-    for &index in accesses {
-        let access = &body.instructions[index];
-        relevant[usages[parameters + index].block as usize] = true;
-        has_private_load |= access.opcode == Opcode::Load;
-        // A length decides the accesses of a memory intrinsic.
-        pending.extend(
-            access.operands.iter().filter(|&operand| is_private(operand) || access.opcode == Opcode::Call),
-        );
+    for access in accesses.iter().map(|&index| &body.instructions[index]) {
+        // A length decides the accesses of a memory intrinsic too.
+        let is_transfer = access.opcode == Opcode::Call && Intrinsic::called_by(module, access).is_some();
+        pending.extend(access.operands.iter().filter(|&operand| is_transfer || is_private(operand)));
     }
-    let mut seen = vec![false; body.instructions.len()];
+    let mut slice = vec![false; body.parameter_names.len() + body.instructions.len()];
+    let mut stores = body
+        .instructions
+        .iter()
+        .filter(|store| store.opcode == Opcode::Store && is_private(&store.operands[1]));
     while let Some(operand) = pending.pop() {
-        let Value::Instruction(index) = operand.value else { continue };
-        if matches!(operand.ty.scalar(), Some(Scalar::Float(_)))
-            || std::mem::replace(&mut seen[index as usize], true)
-        {
-            continue;
-        }
+        let local = value_index(body, operand.value)
+            .filter(|_| !matches!(operand.ty.scalar(), Some(Scalar::Float(_))));
+        let is_new = local.is_some_and(|local| !std::mem::replace(&mut slice[local], true));
+        let (Value::Instruction(index), true) = (operand.value, is_new) else { continue };
         let instruction = &body.instructions[index as usize];
-        relevant[usages[parameters + index as usize].block as usize] = true;
         match instruction.opcode {
             // The load may be given any value that was stored.
-            Opcode::Load if std::mem::take(&mut has_private_load) => {
-                let stores = body.instructions.iter().filter(|other| other.opcode == Opcode::Store);
-                pending.extend(stores.map(|store| &store.operands[0]));
+            Opcode::Load if is_private(&instruction.operands[0]) => {
+                pending.extend(stores.by_ref().map(|store| &store.operands[0]))
             }
             Opcode::Load => {}
             _ => pending.extend(instruction.operands),
         }
     }
-    relevant
+    slice
 }

@@ -25,7 +25,7 @@ fn deep_nesting_is_refused(
     #[case] tail: &str,
 ) {
     let text = [head, &open.repeat(DEEP), core, &close.repeat(DEEP), tail].concat();
-    assert!(each_body(&text, |_| ()).unwrap_err().message().contains("limit of 256 levels"));
+    assert!(each_body(&text, |_| ()).unwrap_err().message().contains("limit of 128 levels"));
 }
 
 #[rstest]
@@ -33,7 +33,7 @@ fn deep_nesting_through_names_is_refused(#[values(false, true)] outermost_first:
     let level = |index| if outermost_first { DEEP - index } else { index + 1 };
     let text = lines(DEEP, |index| format!("%t{} = type {{ %t{} }}", level(index), level(index) - 1))
         + "%t0 = type {}";
-    assert!(each_body(&text, |_| ()).unwrap_err().message().contains("limit of 256 levels"));
+    assert!(each_body(&text, |_| ()).unwrap_err().message().contains("limit of 128 levels"));
 }
 
 #[test]

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# `bitdag fold` against llc-22: the table of docs/accuracy.md. SEED picks the generated inputs.
+set -euo pipefail
+
+seed=${SEED:-1}
+work=target/agreement
+mkdir -p $work
+
+# agree PERCENT FLAGS-AND-PATHS...
+agree() {
+    echo "agreement: ${*:2}" | cut -c1-160
+    tools/agree.py --show 3 --at-least "$@"
+}
+
+generate() {
+    "tools/$1" "$2" "$3" "$seed" > "$work/$2-$3.ll"
+    echo "$work/$2-$3.ll"
+}
+
+agree 100 corpus/*.ll corpus/functions --mcpu tahiti,fiji,gfx900,gfx1100
+
+returns=$(generate generate.py returns 300)
+agree 99 "$returns" --mcpu tahiti,fiji,gfx900
+agree 99 "$returns" --mcpu fiji -O 0
+if [[ -n ${LLVM24_DIR:-} ]]; then
+    agree 99 "$returns" --mcpu fiji --origin return --llvm 24 --sret live-out
+fi
+
+addresses=$(generate generate.py addresses 1000)
+agree 99 "$addresses" --mcpu tahiti,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200
+agree 99 "$addresses" --mcpu fiji,gfx1100 -O 0
+agree 99 "$addresses" --mcpu gfx900,gfx1010,gfx1030 --mattr=+enable-flat-scratch
+
+every_cpu=$(llc-22 -mtriple=amdgcn -mcpu=help 2>&1 < /dev/null | awk '/- Select the/ && !seen[$1]++ { print $1 }' | paste -sd,)
+agree 98 "$(generate generate.py returns 100)" --mcpu "$every_cpu"
+agree 98 "$(generate generate.py addresses 100)" --mcpu "$every_cpu"
+
+for family in splits transfers sequences indices; do
+    agree 95 "$(generate generate_memory.py $family 400)" --mcpu fiji,gfx1100
+done
+
+tools/library_slice.sh /usr/lib/clc/amdgcn-amd-amdhsa.bc > $work/libclc.ll
+agree 95 $work/libclc.ll --mcpu fiji,gfx1100
+
+tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
+if [[ -d $tests ]]; then
+    agree 98 "$tests" --mcpu tahiti,fiji,gfx900 --origin return
+    agree 100 "$tests"/{function-returns,bf16,amdgcn.bitcast.320bit}.ll --mcpu tahiti,fiji,gfx900 --origin return
+    agree 95 "$tests" --mcpu fiji,gfx900,gfx1100
+else
+    echo "agreement: LLVM's own tests are skipped, since LLVM_TESTS names no folder of them"
+fi

@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Show what ten times the input costs in time and in memory, for each shape of input and command."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import BITDAG, measure
+
+COMMANDS = [["fold"], ["fold", "--precision", "best"], ["explain"], ["dump"]]
+
+
+def storing_at(index: str, lines: list[str]) -> str:
+    store = [
+        f"%base = inttoptr i32 {index} to ptr addrspace(5)",
+        "%at = getelementptr i8, ptr addrspace(5) %base, i32 12",
+        "store volatile i32 0, ptr addrspace(5) %at",
+    ]
+    return "\n".join(["define void @f(i32 %v0, i32 %x, i1 %c) {", "b0:", *lines, *store, "ret void", "}", ""])
+
+
+def chain(size: int) -> str:
+    return storing_at(f"%v{size}", [f"%v{i + 1} = {('mul', 'xor', 'sub')[i % 3]} i32 %v{i}, %x" for i in range(size)])
+
+
+def sharing(size: int) -> str:
+    """Each value uses the two before it, so the paths to the first are exponentially many."""
+    steps = [f"%v{i + 1} = {('mul', 'add', 'xor')[i % 3]} i32 %v{i}, %v{max(i - 2, 0)}" for i in range(size)]
+    return storing_at(f"%v{size}", steps)
+
+
+def elements(size: int) -> str:
+    ty = f"[{size} x i32]"
+    return f"define {ty} @f(ptr addrspace(1) %p) {{\n%v = load {ty}, ptr addrspace(1) %p\nret {ty} %v\n}}\n"
+
+
+def blocks(size: int) -> str:
+    """Loops in a row, each with a phi."""
+    lines = ["br label %b1"]
+    for i in range(1, size + 1):
+        lines += [f"b{i}:", f"%p{i} = phi i32 [ %v{i - 1}, %b{i - 1} ], [ %v{i}, %b{i} ]", f"%v{i} = add i32 %p{i}, 4"]
+        lines.append(f"br i1 %c, label %b{i}, label %b{i + 1}")
+    return storing_at(f"%v{size}", [*lines, f"b{size + 1}:"])
+
+
+def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
+    """One file of a shape, or with none that many small files."""
+    folder.mkdir()
+    for index, text in enumerate([shape(size)] if shape else [elements(33)] * size):
+        (folder / f"{index}.ll").write_text(text)
+    return folder
+
+
+def main() -> None:
+    print(f"| Input | {' | '.join(f'`{chr(32).join(words)}`' for words in COMMANDS)} |\n|{'---|' * (len(COMMANDS) + 1)}")
+    shapes = [(chain, 30_000), (sharing, 30_000), (elements, 4_000), (blocks, 1_000), (None, 1_000)]
+    for shape, size in shapes:
+        with tempfile.TemporaryDirectory() as folder:
+            inputs = [write(Path(folder, str(count)), shape, count) for count in (size, 10 * size)]
+            costs = [[measure([BITDAG, *words, str(path)], runs=3) for path in inputs] for words in COMMANDS]
+        cells = [f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×" for small, big in costs]
+        print(f"| {shape.__name__ if shape else 'files'}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
