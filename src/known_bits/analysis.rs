@@ -52,8 +52,8 @@ pub struct Analysis {
 
 const NO_GRAPH: (u64, u32, u32) = (u64::MAX, 0, 0);
 
-/// Answers cut short by the depth limit are dropped when there are this many for each node.
-const MOST_ANSWERS_PER_NODE: usize = 8;
+/// LLVM's memo is dropped when, besides their own entries, it holds this many answers for each node.
+const MOST_ANSWERS_PER_NODE: usize = 2;
 
 impl Analysis {
     /// LLVM's limit on the depth of a query.

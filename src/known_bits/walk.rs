@@ -4,7 +4,7 @@
 //! operands first with a stack of its own, so each of its questions is answered by the memo.
 //!
 //! What is forced inline here and in the rules keeps an answer in registers from the operands'
-//! entries to its own. Handing it through memory doubles the time of a query.
+//! entries to its own. Debug builds skip the largest copies, which are slow to compile.
 
 use hashbrown::HashMap;
 
@@ -147,7 +147,7 @@ impl Walk {
     }
 
     /// Works out an answer.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = node.types[value.result as usize].lane_bits();

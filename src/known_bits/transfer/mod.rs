@@ -36,7 +36,8 @@ pub(crate) fn xor<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
 }
 
 /// The transfer function of an operation on two values of one width.
-#[inline(always)] // Callers that name the opcode are left with one arm.
+// Callers that name the opcode are left with one arm.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn binary<W: Word>(opcode: Opcode, a: &Known<W>, b: &Known<W>, flags: Flags) -> Known<W> {
     use Opcode::*;
     match opcode {
