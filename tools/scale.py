@@ -50,7 +50,7 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
     folder.mkdir()
     for index, text in enumerate([shape(size)] if shape else [elements(33)] * size):
         (folder / f"{index}.ll").write_text(text)
-    return folder
+    return folder / "0.ll" if shape else folder
 
 
 def main() -> None:
@@ -59,7 +59,8 @@ def main() -> None:
     for shape, size in shapes:
         with tempfile.TemporaryDirectory() as folder:
             inputs = [write(Path(folder, str(count)), shape, count) for count in (size, 10 * size)]
-            costs = [[measure([BITDAG, *words, str(path)], runs=3) for path in inputs] for words in COMMANDS]
+            commands = [words for words in COMMANDS if shape or words != ["dump"]]
+            costs = [[measure([BITDAG, *words, str(path)], runs=3) for path in inputs] for words in commands]
         cells = [f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×" for small, big in costs]
         print(f"| {shape.__name__ if shape else 'files'}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
 

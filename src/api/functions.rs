@@ -1,5 +1,6 @@
 //! Running a job on each function of a file: parsed once, in parallel, in an arena that is reused.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bumpalo::Bump;
@@ -37,15 +38,29 @@ pub(crate) fn each_function<R: Send>(
     };
     // Placing an error takes a pass over the text, so nothing after the first is looked at.
     let first_bad_line = AtomicU32::new(u32::MAX);
-    let results = parallel::map_with(&chosen, Bump::new, |arena, &function| {
+    let results = parallel::map(&chosen, |&function| {
         (function.line <= first_bad_line.load(Relaxed)).then(|| {
-            arena.reset();
-            let body = module.body(function, arena);
-            body.and_then(|body| work(&Unit { module: &module, function, body: &body, arena }))
-                .inspect_err(|_| _ = first_bad_line.fetch_min(function.line, Relaxed))
+            with_arena(|arena| {
+                work(&Unit { module: &module, function, body: &module.body(function, arena)?, arena })
+            })
+            .inspect_err(|_| _ = first_bad_line.fetch_min(function.line, Relaxed))
         })
     });
     results.into_iter().flatten().collect()
+}
+
+/// Lends the thread's arena, whose pages stay warm from one function to the next.
+fn with_arena<R>(work: impl FnOnce(&Bump) -> R) -> R {
+    /// A larger arena is given back, so that one huge function does not cost its memory for good.
+    const MOST_BYTES_KEPT: usize = 32 << 20;
+    thread_local!(static ARENA: Cell<Bump> = Cell::default());
+    let mut arena = ARENA.take();
+    let result = work(&arena);
+    if arena.allocated_bytes() <= MOST_BYTES_KEPT {
+        arena.reset();
+        ARENA.set(arena);
+    }
+    result
 }
 
 fn named<'a>(definitions: impl Iterator<Item = &'a Function<'a>>, name: &str) -> Result<&'a Function<'a>> {

@@ -98,7 +98,7 @@ impl Combiner<'_, '_> {
     }
 
     pub(super) fn share_no_bit(&mut self, op: &Op) -> bool {
-        let unsettled = !self.known(op.b).zero & op.ty.mask();
+        let unsettled = op.constant.unwrap_or_else(|| !self.known(op.b).zero & op.ty.mask());
         unsettled & !self.known(op.a).zero == 0
     }
 

@@ -2,7 +2,7 @@
 
 use super::pattern::Op;
 use super::{access, add, rules};
-use crate::dag::{Attr, CHAIN, Dag, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 
@@ -53,8 +53,6 @@ pub(crate) struct Combiner<'c, 'a> {
     pub(super) worklist: Worklist,
     /// Where the outcome rests on an approximation, as a line and the reason.
     pub doubts: Vec<(u32, &'static str)>,
-    /// Which of the built nodes bear on the answer; empty if all do.
-    bears: Vec<bool>,
     /// Nodes from this id on are new, and not yet queued.
     seen: usize,
 }
@@ -67,54 +65,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
         optimizes: bool,
     ) -> Self {
         let worklist = Worklist::default();
-        Self {
-            dag,
-            analysis,
-            target,
-            optimizes,
-            phase: Phase::Built,
-            worklist,
-            doubts: Vec::new(),
-            bears: Vec::new(),
-            seen: 0,
-        }
-    }
-
-    /// Leaves out of the first run the arithmetic that has no bearing on a private access or on one
-    /// of the `wanted` registers. Most of a function's is of that kind.
-    pub fn focus(&mut self, wanted: &[bool]) {
-        let dag = &mut *self.dag;
-        dag.remove_dead_nodes();
-        let is_transparent = |id: NodeId| {
-            !dag[id].is_removed() && dag[id].opcode() != Opcode::Opaque && dag[id].memory().is_none()
-        };
-        let mut bears = vec![false; dag.ids().len()];
-        for id in dag.ids().rev().filter(|&id| !dag[id].is_removed()) {
-            let operands = match (dag[id].attr(), dag[id].operands()) {
-                (Attr::Memory(memory), [.., address]) if memory.space == PRIVATE => {
-                    bears[id.index()] = true;
-                    std::slice::from_ref(address)
-                }
-                (Attr::Reg(reg), [_, value]) if wanted[reg.0 as usize] => std::slice::from_ref(value),
-                (Attr::Reg(_), _) => continue,
-                (_, operands) if bears[id.index()] && is_transparent(id) => operands,
-                _ => continue,
-            };
-            operands
-                .iter()
-                .for_each(|operand| bears[operand.node.index()] |= dag.as_constant(*operand).is_none());
-        }
-        // What becomes of a value's other users decides whether it has one use.
-        for id in dag.ids().filter(|&id| !dag[id].is_removed() && !dag[id].operands().is_empty()) {
-            let node = &dag[id];
-            let inherits = |&operand: &Value| bears[operand.node.index()] && dag.ty(operand) != CHAIN;
-            bears[id.index()] |= is_transparent(id) && node.operands().iter().any(inherits);
-            if bears[id.index()] || rules(node.opcode()).is_empty() {
-                self.worklist.push(id);
-            }
-        }
-        self.seen = bears.len();
-        self.bears = bears;
+        Self { dag, analysis, target, optimizes, phase: Phase::Built, worklist, doubts: Vec::new(), seen: 0 }
     }
 
     /// Lets another pass edit the graph, and queues what it touches.
@@ -129,9 +80,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
         if phase == Phase::Legal {
             // Only these have rules that wait for this phase.
             for id in (0..self.seen as u32).map(NodeId) {
-                if matches!(self.dag[id].opcode(), Opcode::Truncate | Opcode::ExtractElement)
-                    && self.bears.get(id.index()) != Some(&false)
-                {
+                if matches!(self.dag[id].opcode(), Opcode::Truncate | Opcode::ExtractElement) {
                     self.worklist.push(id);
                 }
             }

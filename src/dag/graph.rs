@@ -6,11 +6,12 @@ use std::ops::Index;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::edit::{Link, NO_LINK};
-use super::{Attr, CHAIN, Flags, Memory, Node, NodeId, Opcode, Origin, Range, Source, Type, Value};
+use super::{Attr, CHAIN, Flags, I32, Memory, Node, NodeId, Opcode, Origin, Range, Source, Type, Value};
 use crate::known_bits::Analysis;
 
 /// The graph of one basic block.
@@ -21,9 +22,9 @@ use crate::known_bits::Analysis;
 #[derive(Debug)]
 pub struct Dag<'a> {
     pub(super) arena: &'a Bump,
-    pub(super) nodes: Vec<Node<'a>>,
-    pub(super) links: Vec<Link>,
-    pub(super) table: HashTable<NodeId>,
+    pub(super) nodes: ArenaVec<'a, Node<'a>>,
+    pub(super) links: ArenaVec<'a, Link>,
+    pub(super) table: HashTable<NodeId, &'a Bump>,
     pub(super) root: Value,
     pub(super) generation: u32,
     identity: u64,
@@ -66,18 +67,21 @@ impl<'k, 'a> Key<'k, 'a> {
     }
 
     /// The hash to share the node under. Side effects must all happen, so they have none.
+    #[inline(always)]
     pub fn hash(&self) -> Option<NonZeroU32> {
-        let is_effect = match (self.opcode, self.attr) {
+        let is_unique = match (self.opcode, self.attr) {
             // No two stores of a return are equal, and there are many, so they are not looked up.
             (_, Attr::Memory(memory)) => memory.volatile || memory.origin == Origin::Return,
             (Opcode::CopyFromReg, _) => false,
+            // A piece of a value is made for the one store that needs it.
+            (Opcode::Slice, _) => true,
             // A name does not say everything about an operation, such as an `fcmp`'s predicate.
             (Opcode::Opaque | Opcode::OneOf, name) if !self.operands.is_empty() => {
                 name != Attr::Name(PACKED_IDS)
             }
             _ => self.types.last() == Some(&CHAIN),
         };
-        if is_effect {
+        if is_unique {
             return None;
         }
         let mut hasher = FxBuildHasher.build_hasher();
@@ -85,8 +89,10 @@ impl<'k, 'a> Key<'k, 'a> {
         for operand in self.operands {
             hasher.write_u32(operand.node.0);
         }
-        if !matches!(self.attr, Attr::Memory(_)) {
-            self.attr.hash(&mut hasher);
+        match self.attr {
+            Attr::None | Attr::Memory(_) => {}
+            Attr::Int(bits) => hasher.write_u64(bits),
+            attr => attr.hash(&mut hasher),
         }
         Some(NonZeroU32::MIN | hasher.finish() as u32)
     }
@@ -110,9 +116,9 @@ impl<'a> Dag<'a> {
         static GRAPHS_MADE: AtomicU64 = AtomicU64::new(0);
         let mut dag = Self {
             arena,
-            nodes: Vec::with_capacity(nodes),
-            links: Vec::with_capacity(2 * nodes),
-            table: HashTable::with_capacity(nodes),
+            nodes: ArenaVec::with_capacity_in(nodes, arena),
+            links: ArenaVec::with_capacity_in(2 * nodes, arena),
+            table: HashTable::with_capacity_in(nodes / 2, arena),
             root: NodeId(0).result(0),
             generation: 0,
             analysis: None,
@@ -224,8 +230,12 @@ impl<'a> Dag<'a> {
             opcode: key.opcode,
             flags,
             attr: key.attr,
-            types: self.arena.alloc_slice_copy(key.types),
-            operands: self.arena.alloc_slice_copy(key.operands),
+            types: match *key.types {
+                [CHAIN] => &[CHAIN],
+                [I32] => &[I32],
+                _ => self.copy_of(key.types),
+            },
+            operands: self.copy_of(key.operands),
             range: key.range,
             source: self.source,
             divergent: self.diverges(flags, key.operands),
@@ -240,13 +250,25 @@ impl<'a> Dag<'a> {
         id.result(0)
     }
 
+    /// Most lists are too short to be worth a call of `memcpy`.
+    #[inline(always)]
+    fn copy_of<T: Copy>(&self, items: &[T]) -> &'a mut [T] {
+        match *items {
+            [] => &mut [],
+            [a] => self.arena.alloc([a]),
+            [a, b] => self.arena.alloc([a, b]),
+            [a, b, c] => self.arena.alloc([a, b, c]),
+            _ => self.arena.alloc_slice_copy(items),
+        }
+    }
+
     #[inline]
     pub(super) fn find(&self, hash: NonZeroU32, key: Key<'_, 'a>) -> Option<NodeId> {
         let is_equal = |&id: &NodeId| self[id].shared == Some(hash) && Key::of(&self[id]).equals(&key);
         self.table.find(spread(hash), is_equal).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn share(&mut self, id: NodeId, hash: NonZeroU32) {
         self.nodes[id.index()].shared = Some(hash);
         let nodes = &self.nodes;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::flow::{self, UNREACHABLE};
 use super::plan::value_index;
-use super::types::{leaf_count, value_type};
+use super::types::{leaf_count, leaves, value_type};
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
 use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Slot, Source, Type, Value};
 use crate::ir::{self, Constant, Detail, Instruction, Operand};
@@ -36,8 +36,10 @@ impl<'l, 'a> Builder<'l, 'a> {
             }
             _ => 2,
         };
-        let size: usize =
-            flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
+        let size: usize = flow::instructions(&function.body, block)
+            .filter(|&(index, _)| function.needed[index])
+            .map(|(_, instruction)| nodes(instruction))
+            .sum();
         let dag = Dag::with_capacity(function.arena, 16 + size);
         Self { function, chain: dag.entry(), dag, block, pending_loads: Vec::new(), exports: Vec::new() }
     }
@@ -50,6 +52,9 @@ impl<'l, 'a> Builder<'l, 'a> {
         }
         let mut phis = Vec::new();
         for (index, instruction) in flow::instructions(&body, self.block) {
+            if !self.function.needed[index] {
+                continue;
+            }
             self.dag.source = Source { line: instruction.line, order: self.dag.source.order + 1 };
             self.function.check_type(instruction.ty, instruction.line)?;
             for operand in instruction.operands {
@@ -63,6 +68,7 @@ impl<'l, 'a> Builder<'l, 'a> {
                 _ => {
                     let parts = self.instruction(instruction)?;
                     self.define(local, &parts);
+                    self.keep_for_skipped_users(local, instruction, &parts);
                 }
             }
         }
@@ -88,6 +94,22 @@ impl<'l, 'a> Builder<'l, 'a> {
         }
     }
 
+    /// Whether a local is an instruction of this block that was not lowered.
+    fn is_skipped(&self, local: usize) -> bool {
+        let index = local.checked_sub(self.function.body.parameter_names.len());
+        self.function.usages[local].block == self.block
+            && index.is_some_and(|index| !self.function.needed[index])
+    }
+
+    /// A load whose users are not lowered must still keep stores from merging across it.
+    fn keep_for_skipped_users(&mut self, local: usize, instruction: &Instruction, parts: &[Value]) {
+        if instruction.opcode == ir::Opcode::Load && self.function.usages[local].has_skipped_user {
+            let user = self.dag.make(Opcode::Opaque, &[I32], parts, Attr::Name("users"), Flags::empty());
+            let reg = self.input(I32, Role::Export);
+            self.export(reg, user);
+        }
+    }
+
     pub fn export(&mut self, reg: Reg, value: Value) {
         let copy = self.dag.copy_to_reg(self.dag.entry(), reg, value);
         self.exports.push(copy);
@@ -102,6 +124,17 @@ impl<'l, 'a> Builder<'l, 'a> {
                 let address = self.frame_index(slot);
                 let address = self.resize(address, self.ty(ty), Opcode::ZeroExtend);
                 self.function.parts.push(address);
+            } else if self.is_skipped(local) {
+                for leaf in leaves(&self.function.module.layout, ty) {
+                    let unknown = self.dag.make(
+                        Opcode::Opaque,
+                        &[leaf.ty],
+                        &[],
+                        Attr::Int(self.function.parts.len() as u64),
+                        Flags::VARIES,
+                    );
+                    self.function.parts.push(unknown);
+                }
             } else {
                 let (first, diverges) = (self.function.registers_of(local), self.function.diverges(local));
                 for reg in (first.0..).take(count) {

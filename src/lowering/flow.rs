@@ -7,7 +7,7 @@ pub(super) const UNREACHABLE: u32 = u32::MAX;
 pub(super) fn instructions<'a>(
     body: &Body<'a>,
     block: u32,
-) -> impl Iterator<Item = (usize, &'a Instruction<'a>)> + use<'a> {
+) -> impl DoubleEndedIterator<Item = (usize, &'a Instruction<'a>)> + use<'a> {
     let range = &body.blocks[block as usize].instructions;
     let (start, end) = (range.start as usize, range.end as usize);
     (start..end).zip(&body.instructions[start..end])

@@ -55,8 +55,10 @@ pub(crate) struct Lowering<'a> {
     pub(super) return_assertion: Assertion,
     /// For each local, whether the caller wants what is known of it.
     matters: Vec<bool>,
+    /// For each instruction of the blocks so far, whether to lower it.
+    pub(super) needed: Vec<bool>,
     /// For each register, whether the live-out table is to get its facts.
-    pub records: Vec<bool>,
+    pub(super) records: Vec<bool>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
     pub analysis: Analysis,
     pub frame: Frame,
@@ -92,6 +94,7 @@ impl<'a> Lowering<'a> {
             parts: Vec::new(),
             return_assertion: Assertion::None,
             matters: Vec::new(),
+            needed: Vec::new(),
             records: Vec::new(),
             analysis,
             frame: Frame::default(),
@@ -108,13 +111,15 @@ impl<'a> Lowering<'a> {
             return Vec::new();
         }
         self.usages = plan::usages(body, &self.order);
-        self.divergent = uniformity::divergence(self.module, self.function, body, &self.order);
         self.locals = vec![Local::default(); self.usages.len()];
         self.matters = if all_blocks {
             vec![true; self.usages.len()]
         } else {
             plan::address_slice(self.module, body, &accesses)
         };
+        self.needed = vec![all_blocks; body.instructions.len()];
+        let matters = &self.matters[body.parameter_names.len()..];
+        self.divergent = uniformity::divergence(self.module, self.function, body, &self.order, matters);
         let mut relevant = vec![all_blocks; body.blocks.len()];
         let in_slice = (0..self.usages.len()).filter(|&local| self.matters[local]);
         for local in accesses.iter().map(|index| body.parameter_names.len() + index).chain(in_slice) {
@@ -126,6 +131,16 @@ impl<'a> Lowering<'a> {
 
     /// Builds one block's graph. The entry must come first.
     pub fn block(&mut self, index: u32) -> Result<Block<'a>, Failure> {
+        if !self.needed[flow::terminator(&self.body, index)] {
+            plan::mark_needed(
+                self.module,
+                &self.body,
+                index,
+                &self.matters,
+                &mut self.needed,
+                &mut self.usages,
+            );
+        }
         Builder::new(self, index).build()
     }
 

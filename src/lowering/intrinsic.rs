@@ -1,7 +1,7 @@
 //! What each intrinsic means to the model, by its name.
 
 use crate::dag::Opcode;
-use crate::ir::{Constant, Instruction, Module, Value};
+use crate::ir::{Constant, Instruction, Module, Operand, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
@@ -147,16 +147,18 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
-    /// Whether the call is ordered with memory accesses, as far as its name tells.
-    pub fn has_effects(self) -> bool {
-        match self.words() {
-            (true, first, _) => matches!(
-                first,
-                "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop"
-            ),
-            (false, first, _) => {
-                matches!(first, "stacksave" | "readcyclecounter" | "readsteadycounter" | "read_register")
+    /// Whether a call of it is ordered with memory accesses, as far as its name and types tell.
+    pub fn is_effect(self, call: &Instruction) -> bool {
+        let arguments = &call.operands[..call.operands.len() - 1];
+        let is_pointer = |argument: &Operand| matches!(argument.ty, Type::Scalar(Scalar::Ptr(_)));
+        matches!(call.ty, Type::Void)
+            || arguments.iter().any(is_pointer)
+            || match self.0.as_bytes() {
+                [b'a', b'm', ..] => matches!(
+                    self.words().1,
+                    "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop"
+                ),
+                name => name.starts_with(b"stacksave") || name.starts_with(b"read"),
             }
-        }
     }
 }

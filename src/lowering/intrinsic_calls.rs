@@ -62,10 +62,7 @@ impl<'a> Builder<'_, 'a> {
         if let Some(parts) = self.modelled_intrinsic(instruction, intrinsic, arguments, flags) {
             return Ok(parts);
         }
-        let has_effects = instruction.ty == ir::Type::Void
-            || intrinsic.has_effects()
-            || (0..arguments.len()).any(takes_pointer);
-        Ok(if has_effects {
+        Ok(if intrinsic.is_effect(instruction) {
             self.effect(intrinsic.0, instruction.ty, arguments, flags)
         } else {
             self.opaque(intrinsic.0, instruction.ty, arguments, flags)

@@ -3,7 +3,7 @@
 use super::flow::{self, Order, UNREACHABLE};
 use super::intrinsic::{Intrinsic, Meaning};
 use crate::dag::PRIVATE;
-use crate::ir::{Body, Constant, Instruction, Module, Opcode, Operand, Scalar, Value};
+use crate::ir::{Body, Constant, Instruction, Module, Opcode, Operand, Scalar, Type, Value};
 
 /// Parameters and then instructions, numbered together.
 pub(super) fn value_index(body: &Body, value: Value) -> Option<usize> {
@@ -22,6 +22,8 @@ pub(super) struct Usage {
     pub uses: u32,
     /// Whether a phi or another block uses it.
     pub escapes: bool,
+    /// Whether an instruction of its block that is not lowered uses it.
+    pub has_skipped_user: bool,
 }
 
 pub(super) fn usages(body: &Body, order: &Order) -> Vec<Usage> {
@@ -92,4 +94,82 @@ pub(super) fn address_slice(module: &Module, body: &Body, accesses: &[usize]) ->
         }
     }
     slice
+}
+
+/// Whether an instruction is there for more than its value.
+fn has_effect(module: &Module, instruction: &Instruction) -> bool {
+    use Opcode::*;
+    match instruction.opcode {
+        Call => Intrinsic::called_by(module, instruction).is_none_or(|called| called.is_effect(instruction)),
+        Load | Alloca | CmpXchg | AtomicRmw | VaArg | Invoke | CallBr | LandingPad => true,
+        _ => matches!(instruction.ty, Type::Void),
+    }
+}
+
+/// Whether an instruction's value is its operands' bits, rearranged.
+fn only_moves_bits(instruction: &Instruction) -> bool {
+    use Opcode::*;
+    matches!(
+        instruction.opcode,
+        BitCast
+            | Trunc
+            | ZExt
+            | PtrToInt
+            | IntToPtr
+            | Freeze
+            | ExtractElement
+            | InsertElement
+            | ShuffleVector
+            | ExtractValue
+            | InsertValue
+    )
+}
+
+/// Marks the instructions of one block that bear on an access. Most are arithmetic that does not.
+///
+/// They are those in the address `slice`, the effects, what decides where a stored value comes
+/// from, and the users of any of these values, since a rule may ask whether a value has one use.
+pub(super) fn mark_needed(
+    module: &Module,
+    body: &Body,
+    block: u32,
+    slice: &[bool],
+    needed: &mut [bool],
+    usages: &mut [Usage],
+) {
+    let parameters = body.parameter_names.len();
+    let range = &body.blocks[block as usize].instructions;
+    let here = |operand: &Operand| match operand.value {
+        Value::Instruction(index) if range.contains(&index) => Some(index as usize),
+        _ => None,
+    };
+    let mut is_traced = vec![false; range.len()];
+    let place = |index: usize| index - range.start as usize;
+    for (index, instruction) in flow::instructions(body, block).rev() {
+        let is_effect = has_effect(module, instruction);
+        let is_access = is_effect && instruction.operands.iter().any(is_private);
+        is_traced[place(index)] |= slice[parameters + index] || is_access;
+        needed[index] |= is_effect;
+        for source in instruction.operands.iter().filter_map(here) {
+            let is_pointer = body.instructions[source].ty.address_space().is_some();
+            let is_moved = only_moves_bits(&body.instructions[source])
+                || body.instructions[source].opcode == Opcode::Load;
+            let is_traced_through = is_traced[place(index)] || instruction.opcode == Opcode::Ret;
+            is_traced[place(source)] |= is_moved && is_traced_through;
+            needed[source] |= is_pointer && needed[index];
+        }
+    }
+    for (index, instruction) in flow::instructions(body, block) {
+        let is_user = instruction.operands.iter().any(|operand| match here(operand) {
+            Some(source) => is_traced[place(source)],
+            None => value_index(body, operand.value).is_some_and(|local| slice[local]),
+        });
+        let is_constant =
+            instruction.operands.iter().all(|operand| matches!(operand.value, Value::Constant(_)));
+        is_traced[place(index)] |= (is_user || is_constant) && instruction.opcode != Opcode::Phi;
+        needed[index] |= is_traced[place(index)];
+        for source in instruction.operands.iter().filter_map(here).filter(|_| !needed[index]) {
+            usages[parameters + source].has_skipped_user = true;
+        }
+    }
 }

@@ -13,23 +13,35 @@ pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
 }
 
 /// Whether each instruction's result, or for a branch its direction, is divergent.
-pub(super) fn divergence(module: &Module, function: &Function, body: &Body, order: &Order) -> Vec<bool> {
-    let edges = order.forward_edges(body);
+/// The answer may be wrong for an instruction that is not `wanted`.
+pub(super) fn divergence(
+    module: &Module,
+    function: &Function,
+    body: &Body,
+    order: &Order,
+    wanted: &[bool],
+) -> Vec<bool> {
+    // Only a phi makes control flow matter, and with it every condition.
+    let is_phi = |(&wanted, instruction): (&bool, &Instruction)| wanted && instruction.opcode == Opcode::Phi;
+    let needs_flow = wanted.iter().zip(body.instructions).any(is_phi);
+    let edges = if needs_flow { order.forward_edges(body) } else { Vec::new() };
     let dominators = order.dominators(&edges);
     let mut divergent = vec![false; body.instructions.len()];
-    let has_loop = edges.len() < order.blocks.iter().map(|&block| flow::successors(body, block).len()).sum();
+    let has_loop = needs_flow
+        && edges.len() < order.blocks.iter().map(|&block| flow::successors(body, block).len()).sum();
     for pass in 1.. {
         let mut changed = false;
         let mut edges = edges.iter().peekable();
         for (rank, &block) in (0..).zip(&order.blocks) {
             // Lanes that parted at the dominator or at a predecessor meet again here.
             let forks = |rank: u32| divergent[flow::terminator(body, order.blocks[rank as usize])];
-            let mut lanes_meet = pass > MOST_PASSES || rank > 0 && forks(dominators[rank as usize]);
+            let mut lanes_meet =
+                pass > MOST_PASSES || needs_flow && rank > 0 && forks(dominators[rank as usize]);
             while let Some(&(from, _)) = edges.next_if(|&&(_, to)| to == rank) {
                 lanes_meet |= forks(from);
             }
             for (index, instruction) in flow::instructions(body, block) {
-                if divergent[index] {
+                if !(needs_flow || wanted[index]) || divergent[index] {
                     continue;
                 }
                 let inherits = || {

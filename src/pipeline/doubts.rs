@@ -16,7 +16,7 @@ pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected]) -> Option<Note> 
         if !matches!(addressing.reason, Reason::BaseMayBeNegative | Reason::NoUnsignedWrap) {
             return None;
         }
-        let base = Some(dag.base_and_offset(dag[access.node].address()?).0);
+        let base = addressing.asked.or(addressing.base);
         let (line, what) =
             unmodelled(dag, base.filter(|_| std::mem::replace(&mut previous, base) != base)?, DEPTH)?;
         Some(Note { line, text: format!("an address depends on {what}, which LLVM rewrites further") })

@@ -11,6 +11,7 @@ pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
 pub use options::Options;
 
 use crate::combine::{Combiner, Phase};
+use crate::dag::Dag;
 use crate::ir::{Body, Function, Module};
 use crate::known_bits::{Analysis, Precision};
 pub(crate) use crate::lowering::Failure;
@@ -68,11 +69,7 @@ pub(crate) fn compile<'a>(
         let mut block = lowering.block(index)?;
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
-        let mut combiner = Combiner::new(&mut block.dag, &mut lowering.analysis, &target, opt_level > 0);
-        if goal == Goal::Accesses {
-            combiner.focus(&lowering.records);
-        }
-        for (line, doubt) in transform(combiner, &target, opt_level > 0) {
+        for (line, doubt) in transform(&mut block.dag, &mut lowering.analysis, &target, opt_level > 0) {
             lowering.note(line, doubt);
         }
         lowering.record_live_outs(&block.dag);
@@ -105,7 +102,13 @@ pub(crate) fn compile<'a>(
 }
 
 /// Takes a built graph to the form that the selector sees, and gives the combiner's doubts.
-fn transform(mut combiner: Combiner, target: &Subtarget, optimizes: bool) -> Vec<(u32, &'static str)> {
+fn transform(
+    dag: &mut Dag,
+    analysis: &mut Analysis,
+    target: &Subtarget,
+    optimizes: bool,
+) -> Vec<(u32, &'static str)> {
+    let mut combiner = Combiner::new(dag, analysis, target, optimizes);
     combiner.run(Phase::Built);
     if optimizes {
         let first_prepared = combiner.dag.ids().len();

@@ -69,17 +69,25 @@ impl Selector<'_, '_> {
     /// Every private access of the graph, in program order and then by offset.
     pub fn select_all(&mut self) -> Vec<Selected> {
         let dag = self.dag;
-        let is_private =
-            |id: &NodeId| !dag[*id].is_removed() && dag[*id].memory().is_some_and(|m| m.space == PRIVATE);
+        let place = |id: NodeId| {
+            let node = &dag[id];
+            let address = node
+                .address()
+                .filter(|_| !node.is_removed() && node.memory().is_some_and(|m| m.space == PRIVATE))?;
+            Some((
+                node.source.order,
+                node.opcode() == Opcode::Store,
+                dag.base_and_offset(address).1,
+                id,
+                address,
+            ))
+        };
+        let mut places: Vec<_> = dag.ids().filter_map(place).collect();
+        places.sort_by_key(|&(order, is_store, offset, ..)| (order, is_store, offset));
         let form = self.form();
-        let mut accesses: Vec<_> =
-            dag.ids().filter(is_private).filter_map(|id| Some((id, dag[id].address()?))).collect();
-        accesses.sort_by_cached_key(|&(id, address)| {
-            (dag[id].source.order, dag[id].opcode() == Opcode::Store, dag.base_and_offset(address).1)
-        });
-        accesses
+        places
             .into_iter()
-            .map(|(node, address)| Selected { node, form, addressing: self.select(address) })
+            .map(|(.., node, address)| Selected { node, form, addressing: self.select(address) })
             .collect()
     }
 

@@ -5,6 +5,7 @@ use bumpalo::Bump;
 use super::lexer::{Group, Kind, Place};
 use super::locals::{Local, Resolved};
 use super::parser::{Name, Parser};
+use super::repeats::{Line, Shapes};
 use crate::ir::{
     Block, Body, Call, Constant, Detail, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value,
 };
@@ -39,8 +40,9 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
         .collect::<Result<_>>()?;
 
     let (mut blocks, mut unresolved) = (Vec::new(), Vec::new());
+    let mut shapes = Shapes::with_hasher_in(Default::default(), arena);
     while blocks.is_empty() || !(parser.at(Kind::CloseBrace) || parser.word() == b"uselistorder") {
-        blocks.push(parser.block(blocks.len() as u32, function.result, &mut unresolved)?);
+        blocks.push(parser.block(blocks.len() as u32, function.result, &mut unresolved, &mut shapes)?);
     }
     while !parser.at(Kind::CloseBrace) {
         parser.use_list_order()?;
@@ -86,13 +88,25 @@ fn patch<'a>(instruction: &mut Instruction<'a>, resolved: &Resolved, arena: &'a 
 
 impl<'a> Parser<'_, 'a> {
     /// Adds to `unresolved` the instructions that hold stand-ins.
-    fn block(&mut self, index: u32, result: Type<'a>, unresolved: &mut Vec<usize>) -> Result<Block<'a>> {
+    fn block(
+        &mut self,
+        index: u32,
+        result: Type<'a>,
+        unresolved: &mut Vec<usize>,
+        shapes: &mut Shapes<'a>,
+    ) -> Result<Block<'a>> {
         let offset = self.token.start;
         let label = self.at(Kind::Label).then(|| self.name(Kind::Label)).transpose()?;
         let name = self.define(label, Local::Block(index), offset)?;
         let first = self.locals.instructions.len();
         let mut past_phis = false;
+        let mut line = Line::new();
         loop {
+            let is_scanned = line.scan(self.module.text.as_bytes(), &self.token).is_some();
+            if is_scanned && self.repeat(&line, shapes)? {
+                past_phis = true;
+                continue;
+            }
             while self.at(Kind::Hash) && self.token.bytes().starts_with(b"#dbg_") {
                 self.token.advance();
                 self.skip(Kind::OpenParen)?;
@@ -126,6 +140,8 @@ impl<'a> Parser<'_, 'a> {
             self.locals.instructions.push(instruction);
             if self.locals.deferred() != deferred {
                 unresolved.push(index);
+            } else if is_scanned {
+                self.remember(&line, shapes);
             }
             if is_terminator(opcode) {
                 return Ok(Block { name, instructions: first as u32..index as u32 + 1 });

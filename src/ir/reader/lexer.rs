@@ -436,7 +436,13 @@ impl<'a> Lexer<'a> {
 
     /// Moves to the token after a group.
     pub fn resume_after(&mut self, group: Group) {
-        (self.end, self.line) = (group.close.offset + 1, group.close.line);
+        self.resume_at(Place { offset: group.close.offset + 1, ..group.close });
+    }
+
+    /// Moves to the first token at or after a place.
+    #[inline]
+    pub fn resume_at(&mut self, place: Place) {
+        (self.end, self.line) = (place.offset, place.line);
         self.advance();
     }
 }

@@ -60,11 +60,23 @@ impl<'a> Locals<'a> {
     pub fn reserve(&mut self, bytes: usize, instructions: usize) {
         self.dense_limit = bytes as u64;
         self.instructions.reserve(instructions);
+        self.numbered.reserve(instructions);
     }
 
     /// Grows whenever a use is left to be resolved at the end.
     pub fn deferred(&self) -> usize {
         self.forward.len() + self.labels.len()
+    }
+
+    /// The value with this number, if it is defined already and has this type.
+    #[inline(always)]
+    pub fn numbered_value(&self, number: u32, ty: &Type<'a>) -> Option<Value<'a>> {
+        let (defined, value) = match (*self.numbered.get(number as usize)?)? {
+            Local::Instruction(index) => (&self.instructions[index as usize].ty, Value::Instruction(index)),
+            Local::Parameter(index) => (&self.parameter_types[index as usize], Value::Parameter(index)),
+            Local::Block(_) => return None,
+        };
+        (defined == ty).then_some(value)
     }
 
     #[inline(always)]
@@ -141,11 +153,11 @@ impl<'a> Parser<'_, 'a> {
     pub(super) fn fill_value(&mut self, operand: &mut Operand<'a>) -> Result<()> {
         if !self.at(Kind::Local) {
             operand.value = Value::Constant(self.constant(operand.ty)?);
-        } else if let Some(&Some(Local::Instruction(index))) =
-            self.locals.numbered.get(self.token.number as usize)
-            && self.locals.instructions[index as usize].ty == operand.ty
+        } else if let Some(value) = u32::try_from(self.token.number)
+            .ok()
+            .and_then(|number| self.locals.numbered_value(number, &operand.ty))
         {
-            operand.value = Value::Instruction(index);
+            operand.value = value;
             self.token.advance();
         } else {
             operand.value = self.any_local(operand.ty)?;

@@ -21,6 +21,7 @@ mod numbers;
 mod opcodes;
 mod outline;
 mod parser;
+mod repeats;
 mod shortcuts;
 mod types;
 mod typing;

@@ -88,7 +88,7 @@ fn letters(window: &Window) -> usize {
 
 /// The value and the length of one to seven digits.
 #[inline(always)]
-fn digits(window: &Window, at: usize) -> Option<(u64, usize)> {
+pub fn digits(window: &Window, at: usize) -> Option<(u64, usize)> {
     let bytes = eight_bytes(window, at);
     let length @ 1..8 = run(bytes, b'0', b'9') else { return None };
     // Padded with leading zeros, neighbours merge into twos, then fours, then all eight.
