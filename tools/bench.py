@@ -47,7 +47,7 @@ def measure(command: list[str], cores: int = 1, runs: int = 1) -> Cost:
 def llc(path: Path) -> Cost:
     files = sorted(path.rglob("*.ll")) if path.is_dir() else [path]
     triples = [[] if b'triple = "amdgcn' in file.read_bytes() else ["-mtriple=amdgcn"] for file in files]
-    costs = [measure([*LLC, *triple, str(file)]) for file, triple in zip(files, triples, strict=True)]
+    costs = [measure([*LLC, *triple, str(file)], runs=3) for file, triple in zip(files, triples, strict=True)]
     return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 

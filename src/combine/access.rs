@@ -1,13 +1,17 @@
 //! Rules for one load or store, and for the pieces of values that they move.
 
 use super::{Combiner, Phase};
-use crate::dag::{Attr, Dag, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Attr, Dag, Flags, Memory, NodeId, Opcode, Origin, PRIVATE, Value};
 
 pub(super) fn load(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
     drop_unused_load(combiner, id).or_else(|| pull_offset_out_of_shift(combiner, id))
 }
 
 pub(super) fn store(combiner: &mut Combiner, id: NodeId) -> Option<Value> {
+    // Nothing is loaded through the hidden pointer, and it is not the result of a shift.
+    if combiner.dag[id].memory()?.origin == Origin::Return {
+        return drop_undefined_store(combiner, id);
+    }
     drop_undefined_store(combiner, id)
         .or_else(|| drop_store_of_own_load(combiner, id))
         .or_else(|| store_only_inserted_lane(combiner, id))
@@ -23,8 +27,10 @@ pub(super) fn piece(combiner: &mut Combiner, value: Value) -> Option<Value> {
         }
         _ => {
             let (whole, start) = combiner.dag.as_piece(value)?;
+            if combiner.dag[whole].opcode() == Opcode::Load {
+                return narrow_load(combiner, value, whole, start);
+            }
             trace_piece(combiner, value, whole, start)
-                .or_else(|| narrow_load(combiner, value, whole, start))
                 .or_else(|| scalarize_lane(combiner, value, whole, start))
         }
     }

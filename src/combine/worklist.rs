@@ -1,8 +1,8 @@
 //! Applies the rules until none fires.
 
 use super::pattern::Op;
-use super::{access, add, rules};
-use crate::dag::{Dag, NodeId, Opcode, Value};
+use super::{access, rules};
+use crate::dag::{Attr, Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 
@@ -147,26 +147,28 @@ impl<'c, 'a> Combiner<'c, 'a> {
             }
             _ => {}
         }
-        let (rules, op) = (rules(node.opcode()), Op::of(self.dag, id.result(0))?);
         // Most nodes are offsets from a base that no other rule can look into.
-        if op.opcode == Opcode::Add
-            && op.constant.is_some_and(|offset| offset != 0)
-            && self.is_plain_input(op.a)
+        if let (Opcode::Add, &[base, offset]) = (node.opcode(), node.operands())
+            && self.dag.as_constant(offset).is_some_and(|offset| (1..1 << 17).contains(&offset))
+            && self.is_plain_input(base)
         {
-            return add::to_disjoint_or(self, &op);
+            return None;
         }
+        let (rules, op) = (rules(node.opcode()), Op::of(self.dag, id.result(0))?);
         if let Some(folded) = self.refold(&op) {
             return Some(folded);
         }
         rules.iter().find_map(|rule| rule(self, &op))
     }
 
+    /// Whether a value is a register, with nothing known of its low 17 bits.
     fn is_plain_input(&self, value: Value) -> bool {
         let is_register = |&value: &Value| self.dag[value].opcode() == Opcode::CopyFromReg;
-        match self.dag[value].opcode() {
-            Opcode::CopyFromReg | Opcode::FrameIndex => true,
-            Opcode::AssertZext | Opcode::BuildPair => self.dag[value].operands().iter().all(is_register),
-            _ => false,
+        match (self.dag[value].opcode(), self.dag[value].attr()) {
+            (Opcode::AssertZext, Attr::From(17..)) | (Opcode::BuildPair, _) => {
+                self.dag[value].operands().iter().all(is_register)
+            }
+            _ => is_register(&value),
         }
     }
 

@@ -8,11 +8,20 @@ const MOST_OFFSETS: usize = 32;
 impl Dag<'_> {
     /// `address + offset` inside one object, which therefore cannot wrap.
     pub(crate) fn object_offset(&mut self, address: Value, offset: u64) -> Value {
-        if offset == 0 {
+        self.offset(address, offset, Flags::NUW)
+    }
+
+    /// `address + offset`.
+    pub(crate) fn offset(&mut self, address: Value, offset: u64, flags: Flags) -> Value {
+        let ty = self.ty(address);
+        if offset & ty.mask() == 0 {
             return address;
         }
-        let offset = self.constant(offset, self.ty(address));
-        self.binary(Opcode::Add, address, offset, Flags::NUW)
+        let operands = [address, self.constant(offset, ty)];
+        if self[address].operands().is_empty() || ty.is_vector() {
+            return self.get(Opcode::Add, ty, &operands, Attr::None, flags);
+        }
+        self.make_inline(Opcode::Add, &[ty], &operands, Attr::None, flags)
     }
 
     /// What is left of an address when every constant added to it is taken off, and their sum.

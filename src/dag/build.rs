@@ -17,7 +17,13 @@ impl<'a> Dag<'a> {
     /// A vector has it in every lane.
     pub fn constant(&mut self, bits: u64, ty: Type) -> Value {
         if ty.is_word() {
-            return self.make(Opcode::Constant, &[ty], &[], Attr::Int(bits & ty.mask()), Flags::empty());
+            return self.make_inline(
+                Opcode::Constant,
+                &[ty],
+                &[],
+                Attr::Int(bits & ty.mask()),
+                Flags::empty(),
+            );
         }
         self.wide_constant(&[bits], ty)
     }
@@ -45,7 +51,7 @@ impl<'a> Dag<'a> {
         self.get(Opcode::BuildVector, ty, &vec![lane; ty.lanes() as usize], Attr::None, Flags::empty())
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn vetted(
         &mut self,
@@ -55,11 +61,24 @@ impl<'a> Dag<'a> {
         attr: Attr<'a>,
         flags: Flags,
     ) -> Value {
-        match types {
-            _ if !self.is_trusted || cfg!(debug_assertions) => {}
-            &[ty] => return self.get(opcode, ty, operands, attr, flags),
-            _ => return self.make(opcode, types, operands, attr, flags),
+        match *types {
+            _ if !self.is_trusted || cfg!(debug_assertions) => {
+                self.checked(opcode, types, operands, attr, flags)
+            }
+            [ty] if ty != CHAIN => self.get(opcode, ty, operands, attr, flags),
+            _ => self.make_inline(opcode, types, operands, attr, flags),
         }
+    }
+
+    #[track_caller]
+    fn checked(
+        &mut self,
+        opcode: Opcode,
+        types: &[Type],
+        operands: &[Value],
+        attr: Attr<'a>,
+        flags: Flags,
+    ) -> Value {
         self.node(opcode, types, operands, attr, flags).unwrap_or_else(|error| panic!("{error}"))
     }
 

@@ -189,7 +189,7 @@ impl<'a> Dag<'a> {
         &mut self.nodes[value.node.index()].uses[usize::from(value.result != 0)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn link(&mut self, value: Value, user: NodeId, operand: usize) {
         *self.uses_mut(value) += 1;
         let next = mem::replace(&mut self.nodes[value.node.index()].first_link, self.links.len() as u32);

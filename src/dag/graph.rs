@@ -196,8 +196,22 @@ impl<'a> Dag<'a> {
     /// Finds or adds a node exactly as given, with no folding, and returns its first result.
     ///
     /// A node that is found keeps only the flags that both requests promise.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn make(
+        &mut self,
+        opcode: Opcode,
+        types: &[Type],
+        operands: &[Value],
+        attr: Attr<'a>,
+        flags: Flags,
+    ) -> Value {
+        self.make_inline(opcode, types, operands, attr, flags)
+    }
+
+    /// The same, for the few kinds of node that large returns make most of. With the lengths of its
+    /// lists known, it has no loops.
+    #[inline(always)]
+    pub(crate) fn make_inline(
         &mut self,
         opcode: Opcode,
         types: &[Type],
@@ -215,7 +229,7 @@ impl<'a> Dag<'a> {
         self.intern(Key { opcode, types, operands, attr, range: Some(self.arena.alloc(range)) }, flags)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern(&mut self, key: Key<'_, 'a>, flags: Flags) -> Value {
         let shared = key.hash();
         if let Some(found) = shared.and_then(|hash| self.find(hash, key)) {
@@ -262,7 +276,7 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, hash: NonZeroU32, key: Key<'_, 'a>) -> Option<NodeId> {
         let is_equal = |&id: &NodeId| self[id].shared == Some(hash) && Key::of(&self[id]).equals(&key);
         self.table.find(spread(hash), is_equal).copied()
@@ -290,7 +304,7 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn diverges(&self, flags: Flags, operands: &[Value]) -> bool {
         let inherits = |&operand: &Value| self[operand].divergent && self.ty(operand) != CHAIN;
         flags.contains(Flags::VARIES) || !flags.contains(Flags::UNIFORM) && operands.iter().any(inherits)

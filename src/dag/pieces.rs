@@ -61,7 +61,7 @@ impl Dag<'_> {
             (Opcode::BuildVector | Opcode::ConcatVectors | Opcode::Join | Opcode::BuildPair, _) => {
                 self.slice_across(whole, start, ty)
             }
-            _ => self.make(Opcode::Slice, &[ty], &[whole], Attr::Int(start.into()), Flags::empty()),
+            _ => self.make_inline(Opcode::Slice, &[ty], &[whole], Attr::Int(start.into()), Flags::empty()),
         }
     }
 

@@ -68,6 +68,5 @@ fn piece_address(dag: &mut Dag, address: Value, piece: &Piece, target: &Subtarge
     {
         (base, offset, flags) = (inner, sum, flags & dag[address].flags());
     }
-    let offset = dag.constant(offset as u64, dag.ty(address));
-    dag.binary(Opcode::Add, base, offset, flags)
+    dag.offset(base, offset as u64, flags)
 }

@@ -6,7 +6,7 @@ use super::flow::{self, UNREACHABLE};
 use super::plan::value_index;
 use super::types::{leaf_count, leaves, value_type};
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Slot, Source, Type, Value};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I32, NodeId, Opcode, Reg, Slot, Source, Type, Value};
 use crate::ir::{self, Constant, Detail, Instruction, Operand};
 use crate::limits::VALUE_BYTES;
 
@@ -23,6 +23,7 @@ pub(super) struct Builder<'l, 'a> {
     pub pending_loads: Vec<Value>,
     /// The chains of register writes, which only the terminator must follow.
     exports: Vec<Value>,
+    pub below_a_freeze: rustc_hash::FxHashSet<NodeId>,
 }
 
 impl<'l, 'a> Builder<'l, 'a> {
@@ -41,7 +42,15 @@ impl<'l, 'a> Builder<'l, 'a> {
             .map(|(_, instruction)| nodes(instruction))
             .sum();
         let dag = Dag::with_capacity(function.arena, 16 + size);
-        Self { function, chain: dag.entry(), dag, block, pending_loads: Vec::new(), exports: Vec::new() }
+        Self {
+            function,
+            chain: dag.entry(),
+            dag,
+            block,
+            pending_loads: Vec::new(),
+            exports: Vec::new(),
+            below_a_freeze: Default::default(),
+        }
     }
 
     pub fn build(mut self) -> Result<Block<'a>, Failure> {

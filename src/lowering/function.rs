@@ -172,7 +172,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn new_register(&mut self, ty: crate::dag::Type, role: Role, line: u32) -> Reg {
-        self.frame.registers.push(Register { ty, role, line, align: 1, live_out: None });
+        self.frame.registers.push(Register { ty, role, line, align: 1, is_frozen: false, live_out: None });
         self.records.push(false);
         Reg(self.frame.registers.len() as u32 - 1)
     }

@@ -146,8 +146,7 @@ impl<'a> Builder<'_, 'a> {
                 return arms.map(|(yes, no)| self.dag.select(condition, yes, no)).collect();
             }
             (Ir::Freeze, _) => {
-                let parts = self.parts(&operands[0]).into_iter();
-                return parts.map(|part| self.dag.unary(Opcode::Freeze, self.dag.ty(part), part)).collect();
+                return self.parts(&operands[0]).into_iter().map(|part| self.freeze(part)).collect();
             }
             (Ir::ExtractValue, Detail::Path(path)) => return self.extract_value(instruction, path),
             (opcode, _) => return self.opaque(opaque_name(opcode), instruction.ty, operands, Flags::empty()),

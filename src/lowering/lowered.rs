@@ -20,6 +20,8 @@ pub(crate) struct Register {
     pub line: u32,
     /// The alignment that the IR promises for an input pointer, or 1. LLVM does not use it.
     pub align: u64,
+    /// Whether a `freeze` depends on it. LLVM drops that freeze, so facts that poison may break do not hold.
+    pub is_frozen: bool,
     /// Its entry in the live-out table. Only integers of at most 64 bits have one, above `-O0`.
     pub live_out: Option<Facts>,
 }

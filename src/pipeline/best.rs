@@ -14,8 +14,10 @@ pub(super) fn register_facts(compiled: &Compiled) -> Vec<(Reg, Facts)> {
     let registers = &compiled.frame.registers;
     let mut facts: Vec<Option<Facts>> = vec![None; registers.len()];
     let mut analysis = Analysis::new(Precision::Best);
-    for (index, register) in
-        registers.iter().enumerate().filter(|(_, register)| register.ty.is_word() && register.align > 1)
+    for (index, register) in registers
+        .iter()
+        .enumerate()
+        .filter(|(_, register)| register.ty.is_word() && register.align > 1 && !register.is_frozen)
     {
         let known = Known64 {
             zero: (register.align - 1) & register.ty.mask(),
@@ -34,6 +36,7 @@ pub(super) fn register_facts(compiled: &Compiled) -> Vec<(Reg, Facts)> {
         next = place + 1;
         let block = &compiled.blocks[place].block;
         let mut weaken = |facts: &mut [Option<Facts>], analysis: &mut Analysis, reg: Reg, new: Facts| {
+            let new = if registers[reg.0 as usize].is_frozen { Facts::unknown(new.known.width) } else { new };
             let old = &mut facts[reg.0 as usize];
             let new = old.map_or(new, |old| old.meet(new));
             if old.replace(new) != Some(new) {

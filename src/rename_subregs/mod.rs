@@ -16,7 +16,7 @@
 //! ";
 //! let renamed = rename(mir, Llvm::V22)?;
 //! assert_eq!(renamed.functions[0].splits[0].into, ["%0", "%1"]);
-//! assert!(renamed.mir.contains("S_ENDPGM 0, implicit %1.sub0, implicit %0.sub1"));
+//! assert!(renamed.mir.contains("S_ENDPGM 0, implicit %0.sub0, implicit %1.sub1"));
 //! # Ok::<(), bitdag::Error>(())
 //! ```
 

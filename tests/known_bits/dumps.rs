@@ -265,7 +265,7 @@ fn the_command_prints_json_that_fits_its_schema() {
     let output: serde_json::Value =
         serde_json::from_slice(&run(&["--format=json", "-mcpu=gfx1200"]).stdout).unwrap();
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    let schema = serde_json::from_str(include_str!("../../docs/schema/facts.json")).unwrap();
+    let schema = serde_json::from_str(include_str!("../../docs/schema/facts.schema.json")).unwrap();
     compiler.add_resource("file:///facts.json", schema).unwrap();
     let schema = compiler.compile("file:///facts.json", &mut schemas).unwrap();
     schemas.validate(&output, schema).unwrap();

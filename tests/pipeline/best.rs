@@ -102,3 +102,16 @@ fn a_pointer_phi_keeps_its_facts() {
         %p = phi ptr addrspace(5) [ %a, %entry ], [ %b, %other ]\n%base = ptrtoint ptr addrspace(5) %p to i32";
     assert_eq!(in_both_precisions("(i1 %c)", body), [0, 12]);
 }
+
+/// Poison has every fact, and a freeze makes it a value that has none.
+#[rstest]
+#[case::range("(i32 range(i32 0, 9) %x)", "")]
+#[case::range_from_another_block("(i32 range(i32 0, 9) %x)", "br label %next\nnext:")]
+#[case::alignment(
+    "(ptr addrspace(5) align 4 %p)",
+    "%i = ptrtoint ptr addrspace(5) %p to i32\n%x = shl i32 %i, 30"
+)]
+fn a_freeze_voids_promises(#[case] signature: &str, #[case] body: &str) {
+    assert_eq!(in_both_precisions(signature, &format!("{body}\n%base = add i32 %x, 0")), [0, 12]);
+    assert_eq!(in_both_precisions(signature, &format!("{body}\n%base = freeze i32 %x")), [0, 0]);
+}

@@ -45,3 +45,22 @@ fn the_model_gives_llvms_accesses(#[case] llvm: u32, #[case] sret: &str, #[case]
     }
     assert!(compared > 30 && wrong.is_empty(), "{compared} compared:\n{}", wrong.join("\n"));
 }
+
+/// `fold` lowers only what bears on an access, and `dump` lowers everything.
+#[rstest]
+fn fold_and_dump_agree(
+    #[files("corpus/functions/*.ll")]
+    #[files("tests/pipeline/cases/*.ll")]
+    path: std::path::PathBuf,
+) {
+    let (text, options) = (std::fs::read_to_string(path).unwrap(), options("gfx1100", "live-out", 2));
+    let dump = bitdag::dump(&text, &options, bitdag::Stage::Selected, None).unwrap().to_string();
+    let report = bitdag::fold(&text, &options).unwrap();
+    let number = |rest: &str| rest.split([' ', '\n']).next().unwrap().parse().unwrap();
+    let mut dumped: Vec<i64> = dump.split("scratch offset:").skip(1).map(number).collect();
+    let mut folded: Vec<_> =
+        report.functions.iter().flat_map(|function| &function.accesses).map(|access| access.imm).collect();
+    dumped.sort_unstable();
+    folded.sort_unstable();
+    assert_eq!(dumped, folded);
+}

@@ -3,6 +3,7 @@
 mod hostile;
 mod meaning;
 mod refusals;
+mod repeats;
 
 use bumpalo::Bump;
 
