@@ -89,7 +89,7 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
     let value = build(&mut dag, text, None);
     let root = dag.copy_to_reg(dag.entry(), Reg(99), value);
     dag.set_root(root);
-    dag.remove_dead_nodes();
+    dag.ids().rev().for_each(|id| dag.remove_if_unused(id, &mut |_| ()));
     let (target, mut analysis) = (Subtarget::new(Cpu::default(), false, &[]), Analysis::new(Precision::Llvm));
     let (before, op) = (print(&dag, value), Op::of(&dag, value).unwrap());
     let new = rule(&mut Combiner::new(&mut dag, &mut analysis, &target, true), &op);

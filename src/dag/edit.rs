@@ -138,13 +138,6 @@ impl<'a> Dag<'a> {
         }
     }
 
-    /// Removes every node that the root does not reach.
-    pub(crate) fn remove_dead_nodes(&mut self) {
-        for id in self.ids().rev() {
-            self.remove_if_unused(id, &mut |_| ());
-        }
-    }
-
     /// The nodes that the root reaches, operands first.
     pub(crate) fn post_order(&self) -> Vec<NodeId> {
         let mut order = Vec::with_capacity(self.nodes.len());

@@ -179,10 +179,6 @@ impl<'a> Dag<'a> {
         matches!(self[value].opcode, Opcode::Undef | Opcode::Poison)
     }
 
-    pub(crate) fn arena(&self) -> &'a Bump {
-        self.arena
-    }
-
     /// Tells this graph from every other, so that facts remembered of one are not given for another.
     pub(crate) fn identity(&self) -> u64 {
         self.identity

@@ -54,7 +54,6 @@ pub struct Global<'a> {
     /// Without the `@` and the quotes, and with escapes decoded.
     pub name: &'a str,
     pub address_space: u32,
-    pub align: Option<u64>,
     pub kind: GlobalKind<'a>,
 }
 
@@ -62,7 +61,6 @@ pub struct Global<'a> {
 pub enum GlobalKind<'a> {
     Variable {
         ty: Type<'a>,
-        constant: bool,
         initializer: Option<Constant<'a>>,
     },
     /// An alias or an ifunc.

@@ -98,7 +98,8 @@ impl<'a> Builder<'_, 'a> {
         let (chain, mut stores, mut area) = (operands[0], Vec::new(), None);
         let mut stack_place = |builder: &mut Self, offset: u64| {
             let slot = *area.get_or_insert_with(|| builder.function.new_slot(0, STACK_ALIGN, false));
-            builder.function.frame.stack[slot.index as usize].bytes = offset + 4;
+            let area = &mut builder.function.frame.stack[slot.index as usize];
+            area.bytes = area.bytes.max(offset + 4);
             let base = builder.frame_index(slot);
             let memory = Memory { origin: Origin::Frame, ..Memory::new(I32, PRIVATE, align_at(offset)) };
             Place { address: builder.dag.object_offset(base, offset), memory }

@@ -167,7 +167,7 @@ impl<'a> Lowering<'a> {
         let high_zeros = self.settings.target.stack_high_zeros() as u8;
         let align_log2 = (align.trailing_zeros() as u8).min(32 - high_zeros);
         let slot = Slot { index: if is_fixed { -1 - place } else { place }, align_log2, high_zeros };
-        self.frame.stack.push(StackObject { slot, bytes });
+        self.frame.stack.push(StackObject { bytes });
         slot
     }
 

@@ -72,7 +72,6 @@ pub(crate) struct Block<'a> {
 /// An alloca, a temporary or a stack argument.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StackObject {
-    pub slot: Slot,
     pub bytes: u64,
 }
 

@@ -142,7 +142,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The attributes after a parameter or argument list, with those of the groups it names.
-    pub(super) fn function_attributes(&mut self, align: &mut Option<u64>) -> Result<&'a [Attribute<'a>]> {
+    pub(super) fn function_attributes(&mut self) -> Result<&'a [Attribute<'a>]> {
         if self.at(Kind::Local) {
             return Ok(&[]);
         }
@@ -157,7 +157,7 @@ impl<'a> Parser<'_, 'a> {
                 Kind::String => inline.push(self.string_attribute()?),
                 Kind::Word if self.word() == b"align" => {
                     self.token.advance();
-                    *align = Some(self.alignment()?);
+                    self.alignment()?;
                 }
                 Kind::Word if is_function_attribute(self.word()) => inline.push(self.word_attribute()?),
                 _ => break,

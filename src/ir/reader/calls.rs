@@ -34,7 +34,7 @@ impl<'a> Parser<'_, 'a> {
         })?;
         let fits = signature.map_or(Ok(()), |signature| check_arguments(signature, &operands));
         operands.push(callee);
-        self.function_attributes(&mut None)?;
+        self.function_attributes()?;
         if self.eat(Kind::OpenBracket) {
             self.list(Kind::CloseBracket, Self::operand_bundle)?;
         }

@@ -39,27 +39,25 @@ impl<'a> Parser<'_, 'a> {
         } else {
             (self.address_space()?.unwrap_or(0), self.variable(external)?)
         };
-        let mut align = None;
         while self.eat(Kind::Comma) {
             if self.at(Kind::Metadata) {
                 self.attachment()?;
-            } else if !self.eat_any(SANITIZERS) && !self.placement(&mut align)? {
+            } else if !self.eat_any(SANITIZERS) && !self.placement()? {
                 return Err(self.unexpected("a property of a global, such as `align`"));
             }
         }
-        self.function_attributes(&mut align)?;
-        Ok(Global { name, address_space, align, kind })
+        self.function_attributes()?;
+        Ok(Global { name, address_space, kind })
     }
 
     fn variable(&mut self, external: bool) -> Result<GlobalKind<'a>> {
         self.eat_word("externally_initialized");
-        let constant = self.eat_word("constant");
-        if !constant && !self.eat_word("global") {
+        if !self.eat_any(&["constant", "global"]) {
             return Err(self.unexpected("`global`, `constant` or `alias`"));
         }
         let ty = self.member_type()?;
         let initializer = if external { None } else { Some(self.constant(ty)?) };
-        Ok(GlobalKind::Variable { ty, constant, initializer })
+        Ok(GlobalKind::Variable { ty, initializer })
     }
 
     /// Returns the address space of what an alias stands for.
@@ -75,13 +73,13 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// One of the properties that say where a global is put, if one is next.
-    fn placement(&mut self, align: &mut Option<u64>) -> Result<bool> {
+    fn placement(&mut self) -> Result<bool> {
         if self.eat_any(&["section", "partition", "code_model", "gc"]) {
             self.string()?;
         } else if self.eat_word("comdat") {
             self.skip_arguments()?;
         } else if self.eat_word("align") {
-            *align = Some(self.alignment()?);
+            self.alignment()?;
         } else {
             return Ok(false);
         }
@@ -105,9 +103,8 @@ impl<'a> Parser<'_, 'a> {
 
         self.eat_any(UNNAMED_ADDRESS);
         let address_space = self.address_space()?.unwrap_or(self.module.layout.program_space);
-        let mut align = None;
-        let attributes = self.function_attributes(&mut align)?;
-        while self.placement(&mut align)? {}
+        let attributes = self.function_attributes()?;
+        while self.placement()? {}
         while self.eat_any(&["prefix", "prologue", "personality"]) {
             self.typed_constant()?;
         }
@@ -133,7 +130,7 @@ impl<'a> Parser<'_, 'a> {
             body,
             prologue,
         };
-        Ok((Global { name, address_space, align, kind }, function))
+        Ok((Global { name, address_space, kind }, function))
     }
 
     fn parameters(&mut self, prologue: &mut Prologue<'a>) -> Result<(&'a [Parameter<'a>], bool)> {
