@@ -3,7 +3,9 @@
 
 Rewrites corpus/records/llvmN.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
 its IR passes first, so only its return stores are recorded, and only of the functions whose
-stores both versions split alike, since their calling conventions differ a little.
+stores both versions split alike, since their calling conventions differ a little. At -O0 it also
+keeps the offset of a vector apart from those of its pieces, so functions whose immediates differ from
+its own at -O2 are left out too.
 """
 
 from __future__ import annotations
@@ -21,8 +23,19 @@ ORIGINS = {22: ("return", "ir"), 24: ("return",)}
 HEADER = "# Written by tools/record_corpus.py. FILE CPU LEVEL FUNCTION, then BYTES@IMMEDIATE*COUNT for its accesses."
 
 
-def return_sizes(accesses: list[Access]) -> Counter[int]:
-    return Counter(access["bytes"] for access in accesses if access["origin"] == "return")
+def comparable(file: str, cpu: str, level: int, llvm: int) -> dict[str, list[Access]]:
+    def returned(accesses: list[Access], key: str) -> Counter[int]:
+        return Counter(access[key] for access in accesses if access["origin"] == "return")
+
+    old = select(file, cpu, level)
+    if llvm == 22:
+        return old
+    new, optimized = select(file, cpu, level, llvm=24), select(file, cpu, 2, llvm=24)
+    return {
+        name: accesses
+        for name, accesses in new.items()
+        if returned(accesses, "bytes") == returned(old[name], "bytes") and returned(accesses, "imm") == returned(optimized[name], "imm")
+    }
 
 
 def main() -> None:
@@ -31,10 +44,7 @@ def main() -> None:
     llvm, lines = int(sys.argv[1]), [HEADER]
     for file in sorted(file for pattern in FILES[llvm] for file in CORPUS.glob(pattern)):
         for cpu, level in SETTINGS:
-            before = select(str(file), cpu, level)
-            for name, accesses in select(str(file), cpu, level, llvm=llvm).items():
-                if llvm == 24 and return_sizes(accesses) != return_sizes(before[name]):
-                    continue
+            for name, accesses in comparable(str(file), cpu, level, llvm).items():
                 counts = Counter((a["imm"], a["bytes"]) for a in accesses if a["origin"] in ORIGINS[llvm])
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]
                 lines.append(" ".join([file.relative_to(CORPUS).as_posix(), cpu, str(level), name, *words]))

@@ -163,3 +163,14 @@ define void @lane_of_a_vector_of_pointers(<2 x i32> %raw) {
   store i8 0, ptr addrspace(5) %address
   ret void
 }
+
+define void @loaded_pointer_cannot_reach_a_hidden_slot(ptr addrspace(1) %out) {
+  %slot = alloca ptr addrspace(1), addrspace(5)
+  store ptr addrspace(1) %out, ptr addrspace(5) %slot
+  %first = load ptr addrspace(1), ptr addrspace(5) %slot
+  store i32 1, ptr addrspace(1) %first
+  %again = load ptr addrspace(1), ptr addrspace(5) %slot
+  %next = getelementptr i32, ptr addrspace(1) %again, i32 1
+  store i32 2, ptr addrspace(1) %next
+  ret void
+}

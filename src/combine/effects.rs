@@ -3,7 +3,7 @@
 //! LLVM finds this out by rewriting chains. Asking the list gives the same answers within the same
 //! reach, and leaves the chains as they were built.
 
-use crate::dag::{CHAIN, Dag, Memory, NodeId, Object, Opcode, PRIVATE, Value};
+use crate::dag::{CHAIN, Dag, Memory, NodeId, Opcode, PRIVATE, Value};
 
 /// How many effects LLVM looks back over for one that a load or a store depends on.
 pub(super) const REACH: usize = 18;
@@ -43,12 +43,7 @@ impl Access {
         if self.has_base_of(other) {
             return self.offset < other.end() && other.offset < self.end();
         }
-        let is_apart = match (self.memory.object, other.memory.object) {
-            (Object::Distinct(a), Object::Distinct(b)) => a != b,
-            (Object::Distinct(_), Object::Argument) | (Object::Argument, Object::Distinct(_)) => true,
-            _ => false,
-        };
-        !is_apart
+        !self.memory.object.is_apart_from(other.memory.object)
     }
 }
 

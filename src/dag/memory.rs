@@ -36,10 +36,26 @@ pub enum Extension {
 pub(crate) enum Object {
     #[default]
     Unknown,
-    /// Whatever a parameter points to, which is none of the distinct objects.
+    /// A global, or whatever a parameter points to, which is none of the numbered objects.
     Argument,
+    /// Whatever a pointer from memory or from an integer points to, which is no hidden object.
+    Loaded,
     /// The alloca, `noalias` parameter or `byval` parameter with this number.
     Distinct(u16),
+    /// The alloca with this number, whose address is never stored or passed on.
+    Hidden(u16),
+}
+
+impl Object {
+    /// Whether no byte is in both.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        use Object::*;
+        [(self, other), (other, self)].into_iter().any(|pair| match pair {
+            (Distinct(a) | Hidden(a), Distinct(b) | Hidden(b)) => a != b,
+            (Distinct(_) | Hidden(_), Argument) | (Hidden(_), Loaded) => true,
+            _ => false,
+        })
+    }
 }
 
 /// The memory operand of a load or a store.

@@ -35,6 +35,8 @@ pub(super) struct Local {
     pub first_reg: Option<Reg>,
     /// The stack slot that it is the address of, in every block.
     pub slot: Option<Slot>,
+    /// Whether it is a pointer that another may be a copy of.
+    pub is_captured: bool,
 }
 
 /// Lowers a function one block at a time, since each block's facts feed the next.
@@ -126,6 +128,9 @@ impl<'a> Lowering<'a> {
             relevant[self.usages[local].block as usize] = true;
         }
         self.place_static_allocas();
+        if self.body.instructions.iter().any(|instruction| instruction.opcode == Opcode::Alloca) {
+            self.find_captures();
+        }
         self.order.blocks.iter().copied().filter(|&block| block == 0 || relevant[block as usize]).collect()
     }
 

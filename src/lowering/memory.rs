@@ -1,55 +1,19 @@
 //! Loads and stores, one for each leaf of a value.
 
 use super::builder::{Builder, Parts};
-use super::plan::value_index;
 use super::types::{Leaf, leaves};
-use crate::dag::{I32, Memory, Object, PRIVATE, Range, Value};
-use crate::ir::{self, Instruction, Opcode, Operand, Passing};
-
-const MOST_OFFSETS: u32 = 10;
+use crate::dag::{I32, Memory, PRIVATE, Range, Value};
+use crate::ir::{self, Instruction, Operand};
 
 impl<'a> Builder<'_, 'a> {
     /// The memory that `pointer` points to, with a type still to be set.
     pub(super) fn memory_at(&self, pointer: &Operand<'a>, align: u64, volatile: bool) -> Memory {
         let space = pointer.ty.address_space().unwrap_or_default();
-        Memory { volatile, object: self.object(pointer.value), ..Memory::new(I32, space, align) }
+        Memory { volatile, object: self.function.object(pointer.value), ..Memory::new(I32, space, align) }
     }
 
     fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
         self.memory_at(pointer, align, instruction.flags.intersects(ir::Flags::VOLATILE | ir::Flags::ATOMIC))
-    }
-
-    /// Follows offsets and casts back to an object, as far as LLVM's alias analysis does.
-    fn object(&self, mut pointer: ir::Value<'a>) -> Object {
-        let body = &self.function.body;
-        for _ in 0..MOST_OFFSETS {
-            let is_distinct = match pointer {
-                ir::Value::Constant(_) => break,
-                ir::Value::Parameter(index) => {
-                    let attributes = &self.function.function.parameters[index as usize].attributes;
-                    attributes.noalias || matches!(attributes.pointee, Some((Passing::ByVal, _)))
-                }
-                ir::Value::Instruction(index) => match body.instructions[index as usize] {
-                    Instruction { opcode: Opcode::Alloca, .. } => true,
-                    Instruction {
-                        opcode: Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast,
-                        operands,
-                        ..
-                    } => {
-                        pointer = operands[0].value;
-                        continue;
-                    }
-                    _ => break,
-                },
-            };
-            let number = value_index(body, pointer).and_then(|local| u16::try_from(local).ok());
-            return if is_distinct {
-                number.map_or(Object::Unknown, Object::Distinct)
-            } else {
-                Object::Argument
-            };
-        }
-        Object::Unknown
     }
 
     /// The access to one leaf. Above `-O0`, LLVM sees that a stack address is better aligned than stated.

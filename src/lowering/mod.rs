@@ -16,6 +16,7 @@ mod intrinsic_calls;
 mod live_out;
 mod lowered;
 mod memory;
+mod objects;
 mod plan;
 mod returns;
 mod sret;

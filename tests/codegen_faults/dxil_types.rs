@@ -172,7 +172,7 @@ fn a_long_chain_of_pointers_is_refused() {
     let loads: String = (0..50_000).map(|n| format!("%p{} = load ptr, ptr %p{n}\n", n + 1)).collect();
     let ir = format!("define void @f(ptr %p0) {{\n{loads} ret void }}");
     let error = bitdag::dxil_types::analyze(&ir, Default::default()).unwrap_err();
-    assert!(error.message().contains("limit of 256 levels"), "{error}");
+    assert!(error.message().contains("limit of 128 levels"), "{error}");
 }
 
 #[rstest]

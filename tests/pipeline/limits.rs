@@ -44,3 +44,63 @@ fn a_long_chain_of_values_and_blocks(#[values(Precision::Llvm, Precision::Best)]
     options.precision = precision;
     assert_eq!(immediates(&text, &options), [260]);
 }
+
+/// Swaps words for others of their kind, so that much of the result is still IR. `MUTATIONS` runs more.
+#[test]
+fn altered_functions_never_panic() {
+    let kinds: [&[&str]; 6] = [
+        &["i1", "i7", "i8", "i16", "i24", "i32", "i64", "i65", "i128", "i4096"],
+        &[
+            "0",
+            "1",
+            "2",
+            "3",
+            "-1",
+            "31",
+            "32",
+            "64",
+            "4095",
+            "65536",
+            "-2147483648",
+            "9223372036854775807",
+            "undef",
+            "poison",
+        ],
+        &["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"],
+        &["addrspace(0)", "addrspace(1)", "addrspace(3)", "addrspace(5)", "addrspace(7)", "addrspace(8)"],
+        &["zext", "sext", "zeroext", "signext"],
+        &["%x", "%v", "%p", "%index", "%raw", "%value", "%base", "%slot"],
+    ];
+    let files = ["corpus/functions/constructs.ll", "corpus/functions/access-rules.ll", "corpus/bitcasts.ll"];
+    let cases = ["phi_liveout", "ubfe_of_negative", "mbcnt_addend", "range_attribute", "private_null"];
+    let paths = files
+        .map(String::from)
+        .into_iter()
+        .chain(cases.map(|case| format!("tests/pipeline/cases/{case}.ll")));
+    let texts: Vec<_> = paths.map(|path| crate::read(&path)).collect();
+    let functions: Vec<_> = texts.iter().flat_map(|text| text.split("\ndefine ").skip(1)).collect();
+    let rounds = std::env::var("MUTATIONS").map_or(3000, |count| count.parse().unwrap());
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..rounds {
+        let mut text = format!("define {}", random.choice(&functions).unwrap());
+        for _ in 0..random.usize(1..4) {
+            let kind = random.choice(kinds).unwrap();
+            let present: Vec<_> = kind.iter().filter(|word| text.contains(&format!(" {word}"))).collect();
+            if let Some(old) = random.choice(present) {
+                let (new, times) = (random.choice(kind).unwrap(), if random.bool() { 1 } else { usize::MAX });
+                text = text.replacen(&format!(" {old}"), &format!(" {new}"), times);
+            }
+        }
+        let mut options =
+            crate::options(random.choice(["tahiti", "fiji", "gfx1100"]).unwrap(), "live-out", random.u8(..2));
+        options.precision = if random.bool() { Precision::Best } else { Precision::Llvm };
+        let run = || {
+            bitdag::fold(&text, &options).is_ok()
+                && bitdag::dump(&text, &options, bitdag::Stage::Selected, None).is_ok()
+        };
+        accepted += usize::from(
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).unwrap_or_else(|_| panic!("{text}")),
+        );
+    }
+    assert!(accepted > rounds / 4, "only {accepted} were IR");
+}

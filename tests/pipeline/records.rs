@@ -36,9 +36,7 @@ fn the_model_gives_llvms_accesses(#[case] llvm: u32, #[case] sret: &str, #[case]
             });
             compared += 1;
             let predicted = spelled(report.function(name).unwrap(), origins);
-            // At -O0 LLVM 24 folds the same stores, but from bases part of the way into a vector.
-            let words = if (llvm, level) == (24, 0) { 1 } else { usize::MAX };
-            if !predicted.iter().take(words).eq(recorded.iter().take(words)) {
+            if predicted != recorded {
                 wrong.push(format!("{line:.200}\n  predicted {:.200}", predicted.join(" ")));
             }
         }

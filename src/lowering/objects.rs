@@ -1,0 +1,108 @@
+//! Which object a pointer is into, as far as LLVM's basic alias analysis tells.
+
+use super::Lowering;
+use super::intrinsic::{Intrinsic, Meaning};
+use super::plan::value_index;
+use crate::dag::Object;
+use crate::ir::{Body, Constant, Instruction, Opcode, Passing, Value};
+
+const MOST_OFFSETS: u32 = 10;
+
+fn is_offset_or_cast(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode, Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast)
+}
+
+/// The pointer that `pointer` is an offset or a cast of.
+fn root<'a>(body: &Body<'a>, mut pointer: Value<'a>) -> Value<'a> {
+    for _ in 0..MOST_OFFSETS {
+        match pointer {
+            Value::Instruction(index) if is_offset_or_cast(&body.instructions[index as usize]) => {
+                pointer = body.instructions[index as usize].operands[0].value;
+            }
+            _ => break,
+        }
+    }
+    pointer
+}
+
+impl<'a> Lowering<'a> {
+    /// Marks each pointer that is used as more than an address, so that another may be equal to it.
+    pub(super) fn find_captures(&mut self) {
+        for instruction in self.body.instructions {
+            let addresses = match instruction.opcode {
+                Opcode::Load => 0..1,
+                Opcode::Store => 1..2,
+                Opcode::Call => {
+                    match Intrinsic::called_by(self.module, instruction).map(Intrinsic::meaning) {
+                        Some(
+                            Meaning::Copy
+                            | Meaning::Move
+                            | Meaning::Set
+                            | Meaning::LifetimeEnd
+                            | Meaning::Ignored,
+                        ) => 0..2,
+                        _ => 0..0,
+                    }
+                }
+                _ => 0..0,
+            };
+            for (place, operand) in instruction
+                .operands
+                .iter()
+                .enumerate()
+                .filter(|(_, operand)| operand.ty.address_space().is_some())
+            {
+                let source = root(&self.body, operand.value);
+                // An offset hands its uses on to its root, unless that is too far to find.
+                let is_followed =
+                    is_offset_or_cast(instruction) && self.steps_from_root(instruction) < MOST_OFFSETS;
+                if let Some(local) =
+                    value_index(&self.body, source).filter(|_| !addresses.contains(&place) && !is_followed)
+                {
+                    self.locals[local].is_captured = true;
+                }
+            }
+        }
+    }
+
+    fn steps_from_root(&self, instruction: &Instruction) -> u32 {
+        let source = |instruction: &&Instruction| match instruction.operands[0].value {
+            Value::Instruction(index) => {
+                Some(&self.body.instructions[index as usize]).filter(|source| is_offset_or_cast(source))
+            }
+            _ => None,
+        };
+        std::iter::successors(Some(instruction), source).take(MOST_OFFSETS as usize).count() as u32
+    }
+
+    pub(super) fn object(&self, pointer: Value<'a>) -> Object {
+        let root = root(&self.body, pointer);
+        let distinct = |is_alloca: bool| {
+            let local = value_index(&self.body, root)?;
+            let number = u16::try_from(local).ok()?;
+            Some(if is_alloca && !self.locals[local].is_captured {
+                Object::Hidden(number)
+            } else {
+                Object::Distinct(number)
+            })
+        };
+        match root {
+            Value::Constant(Constant::Global(_)) => Some(Object::Argument),
+            Value::Constant(_) => None,
+            Value::Parameter(index) => match &self.function.parameters[index as usize].attributes {
+                attributes
+                    if attributes.noalias || matches!(attributes.pointee, Some((Passing::ByVal, _))) =>
+                {
+                    distinct(false)
+                }
+                _ => Some(Object::Argument),
+            },
+            Value::Instruction(index) => match self.body.instructions[index as usize].opcode {
+                Opcode::Alloca => distinct(true),
+                Opcode::Load | Opcode::IntToPtr => Some(Object::Loaded),
+                _ => None,
+            },
+        }
+        .unwrap_or_default()
+    }
+}
