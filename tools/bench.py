@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Time `bitdag fold` beside llc-22's instruction selection, as whole processes pinned to one core.
 
-    bench.py [--runs N] [PATH...]
+    bench.py [--rounds N] [PATH...]
 
 The inputs are 300 generated returns, libclc's functions with private accesses, and each PATH.
-A folder is one bitdag process, and one llc process for each file. Each figure is the best of its runs.
+A folder is one bitdag process, and one llc process for each file. The two take turns, so that a
+change in the machine's speed touches both, and each figure is the best of its runs.
 """
 
 from __future__ import annotations
@@ -47,14 +48,17 @@ def measure(command: list[str], cores: int = 1, runs: int = 1) -> Cost:
 def llc(path: Path) -> Cost:
     files = sorted(path.rglob("*.ll")) if path.is_dir() else [path]
     triples = [[] if b'triple = "amdgcn' in file.read_bytes() else ["-mtriple=amdgcn"] for file in files]
-    costs = [measure([*LLC, *triple, str(file)], runs=3) for file, triple in zip(files, triples, strict=True)]
+    costs = [measure([*LLC, *triple, str(file)]) for file, triple in zip(files, triples, strict=True)]
     return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
-def row(name: str, path: Path, runs: int) -> str:
+def row(name: str, path: Path, rounds: int) -> str:
     fold = [BITDAG, "fold", "--format", "json", str(path)]
-    peer, ours = llc(path), measure(fold, runs=runs)
-    two, best = measure(fold, cores=2, runs=runs), measure([*fold, "--precision", "best"], runs=runs)
+    turns = [
+        (llc(path), measure(fold, runs=10), measure(fold, cores=2, runs=10), measure([*fold, "--precision", "best"], runs=10))
+        for _ in range(rounds)
+    ]
+    peer, ours, two, best = (min(costs) for costs in zip(*turns, strict=True))
     return (
         f"| {name} | {peer.seconds:.2f} s, {peer.megabytes:.0f} MB | {1000 * ours.seconds:.1f} ms, {ours.megabytes:.0f} MB "
         f"| {peer.seconds / ours.seconds:.0f}× | {peer.seconds / best.seconds:.0f}× | {ours.seconds / two.seconds:.2f}× |"
@@ -64,7 +68,7 @@ def row(name: str, path: Path, runs: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path)
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     print("| Input | llc-22 | bitdag | Ratio | With `--precision best` | Gain from a second core |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -72,9 +76,9 @@ def main() -> None:
         for name, command in makers.items():
             file = Path(folder, f"{name}.ll")
             file.write_bytes(subprocess.check_output(command))
-            print(row(name, file, args.runs), flush=True)
+            print(row(name, file, args.rounds), flush=True)
     for path in args.paths:
-        print(row(path.name, path, args.runs))
+        print(row(path.name, path, args.rounds))
 
 
 if __name__ == "__main__":

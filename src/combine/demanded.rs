@@ -43,6 +43,25 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
     if depth >= MAX_DEPTH {
         return None;
     }
+    // Paths through shared values multiply, so a fruitless search for all bits is remembered.
+    let (is_whole, mark) = (demanded == ty.mask(), (combiner.dag.generation(), depth));
+    if is_whole
+        && combiner
+            .searched
+            .get(&value)
+            .is_some_and(|&(generation, from)| generation == mark.0 && from <= depth)
+    {
+        return None;
+    }
+    let change = search_node(combiner, value, demanded, depth);
+    if is_whole && change.is_none() && !combiner.dag.has_one_use(value) {
+        combiner.searched.insert(value, mark);
+    }
+    change
+}
+
+fn search_node(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
+    let ty = combiner.dag.ty(value);
     let search = Op::of(combiner.dag, value).map(|op| Search { combiner, op, demanded, depth });
     if let Some(change) = search.and_then(|mut search| search.at_node()) {
         return Some(change);

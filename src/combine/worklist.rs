@@ -1,5 +1,7 @@
 //! Applies the rules until none fires.
 
+use rustc_hash::FxHashMap;
+
 use super::pattern::Op;
 use super::{access, rules};
 use crate::dag::{Attr, Dag, NodeId, Opcode, Value};
@@ -53,6 +55,8 @@ pub(crate) struct Combiner<'c, 'a> {
     pub(super) worklist: Worklist,
     /// Where the outcome rests on an approximation, as a line and the reason.
     pub doubts: Vec<(u32, &'static str)>,
+    /// The generation and the depth at which demanded bits last found nothing below a shared value.
+    pub(super) searched: FxHashMap<Value, (u32, u32)>,
     /// Nodes from this id on are new, and not yet queued.
     seen: usize,
 }
@@ -65,7 +69,17 @@ impl<'c, 'a> Combiner<'c, 'a> {
         optimizes: bool,
     ) -> Self {
         let worklist = Worklist::default();
-        Self { dag, analysis, target, optimizes, phase: Phase::Built, worklist, doubts: Vec::new(), seen: 0 }
+        Self {
+            dag,
+            analysis,
+            target,
+            optimizes,
+            phase: Phase::Built,
+            worklist,
+            doubts: Vec::new(),
+            searched: FxHashMap::default(),
+            seen: 0,
+        }
     }
 
     /// Lets another pass edit the graph, and queues what it touches.
