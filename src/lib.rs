@@ -1,5 +1,14 @@
-//! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts which AMDGPU
-//! private-memory accesses fold their offset.
+//! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts, explains and checks
+//! which AMDGPU private-memory accesses fold their offset.
+//!
+//! | To | Start at |
+//! |---|---|
+//! | ask about IR text | [`fold`], [`compare`], [`explain()`], [`verify()`] and [`dump`], with [`Options`] |
+//! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`] or [`select()`] |
+//! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
+//! | try your own sret policy | [`SretPolicy::custom`] |
+
+#![warn(missing_docs)]
 
 mod api;
 mod bits;
@@ -40,3 +49,8 @@ pub use pipeline::{Options, Stage};
 pub use select::{Form, Reason};
 pub use target::Cpu;
 pub use verify::{Sampling, verify};
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

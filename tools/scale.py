@@ -31,6 +31,12 @@ def sharing(size: int) -> str:
     return storing_at(f"%v{size}", steps)
 
 
+def pointers(size: int) -> str:
+    """Each address is the one before it plus a constant."""
+    step = "%p{1} = getelementptr i8, ptr addrspace(5) %p{0}, i32 4\nstore i32 %x, ptr addrspace(5) %p{1}"
+    return storing_at("%x", ["%p0 = inttoptr i32 %v0 to ptr addrspace(5)", *(step.format(i, i + 1) for i in range(size))])
+
+
 def elements(size: int) -> str:
     ty = f"[{size} x i32]"
     return f"define {ty} @f(ptr addrspace(1) %p) {{\n%v = load {ty}, ptr addrspace(1) %p\nret {ty} %v\n}}\n"
@@ -55,7 +61,7 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
 
 def main() -> None:
     print(f"| Input | {' | '.join(f'`{chr(32).join(words)}`' for words in COMMANDS)} |\n|{'---|' * (len(COMMANDS) + 1)}")
-    shapes = [(chain, 30_000), (sharing, 30_000), (elements, 4_000), (blocks, 1_000), (None, 1_000)]
+    shapes = [(chain, 30_000), (sharing, 10_000), (pointers, 4_000), (elements, 4_000), (blocks, 1_000), (None, 1_000)]
     for shape, size in shapes:
         with tempfile.TemporaryDirectory() as folder:
             inputs = [write(Path(folder, str(count)), shape, count) for count in (size, 10 * size)]

@@ -3,13 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::pattern::Op;
-use super::{access, rules};
+use super::{access, reassociate, rules};
 use crate::dag::{Attr, Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 
 /// A few rules undo each other on rare graphs, so a run stops after this many visits for each node.
 const MOST_VISITS_PER_NODE: usize = 64;
+
+const LONG_CHAIN: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -91,7 +93,9 @@ impl<'c, 'a> Combiner<'c, 'a> {
     /// Combines what is new or was touched since the last run.
     pub fn run(&mut self, phase: Phase) {
         self.phase = phase;
-        if phase == Phase::Legal {
+        if phase == Phase::Built {
+            self.shorten_long_chains();
+        } else {
             // Only these have rules that wait for this phase.
             for id in (0..self.seen as u32).map(NodeId) {
                 if matches!(self.dag[id].opcode(), Opcode::Truncate | Opcode::ExtractElement) {
@@ -107,6 +111,34 @@ impl<'c, 'a> Combiner<'c, 'a> {
                     break;
                 }
                 self.drain();
+            }
+        }
+    }
+
+    /// Users first, each link of `((x + c) + d) + …` that has a use of its own would walk the whole
+    /// chain, as it does in LLVM. Starting from the other end gives the same sums in linear time.
+    fn shorten_long_chains(&mut self) {
+        for id in self.dag.ids() {
+            let Some(op) = Op::of(self.dag, id.result(0)).filter(|op| op.constant.is_some()) else {
+                continue;
+            };
+            let links =
+                std::iter::successors(Some(op.a), |&link| Some(self.with_constant(link, op.opcode)?.0));
+            let is_associative =
+                matches!(op.opcode, Opcode::Add | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor);
+            if !is_associative
+                || self.dag[id].is_removed()
+                || links.take(LONG_CHAIN + 1).count() <= LONG_CHAIN
+            {
+                continue;
+            }
+            self.dag.source = self.dag[id].source;
+            let rule = if op.opcode == Opcode::Add { reassociate::sum } else { reassociate::constants };
+            match rule(self, &op) {
+                Some(new) => self.dag.replace(op.value, new, &mut |_| ()),
+                None => self
+                    .doubts
+                    .push((self.dag.source.line, "LLVM splits a long chain of offsets at other places")),
             }
         }
     }

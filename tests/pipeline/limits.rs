@@ -104,3 +104,13 @@ fn altered_functions_never_panic() {
     }
     assert!(accepted > rounds / 4, "only {accepted} were IR");
 }
+
+#[test]
+fn each_link_of_a_chain_of_offsets_gets_its_sum() {
+    let mut text = String::from("define void @f(ptr addrspace(5) sret(i8) %p0) {\n");
+    for step in 1..=4095 {
+        writeln!(text, "%p{step} = getelementptr i8, ptr addrspace(5) %p{}, i32 1", step - 1).unwrap();
+        writeln!(text, "store volatile i8 0, ptr addrspace(5) %p{step}").unwrap();
+    }
+    assert!(immediates(&(text + "ret void\n}"), &Options::default()).into_iter().eq(1..=4095));
+}
