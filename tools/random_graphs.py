@@ -11,60 +11,7 @@ import random
 import sys
 from collections.abc import Callable
 
-
-def one_of(r: random.Random, choices: list[Callable[[], str]]) -> str:
-    return r.choice(choices)()
-
-
-BINARY = ["add", "add nuw", "add nsw", "sub", "sub nsw", "mul", "mulhu", "mulhs", "udiv", "sdiv", "urem", "srem",
-          "and", "and", "or", "xor", "umin", "umax", "smin", "smax", "abdu", "abds", "uaddsat", "usubsat"]
-
-
-def chains(r: random.Random) -> str:
-    width = r.choice([16, 32, 32, 32, 64, 64, 128])
-    lines: list[str] = []
-
-    def emit(text: str, types: str = f"i{width}") -> str:
-        lines.append(f"t{len(lines) + 1}: {types} = {text}")
-        return f"t{len(lines)}"
-
-    def leaf(bits: int = width) -> str:
-        return emit(f"CopyFromReg t0, Register:i{bits} %{len(lines)}", f"i{bits},ch")
-
-    def narrow() -> str:
-        return f"ValueType:ch:i{r.randint(2, width - 1)}"
-
-    def other() -> str:
-        return one_of(r, [
-            lambda: f"Constant:i{width}<{r.choice([3, 4, 12, 255, 1000, 4092, -4, -256])}>",
-            lambda: emit(f"AssertZext {leaf()}, {narrow()}"),
-            lambda: emit(f"AssertSext {leaf()}, {narrow()}"),
-            lambda: emit(f"shl {leaf()}, Constant:i32<{r.randint(1, 8)}>"),
-        ])
-
-    def amount() -> str:
-        if r.random() < 0.7:
-            return f"Constant:i32<{r.randint(1, width // 2)}>"
-        return emit(f"and {leaf(32)}, Constant:i32<{r.choice([3, 6, 7])}>", "i32")
-
-    def step(top: str) -> str:
-        return one_of(r, [
-            lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
-            lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
-            lambda: emit(f"{r.choice(BINARY)} {top}, {other()}"),
-            lambda: emit(f"{r.choice(['shl', 'srl', 'sra', 'rotl'])} {top}, {amount()}"),
-            lambda: emit(f"{r.choice(['abs', 'ctpop', 'ctlz', 'cttz', 'bswap', 'bitreverse'])} {top}"),
-            lambda: emit(f"sign_extend_inreg {top}, {narrow()}"),
-            lambda: emit(f"select {leaf(1)}, {top}, {other()}"),
-            lambda: emit(f"{r.choice(['zero', 'sign'])}_extend {emit(f'truncate {top}', f'i{width // 2}')}"),
-        ])
-
-    top = emit(f"{r.choice(['AssertZext', 'AssertSext'])} {leaf()}, {narrow()}")
-    for _ in range(r.randint(2, 10)):
-        top = step(top)
-    return "\n".join(lines) + "\n"
-
-
+from generate import BINARY, graphs, pick
 
 EVERY_BINARY = [*BINARY, "add nuw nsw", "sub nuw", "sub nuw nsw", "mul nsw", "mul nuw", "udiv exact", "sdiv exact",
                 "or disjoint", "saddsat", "ssubsat", "smin", "smax"]
@@ -111,7 +58,7 @@ class Graph:
             return f"{r.choice(['undef', 'poison'])}:{ty}"
         if lanes and r.random() < 0.7:
             return self.emit(ty, "BUILD_VECTOR " + ", ".join(self.value(bits, 0, 0) for _ in range(lanes)))
-        return one_of(r, [
+        return pick(r, [
             lambda: self.splat(self.constant(bits), bits, lanes),
             lambda: self.splat(self.constant(bits), bits, lanes),
             lambda: self.register(ty),
@@ -175,7 +122,7 @@ class Graph:
             lambda: f"setcc {pair(other)}, set{r.choice(PREDICATES)}:ch",
         ]
         if bits >= 8 and bits % 2 == 0 and not lanes:
-            choices += [lambda: one_of(r, [
+            choices += [lambda: pick(r, [
                 lambda: f"build_pair {pair(bits // 2)}",
                 lambda: f"AssertAlign<{1 << r.randint(0, 4)}> {deep()}",
             ])]
@@ -243,7 +190,7 @@ def type_name(bits: int, lanes: int) -> str:
 
 def graph(r: random.Random, family: str) -> str:
     if family == "chains":
-        return chains(r)
+        return graphs(r, family)
     widths = {"scalars": [1, 3, 8, 16, 24, 32, 32, 33, 64, 65, 128, 129, 256], "amdgpu": [32], "vectors": [8, 16, 32, 64]}
     made = Graph(r, family)
     made.value(r.choice(widths[family]), 0, r.randint(1, 8))

@@ -92,7 +92,9 @@ pub enum Detail<'a> {
     Call(&'a Call<'a>),
 }
 
+/// An integer comparison, under its name in `icmp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
 #[rustfmt::skip]
 pub enum Predicate { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle }
 

@@ -147,6 +147,8 @@ pub enum Passing {
 /// Ranges of types wider than 128 bits are dropped, and several pairs become their hull.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Range {
+    /// The first value.
     pub start: u128,
+    /// The value after the last.
     pub end: u128,
 }
