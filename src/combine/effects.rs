@@ -68,9 +68,7 @@ pub(super) struct Effect {
 /// `within_one` is not set.
 pub(super) fn list(dag: &Dag, within_one: bool) -> Vec<Effect> {
     let live = || dag.ids().filter(|&id| !dag[id].is_removed());
-    let is_private = |&id: &NodeId| {
-        dag[id].opcode() == Opcode::LifetimeEnd || dag[id].memory().is_some_and(|m| m.space == PRIVATE)
-    };
+    let is_private = |&id: &NodeId| dag[id].opcode() == Opcode::LifetimeEnd || dag[id].is_private_access();
     let mut orders = live().filter(is_private).map(|id| dag[id].source.order);
     let first = orders.next();
     if !orders.any(|order| within_one || Some(order) != first) {

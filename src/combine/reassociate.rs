@@ -1,7 +1,7 @@
 //! Moves constants outward, where they meet each other and the access.
 
 use super::{Combiner, Op};
-use crate::dag::{Flags, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Flags, Opcode, Value};
 
 /// `(x ∘ c) ∘ d` is `x ∘ (c ∘ d)`, and `(x ∘ c) ∘ y` is `(x ∘ y) ∘ c`.
 pub(super) fn constants(combiner: &mut Combiner, op: &Op) -> Option<Value> {
@@ -50,11 +50,10 @@ fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
     let dag = &*combiner.dag;
     let Some(inner) = combiner.matching(op.a, Opcode::Add) else { return false };
     let (Some(first), Some(second)) = (dag.as_signed(inner.b), dag.as_signed(op.b)) else { return false };
-    let is_private = |user: NodeId| dag[user].memory().is_some_and(|memory| memory.space == PRIVATE);
     !dag.has_one_use(inner.value)
         && combiner.target.is_legal_immediate(second)
         && !combiner.target.is_legal_immediate((first as i32).wrapping_add(second as i32).into())
-        && dag.users(op.value.node).any(is_private)
+        && dag.users(op.value.node).any(|user| dag[user].is_private_access())
 }
 
 /// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.

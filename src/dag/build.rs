@@ -2,10 +2,7 @@
 //!
 //! They check as [`Dag::node`] does, and panic where it would give an error.
 
-use super::{Attr, CHAIN, Dag, Flags, Kind, Memory, Opcode, PRIVATE, Reg, Type, Value};
-
-/// Flat pointers may point into private memory, which differs from lane to lane.
-const FLAT: u32 = 0;
+use super::{Attr, CHAIN, Dag, FLAT, Flags, Kind, Memory, Opcode, PRIVATE, Reg, Type, Value};
 
 /// Shorthands for [`Dag::node`].
 ///

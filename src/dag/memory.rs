@@ -6,6 +6,10 @@ use super::Type;
 
 /// The address space of private memory.
 pub const PRIVATE: u32 = 5;
+/// Flat pointers may point into private memory, which differs from lane to lane.
+pub(crate) const FLAT: u32 = 0;
+pub(crate) const REGION: u32 = 2;
+pub(crate) const LOCAL: u32 = 3;
 
 /// Why an access exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

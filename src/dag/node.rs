@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Memory, Opcode, Predicate, Range, Type};
+use super::{Memory, Opcode, PRIVATE, Predicate, Range, Type};
 
 /// A node of one [`Dag`](super::Dag). It prints as `t7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -172,6 +172,11 @@ impl<'a> Node<'a> {
     /// The address of a load or a store.
     pub fn address(&self) -> Option<Value> {
         self.memory().and(self.operands.last().copied())
+    }
+
+    /// Whether it is a load or a store of private memory that is still in the graph.
+    pub(crate) fn is_private_access(&self) -> bool {
+        self.memory().is_some_and(|memory| memory.space == PRIVATE) && !self.removed
     }
 
     pub(crate) fn is_removed(&self) -> bool {

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{Datum, Domain, Input, Inputs, Machine, Request};
-use crate::dag::{Opcode, PRIVATE};
+use crate::dag::Opcode;
 use crate::lowering::{Block, Frame, Incoming};
 
 /// A run may evaluate this many nodes, and then each node of the function twice more.
@@ -39,7 +39,7 @@ impl<'p, 'a> Program<'p, 'a> {
         Self {
             frame,
             places: blocks.iter().enumerate().map(|(place, block)| (block.index, place)).collect(),
-            loads_private: loads.any(|node| node.memory().is_some_and(|memory| memory.space == PRIVATE)),
+            loads_private: loads.any(|node| node.is_private_access()),
             most_steps: SPARE_STEPS + 2 * nodes().count(),
             blocks,
         }

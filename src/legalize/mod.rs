@@ -5,16 +5,12 @@ mod operations;
 mod rewrite;
 mod split;
 
-use crate::dag::{Dag, NodeId, PRIVATE};
+use crate::dag::{Dag, NodeId};
 use crate::target::Subtarget;
 use split::Splitter;
 
 /// Hears of each node that was edited or lost a user.
 type Touched<'t> = &'t mut dyn FnMut(NodeId);
-
-fn is_private_access(dag: &Dag, id: NodeId) -> bool {
-    dag[id].memory().is_some_and(|memory| memory.space == PRIVATE) && !dag[id].is_removed()
-}
 
 /// The steps that AMDGPU takes ahead of legalisation, above `-O0`: it halves misaligned accesses
 /// and gives illegal vectors a type of 32-bit words.
@@ -24,7 +20,7 @@ pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget, touched: Touched) {
     while next < dag.ids().len() {
         let id = NodeId(next as u32);
         next += 1;
-        if is_private_access(dag, id)
+        if dag[id].is_private_access()
             && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::early_step)
         {
             rewrite::access(dag, id, &pieces, target, touched);
@@ -35,7 +31,7 @@ pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget, touched: Touched) {
 pub(crate) fn legalize(dag: &mut Dag, target: &Subtarget, touched: Touched) {
     operations::expand(dag, touched);
     for id in dag.ids() {
-        if is_private_access(dag, id)
+        if dag[id].is_private_access()
             && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces)
         {
             rewrite::access(dag, id, &pieces, target, touched);

@@ -4,12 +4,8 @@ use smallvec::smallvec;
 
 use super::arguments::STACK_ALIGN;
 use super::builder::{Builder, Parts};
-use crate::dag::{Attr, Flags, I1, I32, I64, Opcode, PRIVATE, Predicate, Type, Value};
+use crate::dag::{Attr, FLAT, Flags, I1, I32, I64, LOCAL, Opcode, PRIVATE, Predicate, REGION, Type, Value};
 use crate::ir::{self, Instruction, Operand};
-
-const FLAT: u32 = 0;
-const REGION: u32 = 2;
-const LOCAL: u32 = 3;
 
 /// In these spaces a pointer is an offset into a segment, and null is all ones.
 fn is_segment(space: u32) -> bool {

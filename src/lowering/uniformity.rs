@@ -2,7 +2,7 @@
 
 use super::flow::{self, Order};
 use super::intrinsic::Intrinsic;
-use crate::dag::PRIVATE;
+use crate::dag::{FLAT, PRIVATE};
 use crate::ir::{Body, Convention, Function, Instruction, Module, Opcode, Value};
 
 /// Divergence needs one more pass for each loop that carries it. Past this, all phis diverge.
@@ -68,7 +68,6 @@ pub(super) fn divergence(
 
 /// An instruction's divergence, if its operands have no say.
 pub(super) fn decided(module: &Module, instruction: &Instruction) -> Option<bool> {
-    const FLAT: u32 = 0;
     match instruction.opcode {
         Opcode::Load if matches!(instruction.operands[0].ty.address_space(), Some(PRIVATE | FLAT)) => {
             Some(true)

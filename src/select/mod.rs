@@ -6,7 +6,7 @@ mod scratch;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dag::{Dag, Flags, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Dag, Flags, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 pub use reason::Reason;
@@ -71,9 +71,7 @@ impl Selector<'_, '_> {
         let dag = self.dag;
         let place = |id: NodeId| {
             let node = &dag[id];
-            let address = node
-                .address()
-                .filter(|_| !node.is_removed() && node.memory().is_some_and(|m| m.space == PRIVATE))?;
+            let address = node.address().filter(|_| node.is_private_access())?;
             Some((
                 node.source.order,
                 node.opcode() == Opcode::Store,

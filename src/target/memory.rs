@@ -3,10 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Feature, Generation, Subtarget};
-use crate::dag::{PRIVATE, Type};
-
-const FLAT: u32 = 0;
-const LOCAL: u32 = 3;
+use crate::dag::{FLAT, LOCAL, PRIVATE, Type};
 
 impl Subtarget {
     /// The most bytes that one private access moves.
