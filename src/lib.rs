@@ -11,44 +11,33 @@
 #![warn(missing_docs)]
 
 mod api;
-mod bits;
+mod checks;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod combine;
+mod codegen;
 pub mod dag;
-mod diff;
-pub mod dxil_types;
-mod error;
-mod exec;
-mod explain;
-pub mod facts;
-mod fault;
-pub(crate) mod ir;
+mod input;
 pub mod known_bits;
-mod legalize;
-mod limits;
 pub mod lowering;
-pub(crate) mod mir;
-mod parallel;
-mod pipeline;
-pub mod regprops;
-pub mod rename_subregs;
+mod neighbours;
 pub mod report;
-mod select;
+mod support;
 mod target;
-mod verify;
 
 pub use api::{Selection, compare, dump, fold, select};
-pub use diff::diff;
-pub use error::{Error, Result};
-pub use explain::explain;
-pub use fault::Fault;
+pub use checks::diff::diff;
+pub use checks::explain::explain;
+pub use checks::facts;
+pub use checks::verify::{Sampling, verify};
+pub use codegen::pipeline::{Options, Stage};
+pub use codegen::select::{Form, Reason};
 pub use known_bits::Precision;
 pub use lowering::{Assertion, SretPolicy};
-pub use pipeline::{Options, Stage};
-pub use select::{Form, Reason};
+pub use neighbours::fault::Fault;
+pub use neighbours::{dxil_types, regprops, rename_subregs};
+pub use support::error::{Error, Result};
 pub use target::Cpu;
-pub use verify::{Sampling, verify};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -1,8 +1,8 @@
 //! Address selection on a graph that was built by hand.
 
+use crate::codegen::select::Selector;
 use crate::dag::{Dag, I32, Value};
 use crate::known_bits::Analysis;
-use crate::select::Selector;
 use crate::target::Subtarget;
 use crate::{Error, Form, Options, Reason, Result};
 

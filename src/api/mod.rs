@@ -1,16 +1,17 @@
 //! The library's entry points: IR text in, an owned report out.
 
 mod address;
-mod functions;
 mod graphs;
+#[cfg(feature = "cli")]
+mod views;
 
 pub use address::{Selection, select};
-pub(crate) use functions::{Unit, access, each_function};
-pub(crate) use graphs::node_text;
+use graphs::graphs;
+#[cfg(feature = "cli")]
+pub(crate) use views::views;
 
-use crate::report::text::SourceLines;
-use crate::report::viewer::View;
-use crate::report::{Answer, Comparison, Dump, Report, Skipped, separate};
+use crate::checks::unit::each_function;
+use crate::report::{Comparison, Dump, Report, separate};
 use crate::{Options, Result, Stage};
 
 /// Finds each private access in LLVM IR text, and the immediate that it gets.
@@ -65,23 +66,6 @@ pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparis
 /// As [`fold`], or if no function has that name.
 pub fn dump(text: &str, options: &Options, stage: Stage, function: Option<&str>) -> Result<Dump> {
     let (functions, skipped) =
-        separate(each_function(text, &[options], function, |unit| unit.graphs(options, stage))?);
+        separate(each_function(text, &[options], function, |unit| graphs(unit, options, stage))?);
     Ok(Dump { functions, skipped, ..Dump::default() })
-}
-
-/// What the viewer shows of each function, or of the one that is named, under one or two settings.
-pub(crate) fn views(
-    file: &str,
-    text: &str,
-    settings: &[&Options],
-    function: Option<&str>,
-) -> Result<Vec<Answer<View>>> {
-    let source = SourceLines::new(text);
-    each_function(text, settings, function, |unit| {
-        let sides = settings.iter().map(|options| unit.graphs(options, Stage::Selected));
-        Ok(match sides.collect::<Result<Answer<Vec<_>>>>()? {
-            Ok(sides) => Ok(View::new(file, &source, &sides)),
-            Err(skipped) => Err(Skipped { file: file.to_owned(), ..skipped }),
-        })
-    })
 }

@@ -8,7 +8,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::input;
 use super::status::{self, Status};
-use crate::{Result, parallel};
+use crate::Result;
+use crate::support::parallel;
 
 /// A run that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);

@@ -8,7 +8,7 @@ use super::output::{self, Format, Output};
 use super::status::{self, Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use super::{batch, input};
-use crate::diff::check_prefixes;
+use crate::checks::diff::check_prefixes;
 use crate::report::{Comparison, Report};
 use crate::{Error, Options, Result};
 

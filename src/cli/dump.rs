@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
 use super::{input, output};
+use crate::codegen::select::Reason;
 use crate::report::Access;
 use crate::report::viewer::{Page, View};
-use crate::select::Reason;
 use crate::{Error, Result, Stage, api};
 
 const EXAMPLES: &str = "\

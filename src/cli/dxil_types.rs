@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::input;
 use super::output::Output;
 use super::status::{self, Outcome};
-use crate::dxil_types::{self, Options};
+use crate::neighbours::dxil_types::{self, Options};
 
 /// The typed pointer that DXIL gives each ptr, and the records of constant GEPs
 #[derive(clap::Args)]

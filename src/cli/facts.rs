@@ -6,7 +6,7 @@ use super::input;
 use super::output::Output;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
-use crate::facts;
+use crate::checks::facts;
 
 const EXAMPLES: &str = "\
 Examples:

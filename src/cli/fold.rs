@@ -1,10 +1,10 @@
 //! `bitdag fold`.
 
 use super::batch::Paths;
-use super::output::{self, Format, Output};
+use super::output::Output;
 use super::status::Outcome;
 use super::target::TargetFlags;
-use crate::report::{Report, json};
+use crate::report::Report;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,10 +30,6 @@ pub fn run(args: &Args) -> Outcome {
     if reports.is_empty() {
         return Ok(status);
     }
-    let report = Report::from_iter(reports);
-    match args.output.format {
-        Format::Text => output::print_text(&report)?,
-        Format::Json => output::print_with(|out| json::write_report(out, &report))?,
-    }
+    args.output.print(&Report::from_iter(reports))?;
     Ok(status)
 }

@@ -4,16 +4,13 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use memmap2::MmapMut;
 use walkdir::WalkDir;
 
-use crate::limits::FILE_BYTES;
+use crate::support::limits::FILE_BYTES;
 use crate::{Error, Result};
 
 /// The first bytes of plain and of wrapped LLVM bitcode.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
-
-const HUGE_PAGE: usize = 2 << 20;
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -40,7 +37,7 @@ pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result
 }
 
 fn with_bytes<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let (mut source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
+    let (source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
         (Box::new(io::stdin()), 0)
     } else {
         let file = File::open(path).map_err(unreadable)?;
@@ -48,11 +45,6 @@ fn with_bytes<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T>) -> Result<T
         (Box::new(file), size)
     };
     let size = within_limit(size)?;
-    if size >= HUGE_PAGE {
-        let buffer = &mut huge_pages(size).map_err(unreadable)?[..size];
-        source.read_exact(buffer).map_err(unreadable)?;
-        return work(buffer);
-    }
     // A pipe has no size to check beforehand.
     let mut bytes = Vec::with_capacity(size);
     within_limit(source.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64)?;
@@ -64,16 +56,6 @@ fn within_limit(size: u64) -> Result<usize> {
         return Err(Error::new(format!("the file is larger than the limit of {} MiB", FILE_BYTES >> 20)));
     }
     Ok(size as usize)
-}
-
-/// Faulting in small pages costs more than filling them. Mapping the file itself would be quicker
-/// still, but would crash if an editor saved it meanwhile.
-fn huge_pages(size: usize) -> io::Result<MmapMut> {
-    let pages = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
-    // Where the advice is refused, small pages serve.
-    #[cfg(target_os = "linux")]
-    let _ = pages.advise(memmap2::Advice::HugePage);
-    Ok(pages)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

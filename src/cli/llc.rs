@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use bumpalo::Bump;
 
 use super::input;
-use crate::limits::FILE_BYTES;
+use crate::input::ir;
 use crate::report::Report;
 use crate::report::text::Plain;
-use crate::{Error, Options, Result, ir};
+use crate::support::limits::FILE_BYTES;
+use crate::{Error, Options, Result};
 
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.
 const VERSIONS: std::ops::Range<u32> = 15..40;

@@ -14,6 +14,7 @@ mod explain;
 mod facts;
 mod fold;
 mod input;
+mod json;
 mod llc;
 mod output;
 mod regprops;

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
-use crate::report::json;
+use super::json;
 use crate::{Error, Result};
 
 const BUFFER_BYTES: usize = 1 << 16;

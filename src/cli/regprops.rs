@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::input;
 use super::output::Output;
 use super::status::{self, Outcome};
-use crate::regprops::{self, Members};
+use crate::neighbours::regprops::{self, Members};
 
 const EXAMPLES: &str = "\
 Examples:

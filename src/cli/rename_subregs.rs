@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::input;
 use super::output::Output;
 use super::status::{self, Outcome};
-use crate::rename_subregs::{self, Llvm};
+use crate::neighbours::rename_subregs::{self, Llvm};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,7 @@
 //! Constants: how to read them, and what operations on them give.
 
 use super::{Attr, Dag, Node, Opcode, Predicate, Value};
-use crate::bits::{Word, limbs};
+use crate::support::bits::{Word, limbs};
 
 impl Node<'_> {
     /// The bits of an integer or floating-point constant.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::constant::{compare, evaluate};
 use super::{Attr, Dag, Flags, Opcode, Predicate, Type, Value};
-use crate::bits::{Word, limbs, with_word};
 use crate::known_bits::{Analysis, Precision};
+use crate::support::bits::{Word, limbs, with_word};
 
 impl<'a> Dag<'a> {
     /// LLVM's `getNode`: the value of a node with one result, folded if it is trivial.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Attr, Dag, Flags, I32, Opcode, Type, Value};
-use crate::bits::limbs;
+use crate::support::bits::limbs;
 
 impl<'a> Dag<'a> {
     /// The lanes of a vector that is undefined or built from its lanes.

@@ -15,7 +15,7 @@ mod pieces;
 mod poison;
 mod ty;
 
-pub use crate::ir::{Predicate, Range};
+pub use crate::input::ir::{Predicate, Range};
 pub use check::BuildError;
 pub use graph::Dag;
 pub(crate) use graph::PACKED_IDS;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::support::limits;
+
 /// What the bits of a value, or of each of its lanes, mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -42,9 +44,9 @@ pub const I64: Type = Type::int(64);
 
 impl Type {
     /// The widest scalar.
-    pub const MAX_BITS: u32 = 32_768;
+    pub const MAX_BITS: u32 = limits::INTEGER_BITS;
     /// The longest vector.
-    pub const MAX_LANES: u32 = 65_536;
+    pub const MAX_LANES: u32 = limits::VECTOR_LANES;
 
     /// A scalar type.
     ///

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::memo::{Facts, Place};
 use super::walk::Walk;
 use super::{Known64, KnownBits};
-use crate::bits::with_word;
 use crate::dag::{Dag, Reg, Value};
+use crate::support::bits::with_word;
 
 /// How hard an analysis tries. Both precisions are sound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

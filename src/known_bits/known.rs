@@ -1,6 +1,6 @@
 //! Known bits in one type of word: the form that transfer functions compute on.
 
-use crate::bits::Word;
+use crate::support::bits::Word;
 
 /// The bits known to be zero and those known to be one. No bit is in both, or above the width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

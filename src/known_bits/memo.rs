@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 
 use super::{Known, KnownBits};
-use crate::bits::Word;
 use crate::dag::Value;
+use crate::support::bits::Word;
 
 /// What is known of a value, or of each of the lanes that were asked about.
 #[derive(Clone, Debug)]

@@ -2,8 +2,8 @@
 
 use super::transfer::{self, Amount};
 use super::{Known, KnownBits, Precision, sharp};
-use crate::bits::{limbs, with_word};
 use crate::dag::{Flags, Opcode, Predicate};
+use crate::support::bits::{limbs, with_word};
 
 /// The transfer functions: the known bits of a result, from those of its operands.
 ///

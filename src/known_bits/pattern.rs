@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 
 use super::Known;
 use crate::Error;
-use crate::bits::{Word, limbs, with_word};
 use crate::dag::Type;
+use crate::support::bits::{Word, limbs, with_word};
 
 /// What is known of each bit of an integer: zero, one or nothing.
 ///

@@ -10,8 +10,8 @@ use hashbrown::HashMap;
 
 use super::memo::{Facts, Memo, Place, Reach};
 use super::{Known, Known64, KnownBits, Precision};
-use crate::bits::{Word, with_word};
 use crate::dag::{Dag, Node, Opcode, Reg, Value};
+use crate::support::bits::{Word, with_word};
 
 /// A question about some lanes passes through this many vector nodes before it is widened to all
 /// lanes. That is beyond LLVM's own reach, and keeps the number of distinct questions small.

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::arguments::STACK_ALIGN;
 use super::builder::{Builder, Parts};
 use crate::dag::{Attr, FLAT, Flags, I1, I32, I64, LOCAL, Opcode, PRIVATE, Predicate, REGION, Type, Value};
-use crate::ir::{self, Instruction, Operand};
+use crate::input::ir::{self, Instruction, Operand};
 
 /// In these spaces a pointer is an offset into a segment, and null is all ones.
 fn is_segment(space: u32) -> bool {

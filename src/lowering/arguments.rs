@@ -5,7 +5,7 @@ use super::convention::Assigner;
 use super::types::{leaf_count, leaves};
 use super::{Assertion, Failure, Lowering, Role};
 use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Reg, Type, Value};
-use crate::ir::{Convention, Passing, ValueAttributes};
+use crate::input::ir::{Convention, Passing, ValueAttributes};
 
 /// The stack pointer is aligned to this many bytes.
 pub(super) const STACK_ALIGN: u64 = 16;

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::flow::{self, UNREACHABLE};
+use super::flow;
 use super::plan::value_index;
 use super::types::{leaf_count, leaves, value_type};
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
 use crate::dag::{Attr, CHAIN, Dag, Flags, I32, NodeId, Opcode, Reg, Slot, Source, Type, Value};
-use crate::ir::{self, Constant, Detail, Instruction, Operand};
-use crate::limits::VALUE_BYTES;
+use crate::input::ir::{self, Constant, Detail, Instruction, Operand};
+use crate::support::limits::VALUE_BYTES;
 
 /// The leaves of one IR value.
 pub(super) type Parts = SmallVec<[Value; 2]>;
@@ -232,7 +232,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         for leaf in 0..leaf_count(instruction.ty) as u32 {
             let mut incoming = Vec::with_capacity(predecessors.len());
             for (&block, operand) in predecessors.iter().zip(instruction.operands) {
-                if self.function.order.rank[block as usize] != UNREACHABLE {
+                if self.function.cfg.rank[block as usize].is_some() {
                     incoming.push((block, self.incoming(operand, leaf)));
                 }
             }

@@ -8,7 +8,7 @@ use super::transfers::Place;
 use super::types::leaves;
 use super::{Failure, Role};
 use crate::dag::{Attr, CHAIN, Flags, I32, Memory, Opcode, Origin, PRIVATE, Range, Value};
-use crate::ir::{self, Call, Constant, GlobalKind, Instruction, Operand, Passing, ValueAttributes};
+use crate::input::ir::{self, Call, Constant, GlobalKind, Instruction, Operand, Passing, ValueAttributes};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &Instruction<'a>, call: &Call<'a>) -> Result<Parts, Failure> {

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::builder::{Builder, Parts};
 use super::types::leaves;
 use crate::dag::{Attr, Flags, Opcode};
-use crate::ir::{self, Constant};
+use crate::input::ir::{self, Constant};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn constant(&mut self, ty: ir::Type, constant: Constant<'a>) -> Parts {

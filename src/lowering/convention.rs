@@ -1,7 +1,7 @@
 //! The calling conventions: where arguments go, and when a return does not fit in registers.
 
 use super::types::leaves;
-use crate::ir::{self, Convention, DataLayout, Function};
+use crate::input::ir::{self, Convention, DataLayout, Function};
 use crate::target::Subtarget;
 
 /// The largest work group, and the default bound.

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::builder::Builder;
-use super::flow::{self, Order};
+use super::flow;
 use super::plan::{self, Usage};
 use super::types::{leaf_count, leaves};
 use super::{
@@ -11,9 +11,10 @@ use super::{
 };
 use crate::Error;
 use crate::dag::{Reg, Slot, Value};
-use crate::ir::{self, Body, Constant, Detail, Function, Module, Opcode};
+use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode};
 use crate::known_bits::Analysis;
-use crate::limits::VALUE_BYTES;
+use crate::support::cfg::Cfg;
+use crate::support::limits::VALUE_BYTES;
 use crate::target::Subtarget;
 
 /// The options that bear on lowering.
@@ -47,7 +48,7 @@ pub(crate) struct Lowering<'a> {
     pub(super) settings: Settings<'a>,
     pub(super) arena: &'a Bump,
     pub(super) is_demoted: bool,
-    pub(super) order: Order,
+    pub(super) cfg: Cfg,
     pub(super) usages: Vec<Usage>,
     pub(super) divergent: Vec<bool>,
     pub(super) locals: Vec<Local>,
@@ -89,7 +90,7 @@ impl<'a> Lowering<'a> {
                 function.convention,
                 function.result,
             ),
-            order: Order::new(&body),
+            cfg: flow::cfg(&body),
             usages: Vec::new(),
             divergent: Vec::new(),
             locals: Vec::new(),
@@ -112,7 +113,7 @@ impl<'a> Lowering<'a> {
         if !all_blocks && accesses.is_empty() && !self.is_demoted && !self.has_stack_arguments() {
             return Vec::new();
         }
-        self.usages = plan::usages(body, &self.order);
+        self.usages = plan::usages(body, &self.cfg);
         self.locals = vec![Local::default(); self.usages.len()];
         self.matters = if all_blocks {
             vec![true; self.usages.len()]
@@ -121,7 +122,7 @@ impl<'a> Lowering<'a> {
         };
         self.needed = vec![all_blocks; body.instructions.len()];
         let matters = &self.matters[body.parameter_names.len()..];
-        self.divergent = uniformity::divergence(self.module, self.function, body, &self.order, matters);
+        self.divergent = uniformity::divergence(self.module, self.function, body, &self.cfg, matters);
         let mut relevant = vec![all_blocks; body.blocks.len()];
         let in_slice = (0..self.usages.len()).filter(|&local| self.matters[local]);
         for local in accesses.iter().map(|index| body.parameter_names.len() + index).chain(in_slice) {
@@ -131,7 +132,12 @@ impl<'a> Lowering<'a> {
         if self.body.instructions.iter().any(|instruction| instruction.opcode == Opcode::Alloca) {
             self.find_captures();
         }
-        self.order.blocks.iter().copied().filter(|&block| block == 0 || relevant[block as usize]).collect()
+        self.cfg
+            .order
+            .iter()
+            .map(|&block| block as u32)
+            .filter(|&block| block == 0 || relevant[block as usize])
+            .collect()
     }
 
     /// Builds one block's graph. The entry must come first.

@@ -7,7 +7,7 @@ use super::plan::value_index;
 use super::types::{leaf_count, leaves, leaves_before};
 use super::{Failure, Note};
 use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, PRIVATE, Type, Value};
-use crate::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
+use crate::input::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
 
 fn node_flags(flags: ir::Flags) -> Flags {
     let pairs = [

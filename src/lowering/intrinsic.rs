@@ -1,7 +1,7 @@
 //! What each intrinsic means to the model, by its name.
 
 use crate::dag::Opcode;
-use crate::ir::{Constant, Instruction, Module, Operand, Scalar, Type, Value};
+use crate::input::ir::{Constant, Instruction, Module, Operand, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use super::intrinsic::{Intrinsic, Meaning};
 use super::types::{leaf_count, leaves};
 use super::{Failure, convention};
 use crate::dag::{Attr, CHAIN, Flags, I1, I32, Opcode, PACKED_IDS, Range, Type, Value};
-use crate::ir::{self, Call, Convention, Instruction, Operand};
+use crate::input::ir::{self, Call, Convention, Instruction, Operand};
 use crate::target::Feature;
 
 const ID_MASK: u32 = 1023;

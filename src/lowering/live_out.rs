@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::{Assertion, Facts, Incoming, Lowering, Phi};
 use crate::dag::{Attr, Dag, Opcode, Reg, Value};
-use crate::ir::{self, Instruction, Scalar};
+use crate::input::ir::{self, Instruction, Scalar};
 use crate::known_bits::{Analysis, Known64};
 
 impl Facts {
@@ -102,7 +102,7 @@ impl<'a> Builder<'_, 'a> {
     /// LLVM merges facts only for integers, not pointers, and only once all predecessors are done.
     pub(super) fn record_phi_facts(&mut self, instruction: &Instruction<'a>, phi: Option<&Phi>) {
         let (ir::Type::Scalar(Scalar::Int(width @ ..=64)), Some(phi)) = (instruction.ty, phi) else { return };
-        let rank = |block: u32| self.function.order.rank[block as usize];
+        let rank = |block: u32| self.function.cfg.rank[block as usize];
         if self.function.optimizes() && phi.incoming.iter().all(|&(block, _)| rank(block) < rank(self.block))
         {
             let registers = &mut self.function.frame.registers;

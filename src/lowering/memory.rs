@@ -3,7 +3,7 @@
 use super::builder::{Builder, Parts};
 use super::types::{Leaf, leaves};
 use crate::dag::{I32, Memory, PRIVATE, Range, Value};
-use crate::ir::{self, Instruction, Operand};
+use crate::input::ir::{self, Instruction, Operand};
 
 impl<'a> Builder<'_, 'a> {
     /// The memory that `pointer` points to, with a type still to be set.

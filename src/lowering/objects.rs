@@ -4,7 +4,7 @@ use super::Lowering;
 use super::intrinsic::{Intrinsic, Meaning};
 use super::plan::value_index;
 use crate::dag::Object;
-use crate::ir::{Body, Constant, Instruction, Opcode, Passing, Value};
+use crate::input::ir::{Body, Constant, Instruction, Opcode, Passing, Value};
 
 const MOST_OFFSETS: u32 = 10;
 

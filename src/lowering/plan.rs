@@ -1,9 +1,10 @@
 //! What to lower: the values that cross blocks, and the blocks that can affect a private access.
 
-use super::flow::{self, Order, UNREACHABLE};
+use super::flow;
 use super::intrinsic::{Intrinsic, Meaning};
 use crate::dag::PRIVATE;
-use crate::ir::{Body, Constant, Instruction, Module, Opcode, Operand, Scalar, Type, Value};
+use crate::input::ir::{Body, Constant, Instruction, Module, Opcode, Operand, Scalar, Type, Value};
+use crate::support::cfg::Cfg;
 
 /// Parameters and then instructions, numbered together.
 pub(super) fn value_index(body: &Body, value: Value) -> Option<usize> {
@@ -26,12 +27,12 @@ pub(super) struct Usage {
     pub has_skipped_user: bool,
 }
 
-pub(super) fn usages(body: &Body, order: &Order) -> Vec<Usage> {
+pub(super) fn usages(body: &Body, cfg: &Cfg) -> Vec<Usage> {
     let mut usages = vec![Usage::default(); body.parameter_names.len()];
     for (block, range) in (0..).zip(body.blocks) {
         usages.extend(range.instructions.clone().map(|_| Usage { block, ..Usage::default() }));
     }
-    for block in (0..body.blocks.len() as u32).filter(|&block| order.rank[block as usize] != UNREACHABLE) {
+    for block in cfg.order.iter().map(|&block| block as u32) {
         for (_, instruction) in flow::instructions(body, block) {
             for index in instruction.operands.iter().filter_map(|operand| value_index(body, operand.value)) {
                 let usage = &mut usages[index];

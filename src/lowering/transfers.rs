@@ -6,7 +6,7 @@ use super::builder::Builder;
 use super::intrinsic::Meaning;
 use super::types::Leaf;
 use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
-use crate::ir::{self, Operand, ValueAttributes};
+use crate::input::ir::{self, Operand, ValueAttributes};
 
 /// One end of a transfer.
 #[derive(Clone, Copy, Debug)]

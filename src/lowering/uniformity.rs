@@ -1,9 +1,10 @@
 //! Which IR values differ between the lanes of a wave.
 
-use super::flow::{self, Order};
+use super::flow;
 use super::intrinsic::Intrinsic;
 use crate::dag::{FLAT, PRIVATE};
-use crate::ir::{Body, Convention, Function, Instruction, Module, Opcode, Value};
+use crate::input::ir::{Body, Convention, Function, Instruction, Module, Opcode, Value};
+use crate::support::cfg::Cfg;
 
 /// Divergence needs one more pass for each loop that carries it. Past this, all phis diverge.
 const MOST_PASSES: u32 = 8;
@@ -18,29 +19,25 @@ pub(super) fn divergence(
     module: &Module,
     function: &Function,
     body: &Body,
-    order: &Order,
+    cfg: &Cfg,
     wanted: &[bool],
 ) -> Vec<bool> {
     // Only a phi makes control flow matter, and with it every condition.
     let is_phi = |(&wanted, instruction): (&bool, &Instruction)| wanted && instruction.opcode == Opcode::Phi;
     let needs_flow = wanted.iter().zip(body.instructions).any(is_phi);
-    let edges = if needs_flow { order.forward_edges(body) } else { Vec::new() };
-    let dominators = order.dominators(&edges);
     let mut divergent = vec![false; body.instructions.len()];
+    let is_forward = |from: usize, to: usize| cfg.rank[from].is_some() && cfg.rank[from] < cfg.rank[to];
     let has_loop = needs_flow
-        && edges.len() < order.blocks.iter().map(|&block| flow::successors(body, block).len()).sum();
+        && cfg.order.iter().any(|&from| cfg.successors[from].iter().any(|&to| !is_forward(from, to)));
     for pass in 1.. {
         let mut changed = false;
-        let mut edges = edges.iter().peekable();
-        for (rank, &block) in (0..).zip(&order.blocks) {
+        for &block in &cfg.order {
             // Lanes that parted at the dominator or at a predecessor meet again here.
-            let forks = |rank: u32| divergent[flow::terminator(body, order.blocks[rank as usize])];
-            let mut lanes_meet =
-                pass > MOST_PASSES || needs_flow && rank > 0 && forks(dominators[rank as usize]);
-            while let Some(&(from, _)) = edges.next_if(|&&(_, to)| to == rank) {
-                lanes_meet |= forks(from);
-            }
-            for (index, instruction) in flow::instructions(body, block) {
+            let earlier = cfg.predecessors[block].iter().filter(|&&from| is_forward(from, block));
+            let mut sources = earlier.chain(&cfg.dominator[block]);
+            let lanes_meet =
+                pass > MOST_PASSES || sources.any(|&from| divergent[flow::terminator(body, from as u32)]);
+            for (index, instruction) in flow::instructions(body, block as u32) {
                 if !(needs_flow || wanted[index]) || divergent[index] {
                     continue;
                 }

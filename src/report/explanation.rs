@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fold::Place;
 use super::text::{BOLD, Count, DIM, GREEN, Lines, PLAIN, Plain, RED, WIDTH, paint};
 use super::{Access, AccessKind, Schema, Skipped};
-pub use crate::explain::LossKind;
-use crate::select::Reason;
+use crate::codegen::select::Reason;
 
 const MOST_BASES: usize = 3;
 
@@ -116,6 +115,43 @@ pub struct Remedy {
     pub flags: String,
     /// How many of the group's accesses then fold.
     pub folded: usize,
+}
+
+/// Why a bit that a fold needs is not known to be zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LossKind {
+    /// It comes from an argument.
+    Argument,
+    /// It comes from the result of a call.
+    CallResult,
+    /// It was known of the hidden return pointer, and did not pass through the demote register.
+    DemoteRegister,
+    /// It was known in another block, and `-O0` records no live-out facts.
+    CopyAtO0,
+    /// It was known in another block, and LLVM records no live-out facts for that register.
+    NotRecorded,
+    /// It was known in another block, and is not a leading zero, so no assertion restates it.
+    NotALeadingZero,
+    /// It was known of every incoming value, and LLVM merges no facts for a phi of pointers.
+    PointerPhi,
+    /// It comes from a phi with a back edge, for which LLVM records nothing.
+    LoopPhi,
+    /// It comes from a phi that takes an undefined value, or a constant with the bit set.
+    PhiInput,
+    /// The query ran out of depth.
+    DepthLimit,
+    /// The bit is zero, and LLVM's rule for the node does not show it.
+    WeakRule,
+    /// An addition, a subtraction or a multiplication may carry into it.
+    MayWrap,
+    /// It comes from memory.
+    Load,
+    /// It comes from an operation about whose result nothing is known.
+    Opaque,
+    /// Another operation may set it.
+    MayBeSet,
 }
 
 impl Explanation {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, Word, paint};
 use super::{Schema, json};
 use crate::Result;
-use crate::dag::Origin;
-use crate::select::{Form, Reason};
+use crate::codegen::select::{Form, Reason, Selected};
+use crate::dag::{Dag, Opcode, Origin};
 
 /// The private accesses of some functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +147,20 @@ impl Function {
 }
 
 impl Access {
+    pub(crate) fn of(dag: &Dag, selected: &Selected) -> Self {
+        let node = &dag[selected.node];
+        let memory = node.memory().expect("only loads and stores are selected");
+        Self {
+            kind: if node.opcode() == Opcode::Store { AccessKind::Store } else { AccessKind::Load },
+            origin: Some(memory.origin),
+            bytes: memory.ty.bytes(),
+            form: selected.form,
+            imm: selected.addressing.imm,
+            reason: Some(selected.addressing.reason),
+            line: Some(node.source.line).filter(|&line| line != 0),
+        }
+    }
+
     /// Whether the immediate is not 0.
     pub fn is_folded(&self) -> bool {
         self.imm != 0

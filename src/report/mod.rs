@@ -3,6 +3,7 @@
 //! Each prints as text with `{}`, and in colour with `{:#}`.
 
 pub(crate) mod comparison;
+#[cfg(feature = "cli")]
 pub(crate) mod crosscheck;
 pub mod dump;
 pub mod explanation;
@@ -10,6 +11,7 @@ mod fold;
 pub(crate) mod json;
 pub(crate) mod text;
 pub mod verification;
+#[cfg(feature = "cli")]
 pub(crate) mod viewer;
 
 pub use comparison::{Change, Compared, Comparison, Counts, Detail, Unmatched};

@@ -2,10 +2,13 @@
 
 mod cpu;
 mod memory;
+pub(crate) mod simple_types;
 mod subtarget;
+pub(crate) mod type_actions;
 mod types;
 
 pub use cpu::Cpu;
 pub(crate) use cpu::{Feature, Generation};
 pub(crate) use subtarget::Subtarget;
+#[cfg(feature = "cli")]
 pub(crate) use subtarget::unknown_feature;

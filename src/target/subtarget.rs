@@ -26,6 +26,7 @@ fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// The first feature of a list that the model does not read, and the nearest name that it does.
+#[cfg(feature = "cli")]
 pub(crate) fn unknown_feature(list: &str) -> Option<(&str, &'static str)> {
     let known = FEATURE_NAMES.iter().map(|&(name, _)| name);
     let (name, _) = switches(list).find(|(name, _)| !known.clone().any(|other| other == *name))?;

@@ -1,10 +1,10 @@
 //! LLVM's rules for the AMDGPU nodes and intrinsics that feed addresses.
 
-use crate::bits::Word;
 use crate::dag::Opcode;
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known64, transfer};
+use crate::support::bits::Word;
 
 impl Visit<'_, '_> {
     pub(super) fn amdgpu(&mut self) -> Facts<Known64> {

@@ -6,11 +6,11 @@
 //! Nothing passes through `freeze`: every fact is conditional on its value not being poison.
 
 use super::leaf::in_range;
-use crate::bits::{Word, with_word};
 use crate::dag::{Attr, Flags, Opcode};
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known, sharp, transfer};
+use crate::support::bits::{Word, with_word};
 
 impl<W: Word> Facts<Known<W>> {
     /// Both sets of facts, each completed from the other.

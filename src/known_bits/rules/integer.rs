@@ -1,10 +1,10 @@
 //! LLVM's rules for integer operations that work lane by lane.
 
-use crate::bits::{Word, limbs};
 use crate::dag::{Flags, Opcode};
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known, transfer};
+use crate::support::bits::{Word, limbs};
 
 impl Visit<'_, '_> {
     #[inline(always)]

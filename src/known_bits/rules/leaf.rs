@@ -1,10 +1,10 @@
 //! Nodes whose facts do not come from operands: constants, loads and stack slots.
 
-use crate::bits::Word;
 use crate::dag::{Attr, Extension, Range};
 use crate::known_bits::Known;
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
+use crate::support::bits::Word;
 
 /// The facts of a value of at most 128 bits in a half-open range, which may wrap.
 pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {

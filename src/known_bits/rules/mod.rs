@@ -14,8 +14,8 @@ use super::Known;
 use super::memo::{Facts, Place};
 use super::transfer::Amount;
 use super::walk::{UNLIMITED, Visit, Walk};
-use crate::bits::Word;
 use crate::dag::{Attr, Dag, Flags, Opcode, Value};
+use crate::support::bits::Word;
 
 impl<W: Word> Facts<Known<W>> {
     /// The known bits, and the sign bits that they show.

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::bits::limbs;
 use crate::dag::{Attr, Opcode, Value};
 use crate::known_bits::KnownBits;
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
+use crate::support::bits::limbs;
 
 type LaneList = SmallVec<[u32; 8]>;
 

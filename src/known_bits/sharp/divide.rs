@@ -1,9 +1,9 @@
 //! Quotients and remainders, from bounds on the quotient. Signed ones are done a sign at a time.
 
 use super::by_sign;
-use crate::bits::Word;
 use crate::dag::Flags;
 use crate::known_bits::{Known, transfer};
+use crate::support::bits::Word;
 
 /// An unsigned value with bounds, which may be tighter than its known bits show.
 struct Bounded<W> {

@@ -9,9 +9,9 @@ mod multiply;
 
 use super::Known;
 use super::transfer::{self, Amount};
-use crate::bits::Word;
 use crate::dag::constant::{arithmetic, compare};
 use crate::dag::{Flags, Opcode, Predicate};
+use crate::support::bits::Word;
 
 /// Operands with no more unknown bits than this are tried one value at a time.
 const MOST_BITS_TRIED: u32 = 5;

@@ -1,8 +1,8 @@
 //! Products: high bits from the least and the greatest product, the rest by long multiplication.
 
-use crate::bits::Word;
 use crate::dag::Flags;
 use crate::known_bits::{Known, transfer};
+use crate::support::bits::Word;
 
 /// Long multiplication takes a step for each bit, which is too slow for wider factors.
 const WIDEST_LONG_PRODUCT: u32 = 1024;

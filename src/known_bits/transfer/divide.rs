@@ -1,7 +1,7 @@
 //! Quotients and remainders.
 
-use crate::bits::Word;
 use crate::known_bits::Known;
+use crate::support::bits::Word;
 
 /// The bits above the highest one of `dividend / divisor`, found without dividing. A divisor of
 /// zero counts as one.

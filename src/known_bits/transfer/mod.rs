@@ -16,8 +16,8 @@ pub(crate) use shift::{Amount, ashr, funnel, lshr, shift, shl};
 pub(crate) use sum::{add, saturating, sub, sum};
 
 use super::Known;
-use crate::bits::Word;
 use crate::dag::{Flags, Opcode};
+use crate::support::bits::Word;
 
 #[inline(always)]
 pub(crate) fn and<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {

@@ -1,7 +1,7 @@
 //! Products: leading zeros from the largest factors, and low bits from the factors' low bits.
 
-use crate::bits::Word;
 use crate::known_bits::Known;
+use crate::support::bits::Word;
 
 /// The unbroken run of known bits at the low end of a factor.
 struct Tail<W> {

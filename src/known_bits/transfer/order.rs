@@ -1,9 +1,9 @@
 //! Operations that compare: minimum, maximum, absolute value and absolute difference.
 
 use super::{sub, sum};
-use crate::bits::Word;
 use crate::dag::Flags;
 use crate::known_bits::Known;
+use crate::support::bits::Word;
 
 #[inline(always)]
 pub(crate) fn umax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {

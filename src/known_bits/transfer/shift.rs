@@ -1,8 +1,8 @@
 //! Shifts by an amount that is only partly known.
 
-use crate::bits::Word;
 use crate::dag::{Flags, Opcode};
 use crate::known_bits::{Known, KnownBits};
+use crate::support::bits::Word;
 
 /// The known bits of a shift amount of any width. All bits from 31 up are gathered in bit 31.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl Amount {
 
     #[inline(always)]
     pub fn of_any(known: &KnownBits) -> Self {
-        crate::bits::with_word!(known.width(), W => Self::of(&known.get::<W>()))
+        crate::support::bits::with_word!(known.width(), W => Self::of(&known.get::<W>()))
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! Addition and subtraction: wrapping, with a promise not to wrap, and saturating.
 
-use crate::bits::Word;
 use crate::dag::Flags;
 use crate::known_bits::Known;
+use crate::support::bits::Word;
 
 #[inline(always)]
 pub(crate) fn add<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {

@@ -1,6 +1,7 @@
 //! The graphs of functions, with the facts on every node: the result of `dump`.
 
 mod dot;
+pub(crate) mod nodes;
 mod text;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,181 @@
+//! The private accesses in assembly.
+//!
+//! Assembly has no address spaces. Every scratch instruction is private, and a buffer instruction
+//! is if it names the scratch resource: `s[0:3]` in a callable function, and in an entry point the
+//! registers that its prologue adds the wave's offset to. Spills are left out, since instruction
+//! selection does not make them.
+
+use hashbrown::HashSet;
+
+use super::opcode;
+use crate::codegen::select::Form;
+use crate::report::{Access, Function, Report};
+use crate::{Error, Result};
+
+/// A chain function gets the scratch resource in `s[48:51]`.
+const CHAIN_RESOURCE: u32 = 48;
+
+impl Report {
+    /// Reads the private accesses in AMDGPU assembly, as `llc` prints it.
+    ///
+    /// # Errors
+    /// If the text has no function, or an offset is not a number.
+    pub fn from_assembly(text: &str) -> Result<Self> {
+        let declared: HashSet<_> = text.lines().filter_map(declared_function).collect();
+        let mut listings: Vec<Listing> = Vec::new();
+        for (line, number) in text.lines().zip(1..) {
+            let is_function =
+                |name: &&str| if declared.is_empty() { !is_local(name) } else { declared.contains(name) };
+            if let Some(name) = label(line).filter(is_function) {
+                listings.push(Listing::new(name));
+            } else if let Some(listing) = listings.last_mut() {
+                listing.read(line, number).map_err(|message| Error::on_line(text, number, message))?;
+            }
+        }
+        if listings.is_empty() {
+            return Err(Error::new("this is not assembly: it has no function label"));
+        }
+        let functions = listings.into_iter().map(|listing| listing.finish(Extent::Whole));
+        Ok(Self { functions: functions.collect(), ..Self::default() })
+    }
+}
+
+/// The name in `.type name,@function`.
+fn declared_function(line: &str) -> Option<&str> {
+    let (name, kind) = line.trim_start().strip_prefix(".type")?.rsplit_once(',')?;
+    kind.trim_start().starts_with("@function").then(|| name.trim())
+}
+
+/// The symbol, still quoted, of a line that is only a label and perhaps a comment.
+pub(super) fn label(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let end = if line.starts_with('"') { line.find("\":")? + 1 } else { line.find([':', ';', ' ', '\t'])? };
+    let rest = line[end..].strip_prefix(':')?.trim_start();
+    (end > 0 && (rest.is_empty() || rest.starts_with(';'))).then(|| &line[..end])
+}
+
+pub(super) fn is_local(label: &str) -> bool {
+    label.ends_with("$local")
+        || [".LBB", "BB", ".Lfunc_", ".Ltmp", ".Lpost_"].iter().any(|start| label.starts_with(start))
+}
+
+/// How much of a function's code a listing shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    Whole,
+    Excerpts,
+}
+
+/// The instructions of one function, read line by line.
+#[derive(Default)]
+pub(super) struct Listing {
+    name: String,
+    candidates: Vec<(Access, Operands)>,
+    is_entry_point: bool,
+    /// The first register of the resource that the prologue sets up.
+    resource: Option<u32>,
+    /// The register of an `s_add_u32 sN, sN, sM` that could begin to add the wave's offset.
+    low_half: Option<u32>,
+}
+
+/// What an instruction's operands show.
+#[derive(Clone, Copy, Default)]
+struct Operands {
+    resource: Option<u32>,
+    /// It has `offen`, or is on the stack, as global accesses rarely are.
+    looks_private: bool,
+    /// It is relative to the stack pointer or the frame pointer.
+    on_stack: bool,
+}
+
+impl Listing {
+    pub fn new(symbol: &str) -> Self {
+        let unquoted = symbol.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let name =
+            unquoted.map_or(symbol.to_owned(), |name| name.replace("\\\"", "\"").replace("\\\\", "\\"));
+        // A function of private linkage gets this prefix.
+        Self { name: name.strip_prefix(".L").unwrap_or(&name).to_owned(), ..Self::default() }
+    }
+
+    /// Takes an access that is known to be private.
+    pub fn push(&mut self, access: Access) {
+        self.candidates.push((access, Operands { looks_private: true, ..Operands::default() }));
+    }
+
+    /// Whether it has a load or a store that could be private.
+    pub fn has_candidates(&self) -> bool {
+        !self.candidates.is_empty()
+    }
+
+    pub fn read(&mut self, line: &str, number: usize) -> Result<(), String> {
+        let (code, comment) = line.split_once(';').unwrap_or((line, ""));
+        let words: Vec<_> =
+            code.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
+        self.is_entry_point |= comment.contains("return to shader part epilog");
+        match words[..] {
+            ["s_endpgm", ..] => self.is_entry_point = true,
+            ["s_mov_b32", first, "SCRATCH_RSRC_DWORD0"] => self.resource = scalar(first),
+            ["s_add_u32", sum, low, offset] if sum == low && scalar(offset).is_some() => {
+                self.low_half = scalar(sum).filter(|first| first % 4 == 0).or(self.low_half);
+            }
+            ["s_addc_u32", sum, high, "0"] if sum == high && self.resource.is_none() => {
+                self.resource = self.low_half.filter(|&low| scalar(sum) == Some(low + 1));
+            }
+            [name, ref operands @ ..] if !comment.contains("Folded") => {
+                self.access(name, operands, number)?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn access(&mut self, name: &str, operands: &[&str], line: usize) -> Result<(), String> {
+        let Some(mut access) = opcode::access(name, line) else { return Ok(()) };
+        let has = |words: &[&str]| operands.iter().any(|operand| words.contains(operand));
+        // From gfx11, whose mnemonics end in a bit count, private memory is never a buffer.
+        let is_from_gfx11 = !["byte", "short", "dword"].iter().any(|size| name.contains(size));
+        if access.form == Form::Mubuf && (is_from_gfx11 || has(&["addr64", "idxen", "lds"])) {
+            return Ok(());
+        }
+        if let Some(offset) = operands.iter().find_map(|operand| operand.strip_prefix("offset:")) {
+            access.imm = number(offset).ok_or_else(|| format!("the offset '{offset}' is not a number"))?;
+        }
+        let resource = operands.iter().find_map(|it| it.strip_prefix("s[")?.split_once(':')?.0.parse().ok());
+        let on_stack = has(&["s32", "s33"]);
+        self.candidates
+            .push((access, Operands { resource, looks_private: on_stack || has(&["offen"]), on_stack }));
+        Ok(())
+    }
+
+    pub fn finish(self, extent: Extent) -> Function {
+        let names_chain_resource = |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && it.on_stack;
+        let resource = if self.candidates.iter().any(|(_, operands)| names_chain_resource(operands)) {
+            Some(CHAIN_RESOURCE)
+        } else if self.is_entry_point || extent == Extent::Excerpts {
+            self.resource
+        } else {
+            Some(0)
+        };
+        let is_private = |(access, operands): &(Access, Operands)| match (operands.resource, resource) {
+            _ if access.form == Form::Scratch => true,
+            (Some(named), Some(scratch)) => named == scratch,
+            (Some(_), None) if extent == Extent::Whole => false,
+            _ => operands.looks_private,
+        };
+        let (accesses, operands): (_, Vec<Operands>) = self.candidates.into_iter().filter(is_private).unzip();
+        let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();
+        Function { name: self.name, accesses, on_stack: Some(on_stack), ..Function::default() }
+    }
+}
+
+fn scalar(register: &str) -> Option<u32> {
+    register.strip_prefix('s')?.parse::<u8>().ok().map(u32::from)
+}
+
+fn number(text: &str) -> Option<i64> {
+    if text.contains("0x") {
+        i64::from_str_radix(&text.replacen("0x", "", 1), 16).ok()
+    } else {
+        text.parse().ok()
+    }
+}

@@ -1,0 +1,187 @@
+//! The private accesses that a lit test expects, read from its `CHECK` lines.
+
+use std::collections::BTreeSet;
+
+use super::assembly::{self, Extent, Listing};
+use super::machine;
+use crate::report::{Access, Function, Report};
+use crate::support::limits::CHECK_REPEATS;
+use crate::{Error, Result};
+
+const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so private accesses may be missed";
+
+impl Report {
+    /// Reads the private accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
+    ///
+    /// Besides `prefixes`, it reads those that every `RUN` line with all of them also names, since
+    /// that is where update scripts put the functions that several runs share. Each function starts
+    /// at a `-LABEL` line, so a test that has none gives an empty report.
+    ///
+    /// # Errors
+    /// If the `-COUNT` directives pass a limit.
+    pub fn from_checks(text: &str, prefixes: &[&str]) -> Result<Self> {
+        let prefixes = with_companions(text, prefixes);
+        let mut directives =
+            directives(text).filter(|directive| prefixes.contains(directive.prefix)).peekable();
+        let (mut report, mut open, mut repeats) = (Self::default(), None, 0);
+        while let Some(Directive { kind, pattern, line, .. }) = directives.next() {
+            let mut pattern = pattern.to_owned();
+            while let Some(more) = directives.next_if(|next| next.kind == Kind::Same) {
+                pattern.extend([" ", more.pattern]);
+            }
+            match (kind, &mut open) {
+                (Kind::Label, open) => {
+                    let symbol = symbol(&pattern);
+                    if !symbol.as_deref().is_some_and(assembly::is_local) {
+                        let closed = std::mem::replace(open, symbol.map(|symbol| Checked::new(&symbol)));
+                        report.functions.extend(closed.map(Checked::finish));
+                    }
+                }
+                (Kind::Match(times), Some(function)) => {
+                    repeats = times.saturating_sub(1).saturating_add(repeats);
+                    if repeats > CHECK_REPEATS {
+                        let message =
+                            format!("COUNT directives repeat more than the limit of {CHECK_REPEATS} lines");
+                        return Err(Error::on_line(text, line, message));
+                    }
+                    function.read(&pattern, line, times);
+                }
+                _ => {}
+            }
+        }
+        report.functions.extend(open.map(Checked::finish));
+        Ok(report)
+    }
+}
+
+/// The prefixes that label a function.
+#[cfg(any(test, feature = "cli"))]
+pub(crate) fn prefixes(text: &str) -> BTreeSet<&str> {
+    directives(text)
+        .filter(|directive| directive.kind == Kind::Label)
+        .map(|directive| directive.prefix)
+        .collect()
+}
+
+fn with_companions<'a>(text: &'a str, wanted: &[&'a str]) -> BTreeSet<&'a str> {
+    let mut runs: Vec<BTreeSet<&str>> = Vec::new();
+    let mut continues = false;
+    for directive in directives(text).filter(|directive| directive.prefix == "RUN") {
+        if !std::mem::replace(&mut continues, directive.pattern.ends_with('\\')) {
+            runs.push(BTreeSet::new());
+        }
+        let lists = directive.pattern.split("-check-prefix").skip(1).filter_map(|rest| {
+            rest.strip_prefix("es")
+                .unwrap_or(rest)
+                .split(['=', ' ', '\t', '"', '\''])
+                .find(|word| !word.is_empty())
+        });
+        runs.last_mut().expect("the first line starts a run").extend(lists.flat_map(|list| list.split(',')));
+    }
+    let matching = runs.into_iter().filter(|run| wanted.iter().all(|prefix| run.contains(prefix)));
+    matching.reduce(|shared, run| &shared & &run).unwrap_or_else(|| wanted.iter().copied().collect())
+}
+
+struct Directive<'a> {
+    prefix: &'a str,
+    kind: Kind,
+    pattern: &'a str,
+    line: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Label,
+    /// The pattern occurs this many times.
+    Match(usize),
+    /// The pattern continues the line before.
+    Same,
+    /// Nothing is said to occur.
+    Absent,
+}
+
+fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
+    text.lines().zip(1..).filter_map(|(text, line)| {
+        let comment = text.trim_start().strip_prefix([';', '#', '/'])?.trim_start_matches([';', '#', '/']);
+        let (name, pattern) = comment.trim_start().split_once(':')?;
+        let name = name.strip_suffix("{LITERAL}").unwrap_or(name);
+        let count =
+            name.rsplit_once("-COUNT-").and_then(|(prefix, times)| Some((prefix, times.parse().ok()?)));
+        let (prefix, kind) = match (count, name.rsplit_once('-')) {
+            (Some((prefix, times)), _) => (prefix, Kind::Match(times)),
+            (_, Some((prefix, "LABEL"))) => (prefix, Kind::Label),
+            (_, Some((prefix, "NEXT" | "DAG"))) => (prefix, Kind::Match(1)),
+            (_, Some((prefix, "SAME"))) => (prefix, Kind::Same),
+            (_, Some((prefix, "NOT" | "EMPTY"))) => (prefix, Kind::Absent),
+            _ => (name, Kind::Match(1)),
+        };
+        Some(Directive { prefix, kind, pattern: pattern.trim(), line })
+    })
+}
+
+/// The function that a label names: `f:`, `{{^}}f:`, `name: f` or a bare `f`.
+fn symbol(pattern: &str) -> Option<String> {
+    let literal = without_anchors(pattern);
+    let literal = literal.trim();
+    let is_bare =
+        |word: &&str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_.$-".contains(c));
+    let in_mir =
+        literal.strip_prefix("name:").map(|name| name.trim().trim_matches('\'')).filter(|it| !it.is_empty());
+    in_mir.or_else(|| assembly::label(literal)).or(Some(literal).filter(is_bare)).map(str::to_owned)
+}
+
+fn without_anchors(pattern: &str) -> String {
+    pattern.replace("{{^}}", "").replace("{{$}}", "")
+}
+
+/// The checks of one function.
+struct Checked {
+    listing: Listing,
+    /// An update script starts each listing at the entry block.
+    extent: Extent,
+    notes: Vec<String>,
+}
+
+impl Checked {
+    fn new(symbol: &str) -> Self {
+        Self { listing: Listing::new(symbol), extent: Extent::Excerpts, notes: Vec::new() }
+    }
+
+    fn read(&mut self, pattern: &str, line: usize, times: usize) {
+        let pattern = without_anchors(pattern);
+        if pattern.contains("%bb.0:") || pattern.starts_with("bb.") {
+            self.extent = Extent::Whole;
+        }
+        // A repeated pattern is read again each time, so its length is bounded too.
+        let pattern = if times > 1 { &pattern[..pattern.floor_char_boundary(256)] } else { &pattern };
+        if (0..times).try_for_each(|_| self.instruction(pattern, line)).is_none() {
+            self.notes.push(format!(
+                "line {line}: the pattern does not give the offset, so the access is left out"
+            ));
+        }
+    }
+
+    /// None for an access whose offset cannot be read.
+    fn instruction(&mut self, pattern: &str, line: usize) -> Option<()> {
+        let (code, memory) = pattern.split_once(" :: ").unwrap_or((pattern, ""));
+        let Some(start) =
+            ["BUFFER_", "SCRATCH_LOAD", "SCRATCH_STORE"].iter().find_map(|word| code.find(word))
+        else {
+            let is_bare = super::opcode::access(pattern, line).is_some() && !pattern.contains([' ', '\t']);
+            return if is_bare { None } else { self.listing.read(pattern, line).ok() };
+        };
+        let (opcode, operands) = code[start..].split_once(' ').unwrap_or((&code[start..], ""));
+        if let Some(access) = machine::private_access(opcode, memory, line) {
+            self.listing
+                .push(Access { imm: machine::immediate(access.form, operands.split(','))?, ..access });
+        }
+        Some(())
+    }
+
+    fn finish(mut self) -> Function {
+        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
+            self.notes.insert(0, EXCERPT_NOTE.to_owned());
+        }
+        Function { notes: self.notes, ..self.listing.finish(self.extent) }
+    }
+}

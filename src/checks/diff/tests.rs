@@ -1,0 +1,213 @@
+use rstest::rstest;
+
+use crate::dag::Origin;
+use crate::diff;
+use crate::report::{Counts, Report};
+
+const ASSEMBLY: &str = include_str!("../../../tests/cli/fixtures/sample.s");
+const MIR: &str = include_str!("../../../tests/cli/fixtures/sample.mir");
+const LIT_TEST: &str = include_str!("../../../tests/cli/fixtures/lit.ll");
+const SAVED: &str = include_str!("../../../tests/cli/fixtures/fold-1.json");
+
+/// The size and the immediate of each access of the only function.
+fn accesses(report: &Report) -> Vec<(u32, i64)> {
+    assert_eq!(report.functions.len(), 1);
+    report.functions[0].accesses.iter().map(|access| (access.bytes, access.imm)).collect()
+}
+
+#[rstest]
+#[case::callable("buffer_store_dword v1, v0, s[0:3], 0 offen offset:12", &[(4, 12)])]
+#[case::stack_argument("buffer_load_ushort v1, off, s[0:3], s32", &[(2, 0)])]
+#[case::chain("buffer_store_dword v8, off, s[48:51], s32 offset:4\nbuffer_load_ubyte v8, off, s[48:51], 0", &[(4, 4), (1, 0)])]
+#[case::hexadecimal("scratch_load_d16_hi_u8 v0, v1, off offset:-0x10", &[(1, -16)])]
+#[case::wide("scratch_store_b96 v0, v[1:3], off offset:16 th:TH_STORE_NT", &[(12, 16)])]
+#[case::global("buffer_load_dword v0, off, s[4:7], 0 offset:4", &[])]
+#[case::global_on_gfx11("buffer_load_b32 v0, off, s[0:3], 0 offset:4", &[])]
+#[case::global_by_pointer("buffer_load_dword v0, v[0:1], s[0:3], 0 addr64", &[])]
+#[case::spill("buffer_store_dword v40, off, s[0:3], s33 offset:4 ; 4-byte Folded Spill", &[])]
+#[case::comment("; buffer_store_dword v1, v0, s[0:3], 0 offen", &[])]
+#[case::kernel_with_no_scratch("buffer_store_dword v0, off, s[0:3], 0 offset:4\ns_endpgm", &[])]
+#[case::kernel(
+    "s_add_u32 s8, s8, s3\ns_addc_u32 s9, s9, 0\nbuffer_store_byte v0, off, s[8:11], 0 offset:8\n\
+     buffer_store_dword v0, off, s[0:3], 0\ns_endpgm",
+    &[(1, 8)]
+)]
+fn assembly_gives_the_private_accesses(#[case] code: &str, #[case] expected: &[(u32, i64)]) {
+    assert_eq!(accesses(&Report::from_assembly(&format!("f: ; @f\n.LBB0_1:\n{code}")).unwrap()), expected);
+}
+
+#[test]
+fn assembly_names_functions_as_ir_does() {
+    let text =
+        ".type \"a b\",@function\n\"a b\":\n.type .Lhidden,@function\n.Lhidden:\n.type g,@object\ng:\n";
+    let names: Vec<_> =
+        Report::from_assembly(text).unwrap().functions.into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["a b", "hidden"]);
+}
+
+#[test]
+fn an_offset_that_is_no_number_is_refused_at_its_line() {
+    let error = Report::from_assembly("f:\n  scratch_load_b32 v0, v1, off offset:x+4\n").unwrap_err();
+    assert_eq!((error.line(), error.message()), (Some(2), "the offset 'x+4' is not a number"));
+}
+
+#[test]
+fn mir_tells_return_stores_from_the_others() {
+    let report = Report::from_mir(MIR).unwrap();
+    let origins =
+        |name| report.function(name).unwrap().accesses.iter().map(|it| it.origin).collect::<Vec<_>>();
+    assert_eq!(origins("demoted"), [Some(Origin::Return); 33]);
+    assert_eq!(origins("explicit"), [Some(Origin::Ir)]);
+}
+
+#[rstest]
+#[case::count("; C-COUNT-2: scratch_load_b32 v0, v1, off offset:4", &[(4, 4), (4, 4)])]
+#[case::not("; C-NOT: scratch_load_b32 v0, v1, off offset:4", &[])]
+#[case::same("; C: scratch_load_b32 v0, v1, off\n; C-SAME: offset:4{{$}}", &[(4, 4)])]
+#[case::other_prefix("; CC: scratch_load_b32 v0, v1, off\n; C-X: scratch_load_b32 v0, v1, off", &[])]
+#[case::patterns("; C-DAG: buffer_store_byte v{{[0-9]+}}, [[P]], s[{{[0-9:]+}}], 0 offen offset:8", &[(1, 8)])]
+#[case::block_label("; C-LABEL: .LBB0_1:\n; C: scratch_load_b32 v0, v1, off", &[(4, 0)])]
+#[case::mir(
+    "  ; C-NEXT: BUFFER_STORE_SHORT_OFFEN [[COPY]], [[COPY1]], $sgpr0_sgpr1_sgpr2_sgpr3, 0, 6, 0, 0, \
+     implicit $exec :: (store (s16), addrspace 5)",
+    &[(2, 6)]
+)]
+fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i64)]) {
+    let report = Report::from_checks(&format!("; C-LABEL: {{{{^}}}}f:\n{lines}"), &["C"]).unwrap();
+    assert_eq!(accesses(&report), expected);
+}
+
+#[rstest]
+#[case("scratch_load_b32 v0, v1, off offset:{{[0-9]+}}")]
+#[case("buffer_store_dword")]
+fn a_pattern_without_its_offset_is_noted(#[case] pattern: &str) {
+    let report = Report::from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"), &["C"]).unwrap();
+    assert_eq!(accesses(&report), []);
+    assert!(report.functions[0].notes[0].starts_with("line 2: the pattern does not give the offset"));
+}
+
+#[rstest]
+#[case("VI", &["shared", "split"])]
+#[case("GCN", &["shared"])]
+#[case("NONE", &[])]
+fn a_prefix_brings_those_that_always_run_with_it(#[case] prefix: &str, #[case] expected: &[&str]) {
+    let report = Report::from_checks(LIT_TEST, &[prefix]).unwrap();
+    assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_huge_count_is_refused() {
+    let error = Report::from_checks("; C-LABEL: f:\n; C-COUNT-4000000000: s_nop 0", &["C"]).unwrap_err();
+    assert!(error.message().contains("limit of 100000"), "{error}");
+}
+
+fn stores(file: &str, immediates: &[i64]) -> Report {
+    let lines: Vec<_> =
+        immediates.iter().map(|imm| format!("scratch_store_b32 v0, v1, off offset:{imm}\n")).collect();
+    Report::from_assembly(&format!("f:\n{}", lines.concat())).unwrap().in_file(file)
+}
+
+#[rstest]
+#[case::gained(&[0, 0, 0], &[0, 4, 8], (2, 0))]
+#[case::lost(&[8, 4, 0], &[0, 0, 4], (0, 1))]
+#[case::rescheduled(&[0, 4, 8], &[8, 0, 4], (0, 0))]
+#[case::moved_on_the_stack(&[4, 8], &[20, 24], (0, 0))]
+#[case::added(&[4], &[4, 0, 8], (1, 0))]
+fn pairing_claims_the_fewest_changes(
+    #[case] old: &[i64],
+    #[case] new: &[i64],
+    #[case] expected: (usize, usize),
+) {
+    let Counts { gained, lost, .. } = diff(&stores("a.s", old), &stores("b.s", new)).totals;
+    assert_eq!((gained, lost), expected);
+}
+
+#[rstest]
+#[case::stack_arguments("frame", 0, "which is no gain or loss")]
+#[case::alloca("ir", 1, "which may show as changes")]
+fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case] note: &str) {
+    let assembly = Report::from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4").unwrap();
+    let access = serde_json::json!({"kind": "load", "origin": origin, "bytes": 4, "form": "mubuf", "imm": 0});
+    let saved = serde_json::json!({"schema": 1, "functions": [{"name": "f", "accesses": [access]}]});
+    let comparison = diff(&assembly, &Report::from_json(&saved.to_string()).unwrap());
+    assert_eq!((comparison.totals.folded_before, comparison.totals.lost), (1, lost));
+    assert!(comparison.functions[0].notes[0].ends_with(note));
+}
+
+#[test]
+fn an_excerpt_that_does_not_show_the_resource_is_noted() {
+    let checks = "; C-LABEL: f:\n; C: buffer_store_byte v0, off, s[12:15], 0 offset:8";
+    let report = Report::from_checks(checks, &["C"]).unwrap();
+    assert_eq!(accesses(&report), []);
+    assert!(report.functions[0].notes[0].contains("not a whole listing"));
+}
+
+#[test]
+fn files_match_by_the_longest_ending_that_they_share() {
+    let before = [stores("old/a.ll", &[4]), stores("old/sub/a.ll", &[0]), stores("old/gone.ll", &[0])];
+    let after = [stores(r"x\new\sub\a.s", &[0]), stores("x/new/a.s", &[4]), stores("x/new/come.s", &[0])];
+    let comparison = diff(&Report::from_iter(before), &Report::from_iter(after));
+    assert_eq!((comparison.functions.len(), comparison.totals.gained, comparison.totals.lost), (2, 0, 0));
+    assert_eq!(
+        (&*comparison.only_before[0].file, &*comparison.only_after[0].file),
+        ("old/gone.ll", "x/new/come.s")
+    );
+}
+
+#[test]
+fn a_skipped_function_is_not_missing() {
+    let skipped =
+        Report::from_json(r#"{"schema":1,"functions":[],"skipped":[{"name":"f","why":"invoke"}]}"#).unwrap();
+    let comparison = diff(&stores("", &[4]), &skipped);
+    assert_eq!((comparison.skipped.len(), comparison.only_before.len(), comparison.totals.lost), (1, 0, 0));
+}
+
+/// Damaged input must give an error or a report that can be compared and printed.
+/// `BITDAG_MUTATIONS` lengthens the run.
+#[rstest]
+#[case::assembly(ASSEMBLY, Report::from_assembly)]
+#[case::mir(MIR, Report::from_mir)]
+#[case::checks(LIT_TEST, |text: &str| Report::from_checks(text, &["VI"]))]
+#[case::json(SAVED, Report::from_json)]
+fn survives_mutation(#[case] sample: &str, #[case] read: fn(&str) -> crate::Result<Report>) {
+    const SPLINTERS: [&str; 16] = [
+        "\"",
+        ":",
+        ";",
+        "\n",
+        " ",
+        ",",
+        "é",
+        "-",
+        "0x",
+        "99999999999999999999",
+        "s[",
+        "{{",
+        "\\",
+        "-COUNT-3",
+        "-SAME",
+        "",
+    ];
+    let original = read(sample).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut accepted = 0;
+    for _ in 0..std::env::var("BITDAG_MUTATIONS").map_or(500, |runs| runs.parse().unwrap()) {
+        let mut text = sample.to_owned();
+        for _ in 0..random.usize(1..6) {
+            let start = text.floor_char_boundary(random.usize(..text.len()));
+            let end = text.floor_char_boundary(start + random.usize(..12));
+            text.replace_range(start..end, random.choice(SPLINTERS).unwrap());
+        }
+        let Ok(report) = read(&text) else { continue };
+        let comparison = diff(&original, &report);
+        let totals = comparison.totals;
+        assert_eq!(
+            totals.folded_before + totals.gained,
+            totals.folded_after + totals.lost,
+            "{comparison}\n{text}"
+        );
+        assert!(comparison.to_string().contains("total"));
+        accepted += 1;
+    }
+    assert!(accepted > 0, "every mutant was refused");
+}

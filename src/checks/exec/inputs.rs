@@ -1,0 +1,102 @@
+//! What a run takes from outside, and the values that each such input may have.
+
+use crate::dag::{Range, Reg, Type, Value};
+use crate::support::bits::Word;
+use crate::support::bits::limbs::{self, Limbs};
+
+/// Something that the graphs leave open. A `block` is an index into the function's blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Input {
+    /// An argument, a call's result, or a phi's undefined input.
+    Register(Reg),
+    /// The address of the stack slot with this index.
+    Slot(i32),
+    /// The work-item id in a dimension.
+    WorkItem(u8),
+    /// The lane's place in its wave.
+    Lane,
+    /// What a volatile load that no pass may split or drop finds at an address.
+    Volatile { block: usize, value: Value, space: u32, address: u64 },
+    /// An opaque result, what another load finds where nothing was stored, or bits that a node leaves undefined.
+    Node { block: usize, value: Value },
+}
+
+/// The values that each lane of an input may have. Zero meets `guaranteed` and `align`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Domain {
+    /// What the ABI or the hardware guarantees.
+    pub guaranteed: Option<Range>,
+    /// What the IR promises. A value outside it is poison, which tests nothing.
+    pub promised: Option<Range>,
+    pub align_log2: u32,
+}
+
+/// One value that a run needs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Request {
+    pub input: Input,
+    pub ty: Type,
+    pub domain: Domain,
+}
+
+/// Chooses a run's inputs.
+pub(crate) trait Inputs {
+    /// The bits of a value of the request's type, with each lane in its domain.
+    fn choose(&mut self, request: &Request) -> Limbs;
+}
+
+impl<F: FnMut(&Request) -> Limbs> Inputs for F {
+    fn choose(&mut self, request: &Request) -> Limbs {
+        self(request)
+    }
+}
+
+/// How far `value` is above the range's start, and how far its last value is.
+fn distances(range: Range, value: u128, width: u32) -> (u128, u128) {
+    (value.minus(&range.start, width), range.end.minus(&range.start, width).minus(&1, width))
+}
+
+pub(super) fn contains(range: Range, value: u128, width: u32) -> bool {
+    let (distance, last) = distances(range, value, width);
+    distance <= last
+}
+
+impl Domain {
+    /// The values from 0 to `most`.
+    pub fn at_most(most: u64) -> Self {
+        Self { guaranteed: Some(Range { start: 0, end: u128::from(most) + 1 }), ..Self::default() }
+    }
+
+    /// The low bits of `value` if the domain holds them, or else a value that it does hold.
+    pub fn fit(&self, value: u128, width: u32) -> u128 {
+        let width = width.min(128);
+        let wrap_into = |value, range: Range| match distances(range, value, width) {
+            (distance, last) if distance <= last => value,
+            _ if value == 0 => range.start,
+            (distance, last) => range.start.plus(&(distance % (last + 1)), width),
+        };
+        let value =
+            self.promised.into_iter().chain(self.guaranteed).fold(value & u128::all_ones(width), wrap_into);
+        let aligned = value & u128::mask_from(self.align_log2, width);
+        if self.guaranteed.is_none_or(|range| contains(range, aligned, width)) { aligned } else { 0 }
+    }
+}
+
+impl Request {
+    /// A value of the request's type. A lane wider than 128 bits is sign-extended.
+    pub fn each_lane(&self, mut lane: impl FnMut() -> u128) -> Limbs {
+        let (width, mut bits) = (self.ty.lane_bits(), limbs::zeroed(self.ty.bits()));
+        for start in (0..self.ty.lanes()).map(|index| index * width) {
+            let value = lane();
+            let mut wide = Limbs::from(value.low_limbs());
+            wide.resize(width.div_ceil(64) as usize, (value as i128 >> 127) as u64);
+            limbs::copy_bits(&mut bits, start, &wide, 0, width);
+        }
+        bits
+    }
+
+    /// Zero, or the least value that the domain holds.
+    pub fn simplest(&self) -> Limbs {
+        self.each_lane(|| self.domain.fit(0, self.ty.lane_bits()))
+    }
+}

@@ -1,0 +1,123 @@
+//! Sorting a function's accesses by cause.
+
+use hashbrown::HashMap;
+
+use super::loss::{Loss, Place};
+use super::remedy::{self, Missed};
+use super::rule::rule;
+use super::trace::Tracer;
+use crate::checks::unit::Unit;
+use crate::codegen::pipeline::Compiled;
+use crate::codegen::select::{Reason, Selected};
+use crate::dag::{Dag, Value};
+use crate::known_bits::KnownBits;
+use crate::lowering::Role;
+use crate::report::Access;
+use crate::report::dump::nodes::node_text;
+use crate::report::explanation::LossKind;
+use crate::report::explanation::{Group, Lost, Member, Node};
+use crate::report::text::SourceLines;
+use crate::{Options, Result};
+
+pub(super) fn groups(
+    unit: &Unit,
+    compiled: &Compiled,
+    options: &Options,
+    source: &SourceLines,
+) -> Result<Vec<Group>> {
+    let mut describer = Describer { unit, compiled, source, tracer: Tracer::new(compiled, options) };
+    let (mut groups, mut positions) = (Vec::new(), Vec::new());
+    let (mut by_cause, mut bases) = (HashMap::new(), HashMap::new());
+    let blocks = compiled.blocks.iter().enumerate();
+    let accesses = blocks.flat_map(|(place, block)| block.accesses.iter().map(move |it| (place, it)));
+    for ((block, selected), (position, _)) in accesses.zip(remedy::positions(compiled)) {
+        let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
+        let index =
+            *by_cause.entry((reason, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
+                let (rule, lost) = (rule(reason, &compiled.target), loss.map(|loss| describer.lost(loss)));
+                groups.push(Group {
+                    reason,
+                    rule,
+                    accesses: Vec::new(),
+                    bases: Vec::new(),
+                    lost,
+                    remedies: Vec::new(),
+                });
+                positions.push(Vec::new());
+                groups.len() - 1
+            });
+        let (group, dag) = (&mut groups[index], &compiled.blocks[block].block.dag);
+        let (base, offset) = base_and_offset(dag, selected);
+        let base = base.map(|value| Place { block, value }).map(|place| {
+            *bases.entry((index, place)).or_insert_with(|| {
+                group.bases.push(describer.node(place));
+                group.bases.len() - 1
+            })
+        });
+        group.accesses.push(Member { access: Access::of(dag, selected), base, offset });
+        positions[index].push(position);
+    }
+
+    let missed = groups.iter().zip(positions).filter_map(|(group, positions)| {
+        let is_depth_limit = group.lost.as_ref()?.kind == LossKind::DepthLimit;
+        Some(Missed { positions, is_depth_limit, remedies: Vec::new() })
+    });
+    let mut missed: Vec<_> = missed.collect();
+    if !missed.is_empty() {
+        remedy::find(unit, options, compiled.frame.demote_register.is_some(), &mut missed)?;
+    }
+    groups.sort_by_key(|group| group.lost.is_none());
+    groups.iter_mut().zip(missed).for_each(|(group, missed)| group.remedies = missed.remedies);
+    Ok(groups)
+}
+
+/// The two parts of an address as the selector saw them, whether or not it folded one.
+fn base_and_offset(dag: &Dag, selected: &Selected) -> (Option<Value>, i64) {
+    let addressing = selected.addressing;
+    let operands = dag[selected.node].address().map(|address| dag[address].operands());
+    match (addressing.reason, operands) {
+        (
+            Reason::BaseMayBeNegative | Reason::OrMayOverlap | Reason::OffsetOutOfRange,
+            Some(&[base, offset]),
+        ) => (Some(base), dag.as_signed(offset).unwrap_or(0)),
+        _ => (addressing.base, addressing.remainder + addressing.imm),
+    }
+}
+
+struct Describer<'d, 'u, 'a> {
+    unit: &'d Unit<'u>,
+    compiled: &'d Compiled<'a>,
+    source: &'d SourceLines<'d>,
+    tracer: Tracer<'d, 'a>,
+}
+
+impl Describer<'_, '_, '_> {
+    fn node(&mut self, place: Place) -> Node {
+        let block = &self.compiled.blocks[place.block].block;
+        let line = block.dag[place.value].source.line;
+        Node {
+            block: block.name.to_owned(),
+            id: place.value.node.0,
+            text: node_text(&block.dag, place.value.node),
+            known: KnownBits::from(self.tracer.seen(place)).to_string(),
+            line: Some(line).filter(|&line| line != 0),
+            source: self.source.quote(line),
+        }
+    }
+
+    fn lost(&mut self, loss: Loss) -> Lost {
+        let place = Place { block: loss.block, value: loss.node.result(loss.result) };
+        let (mut node, mut why) = (self.node(place), loss.why(self.compiled));
+        if let Some(reg) = loss.reg {
+            let register = self.compiled.frame.registers[reg.0 as usize];
+            if register.role == Role::Phi {
+                // The node has the line of the phi's first user.
+                (node.line, node.source) = (Some(register.line), self.source.quote(register.line));
+            } else if loss.kind == LossKind::Argument {
+                let name = self.unit.argument_name(&self.compiled.frame, reg);
+                why = format!("It reads {name}, and nothing says that the bit is zero there.");
+            }
+        }
+        Lost { kind: loss.kind, why, node, written: loss.written.map(|place| self.node(place)) }
+    }
+}

@@ -1,0 +1,55 @@
+//! Why an access has the immediate that it has, and what would change that.
+
+mod group;
+mod loss;
+mod remedy;
+mod rule;
+mod sources;
+mod trace;
+
+pub(crate) use trace::Tracer;
+
+use crate::checks::unit::each_function;
+use crate::codegen::pipeline::Goal;
+use crate::report::explanation::Function;
+use crate::report::text::SourceLines;
+use crate::report::{Explanation, separate};
+use crate::{Options, Result, Stage};
+
+/// Says why each private access in LLVM IR text folds or does not, in every function or in the one
+/// that is named, and which other settings would make it fold.
+///
+/// ```
+/// use bitdag::report::explanation::LossKind;
+///
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let mut options = bitdag::Options::default();
+/// options.sret = bitdag::SretPolicy::Opaque;
+/// let explanation = bitdag::explain(ir, &options, None)?;
+///
+/// let missed = &explanation.functions[0].groups[0];
+/// assert_eq!(missed.accesses.len(), 32);
+/// assert_eq!(missed.lost.as_ref().unwrap().kind, LossKind::DemoteRegister);
+/// assert_eq!(missed.remedies[0].flags, "--sret live-out");
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`dump`](crate::dump).
+pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
+    let source = SourceLines::new(text);
+    let answers = each_function(text, &[options], function, |unit| {
+        Ok(match unit.compile(options, Goal::Graphs(Stage::Selected))? {
+            Ok(compiled) => Ok(Function {
+                file: String::new(),
+                name: unit.function.name.to_owned(),
+                demoted: compiled.frame.demote_register.is_some(),
+                notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+                groups: group::groups(unit, &compiled, options, &source)?,
+            }),
+            Err(skipped) => Err(skipped),
+        })
+    })?;
+    let (functions, skipped) = separate(answers);
+    Ok(Explanation { functions, skipped, ..Explanation::default() })
+}

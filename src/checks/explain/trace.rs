@@ -1,0 +1,306 @@
+//! Following a needed bit from an address back to the node that loses it.
+//!
+//! The guide is what the best precision knows inside one block. Where that lacks the bit, the trace
+//! steps to the operand or the register write that lacks it too, and remembers each step, so that
+//! all of a function's traces together are linear. Where it has the bit, only LLVM's depth limit or
+//! one of its rules can be at fault, and that is at most a few nodes away.
+
+use hashbrown::HashMap;
+
+use super::loss::{Loss, Place};
+use super::sources::sources;
+use crate::Options;
+use crate::codegen::pipeline::Compiled;
+use crate::codegen::select::{Reason, Selected};
+use crate::dag::{Attr, Dag, Opcode, Reg};
+use crate::known_bits::{Analysis, Known64, Precision};
+use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
+use crate::report::explanation::LossKind;
+
+/// One bit that is wanted to be zero.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Need {
+    Value(Place, u32),
+    Register(Reg, u32),
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    To(Need),
+    Lost(Loss),
+    /// A register does not carry the bit, so it is lost at whichever node reads that.
+    NotCarried {
+        reg: Reg,
+        kind: LossKind,
+        had: Option<Known64>,
+        written: Option<Place>,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Writer<'c> {
+    Copy(Place),
+    Phi(usize, &'c Phi),
+}
+
+/// Finds the losses of one function, whose graphs have operands before users.
+pub(crate) struct Tracer<'c, 'a> {
+    compiled: &'c Compiled<'a>,
+    max_depth: u32,
+    precision: Precision,
+    selector: Analysis,
+    best: Analysis,
+    /// For each block that has been asked about, the best facts of each node.
+    guides: Vec<Vec<Known64>>,
+    writers: HashMap<Reg, Writer<'c>>,
+    /// The place in `compiled.blocks` of each block index.
+    places: HashMap<u32, usize>,
+    /// What the inputs of each phi share, once one has been asked about.
+    phis: HashMap<Reg, Known64>,
+    /// The last step of the trace from each need that has been passed.
+    found: HashMap<Need, Step>,
+}
+
+fn is_zero(known: Known64, bit: u32) -> bool {
+    known.zero >> bit & 1 == 1
+}
+
+impl<'c, 'a> Tracer<'c, 'a> {
+    pub fn new(compiled: &'c Compiled<'a>, options: &Options) -> Self {
+        let (mut writers, mut places) = (HashMap::new(), HashMap::new());
+        for (place, block) in compiled.blocks.iter().map(|compiled| &compiled.block).enumerate() {
+            places.insert(block.index, place);
+            writers.extend(block.phis.iter().map(|phi| (phi.reg, Writer::Phi(place, phi))));
+            let copies = registers_written(&block.dag);
+            writers.extend(copies.map(|(reg, value)| (reg, Writer::Copy(Place { block: place, value }))));
+        }
+        Self {
+            compiled,
+            max_depth: options.max_depth,
+            precision: options.precision,
+            selector: compiled.analysis(options),
+            best: compiled.analysis(&Options { precision: Precision::Best, ..options.clone() }),
+            guides: vec![Vec::new(); compiled.blocks.len()],
+            writers,
+            places,
+            phis: HashMap::new(),
+            found: HashMap::new(),
+        }
+    }
+
+    /// Where the bit was lost that kept an access of `compiled.blocks[block]` from folding, if one did.
+    pub fn loss(&mut self, block: usize, access: &Selected) -> Option<Loss> {
+        let dag = self.dag(block);
+        let (value, bit) = match access.addressing.reason {
+            Reason::BaseMayBeNegative => {
+                access.addressing.asked.map(|base| (base, dag.ty(base).bits() - 1))?
+            }
+            Reason::OrMayOverlap => {
+                let &[base, offset] = dag[dag[access.node].address()?].operands() else { return None };
+                let overlap = dag.as_constant(offset)? & !self.seen(Place { block, value: base }).zero;
+                (base, overlap.checked_ilog2()?)
+            }
+            _ => return None,
+        };
+        let (start, mut path) = (Place { block, value }, Vec::new());
+        let mut step = Step::To(Need::Value(start, bit));
+        while let Step::To(need) = step {
+            // Only IR that uses a value before defining it can lead back to a step in progress.
+            step = self.found.get(&need).copied().unwrap_or_else(|| {
+                self.found.insert(need, Step::Lost(loss_at(start, LossKind::Opaque)));
+                path.push(need);
+                match need {
+                    Need::Value(place, bit) => self.step(place, bit),
+                    Need::Register(reg, bit) => self.cross(reg, bit),
+                }
+            });
+        }
+        for need in path.into_iter().rev() {
+            if let (Need::Value(read, _), Step::NotCarried { reg, kind, had, written }) = (need, step) {
+                step = Step::Lost(Loss { reg: Some(reg), had, written, ..loss_at(read, kind) });
+            }
+            self.found.insert(need, step);
+        }
+        if let Step::Lost(loss) = step { Some(loss) } else { None }
+    }
+
+    /// What the selector knows of an integer of at most 64 bits.
+    pub(super) fn seen(&mut self, place: Place) -> Known64 {
+        match self.precision {
+            Precision::Llvm => self.selector.word_at(self.dag(place.block), place.value, 0),
+            Precision::Best => self.guide(place),
+        }
+    }
+
+    fn dag(&self, block: usize) -> &'c Dag<'a> {
+        &self.compiled.blocks[block].block.dag
+    }
+
+    /// The best facts of an integer of at most 64 bits.
+    fn guide(&mut self, Place { block, value }: Place) -> Known64 {
+        let dag = self.dag(block);
+        if self.guides[block].is_empty() {
+            let facts = dag.ids().map(|id| id.result(0)).map(|value| match dag.ty(value).is_word() {
+                true => self.best.word_at(dag, value, 0),
+                false => Known64::unknown(1),
+            });
+            self.guides[block] = facts.collect();
+        }
+        match value.result {
+            0 => self.guides[block][value.node.index()],
+            _ => Known64::unknown(dag.ty(value).bits()),
+        }
+    }
+
+    fn step(&mut self, place: Place, bit: u32) -> Step {
+        if is_zero(self.guide(place), bit) {
+            return Step::Lost(self.out_of_reach(place));
+        }
+        let dag = self.dag(place.block);
+        let node = &dag[place.value];
+        if let (Opcode::CopyFromReg, Attr::Reg(reg)) = (node.opcode(), node.attr()) {
+            return Step::To(Need::Register(reg, bit));
+        }
+        for (value, bit) in sources(dag, place.value, bit) {
+            let source = Place { value, ..place };
+            if dag.ty(value).is_word()
+                && dag.as_constant(value).is_none()
+                && !is_zero(self.guide(source), bit)
+            {
+                return Step::To(Need::Value(source, bit));
+            }
+        }
+        Step::Lost(loss_at(
+            place,
+            match node.opcode() {
+                Opcode::Add
+                | Opcode::Sub
+                | Opcode::Mul
+                | Opcode::MulU24
+                | Opcode::MulI24
+                | Opcode::MadU24
+                | Opcode::MadI24
+                | Opcode::MbcntLo
+                | Opcode::MbcntHi => LossKind::MayWrap,
+                Opcode::Load => LossKind::Load,
+                Opcode::Opaque | Opcode::OneOf | Opcode::Undef | Opcode::Poison => LossKind::Opaque,
+                _ => LossKind::MayBeSet,
+            },
+        ))
+    }
+
+    /// The node at which LLVM's query falls behind the best precision.
+    fn out_of_reach(&mut self, mut place: Place) -> Loss {
+        let dag = self.dag(place.block);
+        for depth in 1..=self.max_depth {
+            let operands = dag[place.value].operands().iter().filter(|&&value| dag.ty(value).is_word());
+            let shortfalls = operands.map(|&value| {
+                let operand = Place { value, ..place };
+                (self.guide(operand).zero & !self.selector.word_at(dag, value, depth).zero, operand)
+            });
+            match shortfalls.max_by_key(|&(missing, _)| missing) {
+                Some((1.., operand)) if dag[place.value].range.is_none() => place = operand,
+                _ => return Loss { had: Some(self.guide(place)), ..loss_at(place, LossKind::WeakRule) },
+            }
+        }
+        Loss { had: Some(self.guide(place)), ..loss_at(place, LossKind::DepthLimit) }
+    }
+
+    /// Steps from a register to what was written to it.
+    fn cross(&mut self, reg: Reg, bit: u32) -> Step {
+        let registers = &self.compiled.frame.registers;
+        let register = registers[reg.0 as usize];
+        let lost = |kind, had, written| Step::NotCarried { reg, kind, had, written };
+        let unrecorded = match register.role {
+            Role::Demote => LossKind::DemoteRegister,
+            _ if self.compiled.opt_level == 0 => LossKind::CopyAtO0,
+            Role::Phi if register.live_out.is_none() => LossKind::PointerPhi,
+            _ if register.live_out.is_none() => LossKind::NotRecorded,
+            _ => LossKind::NotALeadingZero,
+        };
+        let is_recorded =
+            |reg: Reg| registers[reg.0 as usize].live_out.is_some_and(|it| is_zero(it.known, bit));
+        // A register that has facts, and not this one, lost it before it was written.
+        let is_lost_earlier = register.live_out.is_some() && !is_recorded(reg);
+        match self.writers.get(&reg).copied() {
+            None if matches!(register.role, Role::CallResult(_)) => lost(LossKind::CallResult, None, None),
+            None => lost(LossKind::Argument, None, None),
+            Some(Writer::Copy(written)) => match self.guide(written) {
+                had if is_zero(had, bit) && !is_lost_earlier => lost(unrecorded, Some(had), Some(written)),
+                _ => Step::To(Need::Value(written, bit)),
+            },
+            Some(Writer::Phi(block, phi)) if self.has_back_edge(block, phi) => {
+                lost(LossKind::LoopPhi, None, None)
+            }
+            Some(Writer::Phi(_, phi)) => {
+                self.merge_phis();
+                let had = self.held(reg);
+                let mut inputs = phi.incoming.iter().filter_map(|&(_, incoming)| match incoming {
+                    Incoming::Reg(input) => Some(input),
+                    _ => None,
+                });
+                let culprit = match is_zero(had, bit) {
+                    true => inputs.find(|&input| is_lost_earlier && !is_recorded(input)),
+                    false => inputs.find(|&input| !is_zero(self.held(input), bit)),
+                };
+                match culprit {
+                    Some(input) => Step::To(Need::Register(input, bit)),
+                    None if is_zero(had, bit) => lost(unrecorded, Some(had), None),
+                    None => lost(LossKind::PhiInput, None, None),
+                }
+            }
+        }
+    }
+
+    fn has_back_edge(&self, block: usize, phi: &Phi) -> bool {
+        phi.incoming.iter().any(|(from, _)| self.places[from] >= block)
+    }
+
+    /// What is known of the value that is written to a register.
+    fn held(&mut self, reg: Reg) -> Known64 {
+        match (self.writers.get(&reg).copied(), self.phis.get(&reg)) {
+            (Some(Writer::Copy(written)), _) => self.guide(written),
+            (_, Some(&known)) => known,
+            _ => Known64::unknown(self.compiled.frame.registers[reg.0 as usize].ty.bits()),
+        }
+    }
+
+    /// Fills in `phis`. Blocks are in reverse post-order, so a phi's inputs come before it.
+    fn merge_phis(&mut self) {
+        if !self.phis.is_empty() {
+            return;
+        }
+        let compiled = self.compiled;
+        let assumed: HashMap<_, _> = compiled.assumed.iter().copied().collect();
+        for (place, block) in compiled.blocks.iter().enumerate() {
+            for phi in &block.block.phis {
+                let ty = compiled.frame.registers[phi.reg.0 as usize].ty;
+                let mut facts = assumed.get(&phi.reg).copied();
+                if ty.is_word() && !self.has_back_edge(place, phi) {
+                    let inputs: HashMap<_, _> = (phi.incoming.iter())
+                        .filter_map(|&(_, incoming)| match incoming {
+                            Incoming::Reg(input) => {
+                                Some((input, Facts { known: self.held(input), sign_bits: 1 }))
+                            }
+                            _ => None,
+                        })
+                        .collect();
+                    facts = merge_phi(phi, ty.bits(), |input| inputs.get(&input).copied());
+                }
+                self.phis.extend(facts.map(|facts| (phi.reg, facts.known)));
+            }
+        }
+    }
+}
+
+fn loss_at(place: Place, kind: LossKind) -> Loss {
+    Loss {
+        block: place.block,
+        node: place.value.node,
+        result: place.value.result,
+        kind,
+        reg: None,
+        had: None,
+        written: None,
+    }
+}

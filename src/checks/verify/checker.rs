@@ -1,0 +1,116 @@
+//! The runs of one function.
+
+use super::claims::{Claims, Violation};
+use super::rewrite::{self, Visit};
+use super::sample::{Sampler, Target};
+use super::shrink::shrink;
+use super::tape::{Choice, Replay, Tape};
+use crate::checks::exec::{End, Inputs, Program, Request};
+use crate::codegen::pipeline::Compiled;
+
+/// Shrinking may take this many steps of the machine, or else this many runs.
+const SHRINKING_STEPS: usize = 20_000_000;
+const FEWEST_SHRINKING_RUNS: usize = 100;
+
+pub(super) struct Checker<'c, 'a> {
+    pub compiled: &'c Compiled<'a>,
+    pub program: Program<'c, 'a>,
+    claims: Claims<'c, 'a>,
+    /// The graphs as they were built, if they are to be compared.
+    built: Option<Program<'c, 'a>>,
+}
+
+/// What happened in one run.
+pub(super) struct Run {
+    pub tape: Tape,
+    pub end: End,
+    /// The first claim that was refuted, with the number of blocks that ran before its own.
+    pub violation: Option<(usize, Violation)>,
+    /// The accesses that had a valid address, each as its block and its place there.
+    reached: Vec<(usize, usize)>,
+    targets: Vec<Target>,
+}
+
+/// What happened in all of them.
+pub(super) struct Tally {
+    pub runs: u32,
+    pub valid_runs: u32,
+    pub cut_runs: u32,
+    /// For each block and each of its accesses, whether a valid run gave it a valid address.
+    pub reached: Vec<Vec<bool>>,
+    /// The first run that refuted a claim, shrunk.
+    pub failure: Option<Run>,
+}
+
+impl<'c, 'a> Checker<'c, 'a> {
+    pub fn new(compiled: &'c Compiled<'a>, claims: Claims<'c, 'a>, built: Option<&'c Compiled<'a>>) -> Self {
+        let program = |of: &'c Compiled<'a>| Program::new(&of.frame, of.blocks.iter().map(|it| &it.block));
+        Self { compiled, program: program(compiled), claims, built: built.map(program) }
+    }
+
+    /// Makes `runs` runs, or stops at the first that refutes a claim.
+    pub fn sample(&self, runs: u32, seed: u64) -> Tally {
+        let reached = self.compiled.blocks.iter().map(|block| vec![false; block.accesses.len()]).collect();
+        let mut tally = Tally { runs: 0, valid_runs: 0, cut_runs: 0, reached, failure: None };
+        let mut sampler = Sampler::new(&self.program, seed);
+        let (mut tape, mut targets) = (Tape::new(), Vec::new());
+        while tally.runs < runs && tally.failure.is_none() {
+            sampler.begin_run(tally.runs / 3);
+            let is_aimed = !tally.runs.is_multiple_of(3) && sampler.aim(&mut tape, &targets);
+            let run = if is_aimed { self.run(&mut Replay::new(&tape)) } else { self.run(&mut sampler) };
+            tally.runs += 1;
+            if run.end != End::Undefined || run.violation.is_some() {
+                tally.valid_runs += 1;
+                tally.cut_runs += u32::from(run.end == End::Cut);
+                run.reached.iter().for_each(|&(block, access)| tally.reached[block][access] = true);
+            }
+            tally.failure = run.violation.as_ref().map(|(_, violation)| self.shrunk(&run.tape, violation));
+            (tape, targets) = (run.tape, run.targets);
+        }
+        tally
+    }
+
+    fn shrunk(&self, tape: &Tape, violation: &Violation) -> Run {
+        let attempts = (SHRINKING_STEPS / self.program.most_steps).max(FEWEST_SHRINKING_RUNS);
+        let tape = shrink(tape.clone(), attempts, |candidate| {
+            let run = self.run(&mut Replay::new(candidate));
+            run.violation.is_some_and(|(_, found)| found.kind == violation.kind).then_some(run.tape)
+        });
+        self.run(&mut Replay::new(&tape))
+    }
+
+    fn run(&self, inputs: &mut dyn Inputs) -> Run {
+        let (mut tape, mut visits, mut reached, mut targets) =
+            (Tape::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut violation, mut blocks_run) = (None, 0);
+        let mut recorder = |request: &Request| {
+            let bits = inputs.choose(request);
+            tape.push(Choice { request: *request, bits: bits.clone() });
+            bits
+        };
+        let end = self.program.run(&mut recorder, |block, machine| {
+            let compiled = &self.compiled.blocks[block];
+            let mut found = self.claims.check_facts(block, machine);
+            for (index, access) in compiled.accesses.iter().enumerate() {
+                match self.claims.check_access(block, access, machine) {
+                    Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
+                    Err(violation) => _ = found.get_or_insert(violation),
+                }
+                let node = &compiled.block.dag[access.node];
+                targets.extend(node.address().zip(node.memory()).map(|(address, memory)| Target {
+                    address: machine[address].low() as u32,
+                    align_log2: memory.align_log2,
+                    imm: access.addressing.imm,
+                }));
+            }
+            violation = violation.take().or(found.map(|found| (blocks_run, found)));
+            visits.extend(self.built.is_some().then(|| Visit::new(block, &compiled.block.dag, machine)));
+            blocks_run += 1;
+        });
+        // A rewrite that brings in undefined behaviour is at fault, so that check outlives the run.
+        let violation = violation
+            .filter(|_| end != End::Undefined)
+            .or_else(|| rewrite::compare(self.built.as_ref()?, &self.program, &visits, &tape));
+        Run { tape, end, violation, reached, targets }
+    }
+}

@@ -1,0 +1,98 @@
+//! Writing down a failing run, so that a person can redo it.
+
+use std::collections::BTreeSet;
+
+use super::checker::{Checker, Run};
+use super::claims::number;
+use super::tape::Replay;
+use crate::checks::exec::{Datum, Input, Machine};
+use crate::checks::unit::Unit;
+use crate::codegen::pipeline::Compiled;
+use crate::dag::{Dag, Opcode, Type, Value};
+use crate::lowering::Role;
+use crate::report::dump::nodes::node_text;
+use crate::report::verification::{Binding, Counterexample};
+
+/// The nodes nearest to the failure that are shown with their values.
+const MOST_STEPS: usize = 10;
+const MOST_LANES: u32 = 8;
+
+pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Option<Counterexample> {
+    let ((visit, violation), compiled) = (run.violation.as_ref()?, checker.compiled);
+    let (mut path, mut steps) = (Vec::new(), Vec::new());
+    checker.program.run(&mut Replay::new(&run.tape), |block, machine| {
+        let block = &compiled.blocks[block].block;
+        if path.len() == *visit {
+            steps = steps_to(violation.value, &block.dag, machine);
+        }
+        path.push(block.name.to_owned());
+    });
+    path.truncate(visit + 1);
+    let inputs =
+        run.tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
+            name: input_name(unit, compiled, choice.request.input),
+            value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
+        });
+    Some(Counterexample {
+        kind: violation.kind,
+        line: Some(violation.line).filter(|&line| line != 0),
+        why: violation.message.clone(),
+        inputs: inputs.collect(),
+        path,
+        steps,
+    })
+}
+
+/// The last few nodes that make a value, or the address of an access, operands first.
+fn steps_to(value: Value, dag: &Dag, machine: &Machine) -> Vec<Binding> {
+    let is_access = dag.ty(value).bits() == 0;
+    let mut waiting = BTreeSet::from_iter(if is_access { dag[value].address() } else { Some(value) });
+    let mut steps = Vec::new();
+    while let Some(value) = waiting.pop_last().filter(|_| steps.len() < MOST_STEPS) {
+        steps.push(Binding { name: node_text(dag, value.node), value: show(&machine[value], dag.ty(value)) });
+        let is_shown =
+            |&&operand: &&Value| dag.ty(operand).bits() > 0 && dag[operand].opcode() != Opcode::Constant;
+        waiting.extend(dag[value].operands().iter().filter(is_shown));
+    }
+    steps.reverse();
+    steps
+}
+
+fn show(datum: &Datum, ty: Type) -> String {
+    let width = ty.lane_bits();
+    let lane = |lane: u32| match datum.is_poison(lane * width, width) {
+        true => "poison".to_owned(),
+        false => number(&Datum::field(&datum.bits, lane * width, width), width),
+    };
+    let lanes: Vec<_> = (0..ty.lanes().min(MOST_LANES)).map(lane).collect();
+    match ty.lanes() {
+        _ if !ty.is_vector() => lanes.concat(),
+        ..=MOST_LANES => format!("<{}>", lanes.join(", ")),
+        _ => format!("<{}, ...>", lanes.join(", ")),
+    }
+}
+
+fn input_name(unit: &Unit, compiled: &Compiled, input: Input) -> String {
+    match input {
+        Input::Register(reg) => {
+            let register = compiled.frame.registers[reg.0 as usize];
+            match register.role {
+                Role::Argument(_) => unit.argument_name(&compiled.frame, reg),
+                Role::CallResult(_) => format!("the result of the call at line {}", register.line),
+                _ => format!("the undefined input of the phi at line {}", register.line),
+            }
+        }
+        Input::Slot(index) => format!("the address of FrameIndex<{index}>"),
+        Input::WorkItem(dimension) => format!("workitem.id.{}", char::from(b'x' + dimension)),
+        Input::Lane => "the lane's place in its wave".to_owned(),
+        Input::Volatile { block, value, .. } | Input::Node { block, value } => {
+            let node = &compiled.blocks[block].block.dag[value];
+            let what = match node.opcode() {
+                Opcode::Load | Opcode::Opaque | Opcode::Undef => "",
+                Opcode::OneOf => "the operand chosen by ",
+                _ => "the undefined bits of ",
+            };
+            format!("{what}{value}, the {} at line {}", node.opcode().name(), node.source.line)
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Testing what the model claims, by running each function on sampled inputs.
+//!
+//! The values come from `exec`, which shares no reasoning with the analysis. A claim is about the
+//! values that are not poison, in runs without undefined behaviour, so one such value refutes it.
+//! No number of runs proves one.
+
+mod checker;
+mod claims;
+mod counterexample;
+mod rewrite;
+mod sample;
+mod shrink;
+mod tape;
+#[cfg(test)]
+mod tests;
+
+use checker::Checker;
+use claims::Claims;
+
+use crate::checks::unit::{Unit, each_function};
+use crate::codegen::pipeline::Goal;
+use crate::report::Access;
+use crate::report::verification::{Function, Verification};
+use crate::report::{Answer, separate};
+use crate::{Options, Result, Stage};
+
+/// How [`verify`] chooses its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The runs of each function.
+    pub runs: u32,
+    /// The same seed gives the same runs.
+    pub seed: u64,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { runs: 100, seed: 0 }
+    }
+}
+
+/// Runs each function of LLVM IR text, or the one that is named, and checks every fact, assertion
+/// and fold against the values. Finding no fault is not a proof.
+///
+/// ```
+/// use bitdag::{Assertion, Options, Sampling, SretPolicy};
+///
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let mut options = Options::default();
+/// assert!(bitdag::verify(ir, &options, Sampling::default(), None)?.passed());
+///
+/// // On fiji a stack address has 17 bits, so this policy asserts too much.
+/// options.sret = SretPolicy::custom(|_| Assertion::Zext(16));
+/// assert!(!bitdag::verify(ir, &options, Sampling::default(), None)?.passed());
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`dump`](crate::dump).
+pub fn verify(
+    text: &str,
+    options: &Options,
+    sampling: Sampling,
+    function: Option<&str>,
+) -> Result<Verification> {
+    let answers = each_function(text, &[options], function, |unit| verify_function(unit, options, sampling))?;
+    let (functions, skipped) = separate(answers);
+    Ok(Verification { seed: sampling.seed, functions, skipped, ..Verification::default() })
+}
+
+fn verify_function(unit: &Unit, options: &Options, sampling: Sampling) -> Result<Answer<Function>> {
+    let compiled = match unit.compile(options, Goal::Graphs(Stage::Selected))? {
+        Ok(compiled) => compiled,
+        Err(skipped) => return Ok(Err(skipped)),
+    };
+    let is_comparable =
+        compiled.blocks.iter().any(|it| rewrite::volatile_accesses(&it.block.dag).next().is_some());
+    let built = if is_comparable { unit.compile(options, Goal::Graphs(Stage::Built))?.ok() } else { None };
+    let mut analysis = compiled.analysis(options);
+    let claims = Claims::new(&compiled, |dag, value| {
+        (analysis.known_bits(dag, value), analysis.sign_bits(dag, value))
+    });
+    Ok(Ok(report(unit, &Checker::new(&compiled, claims, built.as_ref()), sampling)))
+}
+
+fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {
+    let (tally, blocks) = (checker.sample(sampling.runs, sampling.seed), &checker.compiled.blocks);
+    let unreached = blocks.iter().zip(&tally.reached).flat_map(|(block, reached)| {
+        let missed = block.accesses.iter().zip(reached).filter(|(_, is_reached)| !**is_reached);
+        missed.map(|(selected, _)| Access::of(&block.block.dag, selected))
+    });
+    Function {
+        file: String::new(),
+        name: unit.function.name.to_owned(),
+        runs: tally.runs,
+        valid_runs: tally.valid_runs,
+        cut_runs: tally.cut_runs,
+        accesses: blocks.iter().map(|block| block.accesses.len()).sum(),
+        unreached: unreached.collect(),
+        counterexample: tally
+            .failure
+            .as_ref()
+            .and_then(|run| counterexample::counterexample(unit, checker, run)),
+    }
+}

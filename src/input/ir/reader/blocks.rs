@@ -1,0 +1,172 @@
+//! A function's body: its blocks, and the names that its instructions define.
+
+use bumpalo::Bump;
+
+use super::lexer::{Group, Kind, Place};
+use super::locals::{Local, Resolved};
+use super::parser::{Name, Parser};
+use crate::input::ir::{
+    Block, Body, Call, Constant, Detail, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value,
+};
+use crate::{Error, Result};
+
+/// What the header of a function leaves for the reader of its body.
+#[derive(Debug, Default)]
+pub struct Prologue<'a> {
+    /// Each parameter's name, if it has one, and its offset.
+    pub(super) parameters: &'a [(Option<Name<'a>>, usize)],
+    pub(super) braces: Option<Group>,
+}
+
+/// The bytes of a short instruction, to bound the guess at how many a body has.
+const SHORT_INSTRUCTION: usize = 16;
+
+pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump) -> Result<Body<'a>> {
+    let Some(Group { open, close, comments }) = function.prologue.braces else {
+        return Err(Error::on_line(
+            module.text,
+            function.line as usize,
+            format!("`@{}` has no body", function.name),
+        ));
+    };
+    let mut parser = Parser::new(module, arena, Place { offset: open.offset + 1, ..open });
+    let (bytes, lines) = (close.offset - open.offset, (close.line - open.line).saturating_sub(comments));
+    parser.locals.reserve(bytes, (lines as usize).min(bytes / SHORT_INSTRUCTION));
+    parser.locals.parameter_types = function.parameters.iter().map(|parameter| parameter.ty).collect();
+    let names = function.prologue.parameters.iter().zip(0..);
+    let names: Vec<&str> = names
+        .map(|(&(name, offset), index)| parser.define(name, Local::Parameter(index), offset))
+        .collect::<Result<_>>()?;
+
+    let (mut blocks, mut unresolved) = (Vec::new(), Vec::new());
+    while blocks.is_empty() || !(parser.at(Kind::CloseBrace) || parser.word() == b"uselistorder") {
+        blocks.push(parser.block(blocks.len() as u32, function.result, &mut unresolved)?);
+    }
+    while !parser.at(Kind::CloseBrace) {
+        parser.use_list_order()?;
+    }
+
+    let resolved = parser.resolve()?;
+    let instructions = parser.locals.instructions.into_bump_slice_mut();
+    for index in unresolved {
+        let instruction = &mut instructions[index];
+        if patch(instruction, &resolved, arena).contains(&0) && instruction.opcode != Opcode::Phi {
+            return Err(Error::on_line(
+                module.text,
+                instruction.line as usize,
+                "nothing may branch to the entry block",
+            ));
+        }
+    }
+    Ok(Body {
+        blocks: arena.alloc_slice_clone(&blocks),
+        instructions,
+        parameter_names: arena.alloc_slice_copy(&names),
+    })
+}
+
+/// Replaces an instruction's stand-ins, and returns the blocks that it names.
+fn patch<'a>(instruction: &mut Instruction<'a>, resolved: &Resolved, arena: &'a Bump) -> &'a [u32] {
+    instruction.operands =
+        arena.alloc_slice_fill_iter(instruction.operands.iter().map(|operand| resolved.operand(operand)));
+    let blocks =
+        |labels: &[u32]| &*arena.alloc_slice_fill_iter(labels.iter().map(|label| resolved.block(label)));
+    match &mut instruction.detail {
+        Detail::Blocks(labels) => {
+            *labels = blocks(labels);
+            labels
+        }
+        Detail::Call(call) => {
+            *call = arena.alloc(Call { successors: blocks(call.successors), ..**call });
+            call.successors
+        }
+        _ => &[],
+    }
+}
+
+impl<'a> Parser<'_, 'a> {
+    /// Adds to `unresolved` the instructions that hold stand-ins.
+    fn block(&mut self, index: u32, result: Type<'a>, unresolved: &mut Vec<usize>) -> Result<Block<'a>> {
+        let offset = self.token.start;
+        let label = self.at(Kind::Label).then(|| self.name(Kind::Label)).transpose()?;
+        let name = self.define(label, Local::Block(index), offset)?;
+        let first = self.locals.instructions.len();
+        let mut past_phis = false;
+        loop {
+            while self.at(Kind::Hash) && self.token.bytes().starts_with(b"#dbg_") {
+                self.token.advance();
+                self.skip(Kind::OpenParen)?;
+            }
+            let (offset, index, deferred) =
+                (self.token.start, self.locals.instructions.len(), self.locals.deferred());
+            if self.at(Kind::Label) || self.at(Kind::CloseBrace) {
+                let message = format!("the block `%{name}` ends without a terminator such as `ret` or `br`");
+                return Err(self.error(offset, message));
+            }
+            let mut instruction = Instruction {
+                opcode: Opcode::Unreachable,
+                flags: Flags::empty(),
+                line: self.token.line,
+                name: "",
+                ty: Type::Void,
+                operands: &[],
+                detail: Detail::None,
+            };
+            self.statement(&mut instruction, result)?;
+            if self.is_debug_call(&instruction) {
+                continue;
+            }
+            let opcode = instruction.opcode;
+            if opcode == Opcode::Phi && past_phis {
+                return Err(
+                    self.error(offset, "a `phi` must come before the other instructions of its block")
+                );
+            }
+            past_phis = opcode != Opcode::Phi;
+            self.locals.instructions.push(instruction);
+            if self.locals.deferred() != deferred {
+                unresolved.push(index);
+            }
+            if is_terminator(opcode) {
+                return Ok(Block { name, instructions: first as u32..index as u32 + 1 });
+            }
+        }
+    }
+
+    /// An instruction, with the name of its value.
+    #[inline]
+    fn statement(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
+        let offset = self.token.start;
+        let mut name = None;
+        if self.at(Kind::Local) {
+            name = Some(Name::of(&self.token, self.arena));
+            if !self.token.advance_past_equals() {
+                self.expect(Kind::Equals)?;
+            }
+        }
+        self.instruction(instruction, result)?;
+        if !matches!(instruction.ty, Type::Void) {
+            instruction.name =
+                self.define(name, Local::Instruction(self.locals.instructions.len() as u32), offset)?;
+        } else if let Some(name) = name {
+            return Err(self.error(offset, format!("`%{name}` names an instruction that has no value")));
+        }
+        Ok(())
+    }
+
+    /// The older spelling of a debug record.
+    #[inline]
+    fn is_debug_call(&self, instruction: &Instruction) -> bool {
+        matches!(instruction, Instruction {
+            opcode: Opcode::Call,
+            ty: Type::Void,
+            operands: [Operand { ty: Type::Unsized, .. }, .., Operand { value: Value::Constant(Constant::Global(id)), .. }],
+            ..
+        } if self.module.globals[id.0 as usize].name.starts_with("llvm.dbg."))
+    }
+}
+
+fn is_terminator(opcode: Opcode) -> bool {
+    use Opcode::{Br, CallBr, IndirectBr, Invoke, Resume, Ret, Switch, Unreachable};
+    matches!(opcode, Ret | Br | Switch | IndirectBr | CallBr | Invoke | Resume | Unreachable)
+}

@@ -1,0 +1,87 @@
+//! A module's pointers, with the evidence of what each points to.
+
+use crate::Fault;
+use crate::input::ir::Type;
+
+/// An index into [`Graph::pointers`]. Globals come first, under their own ids.
+pub type PointerId = usize;
+
+#[derive(Default)]
+pub struct Graph<'a> {
+    pub pointers: Vec<Pointer<'a>>,
+    /// The pointers to report, in order.
+    pub listed: Vec<PointerId>,
+    pub constant_geps: Vec<ConstantGep<'a>>,
+    /// The source types of the constant GEPs that folding replaced, each with its base.
+    pub dead_votes: Vec<(PointerId, Type<'a>)>,
+    pub faults: Vec<Fault>,
+}
+
+pub struct Pointer<'a> {
+    /// As the report spells it.
+    pub name: String,
+    pub space: u32,
+    pub pointee: Pointee<'a>,
+}
+
+/// What is known so far of the thing that a pointer points to.
+pub enum Pointee<'a> {
+    Unknown,
+    /// The guess and all votes name this type.
+    Agreed(Type<'a>),
+    Disputed,
+    /// Another pointer, which no plain vote can change.
+    Pointer(Slot<'a>),
+    /// Votes change none of the rest.
+    Function(Signature<'a>),
+    /// `@llvm.global_ctors`, with its length.
+    Constructors(u64),
+    /// The result of a GEP whose indices lead nowhere.
+    Null,
+}
+
+pub struct Signature<'a> {
+    pub result: Type<'a>,
+    /// What each `ret` returns, if the result is a pointer.
+    pub returned: Vec<Slot<'a>>,
+    pub parameters: Vec<Slot<'a>>,
+    pub variadic: bool,
+}
+
+/// A value's type as written, and its pointer if it is one that gets classified.
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    pub ty: Type<'a>,
+    pub pointer: Option<PointerId>,
+}
+
+pub struct ConstantGep<'a> {
+    pub pointer: PointerId,
+    pub inbounds: bool,
+    pub source: Type<'a>,
+    /// The base and the indices, each with its text.
+    pub operands: Vec<(Slot<'a>, String)>,
+}
+
+impl<'a> Pointee<'a> {
+    /// A first guess. `ptr` is none, since it does not say what it points to.
+    pub fn guess(ty: Type<'a>) -> Self {
+        if space_of(ty).is_some() { Self::Unknown } else { Self::Agreed(ty) }
+    }
+
+    /// Counts the vote of `user` for `ty`.
+    pub fn vote(&mut self, ty: Type<'a>, user: Slot<'a>) {
+        *self = match self {
+            Self::Function(_) | Self::Constructors(_) | Self::Null => return,
+            _ if space_of(ty).is_some() => Self::Pointer(user),
+            Self::Unknown => Self::Agreed(ty),
+            Self::Agreed(earlier) if *earlier != ty => Self::Disputed,
+            _ => return,
+        };
+    }
+}
+
+/// The address space of a pointer that is not a vector.
+pub fn space_of(ty: Type) -> Option<u32> {
+    ty.address_space().filter(|_| ty.lanes().is_none())
+}

@@ -1,0 +1,167 @@
+//! The control-flow graph and its dominator tree. Blocks are numbered in text order.
+
+use std::iter::successors;
+use std::ops::Range;
+
+pub(crate) struct Cfg {
+    pub successors: Vec<Vec<usize>>,
+    pub predecessors: Vec<Vec<usize>>,
+    /// The reachable blocks in reverse postorder, which is the order that LLVM selects them in.
+    pub order: Vec<usize>,
+    /// The place in `order`; `None` if unreachable.
+    pub rank: Vec<Option<usize>>,
+    /// The immediate dominator.
+    pub dominator: Vec<Option<usize>>,
+    /// The blocks of which it is the immediate dominator.
+    pub dominated: Vec<Vec<usize>>,
+    /// The preorder numbers of each block's subtree in the dominator tree.
+    subtree: Vec<Range<usize>>,
+}
+
+impl Cfg {
+    pub fn new(successors: Vec<Vec<usize>>) -> Self {
+        let mut predecessors = vec![Vec::new(); successors.len()];
+        for (block, targets) in successors.iter().enumerate() {
+            targets.iter().for_each(|&target| predecessors[target].push(block));
+        }
+        let walk = Walk::new(&successors);
+        let order = &walk.reverse_postorder;
+        let mut rank = vec![None; successors.len()];
+        for (place, &block) in order.iter().enumerate() {
+            rank[block] = Some(place);
+        }
+        let dominator = walk.immediate_dominators(&predecessors);
+        let mut dominated = vec![Vec::new(); successors.len()];
+        for &block in order {
+            if let Some(parent) = dominator[block] {
+                dominated[parent].push(block);
+            }
+        }
+        let subtree = subtrees(order, &dominator);
+        Self { successors, predecessors, order: walk.reverse_postorder, rank, dominator, dominated, subtree }
+    }
+
+    /// As in LLVM, every block dominates an unreachable one.
+    pub fn dominates(&self, above: usize, below: usize) -> bool {
+        self.rank[below].is_none() || self.subtree[above].contains(&self.subtree[below].start)
+    }
+}
+
+/// A depth-first walk from the entry.
+#[derive(Default)]
+struct Walk {
+    /// Each block, with its parent's place in this list.
+    preorder: Vec<(usize, usize)>,
+    /// Each block's place in `preorder`.
+    place: Vec<Option<usize>>,
+    reverse_postorder: Vec<usize>,
+}
+
+impl Walk {
+    fn new(successors: &[Vec<usize>]) -> Self {
+        let mut walk = Self { place: vec![None; successors.len()], ..Self::default() };
+        let entry = Vec::from_iter((!successors.is_empty()).then_some(0));
+        let mut stack = vec![(None, entry.iter())];
+        while let Some((block, targets)) = stack.last_mut() {
+            if let Some(&next) = targets.find(|&&target| walk.place[target].is_none()) {
+                walk.place[next] = Some(walk.preorder.len());
+                walk.preorder.push((next, block.and_then(|block: usize| walk.place[block]).unwrap_or(0)));
+                stack.push((Some(next), successors[next].iter()));
+            } else {
+                walk.reverse_postorder.extend(*block);
+                stack.pop();
+            }
+        }
+        walk.reverse_postorder.reverse();
+        walk
+    }
+
+    /// The Semi-NCA algorithm, on places in preorder.
+    fn immediate_dominators(&self, predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
+        let mut above: Vec<_> = self.preorder.iter().map(|&(_, parent)| parent).collect();
+        // A compressed link up the walk's tree, and the least semidominator that it passes.
+        let mut link = above.clone();
+        let mut least: Vec<_> = (0..above.len()).collect();
+        let mut semi = least.clone();
+        let mut path = Vec::new();
+        for node in (1..above.len()).rev() {
+            for from in predecessors[self.preorder[node].0].iter().filter_map(|&from| self.place[from]) {
+                path.extend(
+                    successors(Some(from), |&on| Some(link[on]))
+                        .take_while(|&on| on > node && link[on] > node),
+                );
+                for on in path.drain(..).rev() {
+                    (least[on], link[on]) = (least[on].min(least[link[on]]), link[link[on]]);
+                }
+                semi[node] = semi[node].min(least[from]);
+            }
+            least[node] = semi[node];
+        }
+        let mut dominator = vec![None; self.place.len()];
+        for node in 1..above.len() {
+            while above[node] > semi[node] {
+                above[node] = above[above[node]];
+            }
+            dominator[self.preorder[node].0] = Some(self.preorder[above[node]].0);
+        }
+        dominator
+    }
+}
+
+fn subtrees(order: &[usize], dominator: &[Option<usize>]) -> Vec<Range<usize>> {
+    let mut size = vec![1; dominator.len()];
+    for &block in order.iter().rev() {
+        if let Some(parent) = dominator[block] {
+            size[parent] += size[block];
+        }
+    }
+    let mut subtree = vec![0..0; dominator.len()];
+    let mut next_free = vec![0; dominator.len()];
+    for &block in order {
+        let start = dominator[block].map_or(0, |parent| next_free[parent]);
+        if let Some(parent) = dominator[block] {
+            next_free[parent] += size[block];
+        }
+        subtree[block] = start..start + size[block];
+        next_free[block] = start + 1;
+    }
+    subtree
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reaches(successors: &[Vec<usize>], goal: usize, avoided: Option<usize>) -> bool {
+        let (mut seen, mut open) = (Vec::from_iter(avoided), vec![0]);
+        while let Some(block) = open.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                open.extend(&successors[block]);
+            }
+        }
+        avoided != Some(goal) && seen.contains(&goal)
+    }
+
+    #[test]
+    fn a_dominator_lies_on_every_path() {
+        const BLOCKS: usize = 9;
+        let mut state = 1_u64;
+        let mut random_block = || {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            (state >> 33) as usize % BLOCKS
+        };
+        for _ in 0..2000 {
+            let cfg = Cfg::new((0..BLOCKS).map(|_| vec![random_block(), random_block()]).collect());
+            for (above, below) in (0..BLOCKS).flat_map(|above| (0..BLOCKS).map(move |below| (above, below))) {
+                let expected = !reaches(&cfg.successors, below, Some(above));
+                assert_eq!(
+                    cfg.dominates(above, below),
+                    expected,
+                    "{above} over {below} in {:?}",
+                    cfg.successors
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The shape of the source tree, as `docs/architecture.md` gives it.
+
+mod layers;
