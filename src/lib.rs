@@ -31,13 +31,13 @@ pub use checks::explain::explain;
 pub use checks::facts;
 pub use checks::verify::{Sampling, verify};
 pub use codegen::pipeline::{Options, Stage};
-pub use codegen::select::{Form, Reason};
+pub use codegen::select::Reason;
 pub use known_bits::Precision;
 pub use lowering::{Assertion, SretPolicy};
 pub use neighbours::fault::Fault;
 pub use neighbours::{dxil_types, regprops, rename_subregs};
 pub use support::error::{Error, Result};
-pub use target::Cpu;
+pub use target::{Cpu, Form};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -5,6 +5,9 @@ splits     One load or store of a random type and alignment.
 transfers  One memcpy, memmove or memset of a constant length.
 sequences  A few nearby loads and stores, which may merge, forward or overwrite each other.
 indices    Array accesses whose index mixes widths, constants, division and target intrinsics.
+fields     Loads and stores of which only some bits are used or changed, and integers moved byte by byte.
+calls      Arguments that run out of registers, as they arrive and as they are passed on.
+lanes      Vectors that are read or written at a variable index.
 """
 
 from __future__ import annotations
@@ -123,12 +126,103 @@ def indices(r: random.Random) -> list[str]:
     return lines
 
 
+def fields(r: random.Random) -> list[str]:
+    bits, offset = r.choice([16, 32, 32, 64, 64]), r.choice([0, 8, 16, 4088])
+    ty, align = f"i{bits}", r.choice([1, 4, 4, 8])
+    start = 8 * r.randrange(bits // 8)
+    width = min(r.choice([1, 8, 8, 16, 24, 32]), bits - start)
+    mask = (1 << width) - 1 << start
+    lines = [f"%q = getelementptr {r.choice(['', 'inbounds '])}i8, {PRIVATE} {r.choice(['%p', '%a', '%out'])}, i32 {offset}"]
+    load, store = f"%v = load {ty}, {PRIVATE} %q, align {align}", f"store {ty} %w, {PRIVATE} %q, align {align}"
+    result = f"store volatile {ty} %w, {GLOBAL} %g"
+    source = f"%y = {'trunc i64 %long' if bits < 64 else 'zext i32 %x'} to {ty}"
+    order = list(range(bits // 8))[:: r.choice([1, 1, -1])]
+
+    def place(index: int) -> str:
+        lines.append(f"%q{index} = getelementptr inbounds i8, {PRIVATE} %q, i32 {index}")
+        return f"{PRIVATE} %q{index}, align {1 if index else align}"
+
+    match r.randrange(8):
+        case 0:
+            return [*lines, load, f"%w = {r.choice(['and', 'or', 'xor'])} {ty} %v, {r.choice([mask, ~mask])}", store]
+        case 1:
+            return [*lines, load, source, f"%k = and {ty} %v, {~mask}", f"%n = and {ty} %y, {mask}", f"%w = or {ty} %k, %n", store]
+        case 2:
+            return [*lines, load, f"%w = {r.choice([f'and {ty} %v, {mask}', f'lshr {ty} %v, {start}', f'ashr {ty} %v, {start}'])}", result]
+        case 3:
+            narrow = f"i{r.choice([size for size in (8, 16, 32) if size < bits])}"
+            return [*lines, load, f"%s = lshr {ty} %v, {start}", f"%w = trunc {ty} %s to {narrow}", result.replace(ty, narrow)]
+        case 4:
+            lanes, element = r.choice([2, 3, 4, 8]), r.choice(["i16", "i32", "float", "i64"])
+            vector = f"<{lanes} x {element}>"
+            lines.append(f"%v = load {vector}, {PRIVATE} %q, align {max(align, 4)}")
+            for lane in r.sample(range(lanes), r.choice([1, 1, 2])):
+                lines += [f"%w{lane} = extractelement {vector} %v, i32 {lane}", f"store volatile {element} %w{lane}, {GLOBAL} %g"]
+            return lines
+        case 5:
+            return [*lines, load, f"%s = lshr {ty} %v, {start}", f"%w = and {ty} %s, {mask >> start}", result]
+        case 6:
+            for index, byte in enumerate(order):
+                lines += [f"%b{index} = load i8, {place(index)}", f"%z{index} = zext i8 %b{index} to {ty}"]
+                lines += [f"%s{index} = shl {ty} %z{index}, {8 * byte}", f"%o{index} = or {ty} %s{index}, {f'%o{index - 1}' if index else 0}"]
+            return [*lines, result.replace("%w", f"%o{len(order) - 1}")]
+    lines.append(source)
+    for index, byte in enumerate(order):
+        lines += [f"%s{index} = lshr {ty} %y, {8 * byte}", f"%b{index} = trunc {ty} %s{index} to i8", f"store i8 %b{index}, {place(index)}"]
+    return lines
+
+
+def calls(r: random.Random, name: str) -> str:
+    def argument_type() -> str:
+        if r.random() < 0.3:
+            return f"<{r.choice([2, 3, 4, 5, 8])} x {r.choice([*SIZES, 'i1'])}>"
+        return r.choice([*SIZES, "i32", "i32", "ptr", "ptr", "i1", "{ i32, float }", "[3 x i64]"])
+
+    def extension(ty: str) -> str:
+        return r.choice(["", "", "zeroext ", "signext "]) if ty in ("i1", "i8", "i16") else ""
+
+    convention = r.choice(["", "", "", "fastcc ", "amdgpu_gfx "])
+    filler = f"<{r.choice([16, 28, 31, 32])} x i32>"
+    types = [argument_type() for _ in range(r.randint(1, 8))]
+    parameters = [f"{PRIVATE} %p", f"{GLOBAL} %g", f"{filler} %fill", *(f"{ty} {extension(ty)}%v{at}" for at, ty in enumerate(types))]
+    lines: list[str] = []
+    arguments = [f"{filler} {r.choice(['%fill', 'zeroinitializer'])}"]
+    for at, ty in enumerate(types):
+        value = r.choice([f"%v{at}", f"%v{at}", "zeroinitializer", f"%l{at}"])
+        if value == f"%l{at}":
+            lines += [f"%g{at} = getelementptr inbounds i8, {GLOBAL} %g, i32 {8 * at}", f"{value} = load {ty}, {GLOBAL} %g{at}"]
+        if r.random() < 0.15:
+            lines.append(f"store volatile {ty} %v{at}, {GLOBAL} %g")
+        elif r.random() < 0.1:
+            arguments.append(f"{PRIVATE} byval([{r.choice([1, 2, 5, 8])} x i32]) align 4 %p")
+        else:
+            arguments.append(f"{ty} {extension(ty)}{value}")
+    lines += [f"{r.choice(['', '', 'tail '])}call {convention}void @callee({', '.join(arguments)})", "ret void"]
+    body = "".join(f"  {line}\n" for line in lines)
+    return f"define {convention}void @{name}({', '.join(parameters)}) {{\n{body}}}\n"
+
+
+def lanes(r: random.Random) -> list[str]:
+    element = r.choice(["i8", "i16", "i32", "i32", "float", "i64"])
+    ty = f"<{r.choice([2, 3, 4, 8, 12, 16, 18, 32, 64])} x {element}>"
+    place = r.choice([f"{GLOBAL} %g", f"{GLOBAL} %g", f"{PRIVATE} %out"])
+    lines, count = [f"%e = load volatile {element}, {GLOBAL} %g", f"%v0 = load {ty}, {place}"], r.choice([0, 0, 1, 1, 2])
+    lines += [f"%i{at} = add i32 {r.choice(['%x', '%u'])}, {at}" for at in range(max(count, 1))]
+    lines += [f"%v{at + 1} = insertelement {ty} %v{at}, {element} %e, i32 %i{at}" for at in range(count)]
+    if count:
+        return [*lines, f"store {ty} %v{count}, {r.choice([place, f'{GLOBAL} null'])}"]
+    return [*lines, f"%w = extractelement {ty} %v0, i32 %i0", f"store {element} %w, {GLOBAL} null"]
+
+
 def main() -> None:
-    families: dict[str, Callable[[random.Random], list[str]]] = {f.__name__: f for f in (splits, transfers, sequences, indices)}
-    if len(sys.argv) != 4 or sys.argv[1] not in families:
+    bodies: dict[str, Callable[[random.Random], list[str]]] = {f.__name__: f for f in (splits, transfers, sequences, indices, fields, lanes)}
+    if len(sys.argv) != 4 or sys.argv[1] not in [*bodies, "calls"]:
         sys.exit(__doc__)
-    family, rng = families[sys.argv[1]], random.Random(int(sys.argv[3]))
-    print("\n".join(function(f"f{index}", family(rng)) for index in range(int(sys.argv[2]))))
+    family, rng, names = sys.argv[1], random.Random(int(sys.argv[3])), [f"f{index}" for index in range(int(sys.argv[2]))]
+    if family == "calls":
+        print("declare void @callee()", *(calls(rng, name) for name in names), sep="\n")
+    else:
+        print("\n".join(function(name, bodies[family](rng)) for name in names))
 
 
 if __name__ == "__main__":

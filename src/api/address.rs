@@ -1,7 +1,7 @@
 //! Address selection on a graph that was built by hand.
 
 use crate::codegen::select::Selector;
-use crate::dag::{Dag, I32, Value};
+use crate::dag::{Dag, I32, PRIVATE, Value};
 use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 use crate::{Error, Form, Options, Reason, Result};
@@ -37,14 +37,16 @@ pub struct Selection {
 /// ```
 ///
 /// # Errors
-/// If `address` is not an `i32`.
+/// If `address` is not an `i32` of `dag`, or the options are out of range.
 pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection> {
-    if dag.ty(address) != I32 {
-        return Err(Error::new(format!("a private address is an i32, and {address} is {}", dag.ty(address))));
+    let ty = dag.checked_ty(address).map_err(|error| Error::new(error.to_string()))?;
+    if ty != I32 {
+        return Err(Error::new(format!("a private address is an i32, and {address} is {ty}")));
     }
+    options.check()?;
     let target = &Subtarget::new(options.cpu, false, &[&options.features]);
+    let form = target.form(PRIVATE).expect("private accesses are always selected");
     let analysis = &mut Analysis::new(options.precision).with_max_depth(options.max_depth);
-    let mut selector = Selector { dag, target, analysis, sign_check: options.sign_check };
-    let addressing = selector.select(address);
-    Ok(Selection { form: selector.form(), imm: addressing.imm, reason: addressing.reason })
+    let addressing = Selector { dag, target, analysis, sign_check: options.sign_check }.select(form, address);
+    Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }

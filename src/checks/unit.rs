@@ -28,6 +28,7 @@ pub(crate) fn each_function<R: Send>(
     only: Option<&str>,
     work: impl Fn(&Unit) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
+    settings.iter().try_for_each(|options| options.check())?;
     let module_arena = Bump::new();
     let module = Module::parse(text, &module_arena)?;
     settings.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;

@@ -1,6 +1,6 @@
 //! Addresses as a base and a constant offset.
 
-use super::{Attr, Dag, Flags, Opcode, Slot, Value};
+use super::{Attr, Dag, Flags, Opcode, Slot, Type, Value};
 
 /// Constants that have not been reassociated are followed this far.
 const MOST_OFFSETS: usize = 32;
@@ -17,11 +17,21 @@ impl Dag<'_> {
         if offset & ty.mask() == 0 {
             return address;
         }
-        let operands = [address, self.constant(offset, ty)];
-        if self[address].operands().is_empty() || ty.is_vector() {
-            return self.get(Opcode::Add, ty, &operands, Attr::None, flags);
-        }
-        self.make_inline(Opcode::Add, &[ty], &operands, Attr::None, flags)
+        let offset = self.constant(offset, ty);
+        self.binary(Opcode::Add, address, offset, flags)
+    }
+
+    /// The address of a lane of the vector at `address`. An index past the end stays within the vector.
+    pub(crate) fn lane_address(&mut self, address: Value, vector: Type, index: Value) -> Value {
+        let (ty, lanes) = (self.ty(address), vector.lanes());
+        let index = self.unary(Opcode::Freeze, self.ty(index), index);
+        let (index, last) =
+            (self.resize(index, ty, Opcode::ZeroExtend), self.constant((lanes - 1).into(), ty));
+        let clamp = if lanes.is_power_of_two() { Opcode::And } else { Opcode::UMin };
+        let index = self.binary(clamp, index, last, Flags::empty());
+        let stride = self.constant(vector.element().bytes().into(), ty);
+        let offset = self.binary(Opcode::Mul, index, stride, Flags::empty());
+        self.add(address, offset)
     }
 
     /// What is left of an address when every constant added to it is taken off, and their sum.

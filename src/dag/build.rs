@@ -2,7 +2,7 @@
 //!
 //! They check as [`Dag::node`] does, and panic where it would give an error.
 
-use super::{Attr, CHAIN, Dag, FLAT, Flags, Kind, Memory, Opcode, PRIVATE, Reg, Type, Value};
+use super::{Attr, CHAIN, Dag, Flags, I32, Kind, Memory, Opcode, Reg, Slot, Type, Value, is_per_lane};
 
 /// Shorthands for [`Dag::node`].
 ///
@@ -14,13 +14,7 @@ impl<'a> Dag<'a> {
     /// A vector has it in every lane.
     pub fn constant(&mut self, bits: u64, ty: Type) -> Value {
         if ty.is_word() {
-            return self.make_inline(
-                Opcode::Constant,
-                &[ty],
-                &[],
-                Attr::Int(bits & ty.mask()),
-                Flags::empty(),
-            );
+            return self.make(Opcode::Constant, &[ty], &[], Attr::Int(bits & ty.mask()), Flags::empty());
         }
         self.wide_constant(&[bits], ty)
     }
@@ -48,7 +42,6 @@ impl<'a> Dag<'a> {
         self.get(Opcode::BuildVector, ty, &vec![lane; ty.lanes() as usize], Attr::None, Flags::empty())
     }
 
-    #[inline(always)]
     #[track_caller]
     fn vetted(
         &mut self,
@@ -59,11 +52,9 @@ impl<'a> Dag<'a> {
         flags: Flags,
     ) -> Value {
         match *types {
-            _ if !self.is_trusted || cfg!(debug_assertions) => {
-                self.checked(opcode, types, operands, attr, flags)
-            }
+            _ if !self.is_trusted => self.checked(opcode, types, operands, attr, flags),
             [ty] if ty != CHAIN => self.get(opcode, ty, operands, attr, flags),
-            _ => self.make_inline(opcode, types, operands, attr, flags),
+            _ => self.make(opcode, types, operands, attr, flags),
         }
     }
 
@@ -124,9 +115,19 @@ impl<'a> Dag<'a> {
         self.get(Opcode::Select, self.ty(yes), &[condition, yes, no], Attr::None, Flags::empty())
     }
 
+    /// An integer truncated, or widened with `extension`, to `ty`.
+    pub(crate) fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
+        let opcode = if self.ty(value).lane_bits() > ty.lane_bits() { Opcode::Truncate } else { extension };
+        if self.ty(value) == ty { value } else { self.unary(opcode, ty, value) }
+    }
+
+    pub(crate) fn frame_index(&mut self, slot: Slot) -> Value {
+        self.make(Opcode::FrameIndex, &[I32], &[], Attr::Slot(slot), Flags::empty())
+    }
+
     /// The value at `address`; the node's second result is the chain after the load.
     pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
-        let flags = if matches!(memory.space, PRIVATE | FLAT) { Flags::VARIES } else { Flags::empty() };
+        let flags = if is_per_lane(memory.space) { Flags::VARIES } else { Flags::empty() };
         self.vetted(Opcode::Load, &[ty, CHAIN], &[chain, address], Attr::Memory(memory), flags)
     }
 

@@ -8,19 +8,19 @@ use std::mem;
 use smallvec::SmallVec;
 
 use super::graph::{Key, spread};
-use super::{Dag, NodeId, Value};
+use super::{CHAIN, Dag, NodeId, Value};
 
-pub(super) const NO_LINK: u32 = u32::MAX;
+pub(super) const NO_USE: u32 = u32::MAX;
 
-/// One entry in a node's list of uses. Entries of removed users stay, and are skipped.
+/// One operand of one node. The uses of a node's results form a list, latest first.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    user: NodeId,
-    operand: u32,
+pub(super) struct Use {
+    user: u32,
+    previous: u32,
     next: u32,
 }
 
-/// Sharing a node hashes all its operands, so a longer one is not shared again after each edit.
+/// CSE hashes all of a node's operands, so a longer one is not looked up again after each edit.
 const MOST_OPERANDS_TO_RESHARE: usize = 4;
 
 impl<'a> Dag<'a> {
@@ -39,70 +39,93 @@ impl<'a> Dag<'a> {
 
     /// The nodes that use any result of `id`, once for each use, latest first.
     pub(crate) fn users(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let link = |index: u32| self.links.get(index as usize);
-        std::iter::successors(link(self[id].first_link), move |previous| link(previous.next))
-            .map(|link| link.user)
-            .filter(|&user| !self[user].removed)
+        let at = |index: u32| self.uses.get(index as usize);
+        std::iter::successors(at(self[id].latest_use), move |previous| at(previous.next))
+            .map(|it| self.id(it.user as usize))
     }
 
-    /// Makes every user of `old` use `new`, and removes what that leaves dead.
-    ///
-    /// `touched` hears of each node that was edited or lost a user.
-    pub(crate) fn replace(&mut self, old: Value, new: Value, touched: &mut impl FnMut(NodeId)) {
-        if old == new {
-            return;
-        }
+    /// LLVM's `ReplaceAllUsesWith`: makes the users of each of `old`'s results use `new(result)`.
+    /// Gives the number of uses that moved.
+    pub(crate) fn redirect(&mut self, old: NodeId, new: impl Fn(u32) -> Value) -> usize {
         self.generation += 1;
+        let mut twins = SmallVec::new();
+        let moved = self.move_uses(old, new, &mut twins);
         // An edit can make a user equal to another node, which then replaces it in turn.
-        let mut pending: SmallVec<[(Value, Value); 4]> = SmallVec::new();
-        pending.push((old, new));
         let mut done = 0;
-        while let Some(&(old, new)) = pending.get(done) {
-            done += 1;
-            if self.root == old {
-                self.set_root(new);
+        while let Some(&(user, mut twin)) = twins.get(done) {
+            while let Some(&(_, next)) = twins[..done].iter().find(|&&(replaced, _)| replaced == twin) {
+                twin = next;
             }
-            let mut next = mem::replace(&mut self.nodes[old.node.index()].first_link, NO_LINK);
-            while let Some(&link) = self.links.get(next as usize) {
-                let index = mem::replace(&mut next, link.next);
-                if self[link.user].removed {
-                    continue;
+            self.move_uses(user, |result| twin.result(result), &mut twins);
+            done += 1;
+        }
+        twins.into_iter().for_each(|(user, _)| self.remove_if_unused(user, &mut |_| ()));
+        moved
+    }
+
+    /// The same for a node that then goes, with whatever only it kept alive.
+    pub(crate) fn replace(&mut self, old: NodeId, new: &[Value]) {
+        self.redirect(old, |result| new[result as usize]);
+        self.remove_if_unused(old, &mut |_| ());
+    }
+
+    fn move_uses(
+        &mut self,
+        old: NodeId,
+        new: impl Fn(u32) -> Value,
+        twins: &mut SmallVec<[(NodeId, NodeId); 4]>,
+    ) -> usize {
+        if self.root.node == old {
+            self.set_root(new(self.root.result));
+        }
+        let (mut next, mut moved) = (self[old].latest_use, 0);
+        while let Some(&found) = self.uses.get(next as usize) {
+            let user = self.id(found.user as usize);
+            let index = (mem::replace(&mut next, found.next) - self[user].first_operand) as usize;
+            let from = self[user].operands[index];
+            let to = new(from.result);
+            if to != from && to.node != user {
+                let is_waiting = twins.iter().any(|&(waiting, _)| waiting == user);
+                self.set_operand(user, index, to);
+                let is_done =
+                    || !self[user].operands.iter().any(|it| it.node == old && new(it.result) != *it);
+                if self[user].operands.len() <= MOST_OPERANDS_TO_RESHARE && !is_waiting && is_done() {
+                    twins.extend(self.reshare(user).map(|twin| (user, twin)));
                 }
-                let moves = self[link.user].operands[link.operand as usize] == old && link.user != new.node;
-                let owner = &mut self.nodes[if moves { new } else { old }.node.index()];
-                self.links[index as usize].next = mem::replace(&mut owner.first_link, index);
-                if moves {
-                    *self.uses_mut(old) -= 1;
-                    *self.uses_mut(new) += 1;
-                    if let Some(twin) = self.edit_operand(link, new) {
-                        let results = 0..self[twin].types.len() as u32;
-                        pending.extend(results.map(|i| (link.user.result(i), twin.result(i))));
-                    }
-                    touched(link.user);
-                }
+                moved += 1;
             }
         }
-        for (old, _) in pending {
-            self.remove_if_unused(old.node, touched);
+        moved
+    }
+
+    /// Gives an access another chain in place, unless that would make it equal to a node, which is then returned.
+    pub(crate) fn update_chain(&mut self, id: NodeId, chain: Value) -> NodeId {
+        let old = self[id].operands[0];
+        self.set_operand(id, 0, chain);
+        let Some(twin) = self.reshare(id) else { return id };
+        self.set_operand(id, 0, old);
+        twin
+    }
+
+    fn set_operand(&mut self, user: NodeId, index: usize, new: Value) {
+        self.unshare(user);
+        let old = mem::replace(&mut self.nodes[user.index()].operands[index], new);
+        let place = self[user].first_operand + index as u32;
+        self.unlink(old, place);
+        self.link(new, place);
+        if self[old].divergent != self[new].divergent && self.ty(new) != CHAIN {
+            self.update_divergence(user);
         }
     }
 
-    /// Changes one operand, and returns the node that the user has become equal to, if any.
-    fn edit_operand(&mut self, link: Link, new: Value) -> Option<NodeId> {
-        self.unshare(link.user);
-        let old = mem::replace(&mut self.nodes[link.user.index()].operands[link.operand as usize], new);
-        if self[link.user].operands.len() > MOST_OPERANDS_TO_RESHARE {
-            return None;
-        }
-        if self[old].divergent != self[new].divergent {
-            self.update_divergence(link.user);
-        }
-        let key = Key::of(&self[link.user]);
+    /// Puts an edited node back in the CSE table, or gives the node that it has become equal to.
+    fn reshare(&mut self, id: NodeId) -> Option<NodeId> {
+        let key = Key::of(&self[id]);
         let hash = key.hash()?;
         let twin = self.find(hash, key);
         match twin {
-            Some(twin) => self.keep_flags(twin, self[link.user].flags),
-            None => self.share(link.user, hash),
+            Some(twin) => self.keep_flags(twin, self[id].flags),
+            None => self.share(id, hash),
         }
         twin
     }
@@ -128,7 +151,7 @@ impl<'a> Dag<'a> {
             self.nodes[id.index()].removed = true;
             for index in 0..self[id].operands.len() {
                 let operand = self[id].operands[index];
-                *self.uses_mut(operand) -= 1;
+                self.unlink(operand, self[id].first_operand + index as u32);
                 if self.is_unused(operand.node) {
                     dead.push(operand.node);
                 } else {
@@ -160,19 +183,38 @@ impl<'a> Dag<'a> {
         order
     }
 
+    /// LLVM's `AssignTopologicalOrder`: the leaves, and then each node once all its operands are listed.
+    pub(crate) fn topological_order(&self) -> Vec<NodeId> {
+        let mut waiting: Vec<_> = self.nodes.iter().map(|node| node.operands.len()).collect();
+        let mut order: Vec<_> =
+            self.ids().filter(|&id| !self[id].removed && waiting[id.index()] == 0).collect();
+        let mut next = 0;
+        while let Some(&id) = order.get(next) {
+            for user in self.users(id) {
+                waiting[user.index()] -= 1;
+                order.extend((waiting[user.index()] == 0).then_some(user));
+            }
+            next += 1;
+        }
+        order
+    }
+
     /// A copy with only the live nodes, in which operands precede their users again.
     pub(crate) fn compacted(&self) -> Self {
         let order = self.post_order();
         let mut copy = Self::with_capacity(self.arena, order.len());
-        let mut moved = vec![NodeId(0); self.nodes.len()];
+        let mut moved = vec![copy.id(0); self.nodes.len()];
         let mut operands = Vec::new();
-        for id in order.into_iter().filter(|id| id.0 != 0) {
+        for id in order.into_iter().filter(|id| id.number != 0) {
             let node = &self[id];
             operands.clear();
             operands.extend(node.operands.iter().map(|old| moved[old.node.index()].result(old.result)));
             copy.source = node.source;
-            moved[id.index()] = copy.intern(Key { operands: &operands, ..Key::of(node) }, node.flags).node;
+            let new = copy.intern(Key { operands: &operands, ..Key::of(node) }, node.flags).node;
+            copy.nodes[new.index()].serial = node.serial;
+            moved[id.index()] = new;
         }
+        copy.frozen = self.frozen.clone();
         copy.set_root(moved[self.root.node.index()].result(self.root.result));
         copy
     }
@@ -182,11 +224,31 @@ impl<'a> Dag<'a> {
         &mut self.nodes[value.node.index()].uses[usize::from(value.result != 0)]
     }
 
-    #[inline(always)]
-    pub(super) fn link(&mut self, value: Value, user: NodeId, operand: usize) {
+    /// Adds the next operand of a node that is being made.
+    pub(super) fn add_use(&mut self, value: Value, user: NodeId) {
+        self.uses.push(Use { user: user.number, previous: NO_USE, next: NO_USE });
+        self.link(value, self.uses.len() as u32 - 1);
+    }
+
+    fn link(&mut self, value: Value, place: u32) {
         *self.uses_mut(value) += 1;
-        let next = mem::replace(&mut self.nodes[value.node.index()].first_link, self.links.len() as u32);
-        self.links.push(Link { user, operand: operand as u32, next });
+        let next = mem::replace(&mut self.nodes[value.node.index()].latest_use, place);
+        (self.uses[place as usize].previous, self.uses[place as usize].next) = (NO_USE, next);
+        if let Some(next) = self.uses.get_mut(next as usize) {
+            next.previous = place;
+        }
+    }
+
+    fn unlink(&mut self, value: Value, place: u32) {
+        *self.uses_mut(value) -= 1;
+        let Use { previous, next, .. } = self.uses[place as usize];
+        match self.uses.get_mut(previous as usize) {
+            Some(previous) => previous.next = next,
+            None => self.nodes[value.node.index()].latest_use = next,
+        }
+        if let Some(next) = self.uses.get_mut(next as usize) {
+            next.previous = previous;
+        }
     }
 
     fn unshare(&mut self, id: NodeId) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::constant::{compare, evaluate};
-use super::{Attr, Dag, Flags, Opcode, Predicate, Type, Value};
+use super::{Attr, Dag, Flags, Node, NodeId, Opcode, Predicate, Signature, Type, Value};
 use crate::known_bits::{Analysis, Precision};
 use crate::support::bits::{Word, limbs, with_word};
 
@@ -24,6 +24,13 @@ impl<'a> Dag<'a> {
             .unwrap_or_else(|| self.make(opcode, &[ty], operands, attr, flags))
     }
 
+    /// What `getNode` would give in place of a node of the graph, if not the node itself.
+    pub(crate) fn refold(&mut self, id: NodeId) -> Option<Value> {
+        let Node { opcode, types: &[ty], attr, flags, .. } = self[id] else { return None };
+        let operands = SmallVec::<[_; 4]>::from_slice(Some(self[id].operands()).filter(|_| ty.bits() > 0)?);
+        self.fold(opcode, ty, &operands, attr, flags).filter(|new| new.node != id)
+    }
+
     /// The value that `getNode` gives in place of this node, if it is not the node itself.
     pub(crate) fn fold(
         &mut self,
@@ -33,30 +40,22 @@ impl<'a> Dag<'a> {
         attr: Attr<'a>,
         flags: Flags,
     ) -> Option<Value> {
-        use Opcode::*;
-        match (opcode, operands) {
+        use Signature::*;
+        match (opcode.signature(), operands) {
             (BuildVector, _) => self.fold_build_vector(ty, operands),
             (ConcatVectors, _) => self.fold_concat(ty, operands),
-            (ExtractElement, &[vector, index]) => self.fold_extract(ty, vector, index),
-            (InsertElement, &[vector, element, index]) => self.fold_insert(vector, element, index),
-            (VectorShuffle, &[a, b]) => self.fold_shuffle(ty, a, b, attr),
+            (Extract, &[vector, index]) => self.fold_extract(ty, vector, index),
+            (Insert, &[vector, element, index]) => self.fold_insert(vector, element, index),
+            (Shuffle, &[a, b]) => self.fold_shuffle(ty, a, b, attr),
             (Select, &[condition, a, b]) => self.fold_select(condition, a, b),
-            (SetCC, &[a, b]) => self.fold_comparison(ty, a, b, attr),
-            (Freeze, &[a]) => self.ask(|analysis, dag| analysis.is_never_poison_at(dag, a, 1)).then_some(a),
-            (AssertZext | AssertSext, &[a]) => (attr == Attr::From(ty.lane_bits())).then_some(a),
-            (AssertAlign, &[a]) => (attr == Attr::Int(1)).then_some(a),
-            (Fshl | Fshr, _) => self.fold_constants(opcode, ty, operands, attr),
-            (
-                Truncate | ZeroExtend | SignExtend | AnyExtend | SignExtendInReg | Bitcast | Abs | Ctpop
-                | Ctlz | Cttz | Bswap | BitReverse,
-                &[a],
-            ) => self.fold_unary(opcode, ty, a, attr),
-            (
-                Add | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | And | Or | Xor | Shl | Srl
-                | Sra | Rotl | Rotr | UMin | UMax | SMin | SMax | AbdU | AbdS | UAddSat | USubSat | SAddSat
-                | SSubSat,
-                &[a, b],
-            ) => self.fold_binary(opcode, ty, a, b, flags),
+            (Comparison, &[a, b]) => self.fold_comparison(ty, a, b, attr),
+            (Freeze, &[a]) => self.rely_on_no_poison(a, 1).then_some(a),
+            (Assertion, &[a]) => (attr == Attr::From(ty.lane_bits()) || attr == Attr::Int(1)).then_some(a),
+            (FunnelShift, _) => self.fold_constants(opcode, ty, operands, attr),
+            (Unary | ByteSwap | Truncation | Extension | Bitcast, &[a]) => {
+                self.fold_unary(opcode, ty, a, attr)
+            }
+            (Binary | Shift, &[a, b]) => self.fold_binary(opcode, ty, a, b, flags),
             _ => None,
         }
     }
@@ -87,12 +86,15 @@ impl<'a> Dag<'a> {
         self.wide_constant(&vec![u64::MAX; ty.lane_bits().div_ceil(64) as usize], ty)
     }
 
-    pub(super) fn poison(&mut self, ty: Type) -> Value {
+    pub(crate) fn poison(&mut self, ty: Type) -> Value {
         self.make(Opcode::Poison, &[ty], &[], Attr::None, Flags::empty())
     }
 
     pub(super) fn ask<T>(&mut self, question: impl FnOnce(&mut Analysis, &Self) -> T) -> T {
-        let mut analysis = self.analysis.take().unwrap_or_else(|| Box::new(Analysis::new(Precision::Llvm)));
+        let mut analysis = self
+            .analysis
+            .take()
+            .unwrap_or_else(|| Box::new(Analysis::new(Precision::Llvm).with_max_depth(self.max_depth)));
         let answer = question(&mut analysis, self);
         self.analysis = Some(analysis);
         answer
@@ -128,8 +130,8 @@ impl<'a> Dag<'a> {
             return match opcode {
                 ZeroExtend | SignExtend | SignExtendInReg if inner == Poison => Some(self.poison(ty)),
                 ZeroExtend | SignExtend | SignExtendInReg | Abs => Some(self.constant(0, ty)),
-                Ctpop | Ctlz | Cttz => None,
-                _ => Some(self.undef(ty)),
+                Truncate | AnyExtend | Bitcast | Bswap | BitReverse => Some(self.undef(ty)),
+                _ => None,
             };
         }
         if self.is_literal(a)
@@ -266,7 +268,8 @@ impl<'a> Dag<'a> {
                 });
                 self.wide_constant(&limit, ty)
             }
-            _ => self.constant(0, ty),
+            And | Mul | UDiv | SDiv | URem | SRem | UMin | USubSat | SSubSat => self.constant(0, ty),
+            _ => return None,
         })
     }
 

@@ -125,9 +125,7 @@ impl<'a> Dag<'a> {
         }
         // A lane may stand for an undefined one, as long as it is not poison.
         let is_needless = match self[element].opcode {
-            Opcode::Undef => {
-                self.is_undef(vector) || self.ask(|analysis, dag| analysis.is_never_poison(dag, vector))
-            }
+            Opcode::Undef => self.is_undef(vector) || self.rely_on_no_poison(vector, 0),
             opcode => opcode == Opcode::Poison,
         };
         is_needless.then_some(vector)

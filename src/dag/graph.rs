@@ -3,15 +3,17 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::Index;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::edit::{Link, NO_LINK};
-use super::{Attr, CHAIN, Flags, I32, Memory, Node, NodeId, Opcode, Origin, Range, Source, Type, Value};
+use super::edit::{NO_USE, Use};
+use super::{
+    Attr, CHAIN, Flags, I32, Memory, Node, NodeId, Object, Opcode, Range, Reg, Signature, Source, Type, Value,
+};
 use crate::known_bits::Analysis;
 
 /// The graph of one basic block.
@@ -23,13 +25,17 @@ use crate::known_bits::Analysis;
 pub struct Dag<'a> {
     pub(super) arena: &'a Bump,
     pub(super) nodes: ArenaVec<'a, Node<'a>>,
-    pub(super) links: ArenaVec<'a, Link>,
+    pub(super) uses: ArenaVec<'a, Use>,
     pub(super) table: HashTable<NodeId, &'a Bump>,
     pub(super) root: Value,
     pub(super) generation: u32,
-    identity: u64,
+    identity: u32,
     /// For the few folds that depend on known bits. It is made when one first asks.
     pub(super) analysis: Option<Box<Analysis>>,
+    /// The depth limit of that analysis.
+    pub(crate) max_depth: u32,
+    /// See [`Self::rely_on_no_poison`].
+    pub(super) frozen: FxHashSet<Reg>,
     /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
     pub(super) is_trusted: bool,
     /// Stamped on each new node.
@@ -52,10 +58,10 @@ impl<'k, 'a> Key<'k, 'a> {
         Self { opcode, types, operands: node.operands(), attr, range }
     }
 
-    /// Alignment is a fact about an access rather than part of it.
+    /// Its alignment and its object are facts about an access rather than part of it.
     fn essential_attr(&self) -> Attr<'a> {
         match self.attr {
-            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, ..memory }),
+            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, object: Object::Unknown, ..memory }),
             attr => attr,
         }
     }
@@ -66,20 +72,14 @@ impl<'k, 'a> Key<'k, 'a> {
             && self.essential_attr() == other.essential_attr()
     }
 
-    /// The hash to share the node under. Side effects must all happen, so they have none.
-    #[inline(always)]
+    /// The hash under which CSE finds the node. What must happen each time that it is written has none.
     pub fn hash(&self) -> Option<NonZeroU32> {
-        let is_unique = match (self.opcode, self.attr) {
-            // No two stores of a return are equal, and there are many, so they are not looked up.
-            (_, Attr::Memory(memory)) => memory.volatile || memory.origin == Origin::Return,
-            (Opcode::CopyFromReg, _) => false,
-            // A piece of a value is made for the one store that needs it.
-            (Opcode::Slice, _) => true,
+        let is_unique = match (self.opcode.signature(), self.attr) {
+            (_, Attr::Memory(memory)) => memory.volatile,
             // A name does not say everything about an operation, such as an `fcmp`'s predicate.
-            (Opcode::Opaque | Opcode::OneOf, name) if !self.operands.is_empty() => {
-                name != Attr::Name(PACKED_IDS)
-            }
-            _ => self.types.last() == Some(&CHAIN),
+            (Signature::Any | Signature::Choices, _) => !self.operands.is_empty(),
+            (Signature::Entry | Signature::Write | Signature::Effect, _) => true,
+            _ => false,
         };
         if is_unique {
             return None;
@@ -87,7 +87,7 @@ impl<'k, 'a> Key<'k, 'a> {
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write_u64(self.opcode as u64 | u64::from(self.types[0].bits()) << 8);
         for operand in self.operands {
-            hasher.write_u32(operand.node.0);
+            hasher.write_u32(operand.node.number);
         }
         match self.attr {
             Attr::None | Attr::Memory(_) => {}
@@ -97,9 +97,6 @@ impl<'k, 'a> Key<'k, 'a> {
         Some(NonZeroU32::MIN | hasher.finish() as u32)
     }
 }
-
-/// The name of the `one_of` node that is the register of all three work-item ids.
-pub(crate) const PACKED_IDS: &str = "packed_ids";
 
 /// Widens a stored hash, since the table reads both its lowest and its highest bits.
 pub(super) fn spread(hash: NonZeroU32) -> u64 {
@@ -113,16 +110,19 @@ impl<'a> Dag<'a> {
     }
 
     pub(crate) fn with_capacity(arena: &'a Bump, nodes: usize) -> Self {
-        static GRAPHS_MADE: AtomicU64 = AtomicU64::new(0);
+        static GRAPHS_MADE: AtomicU32 = AtomicU32::new(0);
+        let identity = GRAPHS_MADE.fetch_add(1, Ordering::Relaxed);
         let mut dag = Self {
             arena,
             nodes: ArenaVec::with_capacity_in(nodes, arena),
-            links: ArenaVec::with_capacity_in(2 * nodes, arena),
+            uses: ArenaVec::with_capacity_in(2 * nodes, arena),
             table: HashTable::with_capacity_in(nodes / 2, arena),
-            root: NodeId(0).result(0),
+            root: NodeId { number: 0, graph: identity }.result(0),
             generation: 0,
             analysis: None,
-            identity: GRAPHS_MADE.fetch_add(1, Ordering::Relaxed),
+            identity,
+            max_depth: Analysis::DEFAULT_DEPTH,
+            frozen: FxHashSet::default(),
             is_trusted: true,
             source: Source::default(),
         };
@@ -134,7 +134,7 @@ impl<'a> Dag<'a> {
 
     /// The chain that every other starts from.
     pub fn entry(&self) -> Value {
-        NodeId(0).result(0)
+        self.id(0).result(0)
     }
 
     /// The last chain of the block. Whatever it does not reach is dead.
@@ -151,7 +151,17 @@ impl<'a> Dag<'a> {
 
     /// Every node's id, in the order they were made.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
-        (0..self.nodes.len() as u32).map(NodeId)
+        let graph = self.identity;
+        (0..self.nodes.len() as u32).map(move |number| NodeId { number, graph })
+    }
+
+    pub(crate) fn id(&self, index: usize) -> NodeId {
+        NodeId { number: index as u32, graph: self.identity }
+    }
+
+    #[inline]
+    pub(crate) fn owns(&self, id: NodeId) -> bool {
+        id.graph == self.identity
     }
 
     /// The type of a value.
@@ -180,7 +190,7 @@ impl<'a> Dag<'a> {
     }
 
     /// Tells this graph from every other, so that facts remembered of one are not given for another.
-    pub(crate) fn identity(&self) -> u64 {
+    pub(crate) fn identity(&self) -> u32 {
         self.identity
     }
 
@@ -191,23 +201,8 @@ impl<'a> Dag<'a> {
 
     /// Finds or adds a node exactly as given, with no folding, and returns its first result.
     ///
-    /// A node that is found keeps only the flags that both requests promise.
-    #[inline(never)]
+    /// A node that is found keeps only the flags of both requests.
     pub(crate) fn make(
-        &mut self,
-        opcode: Opcode,
-        types: &[Type],
-        operands: &[Value],
-        attr: Attr<'a>,
-        flags: Flags,
-    ) -> Value {
-        self.make_inline(opcode, types, operands, attr, flags)
-    }
-
-    /// The same, for the few kinds of node that large returns make most of. With the lengths of its
-    /// lists known, it has no loops.
-    #[inline(always)]
-    pub(crate) fn make_inline(
         &mut self,
         opcode: Opcode,
         types: &[Type],
@@ -225,16 +220,20 @@ impl<'a> Dag<'a> {
         self.intern(Key { opcode, types, operands, attr, range: Some(self.arena.alloc(range)) }, flags)
     }
 
-    #[inline(always)]
     pub(super) fn intern(&mut self, key: Key<'_, 'a>, flags: Flags) -> Value {
+        debug_assert_eq!(self.check(key.opcode, key.types, key.operands, key.attr), Ok(()));
         let shared = key.hash();
         if let Some(found) = shared.and_then(|hash| self.find(hash, key)) {
             self.keep_flags(found, flags);
+            if let (Attr::Memory(old), Attr::Memory(new)) = (&mut self.nodes[found.index()].attr, key.attr) {
+                old.align_log2 = old.align_log2.max(new.align_log2);
+            }
             return found.result(0);
         }
-        let id = NodeId(self.nodes.len() as u32);
-        for (index, &operand) in key.operands.iter().enumerate() {
-            self.link(operand, id, index);
+        let id = self.id(self.nodes.len());
+        let first_operand = self.uses.len() as u32;
+        for &operand in key.operands {
+            self.add_use(operand, id);
         }
         self.nodes.push(Node {
             opcode: key.opcode,
@@ -248,11 +247,13 @@ impl<'a> Dag<'a> {
             operands: self.copy_of(key.operands),
             range: key.range,
             source: self.source,
+            serial: id.number,
             divergent: self.diverges(flags, key.operands),
             removed: false,
             shared: None,
             uses: [0; 2],
-            first_link: NO_LINK,
+            latest_use: NO_USE,
+            first_operand,
         });
         if let Some(hash) = shared {
             self.share(id, hash);
@@ -261,7 +262,6 @@ impl<'a> Dag<'a> {
     }
 
     /// Most lists are too short to be worth a call of `memcpy`.
-    #[inline(always)]
     fn copy_of<T: Copy>(&self, items: &[T]) -> &'a mut [T] {
         match *items {
             [] => &mut [],
@@ -272,25 +272,30 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn find(&self, hash: NonZeroU32, key: Key<'_, 'a>) -> Option<NodeId> {
         let is_equal = |&id: &NodeId| self[id].shared == Some(hash) && Key::of(&self[id]).equals(&key);
         self.table.find(spread(hash), is_equal).copied()
     }
 
-    #[inline(always)]
     pub(super) fn share(&mut self, id: NodeId, hash: NonZeroU32) {
         self.nodes[id.index()].shared = Some(hash);
         let nodes = &self.nodes;
         self.table.insert_unique(spread(hash), id, |id| nodes[id.index()].shared.map_or(0, spread));
     }
 
-    /// Adds promises that are known to hold.
+    /// Adds flags that are known to hold.
     pub(crate) fn add_flags(&mut self, id: NodeId, flags: Flags) {
         self.nodes[id.index()].flags |= flags;
     }
 
-    /// Drops the node's promises that are not among `flags`.
+    /// Records that an access is better aligned than it says.
+    pub(crate) fn refine_alignment(&mut self, id: NodeId, align_log2: u8) {
+        if let Attr::Memory(memory) = &mut self.nodes[id.index()].attr {
+            memory.align_log2 = memory.align_log2.max(align_log2);
+        }
+    }
+
+    /// Drops the node's poison-generating flags that are not among `flags`.
     pub(crate) fn keep_flags(&mut self, id: NodeId, flags: Flags) {
         let node = &mut self.nodes[id.index()];
         let kept = node.flags & (flags | Flags::VARIES | Flags::UNIFORM);
@@ -300,18 +305,20 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn diverges(&self, flags: Flags, operands: &[Value]) -> bool {
         let inherits = |&operand: &Value| self[operand].divergent && self.ty(operand) != CHAIN;
         flags.contains(Flags::VARIES) || !flags.contains(Flags::UNIFORM) && operands.iter().any(inherits)
     }
 }
 
+/// # Panics
+/// If the id is from another graph.
 impl<'a> Index<NodeId> for Dag<'a> {
     type Output = Node<'a>;
 
     #[inline]
     fn index(&self, id: NodeId) -> &Node<'a> {
+        assert!(self.owns(id), "the id is from another graph");
         &self.nodes[id.index()]
     }
 }

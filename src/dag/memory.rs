@@ -2,14 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Type;
+use super::{Opcode, Type};
 
 /// The address space of private memory.
 pub const PRIVATE: u32 = 5;
-/// Flat pointers may point into private memory, which differs from lane to lane.
 pub(crate) const FLAT: u32 = 0;
 pub(crate) const REGION: u32 = 2;
 pub(crate) const LOCAL: u32 = 3;
+pub(crate) const CONSTANT_32_BIT: u32 = 6;
+
+/// Whether one address may hold another value in each lane. A flat pointer may point into private memory.
+pub(crate) fn is_per_lane(space: u32) -> bool {
+    matches!(space, PRIVATE | FLAT)
+}
 
 /// Why an access exists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +40,16 @@ pub enum Extension {
     Sign,
 }
 
+impl Extension {
+    pub(crate) fn opcode(self) -> Opcode {
+        match self {
+            Self::Any => Opcode::AnyExtend,
+            Self::Zero => Opcode::ZeroExtend,
+            Self::Sign => Opcode::SignExtend,
+        }
+    }
+}
+
 /// What the IR shows about the object that an address lies in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Object {
@@ -48,6 +63,8 @@ pub(crate) enum Object {
     Distinct(u16),
     /// The alloca with this number, whose address is never stored or passed on.
     Hidden(u16),
+    /// The stack slot with this index, which the back end made and the IR cannot reach.
+    Temporary(u16),
 }
 
 impl Object {
@@ -79,6 +96,9 @@ pub struct Memory {
     /// Why the access exists.
     pub origin: Origin,
     pub(crate) object: Object,
+    pub(crate) nontemporal: bool,
+    /// Whether nothing writes what it loads.
+    pub(crate) invariant: bool,
 }
 
 impl Memory {
@@ -93,6 +113,8 @@ impl Memory {
             volatile: false,
             origin: Origin::Ir,
             object: Object::Unknown,
+            nontemporal: false,
+            invariant: false,
         }
     }
 

@@ -2,16 +2,20 @@
 
 use std::fmt;
 
-use super::{Memory, Opcode, PRIVATE, Predicate, Range, Type};
+use super::{Memory, Opcode, Predicate, Range, Type};
 
 /// A node of one [`Dag`](super::Dag). It prints as `t7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId(pub(crate) u32);
+pub struct NodeId {
+    pub(crate) number: u32,
+    /// Tells the ids of one graph from those of another.
+    pub(super) graph: u32,
+}
 
 impl NodeId {
     /// The number after the `t`.
     pub fn index(self) -> usize {
-        self.0 as usize
+        self.number as usize
     }
 
     /// One of this node's results.
@@ -22,7 +26,7 @@ impl NodeId {
 
 impl fmt::Display for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "t{}", self.0)
+        write!(f, "t{}", self.number)
     }
 }
 
@@ -83,10 +87,12 @@ pub enum Attr<'a> {
     Memory(Memory),
     /// The name of an operation that has no opcode of its own.
     Name(&'a str),
+    /// The operation that a node stands for.
+    Operation(Opcode),
 }
 
 bitflags::bitflags! {
-    /// Promises about a node. A result that breaks one is poison.
+    /// LLVM's `SDNodeFlags`, and divergence. A result that breaks a flag such as `NUW` is poison.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u8 {
         /// No unsigned wrap.
@@ -126,13 +132,17 @@ pub struct Node<'a> {
     /// What the IR promises about the first result. LLVM reads it on loads alone.
     pub(crate) range: Option<&'a Range>,
     pub(crate) source: Source,
+    /// The number that it got when it was made, which a compacted copy keeps.
+    pub(crate) serial: u32,
     pub(crate) divergent: bool,
     pub(super) removed: bool,
     /// Its hash, while it is in the table of shared nodes.
     pub(super) shared: Option<std::num::NonZeroU32>,
     /// How often the first result is used, and how often the others are.
     pub(super) uses: [u32; 2],
-    pub(super) first_link: u32,
+    /// The latest use of any of its results, and the place of its own first operand, among the graph's uses.
+    pub(super) latest_use: u32,
+    pub(super) first_operand: u32,
 }
 
 impl<'a> Node<'a> {
@@ -141,7 +151,7 @@ impl<'a> Node<'a> {
         self.opcode
     }
 
-    /// Its promises.
+    /// Its flags.
     pub fn flags(&self) -> Flags {
         self.flags
     }
@@ -172,11 +182,6 @@ impl<'a> Node<'a> {
     /// The address of a load or a store.
     pub fn address(&self) -> Option<Value> {
         self.memory().and(self.operands.last().copied())
-    }
-
-    /// Whether it is a load or a store of private memory that is still in the graph.
-    pub(crate) fn is_private_access(&self) -> bool {
-        self.memory().is_some_and(|memory| memory.space == PRIVATE) && !self.removed
     }
 
     pub(crate) fn is_removed(&self) -> bool {

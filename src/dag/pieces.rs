@@ -38,6 +38,14 @@ impl Dag<'_> {
         if self.ty(value) == ty { value } else { self.unary(Opcode::Bitcast, ty, value) }
     }
 
+    /// The low bits of a value as `ty`, by way of a truncation if that is narrower.
+    pub(crate) fn low_bits(&mut self, value: Value, ty: Type) -> Value {
+        let is_narrower = ty.bits() < self.ty(value).bits();
+        let value =
+            if is_narrower { self.unary(Opcode::Truncate, Type::int(ty.bits()), value) } else { value };
+        self.bitcast(value, ty)
+    }
+
     /// The bits of `whole` from `start` up, as `ty`, taken from wherever they were made.
     pub(crate) fn slice(&mut self, whole: Value, start: u32, ty: Type) -> Value {
         let (mut whole, mut start) = (whole, start);
@@ -61,7 +69,7 @@ impl Dag<'_> {
             (Opcode::BuildVector | Opcode::ConcatVectors | Opcode::Join | Opcode::BuildPair, _) => {
                 self.slice_across(whole, start, ty)
             }
-            _ => self.make_inline(Opcode::Slice, &[ty], &[whole], Attr::Int(start.into()), Flags::empty()),
+            _ => self.make(Opcode::Slice, &[ty], &[whole], Attr::Int(start.into()), Flags::empty()),
         }
     }
 

@@ -45,12 +45,12 @@ pub struct Analysis {
     best: Option<Box<Walk>>,
     max_depth: u8,
     /// The identity, the generation and the size of the graph that the memos describe.
-    graph: (u64, u32, u32),
+    graph: (u32, u32, u32),
     /// The latest question and where its answer is, as sign bits are often wanted after known bits.
     latest: Option<(Value, u8, Place)>,
 }
 
-const NO_GRAPH: (u64, u32, u32) = (u64::MAX, 0, 0);
+const NO_GRAPH: (u32, u32, u32) = (u32::MAX, u32::MAX, 0);
 
 /// LLVM's memo is dropped when, besides their own entries, it holds this many answers for each node.
 const MOST_ANSWERS_PER_NODE: usize = 2;
@@ -106,6 +106,10 @@ impl Analysis {
         self.sign_bits_at(dag, value, 0)
     }
 
+    pub(crate) fn max_depth(&self) -> u32 {
+        self.max_depth.into()
+    }
+
     /// Forgets all facts but the assumptions.
     pub(crate) fn reset(&mut self) {
         self.graph = NO_GRAPH;
@@ -137,11 +141,7 @@ impl Analysis {
         }
     }
 
-    /// LLVM's `isGuaranteedNotToBeUndefOrPoison`.
-    pub(crate) fn is_never_poison(&mut self, dag: &Dag, value: Value) -> bool {
-        self.is_never_poison_at(dag, value, 0)
-    }
-
+    /// LLVM's `isGuaranteedNotToBeUndefOrPoison(value, depth)`.
     pub(crate) fn is_never_poison_at(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
         self.latest = None;
@@ -173,7 +173,7 @@ impl Analysis {
     }
 
     #[inline(never)]
-    fn catch_up(&mut self, graph: (u64, u32, u32)) {
+    fn catch_up(&mut self, graph: (u32, u32, u32)) {
         let (is_stale, nodes) = ((self.graph.0, self.graph.1) != (graph.0, graph.1), graph.2 as usize);
         if is_stale {
             self.llvm.memo.clear();
@@ -190,6 +190,7 @@ impl Analysis {
 
     #[inline(always)]
     fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> Place {
+        assert!(dag.owns(value.node), "{value} is from another graph");
         self.follow(dag);
         let remaining = u32::from(self.max_depth).saturating_sub(depth) as u8;
         match self.latest {

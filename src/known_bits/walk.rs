@@ -85,7 +85,7 @@ impl Walk {
             let found = self.memo.find(user, UNLIMITED);
             let reads_operands = found.is_none()
                 && user.result == 0
-                && !matches!(dag[user].opcode, Opcode::Load | Opcode::Opaque);
+                && !matches!(dag[user].opcode, Opcode::Load | Opcode::Opaque | Opcode::OpaqueRead);
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {
@@ -197,8 +197,9 @@ impl Visit<'_, '_> {
         place
     }
 
-    /// Less depth cannot know less than nothing. So a node of which nothing is known needs no depth,
-    /// and its users count theirs from there.
+    /// The least depth at which this answer can be reused. A shallower query knows no more than a
+    /// deeper one, so "nothing is known" holds at every depth: `add(x, y)` of two registers needs a
+    /// depth of 0, not 2, and its users count theirs from there.
     #[inline(always)]
     fn reach_of<W: Word>(&self, facts: &Facts<Known<W>>) -> Reach {
         let Reach { need, is_erratic } = self.reach;

@@ -2,15 +2,11 @@
 
 use smallvec::smallvec;
 
-use super::arguments::STACK_ALIGN;
+use super::STACK_ALIGN;
 use super::builder::{Builder, Parts};
-use crate::dag::{Attr, FLAT, Flags, I1, I32, I64, LOCAL, Opcode, PRIVATE, Predicate, REGION, Type, Value};
+use crate::dag::{Attr, CONSTANT_32_BIT, FLAT, Flags, I1, I32, I64, Opcode, PRIVATE, Predicate, Type, Value};
 use crate::input::ir::{self, Instruction, Operand};
-
-/// In these spaces a pointer is an offset into a segment, and null is all ones.
-fn is_segment(space: u32) -> bool {
-    matches!(space, REGION | LOCAL | PRIVATE)
-}
+use crate::target::{Feature, is_segment};
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn element_pointer(&mut self, instruction: &Instruction<'a>, source: ir::Type<'a>) -> Value {
@@ -33,7 +29,7 @@ impl<'a> Builder<'_, 'a> {
                     continue;
                 }
                 Some(_) => {
-                    self.function.note(
+                    self.function.frame.note(
                         instruction.line,
                         "a getelementptr with a variable struct index is not valid IR",
                     );
@@ -41,7 +37,7 @@ impl<'a> Builder<'_, 'a> {
                 }
             };
             indexed = Some(element);
-            let index = self.resize(index, ty, Opcode::SignExtend);
+            let index = self.dag.resize(index, ty, Opcode::SignExtend);
             address = self.add_scaled(address, index, layout.extent(element).size, instruction.flags);
         }
         address
@@ -58,23 +54,23 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    fn add_constant(&mut self, address: Value, offset: u64, promises: ir::Flags) -> Value {
+    fn add_constant(&mut self, address: Value, offset: u64, wrapping: ir::Flags) -> Value {
         let ty = self.dag.ty(address);
         let is_forward = offset >> (ty.lane_bits().min(64) - 1) & 1 == 0;
         let cannot_wrap =
-            promises.contains(ir::Flags::NUW) || is_forward && promises.contains(ir::Flags::NUSW);
+            wrapping.contains(ir::Flags::NUW) || is_forward && wrapping.contains(ir::Flags::NUSW);
         let offset = self.dag.constant(offset, ty);
         self.dag.binary(Opcode::Add, address, offset, if cannot_wrap { Flags::NUW } else { Flags::empty() })
     }
 
-    fn add_scaled(&mut self, address: Value, index: Value, stride: u64, promises: ir::Flags) -> Value {
+    fn add_scaled(&mut self, address: Value, index: Value, stride: u64, wrapping: ir::Flags) -> Value {
         let ty = self.dag.ty(address);
         if let Some(index) = self.dag.as_splat(index) {
-            return self.add_constant(address, index.wrapping_mul(stride), promises);
+            return self.add_constant(address, index.wrapping_mul(stride), wrapping);
         }
         let mut flags = Flags::empty();
-        flags.set(Flags::NUW, promises.contains(ir::Flags::NUW));
-        flags.set(Flags::NSW, promises.contains(ir::Flags::NUSW));
+        flags.set(Flags::NUW, wrapping.contains(ir::Flags::NUW));
+        flags.set(Flags::NSW, wrapping.contains(ir::Flags::NUSW));
         let scaled = match stride & ty.mask() {
             1 => index,
             stride if stride.is_power_of_two() => {
@@ -103,12 +99,29 @@ impl<'a> Builder<'_, 'a> {
         if self.dag.as_constant(pointer) == Some(null(from) & old.mask()) {
             return self.dag.constant(null(to), new);
         }
-        let cast = if from == FLAT && is_segment(to) && old.lane_bits() == 64 {
-            self.resize(pointer, new, Opcode::ZeroExtend)
+        // Such a flat pointer is the lane's place in all of scratch, and not an offset in an aperture.
+        let is_rebased =
+            [from, to].contains(&PRIVATE) && self.function.settings.target.has(Feature::GLOBAL_SCRATCH);
+        let cast = if is_rebased && to == PRIVATE && (old, new) == (I64, I32) {
+            let (low, base) = (
+                self.dag.resize(pointer, I32, Opcode::ZeroExtend),
+                self.hardware_register("flat_scratch_base", I32),
+            );
+            self.dag.binary(Opcode::Sub, low, base, Flags::empty())
+        } else if is_rebased && (old, new) == (I32, I64) {
+            let (wide, base) = (
+                self.dag.resize(pointer, I64, Opcode::ZeroExtend),
+                self.hardware_register("flat_scratch_base", I64),
+            );
+            self.dag.add(wide, base)
+        } else if from == FLAT && is_segment(to) && old.lane_bits() == 64 {
+            self.dag.resize(pointer, new, Opcode::ZeroExtend)
         } else if to == FLAT && is_segment(from) && (old, new) == (I32, I64) {
-            let name = Attr::Name(if from == PRIVATE { "private_base" } else { "shared_base" });
-            let aperture = self.dag.make(Opcode::Opaque, &[I32], &[], name, Flags::empty());
+            let aperture =
+                self.hardware_register(if from == PRIVATE { "private_base" } else { "shared_base" }, I32);
             self.dag.get(Opcode::BuildPair, new, &[pointer, aperture], Attr::None, Flags::empty())
+        } else if [from, to].contains(&CONSTANT_32_BIT) && old.lane_bits().max(new.lane_bits()) == 64 {
+            return self.dag.resize(pointer, new, Opcode::ZeroExtend);
         } else if old == new && !is_segment(from) && !is_segment(to) {
             return pointer;
         } else {
@@ -130,15 +143,25 @@ impl<'a> Builder<'_, 'a> {
         self.dag.select(is_valid, cast, new_null)
     }
 
-    /// The stack pointer, moved. LLVM knows nothing of its bits, but MUBUF takes it as a scalar base.
+    fn hardware_register(&mut self, name: &'static str, ty: Type) -> Value {
+        self.dag.make(Opcode::Opaque, &[ty], &[], Attr::Name(name), Flags::empty())
+    }
+
+    /// The stack pointer as it is after the last effect.
+    pub(super) fn stack_pointer(&mut self) -> Value {
+        self.dag.make(Opcode::StackPointer, &[I32], &[self.chain], Attr::None, Flags::empty())
+    }
+
+    /// The stack pointer before it moves, rounded up if need be. It counts the bytes of a whole wave.
     pub(super) fn dynamic_alloca(&mut self, instruction: &Instruction<'a>, align: u64) -> Parts {
-        let address = self.effect("dynamic_stackalloc", instruction.ty, instruction.operands, Flags::UNIFORM);
-        if align > STACK_ALIGN
-            || self.function.settings.target.uses_flat_scratch()
-            || self.ty(instruction.ty) != I32
-        {
-            return address;
+        self.effect("dynamic_stackalloc", ir::Type::Void, instruction.operands, Flags::empty());
+        let mut address = self.stack_pointer();
+        if align > STACK_ALIGN {
+            let below = align * u64::from(self.function.settings.target.wave_size()) - 1;
+            let (above, mask) =
+                (self.dag.offset(address, below, Flags::empty()), self.dag.constant(!below, I32));
+            address = self.dag.binary(Opcode::And, above, mask, Flags::empty());
         }
-        smallvec![self.dag.assert_zext(address[0], 31)]
+        smallvec![self.dag.resize(address, self.ty(instruction.ty), Opcode::ZeroExtend)]
     }
 }

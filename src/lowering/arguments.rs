@@ -1,19 +1,12 @@
 //! Incoming arguments, with what the ABI and the IR say about each.
 
 use super::builder::{Builder, Parts};
-use super::convention::Assigner;
+use super::convention::{self, Assigner};
+use super::stack::align_at;
 use super::types::{leaf_count, leaves};
 use super::{Assertion, Failure, Lowering, Role};
 use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Reg, Type, Value};
 use crate::input::ir::{Convention, Passing, ValueAttributes};
-
-/// The stack pointer is aligned to this many bytes.
-pub(super) const STACK_ALIGN: u64 = 16;
-
-/// The alignment of a place in the argument area.
-pub(super) fn align_at(offset: u64) -> u64 {
-    1 << (offset | STACK_ALIGN).trailing_zeros()
-}
 
 /// What `zeroext` or `signext` says about the register of a narrow integer.
 pub(super) fn extension(ty: Type, attributes: &ValueAttributes) -> Assertion {
@@ -56,6 +49,7 @@ impl Lowering<'_> {
     pub(super) fn has_stack_arguments(&self) -> bool {
         let mut assigner = Assigner::new(self.function.convention);
         let is_callable = assigner.is_limited();
+        assigner.take_registers(self.is_demoted.into(), false);
         is_callable
             && self.function.parameters.iter().any(|parameter| {
                 leaf_count(parameter.ty) > 64
@@ -83,12 +77,12 @@ impl<'a> Builder<'_, 'a> {
             let frame = &mut self.function.frame;
             frame.parameter_starts.push(Reg(frame.registers.len() as u32));
             self.function.check_type(parameter.ty, function.line)?;
-            if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.is_limited()) {
+            if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.copies_by_value()) {
                 let extent = layout.extent(ty);
                 let offset = assigner.take_stack(extent.size, attributes.align.unwrap_or(extent.align));
-                let slot = self.function.new_slot(extent.size, align_at(offset), true);
-                let address = self.frame_index(slot);
-                let address = self.resize(address, self.ty(parameter.ty), Opcode::ZeroExtend);
+                let slot = self.function.frame.stack.add_fixed(extent.size, offset);
+                let address = self.dag.frame_index(slot);
+                let address = self.dag.resize(address, self.ty(parameter.ty), Opcode::ZeroExtend);
                 self.define(index, &[address]);
                 continue;
             }
@@ -104,7 +98,7 @@ impl<'a> Builder<'_, 'a> {
                 parts.push(if in_registers == count {
                     self.receive(leaf.ty, fact, attributes, Role::Argument, diverges)
                 } else {
-                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner, attributes.range)
+                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner, attributes)
                 });
             }
             self.define(index, &parts);
@@ -115,6 +109,11 @@ impl<'a> Builder<'_, 'a> {
                 self.function.records[reg.0 as usize] = false;
             }
         }
+        self.function.argument_bytes = assigner.stack_bytes();
+        // Whatever the function then writes, the stack arguments have been read.
+        let parked = Some(self.chain).filter(|&chain| chain != self.dag.entry());
+        self.pending_loads.extend(parked);
+        self.after_loads();
         Ok(())
     }
 
@@ -127,14 +126,21 @@ impl<'a> Builder<'_, 'a> {
         role: fn(Option<Range>) -> Role,
         diverges: bool,
     ) -> Value {
-        if ty == I64 && self.function.function.convention != Convention::Kernel {
+        let is_whole =
+            self.function.function.convention == Convention::Kernel && role(None) == Role::Argument(None);
+        if ty.is_vector() && !is_whole {
+            let parts = convention::parts(&self.function.settings.target, ty);
+            let pieces: Parts = parts.map(|part| self.receive_part(part.ty, role, diverges)).collect();
+            return self.assemble(&pieces, ty, attributes);
+        }
+        if ty == I64 && !is_whole {
             let [low, high] = attributes.range.map_or([None; 2], |&range| halved_range(range));
             let low = ValueAttributes { range: low.as_ref(), ..*attributes };
             let high = ValueAttributes { range: high.as_ref(), ..Default::default() };
             let halves = [low, high].map(|half| self.receive(I32, fact, &half, role, diverges));
             return self.dag.get(Opcode::BuildPair, ty, &halves, Attr::None, Flags::empty());
         }
-        // A narrow integer fills a register, unless that would lose the range that the IR promises.
+        // A narrow integer fills a register, unless that would lose the range that the IR states.
         let is_widened =
             ty.is_word() && ty.bits() < 32 && (fact != Assertion::None || attributes.range.is_none());
         let reg = self.input(if is_widened { I32 } else { ty }, role(fact.range()));
@@ -147,7 +153,12 @@ impl<'a> Builder<'_, 'a> {
             value = self.dag.with_range(value, range);
         }
         let value = fact.apply(&mut self.dag, value);
-        self.resize(value, ty, Opcode::AnyExtend)
+        self.dag.resize(value, ty, Opcode::AnyExtend)
+    }
+
+    fn receive_part(&mut self, ty: Type, role: fn(Option<Range>) -> Role, diverges: bool) -> Value {
+        let reg = self.input(ty, role(None));
+        self.read_register(self.chain, reg, diverges)
     }
 
     fn receive_partly_on_stack(
@@ -155,46 +166,58 @@ impl<'a> Builder<'_, 'a> {
         ty: Type,
         in_registers: u32,
         assigner: &mut Assigner,
-        range: Option<&Range>,
+        attributes: &ValueAttributes,
     ) -> Value {
-        let attributes = ValueAttributes::default();
+        self.doubt_narrow_lanes(ty);
+        let parts = convention::parts(&self.function.settings.target, ty);
         let mut pieces = Parts::new();
-        for (index, (_, piece)) in (0..).zip(self.register_pieces(ty)) {
-            pieces.push(if index < in_registers {
-                self.receive(piece, Assertion::None, &attributes, Role::Argument, true)
-            } else {
-                let align = align_at(assigner.take_stack(4, 4));
-                let slot = self.function.new_slot(4, align, true);
-                let address = self.frame_index(slot);
-                let memory =
-                    Memory { origin: Origin::Frame, ..Memory::new(self.stack_type(piece), PRIVATE, align) };
-                let loaded = self.dag.load(self.dag.entry(), address, memory.ty, memory);
-                self.resize(loaded, piece, Opcode::AnyExtend)
+        for (index, part) in (0..).zip(parts) {
+            // The lanes of a vector are put together as they arrive, and narrowed afterwards.
+            let is_wide_lane = ty.is_vector() && ty.is_int() && ty.lane_bits() < 16;
+            let wanted = if is_wide_lane { part.on_stack } else { part.ty };
+            pieces.push(match index < in_registers {
+                true => self.receive_part(wanted, Role::Argument, true),
+                false => {
+                    let loaded = self.load_argument(part.on_stack, assigner.take_stack(4, 4));
+                    self.dag.low_bits(loaded, wanted)
+                }
             });
         }
-        let value = self.dag.join(&pieces, ty);
-        // On the load itself, the range would be known to LLVM's precision too.
-        range.filter(|_| ty.is_int()).map_or(value, |&range| {
+        self.assemble(&pieces, ty, attributes)
+    }
+
+    pub(super) fn doubt_narrow_lanes(&mut self, ty: Type) {
+        if ty.is_vector() && ty.lane_bits() < 32 && self.function.settings.target.has_16_bit_instructions() {
+            let text = "LLVM may narrow or merge the narrow lanes of a stack argument in other ways";
+            self.function.frame.note(self.dag.source.line, text);
+        }
+    }
+
+    fn load_argument(&mut self, ty: Type, offset: u64) -> Value {
+        let slot = self.function.frame.stack.add_fixed(ty.bytes().into(), offset);
+        let address = self.dag.frame_index(slot);
+        let memory = Memory { origin: Origin::Frame, ..Memory::new(ty, PRIVATE, align_at(offset)) };
+        let loaded = self.dag.load(self.dag.entry(), address, ty, memory);
+        self.pending_loads.push(loaded.node.result(1));
+        loaded
+    }
+
+    fn assemble(&mut self, pieces: &[Value], ty: Type, attributes: &ValueAttributes) -> Value {
+        let lane = self.dag.ty(pieces[0]);
+        let wide = if lane.bits() > ty.lane_bits() && !lane.is_vector() && ty.is_vector() {
+            ty.with_element(lane)
+        } else {
+            ty
+        };
+        let joined = match ty {
+            I64 => self.dag.get(Opcode::BuildPair, ty, pieces, Attr::None, Flags::empty()),
+            _ => self.dag.join(pieces, wide),
+        };
+        let value = self.dag.resize(joined, ty, Opcode::AnyExtend);
+        // On a load itself, the range would be known to LLVM's precision too.
+        attributes.range.filter(|_| ty.is_int()).map_or(value, |&range| {
             let copy = self.dag.make(Opcode::OneOf, &[ty], &[value], Attr::Name("argument"), Flags::empty());
             self.dag.with_range(copy, range)
         })
-    }
-
-    /// The bits of a value that each of its argument registers holds, as a start and a type.
-    pub(super) fn register_pieces(&self, ty: Type) -> impl Iterator<Item = (u32, Type)> + use<> {
-        let is_packed = self.function.settings.target.registers_for(ty) < ty.lanes();
-        let group = if is_packed { ty.bits() } else { ty.lane_bits() };
-        (0..ty.bits() / group).flat_map(move |index| {
-            (0..group).step_by(32).map(move |bit| (index * group + bit, Type::int((group - bit).min(32))))
-        })
-    }
-
-    /// The type in which a piece of an argument lies on the stack.
-    pub(super) fn stack_type(&self, piece: Type) -> Type {
-        match piece.bits() {
-            1 => piece,
-            ..=16 if self.function.settings.target.has_16_bit_instructions() => Type::int(16),
-            _ => I32,
-        }
     }
 }

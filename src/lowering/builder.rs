@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::flow;
-use super::plan::value_index;
-use super::types::{leaf_count, leaves, value_type};
+use super::types::{leaf_count, value_type};
+use super::usage::value_index;
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I32, NodeId, Opcode, Reg, Slot, Source, Type, Value};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Source, Type, Value};
 use crate::input::ir::{self, Constant, Detail, Instruction, Operand};
 use crate::support::limits::VALUE_BYTES;
 
@@ -23,7 +23,8 @@ pub(super) struct Builder<'l, 'a> {
     pub pending_loads: Vec<Value>,
     /// The chains of register writes, which only the terminator must follow.
     exports: Vec<Value>,
-    pub below_a_freeze: rustc_hash::FxHashSet<NodeId>,
+    /// The index of the instruction that is being lowered.
+    pub position: usize,
 }
 
 impl<'l, 'a> Builder<'l, 'a> {
@@ -37,11 +38,10 @@ impl<'l, 'a> Builder<'l, 'a> {
             }
             _ => 2,
         };
-        let size: usize = flow::instructions(&function.body, block)
-            .filter(|&(index, _)| function.needed[index])
-            .map(|(_, instruction)| nodes(instruction))
-            .sum();
-        let dag = Dag::with_capacity(function.arena, 16 + size);
+        let size: usize =
+            flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
+        let mut dag = Dag::with_capacity(function.arena, 16 + size);
+        dag.max_depth = function.analysis.max_depth();
         Self {
             function,
             chain: dag.entry(),
@@ -49,7 +49,7 @@ impl<'l, 'a> Builder<'l, 'a> {
             block,
             pending_loads: Vec::new(),
             exports: Vec::new(),
-            below_a_freeze: Default::default(),
+            position: 0,
         }
     }
 
@@ -61,9 +61,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         }
         let mut phis = Vec::new();
         for (index, instruction) in flow::instructions(&body, self.block) {
-            if !self.function.needed[index] {
-                continue;
-            }
+            self.position = index;
             self.dag.source = Source { line: instruction.line, order: self.dag.source.order + 1 };
             self.function.check_type(instruction.ty, instruction.line)?;
             for operand in instruction.operands {
@@ -77,7 +75,6 @@ impl<'l, 'a> Builder<'l, 'a> {
                 _ => {
                     let parts = self.instruction(instruction)?;
                     self.define(local, &parts);
-                    self.keep_for_skipped_users(local, instruction, &parts);
                 }
             }
         }
@@ -103,22 +100,6 @@ impl<'l, 'a> Builder<'l, 'a> {
         }
     }
 
-    /// Whether a local is an instruction of this block that was not lowered.
-    fn is_skipped(&self, local: usize) -> bool {
-        let index = local.checked_sub(self.function.body.parameter_names.len());
-        self.function.usages[local].block == self.block
-            && index.is_some_and(|index| !self.function.needed[index])
-    }
-
-    /// A load whose users are not lowered must still keep stores from merging across it.
-    fn keep_for_skipped_users(&mut self, local: usize, instruction: &Instruction, parts: &[Value]) {
-        if instruction.opcode == ir::Opcode::Load && self.function.usages[local].has_skipped_user {
-            let user = self.dag.make(Opcode::Opaque, &[I32], parts, Attr::Name("users"), Flags::empty());
-            let reg = self.input(I32, Role::Export);
-            self.export(reg, user);
-        }
-    }
-
     pub fn export(&mut self, reg: Reg, value: Value) {
         let copy = self.dag.copy_to_reg(self.dag.entry(), reg, value);
         self.exports.push(copy);
@@ -130,20 +111,9 @@ impl<'l, 'a> Builder<'l, 'a> {
         if self.function.locals[local].lowered_in != self.block + 1 {
             let first_part = self.function.parts.len() as u32;
             if let Some(slot) = self.function.locals[local].slot {
-                let address = self.frame_index(slot);
-                let address = self.resize(address, self.ty(ty), Opcode::ZeroExtend);
+                let address = self.dag.frame_index(slot);
+                let address = self.dag.resize(address, self.ty(ty), Opcode::ZeroExtend);
                 self.function.parts.push(address);
-            } else if self.is_skipped(local) {
-                for leaf in leaves(&self.function.module.layout, ty) {
-                    let unknown = self.dag.make(
-                        Opcode::Opaque,
-                        &[leaf.ty],
-                        &[],
-                        Attr::Int(self.function.parts.len() as u64),
-                        Flags::VARIES,
-                    );
-                    self.function.parts.push(unknown);
-                }
             } else {
                 let (first, diverges) = (self.function.registers_of(local), self.function.diverges(local));
                 for reg in (first.0..).take(count) {
@@ -189,19 +159,15 @@ impl<'l, 'a> Builder<'l, 'a> {
         self.dag.make(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), flags)
     }
 
-    pub fn frame_index(&mut self, slot: Slot) -> Value {
-        self.dag.make(Opcode::FrameIndex, &[I32], &[], Attr::Slot(slot), Flags::empty())
-    }
-
-    /// An integer truncated, or widened with `extension`, to `ty`.
-    pub fn resize(&mut self, value: Value, ty: Type, extension: Opcode) -> Value {
-        match self.dag.ty(value).lane_bits().cmp(&ty.lane_bits()) {
-            std::cmp::Ordering::Less => {
-                self.restored(extension, value, ty).unwrap_or_else(|| self.dag.unary(extension, ty, value))
-            }
-            std::cmp::Ordering::Equal => value,
-            std::cmp::Ordering::Greater => self.dag.unary(Opcode::Truncate, ty, value),
+    /// The members of an aggregate as the results of one node, which hides them until it is combined.
+    /// That decides the order in which LLVM visits, and so merges, their stores.
+    pub fn members(&mut self, parts: Parts) -> Parts {
+        if parts.len() < 2 {
+            return parts;
         }
+        let types: Vec<_> = parts.iter().map(|&part| self.dag.ty(part)).collect();
+        let node = self.dag.make(Opcode::MergeValues, &types, &parts, Attr::None, Flags::empty()).node;
+        (0..parts.len() as u32).map(|result| node.result(result)).collect()
     }
 
     /// The chain that an effect must follow.

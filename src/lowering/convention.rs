@@ -1,8 +1,9 @@
 //! The calling conventions: where arguments go, and when a return does not fit in registers.
 
 use super::types::leaves;
+use crate::dag::{I16, I32, Type};
 use crate::input::ir::{self, Convention, DataLayout, Function};
-use crate::target::Subtarget;
+use crate::target::{Requests, Subtarget};
 
 /// The largest work group, and the default bound.
 const MOST_WORK_ITEMS: u32 = 1024;
@@ -41,14 +42,51 @@ pub(super) fn is_demoted(
         return true;
     }
     let needed: u32 = leaves(layout, result).iter().map(|leaf| target.registers_for(leaf.ty)).sum();
-    let usable = || {
-        let min_waves = numbers(function, "amdgpu-waves-per-eu").next().unwrap_or(1);
-        let budget = target.usable_vgprs(max_work_group_size(function), min_waves);
-        numbers(function, "amdgpu-num-vgpr")
-            .find(|&asked| asked > 0)
-            .map_or(budget, |asked| asked.min(budget))
+    let mut waves = numbers(function, "amdgpu-waves-per-eu");
+    let requests = Requests {
+        most_work_items: max_work_group_size(function),
+        waves: [waves.next(), waves.next()],
+        vgprs: numbers(function, "amdgpu-num-vgpr").next(),
     };
-    needed > registers || needed > 16 && needed > usable()
+    needed > registers.min(target.usable_vgprs(requests))
+}
+
+/// One register of a value that is passed or returned.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Part {
+    /// The bits of the value that it holds.
+    pub start: u32,
+    pub ty: Type,
+    /// Its type if it has to go on the stack.
+    pub on_stack: Type,
+}
+
+/// How a value is cut into registers: a lane, two 16-bit lanes or 32 bits to each.
+pub(super) fn parts(target: &Subtarget, ty: Type) -> impl Iterator<Item = Part> + use<> {
+    let has_halves = target.has_16_bit_instructions();
+    let is_packed = ty.is_vector() && ty.lane_bits() == 16 && has_halves;
+    let group = if is_packed { ty.bits() } else { ty.lane_bits() };
+    let starts = (0..ty.bits())
+        .step_by(group as usize)
+        .flat_map(move |first| (0..group).step_by(32).map(move |bit| (first, bit)));
+    starts.map(move |(first, bit)| {
+        let bits = (group - bit).min(32);
+        let piece = match ty.element() {
+            lane if lane.bits() == bits => lane,
+            lane if is_packed => lane.vector(2),
+            _ => Type::int(bits),
+        };
+        let on_stack = match bits {
+            _ if is_packed => I32,
+            32 => piece,
+            _ if group > 16 => I32,
+            1 if !ty.is_vector() => piece,
+            16 if has_halves => piece,
+            _ if has_halves => I16,
+            _ => I32,
+        };
+        Part { start: first + bit, ty: piece, on_stack }
+    })
 }
 
 /// Hands out argument registers, and then stack space, in order.
@@ -56,6 +94,8 @@ pub(super) fn is_demoted(
 pub(super) struct Assigner {
     scalar_registers: u32,
     vector_registers: u32,
+    /// In `amdgpu_gfx`, an `inreg` argument never takes a vector register.
+    pub is_gfx: bool,
     stack_bytes: u64,
 }
 
@@ -67,7 +107,13 @@ impl Assigner {
             Convention::C | Convention::Other => (30, 31),
             _ => (u32::MAX, u32::MAX),
         };
-        Self { scalar_registers, vector_registers, stack_bytes: 0 }
+        let is_gfx = matches!(convention, Convention::Gfx | Convention::WholeWave);
+        Self { scalar_registers, vector_registers, is_gfx, stack_bytes: 0 }
+    }
+
+    /// As LLVM assigns arguments when it decides on a tail call: it forgets the work-item ids.
+    pub fn for_tail_call(convention: Convention) -> Self {
+        Self { vector_registers: 32, ..Self::new(convention) }
     }
 
     /// Whether arguments can run out of registers, which those of entry points cannot.
@@ -75,13 +121,22 @@ impl Assigner {
         self.vector_registers <= 32
     }
 
+    /// Whether a `byval` argument is a copy on the stack, and not just a pointer.
+    pub fn copies_by_value(&self) -> bool {
+        self.is_limited() && !self.is_gfx
+    }
+
     /// How many of a value's `count` parts get a register. The rest go on the stack.
     pub fn take_registers(&mut self, count: u32, inreg: bool) -> u32 {
         let scalar = if inreg { count.min(self.scalar_registers) } else { 0 };
-        let vector = (count - scalar).min(self.vector_registers);
+        let vector = if inreg && self.is_gfx { 0 } else { (count - scalar).min(self.vector_registers) };
         self.scalar_registers -= scalar;
         self.vector_registers -= vector;
         scalar + vector
+    }
+
+    pub fn stack_bytes(&self) -> u64 {
+        self.stack_bytes
     }
 
     /// The offset of the next stack argument.

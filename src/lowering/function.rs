@@ -4,11 +4,9 @@ use bumpalo::Bump;
 
 use super::builder::Builder;
 use super::flow;
-use super::plan::{self, Usage};
 use super::types::{leaf_count, leaves};
-use super::{
-    Assertion, Block, Failure, Frame, Note, Register, Role, SretPolicy, StackObject, convention, uniformity,
-};
+use super::usage::{self, Usage};
+use super::{Assertion, Block, Failure, Frame, Register, Role, SretPolicy, Stack, convention, uniformity};
 use crate::Error;
 use crate::dag::{Reg, Slot, Value};
 use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode};
@@ -21,6 +19,8 @@ use crate::target::Subtarget;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings<'a> {
     pub target: Subtarget,
+    /// Whether the linker places exported LDS variables, as it does on no HSA or PAL system.
+    pub links_lds: bool,
     pub opt_level: u8,
     pub sret: &'a SretPolicy,
     pub sret_fact: Option<Assertion>,
@@ -56,10 +56,8 @@ pub(crate) struct Lowering<'a> {
     pub(super) parts: Vec<Value>,
     /// What each return may assert about the hidden pointer.
     pub(super) return_assertion: Assertion,
-    /// For each local, whether the caller wants what is known of it.
-    matters: Vec<bool>,
-    /// For each instruction of the blocks so far, whether to lower it.
-    pub(super) needed: Vec<bool>,
+    /// The bytes of the stack that the arguments take.
+    pub(super) argument_bytes: u64,
     /// For each register, whether the live-out table is to get its facts.
     pub(super) records: Vec<bool>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
@@ -77,6 +75,7 @@ impl<'a> Lowering<'a> {
         arena: &'a Bump,
     ) -> Self {
         let (layout, target) = (&module.layout, &settings.target);
+        let cfg = flow::cfg(&body);
         Self {
             module,
             function,
@@ -90,67 +89,34 @@ impl<'a> Lowering<'a> {
                 function.convention,
                 function.result,
             ),
-            cfg: flow::cfg(&body),
-            usages: Vec::new(),
+            usages: usage::usages(&body, &cfg),
+            cfg,
             divergent: Vec::new(),
             locals: Vec::new(),
             parts: Vec::new(),
             return_assertion: Assertion::None,
-            matters: Vec::new(),
-            needed: Vec::new(),
+            argument_bytes: 0,
             records: Vec::new(),
             analysis,
-            frame: Frame::default(),
+            frame: Frame { stack: Stack::new(target.stack_high_zeros()), ..Frame::default() },
         }
     }
 
-    /// The blocks to lower, in order: all that are reachable, or those that can affect an access.
-    pub fn plan(&mut self, all_blocks: bool) -> Vec<u32> {
-        let body = &self.body;
-        let accesses: Vec<_> = (0..body.instructions.len())
-            .filter(|&index| plan::may_access(self.module, &body.instructions[index], self.is_demoted))
-            .collect();
-        if !all_blocks && accesses.is_empty() && !self.is_demoted && !self.has_stack_arguments() {
-            return Vec::new();
-        }
-        self.usages = plan::usages(body, &self.cfg);
-        self.locals = vec![Local::default(); self.usages.len()];
-        self.matters = if all_blocks {
-            vec![true; self.usages.len()]
-        } else {
-            plan::address_slice(self.module, body, &accesses)
-        };
-        self.needed = vec![all_blocks; body.instructions.len()];
-        let matters = &self.matters[body.parameter_names.len()..];
-        self.divergent = uniformity::divergence(self.module, self.function, body, &self.cfg, matters);
-        let mut relevant = vec![all_blocks; body.blocks.len()];
-        let in_slice = (0..self.usages.len()).filter(|&local| self.matters[local]);
-        for local in accesses.iter().map(|index| body.parameter_names.len() + index).chain(in_slice) {
-            relevant[self.usages[local].block as usize] = true;
-        }
-        self.place_static_allocas();
-        if self.body.instructions.iter().any(|instruction| instruction.opcode == Opcode::Alloca) {
-            self.find_captures();
-        }
-        self.cfg
-            .order
-            .iter()
-            .map(|&block| block as u32)
-            .filter(|&block| block == 0 || relevant[block as usize])
-            .collect()
+    /// The blocks to lower, in order: all that are reachable, or those that bear on an access.
+    pub fn blocks(&self, only_relevant: bool) -> Vec<u32> {
+        let relevant = only_relevant.then(|| self.relevant_blocks());
+        let wanted =
+            self.cfg.order.iter().filter(|&&block| relevant.as_ref().is_none_or(|relevant| relevant[block]));
+        wanted.map(|&block| block as u32).collect()
     }
 
     /// Builds one block's graph. The entry must come first.
     pub fn block(&mut self, index: u32) -> Result<Block<'a>, Failure> {
-        if !self.needed[flow::terminator(&self.body, index)] {
-            plan::mark_needed(
-                self.module,
-                &self.body,
-                index,
-                &self.matters,
-                &mut self.needed,
-                &mut self.usages,
-            );
+        if index == 0 {
+            self.locals = vec![Local::default(); self.usages.len()];
+            self.divergent = uniformity::divergence(self.module, self.function, &self.body, &self.cfg);
+            self.place_static_allocas();
+            self.find_captures();
         }
         Builder::new(self, index).build()
     }
@@ -167,23 +133,13 @@ impl<'a> Lowering<'a> {
                 Some(_) => continue,
             };
             let slot =
-                self.new_slot(self.module.layout.extent(ty).size.saturating_mul(count).max(1), align, false);
+                self.frame.stack.add(self.module.layout.extent(ty).size.saturating_mul(count).max(1), align);
             self.locals[self.function.parameters.len() + index].slot = Some(slot);
         }
     }
 
-    /// A new stack object; a fixed one lies in the argument area.
-    pub(super) fn new_slot(&mut self, bytes: u64, align: u64, is_fixed: bool) -> Slot {
-        let place = self.frame.stack.len() as i32;
-        let high_zeros = self.settings.target.stack_high_zeros() as u8;
-        let align_log2 = (align.trailing_zeros() as u8).min(32 - high_zeros);
-        let slot = Slot { index: if is_fixed { -1 - place } else { place }, align_log2, high_zeros };
-        self.frame.stack.push(StackObject { bytes });
-        slot
-    }
-
     pub(super) fn new_register(&mut self, ty: crate::dag::Type, role: Role, line: u32) -> Reg {
-        self.frame.registers.push(Register { ty, role, line, align: 1, is_frozen: false, live_out: None });
+        self.frame.registers.push(Register { ty, role, line, align: 1, live_out: None });
         self.records.push(false);
         Reg(self.frame.registers.len() as u32 - 1)
     }
@@ -204,7 +160,7 @@ impl<'a> Lowering<'a> {
         let first = Reg(self.frame.registers.len() as u32);
         for leaf in leaves(&self.module.layout, ty) {
             let reg = self.new_register(leaf.ty, role, line);
-            self.records[reg.0 as usize] = self.matters[local];
+            self.records[reg.0 as usize] = true;
         }
         *self.locals[local].first_reg.insert(first)
     }
@@ -218,10 +174,6 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn optimizes(&self) -> bool {
         self.settings.opt_level > 0
-    }
-
-    pub fn note(&mut self, line: u32, text: impl Into<String>) {
-        self.frame.notes.push(Note { line, text: text.into() });
     }
 
     /// Refuses a value of a type that would become too many accesses.

@@ -3,10 +3,10 @@
 use smallvec::smallvec;
 
 use super::builder::{Builder, Parts};
-use super::plan::value_index;
 use super::types::{leaf_count, leaves, leaves_before};
+use super::usage::value_index;
 use super::{Failure, Note};
-use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, PRIVATE, Type, Value};
+use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, Value};
 use crate::input::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
 
 fn node_flags(flags: ir::Flags) -> Flags {
@@ -73,8 +73,8 @@ impl<'a> Builder<'_, 'a> {
             (Ir::Alloca, Detail::Alloca(&(_, align))) => return Ok(self.dynamic_alloca(instruction, align)),
             (Ir::Call, Detail::Call(call)) => return self.call(instruction, call),
             (Ir::Fence | Ir::CmpXchg | Ir::AtomicRmw, _) => {
-                if operands.first().and_then(|address| address.ty.address_space()) == Some(PRIVATE) {
-                    self.function.note(line, "an atomic operation on private memory is left out");
+                if operands.first().is_some_and(|address| self.is_selected(address)) {
+                    self.function.frame.note(line, "an atomic operation on private memory is left out");
                 }
                 return Ok(self.effect(
                     opaque_name(instruction.opcode),
@@ -108,14 +108,13 @@ impl<'a> Builder<'_, 'a> {
         if let Some(opcode) = binary_opcode(instruction.opcode) {
             let (a, mut b) = (self.value(&operands[0]), self.value(&operands[1]));
             if matches!(opcode, Opcode::Shl | Opcode::Srl | Opcode::Sra) && !ty.is_vector() {
-                b = self.resize(b, I32, Opcode::ZeroExtend);
+                b = self.dag.resize(b, I32, Opcode::ZeroExtend);
             }
             return smallvec![self.dag.binary(opcode, a, b, flags)];
         }
         let cast = |builder: &mut Self, opcode| {
             let value = builder.value(&operands[0]);
-            let whole = builder.restored(opcode, value, ty);
-            whole.unwrap_or_else(|| builder.dag.get(opcode, ty, &[value], Attr::None, flags))
+            builder.dag.get(opcode, ty, &[value], Attr::None, flags)
         };
         smallvec![match (instruction.opcode, instruction.detail) {
             (Ir::Trunc, _) => cast(self, Opcode::Truncate),
@@ -127,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
             }
             (Ir::PtrToInt | Ir::PtrToAddr | Ir::IntToPtr, _) => {
                 let value = self.value(&operands[0]);
-                self.resize(value, ty, Opcode::ZeroExtend)
+                self.dag.resize(value, ty, Opcode::ZeroExtend)
             }
             (Ir::AddrSpaceCast, _) => {
                 let value = self.value(&operands[0]);
@@ -146,30 +145,23 @@ impl<'a> Builder<'_, 'a> {
                 return arms.map(|(yes, no)| self.dag.select(condition, yes, no)).collect();
             }
             (Ir::Freeze, _) => {
-                return self.parts(&operands[0]).into_iter().map(|part| self.freeze(part)).collect();
+                // The combiner drops the needless ones. Until then the graph means just what the IR does.
+                let parts = self.parts(&operands[0]).into_iter();
+                return parts
+                    .map(|part| {
+                        self.dag.make(
+                            Opcode::Freeze,
+                            &[self.dag.ty(part)],
+                            &[part],
+                            Attr::None,
+                            Flags::empty(),
+                        )
+                    })
+                    .collect();
             }
             (Ir::ExtractValue, Detail::Path(path)) => return self.extract_value(instruction, path),
             (opcode, _) => return self.opaque(opaque_name(opcode), instruction.ty, operands, Flags::empty()),
         }]
-    }
-
-    /// The value that `narrow` was truncated from, if extending it to `ty` only gives that again.
-    pub(super) fn restored(&mut self, extension: Opcode, narrow: Value, ty: Type) -> Option<Value> {
-        let (Opcode::Truncate, &[whole]) = (self.dag[narrow].opcode(), self.dag[narrow].operands()) else {
-            return None;
-        };
-        if self.dag.ty(whole) != ty || !ty.is_word() {
-            return None;
-        }
-        let (analysis, added) = (&mut self.function.analysis, ty.bits() - self.dag.ty(narrow).bits());
-        let is_same = match extension {
-            Opcode::SignExtend => analysis.sign_bits_at(&self.dag, whole, 0) > added,
-            _ => {
-                self.dag[whole].opcode() != Opcode::And
-                    && analysis.word_at(&self.dag, whole, 0).min_leading_zeros() >= added
-            }
-        };
-        is_same.then_some(whole)
     }
 
     fn extract_value(&mut self, instruction: &Instruction<'a>, path: &[u32]) -> Parts {
@@ -232,12 +224,28 @@ impl<'a> Builder<'_, 'a> {
         operands: &[Operand<'a>],
         flags: Flags,
     ) -> Parts {
-        let values = self.values(operands);
-        let operands: Vec<Value> = [self.after_loads()].into_iter().chain(values).collect();
+        self.after_loads();
+        let (results, chain) = self.chained(Opcode::Opaque, name, ty, operands, flags);
+        self.chain = chain;
+        results
+    }
+
+    /// The results and the chain of an opaque operation that follows the last effect.
+    pub(super) fn chained(
+        &mut self,
+        opcode: Opcode,
+        name: &'a str,
+        ty: ir::Type,
+        operands: &[Operand<'a>],
+        flags: Flags,
+    ) -> (Parts, Value) {
+        let operands: Vec<Value> = [self.chain].into_iter().chain(self.values(operands)).collect();
         let results = leaves(&self.function.module.layout, ty);
         let types: Vec<_> = results.iter().map(|leaf| leaf.ty).chain([CHAIN]).collect();
-        let node = self.dag.make(Opcode::Opaque, &types, &operands, Attr::Name(name), flags).node;
-        self.chain = node.result(results.len() as u32);
-        (0..results.len() as u32).map(|result| node.result(result)).collect()
+        let node = self.dag.make(opcode, &types, &operands, Attr::Name(name), flags).node;
+        (
+            (0..results.len() as u32).map(|result| node.result(result)).collect(),
+            node.result(results.len() as u32),
+        )
     }
 }

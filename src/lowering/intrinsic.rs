@@ -1,7 +1,7 @@
 //! What each intrinsic means to the model, by its name.
 
 use crate::dag::Opcode;
-use crate::input::ir::{Constant, Instruction, Module, Operand, Scalar, Type, Value};
+use crate::input::ir::{Constant, Instruction, Module, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,10 @@ pub(super) enum Meaning {
     Node(Opcode, usize),
     /// The node of this opcode, and a bit that tells of overflow.
     WithOverflow(Opcode),
+    /// The count of this opcode, or of the second if a zero argument gives poison.
+    Count(Opcode, Opcode),
+    /// This operation over all lanes of a vector.
+    Reduction(Opcode),
     /// Its first argument, even to LLVM.
     Identity,
     /// One of the arguments at these places, in some lane, or else zero if `or_zero`.
@@ -28,10 +32,18 @@ pub(super) enum Meaning {
     Copy,
     Move,
     Set,
-    LifetimeEnd,
+    /// The marker of this opcode on a stack object.
+    Lifetime(Opcode),
     /// It leaves nothing in the DAG that bears on an access.
     Ignored,
     Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effect {
+    None,
+    Reads,
+    Writes,
 }
 
 const FIRST: Meaning = Meaning::OneOf { arguments: &[0], or_zero: false };
@@ -68,8 +80,8 @@ impl<'a> Intrinsic<'a> {
             (_, "smax", _) => Node(Opcode::SMax, 2),
             (_, "abs", _) => Node(Opcode::Abs, 1),
             (_, "ctpop", _) => Node(Opcode::Ctpop, 1),
-            (_, "ctlz", _) => Node(Opcode::Ctlz, 1),
-            (_, "cttz", _) => Node(Opcode::Cttz, 1),
+            (_, "ctlz", _) => Count(Opcode::Ctlz, Opcode::CtlzZeroUndef),
+            (_, "cttz", _) => Count(Opcode::Cttz, Opcode::CttzZeroUndef),
             (_, "bswap", _) => Node(Opcode::Bswap, 1),
             (_, "bitreverse", _) => Node(Opcode::BitReverse, 1),
             (_, "fshl", _) => Node(Opcode::Fshl, 3),
@@ -87,13 +99,22 @@ impl<'a> Intrinsic<'a> {
             (_, "memcpy", _) => Copy,
             (_, "memmove", _) => Move,
             (_, "memset", _) => Set,
-            (_, "lifetime", "end") => LifetimeEnd,
-            (_, "lifetime" | "dbg" | "assume" | "donothing" | "sideeffect" | "invariant" | "var", _) => {
-                Ignored
-            }
+            (_, "lifetime", "start") => Lifetime(Opcode::LifetimeStart),
+            (_, "lifetime", "end") => Lifetime(Opcode::LifetimeEnd),
+            (_, "vector", "reduce") => self.reduction().map_or(Unknown, Reduction),
+            (_, "dbg" | "assume" | "donothing" | "sideeffect" | "invariant" | "var", _) => Ignored,
             (_, "experimental", "noalias") => Ignored,
             _ => Unknown,
         }
+    }
+
+    fn reduction(self) -> Option<Opcode> {
+        let opcode = Opcode::from_name(self.0.split('.').nth(2)?)?;
+        opcode.is_commutative().then_some(opcode)
+    }
+
+    pub fn is_target(self) -> bool {
+        self.words().0
     }
 
     fn target_meaning(self, first: &str, second: &str) -> Meaning {
@@ -147,18 +168,30 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
-    /// Whether a call of it is ordered with memory accesses, as far as its name and types tell.
-    pub fn is_effect(self, call: &Instruction) -> bool {
-        let arguments = &call.operands[..call.operands.len() - 1];
-        let is_pointer = |argument: &Operand| matches!(argument.ty, Type::Scalar(Scalar::Ptr(_)));
-        matches!(call.ty, Type::Void)
-            || arguments.iter().any(is_pointer)
-            || match self.0.as_bytes() {
-                [b'a', b'm', ..] => matches!(
-                    self.words().1,
-                    "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop"
-                ),
-                name => name.starts_with(b"stacksave") || name.starts_with(b"read"),
-            }
+    /// What a call of it does to memory: by its declaration if that says, and else by its name and types.
+    pub fn effect(self, module: &Module, call: &Instruction) -> Effect {
+        let Some((callee, arguments)) = call.operands.split_last() else { return Effect::Writes };
+        match module.callee(callee).and_then(|declared| declared.attribute("memory")) {
+            Some(places) if places.contains("write") => return Effect::Writes,
+            Some(places) => return if places.contains("read") { Effect::Reads } else { Effect::None },
+            None => {}
+        }
+        let has_pointer =
+            arguments.iter().any(|argument| matches!(argument.ty, Type::Scalar(Scalar::Ptr(_))));
+        let has_word = |words: &[&str]| self.0.split('.').any(|word| words.contains(&word));
+        match self.words() {
+            _ if matches!(call.ty, Type::Void) || has_word(&["atomic"]) => Effect::Writes,
+            (true, "is" | "make" | "reloc", _) | (true, "s", "buffer" | "getpc") => Effect::None,
+            (false, "is" | "objectsize" | "threadlocal" | "ptrmask", _) => Effect::None,
+            (true, ..) if has_word(&["load", "sample", "gather4"]) => Effect::Reads,
+            (
+                true,
+                "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop",
+                _,
+            ) => Effect::Writes,
+            (false, first, _) if first == "stacksave" || first.starts_with("read") => Effect::Writes,
+            _ if has_pointer => Effect::Writes,
+            _ => Effect::None,
+        }
     }
 }

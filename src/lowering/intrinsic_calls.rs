@@ -3,10 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::builder::{Builder, Parts};
-use super::intrinsic::{Intrinsic, Meaning};
+use super::intrinsic::{Effect, Intrinsic, Meaning};
 use super::types::{leaf_count, leaves};
 use super::{Failure, convention};
-use crate::dag::{Attr, CHAIN, Flags, I1, I32, Opcode, PACKED_IDS, Range, Type, Value};
+use crate::dag::{Attr, CHAIN, Flags, Holds, I1, I32, Opcode, Range, Type, Value};
 use crate::input::ir::{self, Call, Convention, Instruction, Operand};
 use crate::target::Feature;
 
@@ -48,12 +48,12 @@ impl<'a> Builder<'_, 'a> {
                 self.memory_intrinsic(meaning, arguments, call.arguments)?;
                 return Ok(Parts::new());
             }
-            Meaning::LifetimeEnd if leaf_count(instruction.ty) == 0 => {
+            Meaning::Lifetime(marker) if leaf_count(instruction.ty) == 0 => {
                 let object =
                     self.values(arguments).pop().filter(|&object| self.dag.as_slot(object).is_some());
                 if let Some(object) = object.filter(|_| self.function.optimizes()) {
                     let operands = [self.after_loads(), object];
-                    self.chain = self.dag.make(Opcode::LifetimeEnd, &[CHAIN], &operands, Attr::None, flags);
+                    self.chain = self.dag.make(marker, &[CHAIN], &operands, Attr::None, flags);
                 }
                 return Ok(Parts::new());
             }
@@ -62,10 +62,15 @@ impl<'a> Builder<'_, 'a> {
         if let Some(parts) = self.modelled_intrinsic(instruction, intrinsic, arguments, flags) {
             return Ok(parts);
         }
-        Ok(if intrinsic.is_effect(instruction) {
-            self.effect(intrinsic.0, instruction.ty, arguments, flags)
-        } else {
-            self.opaque(intrinsic.0, instruction.ty, arguments, flags)
+        Ok(match intrinsic.effect(self.function.module, instruction) {
+            Effect::None => self.opaque(intrinsic.0, instruction.ty, arguments, flags),
+            Effect::Reads => {
+                let (results, chain) =
+                    self.chained(Opcode::OpaqueRead, intrinsic.0, instruction.ty, arguments, flags);
+                self.pending_loads.push(chain);
+                results
+            }
+            Effect::Writes => self.effect(intrinsic.0, instruction.ty, arguments, flags),
         })
     }
 
@@ -102,6 +107,15 @@ impl<'a> Builder<'_, 'a> {
             Meaning::Identity if are_alike(1) => values[0],
             Meaning::Node(opcode, count) if ty.is_int() && values.len() >= count => {
                 self.intrinsic_node(opcode, ty, &values[..count], flags)?
+            }
+            Meaning::Count(always, unless_zero) if ty.is_int() && are_alike(1) => {
+                let zero_is_poison = values.get(1).is_some_and(|&flag| self.dag.as_constant(flag) == Some(1));
+                self.dag.unary(if zero_is_poison { unless_zero } else { always }, ty, values[0])
+            }
+            Meaning::Reduction(opcode)
+                if ty.is_int() && values.len() == 1 && self.dag.ty(values[0]).element() == ty =>
+            {
+                self.reduce(opcode, values[0])
             }
             Meaning::OneOf { arguments, or_zero } => {
                 let choices = arguments
@@ -142,25 +156,18 @@ impl<'a> Builder<'_, 'a> {
         flags: Flags,
     ) -> Option<Value> {
         use Opcode::*;
-        let (fits, attr) = match opcode {
-            BfeU32 | BfeI32 => {
-                (matches!(ty.bits(), 32 | 64) && ty.is_word() && self.dag.ty(operands[0]) == ty, Attr::None)
+        let attr = match opcode.holds() {
+            Holds::WaveSize => Attr::Int(self.function.settings.target.wave_size().into()),
+            _ => Attr::None,
+        };
+        self.dag.check(opcode, &[ty], operands, attr).ok()?;
+        Some(match opcode {
+            // LLVM knows nothing of these until legalisation makes them nodes.
+            BfeU32 | BfeI32 | Perm => {
+                self.dag.make(Intrinsic, &[ty], operands, Attr::Operation(opcode), flags)
             }
-            MbcntLo | MbcntHi => (ty == I32, Attr::Int(self.function.settings.target.wave_size().into())),
-            MulU24 | MulI24 | MulHiU24 | MulHiI24 | Perm => (ty == I32, Attr::None),
-            Bswap => (ty.lane_bits().is_multiple_of(16), Attr::None),
-            _ => (true, Attr::None),
-        };
-        let (others, expected) =
-            if matches!(opcode, BfeU32 | BfeI32) { (&operands[1..], I32) } else { (operands, ty) };
-        // LLVM knows nothing of these until legalisation makes them nodes.
-        let (opcode, attr) = if matches!(opcode, BfeU32 | BfeI32 | Perm) {
-            (Opaque, Attr::Name(opcode.name()))
-        } else {
-            (opcode, attr)
-        };
-        (fits && others.iter().all(|&operand| self.dag.ty(operand) == expected))
-            .then(|| self.dag.get(opcode, ty, operands, attr, flags))
+            _ => self.dag.get(opcode, ty, operands, attr, flags),
+        })
     }
 
     fn work_item_id(&mut self, dimension: usize) -> Value {
@@ -183,7 +190,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// An id as the mask that takes it out of a shared register, since rules can change that mask.
     fn unpacked(&mut self, id: Value) -> Value {
-        let register = self.dag.make(Opcode::OneOf, &[I32], &[id], Attr::Name(PACKED_IDS), Flags::empty());
+        let register = self.dag.make(Opcode::PackedIds, &[I32], &[id], Attr::None, Flags::empty());
         let mask = self.dag.constant(ID_MASK.into(), I32);
         let field = self.dag.binary(Opcode::And, register, mask, Flags::empty());
         self.dag.assert_zext(field, ID_MASK.count_ones())

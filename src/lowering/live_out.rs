@@ -81,24 +81,6 @@ impl<'a> Builder<'_, 'a> {
         register.live_out.map_or(value, |facts| facts.assertion().apply(&mut self.dag, value))
     }
 
-    /// Freezes a value, and marks the registers that it is computed from.
-    pub(super) fn freeze(&mut self, value: Value) -> Value {
-        let mut pending = vec![value.node];
-        while let Some(id) = pending.pop() {
-            match (self.dag[id].opcode(), self.dag[id].attr()) {
-                (Opcode::CopyFromReg, Attr::Reg(reg)) => {
-                    self.function.frame.registers[reg.0 as usize].is_frozen = true
-                }
-                (Opcode::Opaque | Opcode::Load, _) => {}
-                _ if self.below_a_freeze.insert(id) => {
-                    pending.extend(self.dag[id].operands().iter().map(|operand| operand.node))
-                }
-                _ => {}
-            }
-        }
-        self.dag.unary(Opcode::Freeze, self.dag.ty(value), value)
-    }
-
     /// LLVM merges facts only for integers, not pointers, and only once all predecessors are done.
     pub(super) fn record_phi_facts(&mut self, instruction: &Instruction<'a>, phi: Option<&Phi>) {
         let (ir::Type::Scalar(Scalar::Int(width @ ..=64)), Some(phi)) = (instruction.ty, phi) else { return };

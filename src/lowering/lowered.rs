@@ -1,5 +1,6 @@
 //! A function as DAGs: its blocks, and the registers and stack that join them.
 
+use super::Stack;
 use crate::Error;
 use crate::dag::{Dag, Range, Reg, Slot, Type};
 use crate::known_bits::Known64;
@@ -18,10 +19,8 @@ pub(crate) struct Register {
     pub role: Role,
     /// The line of the function or the instruction that it belongs to.
     pub line: u32,
-    /// The alignment that the IR promises for an input pointer, or 1. LLVM does not use it.
+    /// The alignment that the IR states for an input pointer, or 1. LLVM does not use it.
     pub align: u64,
-    /// Whether a `freeze` depends on it. LLVM drops that freeze, so facts that poison may break do not hold.
-    pub is_frozen: bool,
     /// Its entry in the live-out table. Only integers of at most 64 bits have one, above `-O0`.
     pub live_out: Option<Facts>,
 }
@@ -69,12 +68,6 @@ pub(crate) struct Block<'a> {
     pub successors: &'a [u32],
 }
 
-/// An alloca, a temporary or a stack argument.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct StackObject {
-    pub bytes: u64,
-}
-
 /// A reason to doubt a function's answer, or to leave the function out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Note {
@@ -93,13 +86,18 @@ impl std::fmt::Display for Note {
 pub(crate) struct Frame {
     /// Indexed by [`Reg`].
     pub registers: Vec<Register>,
-    /// A slot's object is at its index, or at `-1 - index` if that is negative.
-    pub stack: Vec<StackObject>,
+    pub stack: Stack,
     /// For each parameter, the first register that is not an earlier one's.
     pub parameter_starts: Vec<Reg>,
     /// Where the hidden pointer is parked, if the return is demoted.
     pub demote_register: Option<Reg>,
     pub notes: Vec<Note>,
+}
+
+impl Frame {
+    pub fn note(&mut self, line: u32, text: impl Into<String>) {
+        self.notes.push(Note { line, text: text.into() });
+    }
 }
 
 /// Why a function has no answer.

@@ -2,8 +2,11 @@
 
 use super::builder::{Builder, Parts};
 use super::types::{Leaf, leaves};
-use crate::dag::{I32, Memory, PRIVATE, Range, Value};
+use crate::dag::{I32, Memory, Range, Value};
 use crate::input::ir::{self, Instruction, Operand};
+
+/// LLVM orders the accesses of a larger aggregate in groups of this many.
+const MOST_PARALLEL: usize = 64;
 
 impl<'a> Builder<'_, 'a> {
     /// The memory that `pointer` points to, with a type still to be set.
@@ -13,17 +16,19 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
-        self.memory_at(pointer, align, instruction.flags.intersects(ir::Flags::VOLATILE | ir::Flags::ATOMIC))
+        let has = |flags| instruction.flags.intersects(flags);
+        let memory = self.memory_at(pointer, align, has(ir::Flags::VOLATILE | ir::Flags::ATOMIC));
+        Memory { nontemporal: has(ir::Flags::NONTEMPORAL), invariant: has(ir::Flags::INVARIANT), ..memory }
     }
 
-    /// The access to one leaf. Above `-O0`, LLVM sees that a stack address is better aligned than stated.
+    /// Whether the accesses through a pointer are selected.
+    pub(super) fn is_selected(&self, pointer: &Operand) -> bool {
+        pointer.ty.address_space().is_some_and(|space| self.function.settings.target.selects(space))
+    }
+
+    /// The access to one leaf.
     pub(super) fn leaf_access(&mut self, address: Value, leaf: Leaf, whole: Memory) -> (Value, Memory) {
-        let address = self.dag.object_offset(address, leaf.offset);
-        let mut memory = whole.part(leaf.offset, leaf.ty);
-        if self.function.optimizes() && !self.function.frame.stack.is_empty() {
-            memory.align_log2 = memory.align_log2.max(self.dag.stack_align(address).ilog2() as u8);
-        }
-        (address, memory)
+        (self.dag.object_offset(address, leaf.offset), whole.part(leaf.offset, leaf.ty))
     }
 
     pub(super) fn load(&mut self, instruction: &Instruction<'a>, align: u64, range: Option<&Range>) -> Parts {
@@ -39,21 +44,30 @@ impl<'a> Builder<'_, 'a> {
         whole: Memory,
         range: Option<&Range>,
     ) -> Parts {
-        let chain = if whole.volatile { self.after_loads() } else { self.chain };
-        let mut values = Parts::with_capacity(leaves.len());
+        let mut chain =
+            if whole.volatile || leaves.len() > MOST_PARALLEL { self.after_loads() } else { self.chain };
+        let (mut values, mut chains) = (Parts::with_capacity(leaves.len()), Parts::new());
         for &leaf in leaves {
+            if chains.len() == MOST_PARALLEL {
+                chain = self.dag.token_factor(&std::mem::take(&mut chains));
+            }
             let (address, memory) = self.leaf_access(address, leaf, whole);
-            if memory.space == PRIVATE && leaf.ty.is_vector() && leaf.ty.lane_bits() < 8 {
+            if self.function.settings.target.selects(memory.space)
+                && leaf.ty.is_vector()
+                && leaf.ty.lane_bits() < 8
+            {
                 self.function
+                    .frame
                     .note(self.dag.source.line, "LLVM may load a vector of sub-byte lanes more than once");
             }
             let mut value = self.dag.load(chain, address, leaf.ty, memory);
             if let Some(&range) = range.filter(|_| leaf.ty.is_int()) {
                 value = self.dag.with_range(value, range);
             }
-            self.pending_loads.push(value.node.result(1));
+            chains.push(value.node.result(1));
             values.push(value);
         }
+        self.pending_loads.extend((!chains.is_empty()).then(|| self.dag.token_factor(&chains)));
         if whole.volatile {
             self.after_loads();
         }
@@ -63,14 +77,12 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn store(&mut self, instruction: &Instruction<'a>, align: u64) {
         let [stored, pointer] = instruction.operands else { return };
         let (values, address) = (self.parts(stored), self.value(pointer));
-        let (chain, whole) = (self.after_loads(), self.memory(instruction, pointer, align));
-        self.chain = self.store_leaves(
-            chain,
-            address,
-            &leaves(&self.function.module.layout, stored.ty),
-            &values,
-            whole,
-        );
+        let (values, whole) = (self.members(values), self.memory(instruction, pointer, align));
+        let leaves = leaves(&self.function.module.layout, stored.ty);
+        for (leaves, values) in leaves.chunks(MOST_PARALLEL).zip(values.chunks(MOST_PARALLEL)) {
+            let chain = self.after_loads();
+            self.chain = self.store_leaves(chain, address, leaves, values, whole);
+        }
     }
 
     /// The chain after storing each value at its leaf's offset.

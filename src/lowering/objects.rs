@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::intrinsic::{Intrinsic, Meaning};
-use super::plan::value_index;
+use super::usage::value_index;
 use crate::dag::Object;
 use crate::input::ir::{Body, Constant, Instruction, Opcode, Passing, Value};
 
@@ -38,7 +38,7 @@ impl<'a> Lowering<'a> {
                             Meaning::Copy
                             | Meaning::Move
                             | Meaning::Set
-                            | Meaning::LifetimeEnd
+                            | Meaning::Lifetime(_)
                             | Meaning::Ignored,
                         ) => 0..2,
                         _ => 0..0,

@@ -38,8 +38,10 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn ret(&mut self, instruction: &Instruction<'a>) {
         let values = self.values(instruction.operands);
         let (Some(reg), [operand]) = (self.function.frame.demote_register, instruction.operands) else {
-            return self.terminate(Opcode::Return, &values);
+            let registers: Vec<_> = values.into_iter().flat_map(|value| self.registers_of(value)).collect();
+            return self.terminate(Opcode::Return, &registers);
         };
+        let values = self.members(values.into_iter().collect());
         // LLVM gives the demote register a scalar class, and so takes the pointer to be uniform.
         let pointer = self.read_register(self.chain, reg, false);
         let pointer = self.function.return_assertion.apply(&mut self.dag, pointer);

@@ -1,12 +1,16 @@
 //! `memcpy`, `memmove` and `memset` of a constant length, as the loads and stores they become.
 
-use super::Failure;
-use super::arguments::STACK_ALIGN;
 use super::builder::Builder;
 use super::intrinsic::Meaning;
 use super::types::Leaf;
-use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
+use super::{Failure, STACK_ALIGN};
+use crate::dag::{Flags, I8, I32, Memory, Opcode, Type, Value};
 use crate::input::ir::{self, Operand, ValueAttributes};
+
+/// An earlier pass makes a loop of a longer transfer.
+const LONGEST_UNROLLED: u64 = 1024;
+/// A copy loads this many pieces before it stores them.
+const COPIED_TOGETHER: usize = 16;
 
 /// One end of a transfer.
 #[derive(Clone, Copy, Debug)]
@@ -25,11 +29,15 @@ impl<'a> Builder<'_, 'a> {
     ) -> Result<(), Failure> {
         let values = [0, 1, 2, 3].map(|index| self.value(&arguments[index]));
         let line = self.dag.source.line;
-        let is_private = arguments.iter().any(|argument| argument.ty.address_space() == Some(PRIVATE));
+        let is_selected = arguments.iter().any(|argument| self.is_selected(argument));
         let is_byte = meaning != Meaning::Set || self.dag.ty(values[1]) == I8;
-        let Some(bytes) = self.dag.as_constant(values[2]).filter(|_| is_private && is_byte) else {
-            if is_private {
-                self.function.note(
+        let Some(bytes) = self
+            .dag
+            .as_constant(values[2])
+            .filter(|&bytes| is_byte && (is_selected || bytes <= LONGEST_UNROLLED))
+        else {
+            if is_selected {
+                self.function.frame.note(
                     line,
                     "a memory intrinsic of unknown length is left out; an earlier pass makes it a loop",
                 );
@@ -51,32 +59,45 @@ impl<'a> Builder<'_, 'a> {
         let chain = self.after_loads();
         self.chain = match meaning {
             Meaning::Set => self.fill(chain, to, values[1], bytes),
-            _ => self.copy(chain, to, from, bytes, meaning == Meaning::Copy),
+            Meaning::Move => self.move_bytes(chain, to, from, bytes),
+            _ => self.copy(chain, to, from, bytes),
         };
         Ok(())
     }
 
+    /// The chain after a copy between places that do not overlap. Its groups of pieces are unordered.
+    pub(super) fn copy(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
+        let (steps, mut chains) = (self.steps(&mut to, bytes, true), Vec::new());
+        let values = self.load_steps(chain, from, &steps);
+        for (steps, values) in steps.rchunks(COPIED_TOGETHER).zip(values.rchunks(COPIED_TOGETHER)) {
+            let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
+            let loaded = self.dag.token_factor(&loads);
+            chains.extend(loads);
+            for (&step, &value) in steps.iter().zip(values) {
+                let (address, memory) = self.leaf_access(to.address, step, to.memory);
+                chains.push(self.dag.store(loaded, value, address, memory));
+            }
+        }
+        if chains.is_empty() { chain } else { self.dag.token_factor(&chains) }
+    }
+
     /// The chain after loading everything and then storing it.
-    pub(super) fn copy(
-        &mut self,
-        chain: Value,
-        mut to: Place,
-        mut from: Place,
-        bytes: u64,
-        may_repeat_bytes: bool,
-    ) -> Value {
-        let steps = self.steps(&mut to, bytes, may_repeat_bytes);
-        from.memory.align_log2 = from.memory.align_log2.max(self.dag.stack_align(from.address).ilog2() as u8);
-        let values: Vec<_> = (steps.iter())
-            .map(|&step| {
-                let (address, memory) = self.leaf_access(from.address, step, from.memory);
-                self.dag.load(chain, address, step.ty, memory)
-            })
-            .collect();
-        let chains: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
-        let loaded = if chains.is_empty() { chain } else { self.dag.token_factor(&chains) };
+    fn move_bytes(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
+        let steps = self.steps(&mut to, bytes, false);
+        let values = self.load_steps(chain, from, &steps);
+        let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
+        let loaded = self.dag.token_factor(&loads);
         self.dag.source.order += 1;
         self.store_leaves(loaded, to.address, &steps, &values, to.memory)
+    }
+
+    fn load_steps(&mut self, chain: Value, mut from: Place, steps: &[Leaf]) -> Vec<Value> {
+        from.memory.align_log2 = from.memory.align_log2.max(self.dag.stack_align(from.address).ilog2() as u8);
+        let load = |&step: &Leaf| {
+            let (address, memory) = self.leaf_access(from.address, step, from.memory);
+            self.dag.load(chain, address, step.ty, memory)
+        };
+        steps.iter().map(load).collect()
     }
 
     fn fill(&mut self, chain: Value, mut to: Place, byte: Value, bytes: u64) -> Value {
@@ -84,8 +105,10 @@ impl<'a> Builder<'_, 'a> {
         let values: Vec<_> = (steps.iter())
             .map(|step| {
                 let lane = step.ty.element();
-                let (wide, ones) =
-                    (self.resize(byte, lane, Opcode::ZeroExtend), self.dag.constant(u64::MAX / 0xff, lane));
+                let (wide, ones) = (
+                    self.dag.resize(byte, lane, Opcode::ZeroExtend),
+                    self.dag.constant(u64::MAX / 0xff, lane),
+                );
                 let repeated = self.dag.binary(Opcode::Mul, wide, ones, Flags::empty());
                 if step.ty.is_vector() { self.dag.splat(repeated, step.ty) } else { repeated }
             })
@@ -103,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
         let mut ty = match bytes {
             16.. if is_word_aligned => I32.vector(4),
             8.. if is_word_aligned => I32.vector(2),
-            _ if can_realign || target.allows_misaligned_in(space, align) => Type::int(64),
+            _ if can_realign || target.allows_misaligned(space, align) => Type::int(64),
             _ => Type::int(8 * align.min(8) as u32),
         };
         let (mut steps, mut offset) = (Vec::new(), 0);

@@ -2,7 +2,7 @@
 
 use super::flow;
 use super::intrinsic::Intrinsic;
-use crate::dag::{FLAT, PRIVATE};
+use crate::dag::is_per_lane;
 use crate::input::ir::{Body, Convention, Function, Instruction, Module, Opcode, Value};
 use crate::support::cfg::Cfg;
 
@@ -14,21 +14,10 @@ pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
 }
 
 /// Whether each instruction's result, or for a branch its direction, is divergent.
-/// The answer may be wrong for an instruction that is not `wanted`.
-pub(super) fn divergence(
-    module: &Module,
-    function: &Function,
-    body: &Body,
-    cfg: &Cfg,
-    wanted: &[bool],
-) -> Vec<bool> {
-    // Only a phi makes control flow matter, and with it every condition.
-    let is_phi = |(&wanted, instruction): (&bool, &Instruction)| wanted && instruction.opcode == Opcode::Phi;
-    let needs_flow = wanted.iter().zip(body.instructions).any(is_phi);
+pub(super) fn divergence(module: &Module, function: &Function, body: &Body, cfg: &Cfg) -> Vec<bool> {
     let mut divergent = vec![false; body.instructions.len()];
     let is_forward = |from: usize, to: usize| cfg.rank[from].is_some() && cfg.rank[from] < cfg.rank[to];
-    let has_loop = needs_flow
-        && cfg.order.iter().any(|&from| cfg.successors[from].iter().any(|&to| !is_forward(from, to)));
+    let has_loop = cfg.order.iter().any(|&from| cfg.successors[from].iter().any(|&to| !is_forward(from, to)));
     for pass in 1.. {
         let mut changed = false;
         for &block in &cfg.order {
@@ -38,7 +27,7 @@ pub(super) fn divergence(
             let lanes_meet =
                 pass > MOST_PASSES || sources.any(|&from| divergent[flow::terminator(body, from as u32)]);
             for (index, instruction) in flow::instructions(body, block as u32) {
-                if !(needs_flow || wanted[index]) || divergent[index] {
+                if divergent[index] {
                     continue;
                 }
                 let inherits = || {
@@ -66,9 +55,7 @@ pub(super) fn divergence(
 /// An instruction's divergence, if its operands have no say.
 pub(super) fn decided(module: &Module, instruction: &Instruction) -> Option<bool> {
     match instruction.opcode {
-        Opcode::Load if matches!(instruction.operands[0].ty.address_space(), Some(PRIVATE | FLAT)) => {
-            Some(true)
-        }
+        Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),
         Opcode::AtomicRmw | Opcode::CmpXchg => Some(true),
         Opcode::Call => {
             Intrinsic::called_by(module, instruction).map_or(Some(true), |called| called.divergence())

@@ -9,9 +9,22 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn element_operation(&mut self, instruction: &Instruction<'a>) -> Value {
         let mut operands = self.values(instruction.operands);
         let last = operands.len() - 1;
-        operands[last] = self.resize(operands[last], I32, Opcode::ZeroExtend);
+        operands[last] = self.dag.resize(operands[last], I32, Opcode::ZeroExtend);
         let opcode = if last == 1 { Opcode::ExtractElement } else { Opcode::InsertElement };
         self.dag.get(opcode, self.ty(instruction.ty), &operands, Attr::None, Flags::empty())
+    }
+
+    /// `opcode` over all lanes of a vector, as legalisation does it: one half with the other, again and again.
+    pub(super) fn reduce(&mut self, opcode: Opcode, vector: Value) -> Value {
+        let ty = self.dag.ty(vector);
+        let mut lanes: Vec<_> =
+            (0..ty.lanes()).map(|lane| self.dag.slice(vector, lane * ty.lane_bits(), ty.element())).collect();
+        while lanes.len() > 1 {
+            for (place, high) in lanes.split_off(lanes.len().div_ceil(2)).into_iter().enumerate() {
+                lanes[place] = self.dag.binary(opcode, lanes[place], high, Flags::empty());
+            }
+        }
+        lanes[0]
     }
 
     pub(super) fn shuffle(&mut self, instruction: &Instruction<'a>) -> Value {

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, Word, paint};
 use super::{Schema, json};
 use crate::Result;
-use crate::codegen::select::{Form, Reason, Selected};
+use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Dag, Opcode, Origin};
+use crate::target::Form;
 
 /// The private accesses of some functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -37,6 +37,12 @@ bitflags::bitflags! {
         const SVS_MODE = 1 << 13;
         /// A kernel gets its three work-item ids in one register, as other functions always do.
         const PACKED_IDS = 1 << 14;
+        /// A flat pointer to private memory is an address in the scratch of all lanes.
+        const GLOBAL_SCRATCH = 1 << 15;
+        /// The accumulation registers and the vector registers are one file.
+        const UNIFIED_REGISTERS = 1 << 16;
+        /// In CU mode a work group shares two SIMDs, not four.
+        const HALF_UNITS = 1 << 17;
     }
 }
 
@@ -47,11 +53,20 @@ pub(super) struct Family {
     pub generation: Generation,
     /// The vector registers of one SIMD, in waves of 64.
     pub vgprs: u32,
+    /// How many of them a wave of 64 is given at a time.
+    pub granule: u32,
+    /// The most waves that one SIMD holds.
+    pub waves: u32,
     extra: Feature,
 }
 
-const fn family(names: &'static str, generation: Generation, vgprs: u32, extra: Feature) -> Family {
-    Family { names, generation, vgprs, extra }
+const fn family(
+    names: &'static str,
+    generation: Generation,
+    [vgprs, granule, waves]: [u32; 3],
+    extra: Feature,
+) -> Family {
+    Family { names, generation, vgprs, granule, waves, extra }
 }
 
 const PLAIN: Feature = Feature::empty();
@@ -60,20 +75,21 @@ const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE
 #[rustfmt::skip]
 static FAMILIES: &[Family] = &[
     family("fiji carrizo iceland polaris10 polaris11 stoney tonga tongapro gfx801 gfx802 gfx803 gfx805 gfx810",
-        Generation::Gfx8, 256, PLAIN),
-    family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, 256, PLAIN),
+        Generation::Gfx8, [256, 4, 10], PLAIN),
+    family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, [256, 4, 10], PLAIN),
     family("generic-hsa bonaire hawaii kabini kaveri mullins gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
-        Generation::Gfx7, 256, PLAIN),
-    family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, 256, PLAIN),
-    family("gfx90a", Generation::Gfx9, 512, Feature::PACKED_IDS),
-    family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, 512, CDNA3),
+        Generation::Gfx7, [256, 4, 10], PLAIN),
+    family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, [256, 4, 10], PLAIN),
+    family("gfx90a", Generation::Gfx9, [512, 8, 8], Feature::PACKED_IDS.union(Feature::UNIFIED_REGISTERS)),
+    family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, [512, 8, 8], CDNA3.union(Feature::UNIFIED_REGISTERS)),
     family("gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013",
-        Generation::Gfx10, 512, Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
-    family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036", Generation::Gfx10, 512, PLAIN),
-    family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153", Generation::Gfx11, 512, PLAIN),
-    family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, 768, PLAIN),
-    family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, 768, PLAIN),
-    family("gfx1250 gfx1251", Generation::Gfx12, 768, PLAIN),
+        Generation::Gfx10, [512, 4, 20], Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
+    family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
+        Generation::Gfx10, [512, 8, 16], PLAIN),
+    family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153", Generation::Gfx11, [512, 8, 16], PLAIN),
+    family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, [768, 12, 16], PLAIN),
+    family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, [768, 12, 16], PLAIN),
+    family("gfx1250 gfx1251", Generation::Gfx12, [512, 8, 16], Feature::GLOBAL_SCRATCH),
 ];
 
 impl Family {
@@ -86,6 +102,10 @@ impl Family {
             | since(Generation::Gfx9, Feature::FLAT_SCRATCH_INSTRUCTIONS | Feature::UNALIGNED_SCRATCH)
             | since(Generation::Gfx11, CDNA3);
         features.set(Feature::NEGATIVE_OFFSET_BUG, self.generation == Generation::Gfx9);
+        features.set(
+            Feature::HALF_UNITS,
+            self.generation >= Generation::Gfx10 && !features.contains(Feature::GLOBAL_SCRATCH),
+        );
         features
     }
 }

@@ -1,14 +1,19 @@
 //! The AMDGPU processors and what each can do. No CPU is named outside this module.
 
+mod addressing;
 mod cpu;
-mod memory;
+mod occupancy;
 pub(crate) mod simple_types;
+mod space;
 mod subtarget;
 pub(crate) mod type_actions;
 mod types;
 
+pub use addressing::Form;
 pub use cpu::Cpu;
 pub(crate) use cpu::{Feature, Generation};
+pub(crate) use occupancy::Requests;
+pub(crate) use space::is_segment;
 pub(crate) use subtarget::Subtarget;
 #[cfg(feature = "cli")]
 pub(crate) use subtarget::unknown_feature;

@@ -73,11 +73,6 @@ impl Subtarget {
             || self.has(Feature::ENABLE_FLAT_SCRATCH | Feature::FLAT_SCRATCH_INSTRUCTIONS)
     }
 
-    /// Whether the hardware drops or misplaces an access whose base register is negative.
-    pub fn checks_base_sign(&self) -> bool {
-        self.generation < if self.uses_flat_scratch() { Generation::Gfx12 } else { Generation::Gfx9 }
-    }
-
     /// The leading zeros of every stack address: a wave's scratch is bounded, and its lanes share it.
     pub fn stack_high_zeros(&self) -> u32 {
         let wave_scratch_bits = if self.generation >= Generation::Gfx12 { 26 } else { 23 };
@@ -86,16 +81,5 @@ impl Subtarget {
 
     pub fn has_16_bit_instructions(&self) -> bool {
         self.generation >= Generation::Gfx8
-    }
-
-    /// The vector registers left to each wave when a work group must fit, and each SIMD must hold
-    /// at least `min_waves`.
-    pub fn usable_vgprs(&self, work_group_size: u32, min_waves: u32) -> u32 {
-        let is_rdna = self.generation >= Generation::Gfx10;
-        let simds = if is_rdna && self.has(Feature::CU_MODE) { 2 } else { 4 };
-        let waves = work_group_size.div_ceil(self.wave_size()).div_ceil(simds).max(min_waves).max(1);
-        let total = self.cpu.family.vgprs * if is_rdna { 64 / self.wave_size() } else { 1 };
-        let granule = total / 64;
-        total / waves / granule * granule
     }
 }

@@ -8,8 +8,8 @@
 use hashbrown::HashSet;
 
 use super::opcode;
-use crate::codegen::select::Form;
 use crate::report::{Access, Function, Report};
+use crate::target::Form;
 use crate::{Error, Result};
 
 /// A chain function gets the scratch resource in `s[48:51]`.

@@ -4,11 +4,11 @@ use bumpalo::Bump;
 use hashbrown::HashSet;
 
 use super::opcode;
-use crate::codegen::select::Form;
 use crate::dag::Origin;
 use crate::input::ir;
 use crate::input::mir;
 use crate::report::{Access, AccessKind, Function, Report};
+use crate::target::Form;
 use crate::{Error, Result};
 
 impl Report {

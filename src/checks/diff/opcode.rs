@@ -1,7 +1,7 @@
 //! What the name of a buffer or scratch instruction says, in MIR or in assembly.
 
-use crate::codegen::select::Form;
 use crate::report::{Access, AccessKind};
+use crate::target::Form;
 
 /// An access with no immediate yet, for a plain load or store. The name alone does not say whether
 /// a buffer instruction reaches private memory.

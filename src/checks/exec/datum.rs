@@ -1,5 +1,7 @@
 //! A concrete value of any type.
 
+use super::Input;
+use crate::dag::Type;
 use crate::support::bits::Word;
 use crate::support::bits::limbs::{self, Limbs};
 
@@ -9,8 +11,45 @@ pub(crate) struct Datum {
     pub bits: Limbs,
     /// The bits that are poison; empty if none is. A lane with one such bit is poison.
     poison: Limbs,
-    /// Whether it depends on a choice that another graph of the same function need not repeat.
-    pub is_arbitrary: bool,
+    pub taint: Taint,
+}
+
+/// How far another graph of the same function has to give the same value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    #[default]
+    Exact,
+    /// It depends on what a `freeze` or an `any_extend` chose, and is not poison for any choice.
+    Chosen,
+    /// It could be anything, even poison.
+    Unknown,
+}
+
+/// The stack slot or the global whose address a value is computed from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Provenance {
+    #[default]
+    None,
+    Object(Input),
+    Several,
+}
+
+/// What a value inherits from those that it is computed from.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Taint {
+    pub certainty: Certainty,
+    pub provenance: Provenance,
+}
+
+impl Taint {
+    pub fn include(&mut self, other: Self) {
+        self.certainty = self.certainty.max(other.certainty);
+        self.provenance = match (self.provenance, other.provenance) {
+            (Provenance::None, only) | (only, Provenance::None) => only,
+            (a, b) if a == b => a,
+            _ => Provenance::Several,
+        };
+    }
 }
 
 impl Datum {
@@ -26,6 +65,25 @@ impl Datum {
         let mut datum = Self::zero(width);
         datum.spoil(0, width);
         datum
+    }
+
+    #[must_use]
+    pub fn at_best(mut self, certainty: Certainty) -> Self {
+        self.taint.certainty = self.taint.certainty.max(certainty);
+        self
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.taint.certainty == Certainty::Exact
+    }
+
+    /// The first lane in which this value is not one that `before` allows, if `before` is exact.
+    pub fn fails_to_refine(&self, before: &Self, ty: Type) -> Option<u32> {
+        let width = ty.lane_bits();
+        (0..ty.lanes()).filter(|_| before.is_exact()).find(|&lane| {
+            let [old, new] = [before, self].map(|it| Self::field(&it.bits, lane * width, width));
+            !before.is_poison(lane * width, width) && (self.is_poison(lane * width, width) || old != new)
+        })
     }
 
     /// The `width` bits from bit `start` up, of bits that are all zero past the end.

@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::{Datum, Domain, Input, Inputs, Machine, Request};
+use super::memory::Memory;
+use super::{Datum, Domain, Input, Inputs, Machine, Request, Surroundings};
 use crate::dag::Opcode;
 use crate::lowering::{Block, Frame, Incoming};
 
@@ -26,7 +27,6 @@ pub(crate) struct Program<'p, 'a> {
     pub blocks: Vec<&'p Block<'a>>,
     /// The place in `blocks` of each block index.
     places: HashMap<u32, usize>,
-    loads_private: bool,
     /// The most nodes that a run evaluates.
     pub most_steps: usize,
 }
@@ -35,34 +35,39 @@ impl<'p, 'a> Program<'p, 'a> {
     pub fn new(frame: &'p Frame, blocks: impl Iterator<Item = &'p Block<'a>>) -> Self {
         let blocks: Vec<_> = blocks.collect();
         let nodes = || blocks.iter().flat_map(|block| block.dag.ids().map(|id| &block.dag[id]));
-        let mut loads = nodes().filter(|node| node.opcode() == Opcode::Load);
         Self {
             frame,
             places: blocks.iter().enumerate().map(|(place, block)| (block.index, place)).collect(),
-            loads_private: loads.any(|node| node.is_private_access()),
             most_steps: SPARE_STEPS + 2 * nodes().count(),
             blocks,
         }
     }
 
-    /// Runs the function, and shows the machine to `watch` after each block, with that block's place.
-    pub fn run(&self, inputs: &mut dyn Inputs, mut watch: impl FnMut(usize, &Machine)) -> End {
-        let mut machine = Machine::new(&self.frame.registers, &self.frame.stack);
-        machine.remembers_stores = self.loads_private;
+    /// Runs the function. After each block, `watch` is shown its place and the machine, and says whether
+    /// to go on. Gives the end, and what the run did with memory.
+    pub fn run(
+        &self,
+        inputs: &mut dyn Inputs,
+        surroundings: Surroundings,
+        mut watch: impl FnMut(usize, &mut Machine) -> bool,
+    ) -> (End, Memory) {
+        let mut machine = Machine::new(&self.frame.registers, Some(&self.frame.stack), surroundings);
         let (mut place, mut steps) = (0, 0);
-        while steps < self.most_steps {
+        let end = loop {
             let block = self.blocks[place];
             machine.evaluate(place, &block.dag, inputs);
-            watch(place, &machine);
-            if machine.is_undefined() {
-                return End::Undefined;
-            }
-            let Some(next) = successor(block, &machine) else { return End::Finished };
-            place = self.places[&next];
-            self.enter(self.blocks[place], block.index, &mut machine, inputs);
+            machine.memory.checkpoint(false);
+            let goes_on = watch(place, &mut machine);
             steps += block.dag.ids().len();
-        }
-        End::Cut
+            match successor(block, &machine) {
+                _ if machine.is_undefined() => break End::Undefined,
+                None => break End::Finished,
+                Some(_) if !goes_on || steps >= self.most_steps => break End::Cut,
+                Some(next) => place = self.places[&next],
+            }
+            self.enter(self.blocks[place], block.index, &mut machine, inputs);
+        };
+        (end, machine.memory)
     }
 
     /// Writes a block's phis, all at once.
@@ -76,7 +81,9 @@ impl<'p, 'a> Program<'p, 'a> {
                 }
                 Incoming::Constant(bits) => Datum::new(Datum::field(&[bits], 0, ty.bits())),
                 Incoming::Slot(slot) => {
-                    Datum::new(Datum::field(&machine.slot_address(slot, inputs).bits, 0, ty.bits()))
+                    let mut address = machine.slot_address(slot, inputs);
+                    address.bits = Datum::field(&address.bits, 0, ty.bits());
+                    address
                 }
                 Incoming::Unknown => {
                     let request = Request { input: Input::Register(phi.reg), ty, domain: Domain::default() };

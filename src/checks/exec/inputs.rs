@@ -1,24 +1,39 @@
 //! What a run takes from outside, and the values that each such input may have.
 
-use crate::dag::{Range, Reg, Type, Value};
+use crate::dag::{Range, Reg, Type};
 use crate::support::bits::Word;
 use crate::support::bits::limbs::{self, Limbs};
 
-/// Something that the graphs leave open. A `block` is an index into the function's blocks.
+/// A result of a node, in whichever of a function's graphs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    /// An index into the function's blocks.
+    pub block: u32,
+    /// The node's `serial`, which it has at every stage.
+    pub serial: u32,
+    pub result: u32,
+}
+
+/// Something that the graphs leave open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
     /// An argument, a call's result, or a phi's undefined input.
     Register(Reg),
     /// The address of the stack slot with this index.
     Slot(i32),
+    /// The address of the first stack argument.
+    ArgumentArea,
+    /// The address of the global whose name has this hash.
+    Global(u64),
     /// The work-item id in a dimension.
     WorkItem(u8),
     /// The lane's place in its wave.
     Lane,
-    /// What a volatile load that no pass may split or drop finds at an address.
-    Volatile { block: usize, value: Value, space: u32, address: u64 },
-    /// An opaque result, what another load finds where nothing was stored, or bits that a node leaves undefined.
-    Node { block: usize, value: Value },
+    /// The result of a node that no pass looks into.
+    Opaque(Site),
+    /// What a load finds in bytes that the run has not touched, or the bits that a node leaves undefined.
+    /// Another graph need not have the node.
+    Unset(Site),
 }
 
 /// The values that each lane of an input may have. Zero meets `guaranteed` and `align`.
@@ -26,7 +41,7 @@ pub(crate) enum Input {
 pub(crate) struct Domain {
     /// What the ABI or the hardware guarantees.
     pub guaranteed: Option<Range>,
-    /// What the IR promises. A value outside it is poison, which tests nothing.
+    /// What the IR states. A value outside it is poison, which tests nothing.
     pub promised: Option<Range>,
     pub align_log2: u32,
 }

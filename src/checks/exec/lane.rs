@@ -1,34 +1,12 @@
 //! What an arithmetic node computes in one lane.
 
-use crate::dag::{Attr, Dag, Flags, Node, Opcode, Predicate};
+use crate::dag::{Attr, Flags, Node, Opcode, Predicate};
 use crate::support::bits::{Word, limbs};
-
-/// The operation behind an opaque node that stands for LLVM's expansion of it. The analysis knows
-/// nothing of the result, but it still has its value.
-pub(super) fn expanded(dag: &Dag, node: &Node) -> Option<Opcode> {
-    use Opcode::*;
-    let (Opaque, Attr::Name(name), &[ty]) = (node.opcode(), node.attr(), node.types()) else { return None };
-    let opcode = Opcode::from_name(name)?;
-    let (arity, alike) = match opcode {
-        UDiv | SDiv | URem | SRem => (2, 2),
-        BfeU32 | BfeI32 | Perm if ty.is_word() => (3, 1),
-        _ => return None,
-    };
-    // An unknown intrinsic may have such a name too, and any types.
-    let types = node.operands().iter().map(|&operand| dag.ty(operand));
-    let fits =
-        types.len() == arity && types.enumerate().all(|(at, it)| it.is_int() && (it == ty || at >= alike));
-    fits.then_some(opcode)
-}
 
 /// Whether a division is undefined behaviour: by zero, or of the least value by -1.
 pub(super) fn division_traps<W: Word>(opcode: Opcode, a: Option<&W>, b: Option<&W>, width: u32) -> bool {
     let overflows = |b: &W| b.not(width).is_zero() && a.is_none_or(|a| *a == W::sign_mask(width));
-    match opcode {
-        Opcode::UDiv | Opcode::URem => b.is_none_or(W::is_zero),
-        Opcode::SDiv | Opcode::SRem => b.is_none_or(|b| b.is_zero() || overflows(b)),
-        _ => false,
-    }
+    b.is_none_or(|b| b.is_zero() || matches!(opcode, Opcode::SDiv | Opcode::SRem) && overflows(b))
 }
 
 /// The result of `opcode`, with the flags and the attribute of `node`, on operands that are not
@@ -61,6 +39,8 @@ pub(super) fn compute<W: Word>(
         (Ctpop, _) => count(a.population()),
         (Ctlz, _) => count(a.high_zeros(width)),
         (Cttz, _) => count(a.low_zeros(width)),
+        (CtlzZeroUndef, _) => (!a.is_zero()).then(|| count(a.high_zeros(width)))?,
+        (CttzZeroUndef, _) => (!a.is_zero()).then(|| count(a.low_zeros(width)))?,
         (Bswap, _) => a.bytes_swapped(width),
         (BitReverse, _) => a.reversed(width),
         (SetCC, Attr::Predicate(predicate)) => count(holds(predicate, a, &x[1], from, width).into()),
@@ -80,7 +60,7 @@ pub(super) fn compute<W: Word>(
             let up = if matches!(opcode, Rotl | Fshl) { amount } else { to - amount };
             a.shl(up, width).or(&x[x.len() - 2].lshr(to - up))
         }
-        (Add | Sub | Mul | UDiv | SDiv | Or, _) => return promising(opcode, node, a, &x[1], width),
+        (Add | Sub | Mul | UDiv | SDiv | Or, _) => return with_flags(opcode, node, a, &x[1], width),
         (BfeU32 | BfeI32 | MulU24 | MulI24 | MulHiU24 | MulHiI24 | MadU24 | MadI24 | Perm, _) => {
             let word = |index: usize| x.get(index).map_or(0, |operand| operand.low_limbs()[0]);
             W::small(amdgpu(opcode, word(0), word(1), word(2), to), width)
@@ -100,7 +80,7 @@ pub(super) fn compute<W: Word>(
 }
 
 /// The operations whose flags can make the result poison.
-fn promising<W: Word>(opcode: Opcode, node: &Node, a: &W, b: &W, width: u32) -> Option<W> {
+fn with_flags<W: Word>(opcode: Opcode, node: &Node, a: &W, b: &W, width: u32) -> Option<W> {
     let negative = |value: &W| value.has_sign(width);
     let broken = |unsigned: bool, signed: bool| {
         Flags::from_iter([unsigned.then_some(Flags::NUW), signed.then_some(Flags::NSW)].into_iter().flatten())

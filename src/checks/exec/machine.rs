@@ -1,32 +1,34 @@
 //! The state of one run, and what each node does to it.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
 use hashbrown::HashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::inputs::contains;
-use super::{Datum, Domain, Input, Inputs, Request, lane};
-use crate::dag::{Attr, Dag, I32, Node, Opcode, Range, Reg, Slot, Type, Value};
-use crate::lowering::{Register, Role, StackObject};
+use super::memory::{Memory, Surroundings};
+use super::{Certainty, Datum, Domain, Input, Inputs, Provenance, Request, Site, lane};
+use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value};
+use crate::lowering::{Register, Role, STACK_ALIGN, Stack, StackObject};
 use crate::support::bits::{Word, with_word};
 
-/// The registers and the private memory of a run, and the values of its latest block.
+/// The registers and the memory of a run, and the values of its latest block.
 pub(crate) struct Machine<'f> {
     registers: &'f [Register],
-    stack: &'f [StackObject],
+    /// None for a graph that belongs to no function.
+    stack: Option<&'f Stack>,
     /// The first result of each node.
     values: Vec<Datum>,
     further_results: HashMap<Value, Datum>,
     /// Registers, and the inputs that stay the same for a whole run.
     kept: HashMap<Input, Datum>,
-    /// The bytes that were stored; `None` is poison.
-    pub(super) private: HashMap<u32, Option<u8>>,
-    /// The opaque results of the latest block about which the IR promises leading zeros.
-    promises: HashMap<Value, Range>,
-    /// Whether a load may look for what a store wrote.
-    pub(super) remembers_stores: bool,
-    pub(super) is_undefined: bool,
+    pub memory: Memory,
+    /// The first node of the latest block whose behaviour was undefined.
+    pub undefined_at: Option<Value>,
+    /// Whether other choices might have made that block's behaviour undefined.
+    pub risked_undefined: bool,
 }
 
 /// The node that is being evaluated.
@@ -39,24 +41,29 @@ pub(super) struct Step<'s, 'a> {
 }
 
 impl Step<'_, '_> {
-    /// Any value, of the node's own choosing.
-    pub fn anything(&mut self, ty: Type, domain: Domain) -> Datum {
-        let input = Input::Node { block: self.block, value: self.value };
-        let mut datum = Datum::new(self.inputs.choose(&Request { input, ty, domain }));
-        datum.is_arbitrary = true;
-        datum
+    pub fn site(&self) -> Site {
+        Site { block: self.block as u32, serial: self.node.serial, result: self.value.result }
+    }
+
+    /// Any bits, of the node's own choosing.
+    pub fn unset(&mut self, ty: Type, domain: Domain) -> Datum {
+        Datum::new(self.inputs.choose(&Request { input: Input::Unset(self.site()), ty, domain }))
+    }
+
+    /// A result that is unknown, but the same in every graph of the function.
+    fn opaque(&mut self, ty: Type, domain: Domain) -> Datum {
+        Datum::new(self.inputs.choose(&Request { input: Input::Opaque(self.site()), ty, domain }))
     }
 
     /// Widens each lane of `from` bits to the node's type, with any bits above.
     pub fn any_extended(&mut self, narrow: &Datum, from: u32) -> Datum {
         let ty = self.dag.ty(self.value);
-        let (filler, mut wide) = (self.anything(ty, Domain::default()), Datum::zero(ty.bits()));
+        let (filler, mut wide) = (self.unset(ty, Domain::default()), Datum::zero(ty.bits()));
         for (lane, start) in (0..ty.lanes()).map(|lane| (lane, lane * ty.lane_bits())) {
             wide.copy(start, narrow, lane * from, from);
             wide.copy(start + from, &filler, start, ty.lane_bits() - from);
         }
-        wide.is_arbitrary = true;
-        wide
+        wide.at_best(Certainty::Chosen)
     }
 }
 
@@ -74,23 +81,30 @@ impl Index<Value> for Machine<'_> {
 
 impl<'f> Machine<'f> {
     /// A register that is not among `registers` is an argument that may hold anything.
-    pub fn new(registers: &'f [Register], stack: &'f [StackObject]) -> Self {
+    pub fn new(registers: &'f [Register], stack: Option<&'f Stack>, surroundings: Surroundings) -> Self {
         Self {
             registers,
             stack,
             values: Vec::new(),
             further_results: HashMap::new(),
             kept: HashMap::new(),
-            private: HashMap::new(),
-            promises: HashMap::new(),
-            remembers_stores: true,
-            is_undefined: false,
+            memory: Memory::new(surroundings),
+            undefined_at: None,
+            risked_undefined: false,
         }
     }
 
     /// Whether the run has branched on poison, accessed a poison address or divided by zero.
     pub fn is_undefined(&self) -> bool {
-        self.is_undefined
+        self.undefined_at.is_some()
+    }
+
+    /// A value that must not be poison, as an address or a condition.
+    pub(super) fn defined(&mut self, value: Value, step: &Step) -> Option<u64> {
+        self.risked_undefined |= self[value].taint.certainty == Certainty::Unknown;
+        let word = self.word(value);
+        self.undefined_at = self.undefined_at.or(word.is_none().then_some(step.value));
+        word
     }
 
     /// A scalar of at most 64 bits in the latest block, unless it is poison.
@@ -110,93 +124,130 @@ impl<'f> Machine<'f> {
     /// Evaluates every node of a graph, even past undefined behaviour.
     pub fn evaluate(&mut self, block: usize, dag: &Dag, inputs: &mut dyn Inputs) {
         self.values.clear();
-        self.find_promises(dag);
+        self.risked_undefined = false;
         for id in dag.ids() {
             let (node, value) = (&dag[id], id.result(0));
             let mut step = Step { block, dag, node, value, inputs };
             let mut datum = self.first_result(&mut step);
             if node.types()[0].bits() > 0 {
-                let mut data = node.operands().iter().filter(|&&operand| dag.ty(operand).bits() > 0);
-                datum.is_arbitrary |= data.any(|&operand| self[operand].is_arbitrary);
+                self.inherit(&mut datum, &step);
             }
-            let promise = (node.opcode() == Opcode::Opaque).then(|| self.promises.get(&value)).flatten();
-            for &range in node.range.into_iter().chain(promise) {
+            if let Some(&range) = node.range {
                 spoil_outside(range, &mut datum, node);
             }
             self.values.push(datum);
-            for (result, ty) in (0..).zip(node.types()).skip(1).filter(|(_, ty)| ty.bits() > 0) {
+            for (result, &ty) in (0..).zip(node.types()).skip(1).filter(|(_, ty)| ty.bits() > 0) {
                 step.value = id.result(result);
-                self.further_results.insert(step.value, step.anything(*ty, Domain::default()));
+                let datum = match node.opcode() {
+                    Opcode::MergeValues => self[node.operands()[result as usize]].clone(),
+                    _ => step.opaque(ty, Domain::default()),
+                };
+                self.further_results.insert(step.value, datum);
             }
         }
     }
 
-    /// An assertion about an opaque result can only restate what the IR or the ABI says of it.
-    fn find_promises(&mut self, dag: &Dag) {
-        self.promises.clear();
-        for node in dag.ids().map(|id| &dag[id]).filter(|node| node.opcode() == Opcode::AssertZext) {
-            if let (&[operand], Attr::From(from @ ..128)) = (node.operands(), node.attr())
-                && dag[operand].opcode() == Opcode::Opaque
-            {
-                self.promises.insert(operand, Range { start: 0, end: 1 << from });
-            }
+    /// Passes on the operands' taint. What may be poison for another choice is no longer just chosen.
+    fn inherit(&self, datum: &mut Datum, step: &Step) {
+        use Opcode::*;
+        let opcode = step.node.opcode();
+        if !matches!(opcode, Load | MergeValues | Opaque | OpaqueRead) {
+            let operands = step.node.operands().iter().filter(|&&operand| step.dag.ty(operand).bits() > 0);
+            operands.for_each(|&operand| datum.taint.include(self[operand].taint));
+        }
+        let is_total =
+            matches!(opcode.makes_poison(), MakesPoison::Never | MakesPoison::ByFlags) && opcode != Select;
+        if datum.taint.certainty == Certainty::Chosen
+            && (!is_total || step.node.has_poison_generating_flags())
+        {
+            datum.taint.certainty = Certainty::Unknown;
         }
     }
 
     fn first_result(&mut self, step: &mut Step) -> Datum {
         use Opcode::*;
         let (dag, node) = (step.dag, step.node);
-        let (ty, operands) = (node.types()[0], node.operands());
-        match (node.opcode(), node.attr()) {
-            (CopyToReg, Attr::Reg(reg)) => self.write(reg, self[operands[1]].clone()),
-            (Store, Attr::Memory(memory)) => self.store(memory, step),
-            (BrCond | Switch, _) => self.is_undefined |= self[operands[1]].word().is_none(),
-            _ => {}
-        }
-        let opcode = lane::expanded(dag, node).unwrap_or(node.opcode());
-        match (opcode, node.attr()) {
-            _ if ty.bits() == 0 => Datum::default(),
-            (Constant | ConstantFP, _) => {
-                Datum::new(Datum::field(node.limbs().unwrap_or_default(), 0, ty.bits()))
+        let (ty, operands, attr) = (node.types()[0], node.operands(), node.attr());
+        let number = if let Attr::Int(number) = attr { number } else { 0 };
+        let stated = Domain { promised: node.range.copied(), ..Domain::default() };
+        let opcode = if let Attr::Operation(inner) = attr { inner } else { node.opcode() };
+        match opcode {
+            EntryToken | TokenFactor | CallSeqStart | Br | Return => Datum::default(),
+            CopyToReg | Store | LifetimeStart | LifetimeEnd | Call | BrCond | Switch => {
+                self.perform(step);
+                Datum::default()
             }
-            (Poison, _) => Datum::poison(ty.bits()),
-            (Undef | Opaque, _) => {
-                let guaranteed = self.promises.get(&step.value).copied();
-                step.anything(ty, Domain { guaranteed, promised: node.range.copied(), align_log2: 0 })
+            Constant | ConstantFP => Datum::new(Datum::field(node.limbs().unwrap_or_default(), 0, ty.bits())),
+            Poison => Datum::poison(ty.bits()),
+            Undef => step.unset(ty, stated).at_best(Certainty::Unknown),
+            Opaque | OpaqueRead => {
+                if opcode == Opaque && node.types().last() == Some(&CHAIN) {
+                    self.memory.checkpoint(true);
+                }
+                if ty.bits() == 0 { Datum::default() } else { step.opaque(ty, stated) }
             }
-            (FrameIndex, Attr::Slot(slot)) => self.slot_address(slot, step.inputs),
-            (CopyFromReg, Attr::Reg(reg)) => self.read(reg, step),
-            (Load, Attr::Memory(memory)) => self.load(memory, step),
-            (WorkItemIdX | WorkItemIdY | WorkItemIdZ, Attr::Int(most)) => {
-                let input = Input::WorkItem(node.opcode() as u8 - WorkItemIdX as u8);
-                let domain = Domain { promised: node.range.copied(), ..Domain::at_most(most) };
+            FrameIndex => dag
+                .as_slot(step.value)
+                .map_or_else(Datum::default, |slot| self.slot_address(slot, step.inputs)),
+            GlobalAddress => {
+                let input = Input::Global(FxBuildHasher.hash_one(attr));
+                self.object_address(Request { input, ty, domain: stated }, step.inputs)
+            }
+            StackPointer => {
+                let most = u32::MAX >> self.stack.map_or(1, |stack| stack.high_zeros);
+                step.opaque(ty, Domain { align_log2: STACK_ALIGN.ilog2(), ..Domain::at_most(most.into()) })
+            }
+            CopyFromReg => self.read(step),
+            Load => self.load(step),
+            WorkItemIdX | WorkItemIdY | WorkItemIdZ => {
+                let input = Input::WorkItem(opcode as u8 - WorkItemIdX as u8);
+                let domain = Domain { promised: stated.promised, ..Domain::at_most(number) };
                 self.fixed(Request { input, ty, domain }, step.inputs)
             }
-            (MbcntLo | MbcntHi, Attr::Int(wave_size)) => self.count_lower_lanes(wave_size, step),
-            (AssertZext | AssertSext | AssertAlign | Bitcast, _) => self[operands[0]].clone(),
-            (AnyExtend, _) => step.any_extended(&self[operands[0]], dag.ty(operands[0]).lane_bits()),
-            (OneOf, _) => {
-                let choice = step.anything(I32, Domain::at_most(operands.len() as u64 - 1));
-                let mut datum = self[operands[choice.low() as usize]].clone();
-                datum.is_arbitrary = true;
-                datum
-            }
-            (Freeze, _) => self.freeze(step),
-            (ExtractElement, _) => self.extract(step),
-            (
-                Slice | Join | BuildPair | ConcatVectors | BuildVector | InsertElement | VectorShuffle
-                | Select,
-                _,
-            ) => self.rearrange(dag, node),
+            MbcntLo | MbcntHi => self.count_lower_lanes(number, step),
+            // What is asserted of a register holds only unless it is poison, frozen or not.
+            AssertZext | AssertSext | AssertAlign => match dag[operands[0]].attr() {
+                Attr::Reg(reg) => self.register(reg).unwrap_or(&self[operands[0]]).clone(),
+                _ => self[operands[0]].clone(),
+            },
+            Bitcast | MergeValues | PackedIds => self[operands[0]].clone(),
+            AnyExtend => step.any_extended(&self[operands[0]], dag.ty(operands[0]).lane_bits()),
+            OneOf => self
+                [operands[step.opaque(I32, Domain::at_most(operands.len() as u64 - 1)).low() as usize]]
+                .clone(),
+            Freeze => step.frozen(&self[operands[0]]),
+            ExtractElement => self.extract(step),
+            Slice | Join | BuildPair | ConcatVectors | BuildVector | InsertElement | VectorShuffle
+            | Select => self.rearrange(dag, node),
+            // `lane::compute` has the meaning of the rest.
             _ => {
                 let widths = operands.iter().map(|&operand| dag.ty(operand).lane_bits());
                 let width = widths.fold(ty.lane_bits(), u32::max);
-                with_word!(width, W => self.each_lane::<W>(opcode, dag, node, width))
+                with_word!(width, W => self.each_lane::<W>(opcode, step, width))
             }
         }
     }
 
-    fn each_lane<W: Word>(&mut self, opcode: Opcode, dag: &Dag, node: &Node, width: u32) -> Datum {
+    /// Does what a node that gives only a chain is there for.
+    fn perform(&mut self, step: &Step) {
+        let operands = step.node.operands();
+        match (step.node.opcode(), step.node.attr()) {
+            (Opcode::CopyToReg, Attr::Reg(reg)) => self.write(reg, self[operands[1]].clone()),
+            (Opcode::Store, _) => self.store(step),
+            (Opcode::Call, _) => self.memory.checkpoint(true),
+            (Opcode::BrCond | Opcode::Switch, _) => _ = self.defined(operands[1], step),
+            _ => {
+                let bytes = self
+                    .stack
+                    .zip(step.dag.as_slot(operands[1]))
+                    .map_or(0, |(stack, slot)| stack[slot].bytes);
+                self.memory.forget(self[operands[1]].low(), bytes);
+            }
+        }
+    }
+
+    fn each_lane<W: Word>(&mut self, opcode: Opcode, step: &Step, width: u32) -> Datum {
+        let (dag, node) = (step.dag, step.node);
         let (ty, from) = (node.types()[0], dag.ty(node.operands()[0]).lane_bits());
         let mut datum = Datum::zero(ty.bits());
         for index in 0..ty.lanes() {
@@ -205,8 +256,12 @@ impl<'f> Machine<'f> {
                 self[operand].lane::<W>(index % ty.lanes(), ty.lane_bits(), width)
             };
             let operands: SmallVec<[Option<W>; 3]> = node.operands().iter().map(read).collect();
-            if let [a, b] = &operands[..] {
-                self.is_undefined |= lane::division_traps(opcode, a.as_ref(), b.as_ref(), width);
+            if let (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem, [a, b]) =
+                (opcode, &operands[..])
+            {
+                let traps = lane::division_traps(opcode, a.as_ref(), b.as_ref(), width);
+                self.undefined_at = self.undefined_at.or(traps.then_some(step.value));
+                self.risked_undefined |= !node.operands().iter().all(|&operand| self[operand].is_exact());
             }
             let operands: Option<SmallVec<[W; 3]>> = operands.into_iter().collect();
             let result = operands
@@ -231,19 +286,39 @@ impl<'f> Machine<'f> {
         self.kept.entry(request.input).or_insert_with(|| Datum::new(inputs.choose(&request))).clone()
     }
 
-    /// Any aligned address at which the whole object lies in the stack.
-    pub(super) fn slot_address(&mut self, slot: Slot, inputs: &mut dyn Inputs) -> Datum {
-        let object = self.stack.get(slot.index.max(-1 - slot.index) as usize);
-        let most = (1_u64 << (32 - slot.high_zeros)).saturating_sub(object.map_or(1, |it| it.bytes.max(1)));
-        let domain = Domain { align_log2: slot.align_log2.into(), ..Domain::at_most(most) };
-        self.fixed(Request { input: Input::Slot(slot.index), ty: I32, domain }, inputs)
+    fn object_address(&mut self, request: Request, inputs: &mut dyn Inputs) -> Datum {
+        let mut address = self.fixed(request, inputs);
+        address.taint.provenance = Provenance::Object(request.input);
+        address
     }
 
-    fn read(&mut self, reg: Reg, step: &mut Step) -> Datum {
+    /// Any aligned address at which the whole object lies in the stack. Stack arguments keep their distances.
+    pub(super) fn slot_address(&mut self, slot: Slot, inputs: &mut dyn Inputs) -> Datum {
+        let (input, offset, bytes, align_log2) = match self.stack.map(|stack| (stack, stack[slot])) {
+            Some((stack, StackObject { offset: Some(offset), .. })) => {
+                (Input::ArgumentArea, offset, stack.argument_bytes, STACK_ALIGN.ilog2())
+            }
+            object => {
+                (Input::Slot(slot.index), 0, object.map_or(1, |(_, it)| it.bytes), slot.align_log2.into())
+            }
+        };
+        let most = (1_u64 << (32 - slot.high_zeros)).saturating_sub(bytes.max(1));
+        let mut address = self.object_address(
+            Request { input, ty: I32, domain: Domain { align_log2, ..Domain::at_most(most) } },
+            inputs,
+        );
+        address.bits = Datum::field(&[address.low() + offset], 0, 32);
+        // No such stack can exist.
+        if offset >> (32 - slot.high_zeros) != 0 { Datum::poison(32) } else { address }
+    }
+
+    fn read(&mut self, step: &mut Step) -> Datum {
+        let (ty, Attr::Reg(reg)) = (step.node.types()[0], step.node.attr()) else { return Datum::default() };
         let register = self.registers.get(reg.0 as usize);
-        let (ty, role) = (step.node.types()[0], register.map_or(Role::Argument(None), |it| it.role));
+        let role = register.map_or(Role::Argument(None), |it| it.role);
         let (Role::Argument(guaranteed) | Role::CallResult(guaranteed)) = role else {
-            return self.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()));
+            let held = self.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()));
+            return if step.dag.freezes(reg) { step.frozen(&held) } else { held };
         };
         if matches!(role, Role::CallResult(_)) {
             self.kept.remove(&Input::Register(reg));
@@ -254,7 +329,7 @@ impl<'f> Machine<'f> {
     }
 }
 
-/// A lane outside its promised range is poison. A load's range is about the value in memory.
+/// A lane outside its stated range is poison. A load's range is about the value in memory.
 fn spoil_outside(range: Range, datum: &mut Datum, node: &Node) {
     let ty = node.types()[0];
     let (width, from) = (ty.lane_bits(), node.memory().map_or(ty, |memory| memory.ty).lane_bits());

@@ -1,65 +1,192 @@
-//! Loads and stores. Private memory keeps what the run stores, and all else may hold anything.
+//! Loads and stores. Memory keeps what a run stores until the next call, which may change all of it.
+//!
+//! A byte that the run reads before writing gets a sampled value, which goes into the run's
+//! [`Surroundings`]. Another graph of the function can then be run in the same surroundings, however
+//! it cuts, merges or drops its loads. Each address space is a memory of its own.
+
+use rustc_hash::FxHashMap;
 
 use super::machine::Step;
-use super::{Datum, Domain, Input, Machine, Request};
-use crate::dag::{Dag, Extension, Memory, PRIVATE, Type, Value};
+use super::{Certainty, Datum, Domain, Machine, Provenance, Site, Taint};
+use crate::dag::{self, Extension, Object, PRIVATE, Type, Value};
 use crate::support::bits::{Word, limbs, with_word};
 
-/// No selected access is larger, and larger ones are not remembered.
-const MOST_REMEMBERED_BYTES: u32 = 16;
+/// The place of one byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Cell {
+    pub space: u32,
+    /// The index of the temporary that it is part of. The IR cannot reach those, so they overlap nothing.
+    pub temporary: Option<u16>,
+    pub address: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Byte {
+    /// None for poison.
+    pub bits: Option<u8>,
+    pub taint: Taint,
+    /// The store that wrote it.
+    pub writer: Value,
+}
+
+/// What a run found in memory without having written it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Surroundings {
+    /// By the number of calls so far.
+    pub found: FxHashMap<(Cell, u32), u8>,
+    /// Outside private memory each volatile load may find another value. By the number of earlier ones.
+    polled: FxHashMap<(Cell, u32), u8>,
+}
+
+/// What has been written since the last checkpoint, as a call or the next block sees it.
+#[derive(Debug)]
+pub(crate) struct Checkpoint {
+    pub written: Vec<(Cell, Byte)>,
+    /// The number of calls before it.
+    pub calls: u32,
+    /// Whether a store has gone to an address that is not exact.
+    pub is_adrift: bool,
+}
+
+/// One load or store, as alias analysis may see it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    pub first: Cell,
+    pub memory: dag::Memory,
+    pub is_store: bool,
+    /// Whether it takes in the last byte of the address space, which no object does.
+    pub reaches_end: bool,
+    pub provenance: Provenance,
+    /// The block, and the instruction's place in it.
+    pub instruction: (u32, u32),
+}
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub surroundings: Surroundings,
+    pub checkpoints: Vec<Checkpoint>,
+    pub touches: Vec<Touch>,
+    written: FxHashMap<Cell, Byte>,
+    dirty: Vec<Cell>,
+    polls: FxHashMap<Cell, u32>,
+    calls: u32,
+    is_adrift: bool,
+}
+
+impl Memory {
+    pub(super) fn new(surroundings: Surroundings) -> Self {
+        Self { surroundings, ..Self::default() }
+    }
+
+    pub(super) fn checkpoint(&mut self, is_call: bool) {
+        let written = self.dirty.drain(..).map(|cell| (cell, self.written[&cell])).collect();
+        self.checkpoints.push(Checkpoint { written, calls: self.calls, is_adrift: self.is_adrift });
+        if is_call {
+            self.written.clear();
+            self.calls += 1;
+        }
+    }
+
+    /// An object's life starts or ends, so what it holds does not matter.
+    pub(super) fn forget(&mut self, start: u64, bytes: u64) {
+        let is_within = |cell: &Cell| {
+            cell.space == PRIVATE && cell.temporary.is_none() && cell.address.wrapping_sub(start) < bytes
+        };
+        for (&cell, byte) in self.written.iter_mut().filter(|(cell, _)| is_within(cell)) {
+            byte.taint.certainty = Certainty::Unknown;
+            self.dirty.push(cell);
+        }
+    }
+
+    /// What a load finds in a byte that was not written, which is `sampled` if nothing has read it yet.
+    fn find(&mut self, cell: Cell, is_polled: bool, sampled: u8) -> u8 {
+        let (table, version) = match is_polled {
+            true => (
+                &mut self.surroundings.polled,
+                *self.polls.entry(cell).and_modify(|count| *count += 1).or_default(),
+            ),
+            false => (&mut self.surroundings.found, self.calls),
+        };
+        *table.entry((cell, version)).or_insert(sampled)
+    }
+}
 
 impl Machine<'_> {
-    /// Tests write a literal `poison` for an address that does not matter, so the run goes on past one.
-    fn address(&mut self, address: Value, dag: &Dag) -> Option<u64> {
-        self.is_undefined |= self.word(address).is_none() && !dag.is_undef(address);
-        self.word(address)
+    /// The bytes of an access. Tests write a literal `poison` or `undef` for an address that does not
+    /// matter, so such an access has none, and the run goes on.
+    fn cells(&mut self, step: &Step) -> Option<impl Iterator<Item = (u32, Cell)> + use<>> {
+        let (address, memory) =
+            (step.node.address().filter(|&it| !step.dag.is_undef(it))?, step.node.memory()?);
+        let temporary = if let Object::Temporary(index) = memory.object { Some(index) } else { None };
+        let first = Cell { space: memory.space, temporary, address: self.defined(address, step)? };
+        let (Site { block, .. }, is_store) = (step.site(), step.node.operands().len() == 3);
+        let (provenance, instruction) = (self[address].taint.provenance, (block, step.node.source.order));
+        let mask = step.dag.ty(address).mask();
+        let reaches_end = mask - first.address < memory.ty.bytes().into();
+        self.memory.touches.push(Touch { first, memory, is_store, reaches_end, provenance, instruction });
+        let cell = move |byte: u32| Cell { address: first.address.wrapping_add(byte.into()) & mask, ..first };
+        Some((0..memory.ty.bytes()).map(move |byte| (8 * byte, cell(byte))))
     }
 
-    pub(super) fn store(&mut self, memory: Memory, step: &Step) {
-        let &[_, value, address] = step.node.operands() else { return };
-        let Some(address) = self.address(address, step.dag) else { return };
-        if self.remembers_stores && memory.space == PRIVATE && memory.ty.bytes() <= MOST_REMEMBERED_BYTES {
-            for byte in 0..memory.ty.bytes() {
-                let content = self[value].lane::<u64>(byte, 8, 8).map(|bits| bits as u8);
-                self.private.insert((address as u32).wrapping_add(byte), content);
+    pub(super) fn store(&mut self, step: &Step) {
+        let (&[_, value, address], Some(memory)) = (step.node.operands(), step.node.memory()) else { return };
+        for (start, cell) in self.cells(step).into_iter().flatten() {
+            let mut taint = self[value].taint;
+            // The rest of a byte that the value does not fill is undefined.
+            if start + 8 > memory.ty.bits() {
+                taint.certainty = Certainty::Unknown;
             }
+            let bits = self[value].lane::<u64>(start / 8, 8, 8).map(|bits| bits as u8);
+            self.memory.written.insert(cell, Byte { bits, taint, writer: step.value });
+            self.memory.dirty.extend(Some(cell).filter(|cell| cell.temporary.is_none()));
+            self.memory.is_adrift |= !self[address].is_exact();
         }
     }
 
-    pub(super) fn load(&mut self, memory: Memory, step: &mut Step) -> Datum {
-        let (ty, from) = (step.node.types()[0], memory.ty.lane_bits());
-        let address = self.address(step.node.operands()[1], step.dag).unwrap_or(0);
-        // Any other load may be split, narrowed or forwarded, and then reads other inputs.
-        let is_small = memory.ty.is_word() && from <= 32 && memory.align() >= memory.ty.bytes().into();
-        let stays = memory.volatile && memory.space != PRIVATE && is_small;
-        let (block, value, space) = (step.block, step.value, memory.space);
-        let input = if stays {
-            Input::Volatile { block, value, space, address }
-        } else {
-            Input::Node { block, value }
+    pub(super) fn load(&mut self, step: &mut Step) -> Datum {
+        let (ty, Some(memory), Some(address)) =
+            (step.node.types()[0], step.node.memory(), step.node.address())
+        else {
+            return Datum::default();
         };
-        let domain = Domain { promised: step.node.range.copied(), ..Domain::default() };
-        let mut found = Datum::new(step.inputs.choose(&Request { input, ty: memory.ty, domain }));
-        if memory.space == PRIVATE && memory.ty.bytes() <= MOST_REMEMBERED_BYTES {
-            let unwritten = std::mem::replace(&mut found, Datum::zero(memory.ty.bits()));
-            for (byte, start) in (0..memory.ty.bytes()).map(|byte| (byte, 8 * byte)) {
-                let count = (memory.ty.bits() - start).min(8);
-                match self.private.get(&(address as u32).wrapping_add(byte)) {
-                    Some(&Some(bits)) => limbs::copy_bits(&mut found.bits, start, &[bits.into()], 0, count),
-                    Some(None) => found.spoil(start, count),
-                    None => found.copy(start, &unwritten, start, count),
+        let sampled =
+            step.unset(memory.ty, Domain { promised: step.node.range.copied(), ..Domain::default() });
+        let Some(cells) = self.cells(step) else {
+            return widened(sampled, memory, ty, step).at_best(Certainty::Unknown);
+        };
+        let (is_polled, mut found) =
+            (memory.volatile && memory.space != PRIVATE, Datum::zero(memory.ty.bits()));
+        for (start, cell) in cells {
+            let bits = match self.memory.written.get(&cell).filter(|_| !is_polled) {
+                Some(byte) => {
+                    found.taint.include(byte.taint);
+                    byte.bits
                 }
+                None => Some(self.memory.find(cell, is_polled, limbs::window(&sampled.bits, start) as u8)),
+            };
+            let count = (memory.ty.bits() - start).min(8);
+            match bits {
+                Some(bits) => limbs::copy_bits(&mut found.bits, start, &[bits.into()], 0, count),
+                None => found.spoil(start, count),
             }
         }
-        if from < ty.lane_bits() {
-            found = match memory.extension {
-                Extension::Any => step.any_extended(&found, from),
-                extension => with_word!(ty.lane_bits(), W => extended::<W>(&found, from, ty, extension)),
-            };
-        }
-        found.is_arbitrary |= !stays;
-        found
+        // Another graph may poll elsewhere, and is then out of step for good.
+        self.memory.is_adrift |= is_polled && !self[address].is_exact();
+        let is_exact = self[address].is_exact() && !self.memory.is_adrift;
+        widened(found, memory, ty, step).at_best(if is_exact { Certainty::Exact } else { Certainty::Unknown })
     }
+}
+
+/// What an extending load makes of the value in memory.
+fn widened(found: Datum, memory: dag::Memory, ty: Type, step: &mut Step) -> Datum {
+    let from = memory.ty.lane_bits();
+    let mut wide = match memory.extension {
+        _ if from == ty.lane_bits() => return found,
+        Extension::Any => step.any_extended(&found, from),
+        extension => with_word!(ty.lane_bits(), W => extended::<W>(&found, from, ty, extension)),
+    };
+    wide.taint.include(found.taint);
+    wide
 }
 
 fn extended<W: Word>(narrow: &Datum, from: u32, ty: Type, extension: Extension) -> Datum {

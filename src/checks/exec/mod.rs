@@ -13,10 +13,11 @@ mod moves;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use datum::Datum;
+pub(crate) use datum::{Certainty, Datum, Provenance, Taint};
 pub(crate) use flow::{End, Program};
-pub(crate) use inputs::{Domain, Input, Inputs, Request};
+pub(crate) use inputs::{Domain, Input, Inputs, Request, Site};
 pub(crate) use machine::Machine;
+pub(crate) use memory::{Byte, Cell, Checkpoint, Surroundings, Touch};
 
 /// Runs one graph whose operands precede their users, as those of a compacted one do.
 ///
@@ -25,7 +26,7 @@ pub(crate) use machine::Machine;
 /// [`Machine::is_undefined`].
 #[cfg(test)]
 pub(crate) fn evaluate(dag: &crate::dag::Dag, registers: &[u64], other: u64) -> Machine<'static> {
-    let mut machine = Machine::new(&[], &[]);
+    let mut machine = Machine::new(&[], None, Surroundings::default());
     machine.evaluate(0, dag, &mut |request: &Request| {
         let bits = match request.input {
             Input::Register(reg) => registers[reg.0 as usize],

@@ -1,7 +1,7 @@
 //! The nodes that move bits between lanes and values, and compute nothing.
 
 use super::machine::Step;
-use super::{Datum, Domain, Machine};
+use super::{Certainty, Datum, Domain, Machine};
 use crate::dag::{Attr, Dag, Node, Opcode, Value};
 
 impl Machine<'_> {
@@ -62,18 +62,18 @@ impl Machine<'_> {
         element.copy(0, &self[vector], index as u32 * width, width);
         if ty.bits() > width { step.any_extended(&element, width) } else { element }
     }
+}
 
-    pub(super) fn freeze(&self, step: &mut Step) -> Datum {
-        let (operand, ty) = (&self[step.node.operands()[0]], step.node.types()[0]);
-        if operand.word().is_some() {
-            return operand.clone();
-        }
-        let (filler, mut frozen) = (step.anything(ty, Domain::default()), Datum::zero(ty.bits()));
+impl Step<'_, '_> {
+    /// A value of the node's type, with any bits in each lane that is poison.
+    pub fn frozen(&mut self, value: &Datum) -> Datum {
+        let ty = self.node.types()[0];
+        let (filler, mut frozen) = (self.unset(ty, Domain::default()), Datum::zero(ty.bits()));
         for start in (0..ty.lanes()).map(|lane| lane * ty.lane_bits()) {
-            let source = if operand.is_poison(start, ty.lane_bits()) { &filler } else { operand };
+            let source = if value.is_poison(start, ty.lane_bits()) { &filler } else { value };
             frozen.copy(start, source, start, ty.lane_bits());
         }
-        frozen.is_arbitrary = true;
-        frozen
+        frozen.taint = value.taint;
+        frozen.at_best(if value.is_poison(0, ty.bits()) { Certainty::Chosen } else { Certainty::Exact })
     }
 }

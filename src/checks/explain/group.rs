@@ -34,7 +34,8 @@ pub(super) fn groups(
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
         let index =
             *by_cause.entry((reason, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
-                let (rule, lost) = (rule(reason, &compiled.target), loss.map(|loss| describer.lost(loss)));
+                let (rule, lost) =
+                    (rule(reason, selected.form, &compiled.target), loss.map(|loss| describer.lost(loss)));
                 groups.push(Group {
                     reason,
                     rule,
@@ -97,7 +98,7 @@ impl Describer<'_, '_, '_> {
         let line = block.dag[place.value].source.line;
         Node {
             block: block.name.to_owned(),
-            id: place.value.node.0,
+            id: place.value.node.number,
             text: node_text(&block.dag, place.value.node),
             known: KnownBits::from(self.tracer.seen(place)).to_string(),
             line: Some(line).filter(|&line| line != 0),

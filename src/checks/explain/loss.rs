@@ -37,6 +37,7 @@ impl Loss {
         let node = &compiled.blocks[self.block].block.dag[self.node];
         let name = match node.attr() {
             Attr::Name(name) => Plain(name),
+            Attr::Operation(opcode) => Plain(opcode.name()),
             _ => Plain(node.opcode().name()),
         };
         let had = match self.had.map_or(0, |known| known.min_leading_zeros()) {
@@ -58,6 +59,9 @@ impl Loss {
             }
             LossKind::CopyAtO0 => {
                 format!("It reads a phi whose inputs all had {had}, but -O0 records no live-out facts.")
+            }
+            LossKind::NotRecorded if self.written.is_none() => {
+                "It comes from another block, and LLVM records facts only for scalar integers.".to_owned()
             }
             LossKind::NotRecorded => {
                 format!("The value had {had} in block %{writer}, but LLVM records nothing for its register.")

@@ -1,15 +1,18 @@
 //! The selector's rules, in words and for one target.
 
 use crate::codegen::select::Reason;
-use crate::target::Subtarget;
+use crate::target::{Form, Subtarget};
 
-pub(super) fn rule(reason: Reason, target: &Subtarget) -> String {
-    let form = if target.uses_flat_scratch() { "flat scratch" } else { "MUBUF" };
-    let (on, immediates) = (format!("On {}, {form}", target.cpu), target.immediates());
+pub(super) fn rule(reason: Reason, form: Form, target: &Subtarget) -> String {
+    let name = match form {
+        Form::Mubuf => "MUBUF",
+        Form::Scratch => "flat scratch",
+    };
+    let (on, immediates) = (format!("On {}, {name}", target.cpu), target.immediates(form));
     let check = format!("{on} range-checks the base register alone");
     let limits = format!("{on} takes immediates from {} to {}", immediates.start(), immediates.end());
     match reason {
-        Reason::BaseMayBeNegative if target.uses_flat_scratch() => format!(
+        Reason::BaseMayBeNegative if form == Form::Scratch => format!(
             "{check}, so the add must be nuw, the offset negative, or the base's sign bit known to be zero."
         ),
         Reason::BaseMayBeNegative => format!("{check}, so an offset folds only if the base's sign bit is known to be zero."),
@@ -26,6 +29,7 @@ pub(super) fn rule(reason: Reason, target: &Subtarget) -> String {
         Reason::SplitOffset => format!("{limits}, so it holds part of the offset, and an add makes up the rest."),
         Reason::ConstantAddress => "The address is a constant, whose low bits go in the immediate.".to_owned(),
         Reason::NullPointer => "The address is the private null pointer, -1, which is never split.".to_owned(),
+        Reason::StackPointer => format!("{on} takes the stack pointer as a scalar offset, which is not range-checked."),
         Reason::NoOffset => "The address is not a base plus a constant.".to_owned(),
         Reason::OrMayOverlap => {
             "An or counts as an add only if it is disjoint, or the constant's bits are known to be zero in the base."

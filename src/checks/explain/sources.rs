@@ -7,14 +7,23 @@ pub(super) fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
     use Opcode::*;
     let node = &dag[value];
     let operands = node.operands();
+    if let Some((whole, start)) = dag.as_piece(value) {
+        return vec![(whole, start + bit)];
+    }
     let width = |index: usize| dag.ty(operands[index]).bits();
     let amount = || dag.as_constant(operands[1]).map_or(0, |amount| amount.min(64) as u32);
     let first = |bit: Option<u32>| bit.filter(|&bit| bit < width(0)).map(|bit| (operands[0], bit));
     let same_bit = |operands: &[Value]| operands.iter().map(|&operand| (operand, bit)).collect();
     Vec::from_iter(match (node.opcode(), node.attr()) {
+        // These count bits within a lane, and `bit` counts through the whole vector.
+        (Shl | Srl | Sra | Truncate | ZeroExtend | SignExtend | AnyExtend | SignExtendInReg, _)
+            if dag.ty(value).is_vector() =>
+        {
+            None
+        }
         (
-            Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | UMin3 | UMax3 | UMed3
-            | SMin3 | SMax3 | SMed3,
+            Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | PackedIds | UMin3 | UMax3
+            | UMed3 | SMin3 | SMax3 | SMed3,
             _,
         ) => {
             let is_as_wide = operands.iter().all(|&operand| dag.ty(operand) == dag.ty(value));
@@ -29,7 +38,15 @@ pub(super) fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
         (Shl, _) => first(bit.checked_sub(amount())),
         (Srl, _) => first(Some(bit + amount())),
         (Sra, _) => first(Some((bit + amount()).min(width(0) - 1))),
-        (Slice, Attr::Int(start)) => first(Some(bit + start as u32)),
+        (Bitcast | ExtractElement, _) => first(Some(bit)),
+        (BuildPair | Join | BuildVector | ConcatVectors, _) => {
+            let starts = (0..operands.len())
+                .scan(0, |end, index| Some((index, std::mem::replace(end, *end + width(index)))));
+            starts
+                .take_while(|&(_, start)| start <= bit)
+                .last()
+                .map(|(index, start)| (operands[index], bit - start))
+        }
         _ => None,
     })
 }

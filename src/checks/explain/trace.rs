@@ -12,7 +12,7 @@ use super::sources::sources;
 use crate::Options;
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::{Reason, Selected};
-use crate::dag::{Attr, Dag, Opcode, Reg};
+use crate::dag::{Attr, Dag, Holds, Opcode, Reg};
 use crate::known_bits::{Analysis, Known64, Precision};
 use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
 use crate::report::explanation::LossKind;
@@ -62,7 +62,7 @@ pub(crate) struct Tracer<'c, 'a> {
 }
 
 fn is_zero(known: Known64, bit: u32) -> bool {
-    known.zero >> bit & 1 == 1
+    known.zero.checked_shr(bit).is_some_and(|zeros| zeros & 1 == 1)
 }
 
 impl<'c, 'a> Tracer<'c, 'a> {
@@ -124,9 +124,12 @@ impl<'c, 'a> Tracer<'c, 'a> {
         if let Step::Lost(loss) = step { Some(loss) } else { None }
     }
 
-    /// What the selector knows of an integer of at most 64 bits.
+    /// What the selector knows of a value. Only an integer of at most 64 bits is asked about.
     pub(super) fn seen(&mut self, place: Place) -> Known64 {
         match self.precision {
+            _ if !self.dag(place.block).ty(place.value).is_word() => {
+                Known64::unknown(self.dag(place.block).ty(place.value).lane_bits().min(64))
+            }
             Precision::Llvm => self.selector.word_at(self.dag(place.block), place.value, 0),
             Precision::Best => self.guide(place),
         }
@@ -148,7 +151,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
         match value.result {
             0 => self.guides[block][value.node.index()],
-            _ => Known64::unknown(dag.ty(value).bits()),
+            _ => Known64::unknown(dag.ty(value).bits().min(64)),
         }
     }
 
@@ -163,10 +166,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
         for (value, bit) in sources(dag, place.value, bit) {
             let source = Place { value, ..place };
-            if dag.ty(value).is_word()
-                && dag.as_constant(value).is_none()
-                && !is_zero(self.guide(source), bit)
-            {
+            if dag.limbs(value).is_none() && !is_zero(self.guide(source), bit) {
                 return Step::To(Need::Value(source, bit));
             }
         }
@@ -183,7 +183,10 @@ impl<'c, 'a> Tracer<'c, 'a> {
                 | Opcode::MbcntLo
                 | Opcode::MbcntHi => LossKind::MayWrap,
                 Opcode::Load => LossKind::Load,
-                Opcode::Opaque | Opcode::OneOf | Opcode::Undef | Opcode::Poison => LossKind::Opaque,
+                opcode if opcode.holds() == Holds::Name || opcode.holds() == Holds::Operation => {
+                    LossKind::Opaque
+                }
+                Opcode::Undef | Opcode::Poison | Opcode::StackPointer => LossKind::Opaque,
                 _ => LossKind::MayBeSet,
             },
         ))
@@ -224,7 +227,9 @@ impl<'c, 'a> Tracer<'c, 'a> {
         let is_lost_earlier = register.live_out.is_some() && !is_recorded(reg);
         match self.writers.get(&reg).copied() {
             None if matches!(register.role, Role::CallResult(_)) => lost(LossKind::CallResult, None, None),
-            None => lost(LossKind::Argument, None, None),
+            None if matches!(register.role, Role::Argument(_)) => lost(LossKind::Argument, None, None),
+            None => lost(LossKind::NotRecorded, None, None),
+            Some(_) if !register.ty.is_word() => lost(LossKind::NotRecorded, None, None),
             Some(Writer::Copy(written)) => match self.guide(written) {
                 had if is_zero(had, bit) && !is_lost_earlier => lost(unrecorded, Some(had), Some(written)),
                 _ => Step::To(Need::Value(written, bit)),

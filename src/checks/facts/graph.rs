@@ -190,3 +190,10 @@ impl<'a> Builder<'a, '_> {
         }
     }
 }
+
+/// Whether a dump's node is read as `opaque`: no rule knows anything of it, and LLVM prints the nodes
+/// of these names in many forms.
+pub(super) fn is_opaque(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Opaque | OpaqueRead | GlobalAddress | StackPointer | Intrinsic | Expanded)
+}

@@ -53,10 +53,11 @@ fn statement<'a>(arena: &'a Bump, node: &Node, place: usize) -> Result<Statement
     }
     let name = name_of(node.id);
     // A node that gives only a chain has no facts, and passes none on.
-    let (opcode, attr) = match Opcode::from_name(&node.op).filter(|_| ty.bits() > 0) {
-        None | Some(Opcode::Opaque) => (Opcode::Opaque, Attr::Name(name)),
-        Some(opcode) => (opcode, attribute(arena, node, opcode, ty)?),
-    };
+    let (opcode, attr) =
+        match Opcode::from_name(&node.op).filter(|&opcode| ty.bits() > 0 && !graph::is_opaque(opcode)) {
+            None => (Opcode::Opaque, Attr::Name(name)),
+            Some(opcode) => (opcode, attribute(arena, node, opcode, ty)?),
+        };
     let range = match &node.range {
         Some(range) => Some(Range { start: tokens::number(&range.start)?, end: tokens::number(&range.end)? }),
         None => None,

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::graph::{self, Graph, LiveOuts, Operand, Statement};
+use super::graph::{self, Graph, LiveOuts, Operand, Statement, is_opaque};
 use super::line::{self, Item, Line};
 use super::tokens;
 use crate::dag::{Attr, Memory, Opcode, Range, Reg, Slot, Type};
@@ -62,9 +62,7 @@ fn opcode_of(operation: &str) -> Option<Opcode> {
         "TargetFrameIndex" => Some(Opcode::FrameIndex),
         "ptradd" => Some(Opcode::Add),
         "vselect" => Some(Opcode::Select),
-        "ctlz_zero_undef" => Some(Opcode::Ctlz),
-        "cttz_zero_undef" => Some(Opcode::Cttz),
-        name => Opcode::from_name(name).filter(|&opcode| opcode != Opcode::Opaque),
+        name => Opcode::from_name(name).filter(|&opcode| !is_opaque(opcode)),
     }
 }
 
@@ -110,9 +108,7 @@ impl<'a> Reader<'a> {
         let range = match line.range.split_once(',') {
             Some((start, end)) => Some(Range { start: tokens::number(start)?, end: tokens::number(end)? }),
             None if !line.range.is_empty() => return Err("a range is written `range<START,END>`".to_owned()),
-            // Such a count is poison unless it is below the width.
-            None => (line.operation.ends_with("_zero_undef") && opcode != Opcode::Opaque)
-                .then(|| Range { start: 0, end: types[0].lane_bits().into() }),
+            None => None,
         };
         Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range })
     }

@@ -5,7 +5,7 @@ use super::rewrite::{self, Visit};
 use super::sample::{Sampler, Target};
 use super::shrink::shrink;
 use super::tape::{Choice, Replay, Tape};
-use crate::checks::exec::{End, Inputs, Program, Request};
+use crate::checks::exec::{End, Inputs, Program, Request, Surroundings};
 use crate::codegen::pipeline::Compiled;
 
 /// Shrinking may take this many steps of the machine, or else this many runs.
@@ -16,8 +16,8 @@ pub(super) struct Checker<'c, 'a> {
     pub compiled: &'c Compiled<'a>,
     pub program: Program<'c, 'a>,
     claims: Claims<'c, 'a>,
-    /// The graphs as they were built, if they are to be compared.
-    built: Option<Program<'c, 'a>>,
+    /// The graphs as they were built.
+    built: Program<'c, 'a>,
 }
 
 /// What happened in one run.
@@ -43,9 +43,9 @@ pub(super) struct Tally {
 }
 
 impl<'c, 'a> Checker<'c, 'a> {
-    pub fn new(compiled: &'c Compiled<'a>, claims: Claims<'c, 'a>, built: Option<&'c Compiled<'a>>) -> Self {
+    pub fn new(compiled: &'c Compiled<'a>, claims: Claims<'c, 'a>, built: &'c Compiled<'a>) -> Self {
         let program = |of: &'c Compiled<'a>| Program::new(&of.frame, of.blocks.iter().map(|it| &it.block));
-        Self { compiled, program: program(compiled), claims, built: built.map(program) }
+        Self { compiled, program: program(compiled), claims, built: program(built) }
     }
 
     /// Makes `runs` runs, or stops at the first that refutes a claim.
@@ -88,7 +88,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             tape.push(Choice { request: *request, bits: bits.clone() });
             bits
         };
-        let end = self.program.run(&mut recorder, |block, machine| {
+        let (end, memory) = self.program.run(&mut recorder, Surroundings::default(), |block, machine| {
             let compiled = &self.compiled.blocks[block];
             let mut found = self.claims.check_facts(block, machine);
             for (index, access) in compiled.accesses.iter().enumerate() {
@@ -104,13 +104,14 @@ impl<'c, 'a> Checker<'c, 'a> {
                 }));
             }
             violation = violation.take().or(found.map(|found| (blocks_run, found)));
-            visits.extend(self.built.is_some().then(|| Visit::new(block, &compiled.block.dag, machine)));
+            visits.push(Visit::new(block, &compiled.block.dag, machine));
             blocks_run += 1;
+            true
         });
         // A rewrite that brings in undefined behaviour is at fault, so that check outlives the run.
         let violation = violation
             .filter(|_| end != End::Undefined)
-            .or_else(|| rewrite::compare(self.built.as_ref()?, &self.program, &visits, &tape));
+            .or_else(|| rewrite::compare(&self.built, &self.program, &visits, &tape, memory.surroundings));
         Run { tape, end, violation, reached, targets }
     }
 }

@@ -152,7 +152,7 @@ impl<'c, 'a> Claims<'c, 'a> {
         let is_in_stack =
             u64::from(sum) + u64::from(memory.ty.bytes()) <= 1 << (32 - target.stack_high_zeros());
         let is_valid = is_in_stack && address.is_multiple_of(memory.align());
-        if is_valid && target.checks_base_sign() && ((register | scalar.unwrap_or(0)) as i32) < 0 {
+        if is_valid && target.checks_base_sign(access.form) && ((register | scalar.unwrap_or(0)) as i32) < 0 {
             let outcome = format!(
                 "a valid address, but {} range-checks the negative register and drops the {}",
                 target.cpu,

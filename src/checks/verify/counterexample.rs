@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::checker::{Checker, Run};
 use super::claims::number;
 use super::tape::Replay;
-use crate::checks::exec::{Datum, Input, Machine};
+use crate::checks::exec::{Datum, Input, Machine, Surroundings};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::Compiled;
 use crate::dag::{Dag, Opcode, Type, Value};
@@ -20,14 +20,14 @@ const MOST_LANES: u32 = 8;
 pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Option<Counterexample> {
     let ((visit, violation), compiled) = (run.violation.as_ref()?, checker.compiled);
     let (mut path, mut steps) = (Vec::new(), Vec::new());
-    checker.program.run(&mut Replay::new(&run.tape), |block, machine| {
+    checker.program.run(&mut Replay::new(&run.tape), Surroundings::default(), |block, machine| {
         let block = &compiled.blocks[block].block;
         if path.len() == *visit {
             steps = steps_to(violation.value, &block.dag, machine);
         }
         path.push(block.name.to_owned());
+        path.len() <= *visit
     });
-    path.truncate(visit + 1);
     let inputs =
         run.tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
             name: input_name(unit, compiled, choice.request.input),
@@ -46,7 +46,12 @@ pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Optio
 /// The last few nodes that make a value, or the address of an access, operands first.
 fn steps_to(value: Value, dag: &Dag, machine: &Machine) -> Vec<Binding> {
     let is_access = dag.ty(value).bits() == 0;
-    let mut waiting = BTreeSet::from_iter(if is_access { dag[value].address() } else { Some(value) });
+    let shown = if is_access || dag[value].opcode() == Opcode::Load && machine.is_undefined() {
+        dag[value].address()
+    } else {
+        Some(value)
+    };
+    let mut waiting = BTreeSet::from_iter(shown);
     let mut steps = Vec::new();
     while let Some(value) = waiting.pop_last().filter(|_| steps.len() < MOST_STEPS) {
         steps.push(Binding { name: node_text(dag, value.node), value: show(&machine[value], dag.ty(value)) });
@@ -58,7 +63,7 @@ fn steps_to(value: Value, dag: &Dag, machine: &Machine) -> Vec<Binding> {
     steps
 }
 
-fn show(datum: &Datum, ty: Type) -> String {
+pub(super) fn show(datum: &Datum, ty: Type) -> String {
     let width = ty.lane_bits();
     let lane = |lane: u32| match datum.is_poison(lane * width, width) {
         true => "poison".to_owned(),
@@ -85,10 +90,20 @@ fn input_name(unit: &Unit, compiled: &Compiled, input: Input) -> String {
         Input::Slot(index) => format!("the address of FrameIndex<{index}>"),
         Input::WorkItem(dimension) => format!("workitem.id.{}", char::from(b'x' + dimension)),
         Input::Lane => "the lane's place in its wave".to_owned(),
-        Input::Volatile { block, value, .. } | Input::Node { block, value } => {
-            let node = &compiled.blocks[block].block.dag[value];
+        Input::ArgumentArea => "the address of the stack arguments".to_owned(),
+        Input::Global(_) => "the address of a global".to_owned(),
+        Input::Opaque(site) | Input::Unset(site) => {
+            let dag = &compiled.blocks[site.block as usize].block.dag;
+            let value = dag
+                .ids()
+                .find(|&id| dag[id].serial == site.serial)
+                .map_or(dag.entry(), |id| id.result(site.result));
+            let node = &dag[value];
             let what = match node.opcode() {
-                Opcode::Load | Opcode::Opaque | Opcode::Undef => "",
+                Opcode::Load | Opcode::Opaque | Opcode::OpaqueRead | Opcode::StackPointer | Opcode::Undef => {
+                    ""
+                }
+                Opcode::CopyFromReg | Opcode::Freeze => "the frozen poison of ",
                 Opcode::OneOf => "the operand chosen by ",
                 _ => "the undefined bits of ",
             };

@@ -6,7 +6,9 @@
 
 mod checker;
 mod claims;
+mod contents;
 mod counterexample;
+mod footprint;
 mod rewrite;
 mod sample;
 mod shrink;
@@ -74,14 +76,15 @@ fn verify_function(unit: &Unit, options: &Options, sampling: Sampling) -> Result
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
-    let is_comparable =
-        compiled.blocks.iter().any(|it| rewrite::volatile_accesses(&it.block.dag).next().is_some());
-    let built = if is_comparable { unit.compile(options, Goal::Graphs(Stage::Built))?.ok() } else { None };
+    let built = match unit.compile(options, Goal::Graphs(Stage::Built))? {
+        Ok(built) => built,
+        Err(skipped) => return Ok(Err(skipped)),
+    };
     let mut analysis = compiled.analysis(options);
     let claims = Claims::new(&compiled, |dag, value| {
         (analysis.known_bits(dag, value), analysis.sign_bits(dag, value))
     });
-    Ok(Ok(report(unit, &Checker::new(&compiled, claims, built.as_ref()), sampling)))
+    Ok(Ok(report(unit, &Checker::new(&compiled, claims, &built), sampling)))
 }
 
 fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {

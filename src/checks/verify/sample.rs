@@ -1,6 +1,6 @@
 //! Choosing inputs that have a fair chance of refuting a claim.
 //!
-//! A uniformly random word is almost never a valid private address, and breaks most `nuw` promises.
+//! A uniformly random word is almost never a valid private address, and breaks most `nuw` flags.
 //! So values are mostly small, at a boundary, or near a constant of the function or its negation,
 //! and some runs repeat the one before with a single input moved to bring an access into range.
 
@@ -60,7 +60,7 @@ impl Sampler {
         if rng.u8(..8) >= self.wildness {
             return match request.input {
                 // Stack objects seldom overlap then.
-                Input::Slot(_) => rng.u128(..),
+                Input::Slot(_) | Input::ArgumentArea | Input::Global(_) => rng.u128(..),
                 _ if width < 8 => rng.u128(..),
                 _ => rng.u128(..8) << [0, 2, 4, 8][rng.usize(..4)],
             };

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 
 use crate::checks::exec::{Datum, Input, Inputs, Request};
-use crate::dag::NodeId;
 use crate::support::bits::limbs::Limbs;
 
 /// One input, and the value that it got.
@@ -32,44 +31,29 @@ impl Choice {
 /// Gives each input the values that a tape has for it, in turn, and then its simplest one.
 pub(super) struct Replay<'t> {
     values: HashMap<Input, VecDeque<&'t Choice>>,
-    /// What tells one input from another.
-    identity: fn(Input) -> Option<Input>,
 }
 
 impl<'t> Replay<'t> {
-    /// For the graphs that made the tape. A load keeps its value when its address changes.
+    /// For the graphs that made the tape.
     pub fn new(tape: &'t [Choice]) -> Self {
-        Self::by(tape, |input| match input {
-            Input::Volatile { block, value, .. } => Some(Input::Node { block, value }),
-            _ => Some(input),
-        })
+        Self::of(tape.iter())
     }
 
-    /// For other graphs of the same function, whose nodes have other numbers.
+    /// For other graphs of the same function, which need not leave the same bits unset.
     pub fn for_other_graphs(tape: &'t [Choice]) -> Self {
-        Self::by(tape, |input| match input {
-            Input::Volatile { block, space, address, .. } => {
-                Some(Input::Volatile { block, value: NodeId(0).result(0), space, address })
-            }
-            Input::Node { .. } => None,
-            _ => Some(input),
-        })
+        Self::of(tape.iter().filter(|choice| !matches!(choice.request.input, Input::Unset(_))))
     }
 
-    fn by(tape: &'t [Choice], identity: fn(Input) -> Option<Input>) -> Self {
+    fn of(choices: impl Iterator<Item = &'t Choice>) -> Self {
         let mut values: HashMap<_, VecDeque<_>> = HashMap::new();
-        for choice in tape {
-            if let Some(input) = identity(choice.request.input) {
-                values.entry(input).or_default().push_back(choice);
-            }
-        }
-        Self { values, identity }
+        choices.for_each(|choice| values.entry(choice.request.input).or_default().push_back(choice));
+        Self { values }
     }
 }
 
 impl Inputs for Replay<'_> {
     fn choose(&mut self, request: &Request) -> Limbs {
-        match (self.identity)(request.input).and_then(|input| self.values.get_mut(&input)?.pop_front()) {
+        match self.values.get_mut(&request.input).and_then(VecDeque::pop_front) {
             Some(choice) => Datum::field(&choice.bits, 0, request.ty.bits()),
             None => request.simplest(),
         }

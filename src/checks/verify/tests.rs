@@ -41,17 +41,22 @@ fn add_without_carry(analysis: &mut Analysis, dag: &Dag, value: Value) -> (Known
 
 /// Checks `SUM`, changed by `spoil` and analysed by `rule`, against the built graphs of `source`.
 fn planted(source: &str, rule: Rule, spoil: fn(&mut Compiled)) -> Option<Counterexample> {
-    let options = Options::default();
+    planted_in(SUM, source, rule, spoil)
+}
+
+fn planted_in(text: &str, source: &str, rule: Rule, spoil: fn(&mut Compiled)) -> Option<Counterexample> {
+    let options = Options { precision: crate::Precision::Best, ..Options::default() };
     let check = |unit: &Unit, original: &Unit| {
         let mut compiled = unit.compile(&options, Goal::Graphs(Stage::Selected))?.unwrap();
+        compiled.assumed.clear();
         spoil(&mut compiled);
         let built = original.compile(&options, Goal::Graphs(Stage::Built))?.unwrap();
         let mut analysis = compiled.analysis(&options);
         let claims = Claims::new(&compiled, |dag, value| rule(&mut analysis, dag, value));
-        Ok(report(unit, &Checker::new(&compiled, claims, Some(&built)), Sampling::default()))
+        Ok(report(unit, &Checker::new(&compiled, claims, &built), Sampling { runs: 300, seed: 0 }))
     };
     let arena = bumpalo::Bump::new();
-    let module = crate::input::ir::Module::parse(SUM, &arena).unwrap();
+    let module = crate::input::ir::Module::parse(text, &arena).unwrap();
     let function = &module.functions[0];
     let unit =
         Unit { module: &module, function, body: &module.body(function, &arena).unwrap(), arena: &arena };
@@ -102,10 +107,90 @@ fn a_wrong_record_is_caught(#[case] kind: ViolationKind, #[case] spoil: fn(&mut 
 }
 
 #[test]
-fn a_rewrite_that_moves_an_access_is_caught() {
+fn a_rewrite_that_changes_a_register_is_caught() {
     let found = planted(&SUM.replace("add i32", "or i32"), sound, |_| {}).unwrap();
     assert_eq!(found.kind, ViolationKind::Rewrite);
-    assert!(found.why.contains("bytes 0x12..0x13, but as built it touched bytes 0x11..0x12"), "{found}");
+    assert!(found.why.contains("is given 2, but as built it was given 1"), "{found}");
+}
+
+/// A body, and what the final graphs wrongly make of it.
+#[rstest]
+#[case::volatile_access_moves(
+    "store volatile i8 0, Q",
+    "store volatile i8 0, P",
+    "the volatile access touches"
+)]
+#[case::store_moves("store i32 %x, Q", "store i32 %x, P", "the byte at")]
+#[case::live_store_is_dropped(
+    "store i32 %x, P\nstore i32 1, Q",
+    "store i32 1, Q",
+    "left as what it held before"
+)]
+#[case::store_before_a_call_is_dropped(
+    "store i32 1, P\ncall void @g()\nstore i32 2, P",
+    "call void @g()\nstore i32 2, P",
+    "as built it was 0x01"
+)]
+#[case::merged_in_the_wrong_order(
+    "store i32 1, P\nstore i32 2, Q",
+    "store i64 4294967298, P",
+    "left as 0x02, but as built it was 0x01"
+)]
+#[case::merged_over_a_gap(
+    "store i16 1, P\nstore i32 0, Q",
+    "store i64 1, P",
+    "as built it was what it held before"
+)]
+#[case::forwarded_past_an_alias(
+    "store i32 1, P\nstore i32 2, ptr addrspace(5) %other\n%v = load i32, P\nstore i32 %v, ptr addrspace(1) null",
+    "store i32 1, P\nstore i32 2, ptr addrspace(5) %other\nstore i32 1, ptr addrspace(1) null",
+    "in address space 1"
+)]
+#[case::poison_is_stored(
+    "%v = add i32 %x, %x\nstore i32 %v, P",
+    "%v = add nuw i32 %x, %x\nstore i32 %v, P",
+    "left as poison"
+)]
+#[case::freeze_is_dropped(
+    "%v = add nuw i32 %x, %x\n%f = freeze i32 %v\n%a = inttoptr i32 %f to ptr addrspace(5)\nstore i8 0, ptr addrspace(5) %a",
+    "%v = add nuw i32 %x, %x\n%a = inttoptr i32 %v to ptr addrspace(5)\nstore i8 0, ptr addrspace(5) %a",
+    "this store is undefined"
+)]
+fn a_wrong_rewrite_of_memory_is_caught(#[case] source: &str, #[case] rewritten: &str, #[case] why: &str) {
+    let [source, rewritten] = [source, rewritten].map(|body| {
+        let body = body.replace('P', "ptr addrspace(5) %p").replace('Q', "ptr addrspace(5) %q");
+        format!(
+            "define void @f(ptr addrspace(5) %p, ptr addrspace(5) %other, i32 %x) {{
+             %q = getelementptr i8, ptr addrspace(5) %p, i32 4\n{body}\nret void\n}}\ndeclare void @g()"
+        )
+    });
+    assert_eq!(planted_in(&source, &source, sound, |_| {}), None);
+    let found = planted_in(&rewritten, &source, sound, |_| {}).unwrap();
+    assert!(found.kind == ViolationKind::Rewrite && found.why.contains(why), "{found}");
+}
+
+/// LLVM drops the `freeze`, as it takes no register to be poison.
+const FROZEN: &str = "
+define void @f(i32 %x) {
+  %low = and i32 %x, -2
+  %sum = add nuw i32 %low, -16
+  br label %next
+next:
+  %frozen = freeze i32 %sum
+  store i32 %frozen, ptr addrspace(1) null
+  ret void
+}";
+
+#[test]
+fn a_frozen_poison_is_tried_at_any_value() {
+    assert_eq!(planted_in(FROZEN, FROZEN, sound, |_| {}), None);
+    let assume_even = |it: &mut Compiled| {
+        let (reg, _) = crate::lowering::registers_written(&it.blocks[0].block.dag).next().unwrap();
+        it.assumed.push((reg, Facts { known: crate::known_bits::Known64::zeros(1, 32), sign_bits: 1 }));
+    };
+    // Whenever the sum is not poison, it is even.
+    let found = planted_in(FROZEN, FROZEN, sound, assume_even).unwrap();
+    assert!(found.inputs.iter().any(|input| input.name.contains("frozen poison")), "{found}");
 }
 
 /// A function with one volatile access behind random arithmetic.

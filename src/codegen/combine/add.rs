@@ -1,7 +1,7 @@
 //! Sums and differences.
 
 use super::{Combiner, Op, reassociate};
-use crate::dag::Opcode::{Add, Mul, Or, Sub, Xor};
+use crate::dag::Opcode::{Add, Mul, Or, Sub, UAddSat, Xor};
 use crate::dag::{Flags, Value};
 
 /// `(c - x) + d` is `(c + d) - x`.
@@ -12,12 +12,12 @@ pub(super) fn absorb_into_constant_difference(combiner: &mut Combiner, op: &Op) 
     Some(combiner.build(Sub, sum, difference.b))
 }
 
-/// `(x | c) + d` is `x + (c + d)` if the `or` acts as a sum. The promise not to wrap is lost.
+/// `(x | c) + d` is `x + (c + d)` if the `or` acts as a sum. Its `nuw` is lost.
 pub(super) fn absorb_constant_of_or(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let (addend, inner) =
         (op.constant?, combiner.matching(op.a, Or).or_else(|| combiner.matching(op.a, Xor))?);
     let sum = inner.constant?.wrapping_add(addend);
-    combiner.acts_as_sum(&inner).then(|| combiner.build_constant(Add, inner.a, sum))
+    combiner.is_add_like(&inner).then(|| combiner.build_constant(Add, inner.a, sum))
 }
 
 /// `(x - y) + y` is `x`, and `(0 - x) + y` is `y - x`.
@@ -48,17 +48,26 @@ pub(super) fn fold_into_product(combiner: &mut Combiner, op: &Op) -> Option<Valu
 
 /// An `add` or a `xor` of values that share no bit is a disjoint `or`.
 pub(super) fn to_disjoint_or(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    combiner.share_no_bit(op).then(|| combiner.build_with(Or, op.a, op.b, Flags::DISJOINT))
+    combiner.have_no_common_bits(op).then(|| combiner.build_with(Or, op.a, op.b, Flags::DISJOINT))
 }
 
 /// An `or` that acts as a sum gives up its operands' constants as a sum does.
 pub(super) fn treat_or_as_sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let has_constant =
         |operand| [Add, Or].iter().any(|&inner| combiner.with_constant(operand, inner).is_some());
-    if !(has_constant(op.a) || has_constant(op.b)) || !combiner.acts_as_sum(op) {
+    if !(has_constant(op.a) || has_constant(op.b)) || !combiner.is_add_like(op) {
         return None;
     }
     absorb_constant_of_or(combiner, op).or_else(|| reassociate::sum(combiner, op))
+}
+
+/// A saturating sum of values that are too small to overflow is a plain one.
+pub(super) fn drop_saturation(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let cannot_overflow = match op.opcode {
+        UAddSat => combiner.known(op.a).max() <= op.ty.mask() - combiner.known(op.b).max(),
+        _ => combiner.sign_bits(op.a) > 1 && combiner.sign_bits(op.b) > 1,
+    };
+    cannot_overflow.then(|| combiner.build(Add, op.a, op.b))
 }
 
 /// `x - c` is `x + -c`.

@@ -1,12 +1,8 @@
 //! Truncations, extensions, assertions, bit fields and freezes.
 
 use super::{Combiner, Op};
-use crate::dag::Opcode::{self, *};
-use crate::dag::{Attr, Dag, Flags, I32, Type, Value};
-
-fn resize(combiner: &mut Combiner, value: Value, ty: Type, extension: Opcode) -> Value {
-    combiner.cast(if combiner.dag.ty(value).bits() > ty.bits() { Truncate } else { extension }, ty, value)
-}
+use crate::dag::Opcode::*;
+use crate::dag::{Attr, Dag, Flags, I32, Value};
 
 pub(super) fn width_from(combiner: &Combiner, op: &Op) -> Option<u32> {
     match combiner.dag[op.value].attr() {
@@ -23,24 +19,28 @@ fn extend_in_register(combiner: &mut Combiner, value: Value, from: u32) -> Value
 pub(super) fn take_low_piece(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let shift = combiner.only_use(op.a, Srl).and_then(|shift| Some((shift.a, shift.amount()?)));
     let (whole, start) = shift.unwrap_or((op.a, 0));
-    let is_joined = matches!(
-        combiner.dag[combiner.dag.without_bitcasts(whole)].opcode(),
-        BuildPair | BuildVector | Join | Load
-    );
+    let source = &combiner.dag[combiner.dag.without_bitcasts(whole)];
+    let is_joined = match source.opcode() {
+        BuildPair => combiner.dag[source.operands()[1]].opcode() != Load,
+        opcode => matches!(opcode, BuildVector | Join | Load),
+    };
     let is_whole_words = start.is_multiple_of(32) && op.ty.bits() == 32 || op.ty.bits() == 64 && start == 0;
     (is_joined && is_whole_words && start + op.ty.bits() <= combiner.dag.ty(whole).bits())
         .then(|| combiner.dag.slice(whole, start, op.ty))
 }
 
-/// The low half of a 64-bit operation is the operation on the low halves.
+/// The low half of a 64-bit operation that nothing else uses is the operation on the low halves.
 pub(super) fn narrow_operation(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    combiner.dag.has_one_use(op.a).then(|| on_low_halves(combiner, op))?
+}
+
+/// Legalisation splits all but shifts and products into halves, whoever else uses them.
+pub(super) fn take_low_halves(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    (!matches!(combiner.dag[op.a].opcode(), Shl | Mul)).then(|| on_low_halves(combiner, op))?
+}
+
+fn on_low_halves(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let inner = Op::of(combiner.dag, op.a).filter(|inner| inner.ty.bits() > 32 && op.ty == I32)?;
-    // Legalisation splits these into halves whoever else uses them.
-    if !combiner.dag.has_one_use(op.a)
-        && (combiner.phase == super::Phase::Built || matches!(inner.opcode, Shl | Mul))
-    {
-        return None;
-    }
     let mut low = |value| combiner.cast(Truncate, I32, value);
     match inner.opcode {
         Add | Sub | Mul | And | Or | Xor => {
@@ -65,9 +65,9 @@ pub(super) fn truncation_to_mask(combiner: &mut Combiner, op: &Op) -> Option<Val
     let (whole, kept) = (truncation.a, truncation.ty.mask());
     let cut_off = combiner.dag.ty(whole).mask() & op.ty.mask() & !kept;
     if op.opcode == AnyExtend || cut_off & !combiner.known(whole).zero == 0 {
-        return Some(resize(combiner, whole, op.ty, op.opcode));
+        return Some(combiner.dag.resize(whole, op.ty, op.opcode));
     }
-    let resized = resize(combiner, whole, op.ty, AnyExtend);
+    let resized = combiner.dag.resize(whole, op.ty, AnyExtend);
     Some(combiner.build_constant(And, resized, kept))
 }
 
@@ -76,9 +76,9 @@ pub(super) fn truncation_to_extension_in_register(combiner: &mut Combiner, op: &
     let truncation = combiner.matching(op.a, Truncate).filter(|inner| combiner.dag.ty(inner.a).is_word())?;
     let (whole, kept) = (truncation.a, truncation.ty.bits());
     if combiner.sign_bits(whole) > combiner.dag.ty(whole).bits() - kept {
-        return Some(resize(combiner, whole, op.ty, SignExtend));
+        return Some(combiner.dag.resize(whole, op.ty, SignExtend));
     }
-    let resized = resize(combiner, whole, op.ty, AnyExtend);
+    let resized = combiner.dag.resize(whole, op.ty, AnyExtend);
     Some(extend_in_register(combiner, resized, kept))
 }
 
@@ -100,6 +100,12 @@ pub(super) fn drop_needless_abs(combiner: &mut Combiner, op: &Op) -> Option<Valu
     combiner.known(op.a).is_non_negative().then_some(op.a)
 }
 
+/// A count of the zeros in a value that has a set bit need not allow for zero.
+pub(super) fn count_nonzero(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let count = if op.opcode == Ctlz { CtlzZeroUndef } else { CttzZeroUndef };
+    (combiner.known(op.a).one != 0).then(|| combiner.cast(count, op.ty, op.a))
+}
+
 /// The same assertion twice is one.
 pub(super) fn merge_assertions(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let inner = combiner.matching(op.a, op.opcode)?;
@@ -110,7 +116,7 @@ pub(super) fn merge_assertions(combiner: &mut Combiner, op: &Op) -> Option<Value
 ///
 /// LLVM 22 drops an unsigned field of a value that has enough *sign* bits, which is unsound.
 pub(super) fn expand_bit_field(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    let width = combiner.dag.as_constant(op.c).filter(|_| combiner.optimizes && op.ty == I32)? as u32 % 32;
+    let width = combiner.dag.as_constant(op.c).filter(|_| op.ty == I32)? as u32 % 32;
     if width == 0 {
         return Some(combiner.dag.constant(0, I32));
     }
@@ -131,7 +137,7 @@ pub(super) fn expand_bit_field(combiner: &mut Combiner, op: &Op) -> Option<Value
 /// Whether a value is a work-item id, which is never poison, perhaps taken out of its register.
 fn is_work_item_id(dag: &Dag, value: Value) -> bool {
     let unpacks = |&value: &Value| match (dag[value].opcode(), dag[value].operands()) {
-        (AssertZext | OneOf, &[id]) => Some(id),
+        (AssertZext | PackedIds, &[id]) => Some(id),
         (And, &[ids, mask]) => dag.as_constant(mask).and(Some(ids)),
         _ => None,
     };
@@ -139,11 +145,14 @@ fn is_work_item_id(dag: &Dag, value: Value) -> bool {
     steps.any(|step| matches!(dag[step].opcode(), WorkItemIdX | WorkItemIdY | WorkItemIdZ))
 }
 
+/// A freeze of what cannot be poison does nothing.
+pub(super) fn drop_needless_freeze(combiner: &mut Combiner, value: Value) -> Option<Value> {
+    let operand = combiner.dag[value].operands()[0];
+    (is_work_item_id(combiner.dag, operand) || combiner.dag.rely_on_no_poison(operand, 0)).then_some(operand)
+}
+
 /// A freeze hides known bits, so it moves below an operation that makes no poison of its own.
 pub(super) fn push_freeze_down(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if is_work_item_id(combiner.dag, op.a) || combiner.analysis.is_never_poison(combiner.dag, op.a) {
-        return Some(op.a);
-    }
     let inner = Op::of(combiner.dag, op.a).filter(|_| combiner.dag.has_one_use(op.a))?;
     let mut frozen = |value| combiner.cast(Freeze, combiner.dag.ty(value), value);
     match inner.opcode {

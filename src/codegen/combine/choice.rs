@@ -66,7 +66,7 @@ pub(super) fn to_min_or_max(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 
 /// Two minima or maxima in a row, or a clamp, are one instruction, about which less is known.
 pub(super) fn to_three_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if !combiner.optimizes || op.ty != I32 {
+    if op.ty != I32 {
         return None;
     }
     let (triple, opposite, median): (Opcode, _, _) = match op.opcode {

@@ -1,16 +1,14 @@
-//! Demanded bits: a value with one user may be simplified in the bits that the user ignores.
+//! LLVM's `SimplifyDemandedBits`: a value with one user may be simplified in the bits that the user ignores.
 //!
 //! The search goes down from a node with the bits that are still needed, and makes one change.
 
 use super::cast::width_from;
+use super::memory::narrow;
 use super::shift::shifted;
-use super::{Combiner, Op};
+use super::{Combiner, Op, Phase};
 use crate::dag::Opcode::*;
 use crate::dag::{Attr, Flags, I32, Value};
 use crate::known_bits::Known64;
-
-/// LLVM's recursion limit.
-const MAX_DEPTH: u32 = 6;
 
 /// A value and what replaces it.
 type Change = (Value, Value);
@@ -26,8 +24,7 @@ pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64
         return false;
     };
     combiner.worklist.push(value.node);
-    combiner.replace(old, new);
-    combiner.worklist.push(new.node);
+    combiner.replace_value(old, new);
     true
 }
 
@@ -40,7 +37,7 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
     if demanded == 0 {
         return Some((value, combiner.dag.undef(ty)));
     }
-    if depth >= MAX_DEPTH {
+    if depth >= combiner.analysis.max_depth() {
         return None;
     }
     // Paths through shared values multiply, so a fruitless search for all bits is remembered.
@@ -62,9 +59,24 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
 
 fn search_node(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
     let ty = combiner.dag.ty(value);
-    let search = Op::of(combiner.dag, value).map(|op| Search { combiner, op, demanded, depth });
-    if let Some(change) = search.and_then(|mut search| search.at_node()) {
+    let at_node = Op::of(combiner.dag, value).map(|op| Search { combiner, op, demanded, depth });
+    if let Some(change) = at_node.and_then(|mut search| search.at_node()) {
         return Some(change);
+    }
+    if combiner.dag[value].opcode() == Join {
+        let mut start = 0;
+        for index in 0..combiner.dag[value].operands().len() {
+            let piece = combiner.dag[value].operands()[index];
+            if let Some(change) = search(combiner, piece, demanded >> start, depth + 1) {
+                return Some(change);
+            }
+            start += combiner.dag.ty(piece).bits();
+        }
+    }
+    if combiner.phase == Phase::Legal
+        && let Some(half) = narrow::only_demanded_half(combiner, value, demanded)
+    {
+        return Some((value, half));
     }
     let known = combiner.analysis.word_at(combiner.dag, value, depth);
     (demanded & !(known.zero | known.one) == 0).then(|| (value, combiner.dag.constant(known.one, ty)))
@@ -72,7 +84,7 @@ fn search_node(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32)
 
 /// An operand that equals `value` in the demanded bits, for use when `value` itself has to stay.
 pub(super) fn bypass(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Value> {
-    let op = Op::of(combiner.dag, value).filter(|_| depth < MAX_DEPTH)?;
+    let op = Op::of(combiner.dag, value).filter(|_| depth < combiner.analysis.max_depth())?;
     Search { combiner, op, demanded, depth }.unchanged_operand()
 }
 
@@ -95,7 +107,9 @@ impl Search<'_, '_, '_> {
             UMin | UMax | SMin | SMax => self.extreme(),
             BuildPair => {
                 let half = op.ty.bits() / 2;
-                self.below(op.a, demanded).or_else(|| self.below(op.b, demanded >> half))
+                // LLVM counts the use of a load's chain, and so takes all its bits to be demanded.
+                let high = if self.combiner.dag[op.b].opcode() == Load { u64::MAX } else { demanded >> half };
+                self.below(op.a, demanded).or_else(|| self.below(op.b, high))
             }
             AssertZext => self.below(op.a, demanded | u64::MAX << width_from(self.combiner, &op)?),
             Truncate => self.below(op.a, demanded).or_else(|| self.around(demanded, u64::MAX)),
@@ -117,7 +131,7 @@ impl Search<'_, '_, '_> {
         Some((self.op.value, new))
     }
 
-    /// Searches an operand. A change in bits that were not demanded voids the node's promises.
+    /// Searches an operand. A change in bits that were not demanded voids the node's flags.
     fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
         let change = search(self.combiner, operand, demanded, self.depth + 1)?;
         if self.op.opcode != Srl && self.op.opcode != Sra || !self.op.flags.contains(Flags::EXACT) {

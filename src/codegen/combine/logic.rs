@@ -63,7 +63,7 @@ pub(super) fn hoist_common_operation(combiner: &mut Combiner, op: &Op) -> Option
 
 /// Records that an `or`'s operands share no bit, while that can still be seen.
 pub(super) fn mark_disjoint(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if !op.flags.contains(Flags::DISJOINT) && combiner.share_no_bit(op) {
+    if !op.flags.contains(Flags::DISJOINT) && combiner.have_no_common_bits(op) {
         combiner.dag.add_flags(op.value.node, Flags::DISJOINT);
     }
     None

@@ -60,7 +60,7 @@ pub(super) fn distribute_over_constant(combiner: &mut Combiner, op: &Op) -> Opti
 /// A product of values that fit 24 bits uses the quicker instruction, about which less is known.
 pub(super) fn to_24_bits(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let has_scalar_form = op.opcode == Mul || combiner.target.generation >= Generation::Gfx9;
-    if !combiner.optimizes || op.ty != I32 || has_scalar_form && !combiner.diverges(op.value) {
+    if op.ty != I32 || has_scalar_form && !combiner.diverges(op.value) {
         return None;
     }
     let opcode = if [op.a, op.b].iter().all(|&operand| combiner.known(operand).min_leading_zeros() >= 8) {
@@ -75,9 +75,6 @@ pub(super) fn to_24_bits(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 
 /// A 24-bit multiply ignores the high bits of its operands, so masks that prove them zero go.
 pub(super) fn narrow_24_bit_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    if !combiner.optimizes {
-        return None;
-    }
     let bypassed = [op.a, op.b].map(|operand| demanded::bypass(combiner, operand, LOW_24_BITS, 0));
     if bypassed != [None; 2] {
         return Some(combiner.build(op.opcode, bypassed[0].unwrap_or(op.a), bypassed[1].unwrap_or(op.b)));

@@ -97,15 +97,16 @@ impl Combiner<'_, '_> {
         self.analysis.sign_bits_at(self.dag, value, 0)
     }
 
-    pub(super) fn share_no_bit(&mut self, op: &Op) -> bool {
+    /// LLVM's `haveNoCommonBitsSet`, of the first two operands.
+    pub(super) fn have_no_common_bits(&mut self, op: &Op) -> bool {
         let unsettled = op.constant.unwrap_or_else(|| !self.known(op.b).zero & op.ty.mask());
         unsettled & !self.known(op.a).zero == 0
     }
 
-    /// Whether a node other than `add` gives the sum of its operands.
-    pub(super) fn acts_as_sum(&mut self, op: &Op) -> bool {
+    /// LLVM's `isADDLike`: whether a node other than `add` gives the sum of its operands.
+    pub(super) fn is_add_like(&mut self, op: &Op) -> bool {
         match op.opcode {
-            Opcode::Or => op.flags.contains(Flags::DISJOINT) || self.share_no_bit(op),
+            Opcode::Or => op.flags.contains(Flags::DISJOINT) || self.have_no_common_bits(op),
             Opcode::Xor => op.constant == Some(1 << (op.ty.bits() - 1)),
             _ => false,
         }

@@ -25,7 +25,7 @@ fn is_profitable(combiner: &mut Combiner, outer: &Op, inner: &Op, other: Value) 
     combiner.dag.has_one_use(inner.value)
         && (combiner.diverges(inner.value)
             || !combiner.diverges(other)
-            || (inner.opcode == Opcode::Add || combiner.acts_as_sum(inner))
+            || (inner.opcode == Opcode::Add || combiner.is_add_like(inner))
                 && combiner.dag.users(outer.value.node).any(|user| combiner.dag[user].memory().is_some()))
 }
 
@@ -37,7 +37,7 @@ pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     constants(combiner, &Op { opcode: Opcode::Add, ..*op }).or_else(|| {
         op.both_orders().into_iter().find_map(|(inner, other)| {
             let inner = combiner.only_use(inner, Opcode::Or).filter(|inner| inner.constant.is_some())?;
-            combiner.acts_as_sum(&inner).then(|| {
+            combiner.is_add_like(&inner).then(|| {
                 let variable = combiner.build(Opcode::Add, other, inner.a);
                 combiner.build(Opcode::Add, variable, inner.b)
             })
@@ -50,17 +50,19 @@ fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
     let dag = &*combiner.dag;
     let Some(inner) = combiner.matching(op.a, Opcode::Add) else { return false };
     let (Some(first), Some(second)) = (dag.as_signed(inner.b), dag.as_signed(op.b)) else { return false };
+    let sum = (first as i32).wrapping_add(second as i32).into();
+    let is_spoiled = |space| {
+        combiner.target.is_legal_offset(space, second) && !combiner.target.is_legal_offset(space, sum)
+    };
     !dag.has_one_use(inner.value)
-        && combiner.target.is_legal_immediate(second)
-        && !combiner.target.is_legal_immediate((first as i32).wrapping_add(second as i32).into())
-        && dag.users(op.value.node).any(|user| dag[user].is_private_access())
+        && dag.users(op.value.node).filter_map(|user| dag[user].memory()).any(|it| is_spoiled(it.space))
 }
 
 /// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.
 pub(super) fn group_uniform_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let uniform_first =
         |op: &Op| op.both_orders().into_iter().find(|&(a, b)| !combiner.diverges(a) && combiner.diverges(b));
-    if !combiner.optimizes || op.ty.bits() < 32 || op.constant.is_some() {
+    if op.ty.bits() < 32 || op.constant.is_some() {
         return None;
     }
     let (first, inner) = uniform_first(op)?;

@@ -1,23 +1,22 @@
-//! One case for each rule: it fires on the left side and gives the right, which has the same value.
+//! One case for each rule: it fires on the left side and gives the right, which refines it.
 
 use bumpalo::Bump;
 use rstest::rstest;
 
 use super::*;
-use crate::dag::{Attr, CHAIN, Dag, Flags, I1, I32, I64, Predicate, Reg, Type};
+use crate::checks::exec::evaluate;
+use crate::dag::{Attr, CHAIN, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value};
 use crate::known_bits::{Analysis, Precision};
+use crate::lowering::Frame;
 use crate::target::{Cpu, Subtarget};
+
+type WordRule = fn(&mut Combiner, &Op) -> Option<Value>;
 
 /// `x`, `y` and `z` are divergent, `u` and `v` uniform, `p` and `q` conditions, and `w` is 64 bits.
 const VARIABLES: &str = "xyzuvpqw";
 
 /// Reads `(opcode.flag:type/from operands…)`; all but the opcode may be left out.
-fn read<'t>(
-    dag: &mut Dag,
-    words: &mut impl Iterator<Item = &'t str>,
-    ty: Type,
-    inputs: Option<&[u64]>,
-) -> Option<Value> {
+fn read<'t>(dag: &mut Dag, words: &mut impl Iterator<Item = &'t str>, ty: Type) -> Option<Value> {
     let word = words.next().filter(|&word| word != ")")?;
     if let Ok(number) = word.parse::<i64>() {
         return Some(dag.constant(number as u64, ty));
@@ -25,16 +24,8 @@ fn read<'t>(
     if let Some(index) = VARIABLES.find(word) {
         let ty = [I32, I32, I32, I32, I32, I1, I1, I64][index];
         let flags = if index < 3 { Flags::VARIES } else { Flags::empty() };
-        return Some(match inputs {
-            Some(inputs) => dag.constant(inputs[index], ty),
-            None => dag.make(
-                Opcode::CopyFromReg,
-                &[ty, CHAIN],
-                &[dag.entry()],
-                Attr::Reg(Reg(index as u32)),
-                flags,
-            ),
-        });
+        let reg = Attr::Reg(Reg(index as u32));
+        return Some(dag.make(Opcode::CopyFromReg, &[ty, CHAIN], &[dag.entry()], reg, flags));
     }
     let head = words.next()?;
     let after = |mark| Some(head.split_once(mark)?.1.split(['.', ':', '/']).next().unwrap());
@@ -45,7 +36,7 @@ fn read<'t>(
             .last()
             .map(|&last| dag.ty(last))
             .filter(|&ty| ty != I1 && opcode != Opcode::Shl && opcode != Opcode::Srl);
-        let Some(operand) = read(dag, words, like.unwrap_or(I32), inputs) else { break };
+        let Some(operand) = read(dag, words, like.unwrap_or(I32)) else { break };
         operands.push(operand);
     }
     let ty = after(':').map_or(dag.ty(operands[usize::from(opcode == Opcode::Select)]), |bits| {
@@ -56,12 +47,17 @@ fn read<'t>(
         _ => after('/').map_or(Attr::None, |from| Attr::From(from.parse().unwrap())),
     };
     let flags = after('.').map_or(Flags::empty(), |flag| Flags::from_name(&flag.to_uppercase()).unwrap());
-    Some(dag.get(opcode, ty, &operands, attr, flags))
+    // A freeze stays as it is written, so that it can be given poison.
+    Some(if opcode == Opcode::Freeze {
+        dag.make(opcode, &[ty], &operands, attr, flags)
+    } else {
+        dag.get(opcode, ty, &operands, attr, flags)
+    })
 }
 
-fn build(dag: &mut Dag, text: &str, inputs: Option<&[u64]>) -> Value {
+fn build(dag: &mut Dag, text: &str) -> Value {
     let spaced = text.replace('(', "( ").replace(')', " )");
-    read(dag, &mut spaced.split_whitespace(), I32, inputs).unwrap()
+    read(dag, &mut spaced.split_whitespace(), I32).unwrap()
 }
 
 fn print(dag: &Dag, value: Value) -> String {
@@ -83,16 +79,16 @@ fn print(dag: &Dag, value: Value) -> String {
 }
 
 /// What `rule` makes of the expression, or none if it does not fire.
-fn apply(rule: Rule, text: &str) -> Option<String> {
+fn apply(rule: WordRule, text: &str) -> Option<String> {
     let arena = Bump::new();
     let mut dag = Dag::new(&arena);
-    let value = build(&mut dag, text, None);
+    let value = build(&mut dag, text);
     let root = dag.copy_to_reg(dag.entry(), Reg(99), value);
     dag.set_root(root);
     dag.ids().rev().for_each(|id| dag.remove_if_unused(id, &mut |_| ()));
     let (target, mut analysis) = (Subtarget::new(Cpu::default(), false, &[]), Analysis::new(Precision::Llvm));
     let (before, op) = (print(&dag, value), Op::of(&dag, value).unwrap());
-    let new = rule(&mut Combiner::new(&mut dag, &mut analysis, &target, true), &op);
+    let new = rule(&mut Combiner::new(&mut dag, &mut Frame::default(), &mut analysis, &target, 2), &op);
     let after = print(&dag, new.filter(|&new| new != value).unwrap_or(dag[root].operands()[1]));
     (after != before).then_some(after)
 }
@@ -111,6 +107,9 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(add::fold_into_product, "(add (mul x 12) x)", "(mul x 13)")]
 #[case(add::to_disjoint_or, "(add (shl x 4) 12)", "(or.disjoint (shl x 4) 12)")]
 #[case(add::treat_or_as_sum, "(or (add (shl x 4) 32) 4)", "(add (shl x 4) 36)")]
+#[case(add::drop_saturation, "(uaddsat (srl x 1) (srl y 1))", "(add (srl x 1) (srl y 1))")]
+#[case(add::drop_saturation, "(saddsat (sra x 1) (sra y 1))", "(add (sra x 1) (sra y 1))")]
+#[case(cast::count_nonzero, "(ctlz (or x 1))", "(ctlz_zero_undef (or x 1))")]
 #[case(add::subtract_constant, "(sub x 4)", "(add x -4)")]
 #[case(add::cancel_sum, "(sub (add x y) x)", "y")]
 #[case(add::cancel_sum, "(sub x (add x y))", "(sub 0 y)")]
@@ -147,7 +146,7 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(divide::remainder_from_quotient, "(urem x 3)", "(sub x (mul (srl (mulhu x 2863311531) 1) 3))")]
 #[case(choice::push_into_constant_arms, "(shl (select p 1 2) 2)", "(select p 4 8)")]
 #[case(choice::hoist_common_operation, "(select p (add x 4) (add y 4))", "(add (select p x y) 4)")]
-#[case(choice::merge_nested, "(select p (select q x y) y)", "(select (and p (freeze q)) x y)")]
+#[case(choice::merge_nested, "(select p (select q x y) y)", "(select (and p q) x y)")]
 #[case(choice::to_min_or_max, "(select (setcc:i1 x y) y x)", "(umax y x)")]
 #[case(choice::to_three_operands, "(umin (umin x y) z)", "(UMIN3 x y z)")]
 #[case(choice::to_three_operands, "(smin (smax x -3) 9)", "(SMED3 x -3 9)")]
@@ -166,7 +165,7 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
 #[case(cast::expand_bit_field, "(BFE_U32 (sra x 24) 0 8)", "(and (sra x 24) 255)")]
 #[case(cast::expand_bit_field, "(BFE_I32 x 0 8)", "(sign_extend_inreg/8 x)")]
 #[case(cast::expand_bit_field, "(BFE_I32 x 24 8)", "(sra x 24)")]
-#[case(cast::push_freeze_down, "(freeze (add.nuw x 4))", "(add (freeze x) 4)")]
+#[case(cast::push_freeze_down, "(freeze (add.nuw x 4))", "(add x 4)")]
 #[case(demanded::simplify, "(and (srl x 24) 255)", "(srl x 24)")]
 #[case(demanded::simplify, "(and (shl x 4) 255)", "(and (shl x 4) 240)")]
 #[case(demanded::simplify, "(and (or x 256) 255)", "(and x 255)")]
@@ -177,21 +176,46 @@ fn apply(rule: Rule, text: &str) -> Option<String> {
     "(add.nuw (and (srl x 24) 255) 4)",
     "(add (srl x 24) 4)"
 )]
-fn rewrites(#[case] rule: Rule, #[case] before: &str, #[case] after: &str) {
+fn rewrites(#[case] rule: WordRule, #[case] before: &str, #[case] after: &str) {
     let arena = Bump::new();
     let mut expected = Dag::new(&arena);
-    let value = build(&mut expected, after, None);
+    let value = build(&mut expected, after);
     assert_eq!(apply(rule, before), Some(print(&expected, value)));
+    assert_eq!(counterexample(before, after), None);
+}
 
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..200 {
+/// Runs both sides, and gives inputs on which `after` is poison or another value while `before` is not poison.
+fn counterexample(before: &str, after: &str) -> Option<[u64; 8]> {
+    let arena = Bump::new();
+    let sides = [before, after].map(|text| {
+        let mut dag = Dag::new(&arena);
+        let value = build(&mut dag, text);
+        (dag, value)
+    });
+    let (mut random, mut compared) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..500 {
         let inputs = [(); 8].map(|()| random.i64(..).wrapping_shr(random.u32(..64)) as u64);
-        let [before, after] = [before, after].map(|text| {
-            let value = build(&mut expected, text, Some(&inputs));
-            expected.as_constant(value)
-        });
-        assert!(before == after || before.and(after).is_none(), "on {inputs:x?}");
+        let run = |side: usize, unset| evaluate(&sides[side].0, &inputs, unset).word(sides[side].1);
+        // Where `before` turns on what a freeze chooses, `after` only has to be some value.
+        let ([one, other], after) = ([run(0, 0), run(0, u64::MAX)], run(1, random.u64(..)));
+        if one.is_some() && (after.is_none() || one == other && after != one) {
+            return Some(inputs);
+        }
+        compared += usize::from(one.is_some() && one == other);
     }
+    assert!(compared >= 25, "{before} has a value on only {compared} inputs");
+    None
+}
+
+#[rstest]
+#[case::another_value("(umin (umin x y) z)", "(UMAX3 x y z)")]
+#[case::another_product("(mul x 12)", "(MUL_U24 x 12)")]
+#[case::another_field("(BFE_U32 (sra x 24) 0 8)", "(sra x 24)")]
+#[case::a_flag_is_added("(add (add x 4) 8)", "(add.nuw x 12)")]
+#[case::a_freeze_is_dropped("(freeze (add.nuw x 4))", "(add.nuw (freeze x) 4)")]
+#[case::poison_spreads("(select p (add.nuw x 4) 0)", "(and (add.nuw x 4) (sign_extend:i32 p))")]
+fn a_wrong_rewrite_is_caught(#[case] before: &str, #[case] after: &str) {
+    assert!(counterexample(before, after).is_some());
 }
 
 #[rstest]
@@ -203,6 +227,6 @@ fn rewrites(#[case] rule: Rule, #[case] before: &str, #[case] after: &str) {
 #[case::too_wide(multiply::to_24_bits, "(mul (srl x 7) 12)")]
 #[case::uniform_product(multiply::to_24_bits, "(mul (srl u 8) 12)")]
 #[case::empty_clamp(choice::to_three_operands, "(smin (smax x 9) -3)")]
-fn leaves_alone(#[case] rule: Rule, #[case] text: &str) {
+fn leaves_alone(#[case] rule: WordRule, #[case] text: &str) {
     assert_eq!(apply(rule, text), None);
 }

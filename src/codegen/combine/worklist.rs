@@ -1,227 +1,206 @@
-//! Applies the rules until none fires.
+//! Applies the table's combines until none fires, in the order of LLVM's worklist.
 
 use rustc_hash::FxHashMap;
 
+use super::memory::{Access, Marks, merge};
 use super::pattern::Op;
-use super::{access, reassociate, rules};
-use crate::dag::{Attr, Dag, NodeId, Opcode, Value};
+use super::table::{Phase, Rule, combines};
+use crate::dag::{Dag, NodeId, Value};
 use crate::known_bits::Analysis;
+use crate::lowering::Frame;
 use crate::target::Subtarget;
 
-/// A few rules undo each other on rare graphs, so a run stops after this many visits for each node.
-const MOST_VISITS_PER_NODE: usize = 64;
+/// A run in which rules undo each other stops, with a note, after this many changes for each node.
+const MOST_CHANGES_PER_NODE: usize = 64;
+
+/// LLVM visits all users of a replacement. Beyond those that moved to it, this many are enough.
+const MOST_OTHER_USERS: usize = 16;
 
 const LONG_CHAIN: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Phase {
-    Built,
-    Legal,
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    New,
+    Queued,
+    Visited,
 }
 
-/// The nodes still to visit; the last is next.
+/// The nodes still to visit; the last is next. One that is queued already keeps its place.
 #[derive(Default)]
 pub(super) struct Worklist {
     stack: Vec<NodeId>,
-    is_queued: Vec<bool>,
+    states: Vec<State>,
 }
 
 impl Worklist {
-    fn make_room(&mut self, nodes: usize) {
-        if self.is_queued.len() < nodes {
-            self.is_queued.resize(nodes.next_power_of_two(), false);
+    fn state(&mut self, id: NodeId) -> &mut State {
+        if self.states.len() <= id.index() {
+            self.states.resize((id.index() + 1).next_power_of_two(), State::New);
         }
+        &mut self.states[id.index()]
     }
 
-    #[inline]
     pub fn push(&mut self, id: NodeId) {
-        self.make_room(id.index() + 1);
-        if !std::mem::replace(&mut self.is_queued[id.index()], true) {
+        if std::mem::replace(self.state(id), State::Queued) != State::Queued {
             self.stack.push(id);
         }
     }
 
     fn pop(&mut self) -> Option<NodeId> {
-        self.stack.pop().inspect(|id| self.is_queued[id.index()] = false)
+        self.stack.pop().inspect(|id| self.states[id.index()] = State::Visited)
     }
 }
 
-/// Combines one graph, through all its phases.
-pub(crate) struct Combiner<'c, 'a> {
+/// Combines one graph, in each phase.
+pub struct Combiner<'c, 'a> {
     pub dag: &'c mut Dag<'a>,
+    pub frame: &'c mut Frame,
     pub(super) analysis: &'c mut Analysis,
     pub(super) target: &'c Subtarget,
-    /// At `-O0` LLVM still runs its generic rules, but not the target's or those about memory.
-    pub(super) optimizes: bool,
+    level: u8,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
-    /// Where the outcome rests on an approximation, as a line and the reason.
-    pub doubts: Vec<(u32, &'static str)>,
     /// The generation and the depth at which demanded bits last found nothing below a shared value.
     pub(super) searched: FxHashMap<Value, (u32, u32)>,
-    /// Nodes from this id on are new, and not yet queued.
-    seen: usize,
+    pub(super) unmerged: merge::Unmerged,
+    pub(super) marks: Marks,
+    /// Nodes from this number on were made by the latest visit.
+    first_new: usize,
 }
 
 impl<'c, 'a> Combiner<'c, 'a> {
     pub fn new(
         dag: &'c mut Dag<'a>,
+        frame: &'c mut Frame,
         analysis: &'c mut Analysis,
         target: &'c Subtarget,
-        optimizes: bool,
+        level: u8,
     ) -> Self {
-        let worklist = Worklist::default();
         Self {
             dag,
+            frame,
             analysis,
             target,
-            optimizes,
+            level,
             phase: Phase::Built,
-            worklist,
-            doubts: Vec::new(),
+            worklist: Worklist::default(),
             searched: FxHashMap::default(),
-            seen: 0,
+            unmerged: merge::Unmerged::default(),
+            marks: Marks::default(),
+            first_new: 0,
         }
     }
 
-    /// Lets another pass edit the graph, and queues what it touches.
-    pub fn edit(&mut self, pass: impl FnOnce(&mut Dag<'a>, &mut dyn FnMut(NodeId))) {
-        let worklist = &mut self.worklist;
-        pass(self.dag, &mut |id| worklist.push(id));
-    }
-
-    /// Combines what is new or was touched since the last run.
-    pub fn run(&mut self, phase: Phase) {
+    /// Visits `nodes` from the last, and whatever their rewrites touch.
+    pub fn run(&mut self, phase: Phase, nodes: &[NodeId]) {
         self.phase = phase;
-        if phase == Phase::Built {
-            self.shorten_long_chains();
-        } else {
-            // Only these have rules that wait for this phase.
-            for id in (0..self.seen as u32).map(NodeId) {
-                if matches!(self.dag[id].opcode(), Opcode::Truncate | Opcode::ExtractElement) {
-                    self.worklist.push(id);
-                }
-            }
-        }
-        self.drain();
-        if self.optimizes {
-            // Forwarding a value can reveal an address, and so another access to remove.
-            for _ in 0..4 {
-                if !self.remove_redundant_accesses() {
-                    break;
-                }
-                self.drain();
+        self.remove_unused_new_nodes();
+        nodes.iter().for_each(|&id| self.worklist.push(id));
+        nodes.iter().for_each(|&id| self.shorten_long_chain(id));
+
+        let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len();
+        while let Some(id) = self.worklist.pop() {
+            let Some(fired) = self.visit(id) else { continue };
+            changes_left -= 1;
+            if changes_left == 0 {
+                self.doubt(format!("the model's version of {fired} did not settle, and was stopped"));
+                return self.worklist = Worklist::default();
             }
         }
     }
 
-    /// Users first, each link of `((x + c) + d) + …` that has a use of its own would walk the whole
-    /// chain, as it does in LLVM. Starting from the other end gives the same sums in linear time.
-    fn shorten_long_chains(&mut self) {
-        for id in self.dag.ids() {
-            let Some(op) = Op::of(self.dag, id.result(0)).filter(|op| op.constant.is_some()) else {
-                continue;
-            };
-            let links =
-                std::iter::successors(Some(op.a), |&link| Some(self.with_constant(link, op.opcode)?.0));
-            let is_associative =
-                matches!(op.opcode, Opcode::Add | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor);
-            if !is_associative
-                || self.dag[id].is_removed()
-                || links.take(LONG_CHAIN + 1).count() <= LONG_CHAIN
-            {
-                continue;
-            }
-            self.dag.source = self.dag[id].source;
-            let rule = if op.opcode == Opcode::Add { reassociate::sum } else { reassociate::constants };
-            match rule(self, &op) {
-                Some(new) => self.dag.replace(op.value, new, &mut |_| ()),
-                None => self
-                    .doubts
-                    .push((self.dag.source.line, "LLVM splits a long chain of offsets at other places")),
-            }
-        }
-    }
-
-    /// Visits the queued and the new nodes, and whatever their rewrites touch.
-    pub(super) fn drain(&mut self) {
-        self.queue_new_nodes();
-        for _ in 0..MOST_VISITS_PER_NODE * self.dag.ids().len() {
-            let Some(id) = self.worklist.pop() else { break };
-            if self.dag[id].is_removed() {
-                continue;
-            }
-            let new = self.visit(id);
-            if let Some(new) = new {
-                self.replace(id.result(0), new);
-            }
-            if self.seen < self.dag.ids().len() {
-                self.queue_new_nodes();
-            }
-            new.into_iter().for_each(|new| self.worklist.push(new.node));
-        }
-    }
-
-    /// Drops the nodes that a rule made and did not use, which would count as uses, and queues the rest.
-    fn queue_new_nodes(&mut self) {
-        let first = std::mem::replace(&mut self.seen, self.dag.ids().len());
-        let new = (first as u32..self.seen as u32).map(NodeId);
-        for id in new.clone().rev() {
-            self.dag.remove_if_unused(id, &mut |_| ());
-        }
-        self.worklist.make_room(self.seen);
-        for id in new {
-            if !self.dag[id].is_removed() && !self.dag[id].operands().is_empty() {
-                self.worklist.push(id);
-            }
-        }
-    }
-
-    pub(super) fn replace(&mut self, old: Value, new: Value) {
-        let worklist = &mut self.worklist;
-        self.dag.replace(old, new, &mut |id| worklist.push(id));
-    }
-
-    fn visit(&mut self, id: NodeId) -> Option<Value> {
-        self.dag.source = self.dag[id].source;
-        let node = &self.dag[id];
-        match node.opcode() {
-            Opcode::Load => return access::load(self, id),
-            Opcode::Store => return access::store(self, id),
-            Opcode::Slice | Opcode::ExtractElement | Opcode::InsertElement | Opcode::Bitcast => {
-                return access::piece(self, id.result(0));
-            }
-            _ => {}
-        }
-        // Most nodes are offsets from a base that no other rule can look into.
-        if let (Opcode::Add, &[base, offset]) = (node.opcode(), node.operands())
-            && self.dag.as_constant(offset).is_some_and(|offset| (1..1 << 17).contains(&offset))
-            && self.is_plain_input(base)
+    /// In `((x + c) + d) + …`, each link that has a use of its own walks the whole chain when users go
+    /// first, as it does in LLVM. Starting from the other end gives the same sums in linear time.
+    fn shorten_long_chain(&mut self, id: NodeId) {
+        let opcode = self.dag[id].opcode();
+        let below = |&link: &Value| Some(self.with_constant(link, opcode)?.0);
+        if opcode.is_commutative()
+            && !self.dag[id].is_removed()
+            && std::iter::successors(Some(id.result(0)), below).nth(LONG_CHAIN + 1).is_some()
+            && self.visit(id).is_none()
         {
+            self.doubt("LLVM splits a long chain of offsets at other places");
+        }
+    }
+
+    /// Applies the first combine that fires, and gives its name in LLVM.
+    fn visit(&mut self, id: NodeId) -> Option<&'static str> {
+        if self.dag[id].is_removed() || self.dag[id].operands().is_empty() {
             return None;
         }
-        let (rules, op) = (rules(node.opcode()), Op::of(self.dag, id.result(0))?);
-        if let Some(folded) = self.refold(&op) {
-            return Some(folded);
-        }
-        rules.iter().find_map(|rule| rule(self, &op))
-    }
-
-    /// Whether a value is a register, with nothing known of its low 17 bits.
-    fn is_plain_input(&self, value: Value) -> bool {
-        let is_register = |&value: &Value| self.dag[value].opcode() == Opcode::CopyFromReg;
-        match (self.dag[value].opcode(), self.dag[value].attr()) {
-            (Opcode::AssertZext, Attr::From(17..)) | (Opcode::BuildPair, _) => {
-                self.dag[value].operands().iter().all(is_register)
+        for operand in self.dag[id].operands() {
+            if *self.worklist.state(operand.node) == State::New {
+                self.worklist.push(operand.node);
             }
-            _ => is_register(&value),
+        }
+        self.dag.source = self.dag[id].source;
+        let found = self.first_combine(id.result(0));
+        if let Some((new, _)) = found {
+            self.unmerged.clear();
+            if new.node != id {
+                self.replace(id, &[new]);
+            }
+        }
+        self.remove_unused_new_nodes();
+        found.map(|(_, llvm)| llvm)
+    }
+
+    fn first_combine(&mut self, value: Value) -> Option<(Value, &'static str)> {
+        // The node's operands may have changed since it was built.
+        if let Some(folded) = self.dag.refold(value.node) {
+            return Some((folded, "getNode"));
+        }
+        let (op, mut access) = (Op::of(self.dag, value), None::<Access>);
+        combines(self.dag[value].opcode()).iter().find_map(|combine| {
+            if combine.level > self.level || combine.phase.is_some_and(|phase| phase != self.phase) {
+                return None;
+            }
+            let new = match combine.rule {
+                Rule::Word(rule) => rule(self, op.as_ref()?),
+                Rule::Memory(rule) => {
+                    let memory = self.dag[value].memory()?;
+                    access =
+                        access.map(|it| Access { memory, ..it }).or_else(|| Access::of(self, value.node));
+                    rule(self, access.as_ref()?)
+                }
+                Rule::Node(rule) => rule(self, value),
+            };
+            Some((new?, combine.llvm))
+        })
+    }
+
+    /// What a rule made and did not use would count as a use of its operands.
+    fn remove_unused_new_nodes(&mut self) {
+        let first = std::mem::replace(&mut self.first_new, self.dag.ids().len());
+        for index in (first..self.first_new).rev() {
+            self.dag.remove_if_unused(self.dag.id(index), &mut |_| ());
         }
     }
 
-    /// Folds a node again, since its operands may have changed since it was built.
-    fn refold(&mut self, op: &Op) -> Option<Value> {
-        let (operands, attr) = ([op.a, op.b, op.c], self.dag[op.value].attr());
-        let count = self.dag[op.value].operands().len();
-        self.dag.fold(op.opcode, op.ty, operands.get(..count)?, attr, op.flags)
+    /// LLVM's `CombineTo`: replaces each of a node's results, and queues all that this bears on.
+    pub(super) fn replace(&mut self, old: NodeId, new: &[Value]) {
+        let moved = self.dag.redirect(old, |result| new[result as usize]);
+        for value in new.iter().filter(|&&value| value != self.dag.entry()) {
+            self.dag
+                .users(value.node)
+                .take(moved + MOST_OTHER_USERS)
+                .for_each(|user| self.worklist.push(user));
+            self.worklist.push(value.node);
+        }
+        self.dag.remove_if_unused(old, &mut |id| self.worklist.push(id));
+    }
+
+    /// The same for one result, which leaves the users of the others as they are.
+    pub(super) fn replace_value(&mut self, old: Value, new: Value) {
+        let results = (0..self.dag[old].types().len() as u32).map(|result| old.node.result(result));
+        let results: smallvec::SmallVec<[_; 2]> =
+            results.map(|it| if it == old { new } else { it }).collect();
+        self.replace(old.node, &results);
+    }
+
+    /// Notes that the outcome at the node being visited rests on an approximation.
+    pub(super) fn doubt(&mut self, text: impl Into<String>) {
+        self.frame.note(self.dag.source.line, text);
     }
 }

@@ -1,40 +1,59 @@
-//! Legalisation: cuts private accesses to what one instruction moves, and expands the operations
-//! that the hardware lacks.
+//! Legalisation: cuts accesses to what one instruction moves, and expands the operations that the
+//! hardware lacks.
 
 mod operations;
 mod rewrite;
 mod split;
+pub(super) mod temporary;
 
-use crate::dag::{Dag, NodeId};
+use smallvec::{SmallVec, smallvec};
+
+use crate::dag::{Dag, NodeId, Object, Value};
+use crate::lowering::Frame;
 use crate::target::Subtarget;
 use split::Splitter;
 
-/// Hears of each node that was edited or lost a user.
-type Touched<'t> = &'t mut dyn FnMut(NodeId);
+/// What takes the place of each of a node's results.
+pub(super) type Results = SmallVec<[Value; 2]>;
 
-/// The steps that AMDGPU takes ahead of legalisation, above `-O0`: it halves misaligned accesses
-/// and gives illegal vectors a type of 32-bit words.
-pub(crate) fn prepare(dag: &mut Dag, target: &Subtarget, touched: Touched) {
-    // The pieces are new nodes, which take their turn too.
-    let mut next = 0;
-    while next < dag.ids().len() {
-        let id = NodeId(next as u32);
-        next += 1;
-        if dag[id].is_private_access()
-            && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::early_step)
-        {
-            rewrite::access(dag, id, &pieces, target, touched);
-        }
-    }
+/// The step that AMDGPU takes ahead of legalisation, if any: it halves a misaligned access, and
+/// gives an illegal vector a type of 32-bit words.
+pub(super) fn early_step(dag: &mut Dag, id: NodeId, target: &Subtarget) -> Option<Results> {
+    let pieces = Splitter::new(dag, id, target)?.early_step()?;
+    rewrite::access(dag, id, &pieces, target)
 }
 
-pub(crate) fn legalize(dag: &mut Dag, target: &Subtarget, touched: Touched) {
-    operations::expand(dag, touched);
-    for id in dag.ids() {
-        if dag[id].is_private_access()
-            && let Some(pieces) = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces)
-        {
-            rewrite::access(dag, id, &pieces, target, touched);
+/// Gives the nodes in the order that LLVM then has them in: the old ones sorted, and the new ones last.
+pub(super) fn legalize(dag: &mut Dag, target: &Subtarget, frame: &mut Frame) -> Vec<NodeId> {
+    let (mut order, first_new) = (dag.topological_order(), dag.ids().len());
+    for &id in order.iter().rev() {
+        legalize_node(dag, id, target, frame);
+    }
+    // The accesses to a temporary take their turn too.
+    for id in dag.ids().skip(first_new) {
+        if dag[id].memory().is_some_and(|memory| matches!(memory.object, Object::Temporary(_))) {
+            legalize_node(dag, id, target, frame);
         }
+    }
+    order.extend(dag.ids().skip(first_new));
+    order
+}
+
+fn legalize_node(dag: &mut Dag, id: NodeId, target: &Subtarget, frame: &mut Frame) {
+    dag.source = dag[id].source;
+    let results = match dag[id].memory() {
+        _ if dag[id].is_removed() => None,
+        Some(memory) if target.selects(memory.space) => {
+            let pieces = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces);
+            pieces.and_then(|pieces| rewrite::access(dag, id, &pieces, target))
+        }
+        _ => {
+            let new = operations::expand(dag, id.result(0))
+                .or_else(|| temporary::expand(dag, id.result(0), target, frame));
+            new.map(|new| smallvec![new])
+        }
+    };
+    if let Some(results) = results {
+        dag.replace(id, &results);
     }
 }

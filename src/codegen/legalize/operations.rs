@@ -2,36 +2,34 @@
 
 use smallvec::SmallVec;
 
-use super::Touched;
-use crate::dag::{Attr, Dag, Flags, Opcode, Value};
+use crate::dag::{Attr, Dag, Flags, I64, Opcode, Value};
 
-pub(super) fn expand(dag: &mut Dag, mut touched: Touched) {
-    for id in dag.ids() {
-        if let Some(new) = expansion(dag, id.result(0)) {
-            dag.replace(id.result(0), new, &mut touched);
-        }
-    }
-}
-
-fn expansion(dag: &mut Dag, value: Value) -> Option<Value> {
+pub(super) fn expand(dag: &mut Dag, value: Value) -> Option<Value> {
+    use Opcode::*;
     let node = &dag[value];
     let (opcode, attr) = match (node.opcode(), node.attr()) {
-        _ if node.is_removed() => return None,
-        // LLVM knows nothing about the result of its division sequence.
-        (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem, _) => {
-            (Opcode::Opaque, Attr::Name(node.opcode().name()))
+        // LLVM knows nothing about the result of its division sequence, of `ffbh` and `ffbl`, or of
+        // the two halves that it makes of a count or a signed product.
+        (inner @ (UDiv | SDiv | URem | SRem | CtlzZeroUndef | CttzZeroUndef), _) => {
+            (Expanded, Attr::Operation(inner))
         }
-        (Opcode::Abs, _) => (Opcode::SMax, Attr::None),
-        (Opcode::Opaque, Attr::Name(name @ ("BFE_U32" | "BFE_I32" | "PERM"))) => {
-            (Opcode::from_name(name)?, Attr::None)
+        (inner @ (Ctlz | Cttz), _) if dag.ty(value) == I64 && node.divergent => {
+            (Expanded, Attr::Operation(inner))
         }
+        (MulI24, _) if dag.ty(value) == I64 => (Expanded, Attr::Operation(MulI24)),
+        // A variable in LDS that has a fixed place is that number.
+        (GlobalAddress, _) => {
+            let place = node.range.filter(|range| range.end == range.start + 1)?.start;
+            return Some(dag.constant(place as u64, dag.ty(value)));
+        }
+        (Abs, _) => (SMax, Attr::None),
+        (Intrinsic, Attr::Operation(inner)) => (inner, Attr::None),
         _ => return None,
     };
     let (ty, mut operands) = (dag.ty(value), SmallVec::<[_; 3]>::from_slice(node.operands()));
-    dag.source = node.source;
-    if opcode == Opcode::SMax {
+    if opcode == SMax {
         let zero = dag.constant(0, ty);
-        operands.push(dag.binary(Opcode::Sub, zero, operands[0], Flags::empty()));
+        operands.push(dag.binary(Sub, zero, operands[0], Flags::empty()));
     }
     Some(dag.get(opcode, ty, &operands, attr, Flags::empty()))
 }

@@ -1,14 +1,14 @@
-//! Replaces one access by its pieces.
+//! The accesses that move the pieces of a wider one.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::Touched;
+use super::Results;
 use super::split::Piece;
-use crate::dag::{Dag, Flags, NodeId, Opcode, Type, Value};
+use crate::dag::{Attr, Dag, Flags, NodeId, Opcode, Type, Value};
 use crate::target::Subtarget;
 
-pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget, mut touched: Touched) {
-    let (Some(memory), Some(address)) = (dag[id].memory(), dag[id].address()) else { return };
+pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget) -> Option<Results> {
+    let (memory, address) = (dag[id].memory()?, dag[id].address()?);
     let chain = dag[id].operands()[0];
     let is_load = dag[id].opcode() == Opcode::Load;
     let covered = pieces.last().map_or(0, |last| 8 * (last.offset + last.ty.bytes()));
@@ -18,8 +18,10 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
     let mut chains = SmallVec::<[_; 8]>::with_capacity(pieces.len());
     let mut loaded = SmallVec::<[_; 8]>::new();
     for piece in pieces {
-        let (address, memory) =
-            (piece_address(dag, address, piece, target), memory.part(piece.offset.into(), piece.ty));
+        let (address, memory) = (
+            piece_address(dag, address, memory.space, piece, target),
+            memory.part(piece.offset.into(), piece.ty),
+        );
         let register = if piece.is_truncating { Type::int(2 * piece.ty.bits()) } else { piece.ty };
         if let Some(stored) = stored {
             let value = dag.slice(stored, 8 * piece.offset, piece.ty);
@@ -32,14 +34,19 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
         }
     }
     let after = dag.token_factor(&chains);
-    if is_load {
-        let ty = dag.ty(id.result(0));
-        let joined = dag.join(&loaded, if covered == ty.bits() { ty } else { Type::of_bits(covered) });
-        let joined = resized(dag, joined, ty.bits());
-        let value = dag.bitcast(joined, ty);
-        dag.replace(id.result(0), value, &mut touched);
+    if !is_load {
+        return Some(smallvec![after]);
     }
-    dag.replace(id.result(is_load.into()), after, &mut touched);
+    let ty = dag.ty(id.result(0));
+    let joined =
+        dag.join(&loaded, if covered == memory.ty.bits() { memory.ty } else { Type::of_bits(covered) });
+    // What a widened load reads past its end stays until the combiner sees who uses it.
+    let value = if covered == memory.ty.bits() {
+        joined
+    } else {
+        dag.make(Opcode::Slice, &[memory.ty], &[joined], Attr::Int(0), Flags::empty())
+    };
+    Some(smallvec![dag.resize(value, ty, memory.extension.opcode()), after])
 }
 
 /// A value cut or padded to a size.
@@ -56,7 +63,7 @@ fn resized(dag: &mut Dag, value: Value, bits: u32) -> Value {
 }
 
 /// The address of a piece. An offset that the combiner would surely merge is merged here.
-fn piece_address(dag: &mut Dag, address: Value, piece: &Piece, target: &Subtarget) -> Value {
+fn piece_address(dag: &mut Dag, address: Value, space: u32, piece: &Piece, target: &Subtarget) -> Value {
     if piece.offset == 0 {
         return address;
     }
@@ -64,7 +71,7 @@ fn piece_address(dag: &mut Dag, address: Value, piece: &Piece, target: &Subtarge
     let mut flags = if piece.cannot_wrap { Flags::NUW } else { Flags::empty() };
     if let (Opcode::Add, &[inner, first]) = (dag[address].opcode(), dag[address].operands())
         && let Some(sum) =
-            dag.as_signed(first).map(|first| first + offset).filter(|&sum| target.is_legal_immediate(sum))
+            dag.as_signed(first).map(|first| first + offset).filter(|&sum| target.is_legal_offset(space, sum))
     {
         (base, offset, flags) = (inner, sum, flags & dag[address].flags());
     }

@@ -1,10 +1,10 @@
-//! The pieces that one private access is cut into: by its type, then its size, then its alignment.
+//! The pieces that one access is cut into: by its type, then its size, then its alignment.
 
 use smallvec::SmallVec;
 
-use crate::dag::{Dag, I8, I16, I32, I64, Memory, NodeId, Opcode, PRIVATE, Type};
-use crate::target::Subtarget;
+use crate::dag::{Dag, I8, I16, I32, I64, Memory, NodeId, Opcode, Type};
 use crate::target::type_actions::{self, Action, Legality, Preference};
+use crate::target::{Form, Subtarget};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
@@ -71,7 +71,7 @@ impl<'t> Splitter<'t> {
 
     fn is_misaligned(&self, piece: Piece) -> bool {
         let align = self.align(piece);
-        align < piece.ty.bytes().into() && !self.target.allows_misaligned_in(PRIVATE, align)
+        align < piece.ty.bytes().into() && !self.target.allows_misaligned(self.memory.space, align)
     }
 
     pub fn early_step(self) -> Option<Pieces> {
@@ -167,7 +167,7 @@ impl<'t> Splitter<'t> {
 
     /// A legal type is moved as 32-bit words, as many at a time as the target allows.
     fn by_size(&mut self, piece: Piece) {
-        let (words, most) = (piece.ty.bytes() / 4, self.target.max_private_bytes() / 4);
+        let (words, most) = (piece.ty.bytes() / 4, self.target.most_bytes(self.memory.space) / 4);
         // LLVM 22 forgets to check the alignment of a plain load of a legal 16-bit type.
         let is_unchecked = self.is_load
             && !piece.is_truncating
@@ -179,7 +179,9 @@ impl<'t> Splitter<'t> {
             self.by_alignment(piece);
         } else if most == 1 {
             (0..words).for_each(|word| self.by_alignment(piece.part(4 * word, I32)));
-        } else if words > most || words == 3 && !self.is_load && !self.target.uses_flat_scratch() {
+        } else if words > most
+            || words == 3 && !self.is_load && self.target.form(self.memory.space) == Some(Form::Mubuf)
+        {
             piece.part(0, I32.vector(words)).vector_halves().into_iter().for_each(|half| self.by_size(half));
         } else {
             self.pieces.push(piece.part(0, I32.vector(words)));

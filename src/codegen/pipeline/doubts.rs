@@ -4,11 +4,8 @@ use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Attr, Dag, I32, Opcode, Value};
 use crate::lowering::Note;
 
-/// Nodes this far below an address are beyond what LLVM looks at.
-const DEPTH: u32 = 6;
-
 /// A note for the first access whose fold could turn on such a rewrite.
-pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected]) -> Option<Note> {
+pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected], max_depth: u32) -> Option<Note> {
     let mut previous = None;
     accesses.iter().find_map(|access| {
         let addressing = access.addressing;
@@ -18,7 +15,7 @@ pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected]) -> Option<Note> 
         }
         let base = addressing.asked.or(addressing.base);
         let (line, what) =
-            unmodelled(dag, base.filter(|_| std::mem::replace(&mut previous, base) != base)?, DEPTH)?;
+            unmodelled(dag, base.filter(|_| std::mem::replace(&mut previous, base) != base)?, max_depth)?;
         Some(Note { line, text: format!("an address depends on {what}, which LLVM rewrites further") })
     })
 }
@@ -28,11 +25,12 @@ fn unmodelled(dag: &Dag, value: Value, depth: u32) -> Option<(u32, &'static str)
     let node = &dag[value];
     let what = match (node.opcode(), node.attr()) {
         (Freeze, _) if dag[node.operands()[0]].opcode() != CopyFromReg => "a freeze",
-        (Opaque, Attr::Name("udiv" | "sdiv" | "urem" | "srem")) => "a division",
+        (Expanded, Attr::Operation(UDiv | SDiv | URem | SRem)) => "a division",
+        (GlobalAddress, _) => "the address of a global",
         (Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra, _) if dag.ty(value) != I32 => {
             "arithmetic that is not 32 bits wide"
         }
-        (Load | CopyFromReg | Opaque | OneOf | SetCC, _) => return None,
+        (Load | CopyFromReg | Opaque | OpaqueRead | Expanded | OneOf | SetCC, _) => return None,
         _ => {
             return node
                 .operands()

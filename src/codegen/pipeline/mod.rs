@@ -13,11 +13,11 @@ pub use options::Options;
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
 use crate::codegen::select::Selector;
-use crate::dag::Dag;
+use crate::dag::{Dag, NodeId};
 use crate::input::ir::{Body, Function, Module};
 use crate::known_bits::{Analysis, Precision};
 pub(crate) use crate::lowering::Failure;
-use crate::lowering::{Lowering, Settings};
+use crate::lowering::{Frame, Lowering, Settings};
 use crate::target::Subtarget;
 use crate::{Error, Result};
 
@@ -60,19 +60,19 @@ pub(crate) fn compile<'a>(
 ) -> Result<Compiled<'a>, Failure> {
     let target = subtarget(module, function, options).map_err(Failure::Refused)?;
     let opt_level = if function.attribute("optnone").is_some() { 0 } else { options.opt_level };
-    let settings = Settings { target, opt_level, sret: &options.sret, sret_fact: options.sret_fact };
+    let links_lds = !["amdhsa", "amdpal"].iter().any(|os| triple(module, options).contains(os));
+    let settings =
+        Settings { target, links_lds, opt_level, sret: &options.sret, sret_fact: options.sret_fact };
     let analysis = Analysis::new(Precision::Llvm).with_max_depth(options.max_depth);
     let mut lowering = Lowering::new(module, function, *body, settings, analysis, arena);
     let stage = if let Goal::Graphs(stage) = goal { stage } else { Stage::Selected };
 
     let mut blocks = Vec::new();
-    for index in lowering.plan(goal != Goal::Accesses) {
+    for index in lowering.blocks(goal == Goal::Accesses) {
         let mut block = lowering.block(index)?;
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
-        for (line, doubt) in transform(&mut block.dag, &mut lowering.analysis, &target, opt_level > 0) {
-            lowering.note(line, doubt);
-        }
+        transform(&mut block.dag, &mut lowering.frame, &mut lowering.analysis, &target, opt_level);
         lowering.record_live_outs(&block.dag);
         if goal != Goal::Accesses {
             block.dag = built.unwrap_or_else(|| block.dag.compacted());
@@ -83,7 +83,7 @@ pub(crate) fn compile<'a>(
     let mut analysis = lowering.analysis;
     let mut compiled = Compiled { target, opt_level, frame: lowering.frame, blocks, assumed: Vec::new() };
     if options.precision == Precision::Best {
-        compiled.assumed = best::register_facts(&compiled);
+        compiled.assumed = best::register_facts(&compiled, options.max_depth);
         analysis = compiled.analysis(options);
     }
     if stage == Stage::Selected {
@@ -92,7 +92,7 @@ pub(crate) fn compile<'a>(
             let sign_check = options.sign_check;
             *accesses = Selector { dag: &block.dag, target: &target, analysis: &mut analysis, sign_check }
                 .select_all();
-            compiled.frame.notes.extend(doubts::about_addresses(&block.dag, accesses));
+            compiled.frame.notes.extend(doubts::about_addresses(&block.dag, accesses, options.max_depth));
         }
     }
     let notes = &mut compiled.frame.notes;
@@ -102,21 +102,18 @@ pub(crate) fn compile<'a>(
     Ok(compiled)
 }
 
-/// Takes a built graph to the form that the selector sees, and gives the combiner's doubts.
-fn transform(
-    dag: &mut Dag,
-    analysis: &mut Analysis,
-    target: &Subtarget,
-    optimizes: bool,
-) -> Vec<(u32, &'static str)> {
-    let mut combiner = Combiner::new(dag, analysis, target, optimizes);
-    combiner.run(Phase::Built);
-    if optimizes {
-        let first_prepared = combiner.dag.ids().len();
-        combiner.edit(|dag, touched| legalize::prepare(dag, target, touched));
-        combiner.merge_stores(first_prepared);
+/// Takes a built graph to the form that the selector sees.
+fn transform(dag: &mut Dag, frame: &mut Frame, analysis: &mut Analysis, target: &Subtarget, opt_level: u8) {
+    let (earlier_notes, built) = (frame.notes.len(), Vec::from_iter(dag.ids()));
+    let mut combiner = Combiner::new(dag, frame, analysis, target, opt_level);
+    combiner.run(Phase::Built, &built);
+    let legal = legalize::legalize(combiner.dag, target, combiner.frame);
+    combiner.run(Phase::Legal, &legal);
+    // A doubt about a block without accesses is no reason to doubt the answer.
+    let is_access = |id: NodeId| {
+        !dag[id].is_removed() && dag[id].memory().is_some_and(|memory| target.selects(memory.space))
+    };
+    if !dag.ids().any(is_access) {
+        frame.notes.truncate(earlier_notes);
     }
-    combiner.edit(|dag, touched| legalize::legalize(dag, target, touched));
-    combiner.run(Phase::Legal);
-    combiner.doubts
 }

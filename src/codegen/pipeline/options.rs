@@ -1,8 +1,9 @@
 //! The settings of a run.
 
-use crate::known_bits::Precision;
+use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
 use crate::target::Cpu;
+use crate::{Error, Result};
 
 /// What to compile for, and how much the selector may know.
 ///
@@ -29,7 +30,7 @@ pub struct Options {
     pub sret_fact: Option<Assertion>,
     /// The precision of the selector's questions.
     pub precision: Precision,
-    /// The recursion limit of `llvm` precision; LLVM's is 6.
+    /// The recursion limit of `llvm` precision; LLVM's is 6, and the most is 64.
     pub max_depth: u32,
     /// Whether a base must be proved non-negative where the hardware needs that.
     /// Switching this off gives wrong code, which `verify` shows.
@@ -49,5 +50,16 @@ impl Default for Options {
             max_depth: 6,
             sign_check: true,
         }
+    }
+}
+
+impl Options {
+    /// Refuses a setting that is out of range.
+    pub(crate) fn check(&self) -> Result<()> {
+        let (depth, most) = (self.max_depth, Analysis::MAX_DEPTH);
+        if depth > most {
+            return Err(Error::new(format!("max_depth is {depth}, and can be at most {most}")));
+        }
+        Ok(())
     }
 }

@@ -1,26 +1,13 @@
-//! Address selection: which instruction form a private access takes, and with what immediate.
+//! Address selection: which instruction form an access takes, and with what immediate.
 
 mod mubuf;
 mod reason;
 mod scratch;
 
-use serde::{Deserialize, Serialize};
-
 use crate::dag::{Dag, Flags, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
-use crate::target::Subtarget;
+use crate::target::{Form, Subtarget};
 pub use reason::Reason;
-
-/// The family of instructions that performs an access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Form {
-    /// `buffer_load` and `buffer_store`.
-    Mubuf,
-    /// `scratch_load` and `scratch_store`.
-    Scratch,
-}
 
 /// An address as the instruction holds it: `base + remainder`, plus `scalar`, plus `imm`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +16,7 @@ pub(crate) struct Addressing {
     pub base: Option<Value>,
     /// A constant that an earlier instruction adds to the base register.
     pub remainder: i64,
-    /// The scalar register of a scratch access that has a vector one as well.
+    /// A scalar register that the instruction adds as well.
     pub scalar: Option<Value>,
     pub imm: i64,
     pub reason: Reason,
@@ -48,7 +35,7 @@ impl Addressing {
     }
 }
 
-/// A private load or store, and how it is addressed.
+/// A load or a store, and how it is addressed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selected {
     pub node: NodeId,
@@ -66,35 +53,27 @@ pub(crate) struct Selector<'s, 'a> {
 }
 
 impl Selector<'_, '_> {
-    /// Every private access of the graph, in program order and then by offset.
+    /// Every access in a space that is selected, in program order and then by offset.
     pub fn select_all(&mut self) -> Vec<Selected> {
-        let dag = self.dag;
-        let place = |id: NodeId| {
-            let node = &dag[id];
-            let address = node.address().filter(|_| node.is_private_access())?;
-            Some((
-                node.source.order,
-                node.opcode() == Opcode::Store,
-                dag.base_and_offset(address).1,
-                id,
-                address,
-            ))
-        };
-        let mut places: Vec<_> = dag.ids().filter_map(place).collect();
-        places.sort_by_key(|&(order, is_store, offset, ..)| (order, is_store, offset));
-        let form = self.form();
-        places
-            .into_iter()
-            .map(|(.., node, address)| Selected { node, form, addressing: self.select(address) })
-            .collect()
+        let (dag, target) = (self.dag, self.target);
+        let accesses = dag.ids().filter(|&id| !dag[id].is_removed()).filter_map(|id| {
+            let (form, address) = (target.form(dag[id].memory()?.space)?, dag[id].address()?);
+            Some(Selected { node: id, form, addressing: self.select(form, address) })
+        });
+        let mut accesses: Vec<_> = accesses.collect();
+        accesses.sort_by_cached_key(|access| {
+            let node = &dag[access.node];
+            let offset = node.address().map(|address| dag.base_and_offset(address).1);
+            (node.source.order, node.opcode() == Opcode::Store, offset, node.serial)
+        });
+        accesses
     }
 
-    pub fn form(&self) -> Form {
-        if self.target.uses_flat_scratch() { Form::Scratch } else { Form::Mubuf }
-    }
-
-    pub fn select(&mut self, address: Value) -> Addressing {
-        if self.target.uses_flat_scratch() { self.scratch(address) } else { self.mubuf(address) }
+    pub fn select(&mut self, form: Form, address: Value) -> Addressing {
+        match form {
+            Form::Mubuf => self.mubuf(address),
+            Form::Scratch => self.scratch(address),
+        }
     }
 
     /// The base and the offset of an `add` of a constant, or of an `or` that acts as one.
@@ -116,8 +95,8 @@ impl Selector<'_, '_> {
     }
 
     /// Why the hardware accepts `base` in a register, or why it may not.
-    fn judge_base(&mut self, base: Value) -> Result<Reason, Reason> {
-        if !self.target.checks_base_sign() {
+    fn judge_base(&mut self, form: Form, base: Value) -> Result<Reason, Reason> {
+        if !self.target.checks_base_sign(form) {
             Ok(Reason::NoRangeCheck)
         } else if self.analysis.word_at(self.dag, base, 0).is_non_negative() {
             Ok(Reason::BaseNonNegative)

@@ -1,7 +1,8 @@
 //! MUBUF addressing: a base register, which may be range-checked, and an unsigned immediate.
 
 use super::{Addressing, Reason, Selector};
-use crate::dag::Value;
+use crate::dag::{Opcode, Value};
+use crate::target::Form;
 
 const NULL: u64 = u32::MAX as u64;
 
@@ -10,7 +11,7 @@ impl Selector<'_, '_> {
         match self.dag.as_constant(address) {
             Some(NULL) => return Addressing::unfolded(address, Reason::NullPointer),
             Some(constant) => {
-                let imm = constant as i64 & self.target.immediates().end();
+                let imm = constant as i64 & self.target.immediates(Form::Mubuf).end();
                 let remainder = constant as i64 - imm;
                 return Addressing {
                     base: None,
@@ -24,11 +25,14 @@ impl Selector<'_, '_> {
             Ok(parts) => parts,
             Err(reason) => return Addressing::unfolded(address, reason),
         };
-        if !self.target.is_legal_immediate(offset) {
+        if !self.target.is_legal_immediate(Form::Mubuf, offset) {
             return Addressing::unfolded(address, Reason::OffsetOutOfRange);
         }
-        let asked = self.target.checks_base_sign().then_some(base);
-        match self.judge_base(base) {
+        if self.dag[base].opcode() == Opcode::StackPointer && self.dag[address].opcode() == Opcode::Add {
+            return Addressing::folded(base, offset, Reason::StackPointer);
+        }
+        let asked = self.target.checks_base_sign(Form::Mubuf).then_some(base);
+        match self.judge_base(Form::Mubuf, base) {
             Ok(reason) => Addressing { asked, ..Addressing::folded(base, offset, reason) },
             Err(reason) => Addressing { asked, ..Addressing::unfolded(address, reason) },
         }

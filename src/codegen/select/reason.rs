@@ -33,6 +33,8 @@ pub enum Reason {
     OrMayOverlap,
     /// Not folded: the address is the private null pointer, -1.
     NullPointer,
+    /// Folded: the base is the stack pointer, which goes in the scalar register and is not range-checked.
+    StackPointer,
 }
 
 impl fmt::Display for Reason {

@@ -3,7 +3,7 @@
 use super::{Addressing, Reason, Selector};
 use crate::dag::{Flags, Opcode, Value};
 use crate::known_bits::{Known64, transfer};
-use crate::target::{Feature, Generation};
+use crate::target::{Feature, Form, Generation};
 
 /// No lane has this much scratch, so adding a smaller negative offset cannot repair a negative base.
 const LARGEST_SMALL_OFFSET: i64 = (1 << 30) - 1;
@@ -16,7 +16,7 @@ impl Selector<'_, '_> {
     pub(super) fn scratch(&mut self, address: Value) -> Addressing {
         let parts = self.split(address);
         let (base, offset) = parts.unwrap_or((address, 0));
-        if self.target.is_legal_immediate(offset) {
+        if self.target.is_legal_immediate(Form::Scratch, offset) {
             if let Some(both) = self.scalar_plus_vector(address, base, offset) {
                 return both;
             }
@@ -27,20 +27,22 @@ impl Selector<'_, '_> {
         if let Err(reason) = parts {
             return Addressing::unfolded(address, reason);
         }
-        let verdict = if !self.target.checks_base_sign() {
+        let verdict = if !self.target.checks_base_sign(Form::Scratch) {
             Ok(Reason::NoRangeCheck)
         } else if self.cannot_wrap(address) {
             Ok(Reason::NoUnsignedWrap)
         } else if self.dag[address].opcode() == Opcode::Add && is_small_negative(offset) {
             Ok(Reason::SmallNegativeOffset)
         } else {
-            self.judge_base(base)
+            self.judge_base(Form::Scratch, base)
         };
         let was_asked = matches!(verdict, Ok(Reason::BaseNonNegative | Reason::SignCheckRemoved) | Err(_));
         let addressing = match verdict {
             Err(reason) => Addressing::unfolded(address, reason),
-            Ok(reason) if self.target.is_legal_immediate(offset) => Addressing::folded(base, offset, reason),
-            Ok(_) => match self.target.immediate_part(offset) {
+            Ok(reason) if self.target.is_legal_immediate(Form::Scratch, offset) => {
+                Addressing::folded(base, offset, reason)
+            }
+            Ok(_) => match self.target.immediate_part(Form::Scratch, offset) {
                 0 => Addressing::unfolded(address, Reason::OffsetOutOfRange),
                 imm => Addressing {
                     remainder: offset - imm,
@@ -62,14 +64,14 @@ impl Selector<'_, '_> {
             [a, b] if dag[a].divergent && !dag[b].divergent => (b, a),
             _ => return None,
         };
-        let reason = if !self.target.checks_base_sign() {
+        let reason = if !self.target.checks_base_sign(Form::Scratch) {
             Reason::NoRangeCheck
         } else if self.cannot_wrap(sum) && self.cannot_wrap(address) {
             Reason::NoUnsignedWrap
         } else if self.cannot_wrap(sum) && is_small_negative(offset) {
             Reason::SmallNegativeOffset
         } else {
-            self.judge_base(scalar).ok()?.max(self.judge_base(vector).ok()?)
+            self.judge_base(Form::Scratch, scalar).ok()?.max(self.judge_base(Form::Scratch, vector).ok()?)
         };
         if self.trips_swizzle_bug(scalar, vector, offset) {
             return None;

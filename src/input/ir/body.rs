@@ -140,8 +140,8 @@ pub enum Constant<'a> {
     Splat(&'a Operand<'a>),
     /// A constant expression: an instruction whose operands are constants.
     Expression(&'a Instruction<'a>),
-    /// Inline assembly, with its constraint string.
-    Assembly(&'a str),
+    /// Inline assembly, with its constraint string and whether it is marked `sideeffect`.
+    Assembly(&'a (&'a str, bool)),
     /// Metadata, a block address or another constant that selection does not look into.
     Other,
 }

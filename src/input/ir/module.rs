@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::reader::{self, Prologue, Symbols};
-use super::{Body, Constant, DataLayout, Type};
+use super::{Body, Constant, DataLayout, Operand, Type, Value};
 use crate::Result;
 
 /// A file of IR, with its function bodies located but not yet parsed.
@@ -40,6 +40,13 @@ impl<'a> Module<'a> {
         reader::module(dialect, text, arena)
     }
 
+    /// The function that a call's last operand names, if it is a direct call.
+    pub fn callee(&self, callee: &Operand) -> Option<&Function<'a>> {
+        let Value::Constant(Constant::Global(id)) = callee.value else { return None };
+        let GlobalKind::Function(index) = self.globals[id.0 as usize].kind else { return None };
+        Some(&self.functions[index])
+    }
+
     /// Parses the body of one of this module's definitions.
     pub fn body<'b>(&'b self, function: &Function<'a>, arena: &'b Bump) -> Result<Body<'b>> {
         reader::body(self, function, arena)
@@ -55,6 +62,10 @@ pub struct Global<'a> {
     pub name: &'a str,
     pub address_space: u32,
     pub kind: GlobalKind<'a>,
+    /// Whether it is a variable of external linkage.
+    pub is_exported: bool,
+    /// `!absolute_symbol`.
+    pub absolute: Option<Range>,
 }
 
 #[derive(Debug)]

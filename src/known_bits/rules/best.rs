@@ -80,6 +80,14 @@ impl Visit<'_, '_> {
             Abs | Ctpop | Ctlz | Cttz => {
                 Facts::covering(self.operand::<W>(0).cases().map(|a| sharp::unary(opcode, &a)))
             }
+            CtlzZeroUndef | CttzZeroUndef => {
+                let count = if opcode == CtlzZeroUndef { Ctlz } else { Cttz };
+                let below_width = Facts::of(Known::at_most(&W::small((width - 1).into(), width), width));
+                let a = self.operand::<W>(0);
+                Facts::covering(a.cases().map(|a| sharp::unary(count, &a)))
+                    .filter(|_| !a.known.is_zero())
+                    .map(|it| it.and(below_width))
+            }
             AssertZext | AssertSext | AssertAlign => Some(self.operand(0)),
             ZeroExtend if flags.contains(Flags::NNEG) => {
                 let source = self.ask(self.node.operands()[0], self.lanes);
@@ -96,9 +104,7 @@ impl Visit<'_, '_> {
                 Some(self.operand(if condition { 1 } else { 2 }))
             }
             BuildPair | Bitcast => Some(self.sliced(0).get()),
-            OneOf
-                if self.node.operands().iter().all(|&operand| self.dag.ty(operand) == self.node.types[0]) =>
-            {
+            OneOf | PackedIds => {
                 (0..self.node.operands().len()).map(|index| self.operand(index)).reduce(Facts::or)
             }
             CopyFromReg => {

@@ -201,6 +201,7 @@ impl Visit<'_, '_> {
         self.preferring(known, sign_bits)
     }
 
+    #[inline(never)]
     pub(super) fn funnel_shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let Some(amount) = self.left_amount(2) else { return Facts::of(Known::unknown(self.width)) };
         let (high, low) = (self.operand::<W>(0).known, self.operand::<W>(1).known);
@@ -220,6 +221,8 @@ impl Visit<'_, '_> {
                 return Facts { known: a.sext_from(from), sign_bits: sign_bits.max(width - from + 1) };
             }
             Opcode::Abs => transfer::abs(&a).with_zeros(&W::high_mask(sign_bits - 1, width)),
+            Opcode::CtlzZeroUndef => transfer::unary(Opcode::Ctlz, &a),
+            Opcode::CttzZeroUndef => transfer::unary(Opcode::Cttz, &a),
             opcode => transfer::unary(opcode, &a),
         })
     }

@@ -42,43 +42,43 @@ impl Visit<'_, '_> {
             Shl | Srl | Sra => self.shift(),
             Rotl | Rotr => self.rotate(),
             Constant | ConstantFP => self.constant(),
-            CopyFromReg => Facts::nothing(width),
-            Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse | AssertZext | SignExtendInReg => self.unary(),
+            Abs | Ctpop | Ctlz | Cttz | CtlzZeroUndef | CttzZeroUndef | Bswap | BitReverse | AssertZext
+            | SignExtendInReg => self.unary(),
             Truncate | ZeroExtend | SignExtend | AnyExtend => self.resize(),
             AssertSext => Facts { known: Known::unknown(width), sign_bits: width - self.source_width() + 1 },
             Select => {
                 let (a, b) = (self.operand::<W>(1), self.operand::<W>(2));
                 Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
             }
-            UAddSat | SAddSat | SSubSat => Facts::nothing(width),
-            _ => self.aside(|visit| visit.rarer_rule()),
+            Fshl | Fshr => self.aside(|visit| visit.funnel_shift()),
+            AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
+            SetCC => Facts::of(Known::unknown(width).zext_from(1)),
+            Freeze => self.aside(|visit| visit.freeze()),
+            Load => self.aside(|visit| visit.load()),
+            FrameIndex => self.frame_index(),
+            MergeValues => self.aside(|visit| visit.operand(0)),
+            BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
+            | Slice | Join => self.aside(|visit| visit.rearranged().get()),
+            BfeU32 | BfeI32 | MulU24 | MulI24 | Perm | UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3
+            | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ => match width {
+                ..=64 => self.aside(|visit| Facts::from(visit.amdgpu()).get()),
+                _ => Facts::nothing(width),
+            },
+            // LLVM has no rule for these.
+            CopyFromReg | UAddSat | SAddSat | SSubSat | BuildPair | MulHiU24 | MulHiI24 | MadU24 | MadI24
+            | Undef | Poison | GlobalAddress | StackPointer | PackedIds | OneOf | Intrinsic | Expanded
+            | Opaque | OpaqueRead => Facts::nothing(width),
+            EntryToken | TokenFactor | CopyToReg | Store | LifetimeStart | LifetimeEnd | CallSeqStart
+            | Call | Br | BrCond | Switch | Return => unreachable!("a chain has no bits"),
         }
     }
 
+    /// Facts hold only of what is not poison, so they pass a freeze only if its operand never is.
+    /// Those of the best precision rest on more than LLVM checks, and never pass.
     #[inline(never)]
-    fn rarer_rule<W: Word>(&mut self) -> Facts<Known<W>> {
-        use Opcode::*;
-        let width = self.width;
-        match self.node.opcode {
-            Fshl | Fshr => self.funnel_shift(),
-            AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
-            SetCC => Facts::of(Known::unknown(width).zext_from(1)),
-            Freeze if !self.is_best() => {
-                let is_needless = self.is_never_poison(self.node.operands()[0]);
-                if is_needless { self.operand(0) } else { Facts::of(Known::unknown(width)) }
-            }
-            Load => self.load(),
-            FrameIndex => self.frame_index(),
-            BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
-            | Slice | Join => self.rearranged().get(),
-            BfeU32 | BfeI32 | MulU24 | MulI24 | Perm | UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3
-            | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ
-                if width <= 64 =>
-            {
-                Facts::from(self.amdgpu()).get()
-            }
-            _ => Facts::nothing(width),
-        }
+    fn freeze<W: Word>(&mut self) -> Facts<Known<W>> {
+        let is_needless = !self.is_best() && self.is_never_poison(self.node.operands()[0]);
+        if is_needless { self.operand(0) } else { Facts::of(Known::unknown(self.width)) }
     }
 
     /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.

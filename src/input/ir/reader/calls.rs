@@ -48,10 +48,14 @@ impl<'a> Parser<'_, 'a> {
 
     /// After the word `asm`.
     fn assembly(&mut self, ty: Type<'a>) -> Result<Operand<'a>> {
-        while self.eat_any(&["sideeffect", "alignstack", "inteldialect", "unwind"]) {}
+        let has_side_effects = self.eat_word("sideeffect");
+        while self.eat_any(&["alignstack", "inteldialect", "unwind"]) {}
         self.string()?;
         self.expect(Kind::Comma)?;
-        Ok(Operand { ty, value: Value::Constant(Constant::Assembly(self.string()?)) })
+        Ok(Operand {
+            ty,
+            value: Value::Constant(Constant::Assembly(self.arena.alloc((self.string()?, has_side_effects)))),
+        })
     }
 
     #[inline(always)]

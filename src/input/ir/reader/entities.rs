@@ -198,7 +198,13 @@ fn declare_intrinsics<'a>(module: &mut Module<'a>, arena: &'a Bump) {
         let name = Name::of(&Lexer::new(text, Place { offset, line: 0 }), arena);
         module.symbols.globals.entry(name).or_insert_with(|| {
             let address_space = module.layout.program_space;
-            module.globals.push(Global { name: name.text, address_space, kind: GlobalKind::Intrinsic });
+            module.globals.push(Global {
+                name: name.text,
+                address_space,
+                kind: GlobalKind::Intrinsic,
+                is_exported: false,
+                absolute: None,
+            });
             GlobalId(module.globals.len() as u32 - 1)
         });
     }

@@ -7,11 +7,13 @@ use crate::Result;
 use crate::input::ir::{Function, Global, GlobalKind, Parameter, Type};
 
 #[rustfmt::skip]
-const LINKAGE_AND_VISIBILITY: &[&str] = &[
+const LINKAGES: &[&str] = &[
     "private", "internal", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr",
-    "common", "appending", "dso_local", "dso_preemptable", "default", "hidden", "protected",
-    "dllimport", "dllexport",
+    "common", "appending", "extern_weak",
 ];
+
+const VISIBILITIES: &[&str] =
+    &["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllimport", "dllexport"];
 
 const UNNAMED_ADDRESS: &[&str] = &["unnamed_addr", "local_unnamed_addr"];
 
@@ -22,13 +24,14 @@ impl<'a> Parser<'_, 'a> {
     /// Returns whether the linkage is that of a declaration.
     fn linkage(&mut self) -> bool {
         let external = self.eat_any(&["external", "extern_weak"]);
-        while self.eat_any(LINKAGE_AND_VISIBILITY) {}
+        while self.eat_any(LINKAGES) || self.eat_any(VISIBILITIES) {}
         external
     }
 
     pub(super) fn variable_or_alias(&mut self) -> Result<Global<'a>> {
         let name = self.name(Kind::Global)?.text;
         self.expect(Kind::Equals)?;
+        let is_exported = !LINKAGES.contains(&self.token.text());
         let external = self.linkage();
         if self.eat_word("thread_local") {
             self.skip_arguments()?;
@@ -39,15 +42,18 @@ impl<'a> Parser<'_, 'a> {
         } else {
             (self.address_space()?.unwrap_or(0), self.variable(external)?)
         };
+        let mut absolute = None;
         while self.eat(Kind::Comma) {
             if self.at(Kind::Metadata) {
-                self.attachment()?;
+                if let ("!absolute_symbol", node) = self.attachment()? {
+                    absolute = node.range.map(|(_, &range)| range);
+                }
             } else if !self.eat_any(SANITIZERS) && !self.placement()? {
                 return Err(self.unexpected("a property of a global, such as `align`"));
             }
         }
         self.function_attributes()?;
-        Ok(Global { name, address_space, kind })
+        Ok(Global { name, address_space, kind, is_exported, absolute })
     }
 
     fn variable(&mut self, external: bool) -> Result<GlobalKind<'a>> {
@@ -130,7 +136,7 @@ impl<'a> Parser<'_, 'a> {
             body,
             prologue,
         };
-        Ok((Global { name, address_space, kind }, function))
+        Ok((Global { name, address_space, kind, is_exported: false, absolute: None }, function))
     }
 
     fn parameters(&mut self, prologue: &mut Prologue<'a>) -> Result<(&'a [Parameter<'a>], bool)> {

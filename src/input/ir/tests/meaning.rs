@@ -79,7 +79,7 @@ fn control_flow() {
     assert_eq!(call.result.range, Some(&Range { start: 0, end: 64 }));
     assert!(matches!(
         named(&body, "v").operands[0].value,
-        Value::Constant(Constant::Assembly("=v,={v1},~{memory}"))
+        Value::Constant(Constant::Assembly(("=v,={v1},~{memory}", _)))
     ));
     assert!(matches!(body.instructions[9].detail, Detail::Call(Call { successors: [3, 5], .. })));
 }

@@ -1,0 +1,70 @@
+//! Combines of loads, stores and the chains that order them, in every address space.
+//!
+//! The builder chains each access after the one before. `chain` moves it up past all that it cannot
+//! alias, so that a load ends up right after the store that it reads, and stores that could merge end
+//! up side by side. The other rules then look only at a node's neighbours in the chain.
+
+pub(super) mod address;
+mod alias;
+pub(super) mod bytes;
+pub(super) mod chain;
+pub(super) mod load;
+pub(super) mod merge;
+pub(super) mod narrow;
+pub(super) mod store;
+pub(super) mod token_factor;
+
+pub(super) use alias::Access;
+
+use super::Combiner;
+use crate::codegen::legalize;
+use crate::dag::{NodeId, Opcode, Value};
+
+/// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
+pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
+    doubt_partial_use(combiner, access);
+    let dag = &mut *combiner.dag;
+    if access.is_load() && dag.users(access.node).any(|user| dag[user].memory().is_some_and(|it| it.volatile))
+    {
+        return None;
+    }
+    let results = legalize::early_step(dag, access.node, combiner.target)?;
+    combiner.replace(access.node, &results);
+    Some(access.first_result())
+}
+
+/// LLVM takes a misaligned integer apart with shifts and masks, which combine in more ways than are modelled.
+fn doubt_partial_use(combiner: &mut Combiner, access: &Access) {
+    use Opcode::*;
+    let (dag, memory) = (&*combiner.dag, access.memory);
+    if access.is_load()
+        && combiner.target.selects(memory.space)
+        && !combiner.target.allows_access(memory.ty, memory.space, memory.align())
+        && dag
+            .users(access.node)
+            .any(|user| matches!(dag[user].opcode(), And | Or | Xor | Srl | Sra | Truncate))
+    {
+        combiner.doubt("LLVM may keep other bytes of a misaligned load of which only a part is used");
+    }
+}
+
+/// A set of nodes that is emptied in constant time, for the many short walks along chains.
+#[derive(Default)]
+pub(super) struct Marks {
+    epochs: Vec<u32>,
+    epoch: u32,
+}
+
+impl Marks {
+    fn clear(&mut self) {
+        self.epoch += 1;
+    }
+
+    /// Tells whether the node was not in the set.
+    fn insert(&mut self, id: NodeId) -> bool {
+        if self.epochs.len() <= id.index() {
+            self.epochs.resize((id.index() + 1).next_power_of_two(), 0);
+        }
+        std::mem::replace(&mut self.epochs[id.index()], self.epoch) != self.epoch
+    }
+}

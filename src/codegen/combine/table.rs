@@ -1,0 +1,257 @@
+//! Every combine: its opcodes, its rule, its phase, its level and the LLVM function that it stands for.
+
+use super::memory::{self, Access};
+use super::{Combiner, Op, add, cast, choice, demanded, divide, logic, multiply, reassociate, shift, vector};
+use crate::dag::{Opcode, Value};
+
+/// The two runs of the combiner, before and after legalisation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Built,
+    Legal,
+}
+
+/// Gives what replaces a node's first result, or that result itself after changing the graph in
+/// some other way. The variant says which nodes the rule is shown.
+#[derive(Clone, Copy)]
+pub(super) enum Rule {
+    /// An integer of at most 64 bits.
+    Word(fn(&mut Combiner, &Op) -> Option<Value>),
+    /// A load or a store.
+    Memory(fn(&mut Combiner, &Access) -> Option<Value>),
+    Node(fn(&mut Combiner, Value) -> Option<Value>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Combine {
+    pub rule: Rule,
+    /// None if it runs in both.
+    pub phase: Option<Phase>,
+    /// The lowest `-O` level at which it runs.
+    pub level: u8,
+    pub llvm: &'static str,
+}
+
+macro_rules! combines {
+    (@phase Both) => { None };
+    (@phase $phase:ident) => { Some(Phase::$phase) };
+    ($($opcodes:pat => { $($kind:ident $rule:path, $phase:ident, $level:literal, $llvm:literal;)* })*) => {
+        /// The combines of an opcode, in the order that they are tried.
+        pub(super) fn combines(opcode: Opcode) -> &'static [Combine] {
+            use Opcode::*;
+            match opcode {
+                $($opcodes => &[$(
+                    Combine { rule: Rule::$kind($rule), phase: combines!(@phase $phase), level: $level, llvm: $llvm },
+                )*],)*
+            }
+        }
+    };
+}
+
+combines! {
+    Add => {
+        Word   add::absorb_into_constant_difference,            Both,  0, "visitADDLike";
+        Word   add::absorb_constant_of_or,                      Both,  0, "visitADDLike";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   reassociate::sum,                                Both,  0, "reassociateOps";
+        Word   add::cancel_difference,                          Both,  0, "visitADDLike";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   add::hoist_constant_of_difference,               Both,  0, "visitADDLikeCommutative";
+        Word   add::fold_into_product,                          Both,  0, "visitADDLikeCommutative";
+        Word   add::to_disjoint_or,                             Both,  0, "visitADD";
+        Word   reassociate::group_uniform_operands,             Both,  1, "reassociateScalarOps";
+    }
+    Sub => {
+        Word   add::subtract_constant,                          Both,  0, "visitSUB";
+        Word   add::cancel_sum,                                 Both,  0, "visitSUB";
+        Word   add::hoist_constant_of_operand,                  Both,  0, "visitSUB";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+    }
+    Mul => {
+        Word   multiply::by_power_of_two,                       Both,  0, "visitMUL";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   multiply::hoist_shift,                           Both,  0, "visitMUL";
+        Word   multiply::distribute_over_constant,              Both,  0, "isMulAddWithConstProfitable";
+        Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   multiply::to_24_bits,                            Both,  1, "performMulCombine";
+    }
+    MulHU => {
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   multiply::to_24_bits,                            Both,  1, "performMulhuCombine";
+    }
+    MulU24 | MulI24 | MulHiU24 | MulHiI24 => {
+        Word   multiply::narrow_24_bit_operands,                Both,  1, "simplifyMul24";
+    }
+    UDiv => {
+        Word   divide::trivially,                               Both,  0, "simplifyDivRem";
+        Word   divide::by_power_of_two,                         Both,  0, "visitUDIVLike";
+        Word   divide::by_multiplying,                          Both,  0, "BuildUDIV";
+    }
+    URem => {
+        Word   divide::trivially,                               Both,  0, "simplifyDivRem";
+        Word   divide::by_power_of_two,                         Both,  0, "visitREM";
+        Word   divide::remainder_from_quotient,                 Both,  0, "visitREM";
+    }
+    SDiv | SRem => {
+        Word   divide::trivially,                               Both,  0, "simplifyDivRem";
+        Word   divide::to_unsigned,                             Both,  0, "visitSDIV";
+    }
+    And => {
+        Word   logic::absorb_operand,                           Both,  0, "visitAND";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
+        Word   logic::hoist_common_operation,                   Both,  0, "hoistLogicOpWithSameOpcodeHands";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+    }
+    Or => {
+        Word   logic::absorb_operand,                           Both,  0, "visitORCommutative";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   logic::merge_masks,                              Both,  0, "visitORLike";
+        Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   logic::move_constant_inside_mask,                Both,  0, "visitOR";
+        Word   logic::hoist_common_operation,                   Both,  0, "hoistLogicOpWithSameOpcodeHands";
+        Word   memory::bytes::combine_loads,                    Built, 0, "MatchLoadCombine";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   add::treat_or_as_sum,                            Both,  0, "visitADDLike";
+        Word   logic::mark_disjoint,                            Both,  0, "visitOR";
+    }
+    Xor => {
+        Word   logic::absorb_operand,                           Both,  0, "visitXOR";
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   add::to_disjoint_or,                             Both,  0, "visitXOR";
+        Word   logic::hoist_common_operation,                   Both,  0, "hoistLogicOpWithSameOpcodeHands";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   reassociate::group_uniform_operands,             Both,  1, "reassociateScalarOps";
+    }
+    Shl => {
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   shift::merge_shifts,                             Both,  0, "visitSHL";
+        Word   shift::opposite_shifts_to_mask,                  Both,  0, "visitSHL";
+        Word   shift::distribute_over_constant,                 Both,  0, "visitSHL";
+        Word   shift::into_product,                             Both,  0, "visitSHL";
+        Word   shift::commute_with_logic,                       Both,  0, "visitShiftByConstant";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+    }
+    Srl => {
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   shift::merge_shifts,                             Both,  0, "visitSRL";
+        Word   shift::opposite_shifts_to_mask,                  Both,  0, "visitSRL";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
+        Word   shift::commute_with_logic,                       Both,  0, "visitShiftByConstant";
+    }
+    Sra => {
+        Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
+        Word   shift::merge_shifts,                             Both,  0, "visitSRA";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   shift::to_logical,                               Both,  0, "visitSRA";
+        Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
+        Word   shift::commute_with_logic,                       Both,  0, "visitShiftByConstant";
+    }
+    UMin | UMax | SMin | SMax => {
+        Word   logic::absorb_operand,                           Both,  0, "visitIMINMAX";
+        Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   choice::to_three_operands,                       Both,  1, "performMinMaxCombine";
+    }
+    Select => {
+        Word   choice::hoist_common_operation,                  Both,  0, "foldSelectOfBinops";
+        Word   choice::merge_nested,                            Both,  0, "visitSELECT";
+        Word   choice::to_min_or_max,                           Both,  0, "visitSelect";
+    }
+    Truncate => {
+        Word   cast::take_low_piece,                            Both,  0, "visitTRUNCATE";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
+        Word   cast::narrow_operation,                          Both,  0, "visitTRUNCATE";
+        Word   cast::take_low_halves,                           Legal, 0, "splitBinaryBitConstantOp";
+    }
+    SignExtend => {
+        Word   cast::truncation_to_extension_in_register,       Both,  0, "visitSIGN_EXTEND";
+        Word   cast::to_zero_extension,                         Both,  0, "visitSIGN_EXTEND";
+    }
+    ZeroExtend | AnyExtend => {
+        Word   cast::truncation_to_mask,                        Both,  0, "visitZERO_EXTEND";
+    }
+    SignExtendInReg => {
+        Word   cast::drop_needless_extension,                   Both,  0, "visitSIGN_EXTEND_INREG";
+        Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
+    }
+    AssertZext | AssertSext => {
+        Word   cast::merge_assertions,                          Both,  0, "visitAssertExt";
+    }
+    BfeU32 | BfeI32 => {
+        Word   cast::expand_bit_field,                          Both,  1, "PerformDAGCombine";
+    }
+    UAddSat | SAddSat => {
+        Word   add::drop_saturation,                            Both,  0, "visitADDSAT";
+    }
+    Ctlz | Cttz => {
+        Word   cast::count_nonzero,                             Both,  0, "visitCTLZ";
+    }
+    Abs => {
+        Word   cast::drop_needless_abs,                         Both,  0, "visitABS";
+    }
+    Freeze => {
+        Node   cast::drop_needless_freeze,                      Both,  0, "visitFREEZE";
+        Word   cast::push_freeze_down,                          Both,  0, "visitFREEZE";
+    }
+    Slice | ExtractElement => {
+        Node   vector::trace_piece,                             Both,  0, "visitEXTRACT_VECTOR_ELT";
+        Node   memory::narrow::only_used_piece,                 Built, 0, "narrowExtractedVectorLoad";
+        Node   memory::narrow::only_used_lane,                  Legal, 0, "scalarizeExtractedVectorLoad";
+        Node   memory::narrow::only_indexed_lane,               Built, 0, "scalarizeExtractedVectorLoad";
+        Node   vector::scalarize_lane,                          Both,  0, "scalarizeExtractedBinOp";
+        Node   vector::scalarize_shared_lane,                   Legal, 0, "UnrollVectorOp";
+        Node   vector::mask_piece,                              Legal, 0, "splitBinaryBitConstantOp";
+        Node   vector::select_by_index,                         Both,  1, "performExtractVectorEltCombine";
+    }
+    InsertElement => {
+        Node   vector::gather_inserts,                          Both,  0, "visitINSERT_VECTOR_ELT";
+        Node   vector::insert_through_stack,                    Built, 0, "visitINSERT_VECTOR_ELT";
+        Node   vector::select_by_index,                         Both,  1, "performInsertVectorEltCombine";
+    }
+    Bitcast => {
+        Node   memory::load::as_cast_type,                      Built, 0, "visitBITCAST";
+    }
+    MergeValues => {
+        Node   vector::dissolve_members,                        Both,  0, "visitMERGE_VALUES";
+    }
+    TokenFactor => {
+        Node   memory::token_factor::drop_direct_predecessor,   Both,  0, "visitTokenFactor";
+        Node   memory::token_factor::flatten,                   Both,  1, "visitTokenFactor";
+    }
+    LifetimeEnd => {
+        Node   memory::store::drop_before_end_of_life,          Both,  0, "visitLIFETIME_END";
+    }
+    Load => {
+        Memory memory::load::drop_unused,                       Both,  0, "visitLOAD";
+        Memory memory::load::forward_stored_value,              Both,  1, "ForwardStoreValueToDirectLoad";
+        Memory memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
+        Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
+        Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
+        Memory memory::legalize_early,                          Built, 1, "performLoadCombine";
+    }
+    Store => {
+        Memory memory::store::as_uncast_type,                   Built, 0, "visitSTORE";
+        Memory memory::store::drop_undefined,                   Both,  0, "visitSTORE";
+        Memory memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
+        Memory memory::bytes::combine_stores,                   Built, 1, "mergeTruncStores";
+        Memory memory::chain::parallelize_stores,               Both,  1, "parallelizeChainedStores";
+        Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
+        Memory memory::store::drop_store_of_own_load,           Both,  0, "visitSTORE";
+        Memory memory::store::only_inserted_lane,               Both,  0, "replaceStoreOfInsertLoad";
+        Memory memory::store::drop_overwritten,                 Both,  1, "visitSTORE";
+        Memory memory::merge::neighbours,                       Built, 1, "mergeConsecutiveStores";
+        Memory memory::store::float_as_integer,                 Built, 0, "replaceStoreOfFPConstant";
+        Memory memory::narrow::only_replaced_bytes,             Built, 0, "ShrinkLoadReplaceStoreWithStore";
+        Memory memory::narrow::only_changed_bytes,              Both,  0, "ReduceLoadOpStoreWidth";
+        Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
+        Memory memory::legalize_early,                          Built, 1, "performStoreCombine";
+    }
+    _ => {}
+}
