@@ -17,9 +17,10 @@ from pathlib import Path
 from llvm_accesses import Access, select
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
-SETTINGS = [("tahiti", 2), ("fiji", 0), ("fiji", 2), ("gfx900", 2), ("gfx1100", 2)]
+COMMON = [("tahiti", 2), ("fiji", 0), ("fiji", 2), ("gfx900", 2), ("gfx1100", 2)]
+SETTINGS = {22: [*COMMON, ("gfx942", 2), ("gfx1250", 2)], 24: COMMON}
 FILES = {22: ("*.ll", "functions/*.ll"), 24: ("*.ll",)}
-ORIGINS = {22: ("return", "ir"), 24: ("return",)}
+ORIGINS = {22: ("return", "ir", "frame"), 24: ("return",)}
 HEADER = "# Written by tools/record_corpus.py. FILE CPU LEVEL FUNCTION, then BYTES@IMMEDIATE*COUNT for its accesses."
 
 
@@ -43,7 +44,7 @@ def main() -> None:
         sys.exit(__doc__)
     llvm, lines = int(sys.argv[1]), [HEADER]
     for file in sorted(file for pattern in FILES[llvm] for file in CORPUS.glob(pattern)):
-        for cpu, level in SETTINGS:
+        for cpu, level in SETTINGS[llvm]:
             for name, accesses in comparable(str(file), cpu, level, llvm).items():
                 counts = Counter((a["imm"], a["bytes"]) for a in accesses if a["origin"] in ORIGINS[llvm])
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]

@@ -47,7 +47,6 @@ impl<'a> Dag<'a> {
     /// LLVM's `ReplaceAllUsesWith`: makes the users of each of `old`'s results use `new(result)`.
     /// Gives the number of uses that moved.
     pub(crate) fn redirect(&mut self, old: NodeId, new: impl Fn(u32) -> Value) -> usize {
-        self.generation += 1;
         let mut twins = SmallVec::new();
         let moved = self.move_uses(old, new, &mut twins);
         // An edit can make a user equal to another node, which then replaces it in turn.
@@ -113,8 +112,12 @@ impl<'a> Dag<'a> {
         let place = self[user].first_operand + index as u32;
         self.unlink(old, place);
         self.link(new, place);
-        if self[old].divergent != self[new].divergent && self.ty(new) != CHAIN {
-            self.update_divergence(user);
+        // No fact depends on a chain.
+        if self.ty(new) != CHAIN {
+            self.generation += 1;
+            if self[old].divergent != self[new].divergent {
+                self.update_divergence(user);
+            }
         }
     }
 

@@ -82,6 +82,9 @@ pub(super) type Question = (Value, u8, u8, Box<[u32]>);
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     entries: Vec<Entry>,
+    /// For each node, an epoch, and a bit for each depth at which its answer met the limit and found nothing.
+    /// In arithmetic that mixes its bits, as a hash does, nearly all answers are such.
+    blanks: Vec<(u32, u8)>,
     wide: Vec<KnownBits>,
     others: HashMap<Question, Entry>,
     epoch: u32,
@@ -96,6 +99,7 @@ impl Memo {
         }
         self.epoch = self.epoch.checked_add(1).unwrap_or_else(|| {
             self.entries.fill(Entry::default());
+            self.blanks.fill((0, 0));
             1
         });
     }
@@ -110,6 +114,7 @@ impl Memo {
     pub fn make_room(&mut self, nodes: usize) {
         if self.entries.len() <= nodes {
             self.entries.resize(2 * nodes, Entry::default());
+            self.blanks.resize(2 * nodes, (0, 0));
         }
     }
 
@@ -173,6 +178,17 @@ impl Memo {
         }
         self.entries[place.0] =
             Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, reach };
+    }
+
+    pub fn is_blank(&self, value: Value, remaining: u8) -> bool {
+        let (epoch, depths) = self.blanks[value.node.index()];
+        epoch == self.epoch && depths >> remaining & 1 == 1
+    }
+
+    pub fn mark_blank(&mut self, value: Value, remaining: u8) {
+        let (epoch, depths) = &mut self.blanks[value.node.index()];
+        *depths =
+            1 << remaining | if std::mem::replace(epoch, self.epoch) == self.epoch { *depths } else { 0 };
     }
 
     /// Fetches a remembered answer.

@@ -18,7 +18,7 @@ use crate::support::bits::{Word, with_word};
 const MOST_HOPS: u8 = 8;
 
 /// With no more depth left than this, a node of two operands that is cut short is worked out again
-/// when asked again. That is cheaper than remembering it, and never more work than LLVM does.
+/// when asked again, unless it found nothing. That is cheaper than remembering it, and never more work than LLVM does.
 const SHALLOW: u8 = 6;
 
 /// The remaining depth of every question in the best precision.
@@ -138,6 +138,11 @@ impl Walk {
         if dag[value].opcode.reads_many() {
             return self.remembering(dag, value, &[], remaining, 0);
         }
+        if value.result == 0 && self.memo.is_blank(value, remaining) {
+            let nothing = Facts::<Known<W>>::nothing(dag.ty(value).lane_bits());
+            self.memo.put(Place::PASSING, nothing, Reach { need: Reach::CUT_SHORT, is_erratic: true });
+            return Place::PASSING;
+        }
         self.visit::<W>(dag, value, remaining, Part::default(), false)
     }
 
@@ -171,6 +176,14 @@ impl Walk {
         if is_best && value.result == 0 {
             visit.walk.memo.put(Place::PASSING, facts, reach);
             return visit.best_answer::<W>(if is_whole { Place::of(value) } else { Place::PASSING });
+        }
+        if is_whole
+            && reach.need == Reach::CUT_SHORT
+            && remaining <= SHALLOW
+            && facts.sign_bits == 1
+            && facts.known.is_unknown()
+        {
+            self.memo.mark_blank(value, remaining);
         }
         let place =
             if is_whole && reach.need != Reach::CUT_SHORT { Place::of(value) } else { Place::PASSING };

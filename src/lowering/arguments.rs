@@ -187,8 +187,9 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn doubt_narrow_lanes(&mut self, ty: Type) {
-        if ty.is_vector() && ty.lane_bits() < 32 && self.function.settings.target.has_16_bit_instructions() {
-            let text = "LLVM may narrow or merge the narrow lanes of a stack argument in other ways";
+        let is_narrow = ty.lane_bits() < if ty.is_vector() { 32 } else { 16 };
+        if is_narrow && self.function.settings.target.has_16_bit_instructions() {
+            let text = "LLVM may narrow or merge the narrow parts of a stack argument in other ways";
             self.function.frame.note(self.dag.source.line, text);
         }
     }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::fold::Place;
-use super::text::{BOLD, Count, GREEN, Plain, RED, paint};
+use super::text::{BOLD, Count, GREEN, PLAIN, Plain, RED, paint};
 use super::{Access, Function, Report, Schema, Skipped};
 use crate::dag::Origin;
 
@@ -34,6 +34,9 @@ pub(crate) struct Totals {
     pub differing: usize,
     pub accesses: usize,
     pub agreeing_accesses: usize,
+    /// The accesses of the origins that were not chosen, and how many of those would not agree.
+    pub left_out: usize,
+    pub left_out_differing: usize,
 }
 
 #[derive(Serialize)]
@@ -49,13 +52,15 @@ impl Crosscheck {
     /// Holds one file's two answers together, in the accesses that have one of `origins`.
     pub fn add(&mut self, model: &Report, llc: &Report, origins: &[Origin]) {
         let real: HashMap<_, _> = llc.functions.iter().map(|function| (&function.name, function)).collect();
-        let chosen = |function: &Function| -> Vec<Access> {
-            let is_chosen = |access: &Access| access.origin.is_some_and(|origin| origins.contains(&origin));
-            function.accesses.iter().copied().filter(is_chosen).collect()
-        };
+        let is_chosen = |access: &Access| access.origin.is_some_and(|origin| origins.contains(&origin));
+        let by_choice = |accesses: &[Access]| accesses.iter().copied().partition::<Vec<_>, _>(is_chosen);
         for function in &model.functions {
-            let ours = chosen(function);
-            let theirs = real.get(&function.name).map_or(Vec::new(), |function| chosen(function));
+            let (ours, our_others) = by_choice(&function.accesses);
+            let (theirs, their_others) = by_choice(real.get(&function.name).map_or(&[], |it| &it.accesses));
+            let left_out = our_others.len().max(their_others.len());
+            self.totals.left_out += left_out;
+            self.totals.left_out_differing +=
+                left_out - our_others.len() + without(&our_others, &their_others).count();
             // The lines of MIR that nobody keeps would only mislead.
             let only_llc: Vec<_> =
                 without(&theirs, &ours).map(|access| Access { line: None, ..access }).collect();
@@ -98,7 +103,8 @@ impl fmt::Display for Crosscheck {
             }
         }
         self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
-        let Totals { functions, differing, accesses, agreeing_accesses } = self.totals;
+        let Totals { functions, differing, accesses, agreeing_accesses, left_out, left_out_differing } =
+            self.totals;
         let verdict = format_args!(
             "{} and the model agree on {} of {} ({agreeing_accesses} of {})\n",
             Plain(&self.llc),
@@ -107,6 +113,21 @@ impl fmt::Display for Crosscheck {
             Count(accesses, "access"),
         );
         paint(f, if differing == 0 { GREEN } else { RED }, verdict)?;
+        if left_out > 0 {
+            let (style, outcome) = match left_out_differing {
+                0 => (PLAIN, "none differs".to_owned()),
+                1 => (RED, "1 differs".to_owned()),
+                count => (RED, format!("{count} differ")),
+            };
+            let count = Count(left_out, "access");
+            paint(
+                f,
+                style,
+                format_args!(
+                    "left out: {count}, of which {outcome}; --origin return,ir,frame compares all\n"
+                ),
+            )?;
+        }
         self.matching_sret
             .iter()
             .try_for_each(|policy| writeln!(f, "note: they agree on all with --sret {policy}"))

@@ -41,6 +41,14 @@ fn a_difference_fails_and_names_the_policy_that_fits() {
 }
 
 #[rstest]
+#[case::alike("opaque", "left out: 33 accesses, of which none differs")]
+#[case::different("live-out", "left out: 33 accesses, of which 32 differ")]
+fn what_is_left_out_is_counted_and_compared(#[case] sret: &str, #[case] line: &str) {
+    let arguments = ["crosscheck", "a.ll", "--llc", "./llc", "--origin", "ir", "--sret", sret];
+    within(&recorded_llc(&[("a.ll", SAMPLE)]), &arguments).exits(0).prints(line);
+}
+
+#[rstest]
 fn a_file_name_is_one_plain_argument(#[values("a b; $(exit) 'c'.ll", "-o.ll", "@a.ll")] name: &str) {
     let root = recorded_llc(&[(name, SAMPLE)]);
     within(&root, &["crosscheck", "--llc", "./llc", "--sret=opaque", "-O1", "--", name]).exits(0);

@@ -31,6 +31,7 @@ fn remedies(group: &Value) -> Vec<&str> {
 #[case("%a = mul i32 %x, %y \n br label %next \n next: \n %base = shl i32 %a, 2", "", "argument", 1, &[])]
 #[case("%base = call i32 @other()", "", "call-result", 2, &[])]
 #[case("%base = load i32, ptr addrspace(1) %g", "", "load", 2, &[])]
+#[case("%v = load <2 x i32>, ptr addrspace(1) %g \n store <2 x i32> %v, ptr null \n %base = extractelement <2 x i32> %v, i32 1", "", "load", 2, &[])]
 #[case("%f = bitcast i32 %x to float \n %base = fptosi float %f to i32", "", "opaque", 3, &[])]
 #[case("%a = lshr i32 %x, 1 \n %b = lshr i32 %y, 1 \n %base = mul i32 %a, %b", "", "may-wrap", 4, &[])]
 #[case("%base = shl i32 %r, 0", "", "weak-rule", 1, &["--precision best"])]

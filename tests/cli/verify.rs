@@ -77,6 +77,17 @@ fn only_undefined_behaviour_discards_a_run(#[case] body: &str, #[case] valid: u3
     assert_eq!(checked(body)["valid_runs"], valid);
 }
 
+/// A result outside its range is poison, which may be stored. Only its use as an address is undefined.
+#[rstest]
+#[case("store i32 %small, ptr addrspace(5) %p", true)]
+#[case("%q = getelementptr i8, ptr addrspace(5) %p, i32 %small\nstore i8 0, ptr addrspace(5) %q", false)]
+fn a_broken_range_is_poison(#[case] user: &str, #[case] all_are_valid: bool) {
+    let body = format!(
+        "%wide = or i32 %x, 256\n%small = call range(i32 0, 9) i32 @llvm.umax.i32(i32 %wide, i32 %r)\n{user}\nret void"
+    );
+    assert_eq!(checked(&body)["valid_runs"].as_u64().unwrap() > 0, all_are_valid, "{}", checked(&body));
+}
+
 #[test]
 fn an_endless_loop_is_cut_and_what_follows_is_unreached() {
     let function = checked(

@@ -54,6 +54,18 @@ fn a_value_must_exist() {
     assert_eq!(built, Err(BuildError::NoSuchValue(missing)));
 }
 
+#[test]
+fn a_value_of_another_graph_is_refused() {
+    let arena = Bump::new();
+    let (mut dag, mut other) = (Dag::new(&arena), Dag::new(&arena));
+    // Both are the second node of their graph.
+    let (own, foreign) = (dag.constant(1, I32), other.constant(2, I32));
+    let built = dag.node(Opcode::Add, &[I32], &[own, foreign], Attr::None, Flags::empty());
+    assert_eq!(built, Err(BuildError::NoSuchValue(foreign)));
+    assert!(bitdag::select(&dag, own, &bitdag::Options::default()).is_ok());
+    assert!(bitdag::select(&dag, foreign, &bitdag::Options::default()).is_err());
+}
+
 /// Whatever `node` accepts has the type that was asked for, and can be analysed.
 #[test]
 fn random_requests_are_refused_or_harmless() {

@@ -115,3 +115,26 @@ fn a_freeze_voids_promises(#[case] signature: &str, #[case] body: &str) {
     assert_eq!(in_both_precisions(signature, &format!("{body}\n%base = add i32 %x, 0")), [0, 12]);
     assert_eq!(in_both_precisions(signature, &format!("{body}\n%base = freeze i32 %x")), [0, 0]);
 }
+
+/// The sum is non-negative only while it does not wrap, and poison survives each of these ways.
+#[rstest]
+#[case::directly("%carried = add i32 %sum, 0")]
+#[case::memory("store i32 %sum, ptr addrspace(5) %slot\n%carried = load i32, ptr addrspace(5) %slot")]
+#[case::lane(
+    "%lanes = insertelement <2 x i32> zeroinitializer, i32 %sum, i32 1
+     %carried = extractelement <2 x i32> %lanes, i32 1"
+)]
+#[case::member(
+    "%pair = insertvalue { i8, i32 } zeroinitializer, i32 %sum, 1\n%carried = extractvalue { i8, i32 } %pair, 1"
+)]
+fn a_freeze_voids_a_loops_promise(#[case] carry: &str) {
+    let with = |last: &str| {
+        let body = format!(
+            "%slot = alloca i32, addrspace(5)\n%step = lshr i32 %x, 1\nbr label %loop\nloop:
+             %count = phi i32 [ 0, %entry ], [ %sum, %loop ]\n%sum = add nsw i32 %count, %step
+             br i1 %again, label %loop, label %done\ndone:\n{carry}\n%base = {last}"
+        );
+        in_both_precisions("(i32 %x, i1 %again)", &body)
+    };
+    assert_eq!((with("add i32 %carried, 0"), with("freeze i32 %carried")), ([0, 12], [0, 0]));
+}

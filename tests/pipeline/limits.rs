@@ -21,6 +21,45 @@ fn a_huge_value_is_refused(#[case] text: String, #[case] line: usize) {
 }
 
 #[test]
+fn a_depth_past_the_limit_is_refused() {
+    let (text, mut options) = (returning("i32"), Options::default());
+    options.max_depth = 64;
+    assert!(bitdag::fold(&text, &options).is_ok());
+    options.max_depth = 65;
+    let arena = bumpalo::Bump::new();
+    let mut dag = bitdag::dag::Dag::new(&arena);
+    let address = dag.constant(4, bitdag::dag::I32);
+    for error in [
+        bitdag::fold(&text, &options).err(),
+        bitdag::compare(&text, &Options::default(), &options).err(),
+        bitdag::explain(&text, &options, None).err(),
+        bitdag::select(&dag, address, &options).err(),
+    ] {
+        assert_eq!(error.unwrap().message(), "max_depth is 65, and can be at most 64");
+    }
+}
+
+/// The mask is ten levels below the base, and both selection and the live-out table must reach it.
+#[rstest]
+fn the_depth_reaches_every_query(#[values("", "br label %next\nnext:")] between: &str) {
+    let mut text = String::from("define void @f(i32 %x, <10 x i1> %c, i32 %y) {\n%v0 = and i32 %x, 255\n");
+    for level in 0..10 {
+        let next = level + 1;
+        writeln!(text, "%c{level} = extractelement <10 x i1> %c, i32 {level}").unwrap();
+        writeln!(text, "%v{next} = select i1 %c{level}, i32 %v{level}, i32 {next}").unwrap();
+    }
+    text += between;
+    text += "\n%base = inttoptr i32 %v10 to ptr addrspace(5)
+        %at = getelementptr i8, ptr addrspace(5) %base, i32 260\nstore i8 0, ptr addrspace(5) %at\nret void\n}";
+    let at_depth = |depth| {
+        let mut options = Options::default();
+        options.max_depth = depth;
+        immediates(&text, &options)
+    };
+    assert_eq!((at_depth(6), at_depth(12)), (vec![0], vec![260]));
+}
+
+#[test]
 fn what_is_not_modelled_is_named_with_its_line() {
     let text = "define i32 @skipped(ptr %list) {\n%v = va_arg ptr %list, i32\nret i32 %v\n}
         define void @doubted(ptr addrspace(5) %p, i32 %n) {

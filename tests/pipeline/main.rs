@@ -3,6 +3,7 @@
 mod best;
 mod cases;
 mod limits;
+mod one_answer;
 mod records;
 mod sret;
 mod targets;

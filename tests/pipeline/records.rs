@@ -23,7 +23,8 @@ fn spelled(function: &bitdag::report::Function, origins: &[Origin]) -> Vec<Strin
 #[case::live_out_is_the_fix(24, "live-out", &[2])]
 #[case::target_hook_is_the_fix_at_every_level(24, "target-hook", &[0, 2])]
 fn the_model_gives_llvms_accesses(#[case] llvm: u32, #[case] sret: &str, #[case] levels: &[u8]) {
-    let origins: &[_] = if llvm == 22 { &[Origin::Return, Origin::Ir] } else { &[Origin::Return] };
+    let origins: &[_] =
+        if llvm == 22 { &[Origin::Return, Origin::Ir, Origin::Frame] } else { &[Origin::Return] };
     let (records, mut reports) = (read(&format!("corpus/records/llvm{llvm}.txt")), HashMap::new());
     let (mut compared, mut wrong) = (0, Vec::new());
     for line in records.lines().skip(1) {
@@ -42,23 +43,4 @@ fn the_model_gives_llvms_accesses(#[case] llvm: u32, #[case] sret: &str, #[case]
         }
     }
     assert!(compared > 30 && wrong.is_empty(), "{compared} compared:\n{}", wrong.join("\n"));
-}
-
-/// `fold` lowers only what bears on an access, and `dump` lowers everything.
-#[rstest]
-fn fold_and_dump_agree(
-    #[files("corpus/functions/*.ll")]
-    #[files("tests/pipeline/cases/*.ll")]
-    path: std::path::PathBuf,
-) {
-    let (text, options) = (std::fs::read_to_string(path).unwrap(), options("gfx1100", "live-out", 2));
-    let dump = bitdag::dump(&text, &options, bitdag::Stage::Selected, None).unwrap().to_string();
-    let report = bitdag::fold(&text, &options).unwrap();
-    let number = |rest: &str| rest.split([' ', '\n']).next().unwrap().parse().unwrap();
-    let mut dumped: Vec<i64> = dump.split("scratch offset:").skip(1).map(number).collect();
-    let mut folded: Vec<_> =
-        report.functions.iter().flat_map(|function| &function.accesses).map(|access| access.imm).collect();
-    dumped.sort_unstable();
-    folded.sort_unstable();
-    assert_eq!(dumped, folded);
 }

@@ -19,6 +19,8 @@ pub(super) enum Rule {
     Word(fn(&mut Combiner, &Op) -> Option<Value>),
     /// A load or a store.
     Memory(fn(&mut Combiner, &Access) -> Option<Value>),
+    /// A load or a store of which the rule learns more. That is no change to the graph.
+    Learn(fn(&mut Combiner, &mut Access)),
     Node(fn(&mut Combiner, Value) -> Option<Value>),
 }
 
@@ -231,7 +233,7 @@ combines! {
     Load => {
         Memory memory::load::drop_unused,                       Both,  0, "visitLOAD";
         Memory memory::load::forward_stored_value,              Both,  1, "ForwardStoreValueToDirectLoad";
-        Memory memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
+        Learn  memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
         Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
         Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performLoadCombine";
@@ -239,7 +241,7 @@ combines! {
     Store => {
         Memory memory::store::as_uncast_type,                   Built, 0, "visitSTORE";
         Memory memory::store::drop_undefined,                   Both,  0, "visitSTORE";
-        Memory memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
+        Learn  memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
         Memory memory::bytes::combine_stores,                   Built, 1, "mergeTruncStores";
         Memory memory::chain::parallelize_stores,               Both,  1, "parallelizeChainedStores";
         Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";

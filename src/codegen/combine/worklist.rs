@@ -1,11 +1,13 @@
 //! Applies the table's combines until none fires, in the order of LLVM's worklist.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::memory::{Access, Marks, merge};
 use super::pattern::Op;
 use super::table::{Phase, Rule, combines};
-use crate::dag::{Dag, NodeId, Value};
+use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::Frame;
 use crate::target::Subtarget;
@@ -15,6 +17,8 @@ const MOST_CHANGES_PER_NODE: usize = 64;
 
 /// LLVM visits all users of a replacement. Beyond those that moved to it, this many are enough.
 const MOST_OTHER_USERS: usize = 16;
+
+const WIDEST_REBUILT: usize = 128;
 
 const LONG_CHAIN: usize = 4;
 
@@ -30,6 +34,8 @@ enum State {
 #[derive(Default)]
 pub(super) struct Worklist {
     stack: Vec<NodeId>,
+    /// Those that wait until the stack is empty.
+    late: BTreeSet<NodeId>,
     states: Vec<State>,
 }
 
@@ -48,7 +54,10 @@ impl Worklist {
     }
 
     fn pop(&mut self) -> Option<NodeId> {
-        self.stack.pop().inspect(|id| self.states[id.index()] = State::Visited)
+        self.stack
+            .pop()
+            .or_else(|| self.late.pop_last())
+            .inspect(|id| self.states[id.index()] = State::Visited)
     }
 }
 
@@ -58,7 +67,7 @@ pub struct Combiner<'c, 'a> {
     pub frame: &'c mut Frame,
     pub(super) analysis: &'c mut Analysis,
     pub(super) target: &'c Subtarget,
-    level: u8,
+    pub(super) level: u8,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
     /// The generation and the depth at which demanded bits last found nothing below a shared value.
@@ -101,6 +110,15 @@ impl<'c, 'a> Combiner<'c, 'a> {
 
         let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len();
         while let Some(id) = self.worklist.pop() {
+            // LLVM rebuilds a token factor after each change to one of its chains, which is quadratic.
+            // No access looks into a wide one, so that counts as a change now and is done last.
+            let is_wide = self.dag[id].opcode() == Opcode::TokenFactor
+                && self.dag[id].operands().len() > WIDEST_REBUILT;
+            if is_wide && !self.worklist.stack.is_empty() {
+                self.worklist.late.insert(id);
+                self.unmerged.clear();
+                continue;
+            }
             let Some(fired) = self.visit(id) else { continue };
             changes_left -= 1;
             if changes_left == 0 {
@@ -151,23 +169,23 @@ impl<'c, 'a> Combiner<'c, 'a> {
         if let Some(folded) = self.dag.refold(value.node) {
             return Some((folded, "getNode"));
         }
-        let (op, mut access) = (Op::of(self.dag, value), None::<Access>);
-        combines(self.dag[value].opcode()).iter().find_map(|combine| {
-            if combine.level > self.level || combine.phase.is_some_and(|phase| phase != self.phase) {
-                return None;
-            }
-            let new = match combine.rule {
-                Rule::Word(rule) => rule(self, op.as_ref()?),
-                Rule::Memory(rule) => {
-                    let memory = self.dag[value].memory()?;
-                    access =
-                        access.map(|it| Access { memory, ..it }).or_else(|| Access::of(self, value.node));
-                    rule(self, access.as_ref()?)
-                }
-                Rule::Node(rule) => rule(self, value),
-            };
-            Some((new?, combine.llvm))
-        })
+        let (op, mut access) = (Op::of(self.dag, value), Access::of(self, value.node));
+        let (level, phase) = (self.level, self.phase);
+        let combines = combines(self.dag[value].opcode()).iter();
+        combines
+            .filter(|combine| combine.level <= level && combine.phase.is_none_or(|it| it == phase))
+            .find_map(|combine| {
+                let new = match combine.rule {
+                    Rule::Word(rule) => rule(self, op.as_ref()?),
+                    Rule::Memory(rule) => rule(self, access.as_ref()?),
+                    Rule::Learn(rule) => {
+                        rule(self, access.as_mut()?);
+                        None
+                    }
+                    Rule::Node(rule) => rule(self, value),
+                };
+                Some((new?, combine.llvm))
+            })
     }
 
     /// What a rule made and did not use would count as a use of its operands.

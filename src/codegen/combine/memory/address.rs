@@ -4,10 +4,13 @@ use super::Access;
 use crate::codegen::combine::Combiner;
 use crate::dag::{Flags, Opcode, Value};
 
-/// An access to a stack slot is as aligned as its place there. That does not count as a change.
-pub fn refine_alignment(combiner: &mut Combiner, access: &Access) -> Option<Value> {
-    combiner.dag.refine_alignment(access.node, combiner.dag.stack_align(access.address).ilog2() as u8);
-    None
+/// An access to a stack slot is as aligned as its place there.
+pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
+    if access.extent.is_in_object() {
+        access.memory.align_log2 =
+            access.memory.align_log2.max(combiner.dag.stack_align(access.address).ilog2() as u8);
+        combiner.dag.refine_alignment(access.node, access.memory.align_log2);
+    }
 }
 
 /// An address `(x + c) << n` becomes `(x << n) + (c << n)` even if the sum has other uses.

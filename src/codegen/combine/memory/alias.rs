@@ -1,7 +1,7 @@
 //! Where an access lies, and whether two may touch the same bytes.
 
 use crate::codegen::combine::Combiner;
-use crate::dag::{Attr, Memory, NodeId, Opcode, Value};
+use crate::dag::{Attr, Dag, Memory, NodeId, Opcode, Value};
 
 /// What an address is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,15 @@ impl Extent {
 
     pub fn has_base_of(&self, other: &Self) -> bool {
         self.base == other.base
+    }
+
+    pub fn is_in_object(&self) -> bool {
+        self.object.is_some()
+    }
+
+    /// Whether the base is `undef` or `poison`.
+    pub fn is_nowhere(&self, dag: &Dag) -> bool {
+        matches!(self.base, Base::Value(base) if dag.is_undef(base))
     }
 
     pub fn contains(&self, other: &Self) -> bool {

@@ -59,7 +59,7 @@ fn better_chain(combiner: &mut Combiner, access: &Access, chain: Value) -> Value
 
 /// An access follows only what it may alias. What followed it still follows all that it did.
 pub fn find_better_chain(combiner: &mut Combiner, access: &Access) -> Option<Value> {
-    if !access.is_load() && combiner.dag.is_undef(combiner.dag.base_and_offset(access.address).0) {
+    if !access.is_load() && access.extent.is_nowhere(combiner.dag) {
         return None;
     }
     let chain =

@@ -82,10 +82,7 @@ impl Candidate {
 pub fn neighbours(combiner: &mut Combiner, store: &Access) -> Option<Value> {
     let (ty, dag) = (store.memory.ty, &*combiner.dag);
     let is_simple_type = ty.bits().is_multiple_of(8) && ty.lane_bits().is_power_of_two();
-    if !is_simple_type
-        || ty.bits() > LARGEST_CANDIDATE_BITS
-        || dag.is_undef(dag.base_and_offset(store.address).0)
-    {
+    if !is_simple_type || ty.bits() > LARGEST_CANDIDATE_BITS || store.extent.is_nowhere(dag) {
         return None;
     }
     let first = Candidate::new(combiner, *store)?;

@@ -3,7 +3,7 @@
 use super::Access;
 use crate::codegen::combine::{Combiner, Op, Phase};
 use crate::dag::Opcode::{self, And, Or, Shl, SignExtend, SignExtendInReg, Sra, Srl, Truncate, ZeroExtend};
-use crate::dag::{Attr, Flags, I32, Memory, NodeId, Origin, Type, Value};
+use crate::dag::{Attr, Flags, I32, Memory, Origin, Type, Value};
 
 impl Combiner<'_, '_> {
     /// The part of a load that starts at bit `start`, if it is whole bytes that one instruction can read.
@@ -73,21 +73,26 @@ fn as_field(mask: u64) -> Option<(u32, u32)> {
     (mask != 0 && start + bits + mask.leading_zeros() == u64::BITS).then_some((start, bits))
 }
 
+/// Whether the users of a truncated load come to read the load itself before LLVM visits the truncation.
+fn is_taken_over(combiner: &Combiner, truncation: &Op, load: &Access) -> bool {
+    let users = || combiner.dag.users(truncation.value.node).map(|user| combiner.dag[user].opcode());
+    // A register takes any extension, and at -O0 every argument is copied to one.
+    let is_copied = users().any(|user| matches!(user, Opcode::CopyToReg | Opcode::Return | Opcode::Call))
+        || combiner.level == 0 && load.memory.origin == Origin::Frame;
+    is_copied || users().all(|user| user == Opcode::Store)
+}
+
 /// A load that is only truncated, masked, shifted right or extended in place reads just those bits.
 pub fn only_used_bits(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let inner = combiner.only_use(op.a, Srl).and_then(|shift| Some((shift.a, shift.amount()?)));
     let (whole, skipped) = inner.filter(|_| !matches!(op.opcode, Srl | Sra)).unwrap_or((op.a, 0));
     let load = combiner.only_used_load(whole)?;
-    let is_store = |user: NodeId| combiner.dag[user].opcode() == Opcode::Store;
     let (start, bits, extension) = match (op.opcode, combiner.dag[op.value].attr()) {
         (Truncate, _) if combiner.phase == Phase::Legal && !combiner.target.is_legal_type(op.ty) => {
             return None;
         }
-        // A store takes the truncation over first.
         (Truncate, _)
-            if skipped == 0
-                && load.memory.ty.bits() <= 32
-                && combiner.dag.users(op.value.node).all(is_store) =>
+            if skipped == 0 && load.memory.ty.bits() <= 32 && is_taken_over(combiner, op, &load) =>
         {
             return None;
         }
