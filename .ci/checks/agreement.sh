@@ -6,10 +6,10 @@ seed=${SEED:-1}
 work=target/agreement
 mkdir -p $work
 
-# agree PERCENT FLAGS-AND-PATHS...
+# agree PERCENT FLAGS-AND-PATHS...: each PERCENT is the figure in the table, rounded down.
 agree() {
     echo "agreement: ${*:2}" | cut -c1-160
-    tools/agree.py --show 3 --at-least "$@"
+    tools/agree.py --show 3 --origin return,ir,frame --at-least "$@"
 }
 
 generate() {
@@ -20,33 +20,38 @@ generate() {
 agree 100 corpus/*.ll corpus/functions --mcpu tahiti,fiji,gfx900,gfx1100
 
 returns=$(generate generate.py returns 300)
-agree 99 "$returns" --mcpu tahiti,fiji,gfx900
-agree 99 "$returns" --mcpu fiji -O 0
+agree 100 "$returns" --mcpu tahiti,fiji,gfx900
+agree 100 "$returns" --mcpu fiji -O 0
 if [[ -n ${LLVM24_DIR:-} ]]; then
-    agree 99 "$returns" --mcpu fiji --origin return --llvm 24 --sret live-out
+    agree 100 "$returns" --mcpu fiji --origin return --llvm 24 --sret live-out
 fi
 
 addresses=$(generate generate.py addresses 1000)
-agree 99 "$addresses" --mcpu tahiti,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200
-agree 99 "$addresses" --mcpu fiji,gfx1100 -O 0
-agree 99 "$addresses" --mcpu gfx900,gfx1010,gfx1030 --mattr=+enable-flat-scratch
+agree 100 "$addresses" --mcpu tahiti,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200
+agree 100 "$addresses" --mcpu fiji,gfx1100 -O 0
+agree 100 "$addresses" --mcpu gfx900,gfx1010,gfx1030 --mattr=+enable-flat-scratch
 
 every_cpu=$(llc-22 -mtriple=amdgcn -mcpu=help 2>&1 < /dev/null | awk '/- Select the/ && !seen[$1]++ { print $1 }' | paste -sd,)
-agree 98 "$(generate generate.py returns 100)" --mcpu "$every_cpu"
-agree 98 "$(generate generate.py addresses 100)" --mcpu "$every_cpu"
+agree 100 "$(generate generate.py returns 100)" --mcpu "$every_cpu"
+agree 100 "$(generate generate.py addresses 100)" --mcpu "$every_cpu"
 
-for family in splits transfers sequences indices; do
-    agree 95 "$(generate generate_memory.py $family 400)" --mcpu fiji,gfx1100
+for family in splits:99.8 transfers:100 sequences:99.5 indices:99.2 lanes:93.6 fields:88.3 calls:78.6; do
+    agree "${family#*:}" "$(generate generate_memory.py "${family%:*}" 400)" --mcpu fiji,gfx1100
 done
 
 tools/library_slice.sh /usr/lib/clc/amdgcn-amd-amdhsa.bc > $work/libclc.ll
-agree 95 $work/libclc.ll --mcpu fiji,gfx1100
+agree 100 $work/libclc.ll --mcpu fiji,gfx1100
+
+for cpu in fiji:97 gfx942:100 gfx1100:100; do
+    tools/real_programs.py "$work/${cpu%:*}" --mcpu "${cpu%:*}"
+    agree "${cpu#*:}" "$work/${cpu%:*}" --mcpu "${cpu%:*}" --passes --accesses-at-least 99.9
+done
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then
-    agree 98 "$tests" --mcpu tahiti,fiji,gfx900 --origin return
-    agree 100 "$tests"/{function-returns,bf16,amdgcn.bitcast.320bit}.ll --mcpu tahiti,fiji,gfx900 --origin return
-    agree 95 "$tests" --mcpu fiji,gfx900,gfx1100
+    agree 100 "$tests" --run-lines --passes
+    agree 98.6 "$tests" --mcpu fiji,gfx900,gfx1100 --noted-at-least 80
+    agree 100 "$tests" --mcpu tahiti,fiji,gfx900 --origin return
 else
     echo "agreement: LLVM's own tests are skipped, since LLVM_TESTS names no folder of them"
 fi

@@ -7,8 +7,11 @@ bitdag=${BITDAG:-target/release/bitdag}
 work=target/verify
 mkdir -p "$work"
 python3 tools/generate.py addresses 1000 "$seed" > "$work/addresses.ll"
+for family in splits transfers sequences fields calls lanes; do
+    python3 tools/generate_memory.py $family 50 "$seed" > "$work/$family.ll"
+done
 
-inputs=(corpus/*.ll corpus/guide "$work/addresses.ll")
+inputs=(corpus "$work"/*.ll)
 if [ -d ../shared ]; then
     inputs+=(../shared/cases ../shared/inputs/llvm-tests)
 else

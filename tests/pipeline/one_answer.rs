@@ -102,3 +102,17 @@ fn on_generated_functions(
     options.precision = precision;
     assert!(assert_one_answer(&text, &options) >= 300);
 }
+
+#[rstest]
+fn when_a_block_without_accesses_freezes_the_base(
+    #[values(Precision::Llvm, Precision::Best)] precision: Precision,
+) {
+    let text = "define i32 @f(i32 %x, i1 %again) {\nentry:\n%step = lshr i32 %x, 1\nbr label %loop\nloop:
+        %count = phi i32 [ 0, %entry ], [ %sum, %loop ]\n%sum = add nsw i32 %count, %step
+        br i1 %again, label %loop, label %done\ndone:\n%base = inttoptr i32 %sum to ptr addrspace(5)
+        %at = getelementptr i8, ptr addrspace(5) %base, i32 12\nstore i8 0, ptr addrspace(5) %at
+        br label %last\nlast:\n%frozen = freeze i32 %sum\nret i32 %frozen\n}";
+    let mut options = Options::default();
+    options.precision = precision;
+    assert_eq!(assert_one_answer(text, &options), 1);
+}

@@ -68,7 +68,8 @@ pub(crate) fn compile<'a>(
     let stage = if let Goal::Graphs(stage) = goal { stage } else { Stage::Selected };
 
     let mut blocks = Vec::new();
-    for index in lowering.blocks(goal == Goal::Accesses) {
+    // Under `best` precision, a freeze in any block bears on what is assumed of a register.
+    for index in lowering.blocks(goal == Goal::Accesses && options.precision == Precision::Llvm) {
         let mut block = lowering.block(index)?;
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
