@@ -14,6 +14,7 @@ use crate::input::ir;
 use crate::report::Report;
 use crate::report::text::Plain;
 use crate::support::limits::FILE_BYTES;
+use crate::target::Triple;
 use crate::{Error, Options, Result};
 
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.
@@ -50,11 +51,14 @@ impl Llc {
     /// The accesses that it selects for `text`, which was read from `path`.
     pub fn select(&self, path: &Path, text: &str, options: &Options) -> Result<Report> {
         let mut command = Command::new(&self.program);
-        command.arg(format!("-mcpu={}", options.cpu)).arg(format!("-O{}", options.opt_level));
-        command.args((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
         let arena = Bump::new();
         let own_triple = ir::Module::parse(text, &arena)?.triple.filter(|triple| !triple.is_empty());
-        command.arg(format!("-mtriple={}", options.triple.as_deref().or(own_triple).unwrap_or("amdgcn")));
+        let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or("amdgcn"));
+        command
+            .arg(format!("-mcpu={}", triple.cpu_unless(options.cpu)))
+            .arg(format!("-O{}", options.opt_level));
+        command.args((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
+        command.arg(format!("-mtriple={}", triple.0));
         // What `llc -stop-before` prints is IR in the wrapping of MIR.
         command.args(text.starts_with("---").then_some("-x=mir"));
         command.args(["-global-isel=0", "-start-before=amdgpu-isel", "-stop-after=amdgpu-isel", "-o", "-"]);

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anstyle::{AnsiColor, Style};
 
 use crate::Fault;
+use crate::report::text::Plain;
 
 /// The exit status of a command that ran to its end. The worst of several is their `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +41,7 @@ pub fn error(message: impl Display) -> Status {
 /// Reports modelled faults, one a line. Any fault fails the check.
 pub fn faults(faults: &[Fault]) -> Status {
     for fault in faults {
-        let _ = writeln!(anstream::stderr(), "{fault}");
+        let _ = writeln!(anstream::stderr(), "{}", printable(fault));
     }
     Status::check(faults.is_empty())
 }
@@ -51,5 +52,11 @@ pub fn warn(message: impl Display) {
 
 fn say(style: Style, label: &str, message: impl Display) {
     // With standard error closed there is nowhere left to complain.
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(message));
+}
+
+/// A message may quote its input, whose control characters must not reach the terminal.
+fn printable(message: impl Display) -> String {
+    let lines: Vec<_> = message.to_string().split('\n').map(|line| Plain(line).to_string()).collect();
+    lines.join("\n")
 }

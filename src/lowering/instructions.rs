@@ -130,7 +130,12 @@ impl<'a> Builder<'_, 'a> {
             }
             (Ir::AddrSpaceCast, _) => {
                 let value = self.value(&operands[0]);
-                self.address_space_cast(value, operands[0].ty, instruction.ty, false)
+                self.address_space_cast(
+                    value,
+                    operands[0].ty,
+                    instruction.ty,
+                    instruction.flags.contains(ir::Flags::NONNULL),
+                )
             }
             (Ir::GetElementPtr, Detail::Source(source)) => self.element_pointer(instruction, source),
             (Ir::ICmp, Detail::Predicate(predicate)) => {

@@ -26,6 +26,7 @@ mod transfers;
 mod types;
 mod uniformity;
 mod usage;
+mod validity;
 mod vectors;
 
 pub(crate) use function::{Lowering, Settings};

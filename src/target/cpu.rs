@@ -86,10 +86,12 @@ static FAMILIES: &[Family] = &[
         Generation::Gfx10, [512, 4, 20], Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
     family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
         Generation::Gfx10, [512, 8, 16], PLAIN),
-    family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153", Generation::Gfx11, [512, 8, 16], PLAIN),
+    family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153 gfx1154 gfx11-7-generic gfx1170 gfx1171 gfx1172",
+        Generation::Gfx11, [512, 8, 16], PLAIN),
     family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, [768, 12, 16], PLAIN),
     family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, [768, 12, 16], PLAIN),
-    family("gfx1250 gfx1251", Generation::Gfx12, [512, 8, 16], Feature::GLOBAL_SCRATCH),
+    family("gfx12-5-generic gfx1250 gfx1250-strict gfx1251", Generation::Gfx12, [512, 8, 16], Feature::GLOBAL_SCRATCH),
+    family("gfx13-generic gfx1310", Generation::Gfx12, [768, 12, 16], Feature::GLOBAL_SCRATCH),
 ];
 
 impl Family {
@@ -110,7 +112,9 @@ impl Family {
     }
 }
 
-/// A processor that `llc -mtriple=amdgcn -mcpu=help` lists. The default is fiji.
+/// A processor that `llc -mtriple=amdgcn -mcpu=help` lists, up to LLVM 24.
+///
+/// The default is fiji, but it gives way to a triple that names a processor.
 ///
 /// ```
 /// use bitdag::Cpu;
@@ -119,16 +123,19 @@ impl Family {
 /// assert!("figi".parse::<Cpu>().unwrap_err().message().contains("fiji"));
 /// # Ok::<(), bitdag::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Cpu {
     name: &'static str,
+    pub(super) is_default: bool,
     pub(super) family: &'static Family,
 }
 
 impl Cpu {
     /// Every processor.
     pub fn all() -> impl Iterator<Item = Self> {
-        FAMILIES.iter().flat_map(|family| family.names.split(' ').map(move |name| Self { name, family }))
+        FAMILIES.iter().flat_map(|family| {
+            family.names.split(' ').map(move |name| Self { name, family, is_default: false })
+        })
     }
 
     /// Its name, as `-mcpu` takes it.
@@ -137,9 +144,15 @@ impl Cpu {
     }
 }
 
+impl PartialEq for Cpu {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 impl Default for Cpu {
     fn default() -> Self {
-        Self { name: "fiji", family: &FAMILIES[0] }
+        Self { name: "fiji", family: &FAMILIES[0], is_default: true }
     }
 }
 

@@ -6,6 +6,7 @@ mod occupancy;
 pub(crate) mod simple_types;
 mod space;
 mod subtarget;
+mod triple;
 pub(crate) mod type_actions;
 mod types;
 
@@ -17,3 +18,4 @@ pub(crate) use space::is_segment;
 pub(crate) use subtarget::Subtarget;
 #[cfg(feature = "cli")]
 pub(crate) use subtarget::unknown_feature;
+pub(crate) use triple::Triple;

@@ -64,3 +64,11 @@ pub fn commands() -> Vec<String> {
     assert!(names.contains(&"fold"), "{help}");
     names.into_iter().map(str::to_owned).collect()
 }
+
+#[rstest]
+#[case::cpu("define void @f() \"target-cpu\"=\"\\1B[31m\" { ret void }")]
+#[case::triple("target triple = \"\\1B[31m\"")]
+#[case::name("define void @f() {\nbr label %\"\\1B[31m\"\n}")]
+fn an_error_quotes_control_characters_as_text(#[case] text: &str) {
+    crate::run::piped(text, &["fold", "-"]).refuses("\\1B[31m");
+}

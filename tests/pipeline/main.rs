@@ -4,6 +4,7 @@ mod best;
 mod cases;
 mod limits;
 mod one_answer;
+mod reading;
 mod records;
 mod sret;
 mod targets;

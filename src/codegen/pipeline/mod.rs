@@ -18,21 +18,22 @@ use crate::input::ir::{Body, Function, Module};
 use crate::known_bits::{Analysis, Precision};
 pub(crate) use crate::lowering::Failure;
 use crate::lowering::{Frame, Lowering, Settings};
-use crate::target::Subtarget;
+use crate::target::{Subtarget, Triple};
 use crate::{Error, Result};
 
-fn triple<'a>(module: &Module<'a>, options: &'a Options) -> &'a str {
-    options.triple.as_deref().or(module.triple).unwrap_or_default()
+fn triple<'a>(module: &Module<'a>, options: &'a Options) -> Triple<'a> {
+    Triple(options.triple.as_deref().or(module.triple).unwrap_or_default())
 }
 
 /// Refuses a file that is for another target.
 pub(crate) fn check_triple(module: &Module, options: &Options) -> Result<()> {
     let triple = triple(module, options);
-    if triple.is_empty() || triple.starts_with("amdgcn") {
+    if triple.is_modelled() {
         return Ok(());
     }
-    let message =
-        format!("the target triple is '{triple}', and only amdgcn is modelled; -mtriple=amdgcn overrides it");
+    let why =
+        if triple.0.starts_with("amdgpu") { "its processor is unknown" } else { "only amdgcn is modelled" };
+    let message = format!("the target triple is '{}', and {why}; -mtriple=amdgcn overrides it", triple.0);
     Err(match module.text.find("target triple").filter(|_| options.triple.is_none()) {
         Some(offset) => Error::at(module.text, offset, message),
         None => Error::new(message),
@@ -40,14 +41,15 @@ pub(crate) fn check_triple(module: &Module, options: &Options) -> Result<()> {
 }
 
 fn subtarget(module: &Module, function: &Function, options: &Options) -> Result<Subtarget> {
+    let triple = triple(module, options);
     let cpu = match function.attribute("target-cpu").filter(|name| !name.is_empty()) {
         Some(name) => name
             .parse()
             .map_err(|e: Error| Error::on_line(module.text, function.line as usize, e.message()))?,
-        None => options.cpu,
+        None => triple.cpu_unless(options.cpu),
     };
     let features = [function.attribute("target-features").unwrap_or_default(), &options.features];
-    Ok(Subtarget::new(cpu, triple(module, options).contains("amdhsa"), &features))
+    Ok(Subtarget::new(cpu, triple.is_hsa(), &features))
 }
 
 pub(crate) fn compile<'a>(
@@ -60,11 +62,12 @@ pub(crate) fn compile<'a>(
 ) -> Result<Compiled<'a>, Failure> {
     let target = subtarget(module, function, options).map_err(Failure::Refused)?;
     let opt_level = if function.attribute("optnone").is_some() { 0 } else { options.opt_level };
-    let links_lds = !["amdhsa", "amdpal"].iter().any(|os| triple(module, options).contains(os));
+    let links_lds = triple(module, options).links_lds();
     let settings =
         Settings { target, links_lds, opt_level, sret: &options.sret, sret_fact: options.sret_fact };
     let analysis = Analysis::new(Precision::Llvm).with_max_depth(options.max_depth);
     let mut lowering = Lowering::new(module, function, *body, settings, analysis, arena);
+    lowering.check_validity()?;
     let stage = if let Goal::Graphs(stage) = goal { stage } else { Stage::Selected };
 
     let mut blocks = Vec::new();

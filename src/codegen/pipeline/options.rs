@@ -20,7 +20,7 @@ pub struct Options {
     pub cpu: Cpu,
     /// `-mattr`, such as `+enable-flat-scratch`. It is applied after `"target-features"`.
     pub features: String,
-    /// `-mtriple`, which wins over the file's own. Only its OS matters.
+    /// `-mtriple`, which wins over the file's own. Its OS matters, and its processor if `cpu` is the default.
     pub triple: Option<String>,
     /// From 0 to 3; the default is 2. Only 0 differs from the others.
     pub opt_level: u8,

@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const NOUNDEF = 1 << 10;
         const NONTEMPORAL = 1 << 11;
         const INVARIANT = 1 << 12;
+        /// An `addrspacecast` of what is not null.
+        const NONNULL = 1 << 13;
     }
 }
 

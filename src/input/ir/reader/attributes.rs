@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::keywords::Before;
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::typing;
@@ -64,15 +65,15 @@ impl<'a> Parser<'_, 'a> {
     }
 
     #[inline(always)]
-    pub(super) fn value_attributes(&mut self) -> Result<Unfitted<'a>> {
+    pub(super) fn value_attributes(&mut self, before: Before) -> Result<Unfitted<'a>> {
         let mut found =
             Unfitted { attributes: ValueAttributes::default(), range_type: None, offset: self.token.start };
-        while (self.at(Kind::Word) || self.at(Kind::String)) && self.value_attribute(&mut found)? {}
+        while (self.at(Kind::Word) || self.at(Kind::String)) && self.value_attribute(&mut found, before)? {}
         Ok(found)
     }
 
     /// Reads an attribute, if one is next.
-    fn value_attribute(&mut self, found: &mut Unfitted<'a>) -> Result<bool> {
+    fn value_attribute(&mut self, found: &mut Unfitted<'a>, before: Before) -> Result<bool> {
         let attributes = &mut found.attributes;
         match self.word() {
             b"noundef" => attributes.noundef = true,
@@ -95,7 +96,7 @@ impl<'a> Parser<'_, 'a> {
             }
             b"" => return self.string_attribute().map(|_| true),
             word if is_other_value_attribute(word) => {}
-            _ => return Ok(false),
+            _ => return self.skip_new_keyword(before),
         }
         self.token.advance();
         self.skip_arguments()?;
@@ -160,7 +161,11 @@ impl<'a> Parser<'_, 'a> {
                     self.alignment()?;
                 }
                 Kind::Word if is_function_attribute(self.word()) => inline.push(self.word_attribute()?),
-                _ => break,
+                _ => {
+                    if !self.skip_new_keyword(Before::Anything)? {
+                        break;
+                    }
+                }
             }
         }
         Ok(match groups[..] {
@@ -223,7 +228,7 @@ fn is_other_value_attribute(word: &[u8]) -> bool {
         | b"writable" | b"writeonly")
 }
 
-/// Only this list tells an attribute after a call from the next instruction.
+/// These are attributes even at the start of a line.
 #[rustfmt::skip]
 fn is_function_attribute(word: &[u8]) -> bool {
     word.starts_with(b"sanitize_") || matches!(word,

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::instructions::Operands;
+use super::keywords::Before;
 use super::lexer::Kind;
 use super::locals::BLANK;
 use super::parser::Parser;
@@ -14,9 +15,9 @@ use crate::input::ir::{Call, Constant, Detail, Instruction, Opcode, Operand, Typ
 impl<'a> Parser<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let convention = self.convention()?;
-        let result = self.value_attributes()?;
+        let result = self.value_attributes(Before::Type)?;
         let pointer = self.code_pointer()?;
-        let (ty, signature) = self.type_or_signature()?;
+        let (ty, signature) = self.callee_type()?;
         let result = self.fit_attributes(result, ty)?;
         let callee = if self.eat_word("asm") { self.assembly(pointer)? } else { self.value(pointer)? };
 
@@ -66,7 +67,7 @@ impl<'a> Parser<'_, 'a> {
         }
         self.fill_type(&mut operand.ty)?;
         if self.at(Kind::Word) || self.at(Kind::String) {
-            let found = self.value_attributes()?;
+            let found = self.value_attributes(Before::Value)?;
             *attributes = self.fit_attributes(found, operand.ty)?;
         }
         self.fill_value(operand)

@@ -34,6 +34,7 @@ impl<'a> Parser<'_, 'a> {
                 ([b'u' | b's', b'0', b'x', ..], Type::Scalar(Scalar::Int(bits))) => {
                     self.long_integer(bits)?
                 }
+                ([b'f', b'0', b'x', ..], Type::Scalar(Scalar::Float(format))) => self.float(format)?,
                 _ => return self.nested(|parser| parser.compound_constant(ty)),
             },
             _ => return self.nested(|parser| parser.aggregate(ty)),
@@ -58,9 +59,7 @@ impl<'a> Parser<'_, 'a> {
         match numbers::float(self.token.text(), format) {
             Some(bits) if format.bits() <= 64 => Ok(Constant::Bits(bits as u64)),
             Some(bits) => Ok(Constant::WideBits(self.arena.alloc([bits as u64, (bits >> 64) as u64]))),
-            None => {
-                Err(self.unexpected(format_args!("a number that `{}` holds exactly", Scalar::Float(format))))
-            }
+            None => Err(self.unexpected(format_args!("a number that `{}` holds", Scalar::Float(format)))),
         }
     }
 
@@ -93,6 +92,10 @@ impl<'a> Parser<'_, 'a> {
                 self.token.advance();
                 let quoted = self.token.text();
                 self.expect(Kind::String)?;
+                // Bytes that are not UTF-8 were replaced when the file was read, so they are not known.
+                if quoted.contains(char::REPLACEMENT_CHARACTER) {
+                    return Ok(Constant::Other);
+                }
                 let bytes = unescape(&quoted[1..quoted.len() - 1]);
                 if bytes.len() as u64 != array.len {
                     return Err(
@@ -160,7 +163,7 @@ impl<'a> Parser<'_, 'a> {
         let (offset, line) = (self.token.start, self.token.line);
         let (opcode, syntax) = expression_syntax(self.word()).ok_or_else(|| self.unexpected("a constant"))?;
         self.token.advance();
-        let flags = self.flags(opcode);
+        let flags = self.flags(opcode)?;
         if self.eat_word("inrange") {
             self.skip(Kind::OpenParen)?;
         }

@@ -10,6 +10,7 @@ use super::lexer::{Kind, Lexer, Place};
 use super::metadata::Numbers;
 use super::outline::{Category, ENTITY, Entity, ir_span, outline};
 use super::parser::{GlobalUse, Name, Parser};
+use super::types::Signature;
 use crate::input::ir::{DataLayout, Dialect, Global, GlobalId, GlobalKind, Module, Type};
 use crate::{Error, Result};
 
@@ -33,6 +34,8 @@ pub enum NamedType<'a> {
     /// Its definition waits for those of its members.
     Waiting,
     Known(Type<'a>),
+    /// With its result.
+    Function(Type<'a>, Signature<'a>),
 }
 
 pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Module<'a>> {
@@ -125,7 +128,7 @@ impl<'a> Builder<'_, 'a> {
         while let Some(&index) = stack.last() {
             let entity = &self.entities[index];
             let (name, offset) = entity.name.expect("a type definition starts with its name");
-            if let NamedType::Known(_) = self.module.symbols.types[&name] {
+            if let NamedType::Known(_) | NamedType::Function(..) = self.module.symbols.types[&name] {
                 stack.pop();
                 continue;
             }
@@ -133,7 +136,7 @@ impl<'a> Builder<'_, 'a> {
                 Ok((parser.type_definition()?, std::mem::take(&mut parser.awaited_types)))
             })?;
             let types = &mut self.module.symbols.types;
-            types.insert(name, if awaited.is_empty() { NamedType::Known(ty) } else { NamedType::Waiting });
+            types.insert(name, if awaited.is_empty() { ty } else { NamedType::Waiting });
             for member in awaited {
                 let NamedType::Unread(index) = types[&member] else {
                     return Err(Error::at(

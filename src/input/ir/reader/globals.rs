@@ -1,6 +1,7 @@
 //! Global variables, aliases and the headers of functions.
 
 use super::blocks::Prologue;
+use super::keywords::Before;
 use super::lexer::{Group, Kind};
 use super::parser::{Parser, skip_group};
 use crate::Result;
@@ -16,9 +17,6 @@ const VISIBILITIES: &[&str] =
     &["dso_local", "dso_preemptable", "default", "hidden", "protected", "dllimport", "dllexport"];
 
 const UNNAMED_ADDRESS: &[&str] = &["unnamed_addr", "local_unnamed_addr"];
-
-const SANITIZERS: &[&str] =
-    &["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit", "sanitize_memtag"];
 
 impl<'a> Parser<'_, 'a> {
     /// Returns whether the linkage is that of a declaration.
@@ -48,7 +46,7 @@ impl<'a> Parser<'_, 'a> {
                 if let ("!absolute_symbol", node) = self.attachment()? {
                     absolute = node.range.map(|(_, &range)| range);
                 }
-            } else if !self.eat_any(SANITIZERS) && !self.placement()? {
+            } else if !self.placement()? && !self.skip_new_keyword(Before::Anything)? {
                 return Err(self.unexpected("a property of a global, such as `align`"));
             }
         }
@@ -100,7 +98,7 @@ impl<'a> Parser<'_, 'a> {
         let mut work_group_size = self.function_attachments()?;
         self.linkage();
         let convention = self.convention()?;
-        let result_attributes = self.value_attributes()?;
+        let result_attributes = self.value_attributes(Before::Type)?;
         let result = self.ty()?;
         let result_attributes = self.fit_attributes(result_attributes, result)?;
         let name = self.name(Kind::Global)?.text;
@@ -110,7 +108,7 @@ impl<'a> Parser<'_, 'a> {
         self.eat_any(UNNAMED_ADDRESS);
         let address_space = self.address_space()?.unwrap_or(self.module.layout.program_space);
         let attributes = self.function_attributes()?;
-        while self.placement()? {}
+        while self.placement()? || self.skip_new_keyword(Before::Anything)? {}
         while self.eat_any(&["prefix", "prologue", "personality"]) {
             self.typed_constant()?;
         }
@@ -149,7 +147,7 @@ impl<'a> Parser<'_, 'a> {
             variadic = parser.eat(Kind::Ellipsis);
             if !variadic {
                 let ty = parser.value_type()?;
-                let attributes = parser.value_attributes()?;
+                let attributes = parser.value_attributes(Before::Anything)?;
                 parameters.push(Parameter { ty, attributes: parser.fit_attributes(attributes, ty)? });
                 let offset = parser.token.start;
                 names.push((parser.at(Kind::Local).then(|| parser.name(Kind::Local)).transpose()?, offset));

@@ -2,10 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::keywords::Before;
 use super::lexer::Kind;
 use super::locals::BLANK;
 use super::opcodes::{Syntax, classify};
 use super::parser::Parser;
+use super::types;
 use super::typing::{self, Typed};
 use crate::Result;
 use crate::input::ir::{Call, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
@@ -29,14 +31,24 @@ impl<'a> Parser<'_, 'a> {
             flags.set(Flags::TAIL, word != b"notail");
             self.expect_word("call")?;
         }
-        flags |= self.flags(opcode);
+        flags |= self.flags(opcode)?;
         (instruction.opcode, instruction.flags) = (opcode, flags);
         let ty = match syntax {
             Syntax::Binary => self.binary(instruction)?,
             Syntax::Cast => {
                 instruction.operands = self.operands(1)?;
                 self.expect_word("to")?;
-                typing::cast(opcode, instruction.operands[0].ty, self.value_type()?, &self.module.layout)
+                let (from, to, layout) =
+                    (instruction.operands[0].ty, self.value_type()?, &self.module.layout);
+                typing::cast(opcode, from, to, layout).or_else(|why| {
+                    // Bytes are read as integers, but they may hold a pointer too.
+                    let mut words =
+                        self.module.text[offset..self.token.start].split([' ', '>', ',', '\r', '\n']);
+                    let has_bytes = words.any(|word| types::byte_width(word.as_bytes()).is_some());
+                    let is_same_size =
+                        from.scalar().and(to.scalar()).is_some() && layout.bits(from) == layout.bits(to);
+                    if opcode == Opcode::BitCast && has_bytes && is_same_size { Ok(to) } else { Err(why) }
+                })
             }
             Syntax::Operands(count) => {
                 instruction.operands = self.operands(count)?;
@@ -54,7 +66,7 @@ impl<'a> Parser<'_, 'a> {
 
     /// The flags after an opcode. Those that selection does not use, fast-math among them, are dropped.
     #[inline(always)]
-    pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
+    pub(super) fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
         use Opcode::{
             AShr, Add, AtomicRmw, CmpXchg, GetElementPtr, LShr, Load, Mul, Or, SDiv, Shl, Store, Sub, Trunc,
             UDiv, UIToFP, ZExt,
@@ -69,6 +81,7 @@ impl<'a> Parser<'_, 'a> {
                 (b"nneg", ZExt | UIToFP) => Flags::NNEG,
                 (b"inbounds", GetElementPtr) => Flags::INBOUNDS | Flags::NUSW,
                 (b"nusw", GetElementPtr) => Flags::NUSW,
+                (b"nonnull", Opcode::AddrSpaceCast) => Flags::NONNULL,
                 (b"volatile", Load | Store | CmpXchg | AtomicRmw) => Flags::VOLATILE,
                 (b"atomic", Load | Store) => Flags::ATOMIC,
                 (b"weak", CmpXchg)
@@ -77,11 +90,22 @@ impl<'a> Parser<'_, 'a> {
                 | (b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc", _) => {
                     Flags::empty()
                 }
+                // Other words follow these opcodes.
+                (
+                    _,
+                    Opcode::ICmp
+                    | Opcode::FCmp
+                    | Opcode::Call
+                    | Opcode::Invoke
+                    | Opcode::CallBr
+                    | Opcode::Fence,
+                ) => break,
+                _ if self.skip_new_keyword(Before::Type)? => continue,
                 _ => break,
             };
             self.token.advance();
         }
-        flags
+        Ok(flags)
     }
 
     #[inline(always)]

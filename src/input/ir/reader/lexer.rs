@@ -320,27 +320,46 @@ impl<'a> Lexer<'a> {
         (kind, end)
     }
 
+    /// The end of the point, the digits and the exponent at `at`, if there are any.
+    fn fraction(&self, at: usize, digits: u8, exponent_mark: u8) -> usize {
+        if self.byte(at) != b'.' {
+            return at;
+        }
+        let end = self.run(at + 1, digits);
+        let exponent = end + 1 + usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
+        let has_exponent = self.byte(end).to_ascii_lowercase() == exponent_mark && self.is(exponent, DIGIT);
+        if has_exponent { self.run(exponent, DIGIT) } else { end }
+    }
+
+    /// What follows a sign that no digit does.
+    #[cold]
+    fn infinity_or_nan(&mut self, at: usize) -> (Kind, usize) {
+        let end = self.run(at, WORD);
+        let payload_end = self.run(end + 1, WORD);
+        match &self.text.as_bytes()[at..end] {
+            b"inf" | b"qnan" => self.label_or(Kind::Float, end),
+            b"nan" | b"snan" if self.byte(end) == b'(' && self.byte(payload_end) == b')' => {
+                (Kind::Float, payload_end + 1)
+            }
+            _ => self.label_or(Kind::Invalid, at),
+        }
+    }
+
     #[inline]
     fn numeral(&mut self, at: usize) -> (Kind, usize) {
         let sign = self.byte(at);
         let first = at + usize::from(!sign.is_ascii_digit());
-        let mut end = self.digits(first);
+        let end = self.digits(first);
         if end == first {
-            return self.label_or(Kind::Invalid, end);
+            return self.infinity_or_nan(first);
         }
         match self.byte(end) {
-            b'x' if sign == b'0' && end == at + 1 => {
+            b'x' if self.byte(first) == b'0' && end == first + 1 => {
                 let format = usize::from(b"HRKLM".contains(&self.byte(end + 1)));
-                self.label_or(Kind::Float, self.run(end + 1 + format, HEX))
-            }
-            b'.' => {
-                end = self.run(end + 1, DIGIT);
-                let exponent = end + 1 + usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
-                if matches!(self.byte(end), b'e' | b'E') && self.is(exponent, DIGIT) {
-                    end = self.run(exponent, DIGIT);
-                }
+                let end = self.fraction(self.run(end + 1 + format, HEX), HEX, b'p');
                 self.label_or(Kind::Float, end)
             }
+            b'.' => self.label_or(Kind::Float, self.fraction(end, DIGIT, b'e')),
             b':' if first == at && end - at <= 10 => (Kind::Label, end + 1),
             _ => {
                 if sign == b'-' {

@@ -2,16 +2,11 @@
 
 use super::instructions::Operands;
 use super::lexer::Kind;
+use super::opcodes::classify;
 use super::parser::Parser;
 use super::typing::{self, Typed};
 use crate::Result;
 use crate::input::ir::{Detail, Flags, Instruction, Opcode, Operand, Scalar, Type};
-
-#[rustfmt::skip]
-const ATOMIC_OPERATIONS: &[&str] = &[
-    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub",
-    "fmax", "fmin", "fmaximum", "fminimum", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat",
-];
 
 const ORDERINGS: &[&str] = &["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
@@ -104,8 +99,9 @@ impl<'a> Parser<'_, 'a> {
     /// The operands of `atomicrmw` or `cmpxchg`. Returns the type in memory and that of the result.
     fn atomic_update(&mut self, instruction: &mut Instruction<'a>) -> Result<(Type<'a>, Typed<'a>)> {
         instruction.flags |= Flags::ATOMIC;
-        if instruction.opcode == Opcode::AtomicRmw && !self.eat_any(ATOMIC_OPERATIONS) {
-            return Err(self.unexpected("an atomic operation such as `add`"));
+        // Which operation it is does not matter, and those that are no instruction were skipped as flags.
+        if instruction.opcode == Opcode::AtomicRmw && classify(self.word()).is_some() {
+            self.token.advance();
         }
         let address = self.address()?;
         self.expect(Kind::Comma)?;

@@ -13,6 +13,7 @@ mod control;
 mod entities;
 mod globals;
 mod instructions;
+mod keywords;
 mod lexer;
 mod locals;
 mod memory;

@@ -1,5 +1,7 @@
 //! The bits that integer and floating-point literals stand for.
 
+use rustc_apfloat::{Status, ieee, ppc};
+
 use crate::input::ir::Float;
 
 /// A decimal, `u0x` or `s0x` integer cut to `bits`, least significant word first.
@@ -31,23 +33,53 @@ pub fn integer(text: &str, bits: u32) -> Option<Vec<u64>> {
     Some(words)
 }
 
-/// The bits of a literal, if it is spelled for this format and the format holds it exactly.
+/// The bits of a literal, if it is spelled for this format and is within its range.
 pub fn float(text: &str, format: Float) -> Option<u128> {
-    let double = match text.strip_prefix("0x") {
-        None => text.parse::<f64>().ok()?.to_bits(),
-        Some(hex) => match (hex.split_at_checked(1)?, format) {
-            (("H", digits), Float::Half) | (("R", digits), Float::BFloat) => {
-                return u16::from_str_radix(digits, 16).ok().map(u128::from);
-            }
-            (("K", digits), Float::X86Fp80) => {
-                return u128::from_str_radix(digits, 16).ok().filter(|bits| bits >> 80 == 0);
-            }
-            // These two are written with the low word first.
-            (("L", digits), Float::Fp128) | (("M", digits), Float::PpcFp128) => {
-                return u128::from_str_radix(digits, 16).ok().map(|bits| bits.rotate_left(64));
-            }
-            _ => u64::from_str_radix(hex, 16).ok()?,
-        },
+    if let Some(digits) = text.strip_prefix("f0x") {
+        return u128::from_str_radix(digits, 16).ok().filter(|bits| bits.unbounded_shr(format.bits()) == 0);
+    }
+    match (text.strip_prefix("0x").filter(|hex| !hex.contains('.')), format) {
+        (Some(hex), _) => old_hexadecimal(hex, format),
+        (None, Float::Half) => nearest::<ieee::Half>(text),
+        (None, Float::BFloat) => nearest::<ieee::BFloat>(text),
+        (None, Float::Single) => nearest::<ieee::Single>(text),
+        (None, Float::Double) => nearest::<ieee::Double>(text),
+        (None, Float::X86Fp80) => nearest::<ieee::X87DoubleExtended>(text),
+        (None, Float::Fp128) => nearest::<ieee::Quad>(text),
+        (None, Float::PpcFp128) => nearest::<ppc::DoubleDouble>(text),
+    }
+}
+
+/// A decimal, a hexadecimal with a point, or one of `+inf`, `+qnan`, `+nan(0x1)` and `+snan(0x1)`.
+fn nearest<F: rustc_apfloat::Float>(text: &str) -> Option<u128> {
+    let unsigned = text.trim_start_matches(['+', '-']);
+    let payload = |digits: &str| u128::from_str_radix(digits.strip_suffix(')')?, 16).ok();
+    let magnitude = match unsigned.split_once("(0x") {
+        Some(("nan", digits)) => F::qnan(Some(payload(digits)?)),
+        Some(("snan", digits)) => F::snan(Some(payload(digits)?)),
+        _ if unsigned == "qnan" => F::NAN,
+        _ => {
+            let parsed = F::from_str_r(unsigned, rustc_apfloat::Round::NearestTiesToEven).ok()?;
+            (!parsed.status.contains(Status::OVERFLOW)).then_some(parsed.value)?
+        }
+    };
+    Some(if text.starts_with('-') { -magnitude } else { magnitude }.to_bits())
+}
+
+/// The bits of a double that the format holds exactly or, after a letter, the format's own.
+fn old_hexadecimal(hex: &str, format: Float) -> Option<u128> {
+    let double = match (hex.split_at_checked(1)?, format) {
+        (("H", digits), Float::Half) | (("R", digits), Float::BFloat) => {
+            return u16::from_str_radix(digits, 16).ok().map(u128::from);
+        }
+        (("K", digits), Float::X86Fp80) => {
+            return u128::from_str_radix(digits, 16).ok().filter(|bits| bits >> 80 == 0);
+        }
+        // These two are written with the low word first.
+        (("L", digits), Float::Fp128) | (("M", digits), Float::PpcFp128) => {
+            return u128::from_str_radix(digits, 16).ok().map(|bits| bits.rotate_left(64));
+        }
+        _ => u64::from_str_radix(hex, 16).ok()?,
     };
     let bits = match format {
         Float::Double => double,

@@ -4,16 +4,25 @@ use smallvec::SmallVec;
 
 use super::entities::NamedType;
 use super::lexer::Kind;
-use super::parser::Parser;
+use super::parser::{Name, Parser};
 use crate::Result;
 use crate::input::ir::{Dialect, Float, Scalar, Struct, Type};
 use crate::support::limits::{ALIAS_PARTS, INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
 
 /// The parameters of a function type.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Signature<'a> {
     pub parameters: &'a [Type<'a>],
     pub variadic: bool,
+}
+
+/// The width of a byte type, such as `b32`.
+pub fn byte_width(word: &[u8]) -> Option<u32> {
+    str::from_utf8(word.strip_prefix(b"b")?)
+        .ok()?
+        .parse()
+        .ok()
+        .filter(|bits| (1..=INTEGER_BITS).contains(bits))
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -74,6 +83,18 @@ impl<'a> Parser<'_, 'a> {
             return self.type_suffixes(ty, awaited);
         }
         Ok((ty, None))
+    }
+
+    /// The same where a call has it, and may name a function type.
+    pub(super) fn callee_type(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
+        let name = self.at(Kind::Local).then(|| Name::of(&self.token, self.arena));
+        let written = self.type_or_signature()?;
+        Ok(match (written, name.and_then(|name| self.module.symbols.types.get(&name))) {
+            ((Type::Unsized, None), Some(&NamedType::Function(result, signature))) => {
+                (result, Some(signature))
+            }
+            _ => written,
+        })
     }
 
     fn type_suffixes(
@@ -140,6 +161,7 @@ impl<'a> Parser<'_, 'a> {
                 self.token.advance();
                 return Ok(Some(Scalar::Ptr(self.address_space()?.unwrap_or(0))));
             }
+            word if let Some(bits) = byte_width(word) => Scalar::Int(bits),
             _ => return Ok(None),
         };
         self.token.advance();
@@ -233,6 +255,7 @@ impl<'a> Parser<'_, 'a> {
         let name = self.name(Kind::Local)?;
         match self.module.symbols.types.get(&name) {
             Some(NamedType::Known(ty)) => Ok(*ty),
+            Some(NamedType::Function(..)) => Ok(Type::Unsized),
             Some(_) => {
                 // Any type will do: the definition that asks will be read again.
                 self.awaited_types.push(name);
@@ -267,7 +290,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// `%name = type ...`.
-    pub(super) fn type_definition(&mut self) -> Result<Type<'a>> {
+    pub(super) fn type_definition(&mut self) -> Result<NamedType<'a>> {
         let offset = self.token.start;
         let name = Some(self.name(Kind::Local)?.text);
         self.expect(Kind::Equals)?;
@@ -275,17 +298,20 @@ impl<'a> Parser<'_, 'a> {
         if self.eat_word("opaque") {
             let mut record = self.module.layout.structure(name, false, &[], self.arena);
             record.shape.sized = false;
-            return Ok(Type::Struct(self.arena.alloc(record)));
+            return Ok(NamedType::Known(Type::Struct(self.arena.alloc(record))));
         }
         let start = self.token.clone();
         let packed = self.eat(Kind::Less);
         if self.at(Kind::OpenBrace) {
             let ty = self.struct_type(name, packed)?;
-            return self.within_depth(ty, offset);
+            return self.within_depth(ty, offset).map(NamedType::Known);
         }
         self.token = start;
-        Some(self.ty()?).filter(|ty| ty.parts() <= ALIAS_PARTS).ok_or_else(|| {
-            self.error(offset, format!("this alias stands for more than the limit of {ALIAS_PARTS} types"))
-        })
+        match self.type_or_signature()? {
+            (ty, _) if ty.parts() > ALIAS_PARTS => Err(self
+                .error(offset, format!("this alias stands for more than the limit of {ALIAS_PARTS} types"))),
+            (result, Some(signature)) => Ok(NamedType::Function(result, signature)),
+            (ty, None) => Ok(NamedType::Known(ty)),
+        }
     }
 }

@@ -1,0 +1,65 @@
+//! What a target triple says: `amdgcn-amd-amdhsa`, or with a processor, `amdgpu9.42-amd-amdhsa`.
+
+use super::Cpu;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Triple<'a>(pub &'a str);
+
+impl Triple<'_> {
+    fn architecture(&self) -> &str {
+        self.0.split('-').next().unwrap_or_default()
+    }
+
+    pub fn is_modelled(self) -> bool {
+        matches!(self.architecture(), "" | "amdgcn" | "amdgpu") || self.cpu().is_some()
+    }
+
+    pub fn is_hsa(self) -> bool {
+        self.0.contains("amdhsa")
+    }
+
+    /// Whether the linker places exported LDS variables.
+    pub fn links_lds(self) -> bool {
+        !self.is_hsa() && !self.0.contains("amdpal")
+    }
+
+    /// Its own processor, unless `chosen` is more than the default.
+    pub fn cpu_unless(self, chosen: Cpu) -> Cpu {
+        self.cpu().filter(|_| chosen.is_default).unwrap_or(chosen)
+    }
+
+    /// A version such as `11.00` names one processor, and `11` or `10.3` the generic one of a family.
+    fn cpu(self) -> Option<Cpu> {
+        let version = self.architecture().strip_prefix("amdgpu")?;
+        let name = match (version, version.split_once('.')) {
+            ("6" | "7", _) => format!("gfx{version}00"),
+            ("8", _) => "gfx801".to_owned(),
+            ("12.50s", _) => "gfx1250-strict".to_owned(),
+            (_, Some((major, minor))) if minor.len() == 2 => format!("gfx{major}{minor}"),
+            _ => format!("gfx{}-generic", version.replace('.', "-")),
+        };
+        Cpu::all().find(|cpu| cpu.name() == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    /// As LLVM 24 prints them in `.amdgcn_target`.
+    #[rstest]
+    #[case("amdgpu6", Some("gfx600"))]
+    #[case("amdgpu8--", Some("gfx801"))]
+    #[case("amdgpu9-amd-amdhsa", Some("gfx9-generic"))]
+    #[case("amdgpu9.4-amd-amdhsa", Some("gfx9-4-generic"))]
+    #[case("amdgpu9.0a-amd-amdhsa", Some("gfx90a"))]
+    #[case("amdgpu11.00-amd-amdpal", Some("gfx1100"))]
+    #[case("amdgpu12.50s-amd-amdhsa", Some("gfx1250-strict"))]
+    #[case("amdgpu99.00-amd-amdhsa", None)]
+    #[case("amdgcn-amd-amdhsa", None)]
+    fn names_its_processor(#[case] triple: &str, #[case] cpu: Option<&str>) {
+        assert_eq!(Triple(triple).cpu().map(Cpu::name), cpu);
+    }
+}
