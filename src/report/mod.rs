@@ -14,7 +14,7 @@ pub mod verification;
 #[cfg(feature = "cli")]
 pub(crate) mod viewer;
 
-pub use comparison::{Change, Compared, Comparison, Counts, Detail, Unmatched};
+pub use comparison::{Change, Compared, Comparison, Counts, Detail, Regrouped, Unmatched};
 pub use dump::Dump;
 pub use explanation::Explanation;
 pub use fold::{Access, AccessKind, Function, Report, Skipped};

@@ -71,7 +71,12 @@ pub(super) enum Extent {
 pub(super) struct Listing {
     name: String,
     candidates: Vec<(Access, Operands)>,
-    is_entry_point: bool,
+    /// Whether it ends the wave. A callable function that traps does so too.
+    has_end: bool,
+    /// Whether its first instruction is the wait with which callable functions start.
+    waits_for_caller: Option<bool>,
+    /// The instructions that are left of an `s_clause`, and the bytes of the spills among them.
+    clause: (u32, u32),
     /// The first register of the resource that the prologue sets up.
     resource: Option<u32>,
     /// The register of an `s_add_u32 sN, sN, sM` that could begin to add the wave's offset.
@@ -111,9 +116,24 @@ impl Listing {
         let (code, comment) = line.split_once(';').unwrap_or((line, ""));
         let words: Vec<_> =
             code.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
-        self.is_entry_point |= comment.contains("return to shader part epilog");
+        self.has_end |= comment.contains("return to shader part epilog");
+        if words
+            .first()
+            .is_some_and(|word| word.contains('_') && !word.starts_with('.') && !word.ends_with(':'))
+        {
+            self.waits_for_caller
+                .get_or_insert(words == ["s_waitcnt", "vmcnt(0)", "expcnt(0)", "lgkmcnt(0)"]);
+        }
         match words[..] {
-            ["s_endpgm", ..] => self.is_entry_point = true,
+            ["s_endpgm", ..] => self.has_end = true,
+            ["s_clause", more] => {
+                self.clause =
+                    (self::number(more).map_or(0, |more| more as u8 as u32 + 1), spilled_bytes(comment))
+            }
+            // The wave's offset is added to the base of flat scratch in the same way.
+            ["s_setreg_b32", field, low] if field.contains("FLAT_SCR_LO") => {
+                self.resource = self.resource.filter(|&first| Some(first) != scalar(low));
+            }
             ["s_mov_b32", first, "SCRATCH_RSRC_DWORD0"] => self.resource = scalar(first),
             ["s_add_u32", sum, low, offset] if sum == low && scalar(offset).is_some() => {
                 self.low_half = scalar(sum).filter(|first| first % 4 == 0).or(self.low_half);
@@ -132,6 +152,16 @@ impl Listing {
     fn access(&mut self, name: &str, operands: &[&str], line: usize) -> Result<(), String> {
         let Some(mut access) = opcode::access(name, line) else { return Ok(()) };
         let has = |words: &[&str]| operands.iter().any(|operand| words.contains(operand));
+        if let (left @ 1.., spilled) = &mut self.clause {
+            *left -= 1;
+            // A spill has no vector address.
+            if operands.iter().filter(|it| it.starts_with(['v', 'a'])).count() == 1
+                && let Some(rest) = spilled.checked_sub(access.bytes)
+            {
+                *spilled = rest;
+                return Ok(());
+            }
+        }
         // From gfx11, whose mnemonics end in a bit count, private memory is never a buffer.
         let is_from_gfx11 = !["byte", "short", "dword"].iter().any(|size| name.contains(size));
         if access.form == Form::Mubuf && (is_from_gfx11 || has(&["addr64", "idxen", "lds"])) {
@@ -151,7 +181,7 @@ impl Listing {
         let names_chain_resource = |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && it.on_stack;
         let resource = if self.candidates.iter().any(|(_, operands)| names_chain_resource(operands)) {
             Some(CHAIN_RESOURCE)
-        } else if self.is_entry_point || extent == Extent::Excerpts {
+        } else if self.has_end && self.waits_for_caller != Some(true) || extent == Extent::Excerpts {
             self.resource
         } else {
             Some(0)
@@ -166,6 +196,11 @@ impl Listing {
         let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();
         Function { name: self.name, accesses, on_stack: Some(on_stack), ..Function::default() }
     }
+}
+
+/// The size in a comment such as `8-byte Folded Spill`.
+fn spilled_bytes(comment: &str) -> u32 {
+    comment.split_once("-byte Folded").and_then(|(bytes, _)| bytes.trim().parse().ok()).unwrap_or(0)
 }
 
 fn scalar(register: &str) -> Option<u32> {

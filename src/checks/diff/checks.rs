@@ -63,23 +63,35 @@ pub(crate) fn prefixes(text: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-fn with_companions<'a>(text: &'a str, wanted: &[&'a str]) -> BTreeSet<&'a str> {
+/// The prefixes of each FileCheck that the `RUN` lines start.
+fn runs(text: &str) -> Vec<BTreeSet<&str>> {
+    let commands = directives(text).filter(|directive| directive.prefix == "RUN");
+    let is_separator = |c: char| c.is_whitespace() || "=\"'\\".contains(c);
+    let mut words = commands.flat_map(|it| it.pattern.split(is_separator)).filter(|word| !word.is_empty());
     let mut runs: Vec<BTreeSet<&str>> = Vec::new();
-    let mut continues = false;
-    for directive in directives(text).filter(|directive| directive.prefix == "RUN") {
-        if !std::mem::replace(&mut continues, directive.pattern.ends_with('\\')) {
-            runs.push(BTreeSet::new());
+    while let Some(word) = words.next() {
+        match (word.trim_start_matches(['-', '|']), runs.last_mut()) {
+            ("FileCheck", _) => runs.push(BTreeSet::new()),
+            ("check-prefix" | "check-prefixes", Some(run)) => {
+                run.extend(words.next().unwrap_or_default().split(','))
+            }
+            _ => {}
         }
-        let lists = directive.pattern.split("-check-prefix").skip(1).filter_map(|rest| {
-            rest.strip_prefix("es")
-                .unwrap_or(rest)
-                .split(['=', ' ', '\t', '"', '\''])
-                .find(|word| !word.is_empty())
-        });
-        runs.last_mut().expect("the first line starts a run").extend(lists.flat_map(|list| list.split(',')));
     }
-    let matching = runs.into_iter().filter(|run| wanted.iter().all(|prefix| run.contains(prefix)));
-    matching.reduce(|shared, run| &shared & &run).unwrap_or_else(|| wanted.iter().copied().collect())
+    runs.iter_mut().filter(|run| run.is_empty()).for_each(|run| _ = run.insert("CHECK"));
+    runs
+}
+
+/// If no one run has all that is wanted, each prefix brings its own.
+fn with_companions<'a>(text: &'a str, wanted: &[&'a str]) -> BTreeSet<&'a str> {
+    let runs = runs(text);
+    let shared = |wanted: &[&str]| {
+        let matching = runs.iter().filter(|run| wanted.iter().all(|prefix| run.contains(prefix)));
+        matching.cloned().reduce(|shared, run| &shared & &run)
+    };
+    shared(wanted).unwrap_or_else(|| {
+        wanted.iter().flat_map(|&prefix| shared(&[prefix]).unwrap_or([prefix].into())).collect()
+    })
 }
 
 struct Directive<'a> {
@@ -102,7 +114,9 @@ enum Kind {
 
 fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     text.lines().zip(1..).filter_map(|(text, line)| {
-        let comment = text.trim_start().strip_prefix([';', '#', '/'])?.trim_start_matches([';', '#', '/']);
+        let after_code = || Some(text.split_once(';')?.1);
+        let comment = text.trim_start().strip_prefix([';', '#', '/']).or_else(after_code)?;
+        let comment = comment.trim_start_matches([';', '#', '/']);
         let (name, pattern) = comment.trim_start().split_once(':')?;
         let name = name.strip_suffix("{LITERAL}").unwrap_or(name);
         let count =

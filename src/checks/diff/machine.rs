@@ -27,7 +27,13 @@ impl Report {
         let declared = module.iter().flat_map(|module| &module.functions);
         let void: HashSet<_> =
             declared.filter(|it| matches!(it.result, ir::Type::Void)).map(|it| it.name).collect();
-        let functions = file.functions.iter().map(|it| function(text, it, void.contains(&*it.name)));
+        // MIR gives no name to a function that has only a number.
+        let defined = module.iter().flat_map(|module| &module.functions).filter(|it| it.body.is_some());
+        let mut numbers = defined.map(|it| it.name).filter(|name| name.parse::<u32>().is_ok());
+        let functions = file.functions.iter().map(|it| {
+            let name = if it.name.is_empty() { numbers.next().unwrap_or_default() } else { &it.name };
+            Ok(Function { name: name.to_owned(), ..function(text, it, void.contains(name))? })
+        });
         Ok(Self { functions: functions.collect::<Result<_>>()?, ..Self::default() })
     }
 }
@@ -49,7 +55,7 @@ fn function(text: &str, function: &mir::Function, is_void: bool) -> Result<Funct
         accesses.push(Access { imm, origin: Some(origin(access.kind, memory, may_be_demoted)), ..access });
     }
     let demoted = accesses.iter().any(|access| access.origin == Some(Origin::Return));
-    Ok(Function { name: function.name.to_string(), demoted, accesses, ..Function::default() })
+    Ok(Function { demoted, accesses, ..Function::default() })
 }
 
 pub(super) fn private_access(opcode: &str, memory: &str, line: usize) -> Option<Access> {

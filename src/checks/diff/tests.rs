@@ -25,6 +25,20 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
 #[case::global_on_gfx11("buffer_load_b32 v0, off, s[0:3], 0 offset:4", &[])]
 #[case::global_by_pointer("buffer_load_dword v0, v[0:1], s[0:3], 0 addr64", &[])]
 #[case::spill("buffer_store_dword v40, off, s[0:3], s33 offset:4 ; 4-byte Folded Spill", &[])]
+#[case::spills_in_a_clause(
+    "s_clause 0x2 ; 8-byte Folded Spill\nscratch_store_b32 off, v40, s33 offset:4\nscratch_store_b8 v0, v1, off offset:2\n\
+     scratch_store_b32 off, v41, s33\nscratch_store_b16 off, v2, s33 offset:8",
+    &[(1, 2), (2, 8)]
+)]
+#[case::function_that_traps(
+    "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\nbuffer_store_dword v1, v0, s[0:3], 0 offen\ns_endpgm",
+    &[(4, 0)]
+)]
+#[case::kernel_with_flat_scratch(
+    "s_add_u32 s12, s12, s17\ns_addc_u32 s13, s13, 0\ns_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s12\n\
+     s_add_u32 s0, s0, s17\ns_addc_u32 s1, s1, 0\nbuffer_store_dword v3, off, s[0:3], 0 offset:8\ns_endpgm",
+    &[(4, 8)]
+)]
 #[case::comment("; buffer_store_dword v1, v0, s[0:3], 0 offen", &[])]
 #[case::kernel_with_no_scratch("buffer_store_dword v0, off, s[0:3], 0 offset:4\ns_endpgm", &[])]
 #[case::kernel(
@@ -210,4 +224,55 @@ fn survives_mutation(#[case] sample: &str, #[case] read: fn(&str) -> crate::Resu
         accepted += 1;
     }
     assert!(accepted > 0, "every mutant was refused");
+}
+
+/// Each access is its size and its immediate.
+#[rstest]
+#[case::merged(&[(4, 16), (4, 20), (4, 24), (4, 28)], &[(16, 16)], [0, 0, 4])]
+#[case::merged_at_the_base(&[(4, 0), (4, 4)], &[(8, 0)], [0, 0, 2])]
+#[case::merged_and_moved(&[(4, 16), (4, 20)], &[(8, 48)], [0, 0, 2])]
+#[case::merged_and_lost(&[(4, 16), (4, 20)], &[(8, 0)], [0, 2, 0])]
+#[case::split_unevenly(&[(12, 32)], &[(8, 32), (4, 40)], [0, 0, 2])]
+#[case::split_and_partly_lost(&[(16, 16)], &[(4, 16), (4, 0), (4, 0), (4, 0)], [0, 3, 1])]
+#[case::merged_beside_a_loss(&[(4, 16), (4, 20), (1, 3)], &[(8, 16), (1, 0)], [0, 1, 2])]
+fn a_fold_is_about_bytes(
+    #[case] before: &[(u32, i64)],
+    #[case] after: &[(u32, i64)],
+    #[case] counts: [usize; 3],
+) {
+    let [before, after] = [before, after].map(|accesses| {
+        let lines = accesses
+            .iter()
+            .map(|(bytes, imm)| format!("scratch_store_b{} v0, v1, off offset:{imm}\n", 8 * bytes));
+        Report::from_assembly(&format!("f:\n{}", lines.collect::<String>())).unwrap()
+    });
+    let counted = |before, after| {
+        let function = diff(before, after).functions.remove(0);
+        let regrouped = function.changes.iter().filter(|change| change.regrouped.is_some()).count();
+        [function.counts.gained, function.counts.lost, regrouped]
+    };
+    assert_eq!(counted(&before, &after), counts);
+    assert_eq!(counted(&after, &before), [counts[1], counts[0], counts[2]]);
+}
+
+#[rstest]
+#[case::default_prefix(&["CHECK"], &[1])]
+#[case::second_of_a_line(&["C"], &[8])]
+#[case::from_two_runs(&["A", "C"], &[1, 2, 4, 8])]
+fn each_filecheck_has_its_own_prefixes(#[case] prefixes: &[&str], #[case] sizes: &[u32]) {
+    let text = "; RUN: llc < %s | FileCheck %s
+        ; RUN: llc < %s | FileCheck --check-prefixes=CHECK,A,B %s && llc -O0 < %s | \\
+        ; RUN:   FileCheck -check-prefix C %s
+        ; CHECK-LABEL: f:\n; CHECK: scratch_store_b8 v0, v1, off\n; A: scratch_store_b16 v0, v1, off
+        ; B: scratch_store_b32 v0, v1, off
+        ; C-LABEL: g:\n@g = global i32 0 ; C: scratch_store_b64 v0, v[1:2], off";
+    let functions = Report::from_checks(text, prefixes).unwrap().functions;
+    assert_eq!(functions.iter().flat_map(|it| &it.accesses).map(|it| it.bytes).collect::<Vec<_>>(), sizes);
+}
+
+#[test]
+fn a_function_without_a_name_has_its_number() {
+    let text =
+        "--- |\n  define void @7() { ret void }\n...\n---\nname: ''\nbody: |\n  bb.0:\n    SI_RETURN\n...\n";
+    assert_eq!(Report::from_mir(text).unwrap().functions[0].name, "7");
 }

@@ -37,8 +37,8 @@ pub struct Comparison {
     pub skipped: Vec<Skipped>,
 }
 
-/// Numbers of accesses. `gained - lost` is `folded_after - folded_before`, unless a note says that
-/// frame layout has moved some.
+/// Numbers of accesses. `gained - lost` is `folded_after - folded_before`, unless some were
+/// merged or split, or a note says that frame layout has moved some.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counts {
@@ -84,6 +84,20 @@ pub struct Change {
     pub before: Option<Access>,
     /// The access on the second side.
     pub after: Option<Access>,
+    /// Set if one is a piece of the other, and their bytes are reached as they were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub regrouped: Option<Regrouped>,
+}
+
+/// How the same bytes came to be moved by other instructions. That is neither a gain nor a loss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Regrouped {
+    /// The first side's access is part of the second's.
+    Merged,
+    /// The second side's access is part of the first's.
+    Split,
 }
 
 /// A function that one side lacks. It counts in no total.
@@ -182,9 +196,8 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
 
 impl Compared {
     pub(crate) fn new(before: &Function, after: &Function, sources: Sources) -> Self {
-        let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| Change {
-            before: old.map(|index| before.accesses[index]),
-            after: new.map(|index| after.accesses[index]),
+        let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| {
+            Change::new(old.map(|index| before.accesses[index]), new.map(|index| after.accesses[index]))
         });
         let changes: Vec<_> = pairs.filter(Change::differs).collect();
         let counts = Counts {
@@ -203,14 +216,29 @@ impl Compared {
 }
 
 impl Change {
+    fn new(before: Option<Access>, after: Option<Access>) -> Self {
+        let regrouped =
+            before.zip(after).filter(|(old, new)| old.bytes != new.bytes).and_then(|(old, new)| {
+                let (piece, whole, how) = if old.bytes < new.bytes {
+                    (old, new, Regrouped::Merged)
+                } else {
+                    (new, old, Regrouped::Split)
+                };
+                // The pieces of an access at offset 0 have immediates, though no more is folded.
+                let lies_within = (0..whole.bytes.into()).contains(&piece.imm.saturating_sub(whole.imm));
+                (lies_within || piece.is_folded() == whole.is_folded()).then_some(how)
+            });
+        Self { before, after, regrouped }
+    }
+
     /// Whether only the second side has an immediate.
     pub fn is_gain(&self) -> bool {
-        self.folded() == [false, true]
+        self.regrouped.is_none() && self.folded() == [false, true]
     }
 
     /// Whether only the first side has an immediate.
     pub fn is_loss(&self) -> bool {
-        self.folded() == [true, false]
+        self.regrouped.is_none() && self.folded() == [true, false]
     }
 
     fn folded(&self) -> [bool; 2] {

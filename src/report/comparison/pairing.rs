@@ -2,9 +2,11 @@
 //!
 //! An unfolded access does not show its offset, and assembly is in the scheduler's order, so there
 //! is no key that names an access. They are grouped by what both sides do show, and each group is
-//! paired so as to claim the fewest gains and losses.
+//! paired so as to claim the fewest gains and losses. What counts is bytes: an access that was merged
+//! or split is paired with each of its pieces.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::report::{Access, AccessKind};
 
@@ -18,7 +20,7 @@ pub(crate) enum Sources {
 /// An index into each side.
 type Pair = [Option<usize>; 2];
 
-/// Puts every access in one pair, in the order of the second side.
+/// Puts every access in a pair, in the order of the second side.
 pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec<Pair> {
     let sides = [before, after];
     let lines = sides.map(ir_lines);
@@ -35,19 +37,63 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
         }
     }
     let mut pairs = Vec::with_capacity(after.len());
-    for mut group in groups.into_values() {
+    for group in groups.values_mut() {
         let pairs = &mut pairs;
-        take_equal(&mut group, pairs, |side, index| {
+        take_equal(group, pairs, |side, index| {
             let access = &sides[side][index];
             (access.bytes, access.imm, access.reason.filter(|_| sources == Sources::Same))
         });
-        take_equal(&mut group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].imm));
-        take_equal(&mut group, pairs, |side, index| sides[side][index].is_folded());
+        take_equal(group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].imm));
+        take_equal(group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].is_folded()));
+        take_equal(group, pairs, |side, index| sides[side][index].bytes);
+    }
+    // Merged stores come from several lines.
+    let mut left = [0, 1].map(|side| groups.values().flat_map(|group| group[side].iter().copied()).collect());
+    take_pieces(sides, 0, &mut left, &mut pairs);
+    take_pieces(sides, 1, &mut left, &mut pairs);
+    for mut group in groups.into_values() {
+        (0..2).for_each(|side| group[side].retain(|index| left[side].contains(index)));
+        take_equal(&mut group, &mut pairs, |side, index| sides[side][index].is_folded());
         let [old, new] = &group;
         pairs.extend((0..old.len().max(new.len())).map(|at| [old.get(at).copied(), new.get(at).copied()]));
     }
     pairs.sort_by_key(|&[old, new]| (new.is_none(), new, old));
     pairs
+}
+
+/// Pairs each access that is left on `side` with narrower ones of the other side, up to its size:
+/// those that lie where it does, or else those that fold as it does, or else any.
+fn take_pieces(sides: [&[Access]; 2], side: usize, left: &mut [BTreeSet<usize>; 2], pairs: &mut Vec<Pair>) {
+    let others = sides[1 - side];
+    let place =
+        |index: usize| (others[index].kind, Some(others[index].imm), false, others[index].bytes, index);
+    let class =
+        |index: usize| (others[index].kind, None, others[index].is_folded(), others[index].bytes, index);
+    let mut free: BTreeSet<_> =
+        left[1 - side].iter().flat_map(|&index| [place(index), class(index)]).collect();
+    let mut wholes = Vec::from_iter(left[side].iter().copied());
+    wholes.sort_by_key(|&index| Reverse(sides[side][index].bytes));
+    for index in wholes {
+        let (whole, mut filled) = (&sides[side][index], 0);
+        loop {
+            let most = (whole.bytes - filled).min(whole.bytes.saturating_sub(1));
+            let next = whole.imm.saturating_add(filled.into());
+            let wanted = [(Some(next), false), (None, whole.is_folded()), (None, !whole.is_folded())];
+            let found = wanted.into_iter().filter(|_| most > 0).find_map(|(imm, is_folded)| {
+                free.range(
+                    (whole.kind, imm, is_folded, 1, 0)..=(whole.kind, imm, is_folded, most, usize::MAX),
+                )
+                .next()
+            });
+            let Some(&(.., bytes, piece)) = found else { break };
+            free.remove(&place(piece));
+            free.remove(&class(piece));
+            left[1 - side].remove(&piece);
+            left[side].remove(&index);
+            pairs.push(if side == 0 { [Some(index), Some(piece)] } else { [Some(piece), Some(index)] });
+            filled += bytes;
+        }
+    }
 }
 
 /// The distinct lines of IR that accesses come from. Only the model knows them.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Change, Compared, Comparison, Counts};
+use super::{Change, Compared, Comparison, Counts, Regrouped};
 use crate::report::Access;
 use crate::report::fold::Place;
 use crate::report::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, RED, Word, paint};
@@ -123,6 +123,8 @@ fn write_changes(f: &mut Formatter<'_>, function: &Compared) -> fmt::Result {
             let (style, verdict) = match change {
                 _ if change.is_gain() => (GREEN, "gained "),
                 _ if change.is_loss() => (RED, "lost   "),
+                Change { regrouped: Some(Regrouped::Merged), .. } => (PLAIN, "merged "),
+                Change { regrouped: Some(Regrouped::Split), .. } => (PLAIN, "split  "),
                 _ => (PLAIN, "changed"),
             };
             f.write_str("      ")?;
