@@ -30,7 +30,7 @@ pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;
 pub use checks::verify::{Sampling, verify};
-pub use codegen::pipeline::{Options, Stage};
+pub use codegen::pipeline::{Options, Passes, Stage};
 pub use codegen::select::Reason;
 pub use known_bits::Precision;
 pub use lowering::{Assertion, SretPolicy};

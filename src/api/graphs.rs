@@ -6,15 +6,16 @@ use crate::codegen::pipeline::{Compiled, Goal};
 use crate::dag::{Dag, NodeId, Reg};
 use crate::known_bits::{Analysis, KnownBits, Precision};
 use crate::report::dump::nodes::{operand, shape};
-use crate::report::{Access, Answer, dump};
-use crate::{Options, Result, Stage};
+use crate::report::{Answer, dump};
+use crate::{Result, Stage};
 
-pub(super) fn graphs(unit: &Unit, options: &Options, stage: Stage) -> Result<Answer<dump::Function>> {
-    let compiled = unit.compile(options, Goal::Graphs(stage))?;
-    Ok(compiled.map(|compiled| function(unit.function.name, &compiled, options)))
+pub(super) fn graphs(unit: &Unit, stage: Stage) -> Result<Answer<dump::Function>> {
+    let compiled = unit.compile(unit.options, Goal::Graphs(stage))?;
+    Ok(compiled.map(|compiled| function(unit, &compiled)))
 }
 
-fn function(name: &str, compiled: &Compiled, options: &Options) -> dump::Function {
+fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
+    let options = unit.options;
     // The nodes' facts must follow from the dump alone, so it shows those that they rest on.
     let registers = (0..).map(Reg).zip(&compiled.frame.registers);
     let known = match options.precision {
@@ -29,22 +30,29 @@ fn function(name: &str, compiled: &Compiled, options: &Options) -> dump::Functio
     let mut analysis = compiled.analysis(options);
     let mut tracer = Tracer::new(compiled, options);
     dump::Function {
-        name: name.to_owned(),
+        name: unit.function.name.to_owned(),
+        setting: unit.setting.clone(),
         demoted: compiled.frame.demote_register.is_some(),
         notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
         live_outs: live_outs.collect(),
         blocks: (0..compiled.blocks.len())
-            .map(|place| block(compiled, place, &mut analysis, &mut tracer))
+            .map(|place| block(unit, compiled, place, &mut analysis, &mut tracer))
             .collect(),
     }
 }
 
-fn block(function: &Compiled, place: usize, analysis: &mut Analysis, tracer: &mut Tracer) -> dump::Block {
+fn block(
+    unit: &Unit,
+    function: &Compiled,
+    place: usize,
+    analysis: &mut Analysis,
+    tracer: &mut Tracer,
+) -> dump::Block {
     let compiled = &function.blocks[place];
     let dag = &compiled.block.dag;
     let accesses = compiled.accesses.iter().map(|selected| dump::Selected {
         node: selected.node.number,
-        access: Access::of(dag, selected),
+        access: unit.access(dag, selected),
         base: selected.addressing.base.map(operand),
         lost: tracer.loss(place, selected).map(|loss| dump::Lost {
             block: loss.block as u32,

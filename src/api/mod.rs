@@ -26,7 +26,7 @@ use crate::{Options, Result, Stage};
 /// # Errors
 /// If the text is not IR for AMDGPU, or passes a limit.
 pub fn fold(text: &str, options: &Options) -> Result<Report> {
-    let answers = each_function(text, &[options], None, |unit| unit.accesses(options))?;
+    let answers = each_function(text, &[options], None, |units| units[0].accesses(units[0].options))?;
     let (functions, skipped) = separate(answers);
     Ok(Report { functions, skipped, ..Report::default() })
 }
@@ -47,8 +47,10 @@ pub fn fold(text: &str, options: &Options) -> Result<Report> {
 /// # Errors
 /// As [`fold`].
 pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparison> {
-    let answers = each_function(text, &[before, after], None, |unit| {
-        Ok([unit.accesses(before)?, unit.accesses(after)?])
+    let answers = each_function(text, &[before, after], None, |units| {
+        let [before, after] = [0, 1].map(|side| units[side].accesses(units[side].options));
+        let (before, after) = (before?, after?);
+        Ok(before.and_then(|before| Ok([before, after?])))
     })?;
     Ok(Comparison::of_settings(text, [before, after], answers))
 }
@@ -66,6 +68,6 @@ pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparis
 /// As [`fold`], or if no function has that name.
 pub fn dump(text: &str, options: &Options, stage: Stage, function: Option<&str>) -> Result<Dump> {
     let (functions, skipped) =
-        separate(each_function(text, &[options], function, |unit| graphs(unit, options, stage))?);
+        separate(each_function(text, &[options], function, |units| graphs(&units[0], stage))?);
     Ok(Dump { functions, skipped, ..Dump::default() })
 }

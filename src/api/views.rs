@@ -15,11 +15,12 @@ pub(crate) fn views(
     function: Option<&str>,
 ) -> Result<Vec<Answer<View>>> {
     let source = SourceLines::new(text);
-    each_function(text, settings, function, |unit| {
-        let sides = settings.iter().map(|options| graphs(unit, options, Stage::Selected));
-        Ok(match sides.collect::<Result<Answer<Vec<_>>>>()? {
-            Ok(sides) => Ok(View::new(file, &source, &sides)),
-            Err(skipped) => Err(Skipped { file: file.to_owned(), ..skipped }),
-        })
-    })
+    let answers = each_function(text, settings, function, |units| {
+        let sides = units.iter().map(|unit| graphs(unit, Stage::Selected));
+        Ok(sides.collect::<Result<Answer<Vec<_>>>>()?.map(|sides| View::new(file, &source, &sides)))
+    })?;
+    Ok(answers
+        .into_iter()
+        .map(|it| it.map_err(|skipped| Skipped { file: file.to_owned(), ..skipped }))
+        .collect())
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::input;
+use super::reading::ReadingFlags;
 use super::status::{self, Status};
 use crate::Result;
 use crate::support::parallel;
@@ -17,20 +18,31 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// The IR that a command reads.
 #[derive(clap::Args)]
 pub struct Paths {
-    /// LLVM IR files, folders to search for .ll files, or - for standard input
+    /// LLVM IR or bitcode, folders to search for .ll files, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
 impl Paths {
     /// Runs `work` on each file's name and text. See [`map_files`].
-    pub fn map<T: Send>(&self, work: impl Fn(&str, &str) -> Result<T> + Sync) -> (Vec<T>, Status) {
-        self.map_paths(|path| input::with_text(path, |text| work(&input::name(path), text)))
+    pub fn map<T: Send>(
+        &self,
+        reading: &ReadingFlags,
+        work: impl Fn(&str, &str) -> Result<T> + Sync,
+    ) -> (Vec<T>, Status) {
+        self.map_paths(|path| reading.with_ir(path, |text| work(&input::name(path), text)))
     }
 
     pub fn map_paths<T: Send>(&self, work: impl Fn(&Path) -> Result<T> + Sync) -> (Vec<T>, Status) {
-        let files: Vec<_> = self.paths.iter().flat_map(|path| input::files(path, &["ll"])).collect();
-        map_files(&files, work)
+        const EXTENSIONS: [&str; 2] = ["ll", "bc"];
+        let files = self.paths.iter().flat_map(|path| {
+            let mut files = input::files(path, &EXTENSIONS);
+            input::keep_first_kind(path, &mut files, &EXTENSIONS, |other| {
+                format!("name the .{other} files to read them")
+            });
+            files
+        });
+        map_files(&files.collect::<Vec<_>>(), work)
     }
 }
 

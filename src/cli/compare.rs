@@ -2,6 +2,7 @@
 
 use super::batch::Paths;
 use super::output;
+use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use crate::report::viewer::Page;
@@ -11,6 +12,7 @@ use crate::{Options, api};
 const EXAMPLES: &str = "\
 Examples:
   bitdag compare corpus
+  bitdag compare llvm/test/CodeGen/AMDGPU --run-lines --changed
   bitdag compare test.ll -O0 --after '--sret target-hook' --verbose
   bitdag compare test.ll --before '--precision llvm' --after '--precision best'
   bitdag compare corpus --format html > folds.html
@@ -34,6 +36,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    reading: ReadingFlags,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -64,18 +68,18 @@ impl TableFlags {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let common = args.target.options();
+    let common = args.reading.options(&args.target)?;
     let side =
         |flag, value| side_flags(flag, value).map(|flags: TargetFlags| flags.on_top_of(common.clone()));
     let before = side("--before", &args.before)?;
     let after = side("--after", args.after.as_deref().unwrap_or_default())?;
 
     if args.format == Format::Html {
-        return page(&args.paths, [&before, &after]);
+        return page(args, [&before, &after]);
     }
 
     let (parts, status) =
-        args.paths.map(|file, text| Ok(crate::compare(text, &before, &after)?.in_file(file)));
+        args.paths.map(&args.reading, |file, text| Ok(crate::compare(text, &before, &after)?.in_file(file)));
     if parts.is_empty() {
         return Ok(status);
     }
@@ -91,8 +95,8 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status.max(Status::check(comparison.totals.lost == 0)))
 }
 
-fn page(paths: &Paths, settings: [&Options; 2]) -> Outcome {
-    let (files, status) = paths.map(|file, text| api::views(file, text, &settings, None));
+fn page(args: &Args, settings: [&Options; 2]) -> Outcome {
+    let (files, status) = args.paths.map(&args.reading, |file, text| api::views(file, text, &settings, None));
     if files.is_empty() {
         return Ok(status);
     }

@@ -1,20 +1,22 @@
 //! `bitdag crosscheck`.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::batch::Paths;
 use super::input;
-use super::llc::Llc;
+use super::llvm::Llc;
 use super::output::Output;
+use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
+use crate::checks::unit::{each_function, runs};
 use crate::dag::Origin;
+use crate::input::ir;
 use crate::lowering::SretPolicy;
-use crate::report::Report;
 use crate::report::crosscheck::Crosscheck;
+use crate::report::{Function, Report, Skipped, separate};
 use crate::{Options, Result};
 
 const POLICIES: [SretPolicy; 3] = [SretPolicy::Opaque, SretPolicy::TargetHook, SretPolicy::LiveOut];
@@ -22,6 +24,7 @@ const POLICIES: [SretPolicy; 3] = [SretPolicy::Opaque, SretPolicy::TargetHook, S
 const EXAMPLES: &str = "\
 Examples:
   bitdag crosscheck tests/ --llc llc-22 --sret opaque
+  bitdag crosscheck tests/ --run-lines --passes --sret opaque
   bitdag crosscheck test.ll --llc build/bin/llc -mcpu=gfx900 --sret target-hook
 
 Exit status: 1 if llc and the model differ.";
@@ -32,17 +35,13 @@ Exit status: 1 if llc and the model differ.";
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// The llc to run [default: llc from the PATH, or else the newest llc-N there]
-    #[arg(long, value_name = "PATH")]
-    llc: Option<PathBuf>,
-    /// How long llc may take on one file
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
     /// Which accesses to hold against llc's
     #[arg(long, value_delimiter = ',', default_value = "return,ir", value_parser = origin())]
     origin: Vec<Origin>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    reading: ReadingFlags,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -51,42 +50,65 @@ fn origin() -> impl TypedValueParser<Value = Origin> {
     PossibleValuesParser::new(["return", "ir", "frame"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
-/// What llc and the model say about one file.
+/// What llc and the model say about one file under one `RUN` line.
 struct Answers {
     real: Report,
-    model: Report,
-    /// For each of [`POLICIES`], whether the two would agree under it.
-    would_agree: [bool; 3],
+    /// For each function, the model's answer, and then those under each of [`POLICIES`].
+    model: Vec<Vec<Function>>,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let llc = Llc::find(args.llc.as_deref(), Duration::from_secs(args.timeout.into()))?;
-    let options = args.target.options();
-    let (files, status) = args.paths.map_paths(|path| answers(path, &llc, &options, &args.origin));
+    let (llc, options) = (args.reading.llvm.llc()?, args.reading.options(&args.target)?);
+    let (files, status) =
+        args.paths.map_paths(|path| args.reading.with_ir(path, |text| answers(path, text, &llc, &options)));
     if files.is_empty() {
         return Ok(status);
     }
-    let mut check = Crosscheck { llc: llc.to_string(), ..Crosscheck::default() };
-    files.iter().for_each(|file| check.add(&file.model, &file.real, &args.origin));
-    let agrees = check.functions.is_empty();
+    let (runs, skipped): (Vec<_>, Vec<_>) = files.into_iter().unzip();
+    let check = |variant: usize| {
+        let mut check = Crosscheck::default();
+        for Answers { real, model } in runs.iter().flatten() {
+            check.add(model.iter().map(|variants| &variants[variant]), real, &args.origin);
+        }
+        check
+    };
+    let mut result = Crosscheck { llc: llc.to_string(), skipped: skipped.concat(), ..check(0) };
+    let agrees = result.functions.is_empty();
     let matching =
-        (0..POLICIES.len()).find(|&policy| !agrees && files.iter().all(|file| file.would_agree[policy]));
-    check.matching_sret = matching.map(|policy| POLICIES[policy].to_string());
-    args.output.print(&check)?;
+        POLICIES.iter().zip(1..).find(|&(_, variant)| !agrees && check(variant).functions.is_empty());
+    result.matching_sret = matching.map(|(policy, _)| policy.to_string());
+    args.output.print(&result)?;
     Ok(status.max(Status::check(agrees)))
 }
 
-fn answers(path: &Path, llc: &Llc, options: &Options, origins: &[Origin]) -> Result<Answers> {
-    input::with_text(path, |text| {
-        let model = crate::fold(text, options)?.in_file(&input::name(path));
-        let real = llc.select(path, text, options)?;
-        let would_agree = POLICIES.map(|sret| {
-            crate::fold(text, &Options { sret, ..options.clone() }).is_ok_and(|other| {
-                let mut check = Crosscheck::default();
-                check.add(&other, &real, origins);
-                check.functions.is_empty()
-            })
-        });
-        Ok(Answers { real, model, would_agree })
-    })
+fn answers(path: &Path, text: &str, llc: &Llc, options: &Options) -> Result<(Vec<Answers>, Vec<Skipped>)> {
+    let file = input::name(path);
+    let (mut functions, mut skipped) = separate(each_function(text, &[options], None, |units| {
+        let unit = &units[0];
+        let others = POLICIES.map(|sret| Options { sret, ..unit.options.clone() });
+        let variants = [unit.options].into_iter().chain(&others).map(|options| unit.accesses(options));
+        variants
+            .map(|answer| Ok(answer?.map(|function| Function { file: file.clone(), ..function })))
+            .collect()
+    })?);
+    let mut answers = Vec::new();
+    for run in runs(text, &[options])?.into_iter().flatten() {
+        let line = run.setting.run;
+        let model: Vec<Vec<Function>> =
+            functions.extract_if(.., |it: &mut Vec<Function>| it[0].setting.run == line).collect();
+        if model.is_empty() && line.is_some() {
+            continue;
+        }
+        let arguments = run.llc_arguments(&run.options[0], ir::triple_of(text));
+        match llc.select(path, text, arguments, options.passes.is_some()) {
+            Ok(real) => answers.push(Answers { real, model }),
+            Err(cause) if line.is_some() => {
+                llc.report_failed_run_lines();
+                skipped.push(Skipped::run_line(line, cause.message()));
+            }
+            Err(cause) => return Err(cause),
+        }
+    }
+    skipped.iter_mut().for_each(|skipped| file.clone_into(&mut skipped.file));
+    Ok((answers, skipped))
 }

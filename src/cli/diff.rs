@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::compare::TableFlags;
 use super::output::{self, Format, Output};
+use super::reading::ReadingFlags;
 use super::status::{self, Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use super::{batch, input};
-use crate::checks::diff::check_prefixes;
+use crate::checks::diff::{check_fingerprint, check_prefixes};
 use crate::report::{Comparison, Report};
 use crate::{Error, Options, Result};
 
@@ -20,6 +21,7 @@ Each side is a file or a folder of IR (.ll), MIR (.mir), assembly (.s) or saved 
 
 Examples:
   bitdag diff before.s after.s
+  bitdag diff old/ new/ --run-lines --changed
   bitdag diff <(git show HEAD~:test.ll) test.ll --check-prefix GFX8
   bitdag diff test.ll test.ll --before '--check-prefix GFX8' -mcpu=fiji
   bitdag diff saved.json tests/ --changed --verbose
@@ -48,6 +50,8 @@ pub struct Args {
     output: Output,
     #[command(flatten)]
     common: SideFlags,
+    #[command(flatten)]
+    reading: ReadingFlags,
 }
 
 #[derive(clap::Args)]
@@ -69,13 +73,22 @@ struct Side<'a> {
     prefixes: Vec<String>,
     extension: Option<String>,
     options: Options,
+    reading: &'a ReadingFlags,
+}
+
+/// What one side holds.
+struct Contents {
+    report: Report,
+    status: Status,
+    /// For each lit test whose code was read, a hash of the `CHECK` lines that were not.
+    unread_checks: BTreeSet<u64>,
 }
 
 pub fn run(args: &Args) -> Outcome {
     if input::is_stdin(&args.first) && input::is_stdin(&args.second) {
         return Err(Error::new("only one side can be standard input"));
     }
-    let options = args.common.target.options();
+    let options = args.reading.options(&args.common.target)?;
     let side = |path, flag, flags: &Option<String>| -> Result<Side> {
         let own: SideFlags = side_flags(flag, flags.as_deref().unwrap_or_default())?;
         Ok(Side {
@@ -88,77 +101,119 @@ pub fn run(args: &Args) -> Outcome {
             },
             extension: own.extension.or(args.common.extension.clone()),
             options: own.target.on_top_of(options.clone()),
+            reading: &args.reading,
         })
     };
     let (first, second) =
         (side(&args.first, "--before", &args.before)?, side(&args.second, "--after", &args.after)?);
-    let (Some((before, first_status)), Some((after, second_status))) = (first.read(), second.read()) else {
+    let (Some(before), Some(after)) = (first.read(), second.read()) else {
         return Ok(Status::BadInput);
     };
-    let comparison = Comparison { before: first.label, after: second.label, ..crate::diff(&before, &after) };
+    let comparison =
+        Comparison { before: first.label, after: second.label, ..crate::diff(&before.report, &after.report) };
     if comparison.functions.is_empty() {
-        status::warn("the two sides have no function in common");
+        status::warn("nothing was compared: the two sides have no function in common");
+    } else if comparison.totals.accesses_before + comparison.totals.accesses_after == 0 {
+        status::warn("nothing was compared: no function that both sides have has a private access");
+    }
+    if first.prefixes.is_empty()
+        && second.prefixes.is_empty()
+        && before.unread_checks != after.unread_checks
+        && !before.unread_checks.is_empty()
+        && !after.unread_checks.is_empty()
+    {
+        status::warn(
+            "the CHECK lines differ, and only the code was compared; --run-lines or --check-prefix reads them",
+        );
     }
     match args.output.format {
         Format::Text => output::print_text(&comparison.text(args.table.detail()))?,
         Format::Json => output::print_json(&comparison)?,
     }
-    Ok(first_status.max(second_status).max(Status::check(comparison.totals.lost == 0)))
+    Ok(before.status.max(after.status).max(Status::check(comparison.totals.lost == 0)))
 }
 
 impl Side<'_> {
     /// None if nothing could be read, which has then been reported.
-    fn read(&self) -> Option<(Report, Status)> {
-        let (reports, status) =
-            batch::map_files(&self.files(), |path| input::with_text(path, |text| self.report(path, text)));
-        let report = (!reports.is_empty()).then(|| Report::from_iter(reports))?;
+    fn read(&self) -> Option<Contents> {
+        let (files, status) = batch::map_files(&self.files(), |path| {
+            self.reading.with_ir(path, |text| self.report(path, text))
+        });
+        if files.is_empty() && status == Status::BadInput {
+            return None;
+        }
+        let unread_checks = files.iter().filter_map(|&(_, unread)| unread).collect();
+        let report = Report::from_iter(files.into_iter().map(|(report, _)| report));
         if self.path.is_dir() && !self.prefixes.is_empty() && report.functions.is_empty() {
             status::error(self.no_label(&BTreeSet::new()).in_file(input::name(self.path)));
             return None;
         }
-        Some((report, status))
+        Some(Contents { report, status, unread_checks })
     }
 
     fn files(&self) -> Vec<Result<PathBuf>> {
         if let Some(extension) = &self.extension {
             return input::files(self.path, &[extension]);
         }
-        let mut files = input::files(self.path, &EXTENSIONS);
-        let holds =
-            |extension: &&str| files.iter().flatten().any(|file| input::has_extension(file, extension));
-        if let [first, second, ..] = EXTENSIONS.into_iter().filter(holds).collect::<Vec<_>>()[..] {
-            let folder = input::name(self.path);
-            status::warn(format_args!(
-                "{folder}: reading only .{first} files; --extension {second} reads others"
-            ));
-            files.retain(|file| file.as_ref().map_or(true, |file| input::has_extension(file, first)));
+        if self.options.run_lines && self.path.is_dir() {
+            // One side of a commit may hold no test at all.
+            return input::search(self.path, &["ll", "mir"]);
         }
+        let mut files = input::files(self.path, &EXTENSIONS);
+        input::keep_first_kind(self.path, &mut files, &EXTENSIONS, |other| {
+            format!("--extension {other} reads others")
+        });
         files
     }
 
-    fn report(&self, path: &Path, text: &str) -> Result<Report> {
+    /// With the fingerprint of its `CHECK` lines, if its code was read in their place.
+    fn report(&self, path: &Path, text: &str) -> Result<(Report, Option<u64>)> {
         if text.contains('\r') && !text.contains('\n') {
             return self.report(path, &text.replace('\r', "\n"));
         }
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
-        let report = match extension.unwrap_or_else(|| extension_for(text)) {
-            "json" => return Report::from_json(text),
-            "s" => Report::from_assembly(text).map_err(|cause| match (extension, cause.line()) {
-                (None, None) => {
-                    Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
-                }
-                _ => cause,
-            })?,
-            _ if let Some(report) = self.checks(path, text)? => report,
+        let (report, unread) = match extension.unwrap_or_else(|| extension_for(text)) {
+            "json" => return Ok((Report::from_json(text)?, None)),
+            "s" => {
+                let report =
+                    Report::from_assembly(text).map_err(|cause| match (extension, cause.line()) {
+                        (None, None) => {
+                            Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
+                        }
+                        _ => cause,
+                    })?;
+                (report, None)
+            }
+            _ if let Some(report) = self.checks(path, text)? => (report, None),
             // Before instruction selection, llc prints IR in the wrapping of MIR.
-            "mir" if extension_for(text) != "ll" => Report::from_mir(text)?,
-            _ => crate::fold(text, &self.options)?,
+            "mir" if extension_for(text) != "ll" => (Report::from_mir(text)?, check_fingerprint(text)),
+            _ => (crate::fold(text, &self.options)?, check_fingerprint(text)),
         };
-        Ok(report.in_file(&input::name(path)))
+        Ok((report.in_file(&input::name(path)), unread))
+    }
+
+    /// None for a single file of IR with no `-LABEL` line.
+    fn run_lines(&self, path: &Path, text: &str) -> Result<Option<Report>> {
+        if path == self.path && extension_for(text) == "ll" && check_prefixes(text).is_empty() {
+            status::warn(format_args!(
+                "{}: it has no -LABEL line, so its own code is read",
+                input::name(path)
+            ));
+            return Ok(None);
+        }
+        let mut report = Report::from_run_lines(text)?;
+        let is_chosen = |prefixes: &[String]| {
+            self.prefixes.is_empty() || prefixes.iter().any(|it| self.prefixes.contains(it))
+        };
+        report.functions.retain(|function| is_chosen(&function.setting.prefixes));
+        Ok(Some(report))
     }
 
     /// None if the file is not to be read as a lit test.
     fn checks(&self, path: &Path, text: &str) -> Result<Option<Report>> {
+        if self.options.run_lines {
+            return self.run_lines(path, text);
+        }
         if self.prefixes.is_empty() {
             return Ok(None);
         }

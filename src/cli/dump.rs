@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
 use super::{input, output};
@@ -20,9 +21,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An LLVM IR file, or - for standard input
+    /// LLVM IR or bitcode, or - for standard input
     file: PathBuf,
-    /// Only this function
+    /// Only this function, by its symbol or its demangled name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// The access that --format svg draws, counted from 0 [default: the first missed fold]
@@ -34,6 +35,8 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    reading: ReadingFlags,
     #[command(flatten)]
     target: TargetFlags,
 }
@@ -74,11 +77,11 @@ pub fn run(args: &Args) -> Outcome {
     if args.access.is_some() && args.format != Format::Svg {
         return Err(Error::new("--access needs --format svg"));
     }
-    let (options, function) = (args.target.options(), args.function.as_deref());
-    let dump = || input::with_text(&args.file, |text| crate::dump(text, &options, stage, function));
+    let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
+    let dump = || args.reading.with_ir(&args.file, |text| crate::dump(text, &options, stage, function));
     let page = || {
         let file = input::name(&args.file);
-        input::with_text(&args.file, |text| {
+        args.reading.with_ir(&args.file, |text| {
             Ok(Page::new(Vec::new(), api::views(&file, text, &[&options], function)?))
         })
     };

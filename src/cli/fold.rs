@@ -2,6 +2,7 @@
 
 use super::batch::Paths;
 use super::output::Output;
+use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
 use crate::report::Report;
@@ -10,7 +11,7 @@ const EXAMPLES: &str = "\
 Examples:
   bitdag fold test.ll -mcpu=gfx900
   bitdag fold tests/ --sret opaque --format json > before.json
-  llc -stop-before=amdgpu-isel test.ll -o - | bitdag fold -";
+  bitdag fold test.ll --run-lines --passes";
 
 /// List each private access and the immediate that it gets
 #[derive(clap::Args)]
@@ -21,12 +22,15 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
     target: TargetFlags,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let options = args.target.options();
-    let (reports, status) = args.paths.map(|file, text| Ok(crate::fold(text, &options)?.in_file(file)));
+    let options = args.reading.options(&args.target)?;
+    let (reports, status) =
+        args.paths.map(&args.reading, |file, text| Ok(crate::fold(text, &options)?.in_file(file)));
     if reports.is_empty() {
         return Ok(status);
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::status;
 use crate::support::limits::FILE_BYTES;
 use crate::{Error, Result};
 
@@ -27,9 +28,17 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Hands the text of a file, or of standard input for `-`, to `work`. Any error names the file.
 pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    with_text_or(path, |_| Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis")), work)
+}
+
+pub fn with_text_or<T>(
+    path: &Path,
+    from_bitcode: impl FnOnce(&[u8]) -> Result<String>,
+    work: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
     let outcome = with_bytes(path, |bytes| {
         if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-            return Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis"));
+            return work(&from_bitcode(bytes)?);
         }
         work(&encoding_rs::UTF_8.decode(bytes).0)
     });
@@ -62,28 +71,44 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot read it: {cause}"))
 }
 
-/// The file itself, or a folder's files with one of `extensions`, at any depth and sorted.
-/// What cannot be listed is an error in its place, and so is a folder with no such file.
+/// A folder's files with one of `extensions`, at any depth and sorted. What cannot be listed is an
+/// error in its place.
+pub fn search(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
+    let is_wanted = |file: &Path| extensions.iter().any(|extension| has_extension(file, extension));
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let found = entries.filter_map(|entry| match entry {
+        Ok(entry) => (!entry.file_type().is_dir() && is_wanted(entry.path())).then(|| Ok(entry.into_path())),
+        Err(cause) => {
+            let place = name(cause.path().unwrap_or(folder));
+            Some(Err(unreadable(io::Error::from(cause).kind()).in_file(place)))
+        }
+    });
+    found.collect()
+}
+
+/// The file itself, or what [`search`] finds in a folder. A folder with no such file is an error.
 pub fn files(path: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     if is_stdin(path) || !path.is_dir() {
         return vec![Ok(path.to_owned())];
     }
-    let is_wanted = |file: &Path| extensions.iter().any(|extension| has_extension(file, extension));
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
-    let found: Vec<_> = entries
-        .filter_map(|entry| match entry {
-            Ok(entry) => {
-                (!entry.file_type().is_dir() && is_wanted(entry.path())).then(|| Ok(entry.into_path()))
-            }
-            Err(cause) => {
-                let place = name(cause.path().unwrap_or(path));
-                Some(Err(unreadable(io::Error::from(cause).kind()).in_file(place)))
-            }
-        })
-        .collect();
+    let found = search(path, extensions);
     if found.is_empty() {
-        let message = format!("the folder holds no .{} file", extensions.join(" or ."));
+        let message = format!("the folder holds no .{} file", extensions.join(" file, and no ."));
         return vec![Err(Error::new(message).in_file(name(path)))];
     }
     found
+}
+
+/// Keeps the files of the first of `extensions` that a folder holds, and says what that leaves out.
+pub fn keep_first_kind(
+    folder: &Path,
+    files: &mut Vec<Result<PathBuf>>,
+    extensions: &[&str],
+    advice: impl Fn(&str) -> String,
+) {
+    let holds = |extension: &&&str| files.iter().flatten().any(|file| has_extension(file, extension));
+    if let [first, second, ..] = extensions.iter().filter(holds).collect::<Vec<_>>()[..] {
+        status::warn(format_args!("{}: reading only .{first} files; {}", name(folder), advice(second)));
+        files.retain(|file| file.as_ref().map_or(true, |file| has_extension(file, first)));
+    }
 }

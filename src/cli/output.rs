@@ -6,12 +6,27 @@ use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
-use super::json;
+use super::{json, status};
 use crate::{Error, Result};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
-pub type Out = BufWriter<StdoutLock<'static>>;
+pub type Out = BufWriter<Stdout>;
+
+pub struct Stdout {
+    lock: StdoutLock<'static>,
+    has_had_a_reader: bool,
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.lock.write(bytes).inspect(|_| self.has_had_a_reader = true)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.lock.flush()
+    }
+}
 
 /// The formats that every command has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -49,10 +64,15 @@ pub fn print_json(report: &impl Serialize) -> Result<()> {
 
 /// Lends buffered standard output to `write`. A reader that has left, as `head` does, is no error.
 pub fn print_with(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    let mut out =
+        BufWriter::with_capacity(BUFFER_BYTES, Stdout { lock: io::stdout().lock(), has_had_a_reader: false });
     match write(&mut out).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {cause}")))
+        }
+        Err(_) if !out.get_ref().has_had_a_reader => {
+            status::forget_warnings();
+            Ok(())
         }
         _ => Ok(()),
     }

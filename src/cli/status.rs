@@ -1,8 +1,10 @@
 //! How a command ends: exit codes, and messages on standard error.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anstyle::{AnsiColor, Style};
 
@@ -28,8 +30,36 @@ impl Status {
 /// An error is printed, and gives [`Status::BadInput`].
 pub type Outcome = crate::Result<Status>;
 
+/// What is said once, after the result, where it does not scroll away.
+fn closing_remarks() -> MutexGuard<'static, BTreeMap<String, Status>> {
+    static REMARKS: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
+    REMARKS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
-    ExitCode::from(outcome.unwrap_or_else(error) as u8)
+    let mut worst = outcome.unwrap_or_else(error);
+    for (message, &status) in closing_remarks().iter() {
+        match status {
+            Status::BadInput => worst = error(message),
+            _ => say(AnsiColor::Yellow.on_default().bold(), "warning", message),
+        }
+    }
+    ExitCode::from(worst as u8)
+}
+
+/// Reports, at the end, something that went wrong in the middle of a result.
+pub fn error_at_exit(message: &str) {
+    closing_remarks().insert(message.to_owned(), Status::BadInput);
+}
+
+/// Warns at the end, once however often it is called.
+pub fn warn(message: impl Display) {
+    closing_remarks().insert(message.to_string(), Status::Done);
+}
+
+/// The warnings qualify a result, so they are dropped if nobody reads any of it.
+pub fn forget_warnings() {
+    closing_remarks().retain(|_, status| *status != Status::Done);
 }
 
 /// Reports bad input.
@@ -44,10 +74,6 @@ pub fn faults(faults: &[Fault]) -> Status {
         let _ = writeln!(anstream::stderr(), "{}", printable(fault));
     }
     Status::check(faults.is_empty())
-}
-
-pub fn warn(message: impl Display) {
-    say(AnsiColor::Yellow.on_default().bold(), "warning", message);
 }
 
 fn say(style: Style, label: &str, message: impl Display) {

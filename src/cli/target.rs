@@ -5,7 +5,7 @@ use clap::Parser;
 use super::{status, with_two_dashes};
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
-use crate::target::{self, Cpu};
+use crate::target::Cpu;
 use crate::{Error, Options, Result};
 
 #[derive(clap::Args)]
@@ -42,16 +42,11 @@ pub struct TargetFlags {
 
 impl TargetFlags {
     pub fn options(&self) -> Options {
-        self.on_top_of(Options::default())
+        self.on_top_of(Options { on_warning: |message| status::warn(message), ..Options::default() })
     }
 
     /// Changes the settings that were given, and keeps the others.
     pub fn on_top_of(&self, base: Options) -> Options {
-        for (name, nearest) in self.mattr.iter().filter_map(|list| target::unknown_feature(list)) {
-            status::warn(format_args!(
-                "the model ignores the feature '{name}'; the nearest it reads is '{nearest}'"
-            ));
-        }
         let lists = [&base.features].into_iter().chain(&self.mattr).filter(|list| !list.is_empty());
         Options {
             cpu: self.mcpu.unwrap_or(base.cpu),
@@ -63,6 +58,8 @@ impl TargetFlags {
             precision: self.precision.unwrap_or(base.precision),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
             sign_check: base.sign_check && !self.no_sign_check,
+            level_is_given: base.level_is_given || self.opt_level.is_some(),
+            ..base
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::batch::Paths;
 use super::output::Output;
+use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
 use crate::Sampling;
@@ -19,7 +20,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-    /// Only this function
+    /// Only this function, by its symbol or its demangled name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// The runs of each function
@@ -31,14 +32,18 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
     target: TargetFlags,
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let (options, sampling) = (args.target.options(), Sampling { runs: args.runs, seed: args.seed });
+    let (options, sampling) =
+        (args.reading.options(&args.target)?, Sampling { runs: args.runs, seed: args.seed });
     let function = args.function.as_deref();
-    let (parts, status) =
-        args.paths.map(|file, text| Ok(crate::verify(text, &options, sampling, function)?.in_file(file)));
+    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+        Ok(crate::verify(text, &options, sampling, function)?.in_file(file))
+    });
     if parts.is_empty() {
         return Ok(status);
     }

@@ -1,4 +1,5 @@
-//! The readers of LLVM's two text formats.
+//! The readers of LLVM's text formats.
 
 pub(crate) mod ir;
+pub(crate) mod lit;
 pub(crate) mod mir;

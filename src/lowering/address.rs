@@ -115,7 +115,14 @@ impl<'a> Builder<'_, 'a> {
             );
             self.dag.add(wide, base)
         } else if from == FLAT && is_segment(to) && old.lane_bits() == 64 {
-            self.dag.resize(pointer, new, Opcode::ZeroExtend)
+            // Legalisation makes the cast a truncation, which is then combined before its users.
+            self.dag.make(
+                Opcode::Intrinsic,
+                &[new],
+                &[pointer],
+                Attr::Operation(Opcode::Truncate),
+                Flags::empty(),
+            )
         } else if to == FLAT && is_segment(from) && (old, new) == (I32, I64) {
             let aperture =
                 self.hardware_register(if from == PRIVATE { "private_base" } else { "shared_base" }, I32);

@@ -6,9 +6,8 @@ use std::fmt;
 use hashbrown::HashMap;
 use serde::Serialize;
 
-use super::fold::Place;
-use super::text::{BOLD, Count, GREEN, PLAIN, Plain, RED, paint};
-use super::{Access, Function, Report, Schema, Skipped};
+use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::{Access, Function, Report, Schema, Setting, Skipped};
 use crate::dag::Origin;
 
 /// The text shows this many accesses for each side of a function.
@@ -43,6 +42,8 @@ pub(crate) struct Totals {
 pub(crate) struct Difference {
     file: String,
     name: String,
+    #[serde(flatten)]
+    setting: Setting,
     notes: Vec<String>,
     only_llc: Vec<Access>,
     only_model: Vec<Access>,
@@ -50,11 +51,16 @@ pub(crate) struct Difference {
 
 impl Crosscheck {
     /// Holds one file's two answers together, in the accesses that have one of `origins`.
-    pub fn add(&mut self, model: &Report, llc: &Report, origins: &[Origin]) {
+    pub fn add<'a>(
+        &mut self,
+        model: impl IntoIterator<Item = &'a Function>,
+        llc: &Report,
+        origins: &[Origin],
+    ) {
         let real: HashMap<_, _> = llc.functions.iter().map(|function| (&function.name, function)).collect();
         let is_chosen = |access: &Access| access.origin.is_some_and(|origin| origins.contains(&origin));
         let by_choice = |accesses: &[Access]| accesses.iter().copied().partition::<Vec<_>, _>(is_chosen);
-        for function in &model.functions {
+        for function in model {
             let (ours, our_others) = by_choice(&function.accesses);
             let (theirs, their_others) = by_choice(real.get(&function.name).map_or(&[], |it| &it.accesses));
             let left_out = our_others.len().max(their_others.len());
@@ -69,12 +75,11 @@ impl Crosscheck {
             self.totals.accesses += ours.len().max(theirs.len());
             self.totals.agreeing_accesses += ours.len() - only_model.len();
             if !only_llc.is_empty() || !only_model.is_empty() {
-                let Function { file, name, notes, .. } = function.clone();
-                self.functions.push(Difference { file, name, notes, only_llc, only_model });
+                let Function { file, name, setting, notes, .. } = function.clone();
+                self.functions.push(Difference { file, name, setting, notes, only_llc, only_model });
                 self.totals.differing += 1;
             }
         }
-        self.skipped.extend_from_slice(&model.skipped);
     }
 }
 
@@ -91,7 +96,8 @@ fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item 
 impl fmt::Display for Crosscheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for function in &self.functions {
-            paint(f, BOLD, format_args!("{}\n", Place(&function.file, &function.name)))?;
+            paint(f, BOLD, Place(&function.file, &function.name, &function.setting))?;
+            writeln!(f, "{}", Demangled(&function.name))?;
             function.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
             for (side, accesses) in
                 [("only llc:  ", &function.only_llc), ("only model:", &function.only_model)]
@@ -102,7 +108,7 @@ impl fmt::Display for Crosscheck {
                 }
             }
         }
-        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        Skipped::write_all(&self.skipped, f)?;
         let Totals { functions, differing, accesses, agreeing_accesses, left_out, left_out_differing } =
             self.totals;
         let verdict = format_args!(

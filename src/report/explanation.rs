@@ -2,14 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::fold::Place;
-use super::text::{BOLD, Count, DIM, GREEN, Lines, PLAIN, Plain, RED, WIDTH, paint};
-use super::{Access, AccessKind, Schema, Skipped};
+use super::text::{BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, paint};
+use super::{Access, AccessKind, Schema, Setting, Skipped, Source};
 use crate::codegen::select::Reason;
 
 const MOST_BASES: usize = 3;
+const MOST_SOURCE_LINES: usize = 6;
 
 /// The accesses of some functions, grouped by cause.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,9 @@ pub struct Function {
     pub file: String,
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// Whether it returns through a hidden pointer.
     pub demoted: bool,
     /// Reasons to doubt the answer.
@@ -40,6 +44,7 @@ pub struct Function {
 }
 
 /// The accesses that one rule decided and, if they lack a bit, that lost it at one node.
+/// The unrolled copies of a source line are one group too, which shows the first copy's node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Group {
@@ -90,6 +95,9 @@ pub struct Node {
     /// The start of that line's text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// Its place in the program, if the IR has debug information.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
+    pub location: Option<&'static Source>,
 }
 
 /// The node at which a needed bit stops being known.
@@ -177,16 +185,44 @@ impl FromIterator<Self> for Explanation {
 
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let shown: Vec<_> =
-            self.functions.iter().filter(|it| !it.groups.is_empty() || !it.notes.is_empty()).collect();
+        let is_shown =
+            |function: &&Function| function.groups_with_offsets().count() > 0 || !function.notes.is_empty();
+        let shown: Vec<_> = self.functions.iter().filter(is_shown).collect();
         for (index, function) in shown.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { "\n" })?;
             function.fmt(f)?;
         }
-        if shown.is_empty() {
-            writeln!(f, "no private access in {}", Count(self.functions.len(), "function"))?;
+        let plain: Vec<Vec<_>> =
+            self.functions.iter().map(Function::without_offset).filter(|it| !it.is_empty()).collect();
+        let accesses = Count(plain.iter().map(Vec::len).sum(), "access");
+        let gap = if shown.is_empty() { "" } else { "\n" };
+        match &plain[..] {
+            [] if shown.is_empty() => {
+                writeln!(f, "no private access in {}", Count(self.functions.len(), "function"))?
+            }
+            [] => {}
+            [only] if self.functions.len() == 1 => {
+                let lines = Lines::of(only.iter().map(|access| access.line));
+                writeln!(f, "{gap}nothing to fold (no-offset): {accesses}{lines}")?;
+            }
+            _ => writeln!(
+                f,
+                "{gap}nothing to fold (no-offset): {accesses} in {}",
+                Count(plain.len(), "function")
+            )?,
         }
-        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))
+        Skipped::write_all(&self.skipped, f)
+    }
+}
+
+impl Function {
+    fn groups_with_offsets(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.reason != Reason::NoOffset)
+    }
+
+    fn without_offset(&self) -> Vec<&Access> {
+        let groups = self.groups.iter().filter(|group| group.reason == Reason::NoOffset);
+        groups.flat_map(|group| &group.accesses).map(|member| &member.access).collect()
     }
 }
 
@@ -194,21 +230,23 @@ impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let members = self.groups.iter().flat_map(|group| &group.accesses);
         let folded = members.clone().filter(|member| member.access.is_folded()).count();
-        paint(f, BOLD, Place(&self.file, &self.name))?;
+        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
         writeln!(
             f,
-            ": {folded} of {} folded{}",
+            ": {folded} of {} folded{}{}",
             members.count(),
-            if self.demoted { ", demoted return" } else { "" }
+            if self.demoted { ", demoted return" } else { "" },
+            Demangled(&self.name)
         )?;
         self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
-        self.groups.iter().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
+        self.groups_with_offsets().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
     }
 }
 
 impl Display for Group {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.write_heading(f)?;
+        field(f, "at", self.source_lines())?;
         field(f, "rule", textwrap::wrap(&self.rule, WIDTH))?;
         for base in self.bases.iter().take(MOST_BASES) {
             field(f, "base", [&base.text, &base.known])?;
@@ -224,6 +262,7 @@ impl Display for Group {
             "",
             node.line.iter().zip(&node.source).map(|(line, source)| format!("line {line}: {source}")),
         )?;
+        field(f, "", node.location.map(|location| format!("at {location}")))?;
         field(f, "", textwrap::wrap(&lost.why, WIDTH))?;
         if let Some(written) = &lost.written {
             field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
@@ -239,6 +278,16 @@ impl Display for Group {
 }
 
 impl Group {
+    /// Each line of the program once, with the place of its first access.
+    fn source_lines(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let sources = self.accesses.iter().filter_map(|member| member.access.source);
+        let distinct: Vec<_> = sources.filter(|source| seen.insert((&source.file, source.line))).collect();
+        let others = distinct.len().checked_sub(MOST_SOURCE_LINES).filter(|&others| others > 0);
+        let shown = distinct.iter().take(MOST_SOURCE_LINES).map(ToString::to_string);
+        shown.chain(others.map(|others| format!("and {}", Count(others, "other line")))).collect()
+    }
+
     /// `32 stores at line 3, offsets 4 to 128: not folded (base-may-be-negative)`.
     fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let count = |test: fn(&Access) -> bool| self.accesses.iter().filter(|it| test(&it.access)).count();

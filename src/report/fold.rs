@@ -4,11 +4,11 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, Word, paint};
-use super::{Schema, json};
+use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word, paint};
+use super::{Cost, Schema, Setting, Skipped, Source, json};
 use crate::Result;
-use crate::codegen::select::{Reason, Selected};
-use crate::dag::{Dag, Opcode, Origin};
+use crate::codegen::select::Reason;
+use crate::dag::Origin;
 use crate::target::Form;
 
 /// The private accesses of some functions.
@@ -33,6 +33,9 @@ pub struct Function {
     pub file: String,
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// Whether it is known to return through a hidden pointer.
     #[serde(default)]
     pub demoted: bool,
@@ -41,6 +44,9 @@ pub struct Function {
     pub notes: Vec<String>,
     /// In program order, and then by offset.
     pub accesses: Vec<Access>,
+    /// What its assembly shows of its size.
+    #[serde(default, skip_serializing_if = "Cost::is_unknown")]
+    pub cost: Cost,
     /// For code whose frame is laid out, as assembly's is, the sorted indices of the accesses that
     /// are relative to the stack pointer or the frame pointer.
     #[serde(skip)]
@@ -70,6 +76,9 @@ pub struct Access {
     /// Its line in the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// Its place in the program, if the IR has debug information.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
+    pub source: Option<&'static Source>,
 }
 
 /// The direction of an access.
@@ -81,29 +90,6 @@ pub enum AccessKind {
     Load,
     /// It writes memory.
     Store,
-}
-
-/// A function that uses something which is not modelled.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Skipped {
-    /// The file that defines it; empty if none was named.
-    #[serde(default)]
-    pub file: String,
-    /// Its name, without the `@`.
-    pub name: String,
-    /// The construct, and its line.
-    pub why: String,
-}
-
-/// What the model makes of one function.
-pub(crate) type Answer<T> = std::result::Result<T, Skipped>;
-
-/// The functions that have an answer, and those that have none.
-pub(crate) fn separate<T>(answers: impl IntoIterator<Item = Answer<T>>) -> (Vec<T>, Vec<Skipped>) {
-    let mut skipped = Vec::new();
-    let answered = answers.into_iter().filter_map(|answer| answer.map_err(|why| skipped.push(why)).ok());
-    (answered.collect(), skipped)
 }
 
 impl Report {
@@ -148,20 +134,6 @@ impl Function {
 }
 
 impl Access {
-    pub(crate) fn of(dag: &Dag, selected: &Selected) -> Self {
-        let node = &dag[selected.node];
-        let memory = node.memory().expect("only loads and stores are selected");
-        Self {
-            kind: if node.opcode() == Opcode::Store { AccessKind::Store } else { AccessKind::Load },
-            origin: Some(memory.origin),
-            bytes: memory.ty.bytes(),
-            form: selected.form,
-            imm: selected.addressing.imm,
-            reason: Some(selected.addressing.reason),
-            line: Some(node.source.line).filter(|&line| line != 0),
-        }
-    }
-
     /// Whether the immediate is not 0.
     pub fn is_folded(&self) -> bool {
         self.imm != 0
@@ -176,7 +148,7 @@ impl fmt::Display for Report {
             accesses += function.accesses.len();
             folded += function.folded();
         }
-        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        Skipped::write_all(&self.skipped, f)?;
         let functions = Count(self.functions.len(), "function");
         paint(f, BOLD, format_args!("total: {folded} of {accesses} folded in {functions}"))?;
         writeln!(f)
@@ -185,9 +157,15 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        paint(f, BOLD, Place(&self.file, &self.name))?;
+        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
         let demoted = if self.demoted { ", demoted return" } else { "" };
-        writeln!(f, ": {} of {} folded{demoted}", self.folded(), self.accesses.len())?;
+        writeln!(
+            f,
+            ": {} of {} folded{demoted}{}",
+            self.folded(),
+            self.accesses.len(),
+            Demangled(&self.name)
+        )?;
         self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
         for access in &self.accesses {
             f.write_str("  ")?;
@@ -210,22 +188,7 @@ impl fmt::Display for Access {
         write!(f, "{} {}, ", Word(self.kind), Count(self.bytes as usize, "byte"))?;
         self.origin.iter().try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
         write!(f, "{} offset:{}", Word(self.form), self.imm)?;
-        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))
-    }
-}
-
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "skipped: {}: {}", Place(&self.file, &self.name), Plain(&self.why))
-    }
-}
-
-/// A file and a function in it: `a.ll @f`.
-pub(super) struct Place<'a>(pub &'a str, pub &'a str);
-
-impl fmt::Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let space = if self.0.is_empty() { "" } else { " " };
-        write!(f, "{}{space}{}", Plain(self.0), Name(self.1))
+        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))?;
+        self.source.iter().try_for_each(|source| write!(f, " at {source}"))
     }
 }

@@ -3,22 +3,30 @@
 //! Each prints as text with `{}`, and in colour with `{:#}`.
 
 pub(crate) mod comparison;
+mod cost;
 #[cfg(feature = "cli")]
 pub(crate) mod crosscheck;
 pub mod dump;
 pub mod explanation;
 mod fold;
 pub(crate) mod json;
+mod setting;
+mod skipped;
+mod source;
 pub(crate) mod text;
 pub mod verification;
 #[cfg(feature = "cli")]
 pub(crate) mod viewer;
 
 pub use comparison::{Change, Compared, Comparison, Counts, Detail, Regrouped, Unmatched};
+pub use cost::Cost;
 pub use dump::Dump;
 pub use explanation::Explanation;
-pub use fold::{Access, AccessKind, Function, Report, Skipped};
-pub(crate) use fold::{Answer, separate};
+pub use fold::{Access, AccessKind, Function, Report};
 pub use json::Schema;
+pub use setting::Setting;
+pub use skipped::Skipped;
+pub(crate) use skipped::{Answer, separate};
+pub use source::Source;
 pub(crate) use text::Name;
 pub use verification::Verification;

@@ -5,6 +5,9 @@ use std::fmt::{self, Display, Formatter, Write};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
+use super::Setting;
+use crate::support::demangle;
+
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -40,6 +43,28 @@ impl Display for Name<'_> {
             return write!(f, "@{}", self.0);
         }
         write!(f, "@\"{}\"", Plain(&self.0.replace('\\', "\\5C").replace('"', "\\22")))
+    }
+}
+
+/// What ends a line about a C++ or Rust function: `  ; ns::f(int)`.
+pub(crate) struct Demangled<'a>(pub &'a str);
+
+impl Display for Demangled<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        demangle::full(self.0).iter().try_for_each(|name| write!(f, "  ; {}", Plain(name)))
+    }
+}
+
+/// A file and a function in it: `a.ll @f`, or `a.ll @f (RUN line 2, gfx900)`.
+pub(crate) struct Place<'a>(pub &'a str, pub &'a str, pub &'a Setting);
+
+impl Display for Place<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(file, name, Setting { run, cpu, .. }) = self;
+        let space = if file.is_empty() { "" } else { " " };
+        write!(f, "{}{space}{}", Plain(file), Name(name))?;
+        let comma = if cpu.is_empty() { "" } else { ", " };
+        run.iter().try_for_each(|line| write!(f, " (RUN line {line}{comma}{})", Plain(cpu)))
     }
 }
 

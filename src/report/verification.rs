@@ -4,9 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
-use super::fold::Place;
-use super::text::{BOLD, Count, Lines, Plain, RED, WIDTH, Word, paint};
-use super::{Access, Schema, Skipped};
+use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint};
+use super::{Access, Schema, Setting, Skipped, Source};
 
 /// The blocks at the end of a path that the text shows.
 const MOST_BLOCKS: usize = 12;
@@ -33,6 +32,9 @@ pub struct Function {
     pub file: String,
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// How often it was run. The first counterexample ends the runs.
     pub runs: u32,
     /// The runs without undefined behaviour. The others show nothing.
@@ -57,6 +59,9 @@ pub struct Counterexample {
     /// The line of IR that the claim is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// Its place in the program, if the IR has debug information.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
+    pub source: Option<&'static Source>,
     /// The claim and the numbers that refute it, for people. Its wording may change.
     pub why: String,
     /// The inputs that are not 0, in the order in which the run takes them.
@@ -127,7 +132,7 @@ impl FromIterator<Self> for Verification {
 impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.functions.iter().try_for_each(|function| function.fmt(f))?;
-        self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))?;
+        Skipped::write_all(&self.skipped, f)?;
         let sum = |count: fn(&Function) -> usize| self.functions.iter().map(count).sum::<usize>();
         let (functions, runs) =
             (Count(self.functions.len(), "function"), Count(sum(|it| it.runs as usize), "run"));
@@ -154,28 +159,39 @@ impl Display for Verification {
 /// Nothing, for a function whose accesses were all reached without a fault.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let place = Place(&self.file, &self.name);
+        let (place, name) = (Place(&self.file, &self.name, &self.setting), Demangled(&self.name));
         if let Some(counterexample) = &self.counterexample {
             paint(f, BOLD, place)?;
             f.write_str(": ")?;
-            return counterexample.fmt(f);
+            return counterexample.write(f, &self.name);
         }
         if self.valid_runs == 0 {
-            return writeln!(f, "{place}: not checked: no run was free of undefined behaviour");
+            return writeln!(f, "{place}: not checked: no run was free of undefined behaviour{name}");
         }
         if self.unreached.is_empty() {
             return Ok(());
         }
         let (all, lines) =
             (Count(self.accesses, "access"), Lines::of(self.unreached.iter().map(|it| it.line)));
-        writeln!(f, "{place}: {} of {all} never reached with a valid address{lines}", self.unreached.len())
+        writeln!(
+            f,
+            "{place}: {} of {all} never reached with a valid address{lines}{name}",
+            self.unreached.len()
+        )
     }
 }
 
 impl Display for Counterexample {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write(f, "")
+    }
+}
+
+impl Counterexample {
+    fn write(&self, f: &mut Formatter<'_>, function: &str) -> fmt::Result {
         paint(f, RED, Word(self.kind))?;
-        writeln!(f, "{}", Lines::of([self.line]))?;
+        writeln!(f, "{}{}", Lines::of([self.line]), Demangled(function))?;
+        self.source.iter().try_for_each(|source| writeln!(f, "  at     {source}"))?;
         self.inputs.iter().try_for_each(|it| writeln!(f, "  input  {} = {}", Plain(&it.name), it.value))?;
         writeln!(
             f,

@@ -16,6 +16,7 @@ struct Details {
     message: String,
     file: Option<String>,
     place: Option<Place>,
+    is_out_of_scope: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +33,18 @@ const EXCERPT_REACH: usize = 100;
 impl Error {
     /// An error with no place in the text.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), file: None, place: None }))
+        Self(Box::new(Details { message: message.into(), file: None, place: None, is_out_of_scope: false }))
+    }
+
+    /// Valid input that is not modelled. It keeps one function from an answer, and no other.
+    pub(crate) fn out_of_scope(message: String) -> Self {
+        let mut error = Self::new(message);
+        error.0.is_out_of_scope = true;
+        error
+    }
+
+    pub(crate) fn is_out_of_scope(&self) -> bool {
+        self.0.is_out_of_scope
     }
 
     /// An error at a byte offset of `text`.
@@ -98,7 +110,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, file, place } = &*self.0;
+        let Details { message, file, place, .. } = &*self.0;
         match (file, place) {
             (None, None) => f.write_str(message),
             (Some(file), None) => write!(f, "{file}: {message}"),

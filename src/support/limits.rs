@@ -25,3 +25,12 @@ pub(crate) const VECTOR_BITS: u32 = (1 << 31) - 1;
 /// The size of one value that is loaded, stored, passed or returned, and of one memory intrinsic.
 /// It bounds the accesses that either becomes.
 pub(crate) const VALUE_BYTES: u64 = 1 << 20;
+
+/// The `RUN` and `DEFINE` lines of one lit test, and the `llc` and FileCheck commands in them.
+pub(crate) const RUN_LINES: usize = 1000;
+
+/// The length of one `RUN` line after its substitutions.
+pub(crate) const RUN_LINE_BYTES: usize = 1 << 16;
+
+/// The length of a demangled name. A few more bytes of a mangled name can double it.
+pub(crate) const DEMANGLED_BYTES: usize = 1 << 13;

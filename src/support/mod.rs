@@ -2,6 +2,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod cfg;
+pub(crate) mod demangle;
 pub(crate) mod error;
 pub(crate) mod limits;
 pub(crate) mod parallel;

@@ -126,7 +126,7 @@ impl Family {
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Cpu {
     name: &'static str,
-    pub(super) is_default: bool,
+    pub(crate) is_default: bool,
     pub(super) family: &'static Family,
 }
 

@@ -16,6 +16,5 @@ pub(crate) use cpu::{Feature, Generation};
 pub(crate) use occupancy::Requests;
 pub(crate) use space::is_segment;
 pub(crate) use subtarget::Subtarget;
-#[cfg(feature = "cli")]
-pub(crate) use subtarget::unknown_feature;
+pub(crate) use subtarget::ignored_features;
 pub(crate) use triple::Triple;

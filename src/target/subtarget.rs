@@ -25,12 +25,25 @@ fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
     entries.map(|entry| (entry.trim_start_matches(['+', '-']), !entry.starts_with('-')))
 }
 
-/// The first feature of a list that the model does not read, and the nearest name that it does.
-#[cfg(feature = "cli")]
-pub(crate) fn unknown_feature(list: &str) -> Option<(&str, &'static str)> {
-    let known = FEATURE_NAMES.iter().map(|&(name, _)| name);
-    let (name, _) = switches(list).find(|(name, _)| !known.clone().any(|other| other == *name))?;
-    Some((name, known.min_by_key(|other| strsim::levenshtein(other, name))?))
+/// Features that cannot bear on a private address, by their names and then by their endings.
+const ORDINARY_FEATURES: &str = "1024-addressable-vgprs a16 architected-sgprs auto-waitcnt-before-barrier \
+    back-off-barrier block-vgpr-csr clusters d16-write-vgpr32 dpp dpp8 DumpCode dumpcode dynamic-vgpr \
+    dynamic-vgpr-block-size-32 enable-ds128 enable-prt-strict-null fast-fmaf flat-address-space flat-for-global \
+    fmaf fp64 g16 gds gws kernarg-preload load-store-opt precise-memory promote-alloca r128-a16 \
+    relaxed-buffer-oob-mode s-memrealtime salu-float scalar-atomics scalar-stores sdwa si-scheduler sramecc \
+    tgsplit trap-handler true16 real-true16 unaligned-ds-access unpacked-d16-vmem unsafe-ds-offset-folding vopd xnack";
+const ORDINARY_ENDINGS: [&str; 7] = ["-insts", "-inst", "-bug", "-hazard", "-ops", "-encoding", "-denormals"];
+
+/// The features of a list that the model does not read and that are not known to be harmless, each
+/// with the nearest name that it does read.
+pub(crate) fn ignored_features(list: &str) -> impl Iterator<Item = (&str, &'static str)> {
+    switches(list).filter_map(|(name, _)| {
+        let known = FEATURE_NAMES.iter().map(|&(known, _)| known);
+        let nearest = known.min_by_key(|other| strsim::levenshtein(other, name))?;
+        let is_ordinary = ORDINARY_FEATURES.split(' ').any(|other| other == name)
+            || ORDINARY_ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.contains("scratch");
+        (nearest != name && !is_ordinary).then_some((name, nearest))
+    })
 }
 
 /// The machine that one function is compiled for.

@@ -28,6 +28,17 @@ impl Triple<'_> {
         self.cpu().filter(|_| chosen.is_default).unwrap_or(chosen)
     }
 
+    /// The spelling that every LLVM reads, which leaves the processor to `-mcpu`.
+    pub fn as_amdgcn(self) -> String {
+        format!("amdgcn{}", &self.0[self.architecture().len()..])
+    }
+
+    /// What `llc` compiles for when it has no `-mcpu`.
+    pub fn default_cpu(self) -> Cpu {
+        let generic = if self.is_hsa() { "generic-hsa" } else { "generic" };
+        self.cpu().unwrap_or_else(|| generic.parse().expect("both are in the table"))
+    }
+
     /// A version such as `11.00` names one processor, and `11` or `10.3` the generic one of a family.
     fn cpu(self) -> Option<Cpu> {
         let version = self.architecture().strip_prefix("amdgpu")?;

@@ -18,8 +18,7 @@ fn json_has_every_function() {
     let report = bitdag(&["fold", "sample.ll", "--format", "json"]).exits(0).json();
     let access = json!({"kind": "store", "origin": "ir", "bytes": 4, "form": "mubuf", "imm": 12,
         "reason": "base-non-negative", "line": 10});
-    let function =
-        json!({"file": "sample.ll", "name": "explicit", "demoted": false, "notes": [], "accesses": [access]});
+    let function = json!({"file": "sample.ll", "name": "explicit", "cpu": "fiji", "demoted": false, "notes": [], "accesses": [access]});
     assert_eq!(report["functions"][1], function);
     assert_eq!(report["functions"][3]["accesses"], json!([]));
 }

@@ -8,7 +8,7 @@
 use hashbrown::HashSet;
 
 use super::opcode;
-use crate::report::{Access, Function, Report};
+use crate::report::{Access, AccessKind, Cost, Function, Report};
 use crate::target::Form;
 use crate::{Error, Result};
 
@@ -81,6 +81,10 @@ pub(super) struct Listing {
     resource: Option<u32>,
     /// The register of an `s_add_u32 sN, sN, sM` that could begin to add the wave's offset.
     low_half: Option<u32>,
+    instructions: u64,
+    spills: u64,
+    /// What the comments after the function say.
+    stated: Cost,
 }
 
 /// What an instruction's operands show.
@@ -117,10 +121,10 @@ impl Listing {
         let words: Vec<_> =
             code.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty()).collect();
         self.has_end |= comment.contains("return to shader part epilog");
-        if words
-            .first()
-            .is_some_and(|word| word.contains('_') && !word.starts_with('.') && !word.ends_with(':'))
-        {
+        if words.is_empty() {
+            self.read_figure(comment);
+        } else if is_mnemonic(words[0]) {
+            self.instructions += 1;
             self.waits_for_caller
                 .get_or_insert(words == ["s_waitcnt", "vmcnt(0)", "expcnt(0)", "lgkmcnt(0)"]);
         }
@@ -144,9 +148,22 @@ impl Listing {
             [name, ref operands @ ..] if !comment.contains("Folded") => {
                 self.access(name, operands, number)?
             }
-            _ => {}
+            [_, ..] => self.spills += u64::from(comment.contains("Folded Spill")),
+            [] => {}
         }
         Ok(())
+    }
+
+    fn read_figure(&mut self, comment: &str) {
+        let Some((name, value)) = comment.split_once([':', '=']) else { return };
+        let figure = match name.trim() {
+            "codeLenInByte" => &mut self.stated.code_bytes,
+            "NumVgprs" => &mut self.stated.vgprs,
+            "ScratchSize" => &mut self.stated.scratch_bytes,
+            _ => return,
+        };
+        // A function that calls an unknown one has an expression there.
+        *figure = value.trim().parse().ok();
     }
 
     fn access(&mut self, name: &str, operands: &[&str], line: usize) -> Result<(), String> {
@@ -159,6 +176,7 @@ impl Listing {
                 && let Some(rest) = spilled.checked_sub(access.bytes)
             {
                 *spilled = rest;
+                self.spills += u64::from(access.kind == AccessKind::Store);
                 return Ok(());
             }
         }
@@ -194,8 +212,19 @@ impl Listing {
         };
         let (accesses, operands): (_, Vec<Operands>) = self.candidates.into_iter().filter(is_private).unzip();
         let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();
-        Function { name: self.name, accesses, on_stack: Some(on_stack), ..Function::default() }
+        let count = |count| (extent == Extent::Whole && self.instructions > 0).then_some(count);
+        let cost = Cost { instructions: count(self.instructions), spills: count(self.spills), ..self.stated };
+        Function { name: self.name, accesses, cost, on_stack: Some(on_stack), ..Function::default() }
     }
+}
+
+fn is_mnemonic(word: &str) -> bool {
+    const FAMILIES: [&str; 15] = [
+        "s", "v", "ds", "buffer", "tbuffer", "flat", "global", "scratch", "image", "exp", "export", "lds",
+        "tensor", "cluster", "vinterp",
+    ];
+    let family = word.split('_').next().unwrap_or_default();
+    FAMILIES.contains(&family) && !word.ends_with(':')
 }
 
 /// The size in a comment such as `8-byte Folded Spill`.

@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashSet;
+
 use super::assembly::{self, Extent, Listing};
 use super::machine;
-use crate::report::{Access, Function, Report};
+use crate::checks::unit::Run;
+use crate::input::{ir, lit};
+use crate::report::{Access, Function, Report, Setting, Skipped};
 use crate::support::limits::CHECK_REPEATS;
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
 const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so private accesses may be missed";
 
@@ -14,13 +18,78 @@ impl Report {
     /// Reads the private accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
     ///
     /// Besides `prefixes`, it reads those that every `RUN` line with all of them also names, since
-    /// that is where update scripts put the functions that several runs share. Each function starts
-    /// at a `-LABEL` line, so a test that has none gives an empty report.
+    /// that is where update scripts put the functions that several runs share. If no line has them
+    /// all, each is read apart. A function starts at a `-LABEL` line, so a test that has none gives
+    /// an empty report.
     ///
     /// # Errors
-    /// If the `-COUNT` directives pass a limit.
+    /// If a `RUN` line is malformed, or the `-COUNT` directives pass a limit.
     pub fn from_checks(text: &str, prefixes: &[&str]) -> Result<Self> {
-        let prefixes = with_companions(text, prefixes);
+        let file_checks = lit::check_prefixes(text)?;
+        let with_companions = |wanted: &[&str]| {
+            let sets = file_checks.iter().map(|names| BTreeSet::from_iter(names.iter().map(String::as_str)));
+            let matching = sets.filter(|names| wanted.iter().all(|prefix| names.contains(prefix)));
+            matching.reduce(|shared, names| &shared & &names)
+        };
+        let is_named = |prefix: &&str| with_companions(&[prefix]).is_some();
+        match with_companions(prefixes) {
+            Some(all) => Self::read_checks(text, &all, &Setting::default()),
+            None if prefixes.iter().all(is_named) => {
+                let apart = prefixes.iter().map(|&prefix| {
+                    let setting = Setting { prefixes: vec![prefix.to_owned()], ..Setting::default() };
+                    Self::read_checks(text, &with_companions(&[prefix]).unwrap_or_default(), &setting)
+                });
+                apart.collect()
+            }
+            None => {
+                let all =
+                    prefixes.iter().flat_map(|&prefix| with_companions(&[prefix]).unwrap_or([prefix].into()));
+                Self::read_checks(text, &all.collect(), &Setting::default())
+            }
+        }
+    }
+
+    /// Reads the `CHECK` lines of each `RUN` line that selects for AMDGPU with SelectionDAG, apart.
+    /// The other lines that run `llc` are `skipped`.
+    ///
+    /// # Errors
+    /// As [`Self::from_checks`].
+    pub fn from_run_lines(text: &str) -> Result<Self> {
+        let (mut report, mut seen, triple) = (Self::default(), HashSet::new(), ir::triple_of(text));
+        let lines = lit::llc_runs(text)?;
+        report.skipped.extend(lines.is_empty().then(Run::none));
+        for line in lines {
+            let run = match Run::of(&line, triple, &[&Options::default()]) {
+                Ok(run) => run,
+                Err(skipped) => {
+                    report.skipped.push(skipped);
+                    continue;
+                }
+            };
+            let (mut is_repeat, earlier) = (false, report.functions.len());
+            for prefixes in &line.checks {
+                let names = BTreeSet::from_iter(prefixes.iter().map(String::as_str));
+                if !seen.insert((
+                    run.setting.flags.clone(),
+                    Vec::from_iter(names.iter().map(ToString::to_string)),
+                )) {
+                    is_repeat = true;
+                    continue;
+                }
+                let cpu = run.options[0].cpu.to_string();
+                let setting = Setting { cpu, prefixes: prefixes.clone(), ..run.setting.clone() };
+                report.functions.extend(Self::read_checks(text, &names, &setting)?.functions);
+            }
+            if !is_repeat && report.functions.len() == earlier {
+                report
+                    .skipped
+                    .push(Skipped::run_line(Some(line.line), "no -LABEL line of its own names a function"));
+            }
+        }
+        Ok(report)
+    }
+
+    fn read_checks(text: &str, prefixes: &BTreeSet<&str>, setting: &Setting) -> Result<Self> {
         let mut directives =
             directives(text).filter(|directive| prefixes.contains(directive.prefix)).peekable();
         let (mut report, mut open, mut repeats) = (Self::default(), None, 0);
@@ -50,6 +119,7 @@ impl Report {
             }
         }
         report.functions.extend(open.map(Checked::finish));
+        report.functions.iter_mut().for_each(|function| function.setting = setting.clone());
         Ok(report)
     }
 }
@@ -63,35 +133,15 @@ pub(crate) fn prefixes(text: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-/// The prefixes of each FileCheck that the `RUN` lines start.
-fn runs(text: &str) -> Vec<BTreeSet<&str>> {
-    let commands = directives(text).filter(|directive| directive.prefix == "RUN");
-    let is_separator = |c: char| c.is_whitespace() || "=\"'\\".contains(c);
-    let mut words = commands.flat_map(|it| it.pattern.split(is_separator)).filter(|word| !word.is_empty());
-    let mut runs: Vec<BTreeSet<&str>> = Vec::new();
-    while let Some(word) = words.next() {
-        match (word.trim_start_matches(['-', '|']), runs.last_mut()) {
-            ("FileCheck", _) => runs.push(BTreeSet::new()),
-            ("check-prefix" | "check-prefixes", Some(run)) => {
-                run.extend(words.next().unwrap_or_default().split(','))
-            }
-            _ => {}
-        }
-    }
-    runs.iter_mut().filter(|run| run.is_empty()).for_each(|run| _ = run.insert("CHECK"));
-    runs
-}
+/// Equal for two tests that check the same text under the prefixes that label a function.
+#[cfg(feature = "cli")]
+pub(crate) fn fingerprint(text: &str) -> Option<u64> {
+    use std::hash::BuildHasher;
 
-/// If no one run has all that is wanted, each prefix brings its own.
-fn with_companions<'a>(text: &'a str, wanted: &[&'a str]) -> BTreeSet<&'a str> {
-    let runs = runs(text);
-    let shared = |wanted: &[&str]| {
-        let matching = runs.iter().filter(|run| wanted.iter().all(|prefix| run.contains(prefix)));
-        matching.cloned().reduce(|shared, run| &shared & &run)
-    };
-    shared(wanted).unwrap_or_else(|| {
-        wanted.iter().flat_map(|&prefix| shared(&[prefix]).unwrap_or([prefix].into())).collect()
-    })
+    let labelled = prefixes(text);
+    let checks = directives(text).filter(|directive| labelled.contains(directive.prefix));
+    let checks: Vec<_> = checks.map(|directive| (directive.prefix, directive.pattern)).collect();
+    (!checks.is_empty()).then(|| rustc_hash::FxBuildHasher.hash_one(checks))
 }
 
 struct Directive<'a> {

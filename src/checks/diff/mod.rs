@@ -6,6 +6,7 @@ mod files;
 mod frame;
 mod machine;
 mod opcode;
+mod runs;
 #[cfg(test)]
 mod tests;
 
@@ -14,14 +15,15 @@ use std::collections::VecDeque;
 use hashbrown::{HashMap, HashSet};
 
 #[cfg(feature = "cli")]
-pub(crate) use checks::prefixes as check_prefixes;
+pub(crate) use checks::{fingerprint as check_fingerprint, prefixes as check_prefixes};
 
-use crate::report::{Comparison, Report, Skipped, Unmatched};
+use crate::report::{Comparison, Report, Setting, Unmatched};
 
 /// Counts the folds gained and lost between two reports, wherever each came from.
 ///
 /// Functions are matched by name within matching files. Files match by the longest ending that
-/// their paths share, extension aside; if each side has one file, those two match.
+/// their paths share, extension aside; if each side has one file, those two match. `RUN` lines
+/// match by their flags and prefixes.
 ///
 /// ```
 /// use bitdag::report::Report;
@@ -32,36 +34,49 @@ use crate::report::{Comparison, Report, Skipped, Unmatched};
 /// # Ok::<(), bitdag::Error>(())
 /// ```
 pub fn diff(before: &Report, after: &Report) -> Comparison {
-    let [old_files, new_files] = files::number([before, after].map(|report| {
-        let skipped = report.skipped.iter().map(|skipped| skipped.file.as_str());
-        report.functions.iter().map(|function| function.file.as_str()).chain(skipped)
+    let sides = [before, after];
+    let files = files::number(sides.map(|report| entries(report).map(|(file, _)| file)));
+    let runs = runs::number([0, 1].map(|side| {
+        let files = &files[side];
+        entries(sides[side]).map(move |(file, setting)| (files[file], setting))
     }));
+    let run_of =
+        |side: usize, file: &str, setting: &Setting| runs[side][&runs::key(files[side][file], setting)];
     let mut comparison =
         Comparison { before: "before".into(), after: "after".into(), ..Comparison::default() };
 
     let mut unanswered = HashSet::new();
-    for (report, files) in [(before, &old_files), (after, &new_files)] {
-        let is_new = |skipped: &&Skipped| unanswered.insert((files[&*skipped.file], skipped.name.clone()));
-        comparison.skipped.extend(report.skipped.iter().filter(is_new).cloned());
+    for (side, report) in sides.iter().enumerate() {
+        for skipped in &report.skipped {
+            if unanswered.insert((run_of(side, &skipped.file, &skipped.setting), skipped.name.as_str())) {
+                comparison.skipped.push(skipped.clone());
+            }
+        }
     }
-    let is_answered = |file: usize, name: &str| !unanswered.contains(&(file, name.to_owned()));
 
     let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
     for (index, function) in before.functions.iter().enumerate() {
-        waiting.entry((old_files[&*function.file], function.name.as_str())).or_default().push_back(index);
+        let key = (run_of(0, &function.file, &function.setting), function.name.as_str());
+        waiting.entry(key).or_default().push_back(index);
     }
     for function in &after.functions {
-        let key = (new_files[&*function.file], function.name.as_str());
+        let key = (run_of(1, &function.file, &function.setting), function.name.as_str());
         match waiting.get_mut(&key).and_then(VecDeque::pop_front) {
             Some(old) => comparison.push(frame::compare([&before.functions[old], function])),
-            None if is_answered(key.0, key.1) => comparison.only_after.push(function.into()),
-            None => {}
+            None if unanswered.contains(&key) => {}
+            None => comparison.only_after.push(function.into()),
         }
     }
-    let left = waiting.into_iter().filter(|&((file, name), _)| is_answered(file, name));
+    let left = waiting.into_iter().filter(|(key, _)| !unanswered.contains(key));
     let mut left: Vec<_> = left.flat_map(|(_, indices)| indices).collect();
     left.sort_unstable();
     comparison.only_before =
         left.into_iter().map(|index| Unmatched::from(&before.functions[index])).collect();
     comparison
+}
+
+/// The file and the setting of each function, answered or not.
+fn entries(report: &Report) -> impl Iterator<Item = (&str, &Setting)> {
+    let skipped = report.skipped.iter().map(|it| (it.file.as_str(), &it.setting));
+    report.functions.iter().map(|it| (it.file.as_str(), &it.setting)).chain(skipped)
 }

@@ -27,5 +27,14 @@ pub(super) fn access(opcode: &str, line: usize) -> Option<Access> {
         "dwordx4" | "b128" => 16,
         _ => return None,
     };
-    Some(Access { kind, origin: None, bytes, form, imm: 0, reason: None, line: line.try_into().ok() })
+    Some(Access {
+        kind,
+        origin: None,
+        bytes,
+        form,
+        imm: 0,
+        reason: None,
+        line: line.try_into().ok(),
+        source: None,
+    })
 }

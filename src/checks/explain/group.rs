@@ -12,7 +12,6 @@ use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Dag, Value};
 use crate::known_bits::KnownBits;
 use crate::lowering::Role;
-use crate::report::Access;
 use crate::report::dump::nodes::node_text;
 use crate::report::explanation::LossKind;
 use crate::report::explanation::{Group, Lost, Member, Node};
@@ -27,12 +26,14 @@ pub(super) fn groups(
 ) -> Result<Vec<Group>> {
     let mut describer = Describer { unit, compiled, source, tracer: Tracer::new(compiled, options) };
     let (mut groups, mut positions) = (Vec::new(), Vec::new());
-    let (mut by_cause, mut bases) = (HashMap::new(), HashMap::new());
+    let (mut by_cause, mut by_source_line, mut bases) = (HashMap::new(), HashMap::new(), HashMap::new());
     let blocks = compiled.blocks.iter().enumerate();
     let accesses = blocks.flat_map(|(place, block)| block.accesses.iter().map(move |it| (place, it)));
     for ((block, selected), (position, _)) in accesses.zip(remedy::positions(compiled)) {
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
-        let index =
+        let dag = &compiled.blocks[block].block.dag;
+        let access = unit.access(dag, selected);
+        let mut of_cause = || {
             *by_cause.entry((reason, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
                 let (rule, lost) =
                     (rule(reason, selected.form, &compiled.target), loss.map(|loss| describer.lost(loss)));
@@ -46,8 +47,17 @@ pub(super) fn groups(
                 });
                 positions.push(Vec::new());
                 groups.len() - 1
-            });
-        let (group, dag) = (&mut groups[index], &compiled.blocks[block].block.dag);
+            })
+        };
+        // Each unrolled copy of a line loses the bit at a node of its own.
+        let index = match access.source {
+            Some(source) => {
+                let key = (reason, loss.map(|it| it.kind), &source.file, source.line);
+                *by_source_line.entry(key).or_insert_with(of_cause)
+            }
+            None => of_cause(),
+        };
+        let group = &mut groups[index];
         let (base, offset) = base_and_offset(dag, selected);
         let base = base.map(|value| Place { block, value }).map(|place| {
             *bases.entry((index, place)).or_insert_with(|| {
@@ -55,7 +65,7 @@ pub(super) fn groups(
                 group.bases.len() - 1
             })
         });
-        group.accesses.push(Member { access: Access::of(dag, selected), base, offset });
+        group.accesses.push(Member { access, base, offset });
         positions[index].push(position);
     }
 
@@ -103,6 +113,7 @@ impl Describer<'_, '_, '_> {
             known: KnownBits::from(self.tracer.seen(place)).to_string(),
             line: Some(line).filter(|&line| line != 0),
             source: self.source.quote(line),
+            location: self.unit.source(line),
         }
     }
 
@@ -113,7 +124,9 @@ impl Describer<'_, '_, '_> {
             let register = self.compiled.frame.registers[reg.0 as usize];
             if register.role == Role::Phi {
                 // The node has the line of the phi's first user.
-                (node.line, node.source) = (Some(register.line), self.source.quote(register.line));
+                node.line = Some(register.line).filter(|&line| line != 0);
+                (node.source, node.location) =
+                    (self.source.quote(register.line), self.unit.source(register.line));
             } else if loss.kind == LossKind::Argument {
                 let name = self.unit.argument_name(&self.compiled.frame, reg);
                 why = format!("It reads {name}, and nothing says that the bit is zero there.");

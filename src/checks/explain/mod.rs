@@ -38,11 +38,13 @@ use crate::{Options, Result, Stage};
 /// As [`dump`](crate::dump).
 pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     let source = SourceLines::new(text);
-    let answers = each_function(text, &[options], function, |unit| {
+    let answers = each_function(text, &[options], function, |units| {
+        let (unit, options) = (&units[0], units[0].options);
         Ok(match unit.compile(options, Goal::Graphs(Stage::Selected))? {
             Ok(compiled) => Ok(Function {
                 file: String::new(),
                 name: unit.function.name.to_owned(),
+                setting: unit.setting.clone(),
                 demoted: compiled.frame.demote_register.is_some(),
                 notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
                 groups: group::groups(unit, &compiled, options, &source)?,

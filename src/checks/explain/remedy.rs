@@ -109,7 +109,9 @@ struct Trials<'t, 'a> {
 
 impl Trials<'_, '_> {
     fn run(&mut self, flags: &str, options: &Options, keep: Keep) -> Result<()> {
-        let unit = Unit { arena: &Bump::new(), ..*self.unit };
+        let arena = Bump::new();
+        let Unit { module, function, body, .. } = *self.unit;
+        let unit = Unit::new(module, function, body, &arena, options);
         let Ok(compiled) = unit.compile(options, Goal::Accesses)? else { return Ok(()) };
         let mut accesses: Vec<_> = positions(&compiled).collect();
         accesses.sort_unstable();

@@ -36,6 +36,7 @@ pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Optio
     Some(Counterexample {
         kind: violation.kind,
         line: Some(violation.line).filter(|&line| line != 0),
+        source: unit.source(violation.line),
         why: violation.message.clone(),
         inputs: inputs.collect(),
         path,

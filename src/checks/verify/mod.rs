@@ -21,7 +21,6 @@ use claims::Claims;
 
 use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;
-use crate::report::Access;
 use crate::report::verification::{Function, Verification};
 use crate::report::{Answer, separate};
 use crate::{Options, Result, Stage};
@@ -66,12 +65,13 @@ pub fn verify(
     sampling: Sampling,
     function: Option<&str>,
 ) -> Result<Verification> {
-    let answers = each_function(text, &[options], function, |unit| verify_function(unit, options, sampling))?;
+    let answers = each_function(text, &[options], function, |units| verify_function(&units[0], sampling))?;
     let (functions, skipped) = separate(answers);
     Ok(Verification { seed: sampling.seed, functions, skipped, ..Verification::default() })
 }
 
-fn verify_function(unit: &Unit, options: &Options, sampling: Sampling) -> Result<Answer<Function>> {
+fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> {
+    let options = unit.options;
     let compiled = match unit.compile(options, Goal::Graphs(Stage::Selected))? {
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
@@ -91,11 +91,12 @@ fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {
     let (tally, blocks) = (checker.sample(sampling.runs, sampling.seed), &checker.compiled.blocks);
     let unreached = blocks.iter().zip(&tally.reached).flat_map(|(block, reached)| {
         let missed = block.accesses.iter().zip(reached).filter(|(_, is_reached)| !**is_reached);
-        missed.map(|(selected, _)| Access::of(&block.block.dag, selected))
+        missed.map(|(selected, _)| unit.access(&block.block.dag, selected))
     });
     Function {
         file: String::new(),
         name: unit.function.name.to_owned(),
+        setting: unit.setting.clone(),
         runs: tally.runs,
         valid_runs: tally.valid_runs,
         cut_runs: tally.cut_runs,

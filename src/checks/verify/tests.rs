@@ -58,12 +58,10 @@ fn planted_in(text: &str, source: &str, rule: Rule, spoil: fn(&mut Compiled)) ->
     let arena = bumpalo::Bump::new();
     let module = crate::input::ir::Module::parse(text, &arena).unwrap();
     let function = &module.functions[0];
-    let unit =
-        Unit { module: &module, function, body: &module.body(function, &arena).unwrap(), arena: &arena };
+    let unit = Unit::new(&module, function, module.body(function, &arena).unwrap(), &arena, &options);
     let other = crate::input::ir::Module::parse(source, &arena).unwrap();
     let function = &other.functions[0];
-    let original =
-        Unit { module: &other, function, body: &other.body(function, &arena).unwrap(), arena: &arena };
+    let original = Unit::new(&other, function, other.body(function, &arena).unwrap(), &arena, &options);
     let checked: Result<Function> = check(&unit, &original);
     checked.unwrap().counterexample
 }

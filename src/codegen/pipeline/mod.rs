@@ -8,7 +8,7 @@ mod options;
 use bumpalo::Bump;
 pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
-pub use options::Options;
+pub use options::{Options, Passes};
 
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
@@ -21,7 +21,7 @@ use crate::lowering::{Frame, Lowering, Settings};
 use crate::target::{Subtarget, Triple};
 use crate::{Error, Result};
 
-fn triple<'a>(module: &Module<'a>, options: &'a Options) -> Triple<'a> {
+pub(crate) fn triple<'a>(module: &Module<'a>, options: &'a Options) -> Triple<'a> {
     Triple(options.triple.as_deref().or(module.triple).unwrap_or_default())
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn check_triple(module: &Module, options: &Options) -> Result<()> {
     })
 }
 
-fn subtarget(module: &Module, function: &Function, options: &Options) -> Result<Subtarget> {
+pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options) -> Result<Subtarget> {
     let triple = triple(module, options);
     let cpu = match function.attribute("target-cpu").filter(|name| !name.is_empty()) {
         Some(name) => name

@@ -1,5 +1,8 @@
 //! The settings of a run.
 
+use std::fmt;
+use std::sync::Arc;
+
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
 use crate::target::Cpu;
@@ -35,6 +38,34 @@ pub struct Options {
     /// Whether a base must be proved non-negative where the hardware needs that.
     /// Switching this off gives wrong code, which `verify` shows.
     pub sign_check: bool,
+    /// Whether the text is a lit test, to be answered once for each `RUN` line that runs `llc`.
+    /// A field that is not at its default wins over the line's flag.
+    pub run_lines: bool,
+    /// Runs LLVM's IR passes first, so that what they leave is modelled.
+    pub passes: Option<Passes>,
+    /// Hears of each assumption, such as that of a processor. The default ignores them.
+    pub on_warning: fn(&str),
+    /// Whether even the default level wins over a `RUN` line's.
+    pub(crate) level_is_given: bool,
+}
+
+/// A way to run LLVM's IR passes, since the library starts no program itself.
+#[derive(Clone)]
+pub struct Passes(pub(crate) Arc<Llc>);
+
+type Llc = dyn Fn(&str, &[String]) -> Result<String> + Send + Sync;
+
+impl Passes {
+    /// `llc` gets IR text and arguments, and gives what a real `llc` prints for those.
+    pub fn new(llc: impl Fn(&str, &[String]) -> Result<String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(llc))
+    }
+}
+
+impl fmt::Debug for Passes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Passes")
+    }
 }
 
 impl Default for Options {
@@ -49,6 +80,10 @@ impl Default for Options {
             precision: Precision::Llvm,
             max_depth: 6,
             sign_check: true,
+            run_lines: false,
+            passes: None,
+            on_warning: |_| {},
+            level_is_given: false,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Function bodies: blocks, instructions, operands and constants.
 
-use super::{Convention, GlobalId, Range, Type, ValueAttributes};
+use super::{Convention, DebugNode, GlobalId, Range, Type, ValueAttributes};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Body<'a> {
@@ -24,6 +24,10 @@ pub struct Instruction<'a> {
     pub opcode: Opcode,
     pub flags: Flags,
     pub line: u32,
+    /// Its `!dbg`.
+    pub location: Option<DebugNode>,
+    /// The offset of the token after it.
+    pub end: u32,
     /// Without the `%`. An unnamed value has its number, and an instruction with no value has "".
     pub name: &'a str,
     /// The type of the result.

@@ -14,4 +14,5 @@ mod types;
 pub use body::*;
 pub use layout::*;
 pub use module::*;
+pub use reader::DebugNode;
 pub use types::*;

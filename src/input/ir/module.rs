@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::reader::{self, Prologue, Symbols};
-use super::{Body, Constant, DataLayout, Operand, Type, Value};
+use super::{Body, Constant, DataLayout, DebugNode, Operand, Type, Value};
 use crate::Result;
 
 /// A file of IR, with its function bodies located but not yet parsed.
@@ -16,6 +16,8 @@ pub struct Module<'a> {
     pub globals: Vec<Global<'a>>,
     /// Definitions and declarations, in the order of the text.
     pub functions: Vec<Function<'a>>,
+    /// Whether it was made from [`Self::traced`] text, so that instructions get the lines of that text.
+    pub is_traced: bool,
     pub(super) dialect: Dialect,
     pub(super) symbols: Symbols<'a>,
 }
@@ -38,6 +40,11 @@ impl<'a> Module<'a> {
 
     pub fn parse_as(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Self> {
         reader::module(dialect, text, arena)
+    }
+
+    /// Whether it stands at the head of a MIR file, as `llc -stop-before` prints it.
+    pub fn is_in_mir(&self) -> bool {
+        reader::ir_span(self.text).start > 0
     }
 
     /// The function that a call's last operand names, if it is a direct call.
@@ -95,6 +102,8 @@ pub struct Function<'a> {
     pub attributes: &'a [(&'a str, &'a str)],
     /// `!reqd_work_group_size`.
     pub work_group_size: Option<[u32; 3]>,
+    /// Its `!dbg`.
+    pub subprogram: Option<DebugNode>,
     /// The text between the braces; a declaration has none.
     pub body: Option<std::ops::Range<usize>>,
     pub(super) prologue: Prologue<'a>,
@@ -162,4 +171,12 @@ pub struct Range {
     pub start: u128,
     /// The value after the last.
     pub end: u128,
+}
+
+/// The value of `target triple`, found without parsing, since the file may be for any target.
+pub fn triple_of(text: &str) -> Option<&str> {
+    let mut values = text.lines().filter_map(|line| {
+        line.trim_start().strip_prefix("target")?.trim_start().strip_prefix("triple")?.split('"').nth(1)
+    });
+    values.next().filter(|triple| !triple.is_empty())
 }

@@ -12,7 +12,7 @@ pub(crate) use pairing::{Sources, pair};
 pub use table::Detail;
 
 use super::text::{SourceLines, Word};
-use super::{Access, Answer, Function, Schema, Skipped};
+use super::{Access, Answer, Cost, Function, Schema, Setting, Skipped};
 use crate::Options;
 
 /// Two sets of accesses, function by function.
@@ -27,6 +27,12 @@ pub struct Comparison {
     pub after: String,
     /// The sums over `functions`.
     pub totals: Counts,
+    /// The first side's code, in what both sides show, summed over `functions`.
+    #[serde(default, skip_serializing_if = "Cost::is_unknown")]
+    pub cost_before: Cost,
+    /// The same for the second side.
+    #[serde(default, skip_serializing_if = "Cost::is_unknown")]
+    pub cost_after: Cost,
     /// The functions that both sides have.
     pub functions: Vec<Compared>,
     /// The functions that only the first side has.
@@ -64,9 +70,18 @@ pub struct Compared {
     pub file: String,
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for on the second side.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// Its numbers.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The first side's code, in what both sides show.
+    #[serde(default, skip_serializing_if = "Cost::is_unknown")]
+    pub cost_before: Cost,
+    /// The same for the second side.
+    #[serde(default, skip_serializing_if = "Cost::is_unknown")]
+    pub cost_after: Cost,
     /// Reasons to doubt either side.
     pub notes: Vec<String>,
     /// The accesses that differ.
@@ -108,6 +123,9 @@ pub struct Unmatched {
     pub file: String,
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// Its private accesses.
     pub accesses: usize,
     /// Those with an immediate.
@@ -130,21 +148,21 @@ impl Comparison {
     pub(crate) fn of_settings(
         text: &str,
         settings: [&Options; 2],
-        answers: Vec<[Answer<Function>; 2]>,
+        answers: Vec<Answer<[Function; 2]>>,
     ) -> Self {
         let [before, after] = labels(settings);
         let mut comparison = Self { before, after, ..Self::default() };
         let source = std::cell::LazyCell::new(|| SourceLines::new(text));
         for sides in answers {
             match sides {
-                [Ok(before), Ok(after)] => {
+                Ok([before, after]) => {
                     let mut compared = Compared::new(&before, &after, Sources::Same);
                     for line in compared.changes.iter().filter_map(Change::line) {
                         compared.lines.entry(line).or_insert_with(|| source.quote(line).unwrap_or_default());
                     }
                     comparison.push(compared);
                 }
-                [Err(skipped), _] | [_, Err(skipped)] => comparison.skipped.push(skipped),
+                Err(skipped) => comparison.skipped.push(skipped),
             }
         }
         comparison
@@ -152,6 +170,8 @@ impl Comparison {
 
     pub(crate) fn push(&mut self, function: Compared) {
         self.totals += function.counts;
+        self.cost_before += function.cost_before;
+        self.cost_after += function.cost_after;
         self.functions.push(function);
     }
 }
@@ -160,8 +180,7 @@ impl Comparison {
 impl FromIterator<Self> for Comparison {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let joined = parts.into_iter().reduce(|mut all, part| {
-            all.totals += part.totals;
-            all.functions.extend(part.functions);
+            part.functions.into_iter().for_each(|function| all.push(function));
             all.only_before.extend(part.only_before);
             all.only_after.extend(part.only_after);
             all.skipped.extend(part.skipped);
@@ -210,13 +229,22 @@ impl Compared {
         };
         let seen: hashbrown::HashSet<_> = before.notes.iter().collect();
         let notes = before.notes.iter().chain(after.notes.iter().filter(|note| !seen.contains(note)));
-        let (file, name) = (after.file.clone(), after.name.clone());
-        Self { file, name, counts, notes: notes.cloned().collect(), changes, lines: BTreeMap::new() }
+        Self {
+            file: after.file.clone(),
+            name: after.name.clone(),
+            setting: after.setting.clone(),
+            counts,
+            cost_before: before.cost.comparable_with(after.cost),
+            cost_after: after.cost.comparable_with(before.cost),
+            notes: notes.cloned().collect(),
+            changes,
+            lines: BTreeMap::new(),
+        }
     }
 }
 
 impl Change {
-    fn new(before: Option<Access>, after: Option<Access>) -> Self {
+    pub(super) fn new(before: Option<Access>, after: Option<Access>) -> Self {
         let regrouped =
             before.zip(after).filter(|(old, new)| old.bytes != new.bytes).and_then(|(old, new)| {
                 let (piece, whole, how) = if old.bytes < new.bytes {
@@ -257,8 +285,8 @@ impl Change {
 
 impl From<&Function> for Unmatched {
     fn from(function: &Function) -> Self {
-        let (file, name) = (function.file.clone(), function.name.clone());
-        Self { file, name, accesses: function.accesses.len(), folded: function.folded() }
+        let (file, name, setting) = (function.file.clone(), function.name.clone(), function.setting.clone());
+        Self { file, name, setting, accesses: function.accesses.len(), folded: function.folded() }
     }
 }
 

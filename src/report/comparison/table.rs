@@ -6,9 +6,8 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Change, Compared, Comparison, Counts, Regrouped};
-use crate::report::Access;
-use crate::report::fold::Place;
-use crate::report::text::{BOLD, Count, DIM, GREEN, Name, PLAIN, Plain, RED, Word, paint};
+use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
+use crate::report::{Access, Cost, Setting, Skipped};
 
 const HEADINGS: [&str; 6] = ["function", "accesses", "folded before", "folded after", "gained", "lost"];
 
@@ -45,46 +44,144 @@ impl Comparison {
             self.write_table(f, detail)?;
             for (side, functions) in [("before", &self.only_before), ("after", &self.only_after)] {
                 for function in functions {
-                    let place = Place(&function.file, &function.name);
-                    writeln!(f, "only {side}: {place}: {} of {} folded", function.folded, function.accesses)?;
+                    let place = Place(&function.file, &function.name, &function.setting);
+                    writeln!(
+                        f,
+                        "only {side}: {place}: {} of {} folded{}",
+                        function.folded,
+                        function.accesses,
+                        Demangled(&function.name)
+                    )?;
                 }
             }
-            self.skipped.iter().try_for_each(|skipped| writeln!(f, "{skipped}"))
+            Skipped::write_all(&self.skipped, f)
         })
     }
 
     fn write_table(&self, f: &mut Formatter<'_>, detail: Detail) -> fmt::Result {
-        let has_row = |function: &&Compared| {
-            let is_of_interest = function.counts.accesses_after > 0 || !function.notes.is_empty();
-            !function.changes.is_empty() || detail.unchanged && is_of_interest
-        };
-        let row = |function: &Compared| cells(format!("  {}", Name(&function.name)), function.counts);
-        let rows: Vec<_> = self.functions.iter().filter(has_row).map(|it| (it, row(it))).collect();
-        let (headings, total) = (HEADINGS.map(String::from), cells("total".to_owned(), self.totals));
+        let is_by_run = self.functions.iter().any(|function| function.setting.run.is_some());
+        let (mut rows, mut hidden) = (Vec::new(), 0);
+        for functions in self.functions.chunk_by(|a, b| is_by_run && run(a) == run(b)) {
+            let shown = functions.iter().filter(|function| has_row(function, detail));
+            if shown.clone().next().is_none() {
+                hidden += 1;
+            } else if is_by_run {
+                rows.push(Row::of_run(functions));
+                rows.extend(
+                    shown.filter(|_| detail.accesses).map(|function| Row::of_function(function, "    ")),
+                );
+            } else {
+                rows.extend(shown.map(|function| Row::of_function(function, "  ")));
+            }
+        }
+        let (mut headings, total) = (HEADINGS.map(String::from), cells("total".to_owned(), self.totals));
+        if is_by_run {
+            headings[0] = "test".to_owned();
+        }
         let widths: [usize; 6] = std::array::from_fn(|column| {
-            let all = rows.iter().map(|(_, row)| row).chain([&headings, &total]);
-            all.map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_NAME)
+            let all = rows.iter().map(|row| &row.cells).chain([&headings, &total]);
+            all.map(|cells| cells[column].width()).max().unwrap_or(0).min(WIDEST_NAME)
         });
 
-        write_row(f, &headings, widths, [BOLD; 6])?;
+        write_row(f, &headings, widths, [BOLD; 6], "")?;
         let mut file = "";
-        for (function, row) in &rows {
-            if std::mem::replace(&mut file, &function.file) != file {
+        for row in &rows {
+            if std::mem::replace(&mut file, row.file) != file {
                 writeln!(f, "{}", Plain(file))?;
             }
-            write_row(f, row, widths, styles(function.counts, PLAIN))?;
-            function.notes.iter().try_for_each(|note| writeln!(f, "    note: {}", Plain(note)))?;
-            if detail.accesses {
-                write_changes(f, function)?;
-            }
+            write_row(f, &row.cells, widths, styles(row.counts, PLAIN), &row.ending)?;
+            row.remarks.iter().try_for_each(|remark| writeln!(f, "    {}", Plain(remark)))?;
+            row.function
+                .filter(|_| detail.accesses)
+                .iter()
+                .try_for_each(|function| write_changes(f, function))?;
         }
-        write_row(f, &total, widths, styles(self.totals, BOLD))?;
+        write_row(f, &total, widths, styles(self.totals, BOLD), "")?;
+        if !self.cost_after.is_unknown() {
+            writeln!(f, "code: {}", self.cost_before.change_to(self.cost_after))?;
+        }
         let why = if detail.unchanged { "no private access" } else { "no change" };
-        match self.functions.len() - rows.len() {
+        match hidden {
             0 => Ok(()),
-            hidden => writeln!(f, "not listed: {} with {why}", Count(hidden, "function")),
+            _ => writeln!(
+                f,
+                "not listed: {} with {why}",
+                Count(hidden, if is_by_run { "RUN line" } else { "function" })
+            ),
         }
     }
+}
+
+fn run(function: &Compared) -> (&str, Option<u32>, &[String]) {
+    (&function.file, function.setting.run, &function.setting.prefixes)
+}
+
+fn has_row(function: &Compared, detail: Detail) -> bool {
+    let is_of_interest = function.counts.accesses_after > 0 || !function.notes.is_empty();
+    !function.changes.is_empty()
+        || detail.unchanged && is_of_interest
+        || detail.accesses && function.cost_before != function.cost_after
+}
+
+/// One function, or all those of one `RUN` line.
+struct Row<'a> {
+    file: &'a str,
+    function: Option<&'a Compared>,
+    counts: Counts,
+    cells: [String; 6],
+    /// What follows the numbers, and the lines below them.
+    ending: String,
+    remarks: Vec<String>,
+}
+
+impl<'a> Row<'a> {
+    fn of_function(function: &'a Compared, indent: &str) -> Self {
+        let Compared { file, name, counts, notes, .. } = function;
+        let notes = notes.iter().map(|note| format!("note: {note}"));
+        Self {
+            file,
+            function: Some(function),
+            counts: *counts,
+            cells: cells(format!("{indent}{}", Name(name)), *counts),
+            ending: format!(
+                "{}{}",
+                checks(&function.setting).filter(|_| function.setting.run.is_none()).unwrap_or_default(),
+                Demangled(name)
+            ),
+            remarks: notes.chain(saving(function.cost_before, function.cost_after)).collect(),
+        }
+    }
+
+    fn of_run(functions: &'a [Compared]) -> Self {
+        let (mut counts, mut before, mut after) = (Counts::default(), Cost::default(), Cost::default());
+        for function in functions {
+            counts += function.counts;
+            before += function.cost_before;
+            after += function.cost_after;
+        }
+        let setting @ Setting { run, flags, .. } = &functions[0].setting;
+        let doubtful = functions.iter().filter(|function| !function.notes.is_empty()).count();
+        let note =
+            (doubtful > 0).then(|| format!("note: in doubt: {}; see --verbose", Count(doubtful, "function")));
+        Self {
+            file: &functions[0].file,
+            function: None,
+            counts,
+            cells: cells(run.map_or("  no RUN line".to_owned(), |line| format!("  RUN line {line}")), counts),
+            ending: format!("  {}{}", Plain(flags), checks(setting).unwrap_or_default())
+                .trim_end()
+                .to_owned(),
+            remarks: note.into_iter().chain(saving(before, after)).collect(),
+        }
+    }
+}
+
+fn checks(setting: &Setting) -> Option<String> {
+    (!setting.prefixes.is_empty()).then(|| format!("  [{}]", Plain(&setting.prefixes.join(","))))
+}
+
+fn saving(before: Cost, after: Cost) -> Option<String> {
+    (before != after).then(|| format!("code: {}", before.change_to(after)))
 }
 
 fn cells(name: String, counts: Counts) -> [String; 6] {
@@ -108,11 +205,12 @@ fn write_row(
     row: &[String; 6],
     widths: [usize; 6],
     styles: [Style; 6],
+    ending: &str,
 ) -> fmt::Result {
     let padding = widths[0].saturating_sub(row[0].width());
     paint(f, styles[0], format_args!("{}{:padding$}", row[0], ""))?;
     (1..6).try_for_each(|at| paint(f, styles[at], format_args!("  {:>1$}", row[at], widths[at])))?;
-    writeln!(f)
+    writeln!(f, "{ending}")
 }
 
 fn write_changes(f: &mut Formatter<'_>, function: &Compared) -> fmt::Result {
@@ -150,5 +248,7 @@ fn write_change(f: &mut Formatter<'_>, change: &Change, with_lines: bool) -> fmt
         })
     };
     let size = Count(first.bytes as usize, "byte");
-    writeln!(f, " {} {size}: {} -> {}", Word(first.kind), side(change.before), side(change.after))
+    write!(f, " {} {size}: {} -> {}", Word(first.kind), side(change.before), side(change.after))?;
+    first.source.iter().try_for_each(|source| write!(f, " at {source}"))?;
+    writeln!(f)
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use text::Graph;
 
-use super::{Access, Schema, Skipped};
+use super::{Access, Schema, Setting, Skipped};
 use crate::dag::Origin;
 
 /// The graphs of one file.
@@ -40,6 +40,9 @@ impl Dump {
 pub struct Function {
     /// Its name, without the `@`.
     pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
     /// Whether it returns through a hidden pointer.
     #[serde(default)]
     pub demoted: bool,

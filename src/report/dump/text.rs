@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Block, Dump, Function, Memory, Node, Operand};
 use crate::report::Access;
-use crate::report::text::{BOLD, DIM, Name, Plain, paint};
+use crate::report::text::{BOLD, DIM, Demangled, Place, Plain, paint};
 
 /// Facts line up at this column, unless the node is longer.
 const FACTS_COLUMN: usize = 56;
@@ -133,7 +133,15 @@ impl Display for Dump {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let demoted = if self.demoted { ", demoted return" } else { "" };
-        paint(f, BOLD, format_args!("; function {}{demoted}\n", Name(&self.name)))?;
+        paint(
+            f,
+            BOLD,
+            format_args!(
+                "; function {}{demoted}{}\n",
+                Place("", &self.name, &self.setting),
+                Demangled(&self.name)
+            ),
+        )?;
         self.notes.iter().try_for_each(|note| writeln!(f, "; note: {}", Plain(note)))?;
         for live in &self.live_outs {
             writeln!(f, "; live-out %{}: {} {}", live.reg, live.known, live.sign_bits)?;

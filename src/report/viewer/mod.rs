@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use super::comparison::{Sources, pair};
 use super::text::SourceLines;
-use super::{Access, Compared, Counts, Skipped, dump};
+use super::{Access, Change, Compared, Counts, Regrouped, Setting, Skipped, dump};
+use crate::support::demangle;
 use address::Addresses;
 use picture::Fragments;
 
@@ -37,6 +38,9 @@ pub(crate) struct Page {
 pub(crate) struct View {
     file: String,
     name: String,
+    demangled: Option<String>,
+    #[serde(flatten)]
+    setting: Setting,
     counts: Counts,
     notes: Vec<String>,
     lines: BTreeMap<u32, String>,
@@ -49,6 +53,7 @@ pub(crate) struct View {
 struct Shown {
     #[serde(flatten)]
     access: Access,
+    regrouped: Option<Regrouped>,
     /// Indices into the function's fragments.
     picture: Vec<usize>,
 }
@@ -66,19 +71,27 @@ impl View {
         let Compared { counts, notes, .. } = Compared::new(&before, &after, Sources::Same);
 
         let (mut fragments, mut lines) = (Fragments::default(), BTreeMap::new());
-        let mut show = |graph: &Addresses, index: usize| {
+        let mut show = |graph: &Addresses, index: usize, regrouped| {
             let access = graph.accesses[index].1.access;
             if let Some(line) = access.line {
                 lines.entry(line).or_insert_with(|| source.quote(line).unwrap_or_default());
             }
-            Shown { access, picture: fragments.add(picture::draw(&graph.address(index))) }
+            Shown { access, regrouped, picture: fragments.add(picture::draw(&graph.address(index))) }
         };
         let rows = pair(&before.accesses, &after.accesses, Sources::Same)
             .into_iter()
-            .map(|pair| graphs.iter().zip(pair).map(|(graph, index)| Some(show(graph, index?))).collect())
+            .map(|pair @ [old, new]| {
+                let change = Change::new(old.map(|at| before.accesses[at]), new.map(|at| after.accesses[at]));
+                graphs
+                    .iter()
+                    .zip(pair)
+                    .map(|(graph, index)| Some(show(graph, index?, change.regrouped)))
+                    .collect()
+            })
             .collect();
         let (file, name) = (file.to_owned(), sides[0].name.clone());
-        Self { file, name, counts, notes, lines, fragments: fragments.into_vec(), rows }
+        let (demangled, setting) = (demangle::full(&name), sides[sides.len() - 1].setting.clone());
+        Self { file, name, demangled, setting, counts, notes, lines, fragments: fragments.into_vec(), rows }
     }
 
     pub fn accesses(&self) -> impl Iterator<Item = Access> {

@@ -61,11 +61,13 @@ function list(box, { headings, items, cells, group = () => "", choose, first = 0
 }
 
 const isFolded = (shown) => Boolean(shown?.imm);
-const change = (row) => isFolded(row.at(-1)) - isFolded(row[0]);
+const change = (row) => (row[0]?.regrouped ? 0 : isFolded(row.at(-1)) - isFolded(row[0]));
+const run = ({ file, run, flags = "" }) => (run ? `${file}:${run} ${flags}`.trim() : file);
 
 function showAccess(view, row) {
-  const { line } = row.findLast(Boolean);
-  byId("source").textContent = line ? `line ${line}: ${view.lines[line]}` : "";
+  const { line, source } = row.findLast(Boolean);
+  const place = source ? `${source.file}:${source.line}:${source.column}, ` : "";
+  byId("source").textContent = place + (line ? `line ${line}: ${view.lines[line]}` : "");
   byId("pictures").replaceChildren(...row.map((shown, side) => {
     const section = element("section");
     if (isComparison) section.appendChild(element("h3", sides[side])).append(element("code", page.labels[side]));
@@ -78,7 +80,7 @@ function showAccess(view, row) {
 function accessCells(row, index) {
   const { line, kind, bytes, origin } = row.findLast(Boolean);
   const outcome = (shown) => (shown ? [`offset:${shown.imm} ${shown.reason}`, shown.imm ? "" : "quiet"] : ["none", "quiet"]);
-  const verdict = [["lost", "bad"], [""], ["gained", "good"]][change(row) + 1];
+  const verdict = [["lost", "bad"], [row[0]?.regrouped ?? ""], ["gained", "good"]][change(row) + 1];
   const what = [`${kind} ${count(bytes, "byte")}, ${origin}`];
   return [[index, "quiet"], [line ?? ""], what, ...row.map(outcome), ...(isComparison ? [verdict] : [])];
 }
@@ -89,7 +91,7 @@ function mostTelling(items, tests) {
 }
 
 function showFunction(view) {
-  byId("name").textContent = `@${view.name}`;
+  byId("name").textContent = view.demangled ?? `@${view.name}`;
   byId("notes").textContent = view.notes.map((note) => `note: ${note}`).join("\n");
   list(byId("accesses"), {
     headings: ["#", "line", "access", ...sides, ...(isComparison ? [""] : [])],
@@ -105,17 +107,17 @@ function showFunction(view) {
   });
 }
 
-function functionCells({ name, counts }) {
+function functionCells({ name, demangled, counts }) {
   const tone = counts.lost ? "bad" : counts.gained ? "good" : "";
   const folded = isComparison ? [[counts.folded_before], [counts.folded_after, tone]] : [[counts.folded_after]];
-  return [[name], [counts.accesses_after, "quiet"], ...folded];
+  return [[demangled ?? name], [counts.accesses_after, "quiet"], ...folded];
 }
 
 const views = page.functions.filter((view) => view.rows.length);
 
 function showFunctions() {
   const wanted = byId("filter").value.toLowerCase();
-  const items = views.filter((view) => `${view.file} ${view.name}`.toLowerCase().includes(wanted));
+  const items = views.filter((view) => `${view.file} ${view.name} ${view.demangled ?? ""}`.toLowerCase().includes(wanted));
   for (const id of ["notes", "source", "pictures"]) byId(id).replaceChildren();
   byId("name").textContent = views.length ? "No function matches the filter." : "No function has a private access.";
   byId("accesses").hidden = !items.length;
@@ -123,7 +125,7 @@ function showFunctions() {
     headings: ["function", "accesses", ...(isComparison ? sides : ["folded"])],
     items,
     cells: functionCells,
-    group: (view) => view.file,
+    group: run,
     choose: showFunction,
     first: mostTelling(items, [(view) => view.counts.lost, (view) => view.counts.gained]),
   });
@@ -135,7 +137,7 @@ byId("totals").textContent = `${count(accesses, "private access")} in ${count(vi
 const unlisted = page.functions.length - views.length;
 byId("left-out").textContent = [
   ...(unlisted ? [`Not listed: ${count(unlisted, "function")} with no private access.`] : []),
-  ...page.skipped.map(({ file, name, why }) => `Skipped: ${file} @${name}: ${why}`),
+  ...page.skipped.map((it) => `Skipped: ${run(it)}${it.name && ` @${it.name}`}: ${it.why}`),
 ].join("\n");
 byId("filter").oninput = showFunctions;
 showFunctions();

@@ -16,6 +16,7 @@ pub struct Prologue<'a> {
     /// Each parameter's name, if it has one, and its offset.
     pub(super) parameters: &'a [(Option<Name<'a>>, usize)],
     pub(super) braces: Option<Group>,
+    pub(super) out_of_scope: Option<(u32, &'static str)>,
 }
 
 /// The bytes of a short instruction, to bound the guess at how many a body has.
@@ -30,6 +31,7 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
         ));
     };
     let mut parser = Parser::new(module, arena, Place { offset: open.offset + 1, ..open });
+    parser.out_of_scope = function.prologue.out_of_scope;
     let (bytes, lines) = (close.offset - open.offset, (close.line - open.line).saturating_sub(comments));
     parser.locals.reserve(bytes, (lines as usize).min(bytes / SHORT_INSTRUCTION));
     parser.locals.parameter_types = function.parameters.iter().map(|parameter| parameter.ty).collect();
@@ -40,7 +42,11 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
 
     let (mut blocks, mut unresolved) = (Vec::new(), Vec::new());
     while blocks.is_empty() || !(parser.at(Kind::CloseBrace) || parser.word() == b"uselistorder") {
-        blocks.push(parser.block(blocks.len() as u32, function.result, &mut unresolved)?);
+        let block = parser.block(blocks.len() as u32, function.result, &mut unresolved);
+        if let Some((line, what)) = parser.out_of_scope {
+            return Err(Error::out_of_scope(format!("line {line}: {what} is not modelled")));
+        }
+        blocks.push(block?);
     }
     while !parser.at(Kind::CloseBrace) {
         parser.use_list_order()?;
@@ -57,6 +63,9 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
                 "nothing may branch to the entry block",
             ));
         }
+    }
+    if module.is_traced {
+        instructions.iter_mut().for_each(|it| it.line = module.original_line(it.location, arena));
     }
     Ok(Body {
         blocks: arena.alloc_slice_clone(&blocks),
@@ -107,6 +116,8 @@ impl<'a> Parser<'_, 'a> {
                 opcode: Opcode::Unreachable,
                 flags: Flags::empty(),
                 line: self.token.line,
+                location: None,
+                end: 0,
                 name: "",
                 ty: Type::Void,
                 operands: &[],
@@ -116,6 +127,7 @@ impl<'a> Parser<'_, 'a> {
             if self.is_debug_call(&instruction) {
                 continue;
             }
+            instruction.end = self.token.start as u32;
             let opcode = instruction.opcode;
             if opcode == Opcode::Phi && past_phis {
                 return Err(

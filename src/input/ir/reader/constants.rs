@@ -192,7 +192,18 @@ impl<'a> Parser<'_, 'a> {
         let ty = ty.map_err(|why| self.error(offset, why))?;
         self.expect(Kind::CloseParen)?;
         let operands = self.arena.alloc_slice_copy(&operands);
-        Ok(self.arena.alloc(Instruction { opcode, flags, line, name: "", ty, operands, detail }))
+        Ok(self.arena.alloc(Instruction {
+            opcode,
+
+            flags,
+            line,
+            location: None,
+            end: 0,
+            name: "",
+            ty,
+            operands,
+            detail,
+        }))
     }
 }
 

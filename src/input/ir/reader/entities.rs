@@ -47,8 +47,16 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
         Dialect::OpaquePointers => DataLayout::parse("").map_err(Error::new)?,
     };
     let symbols = Symbols { end: span.end, ..Symbols::default() };
-    let module =
-        Module { text, triple: None, layout, globals: Vec::new(), functions: Vec::new(), dialect, symbols };
+    let module = Module {
+        text,
+        triple: None,
+        layout,
+        globals: Vec::new(),
+        functions: Vec::new(),
+        is_traced: false,
+        dialect,
+        symbols,
+    };
     let mut builder = Builder { module, arena, entities: &entities, early_uses: Vec::new() };
     builder.declare_names()?;
     for (index, entity) in entities.iter().enumerate() {
@@ -99,6 +107,11 @@ impl<'a> Builder<'_, 'a> {
         }
         if parser.token.start > entity.end {
             return Err(parser.error(entity.end, "the entity before this one is incomplete"));
+        }
+        if let Some((_, what)) = parser.out_of_scope {
+            return Err(
+                parser.error(entity.start.offset, format!("{what} outside a function is not supported"))
+            );
         }
         self.early_uses.append(&mut parser.early_uses);
         Ok(value)

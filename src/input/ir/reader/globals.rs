@@ -5,7 +5,7 @@ use super::keywords::Before;
 use super::lexer::{Group, Kind};
 use super::parser::{Parser, skip_group};
 use crate::Result;
-use crate::input::ir::{Function, Global, GlobalKind, Parameter, Type};
+use crate::input::ir::{DebugNode, Function, Global, GlobalKind, Parameter, Type};
 
 #[rustfmt::skip]
 const LINKAGES: &[&str] = &[
@@ -95,7 +95,7 @@ impl<'a> Parser<'_, 'a> {
         let line = self.token.line;
         let defined = self.word() == b"define";
         self.token.advance();
-        let mut work_group_size = self.function_attachments()?;
+        let (mut work_group_size, mut subprogram) = self.function_attachments()?;
         self.linkage();
         let convention = self.convention()?;
         let result_attributes = self.value_attributes(Before::Type)?;
@@ -115,11 +115,12 @@ impl<'a> Parser<'_, 'a> {
 
         let mut body = None;
         if defined {
-            work_group_size = self.function_attachments()?;
+            (work_group_size, subprogram) = self.function_attachments()?;
             let group = self.body_group(braces)?;
             body = Some(group.open.offset + 1..group.close.offset);
             prologue.braces = Some(group);
         }
+        prologue.out_of_scope = self.out_of_scope.take();
         let kind = GlobalKind::Function(self.module.functions.len());
         let function = Function {
             name,
@@ -131,6 +132,7 @@ impl<'a> Parser<'_, 'a> {
             variadic,
             attributes,
             work_group_size,
+            subprogram,
             body,
             prologue,
         };
@@ -158,15 +160,18 @@ impl<'a> Parser<'_, 'a> {
         Ok((self.arena.alloc_slice_copy(&parameters), variadic))
     }
 
-    /// Returns the required work-group size, if it is among them.
-    fn function_attachments(&mut self) -> Result<Option<[u32; 3]>> {
-        let mut size = None;
+    /// Returns the required work-group size and the subprogram, if they are among them.
+    fn function_attachments(&mut self) -> Result<(Option<[u32; 3]>, Option<DebugNode>)> {
+        let (mut size, mut subprogram) = (None, None);
         while self.at(Kind::Metadata) {
-            if let ("!reqd_work_group_size", node) = self.attachment()? {
-                size = node.triple;
+            let operand = self.token.end;
+            match self.attachment()? {
+                ("!reqd_work_group_size", node) => size = node.triple,
+                ("!dbg", _) => subprogram = DebugNode::at(operand),
+                _ => {}
             }
         }
-        Ok(size)
+        Ok((size, subprogram))
     }
 
     fn body_group(&mut self, known: Option<Group>) -> Result<Group> {

@@ -10,7 +10,7 @@ use super::parser::Parser;
 use super::types;
 use super::typing::{self, Typed};
 use crate::Result;
-use crate::input::ir::{Call, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
+use crate::input::ir::{Call, DebugNode, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
 
 pub type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
@@ -19,12 +19,12 @@ impl<'a> Parser<'_, 'a> {
     #[inline]
     pub(super) fn instruction(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
         let (offset, word) = (self.token.start, self.word());
-        let (opcode, syntax) = classify(word).ok_or_else(|| match word {
-            b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
-                self.error(offset, "exception handling with funclets is not supported")
+        let Some((opcode, syntax)) = classify(word) else {
+            if let b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" = word {
+                self.out_of_scope.get_or_insert((self.token.line, "exception handling with funclets"));
             }
-            _ => self.unexpected("an instruction"),
-        })?;
+            return Err(self.unexpected("an instruction"));
+        };
         self.token.advance();
         let mut flags = Flags::empty();
         if opcode == Opcode::Call && word != b"call" {
@@ -227,8 +227,9 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn instruction_attachment(&mut self, instruction: &mut Instruction<'a>) -> Result<()> {
-        let offset = self.token.start;
+        let (offset, operand) = (self.token.start, self.token.end);
         match self.attachment()? {
+            ("!dbg", _) => instruction.location = DebugNode::at(operand),
             ("!noundef", _) => instruction.flags |= Flags::NOUNDEF,
             ("!nontemporal", _) => instruction.flags |= Flags::NONTEMPORAL,
             ("!invariant.load", _) => instruction.flags |= Flags::INVARIANT,

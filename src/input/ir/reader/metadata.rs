@@ -1,4 +1,4 @@
-//! Metadata. Only tuples of integers are read; every other node is stepped over.
+//! Metadata. Tuples of integers are read, and every other node is stepped over.
 
 use super::lexer::{Kind, UNNUMBERED};
 use super::parser::Parser;
@@ -12,6 +12,8 @@ pub struct Numbers<'a> {
     pub range: Option<(Scalar, &'a Range)>,
     /// As `!reqd_work_group_size`.
     pub triple: Option<[u32; 3]>,
+    /// Where a node such as `!DILocation(...)` has its fields, for [`super::debug`] to read on demand.
+    pub fields: Option<usize>,
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -45,8 +47,11 @@ impl<'a> Parser<'_, 'a> {
             return node.ok_or_else(|| self.error(offset, format!("`!{number}` is not defined")));
         }
         if !bare {
+            let fields = Some(self.token.end);
             self.skip(Kind::OpenParen)?;
-        } else if !self.eat(Kind::String) {
+            return Ok(Numbers { fields, ..Numbers::default() });
+        }
+        if !self.eat(Kind::String) {
             let start = self.token.clone();
             if let Some(numbers) = self.integer_tuple()? {
                 return Ok(numbers);
@@ -82,7 +87,7 @@ impl<'a> Parser<'_, 'a> {
             }
             _ => None,
         };
-        Ok(Some(Numbers { range: range.map(|range| (Scalar::Int(bits), range)), triple }))
+        Ok(Some(Numbers { range: range.map(|range| (Scalar::Int(bits), range)), triple, fields: None }))
     }
 
     /// The smallest range that holds these pairs of bounds, unless it holds everything or nothing.

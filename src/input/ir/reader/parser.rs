@@ -20,6 +20,8 @@ pub struct Parser<'m, 'a> {
     pub awaited_types: Vec<Name<'a>>,
     /// Uses of globals that are yet to be read, whose address spaces are yet to be checked.
     pub early_uses: Vec<GlobalUse>,
+    /// The first construct that is valid and not modelled, after its line.
+    pub out_of_scope: Option<(u32, &'static str)>,
     nesting: u32,
 }
 
@@ -117,6 +119,7 @@ impl<'m, 'a> Parser<'m, 'a> {
             locals: Locals::new(arena),
             awaited_types: Vec::new(),
             early_uses: Vec::new(),
+            out_of_scope: None,
             nesting: 0,
         }
     }

@@ -214,8 +214,9 @@ impl<'a> Parser<'_, 'a> {
 
     /// After the `<`.
     fn vector_type(&mut self, offset: usize) -> Result<Type<'a>> {
-        if self.word() == b"vscale" {
-            return Err(self.error(offset, "scalable vectors are not supported"));
+        if self.eat_word("vscale") {
+            self.out_of_scope.get_or_insert((self.token.line, "a scalable vector"));
+            self.expect_word("x")?;
         }
         let lanes: u64 = self.unsigned()?;
         self.expect_word("x")?;

@@ -14,7 +14,14 @@ const GRAMMAR: &str = include_str!("grammar.ll");
 /// Reads a module and all its bodies, and prints all that lowering would see of the bodies.
 fn read(text: &str) -> Result<String> {
     let mut printed = String::new();
-    each_body(text, |body| printed += &format!("{body:?}\n"))?;
+    each_body(text, |body| {
+        // Offsets in the text are no part of the meaning.
+        let plain = |it: &super::Instruction<'_>| {
+            format!("{:?}", super::Instruction { end: 0, location: None, ..*it })
+        };
+        let instructions: String = body.instructions.iter().map(plain).collect();
+        printed += &format!("{:?}{instructions}\n", super::Body { instructions: &[], ..body });
+    })?;
     Ok(printed)
 }
 

@@ -90,7 +90,7 @@ fn in_a_body(#[case] lines: &str, #[case] cause: &str) {
 #[case("declare ¦i18446744073709551617 @f()", "limit of 1 to 32768 bits")]
 #[case("declare ¦<65537 x i1> @f()", "limit of 1 to 65536")]
 #[case("declare ¦<65536 x i32768> @f()", "bits in a vector")]
-#[case("declare ¦<vscale x 2 x i8> @f()", "scalable")]
+#[case("¦%t = type { <vscale x 2 x i8> }", "scalable")]
 fn in_a_module(#[case] text: &str, #[case] cause: &str) {
     assert_refused(text, cause);
 }

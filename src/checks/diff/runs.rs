@@ -1,0 +1,57 @@
+//! Which `RUN` line on one side is which on the other.
+
+use hashbrown::HashMap;
+
+use crate::report::Setting;
+
+/// The functions of one file that have one `RUN` line and one set of prefixes.
+pub(super) type Key<'a> = (usize, Option<u32>, &'a [String]);
+
+pub(super) fn key(file: usize, setting: &Setting) -> Key<'_> {
+    (file, setting.run, &setting.prefixes)
+}
+
+/// Gives each side's runs numbers, which are equal for two runs that match.
+///
+/// A patch moves `RUN` lines, and often changes their prefixes or their flags. So runs of one file
+/// match by all of those, or else by their flags, their prefixes or their processor, earliest first.
+pub(super) fn number<'a>(
+    sides: [impl Iterator<Item = (usize, &'a Setting)>; 2],
+) -> [HashMap<Key<'a>, usize>; 2] {
+    let runs = sides.map(|settings| {
+        let mut runs: Vec<_> = settings.collect();
+        runs.dedup_by_key(|&mut (file, setting)| key(file, setting));
+        runs
+    });
+    let likenesses: [fn(&Setting) -> (&str, &[String]); 4] = [
+        |it| (&it.flags, &it.prefixes),
+        |it| (&it.flags, &[]),
+        |it| (if it.prefixes.is_empty() { &it.flags } else { "" }, &it.prefixes),
+        |it| (if it.run.is_some() { &it.cpu } else { "" }, &[]),
+    ];
+    let mut numbers = [HashMap::new(), HashMap::new()];
+    for likeness in likenesses {
+        let mut waiting: HashMap<_, Vec<Key>> = HashMap::new();
+        for &(file, setting) in runs[0].iter().rev() {
+            waiting.entry((file, likeness(setting))).or_default().push(key(file, setting));
+        }
+        for &(file, setting) in &runs[1] {
+            let Some(alike) = waiting.get_mut(&(file, likeness(setting))) else { continue };
+            if !numbers[1].contains_key(&key(file, setting))
+                && let Some(old) =
+                    std::iter::from_fn(|| alike.pop()).find(|old| !numbers[0].contains_key(old))
+            {
+                let next = numbers[0].len();
+                numbers[0].insert(old, next);
+                numbers[1].insert(key(file, setting), next);
+            }
+        }
+    }
+    let mut spare = numbers[0].len()..;
+    for (runs, numbers) in runs.iter().zip(&mut numbers) {
+        for (&(file, setting), number) in runs.iter().zip(&mut spare) {
+            numbers.entry(key(file, setting)).or_insert(number);
+        }
+    }
+    numbers
+}

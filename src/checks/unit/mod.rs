@@ -1,0 +1,119 @@
+//! Running a job on each function of a file: parsed once, in parallel, in an arena that is reused.
+
+mod assumptions;
+mod each;
+mod passes;
+mod runs;
+
+use std::cell::OnceCell;
+
+use bumpalo::Bump;
+pub(crate) use each::each_function;
+use hashbrown::HashMap;
+pub(crate) use runs::Run;
+#[cfg(feature = "cli")]
+pub(crate) use runs::runs;
+
+use crate::codegen::pipeline::{self, Compiled, Goal};
+use crate::codegen::select::Selected;
+use crate::dag::{Dag, Opcode, Reg};
+use crate::input::ir::{Body, DebugNode, Function, Module};
+use crate::lowering::{Failure, Frame};
+use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
+use crate::{Options, Result};
+
+/// A parsed function, ready to be compiled any number of times.
+pub(crate) struct Unit<'a> {
+    pub module: &'a Module<'a>,
+    pub function: &'a Function<'a>,
+    pub body: Body<'a>,
+    pub arena: &'a Bump,
+    /// The caller's, with the flags of the `RUN` line.
+    pub options: &'a Options,
+    pub setting: Setting,
+    /// By line of IR. A place is read when it is first asked for.
+    sources: OnceCell<HashMap<u32, (DebugNode, OnceCell<Option<&'static Source>>)>>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(
+        module: &'a Module<'a>,
+        function: &'a Function<'a>,
+        body: Body<'a>,
+        arena: &'a Bump,
+        options: &'a Options,
+    ) -> Self {
+        Self { module, function, body, arena, options, setting: Setting::default(), sources: OnceCell::new() }
+    }
+
+    /// The pipeline's result, or the construct that keeps the function from having one.
+    pub fn compile<'s>(&'s self, options: &'s Options, goal: Goal) -> Result<Answer<Compiled<'s>>> {
+        match pipeline::compile(self.module, self.function, &self.body, options, goal, self.arena) {
+            Ok(compiled) => Ok(Ok(compiled)),
+            Err(Failure::Refused(error)) => Err(error),
+            Err(Failure::Skipped(why)) => {
+                Ok(Err(Skipped::function(self.function.name, self.setting.clone(), why)))
+            }
+        }
+    }
+
+    /// What people call the argument that arrives in `reg`.
+    pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
+        match frame.parameter_starts.partition_point(|&start| start <= reg).checked_sub(1) {
+            Some(index) => format!("argument %{}", self.body.parameter_names[index]),
+            None => "the hidden sret argument".to_owned(),
+        }
+    }
+
+    /// Where the instruction on a line of IR is in the program.
+    pub fn source(&self, line: u32) -> Option<&'static Source> {
+        self.function.subprogram.filter(|_| line != 0)?;
+        let sources = self.sources.get_or_init(|| {
+            let instructions = self.body.instructions.iter();
+            instructions.filter_map(|it| Some((it.line, (it.location?, OnceCell::new())))).collect()
+        });
+        let (location, source) = sources.get(&line)?;
+        *source.get_or_init(|| {
+            let mut places = self.module.source_frames(*location, self.arena).map(|frame| Source {
+                file: frame.file.to_owned(),
+                directory: frame.directory.to_owned(),
+                line: frame.line,
+                column: frame.column,
+                inlined_at: Vec::new(),
+            });
+            let innermost = places.next()?;
+            Some(Source { inlined_at: places.collect(), ..innermost }.interned())
+        })
+    }
+
+    pub fn access(&self, dag: &Dag, selected: &Selected) -> Access {
+        let node = &dag[selected.node];
+        let memory = node.memory().expect("only loads and stores are selected");
+        Access {
+            kind: if node.opcode() == Opcode::Store { AccessKind::Store } else { AccessKind::Load },
+            origin: Some(memory.origin),
+            bytes: memory.ty.bytes(),
+            form: selected.form,
+            imm: selected.addressing.imm,
+            reason: Some(selected.addressing.reason),
+            line: Some(node.source.line).filter(|&line| line != 0),
+            source: self.source(node.source.line),
+        }
+    }
+
+    pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
+        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| {
+            let blocks = compiled.blocks.iter();
+            let accesses =
+                blocks.flat_map(|it| it.accesses.iter().map(|access| self.access(&it.block.dag, access)));
+            report::Function {
+                name: self.function.name.to_owned(),
+                setting: self.setting.clone(),
+                demoted: compiled.frame.demote_register.is_some(),
+                notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+                accesses: accesses.collect(),
+                ..report::Function::default()
+            }
+        }))
+    }
+}

@@ -1,0 +1,65 @@
+//! The module as LLVM's IR passes leave it.
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use hashbrown::HashMap;
+
+use super::Run;
+use crate::input::ir::Module;
+use crate::{Error, Passes, Result};
+
+/// For each of a run's settings, the module after the passes, or none if it is to be taken as it is.
+pub(super) fn modules<'a>(
+    module: &Module,
+    run: &Run,
+    arena: &'a Bump,
+) -> Result<Vec<Option<Rc<Module<'a>>>>> {
+    let mut sides: Vec<(Vec<String>, Option<Rc<Module>>)> = Vec::new();
+    for options in &run.options {
+        let Some(passes) = options.passes.as_ref().filter(|_| !module.is_in_mir()) else {
+            sides.push((Vec::new(), None));
+            continue;
+        };
+        let mut arguments = run.llc_arguments(options, module.triple);
+        arguments.push("-stop-before=amdgpu-isel".to_owned());
+        let passed = match sides.iter().find(|(earlier, _)| *earlier == arguments) {
+            Some((_, same)) => same.clone(),
+            None => Some(Rc::new(run_passes(module, passes, &arguments, arena)?)),
+        };
+        sides.push((arguments, passed));
+    }
+    Ok(sides.into_iter().map(|(_, passed)| passed).collect())
+}
+
+fn run_passes<'a>(
+    module: &Module,
+    Passes(llc): &Passes,
+    arguments: &[String],
+    arena: &'a Bump,
+) -> Result<Module<'a>> {
+    let printed = match llc(&module.traced()?, arguments) {
+        // A message that quotes the input should quote what the user wrote.
+        Err(cause) if cause.message().contains("<stdin>") => llc(module.text, arguments)?,
+        printed => printed?,
+    };
+    let mut passed =
+        Module::parse(arena.alloc_str(&printed), arena).map_err(|cause| unplaced(&cause, "the module"))?;
+    if !passed.is_in_mir() {
+        return Err(Error::new("llc printed no usable MIR"));
+    }
+    passed.is_traced = true;
+    let lines: HashMap<_, _> =
+        module.functions.iter().map(|function| (function.name, function.line)).collect();
+    passed
+        .functions
+        .iter_mut()
+        .for_each(|function| function.line = lines.get(function.name).copied().unwrap_or(0));
+    Ok(passed)
+}
+
+/// The lines of llc's output, which nobody keeps, would only mislead.
+pub(super) fn unplaced(cause: &Error, what: impl Display) -> Error {
+    Error::new(format!("in {what}, after LLVM's passes: {}", cause.message()))
+}

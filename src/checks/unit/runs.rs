@@ -1,0 +1,169 @@
+//! The settings that a lit test's `RUN` lines ask for.
+
+use super::assumptions;
+use crate::input::ir::triple_of;
+use crate::input::lit::{self, Flags, LlcRun};
+use crate::report::{Answer, Setting, Skipped};
+use crate::target::{Cpu, Triple};
+use crate::{Options, Result};
+
+/// Besides `-amdgpu-…`, the starts of the flags that tune LLVM's IR passes.
+const PASS_FLAGS: [&str; 6] =
+    ["amdgpu-", "disable-promote-alloca", "disable-cgp", "disable-lsr", "enable-ipra", "mem-intrinsic-"];
+
+/// One way to compile a file.
+#[derive(Clone)]
+pub(crate) struct Run {
+    /// With no `cpu`, which is each function's own.
+    pub setting: Setting,
+    /// The caller's settings, with the flags of the `RUN` line.
+    pub options: Vec<Options>,
+    pass_flags: Vec<String>,
+}
+
+/// Each distinct `RUN` line, or the settings as they are if they do not ask for those.
+pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>> {
+    let mut runs: Vec<Answer<Run>> = Vec::new();
+    if settings.iter().any(|options| options.run_lines) {
+        let triple = triple_of(text);
+        for line in lit::llc_runs(text)? {
+            let run = Run::of(&line, triple, settings).and_then(|run| match &line.fed_by {
+                Some(program) => Err(Skipped::run_line(
+                    Some(line.line),
+                    format!("llc's input comes from {program}, which is not run"),
+                )),
+                None => Ok(run),
+            });
+            let key = |run: &Run| {
+                Vec::from_iter(run.options.iter().map(|options| run.llc_arguments(options, triple)))
+            };
+            let own_key = run.as_ref().ok().map(key);
+            if !runs.iter().flatten().any(|earlier| Some(key(earlier)) == own_key) {
+                runs.push(run);
+            }
+        }
+        if runs.is_empty() {
+            runs.push(Err(Run::none()));
+        }
+    } else {
+        let options = settings.iter().copied().cloned().collect();
+        runs.push(Ok(Run { setting: Setting::default(), options, pass_flags: Vec::new() }));
+    }
+    runs.iter().flatten().flat_map(|run| &run.options).for_each(assumptions::warn_of_features);
+    Ok(runs)
+}
+
+impl Run {
+    /// What is said of a test that has no run.
+    pub fn none() -> Skipped {
+        Skipped::run_line(None, "no RUN line runs llc")
+    }
+
+    /// The settings of one line, unless it does not select for AMDGPU with SelectionDAG.
+    pub fn of(line: &LlcRun, own_triple: Option<&str>, settings: &[&Options]) -> Answer<Self> {
+        let skipped = |why| Skipped::run_line(Some(line.line), why);
+        if let Some(why) = why_not_selected(line) {
+            return Err(skipped(why.to_owned()));
+        }
+        let options = settings.iter().map(|options| with_flags(&line.flags, own_triple, options));
+        let options = options.collect::<Result<Vec<_>, _>>().map_err(skipped)?;
+        let pass_flags =
+            if settings.iter().any(|it| it.passes.is_some()) { pass_flags(&line.flags) } else { Vec::new() };
+        let mut flags = shown_flags(&options[0]);
+        flags.retain(|flag| options[1..].iter().all(|other| shown_flags(other).contains(flag)));
+        let flags = [flags, pass_flags.clone()].concat().join(" ");
+        Ok(Self {
+            setting: Setting { run: Some(line.line), flags, ..Setting::default() },
+            options,
+            pass_flags,
+        })
+    }
+
+    /// What makes a real `llc` compile as `options`, which are among this run's, say.
+    pub fn llc_arguments(&self, options: &Options, own_triple: Option<&str>) -> Vec<String> {
+        let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or_default());
+        let mut arguments =
+            vec![format!("-mcpu={}", triple.cpu_unless(options.cpu)), format!("-O{}", options.opt_level)];
+        arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
+        arguments.extend([format!("-mtriple={}", triple.as_amdgcn()), "-global-isel=0".to_owned()]);
+        [arguments, self.pass_flags.clone()].concat()
+    }
+}
+
+fn why_not_selected(LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&'static str> {
+    let is_on =
+        |name| flags.value(name).is_some_and(|value| !matches!(value, "0" | "false" | "False" | "FALSE"));
+    let starts_elsewhere = flags.value("start-before").is_some_and(|pass| pass != "amdgpu-isel");
+    let stops_early = flags.value("stop-before") == Some("amdgpu-isel");
+    match () {
+        () if is_on("global-isel") => Some("it uses GlobalISel (-global-isel)"),
+        () if *must_fail => Some("llc is meant to fail"),
+        () if starts_elsewhere
+            || stops_early
+            || ["run-pass", "passes", "start-after"].into_iter().any(is_on) =>
+        {
+            Some("it runs only some of llc's passes")
+        }
+        () => None,
+    }
+}
+
+/// What the user set wins over the line's flag.
+fn with_flags(flags: &Flags, own_triple: Option<&str>, base: &Options) -> Result<Options, String> {
+    let written = flags.value("mtriple").or(own_triple).filter(|triple| !triple.is_empty());
+    let from_line = match (flags.value("march"), written) {
+        (Some(march), Some(triple)) => {
+            Some(format!("{march}{}", &triple[triple.find('-').unwrap_or(triple.len())..]))
+        }
+        (march, triple) => march.or(triple).map(str::to_owned),
+    };
+    let triple =
+        base.triple.clone().or(from_line).ok_or("it names no triple, so llc compiles for its host")?;
+    if !Triple(&triple).is_modelled() {
+        return Err(format!("it is for {}", triple.split('-').next().unwrap_or_default()));
+    }
+    let cpu = match flags.value("mcpu").filter(|name| !name.is_empty()) {
+        _ if !base.cpu.is_default => base.cpu,
+        Some(name) => name.parse::<Cpu>().map_err(|_| format!("the CPU '{name}' is unknown"))?,
+        None => Triple(&triple).default_cpu(),
+    };
+    let opt_level = match flags.value("O") {
+        Some(level) if !base.level_is_given && base.opt_level == Options::default().opt_level => {
+            level.parse().ok().filter(|&level| level <= 3).ok_or(format!("-O{level} is no level"))?
+        }
+        _ => base.opt_level,
+    };
+    let features: Vec<_> =
+        flags.values("mattr").chain([&*base.features]).filter(|list| !list.is_empty()).collect();
+    Ok(Options {
+        cpu,
+        opt_level,
+        features: features.join(","),
+        triple: Some(triple),
+        run_lines: false,
+        ..base.clone()
+    })
+}
+
+fn shown_flags(options: &Options) -> Vec<String> {
+    let flags = [
+        options.triple.as_ref().map(|triple| format!("-mtriple={triple}")),
+        Some(format!("-mcpu={}", options.cpu)),
+        (!options.features.is_empty()).then(|| format!("-mattr={}", options.features)),
+        (options.opt_level != Options::default().opt_level).then(|| format!("-O{}", options.opt_level)),
+    ];
+    flags.into_iter().flatten().collect()
+}
+
+/// A test must not make llc load a plugin or write a file, so only plain switches are passed on.
+fn pass_flags(flags: &Flags) -> Vec<String> {
+    let is_plain = |(name, value): &&(String, String)| {
+        PASS_FLAGS.iter().any(|start| name.starts_with(start))
+            && !["print", "dump", "file"].iter().any(|word| name.contains(word))
+            && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    let spelled = |(name, value): &(String, String)| {
+        if value.is_empty() { format!("-{name}") } else { format!("-{name}={value}") }
+    };
+    flags.0.iter().filter(is_plain).map(spelled).collect()
+}

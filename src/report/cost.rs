@@ -1,0 +1,70 @@
+//! What a function's code takes, as far as its assembly shows.
+
+use std::fmt::{self, Display};
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+/// Each member is absent where the text does not show it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Machine instructions of every kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions: Option<u64>,
+    /// `codeLenInByte`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_bytes: Option<u64>,
+    /// `NumVgprs`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vgprs: Option<u64>,
+    /// `ScratchSize`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scratch_bytes: Option<u64>,
+    /// The stores that spill a register to memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spills: Option<u64>,
+}
+
+const NAMES: [&str; 5] = ["instructions", "code bytes", "VGPRs", "scratch bytes", "spills"];
+
+impl Cost {
+    fn members(self) -> [Option<u64>; 5] {
+        [self.instructions, self.code_bytes, self.vgprs, self.scratch_bytes, self.spills]
+    }
+
+    fn merged(self, other: Self, merge: fn(Option<u64>, Option<u64>) -> Option<u64>) -> Self {
+        let [instructions, code_bytes, vgprs, scratch_bytes, spills] =
+            std::array::from_fn(|index| merge(self.members()[index], other.members()[index]));
+        Self { instructions, code_bytes, vgprs, scratch_bytes, spills }
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Only the members that `other` has too.
+    pub(super) fn comparable_with(self, other: Self) -> Self {
+        self.merged(other, |own, other| other.and(own))
+    }
+
+    /// `instructions 70 -> 38 (-32), VGPRs 4`.
+    pub(super) fn change_to(self, after: Self) -> impl Display {
+        let both = NAMES.into_iter().zip(self.members().into_iter().zip(after.members()));
+        let parts = both.filter_map(|(name, (before, after))| match (before?, after?) {
+            (before, after) if before == after => Some(format!("{name} {after}")),
+            (before, after) => {
+                Some(format!("{name} {before} -> {after} ({:+})", i128::from(after) - i128::from(before)))
+            }
+        });
+        let text = parts.collect::<Vec<_>>().join(", ");
+        fmt::from_fn(move |f| f.write_str(&text))
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        *self = self.merged(other, |own, other| own.into_iter().chain(other).reduce(u64::saturating_add));
+    }
+}

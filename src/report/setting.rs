@@ -1,0 +1,21 @@
+//! What a function was compiled for.
+
+use serde::{Deserialize, Serialize};
+
+/// The processor and the `RUN` line for which a function has its answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The processor; empty if the input does not show it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub cpu: String,
+    /// The line on which the `RUN` line starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<u32>,
+    /// Those of the `RUN` line's flags that bear on the answer.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub flags: String,
+    /// The prefixes of the `CHECK` lines that were read for the `RUN` line.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prefixes: Vec<String>,
+}
