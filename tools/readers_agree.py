@@ -50,7 +50,8 @@ def as_lit_test(assembly: str, cpu: str) -> str:
 
 
 def compare(file: str, cpu: str) -> Counter[str]:
-    command = llc(file, cpu, 2, "")
+    # A run that stops early would not know which registers its callees use.
+    command = [*llc(file, cpu, 2, ""), "-enable-ipra=0"]
     try:
         assembly, mir = (output_of(command + stop).stdout for stop in ([], ["-stop-after=branch-relaxation"]))
     except Refused:

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::{input, process, status};
 use crate::report::Report;
+use crate::target::Triple;
 use crate::{Error, Passes, Result};
 
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.
@@ -101,7 +102,11 @@ impl fmt::Display for Llc {
 impl Llc {
     pub fn into_passes(self, under_run_lines: bool) -> Passes {
         Passes::new(move |text, arguments| {
-            self.run(None, text, arguments).inspect_err(|_| {
+            let is_mir = |printed: &String| printed.starts_with("--- |");
+            let unusable = || Error::new(format!("{self} printed no usable MIR"));
+            let printed =
+                self.run(None, text, arguments).and_then(|it| Some(it).filter(is_mir).ok_or_else(unusable));
+            printed.inspect_err(|_| {
                 if under_run_lines {
                     self.report_failed_run_lines();
                 }
@@ -156,6 +161,10 @@ impl Llc {
                     "{self} has no {}, so RUN lines go without it",
                     arguments.remove(unknown)
                 ));
+            } else if let Some(newer) = arguments.iter_mut().find(|it| it.starts_with("-mtriple=amdgpu"))
+                && cause.message().contains("unable to get target")
+            {
+                *newer = format!("-mtriple={}", Triple(&newer["-mtriple=".len()..]).as_amdgcn());
             } else if cause.message().contains("-opaque-pointers") {
                 let example = newest("llc").map_or(String::new(), |llc| format!(" {}", llc.display()));
                 return Err(Error::new(format!(

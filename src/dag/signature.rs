@@ -220,7 +220,7 @@ impl Holds {
             Self::Operation => {
                 use Signature::*;
                 let fits = matches!(attr, Attr::Operation(inner) if inner.holds() == Self::Nothing
-                    && matches!(inner.signature(), Unary | Binary | BitField | NarrowProduct | Words(_)));
+                    && matches!(inner.signature(), Unary | Binary | Truncation | BitField | NarrowProduct | Words(_)));
                 (fits, "an arithmetic operation")
             }
         }

@@ -28,7 +28,12 @@ impl Triple<'_> {
         self.cpu().filter(|_| chosen.is_default).unwrap_or(chosen)
     }
 
-    /// The spelling that every LLVM reads, which leaves the processor to `-mcpu`.
+    /// As it is, unless it names no architecture or another processor.
+    pub fn for_cpu(self, cpu: Cpu) -> String {
+        if self.cpu() == Some(cpu) { self.0.to_owned() } else { self.as_amdgcn() }
+    }
+
+    /// The spelling that LLVM 22 reads, which leaves the processor to `-mcpu`.
     pub fn as_amdgcn(self) -> String {
         format!("amdgcn{}", &self.0[self.architecture().len()..])
     }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::run::{self, FIXTURES, SAMPLE, bitdag, command, folder, piped, within};
 
 /// A folder whose `llc` runs `script`.
-fn mock(script: &str, files: &[(&str, &str)]) -> TempDir {
+pub fn mock(script: &str, files: &[(&str, &str)]) -> TempDir {
     let root = folder(&[&[("llc", format!("#!/bin/sh\n{script}\n").as_str())], files].concat());
     std::fs::set_permissions(root.path().join("llc"), PermissionsExt::from_mode(0o755)).unwrap();
     root

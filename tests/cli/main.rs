@@ -9,9 +9,14 @@ mod dump;
 mod explain;
 mod files;
 mod fold;
+mod gate;
+#[cfg(unix)]
 mod guide;
+#[cfg(unix)]
+mod llvm;
 mod manners;
 mod run;
 mod schemas;
 mod verify;
 mod viewer;
+mod warnings;

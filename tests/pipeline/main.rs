@@ -6,6 +6,8 @@ mod limits;
 mod one_answer;
 mod reading;
 mod records;
+mod run_lines;
+mod sources;
 mod sret;
 mod targets;
 

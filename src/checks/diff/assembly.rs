@@ -81,6 +81,8 @@ pub(super) struct Listing {
     resource: Option<u32>,
     /// The register of an `s_add_u32 sN, sN, sM` that could begin to add the wave's offset.
     low_half: Option<u32>,
+    /// A bit for each of the first scalar registers that it writes.
+    written: u64,
     instructions: u64,
     spills: u64,
     /// What the comments after the function say.
@@ -125,6 +127,7 @@ impl Listing {
             self.read_figure(comment);
         } else if is_mnemonic(words[0]) {
             self.instructions += 1;
+            self.written |= words.get(1).and_then(|result| scalars(result)).unwrap_or(0);
             self.waits_for_caller
                 .get_or_insert(words == ["s_waitcnt", "vmcnt(0)", "expcnt(0)", "lgkmcnt(0)"]);
         }
@@ -196,13 +199,18 @@ impl Listing {
     }
 
     pub fn finish(self, extent: Extent) -> Function {
-        let names_chain_resource = |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && it.on_stack;
+        // The resource that a caller passes is never overwritten.
+        let is_passed = |first: u32| extent == Extent::Whole && self.written >> first & 0b1111 == 0;
+        let names_chain_resource =
+            |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && (it.on_stack || is_passed(CHAIN_RESOURCE));
+        // A kernel that never returns has only its prologue to show what it is.
+        let is_entry_point = self.waits_for_caller != Some(true) && (self.has_end || self.resource.is_some());
         let resource = if self.candidates.iter().any(|(_, operands)| names_chain_resource(operands)) {
             Some(CHAIN_RESOURCE)
-        } else if self.has_end && self.waits_for_caller != Some(true) || extent == Extent::Excerpts {
+        } else if is_entry_point || extent == Extent::Excerpts {
             self.resource
         } else {
-            Some(0)
+            is_passed(0).then_some(0)
         };
         let is_private = |(access, operands): &(Access, Operands)| match (operands.resource, resource) {
             _ if access.form == Form::Scratch => true,
@@ -234,6 +242,13 @@ fn spilled_bytes(comment: &str) -> u32 {
 
 fn scalar(register: &str) -> Option<u32> {
     register.strip_prefix('s')?.parse::<u8>().ok().map(u32::from)
+}
+
+/// A bit for each register below `s64` in an operand such as `s48` or `s[44:51]`.
+fn scalars(operand: &str) -> Option<u64> {
+    let range = operand.strip_prefix('s')?.trim_matches(['[', ']']);
+    let (first, last) = range.split_once(':').unwrap_or((range, range));
+    Some((first.parse().ok()?..=last.parse::<u32>().ok()?.min(63)).map(|register| 1 << register).sum())
 }
 
 fn number(text: &str) -> Option<i64> {

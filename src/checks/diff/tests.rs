@@ -39,6 +39,13 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
      s_add_u32 s0, s0, s17\ns_addc_u32 s1, s1, 0\nbuffer_store_dword v3, off, s[0:3], 0 offset:8\ns_endpgm",
     &[(4, 8)]
 )]
+#[case::chain_by_pointer("buffer_store_dword v0, v13, s[48:51], 0 offen\ns_endpgm", &[(4, 0)])]
+#[case::global_in_the_chain_s_registers("s_load_dwordx8 s[44:51], s[0:1], 0\nbuffer_store_dword v0, v1, s[48:51], 0 offen\ns_endpgm", &[])]
+#[case::kernel_that_never_ends(
+    "s_mov_b32 s96, SCRATCH_RSRC_DWORD0\nbuffer_load_dword v5, off, s[0:3], 0\nbuffer_store_byte v4, off, s[96:99], 0",
+    &[(1, 0)]
+)]
+#[case::global_in_a_chain("s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\ns_mov_b32 s3, 0xf000\nbuffer_store_dword v0, off, s[0:3], 0", &[])]
 #[case::comment("; buffer_store_dword v1, v0, s[0:3], 0 offen", &[])]
 #[case::kernel_with_no_scratch("buffer_store_dword v0, off, s[0:3], 0 offset:4\ns_endpgm", &[])]
 #[case::kernel(

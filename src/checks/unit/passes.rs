@@ -46,9 +46,6 @@ fn run_passes<'a>(
     };
     let mut passed =
         Module::parse(arena.alloc_str(&printed), arena).map_err(|cause| unplaced(&cause, "the module"))?;
-    if !passed.is_in_mir() {
-        return Err(Error::new("llc printed no usable MIR"));
-    }
     passed.is_traced = true;
     let lines: HashMap<_, _> =
         module.functions.iter().map(|function| (function.name, function.line)).collect();

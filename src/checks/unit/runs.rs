@@ -82,10 +82,10 @@ impl Run {
     /// What makes a real `llc` compile as `options`, which are among this run's, say.
     pub fn llc_arguments(&self, options: &Options, own_triple: Option<&str>) -> Vec<String> {
         let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or_default());
-        let mut arguments =
-            vec![format!("-mcpu={}", triple.cpu_unless(options.cpu)), format!("-O{}", options.opt_level)];
+        let cpu = triple.cpu_unless(options.cpu);
+        let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
-        arguments.extend([format!("-mtriple={}", triple.as_amdgcn()), "-global-isel=0".to_owned()]);
+        arguments.extend([format!("-mtriple={}", triple.for_cpu(cpu)), "-global-isel=0".to_owned()]);
         [arguments, self.pass_flags.clone()].concat()
     }
 }

@@ -90,7 +90,7 @@ impl Comparison {
                 writeln!(f, "{}", Plain(file))?;
             }
             write_row(f, &row.cells, widths, styles(row.counts, PLAIN), &row.ending)?;
-            row.remarks.iter().try_for_each(|remark| writeln!(f, "    {}", Plain(remark)))?;
+            row.remarks.iter().try_for_each(|remark| writeln!(f, "{}  {}", row.indent, Plain(remark)))?;
             row.function
                 .filter(|_| detail.accesses)
                 .iter()
@@ -128,6 +128,7 @@ struct Row<'a> {
     file: &'a str,
     function: Option<&'a Compared>,
     counts: Counts,
+    indent: &'static str,
     cells: [String; 6],
     /// What follows the numbers, and the lines below them.
     ending: String,
@@ -135,13 +136,14 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of_function(function: &'a Compared, indent: &str) -> Self {
+    fn of_function(function: &'a Compared, indent: &'static str) -> Self {
         let Compared { file, name, counts, notes, .. } = function;
         let notes = notes.iter().map(|note| format!("note: {note}"));
         Self {
             file,
             function: Some(function),
             counts: *counts,
+            indent,
             cells: cells(format!("{indent}{}", Name(name)), *counts),
             ending: format!(
                 "{}{}",
@@ -166,6 +168,7 @@ impl<'a> Row<'a> {
         Self {
             file: &functions[0].file,
             function: None,
+            indent: "  ",
             counts,
             cells: cells(run.map_or("  no RUN line".to_owned(), |line| format!("  RUN line {line}")), counts),
             ending: format!("  {}{}", Plain(flags), checks(setting).unwrap_or_default())

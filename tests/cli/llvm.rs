@@ -1,0 +1,90 @@
+//! `--passes` and bitcode, against shell scripts that stand in for LLVM, and against the real one.
+
+use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, Instant};
+
+use rstest::rstest;
+
+use crate::crosscheck::{mock, recorded_llc};
+use crate::run::{self, SAMPLE, command, folder, piped, within};
+
+const BITCODE: &[u8] = b"BC\xC0\xDE\x35\x14";
+
+#[test]
+fn a_run_line_can_make_llc_do_nothing_but_compile() {
+    let line = "; RUN: touch made; llc -mtriple=amdgcn -load evil.so -amdgpu-a=0 -amdgpu-b=/tmp/b -amdgpu-print-c=c @d -o made %s";
+    let root = recorded_llc(&[("a.ll", &format!("{line}\n{SAMPLE}"))]);
+    within(&root, &["fold", "a.ll", "--run-lines", "--passes", "--llc", "./llc"]).exits(0);
+    let arguments = std::fs::read_to_string(root.path().join("llc.args")).unwrap().replace('\n', " ");
+    assert_eq!(
+        arguments,
+        "-mcpu=generic -O2 -mtriple=amdgcn -global-isel=0 -amdgpu-a=0 -stop-before=amdgpu-isel -o - - "
+    );
+    assert!(!root.path().join("made").exists());
+}
+
+#[rstest]
+#[case::real_error(
+    "echo 'warning: old' >&2; echo 'error: no room' >&2; exit 1",
+    "failed (exit status: 1)\n  error: no room"
+)]
+#[case::silent("true", "no usable MIR")]
+fn a_failure_of_the_passes_is_an_error(#[case] script: &str, #[case] message: &str) {
+    let root = mock(script, &[("a.ll", &format!("; RUN: llc -mtriple=amdgcn < %s\n{SAMPLE}"))]);
+    within(&root, &["fold", "a.ll", "--passes", "--llc", "./llc"]).refuses(message);
+    let under_run_lines = within(&root, &["fold", "a.ll", "--passes", "--llc", "./llc", "--run-lines"]);
+    under_run_lines.exits(2).prints("skipped: a.ll:1: ");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_time_out_ends_the_children() {
+    let root = mock("sleep 600 & echo $! > \"$0.child\"; wait", &[("a.ll", SAMPLE)]);
+    within(&root, &["fold", "a.ll", "--passes", "--llc", "./llc", "--timeout", "1"])
+        .refuses("timed out after 1 s");
+    let child = std::fs::read_to_string(root.path().join("llc.child")).unwrap();
+    let is_asleep = || {
+        std::fs::read_to_string(format!("/proc/{}/stat", child.trim())).is_ok_and(|it| !it.contains(") Z"))
+    };
+    let start = Instant::now();
+    while is_asleep() {
+        assert!(start.elapsed() < Duration::from_secs(60), "the child lives on");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn bitcode_is_read_by_the_installed_llvm() {
+    let root = folder(&[("sample.txt", SAMPLE)]);
+    std::fs::write(root.path().join("a.bc"), BITCODE).unwrap();
+    let fold = || run::run(command(&["fold", "."]).current_dir(&root).env("PATH", root.path()));
+    fold().refuses("no llvm-dis on the PATH");
+    for (name, script) in [("llvm-dis", "echo LLVM version 14.0.6"), ("llvm-dis-22", "/bin/cat sample.txt")] {
+        std::fs::write(root.path().join(name), format!("#!/bin/sh\n{script}\n")).unwrap();
+        std::fs::set_permissions(root.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    fold().exits(0).prints("33 of 35 folded").complains("llvm-dis-22 < FILE");
+}
+
+/// The passes turn the array into registers.
+const PROMOTED: &str = "define i32 @f(ptr addrspace(5) %p, i32 %i) {
+  %array = alloca [4 x i32], addrspace(5)
+  %at = getelementptr i32, ptr addrspace(5) %array, i32 %i
+  store i32 1, ptr addrspace(5) %at ; a comment
+  %r = load i32, ptr addrspace(5) %array
+  %q = getelementptr inbounds i8, ptr addrspace(5) %p, i32 8
+  store volatile i32 %r,
+    ptr addrspace(5) %q
+  ret i32 %r
+}";
+
+#[rstest]
+#[ignore = "needs llc-22; CI runs it"]
+fn lines_after_the_passes_are_those_of_the_input(#[values("amdgcn", "amdgpu11.00")] triple: &str) {
+    let args = ["fold", "-", "--passes", "--llc=llc-22", "-mcpu=gfx1100", "--mtriple", triple];
+    piped(PROMOTED, &args)
+        .exits(0)
+        .prints("@f: 1 of 1 folded\n  line 7: store 4 bytes, ir, scratch offset:8");
+    let wrong = PROMOTED.replace("%p, i32 %i)", "%p, i32 novel %i)");
+    assert!(!piped(wrong, &args).exits(2).complains("i32 novel %i)").err.contains("!dbg"));
+}
