@@ -23,23 +23,23 @@ sys.dont_write_bytecode = True
 import llvm_accesses  # noqa: E402
 from llvm_accesses import Access, Refused, output_of, read_mir  # noqa: E402
 
+MACHINE_CODE = re.compile(r"^# Machine code for .*?^# End machine code", re.M | re.S)
 TRIPLE = re.compile(r'^(target triple = ")[^-"]*', re.M)
 
 
 def tally(accesses: list[Access]) -> Counter[tuple[object, ...]]:
-    return Counter((a["kind"], a["bytes"], a["form"], a["imm"]) for a in accesses)
+    return Counter((a["kind"], a["bytes"], a["form"], a["imm"]) for a in accesses if a.get("space", "private") == "private")
 
 
 def check(file: str, cpu: str, show: bool) -> Counter[str]:
-    flags = "print-isel-input,print-module-scope"
+    flags = "print-isel-input,print-module-scope,print-after-isel"
     try:
-        printed, mir = (output_of([sys.executable, llvm_accesses.__file__, "--run-24", file, cpu, "", "2", flag]).stderr
-                        for flag in (flags, "print-after-isel"))
+        printed = output_of([sys.executable, llvm_accesses.__file__, "--run-24", file, cpu, "", "2", flags]).stderr
     except Refused:
         return Counter(refused=1)
     if "; ModuleID" not in printed:
         return Counter(refused=1)
-    module = "; ModuleID" + re.split(r"^(?:error|warning):", printed.rsplit("; ModuleID", 1)[1], flags=re.M)[0]
+    module = "; ModuleID" + re.split(r"^(?:error:|warning:|# )", printed.rsplit("; ModuleID", 1)[1], flags=re.M)[0]
     answers = []
     for architecture, cpu_flag in (("amdgcn", [f"-mcpu={cpu}"]), (f"amdgpu{cpu[3:-2]}.{cpu[-2:]}", [])):
         command = [os.environ.get("BITDAG", "target/release/bitdag"), "fold", "-", "--sret=target-hook", "--format=json"]
@@ -50,7 +50,7 @@ def check(file: str, cpu: str, show: bool) -> Counter[str]:
             return Counter(modules=1, unread=1)
         answers.append(json.loads(done.stdout))
     count = Counter(modules=1, unread=int(answers[0] != answers[1]))
-    wanted = read_mir(mir, module)
+    wanted = read_mir("\n".join(MACHINE_CODE.findall(printed)), module)
     for function in answers[0]["functions"]:
         ours, theirs = tally(function["accesses"]), tally(wanted.get(function["name"], []))
         count["functions"] += bool(ours or theirs)

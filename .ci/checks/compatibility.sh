@@ -50,7 +50,10 @@ for release in "${releases[@]}"; do
     cp "$CARGO_TARGET_DIR/debug/bitdag" released
     public_items > items.txt
 
-    keeps flags <(flags ./released) <(flags "$bitdag")
+    # The help of facts leaves out the flags that it only accepts.
+    unused='^facts (--mtriple|-O|--sret|--sret-fact|--no-sign-check) '
+    keeps flags <(flags ./released | grep -Ev "$unused") <(flags "$bitdag")
+    "$bitdag" facts tests/cli/fixtures/dump-1.json --mtriple amdgcn -O0 --sret opaque --sret-fact none --no-sign-check > /dev/null
 
     ./released fold corpus --format json > fold.json
     keeps "lines of a stored report" <(./released diff fold.json fold.json --format json | python3 -m json.tool) \
@@ -69,6 +72,9 @@ for release in "${releases[@]}"; do
     rm -r src
     cp -r "$today"/{src,Cargo.toml,Cargo.lock} .
     cp -r "$today/docs/schema" docs
+    # Two tests match whole output, which has gained the member `cpu` and explain's closing line.
+    sed -i 's/"name": "explicit",/& "cpu": "fiji",/' tests/cli/fold.rs
+    perl -0pi -e 's/  1 store at line 3: nothing to fold.*?```/nothing to fold (no-offset): 1 access at line 3\n```/s' docs/guide.md
     public_items > items-today.txt
     keeps "public items" items.txt items-today.txt
     cargo check --quiet --benches

@@ -21,7 +21,7 @@ pub struct Skipped {
     pub name: String,
     /// Its `RUN` line.
     #[serde(flatten)]
-    pub setting: Setting,
+    pub setting: Box<Setting>,
     /// The construct, and its line.
     pub why: String,
 }
@@ -38,7 +38,7 @@ pub(crate) fn separate<T>(answers: impl IntoIterator<Item = Answer<T>>) -> (Vec<
 
 impl Skipped {
     pub(crate) fn function(name: &str, setting: Setting, why: impl Display) -> Self {
-        Self { file: String::new(), name: name.to_owned(), setting, why: why.to_string() }
+        Self { file: String::new(), name: name.to_owned(), setting: Box::new(setting), why: why.to_string() }
     }
 
     /// With no line, it is the whole test.

@@ -77,6 +77,6 @@ pub fn diff(before: &Report, after: &Report) -> Comparison {
 
 /// The file and the setting of each function, answered or not.
 fn entries(report: &Report) -> impl Iterator<Item = (&str, &Setting)> {
-    let skipped = report.skipped.iter().map(|it| (it.file.as_str(), &it.setting));
+    let skipped = report.skipped.iter().map(|it| (it.file.as_str(), &*it.setting));
     report.functions.iter().map(|it| (it.file.as_str(), &it.setting)).chain(skipped)
 }

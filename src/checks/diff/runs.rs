@@ -7,6 +7,8 @@ use crate::report::Setting;
 /// The functions of one file that have one `RUN` line and one set of prefixes.
 pub(super) type Key<'a> = (usize, Option<u32>, &'a [String]);
 
+type Likeness = fn(&Setting) -> (&str, &[String]);
+
 pub(super) fn key(file: usize, setting: &Setting) -> Key<'_> {
     (file, setting.run, &setting.prefixes)
 }
@@ -23,7 +25,7 @@ pub(super) fn number<'a>(
         runs.dedup_by_key(|&mut (file, setting)| key(file, setting));
         runs
     });
-    let likenesses: [fn(&Setting) -> (&str, &[String]); 4] = [
+    let likenesses: [Likeness; 4] = [
         |it| (&it.flags, &it.prefixes),
         |it| (&it.flags, &[]),
         |it| (if it.prefixes.is_empty() { &it.flags } else { "" }, &it.prefixes),

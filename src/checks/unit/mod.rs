@@ -32,8 +32,10 @@ pub(crate) struct Unit<'a> {
     pub options: &'a Options,
     pub setting: Setting,
     /// By line of IR. A place is read when it is first asked for.
-    sources: OnceCell<HashMap<u32, (DebugNode, OnceCell<Option<&'static Source>>)>>,
+    sources: OnceCell<HashMap<u32, (DebugNode, LazySource)>>,
 }
+
+type LazySource = OnceCell<Option<&'static Source>>;
 
 impl<'a> Unit<'a> {
     pub fn new(
