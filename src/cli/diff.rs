@@ -168,9 +168,6 @@ impl Side<'_> {
 
     /// With the fingerprint of its `CHECK` lines, if its code was read in their place.
     fn report(&self, path: &Path, text: &str) -> Result<(Report, Option<u64>)> {
-        if text.contains('\r') && !text.contains('\n') {
-            return self.report(path, &text.replace('\r', "\n"));
-        }
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
         let (report, unread) = match extension.unwrap_or_else(|| extension_for(text)) {
             "json" => return Ok((Report::from_json(text)?, None)),

@@ -40,7 +40,8 @@ pub fn with_text_or<T>(
         if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
             return work(&from_bitcode(bytes)?);
         }
-        work(&encoding_rs::UTF_8.decode(bytes).0)
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        if text.contains('\n') { work(&text) } else { work(&text.replace('\r', "\n")) }
     });
     outcome.map_err(|error| if error.file().is_some() { error } else { error.in_file(name(path)) })
 }

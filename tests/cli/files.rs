@@ -7,6 +7,7 @@ use crate::run::{self, SAMPLE, bitdag, command, folder, piped, within};
 #[rstest]
 #[case::byte_order_mark(format!("\u{FEFF}{SAMPLE}").into())]
 #[case::crlf(SAMPLE.replace('\n', "\r\n").into())]
+#[case::lone_carriage_returns(SAMPLE.replace('\n', "\r").into())]
 #[case::tabs(SAMPLE.replace("  ", "\t").into())]
 #[case::no_final_newline(SAMPLE.trim_end().into())]
 #[case::latin_1_comment([b"; caf\xE9 ", SAMPLE.as_bytes()].concat())]
