@@ -1,7 +1,7 @@
 //! The rules of LLVM's verifier that the model relies on, and that the grammar does not enforce.
 
 use super::usage::value_index;
-use super::{Failure, Lowering, flow};
+use super::{Failure, Lowering, Note, flow};
 use crate::Error;
 use crate::dag::PRIVATE;
 use crate::input::ir::{Detail, Instruction, Opcode, Value};
@@ -14,7 +14,12 @@ impl Lowering<'_> {
                 let fault = match (instruction.opcode, instruction.detail) {
                     (Opcode::Phi, Detail::Blocks(sources)) => self.phi_fault(block, instruction, sources),
                     (Opcode::Alloca, _) if instruction.ty.address_space() != Some(PRIVATE) => {
-                        Some(format!("an alloca must be in addrspace({PRIVATE}) on AMDGPU"))
+                        let text = format!("an alloca must be in addrspace({PRIVATE}) on AMDGPU");
+                        // With no triple, this may be valid IR for another target.
+                        if self.module.triple.is_none() {
+                            return Err(Failure::Skipped(Note { line: instruction.line, text }));
+                        }
+                        Some(text)
                     }
                     _ => instruction
                         .operands

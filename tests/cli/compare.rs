@@ -55,3 +55,10 @@ fn two_precisions_list_the_folds_that_llvm_misses() {
 fn a_bad_side_is_named() {
     bitdag(&["compare", "sample.ll", "--after", "--format json"]).refuses("in --after '--format json'");
 }
+
+#[test]
+fn the_first_command_of_the_readme_passes() {
+    bitdag(&["compare", "../../../corpus"])
+        .exits(0)
+        .prints("skipped: ../../../corpus/dxil-types/struct_index.ll");
+}

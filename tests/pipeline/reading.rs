@@ -66,10 +66,18 @@ fn the_triples_processor_is_the_last_resort(
 #[case("%y = add i32 %y, 1", 7, "`%y` does not dominate")]
 #[case("%y = add i32 %z, 1\n%z = add i32 %a, 1", 7, "`%z` does not dominate")]
 #[case("%y = add i32 %z, 1\nret void\ndead:\n%z = add i32 %a, 1", 7, "`%z` does not dominate")]
-#[case("%slot = alloca i32", 7, "addrspace(5)")]
 fn invalid_ir_is_refused_at_its_line(#[case] body: &str, #[case] line: usize, #[case] why: &str) {
     let error = bitdag::fold(&joining(body), &Options::default()).unwrap_err();
     assert!(error.message().contains(why) && error.line() == Some(line), "{error}");
+}
+
+#[test]
+fn a_generic_alloca_is_refused_only_in_a_file_for_amdgpu() {
+    let text = joining("%slot = alloca i32");
+    let error =
+        bitdag::fold(&format!("target triple = \"amdgcn\"\n{text}"), &Options::default()).unwrap_err();
+    assert!(error.message().contains("addrspace(5)") && error.line() == Some(8), "{error}");
+    assert!(bitdag::fold(&text, &Options::default()).unwrap().skipped[0].why.contains("addrspace(5)"));
 }
 
 #[test]
