@@ -30,7 +30,8 @@ flags() {
     for command in $("$1" --help | awk '/^  [a-z-]+  / && $1 != "help" { print $1 }'); do
         "$1" "$command" -h | perl -ne '
             next unless /^ +(?:-\w, )?(-[\w-]+)/;
-            print "'"$command"' $1 $_\n" for "", /\[default: .*?\]/g, split /, /, (/\[possible values: (.*?)\]/)[0]'
+            my $flag = $1;
+            print "'"$command"' $flag $_\n" for "", /\[default: .*?\]/g, split /, /, (/\[possible values: (.*?)\]/)[0]'
     done
 }
 
