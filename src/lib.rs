@@ -1,5 +1,5 @@
 //! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts, explains and checks
-//! which AMDGPU private-memory accesses fold their offset.
+//! which AMDGPU memory accesses fold their offset.
 //!
 //! | To | Start at |
 //! |---|---|
@@ -37,7 +37,7 @@ pub use lowering::{Assertion, SretPolicy};
 pub use neighbours::fault::Fault;
 pub use neighbours::{dxil_types, regprops, rename_subregs};
 pub use support::error::{Error, Result};
-pub use target::{Cpu, Form};
+pub use target::{Cpu, Form, Space};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -80,7 +80,7 @@ def other_access(opcode: str, operands: str, memory: str, mcpu: str) -> Access |
     if LEFT_OUT.search(opcode) or name in (None, "private") or re.search(r"from (got|jump-table)", memory):
         return None
     numbers = [int(o) for o in operands.split(", ") if re.fullmatch(r"-?\d+", o)]
-    kind = "load" if re.search("LOAD|READ", opcode) else "store" if re.search("STORE|WRITE", opcode) else "atomic"
+    kind = "load" if re.search("LOAD|READ", opcode) else "store" if re.search("_STORE|WRITE", opcode) else "atomic"
     size, family = size_of(opcode), opcode.split("_")[0]
     if family == "S":
         form, imm = "smem", numbers[-2] * (4 if DWORD_OFFSETS.match(mcpu) else 1) if "_IMM" in opcode else 0
@@ -88,6 +88,9 @@ def other_access(opcode: str, operands: str, memory: str, mcpu: str) -> Access |
         form, imm, size = "ds2", numbers[-3] * size, 2 * size
     elif family == "BUFFER":
         form, imm = "mubuf", numbers[-2 if kind == "atomic" else -3]
+    elif family == "DS":
+        # MIR prints the unsigned 16 bits with a sign.
+        form, imm = "ds", numbers[-2] & 0xFFFF
     else:
         form, imm = family.lower() + ("-saddr" if "_SADDR" in opcode else ""), numbers[-2]
     return {"kind": kind, "origin": "ir", "space": name, "bytes": size, "form": form, "imm": imm}

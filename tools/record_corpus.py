@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Record the private accesses that real LLVM selects for the corpus: record_corpus.py 22|24
 
-Rewrites corpus/records/llvmN.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
+Rewrites corpus/records/llvmN.txt, and with 22 also spaces.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
 its IR passes first, so only its return stores are recorded, and only of the functions whose
 stores both versions split alike, since their calling conventions differ a little. At -O0 it also
 keeps the offset of a vector apart from those of its pieces, so functions whose immediates differ from
@@ -10,7 +10,9 @@ its own at -O2 are left out too.
 
 from __future__ import annotations
 
+import re
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -39,6 +41,19 @@ def comparable(file: str, cpu: str, level: int, llvm: int) -> dict[str, list[Acc
     }
 
 
+def record_spaces() -> None:
+    """gfx6 has no flat instructions, so it gets the file without those functions."""
+    lines = ["# Written by tools/record_corpus.py. CPU FUNCTION, then SPACE:FORM:BYTES@IMMEDIATE for each access."]
+    text = (CORPUS / "spaces/rules.ll").read_text()
+    for cpu in ("tahiti", "hawaii", "fiji", "gfx900", "gfx1010", "gfx1100", "gfx1200", "gfx1250"):
+        with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
+            print(re.sub(r"define i32 @flat_.*?\n}", "", text, flags=re.S) if cpu == "tahiti" else text, file=file, flush=True)
+            for name, accesses in select(file.name, cpu, spaces=["all"]).items():
+                words = sorted(f"{a['space']}:{a['form']}:{a['bytes']}@{a['imm']}" for a in accesses)
+                lines.append(" ".join([cpu, name, *words]))
+    (CORPUS / "records/spaces.txt").write_text("\n".join(lines) + "\n")
+
+
 def main() -> None:
     if sys.argv[1:] not in (["22"], ["24"]):
         sys.exit(__doc__)
@@ -50,6 +65,8 @@ def main() -> None:
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]
                 lines.append(" ".join([file.relative_to(CORPUS).as_posix(), cpu, str(level), name, *words]))
     (CORPUS / "records" / f"llvm{llvm}.txt").write_text("\n".join(lines) + "\n")
+    if llvm == 22:
+        record_spaces()
 
 
 if __name__ == "__main__":

@@ -39,6 +39,16 @@ for family in splits:99.8 transfers:100 sequences:99.5 indices:99.2 lanes:93.6 f
     agree "${family#*:}" "$(generate generate_memory.py "${family%:*}" 400)" --mcpu fiji,gfx1100
 done
 
+# LLVM refuses flat instructions on gfx6 and GDS on newer CPUs, and those runs are left out.
+for family in local global constant buffer; do
+    tools/generate_spaces.py $family 50 "$seed"
+done > $work/spaces.ll
+agree 99 $work/spaces.ll --mcpu "$every_cpu" --space all --passes
+for family in local region global flat constant buffer; do
+    agree 99 "$(generate generate_spaces.py $family 300)" --space all --passes \
+        --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1010,gfx1100,gfx1200,gfx1250
+done
+
 tools/library_slice.sh /usr/lib/clc/amdgcn-amd-amdhsa.bc > $work/libclc.ll
 agree 100 $work/libclc.ll --mcpu fiji,gfx1100
 
@@ -46,12 +56,14 @@ for cpu in fiji:97 gfx942:100 gfx1100:100; do
     tools/real_programs.py "$work/${cpu%:*}" --mcpu "${cpu%:*}"
     agree "${cpu#*:}" "$work/${cpu%:*}" --mcpu "${cpu%:*}" --passes --accesses-at-least 99.9
 done
+agree 99 $work/gfx942 --mcpu gfx942 --space all --passes --accesses-at-least 99
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then
     agree 100 "$tests" --run-lines --passes
     agree 98.6 "$tests" --mcpu fiji,gfx900,gfx1100 --noted-at-least 80
     agree 100 "$tests" --mcpu tahiti,fiji,gfx900 --origin return
+    [[ ! -d $tests-spaces ]] || agree 99.7 "$tests-spaces" --run-lines --passes --space all
 else
     echo "agreement: LLVM's own tests are skipped, since LLVM_TESTS names no folder of them"
 fi

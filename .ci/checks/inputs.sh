@@ -19,6 +19,7 @@ tools/real_programs.py $programs --mcpu gfx942
 tools/read_llvm_24.py $programs/darktable-*.ll $programs/hashcat-{00000_a0,03200}.ll --mcpu gfx942
 
 tools/readers_agree.py "$tests" --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200
+[[ ! -d $tests-spaces ]] || tools/readers_agree.py "$tests-spaces" --all-spaces --mcpu tahiti,gfx900,gfx1200
 
 if [[ $tests != corpus/functions ]]; then
     $bitdag crosscheck "$tests" --run-lines --passes --llc llc-22 --sret opaque --origin return,ir,frame | tail -1

@@ -31,6 +31,18 @@ for target in -mcpu=tahiti -mcpu=fiji '-mcpu=fiji -O0 --sret target-hook' -mcpu=
     done
 done
 
+mkdir -p "$work/spaces"
+for family in local region global flat constant buffer; do
+    python3 tools/generate_spaces.py $family 200 "$seed" > "$work/spaces/$family.ll"
+done
+for cpu in tahiti fiji gfx900 gfx1100 gfx1250; do
+    if ! "$bitdag" verify "$work/spaces" corpus -mcpu=$cpu --space all --seed "$seed" > "$work/out.txt"; then
+        grep -v -e 'never reached' -e 'not checked' "$work/out.txt"
+        exit 1
+    fi
+    echo "verify: $cpu --space all: $(tail -n 2 "$work/out.txt" | sed -n 1p)"
+done
+
 # The same runs must be able to fail.
 status=0
 "$bitdag" verify "$work/addresses.ll" --no-sign-check --seed "$seed" > "$work/out.txt" || status=$?

@@ -45,8 +45,9 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     }
     options.check()?;
     let target = &Subtarget::new(options.cpu, false, &[&options.features]);
-    let form = target.form(PRIVATE).expect("private accesses are always selected");
+    let form = target.form(PRIVATE);
     let analysis = &mut Analysis::new(options.precision).with_max_depth(options.max_depth);
-    let addressing = Selector { dag, target, analysis, sign_check: options.sign_check }.select(form, address);
+    let addressing =
+        Selector { dag, target, analysis, sign_check: options.sign_check }.private(form, address);
     Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }

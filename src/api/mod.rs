@@ -14,7 +14,7 @@ use crate::checks::unit::each_function;
 use crate::report::{Comparison, Dump, Report, separate};
 use crate::{Options, Result, Stage};
 
-/// Finds each private access in LLVM IR text, and the immediate that it gets.
+/// Finds each access to the chosen spaces in LLVM IR text, and the immediate that it gets.
 ///
 /// ```
 /// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";

@@ -100,7 +100,7 @@ fn answers(path: &Path, text: &str, llc: &Llc, options: &Options) -> Result<(Vec
             continue;
         }
         let arguments = run.llc_arguments(&run.options[0], ir::triple_of(text));
-        match llc.select(path, text, arguments, options.passes.is_some()) {
+        match llc.select(path, text, arguments, &run.options[0]) {
             Ok(real) => answers.push(Answers { real, model }),
             Err(cause) if line.is_some() => {
                 llc.report_failed_run_lines();

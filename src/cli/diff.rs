@@ -10,8 +10,9 @@ use super::status::{self, Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use super::{batch, input};
 use crate::checks::diff::{check_fingerprint, check_prefixes};
+use crate::report::text::Word;
 use crate::report::{Comparison, Report};
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, Space};
 
 /// A folder is read as the first of these kinds that it holds.
 const EXTENSIONS: [&str; 4] = ["ll", "mir", "s", "json"];
@@ -114,7 +115,9 @@ pub fn run(args: &Args) -> Outcome {
     if comparison.functions.is_empty() {
         status::warn("nothing was compared: the two sides have no function in common");
     } else if comparison.totals.accesses_before + comparison.totals.accesses_after == 0 {
-        status::warn("nothing was compared: no function that both sides have has a private access");
+        status::warn(
+            "nothing was compared: no function that both sides have has an access in the chosen spaces; see --space",
+        );
     }
     if first.prefixes.is_empty()
         && second.prefixes.is_empty()
@@ -170,23 +173,45 @@ impl Side<'_> {
     fn report(&self, path: &Path, text: &str) -> Result<(Report, Option<u64>)> {
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
         let (report, unread) = match extension.unwrap_or_else(|| extension_for(text)) {
-            "json" => return Ok((Report::from_json(text)?, None)),
+            "json" => return Ok((self.saved(text)?, None)),
             "s" => {
-                let report =
-                    Report::from_assembly(text).map_err(|cause| match (extension, cause.line()) {
+                let report = Report::from_assembly_with(text, &self.options).map_err(|cause| {
+                    match (extension, cause.line()) {
                         (None, None) => {
                             Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
                         }
                         _ => cause,
-                    })?;
+                    }
+                })?;
                 (report, None)
             }
             _ if let Some(report) = self.checks(path, text)? => (report, None),
             // Before instruction selection, llc prints IR in the wrapping of MIR.
-            "mir" if extension_for(text) != "ll" => (Report::from_mir(text)?, check_fingerprint(text)),
+            "mir" if extension_for(text) != "ll" => {
+                (Report::from_mir_with(text, &self.options)?, check_fingerprint(text))
+            }
             _ => (crate::fold(text, &self.options)?, check_fingerprint(text)),
         };
         Ok((report.in_file(&input::name(path)), unread))
+    }
+
+    /// A saved report must have each space that is asked for, and its others are left out.
+    fn saved(&self, text: &str) -> Result<Report> {
+        let mut report = Report::from_json(text)?;
+        for function in &mut report.functions {
+            let saved = if function.setting.spaces.is_empty() {
+                &[Space::Private]
+            } else {
+                &function.setting.spaces[..]
+            };
+            if let Some(missing) = self.options.spaces.iter().find(|space| !saved.contains(space)) {
+                return Err(Error::new(format!("this report was saved without --space {}", Word(missing))));
+            }
+            function
+                .accesses
+                .retain(|access| self.options.spaces.contains(&access.space.unwrap_or(Space::Private)));
+        }
+        Ok(report)
     }
 
     /// None for a single file of IR with no `-LABEL` line.
@@ -198,7 +223,7 @@ impl Side<'_> {
             ));
             return Ok(None);
         }
-        let mut report = Report::from_run_lines(text)?;
+        let mut report = Report::from_run_lines(text, &self.options.spaces)?;
         let is_chosen = |prefixes: &[String]| {
             self.prefixes.is_empty() || prefixes.iter().any(|it| self.prefixes.contains(it))
         };
@@ -214,8 +239,11 @@ impl Side<'_> {
         if self.prefixes.is_empty() {
             return Ok(None);
         }
-        let report =
-            Report::from_checks(text, &self.prefixes.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let report = Report::from_checks_with(
+            text,
+            &self.prefixes.iter().map(String::as_str).collect::<Vec<_>>(),
+            &self.options,
+        )?;
         // In a folder, many tests have no run with the prefix.
         if !report.functions.is_empty() || path != self.path {
             return Ok(Some(report));

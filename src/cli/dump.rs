@@ -47,7 +47,7 @@ enum StageName {
     Built,
     /// Combined and legalised
     Legal,
-    /// With each private access's addressing chosen
+    /// With each access's addressing chosen
     Selected,
 }
 
@@ -113,7 +113,7 @@ fn svg(functions: &[View], chosen: Option<usize>) -> Result<String> {
         None => places.iter().min_by_key(|(_, _, access)| dullness(access)),
     };
     place.and_then(|(view, at, _)| view.svg(*at)).ok_or_else(|| match places.len() {
-        0 => Error::new("there is no private access to draw"),
+        0 => Error::new("there is no private access to draw; --space chooses others"),
         all => Error::new(format!("--access must be from 0 to {}", all - 1)),
     })
 }

@@ -13,7 +13,7 @@ Examples:
   bitdag explain kernel.bc --passes --function ns::trace
   bitdag explain test.ll -mcpu=gfx1100 -O0 --format json";
 
-/// Say why each private access folds its offset or does not, and what would make it
+/// Say why each access folds its offset or does not, and what would make it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -13,7 +13,7 @@ Examples:
   bitdag fold tests/ --sret opaque --format json > before.json
   bitdag fold test.ll --run-lines --passes";
 
-/// List each private access and the immediate that it gets
+/// List each access and the immediate that it gets
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

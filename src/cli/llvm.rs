@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{input, process, status};
 use crate::report::Report;
 use crate::target::Triple;
-use crate::{Error, Passes, Result};
+use crate::{Error, Options, Passes, Result};
 
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.
 const VERSIONS: std::ops::Range<u32> = 15..40;
@@ -124,14 +124,15 @@ impl Llc {
         path: &Path,
         text: &str,
         mut arguments: Vec<String>,
-        with_passes: bool,
+        options: &Options,
     ) -> Result<Report> {
         // What `llc -stop-before` prints is IR in the wrapping of MIR, and has had its passes.
         let is_in_mir = text.starts_with("---");
         arguments.extend(is_in_mir.then(|| "-x=mir".to_owned()));
-        arguments.extend((is_in_mir || !with_passes).then(|| "-start-before=amdgpu-isel".to_owned()));
+        arguments
+            .extend((is_in_mir || options.passes.is_none()).then(|| "-start-before=amdgpu-isel".to_owned()));
         arguments.push("-stop-after=amdgpu-isel".to_owned());
-        Report::from_mir(&self.run(Some(path), text, &arguments)?)
+        Report::from_mir_with(&self.run(Some(path), text, &arguments)?, options)
             .map_err(|cause| Error::new(format!("{self} printed no usable MIR: {cause}")))
     }
 

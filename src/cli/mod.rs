@@ -35,13 +35,14 @@ use status::Outcome;
 const AFTER_HELP: &str = "\
 Examples:
   bitdag fold test.ll -mcpu=fiji        each private access and its immediate
+  bitdag fold test.ll --space all       the same for LDS, global, flat and the rest
   bitdag compare corpus                 folds gained by the sret fix
   bitdag explain test.ll --function f   why an access does not fold
   bitdag diff old/ new/                 what a patch did to a folder of lit tests
 
 Exit status: 0 done, 1 a check failed, 2 bad input or usage.";
 
-/// Predicts, explains and checks which AMDGPU private-memory accesses fold their offset
+/// Predicts, explains and checks which AMDGPU memory accesses fold their offset
 #[derive(Parser)]
 #[command(name = "bitdag", version, args_override_self = true, after_help = AFTER_HELP)]
 struct Cli {

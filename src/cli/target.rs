@@ -5,7 +5,8 @@ use clap::Parser;
 use super::{status, with_two_dashes};
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
-use crate::target::Cpu;
+use crate::report::text::Word;
+use crate::target::{Cpu, Space};
 use crate::{Error, Options, Result};
 
 #[derive(clap::Args)]
@@ -23,6 +24,9 @@ pub struct TargetFlags {
     /// The optimisation level, from 0 to 3 [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     opt_level: Option<u8>,
+    /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: private]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = spaces)]
+    space: Vec<&'static [Space]>,
     /// How facts reach a demoted return: opaque, live-out or target-hook [default: live-out]
     #[arg(long, value_name = "POLICY")]
     sret: Option<SretPolicy>,
@@ -35,7 +39,7 @@ pub struct TargetFlags {
     /// The recursion limit of llvm precision [default: 6]
     #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u32).range(0..=Analysis::MAX_DEPTH.into()))]
     max_depth: Option<u32>,
-    /// Fold without proving that the base is non-negative, which gives wrong code
+    /// Fold without checking the base's sign, inbounds or nuw, which gives wrong code
     #[arg(long)]
     no_sign_check: bool,
 }
@@ -58,10 +62,20 @@ impl TargetFlags {
             precision: self.precision.unwrap_or(base.precision),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
             sign_check: base.sign_check && !self.no_sign_check,
+            spaces: if self.space.is_empty() { base.spaces } else { self.space.concat() },
+            spaces_are_given: base.spaces_are_given || !self.space.is_empty(),
             level_is_given: base.level_is_given || self.opt_level.is_some(),
             ..base
         }
     }
+}
+
+fn spaces(text: &str) -> Result<&'static [Space]> {
+    let named = Space::ALL.chunks(1).find(|one| Word(one[0]).to_string() == text);
+    named.or((text == "all").then_some(Space::ALL)).ok_or_else(|| {
+        let names: Vec<_> = Space::ALL.iter().map(|space| Word(space).to_string()).collect();
+        Error::new(format!("'{text}' is not {} or all", names.join(", ")))
+    })
 }
 
 fn precision(text: &str) -> Result<Precision> {

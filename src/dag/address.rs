@@ -1,6 +1,6 @@
 //! Addresses as a base and a constant offset.
 
-use super::{Attr, Dag, Flags, Opcode, Slot, Type, Value};
+use super::{Attr, Dag, Flags, I64, Opcode, Slot, Type, Value};
 
 /// Constants that have not been reassociated are followed this far.
 const MOST_OFFSETS: usize = 32;
@@ -8,7 +8,7 @@ const MOST_OFFSETS: usize = 32;
 impl Dag<'_> {
     /// `address + offset` inside one object, which therefore cannot wrap.
     pub(crate) fn object_offset(&mut self, address: Value, offset: u64) -> Value {
-        self.offset(address, offset, Flags::NUW)
+        self.offset(address, offset, Flags::NUW | Flags::INBOUNDS)
     }
 
     /// `address + offset`.
@@ -18,7 +18,15 @@ impl Dag<'_> {
             return address;
         }
         let offset = self.constant(offset, ty);
-        self.binary(Opcode::Add, address, offset, flags)
+        self.pointer_add(address, offset, flags)
+    }
+
+    /// LLVM's `getMemBasePlusOffset`. Only a `ptradd` keeps `INBOUNDS`.
+    pub(crate) fn pointer_add(&mut self, pointer: Value, offset: Value, flags: Flags) -> Value {
+        if self.has_pointer_adds && self.ty(pointer) == I64 {
+            return self.binary(Opcode::PtrAdd, pointer, offset, flags);
+        }
+        self.binary(Opcode::Add, pointer, offset, flags - Flags::INBOUNDS)
     }
 
     /// The address of a lane of the vector at `address`. An index past the end stays within the vector.
@@ -31,7 +39,7 @@ impl Dag<'_> {
         let index = self.binary(clamp, index, last, Flags::empty());
         let stride = self.constant(vector.element().bytes().into(), ty);
         let offset = self.binary(Opcode::Mul, index, stride, Flags::empty());
-        self.add(address, offset)
+        self.pointer_add(address, offset, Flags::empty())
     }
 
     /// What is left of an address when every constant added to it is taken off, and their sum.
@@ -39,7 +47,7 @@ impl Dag<'_> {
         let (mut base, mut offset) = (address, 0_i64);
         for _ in 0..MOST_OFFSETS {
             let node = &self[base];
-            let adds = node.opcode == Opcode::Add || node.flags.contains(Flags::DISJOINT);
+            let adds = node.is_any_add() || node.flags.contains(Flags::DISJOINT);
             let Some(constant) = adds.then(|| self.as_signed(node.operands()[1])).flatten() else { break };
             (base, offset) = (node.operands()[0], offset.wrapping_add(constant));
         }

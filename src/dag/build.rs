@@ -2,7 +2,9 @@
 //!
 //! They check as [`Dag::node`] does, and panic where it would give an error.
 
-use super::{Attr, CHAIN, Dag, Flags, I32, Kind, Memory, Opcode, Reg, Slot, Type, Value, is_per_lane};
+use super::{
+    Attr, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Kind, Memory, Opcode, Reg, Slot, Type, Value, is_per_lane,
+};
 
 /// Shorthands for [`Dag::node`].
 ///
@@ -127,7 +129,11 @@ impl<'a> Dag<'a> {
 
     /// The value at `address`; the node's second result is the chain after the load.
     pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
-        let flags = if is_per_lane(memory.space) { Flags::VARIES } else { Flags::empty() };
+        let flags = match memory.space {
+            CONSTANT_32_BIT => Flags::UNIFORM,
+            space if is_per_lane(space) => Flags::VARIES,
+            _ => Flags::empty(),
+        };
         self.vetted(Opcode::Load, &[ty, CHAIN], &[chain, address], Attr::Memory(memory), flags)
     }
 

@@ -49,7 +49,7 @@ pub(crate) fn arithmetic<W: Word>(opcode: Opcode, a: &W, b: &W, width: u32) -> O
         |magnitude: W, is_negative: bool| if is_negative { magnitude.negated(width) } else { magnitude };
     let divide_magnitudes = || a.magnitude(width).div_rem(&b.magnitude(width));
     Some(match opcode {
-        Add => a.plus(b, width),
+        Add | PtrAdd => a.plus(b, width),
         Sub => a.minus(b, width),
         Mul => a.times(b, width),
         MulHU => a.full_product(b, width).1,

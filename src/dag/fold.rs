@@ -210,7 +210,7 @@ impl<'a> Dag<'a> {
             And | Mul if self.is_zero_splat(b) => return Some(b),
 
             And if self.is_ones_splat(b) => return Some(a),
-            Add | Sub | Or | Xor if self.is_zero_splat(b) => return Some(a),
+            Add | PtrAdd | Sub | Or | Xor if self.is_zero_splat(b) => return Some(a),
             _ if is_shift && self.is_undef(a) => return Some(self.constant(0, ty)),
             _ if is_shift && self.is_undef(b) => return Some(self.undef(ty)),
             _ if is_shift && self.is_zero_splat(a) => return Some(a),
@@ -258,7 +258,7 @@ impl<'a> Dag<'a> {
             UDiv | SDiv | URem | SRem if self.is_undef(b) => self.poison(ty),
             Xor if a == b => self.constant(0, ty),
             _ if a == b => a,
-            Add | Sub | Xor => self.undef(ty),
+            Add | PtrAdd | Sub | Xor => self.undef(ty),
             Or | UAddSat | SAddSat | UMax => self.ones(ty),
             SMin | SMax => {
                 let width = ty.lane_bits();

@@ -34,6 +34,8 @@ pub struct Dag<'a> {
     pub(super) analysis: Option<Box<Analysis>>,
     /// The depth limit of that analysis.
     pub(crate) max_depth: u32,
+    /// Whether 64-bit addresses are made with `ptradd`, which matters only if they are selected.
+    pub(crate) has_pointer_adds: bool,
     /// See [`Self::rely_on_no_poison`].
     pub(super) frozen: FxHashSet<Reg>,
     /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
@@ -124,6 +126,7 @@ impl<'a> Dag<'a> {
             max_depth: Analysis::DEFAULT_DEPTH,
             frozen: FxHashSet::default(),
             is_trusted: true,
+            has_pointer_adds: false,
             source: Source::default(),
         };
         dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());
@@ -281,6 +284,11 @@ impl<'a> Dag<'a> {
         self.nodes[id.index()].shared = Some(hash);
         let nodes = &self.nodes;
         self.table.insert_unique(spread(hash), id, |id| nodes[id.index()].shared.map_or(0, spread));
+    }
+
+    /// Makes `new` the same operation as `old` to whoever runs the graph before and after a change.
+    pub(crate) fn inherit_serial(&mut self, new: NodeId, old: NodeId) {
+        self.nodes[new.index()].serial = self[old].serial;
     }
 
     /// Adds flags that are known to hold.

@@ -7,9 +7,13 @@ use super::{Opcode, Type};
 /// The address space of private memory.
 pub const PRIVATE: u32 = 5;
 pub(crate) const FLAT: u32 = 0;
+pub(crate) const GLOBAL: u32 = 1;
 pub(crate) const REGION: u32 = 2;
 pub(crate) const LOCAL: u32 = 3;
+pub(crate) const CONSTANT: u32 = 4;
 pub(crate) const CONSTANT_32_BIT: u32 = 6;
+pub(crate) const BUFFER_FAT_POINTER: u32 = 7;
+pub(crate) const BUFFER_RESOURCE: u32 = 8;
 
 /// Whether one address may hold another value in each lane. A flat pointer may point into private memory.
 pub(crate) fn is_per_lane(space: u32) -> bool {
@@ -99,6 +103,21 @@ pub struct Memory {
     pub(crate) nontemporal: bool,
     /// Whether nothing writes what it loads.
     pub(crate) invariant: bool,
+    pub(crate) hints: Hints,
+}
+
+bitflags::bitflags! {
+    /// What the IR says about an access that bears on the instruction for it.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Hints: u8 {
+        /// The pointer is the same in all lanes, whatever the graph shows.
+        const UNIFORM = 1;
+        /// `!amdgpu.noclobber`: the kernel has not written it before.
+        const UNCLOBBERED = 1 << 1;
+        const ATOMIC = 1 << 2;
+        /// Sixteen bytes can be read there.
+        const ROOMY = 1 << 3;
+    }
 }
 
 impl Memory {
@@ -115,6 +134,7 @@ impl Memory {
             object: Object::Unknown,
             nontemporal: false,
             invariant: false,
+            hints: Hints::empty(),
         }
     }
 

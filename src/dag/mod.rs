@@ -19,7 +19,10 @@ mod ty;
 pub use crate::input::ir::{Predicate, Range};
 pub use check::BuildError;
 pub use graph::Dag;
-pub(crate) use memory::{CONSTANT_32_BIT, FLAT, LOCAL, Object, REGION, is_per_lane};
+pub(crate) use memory::{
+    BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, Hints, LOCAL, Object,
+    REGION, is_per_lane,
+};
 pub use memory::{Extension, Memory, Origin, PRIVATE};
 pub(crate) use node::Source;
 pub use node::{Attr, Flags, Node, NodeId, Reg, Slot, Value};

@@ -109,6 +109,8 @@ bitflags::bitflags! {
         const VARIES = 1 << 5;
         /// The result is the same in all lanes of a wave, whatever the operands are.
         const UNIFORM = 1 << 6;
+        /// The pointer and the sum lie in one object.
+        const INBOUNDS = 1 << 7;
     }
 }
 
@@ -171,7 +173,7 @@ impl<'a> Node<'a> {
         self.operands
     }
 
-    /// The memory operand of a load or a store.
+    /// The memory operand of an access.
     pub fn memory(&self) -> Option<Memory> {
         match self.attr {
             Attr::Memory(memory) => Some(memory),
@@ -179,9 +181,14 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// The address of a load or a store.
+    /// The address of an access, or its offset in a buffer.
     pub fn address(&self) -> Option<Value> {
         self.memory().and(self.operands.last().copied())
+    }
+
+    /// Whether it is an `add` or a `ptradd`.
+    pub(crate) fn is_any_add(&self) -> bool {
+        matches!(self.opcode, Opcode::Add | Opcode::PtrAdd)
     }
 
     pub(crate) fn is_removed(&self) -> bool {

@@ -226,4 +226,15 @@ opcodes! {
     /// bitdag's own: the instructions into which LLVM expands the node `Attr::Operation`.
     /// They have its value, and LLVM knows nothing about it.
     Expanded = "expanded": Wrapper, Operation, May;
+    /// The sum of a 64-bit pointer and an offset, which combines less freely than `add`.
+    PtrAdd = "ptradd": Binary, Nothing, ByFlags;
+    /// Takes a chain, its values and last an address, and reads and writes by `Attr::Memory`.
+    Atomic = "AtomicRMW": Any, Memory, May;
+    /// Takes a chain, the other arguments of a buffer intrinsic, and last its vector offset.
+    BufferLoad = "BUFFER_LOAD": Any, Memory, May;
+    /// As `BUFFER_LOAD`.
+    BufferStore = "BUFFER_STORE": Any, Memory, May;
+    /// Takes a resource, a cache policy, its place among the pieces of a wider load, and an offset.
+    /// It reads memory that nothing writes.
+    SBufferLoad = "SBUFFER_LOAD": Any, Memory, May;
 }

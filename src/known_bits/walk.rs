@@ -85,7 +85,8 @@ impl Walk {
             let found = self.memo.find(user, UNLIMITED);
             let reads_operands = found.is_none()
                 && user.result == 0
-                && !matches!(dag[user].opcode, Opcode::Load | Opcode::Opaque | Opcode::OpaqueRead);
+                && dag[user].memory().is_none()
+                && !matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead);
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {

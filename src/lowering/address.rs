@@ -8,6 +8,13 @@ use crate::dag::{Attr, CONSTANT_32_BIT, FLAT, Flags, I1, I32, I64, Opcode, PRIVA
 use crate::input::ir::{self, Instruction, Operand};
 use crate::target::{Feature, is_segment};
 
+fn step_flags(written: ir::Flags, cannot_wrap: bool) -> Flags {
+    let mut flags = Flags::empty();
+    flags.set(Flags::NUW, cannot_wrap);
+    flags.set(Flags::INBOUNDS, written.contains(ir::Flags::INBOUNDS));
+    flags
+}
+
 impl<'a> Builder<'_, 'a> {
     pub(super) fn element_pointer(&mut self, instruction: &Instruction<'a>, source: ir::Type<'a>) -> Value {
         let (layout, ty) = (&self.function.module.layout, self.ty(instruction.ty));
@@ -60,7 +67,7 @@ impl<'a> Builder<'_, 'a> {
         let cannot_wrap =
             wrapping.contains(ir::Flags::NUW) || is_forward && wrapping.contains(ir::Flags::NUSW);
         let offset = self.dag.constant(offset, ty);
-        self.dag.binary(Opcode::Add, address, offset, if cannot_wrap { Flags::NUW } else { Flags::empty() })
+        self.dag.pointer_add(address, offset, step_flags(wrapping, cannot_wrap))
     }
 
     fn add_scaled(&mut self, address: Value, index: Value, stride: u64, wrapping: ir::Flags) -> Value {
@@ -82,7 +89,7 @@ impl<'a> Builder<'_, 'a> {
                 self.dag.binary(Opcode::Mul, index, stride, flags)
             }
         };
-        self.dag.binary(Opcode::Add, address, scaled, flags & Flags::NUW)
+        self.dag.pointer_add(address, scaled, step_flags(wrapping, flags.contains(Flags::NUW)))
     }
 
     /// A cast maps null to null, so it is a select unless the pointer is known not to be null.
@@ -124,9 +131,12 @@ impl<'a> Builder<'_, 'a> {
                 Flags::empty(),
             )
         } else if to == FLAT && is_segment(from) && (old, new) == (I32, I64) {
-            let aperture =
-                self.hardware_register(if from == PRIVATE { "private_base" } else { "shared_base" }, I32);
-            self.dag.get(Opcode::BuildPair, new, &[pointer, aperture], Attr::None, Flags::empty())
+            let aperture = self.aperture(from);
+            match self.dag[aperture].opcode() {
+                // A pair whose high half is loaded would not give its low half back.
+                Opcode::Load => self.dag.join(&[pointer, aperture], new),
+                _ => self.dag.get(Opcode::BuildPair, new, &[pointer, aperture], Attr::None, Flags::empty()),
+            }
         } else if [from, to].contains(&CONSTANT_32_BIT) && old.lane_bits().max(new.lane_bits()) == 64 {
             return self.dag.resize(pointer, new, Opcode::ZeroExtend);
         } else if old == new && !is_segment(from) && !is_segment(to) {
@@ -150,7 +160,7 @@ impl<'a> Builder<'_, 'a> {
         self.dag.select(is_valid, cast, new_null)
     }
 
-    fn hardware_register(&mut self, name: &'static str, ty: Type) -> Value {
+    pub(super) fn hardware_register(&mut self, name: &'a str, ty: Type) -> Value {
         self.dag.make(Opcode::Opaque, &[ty], &[], Attr::Name(name), Flags::empty())
     }
 

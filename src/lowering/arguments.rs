@@ -63,6 +63,9 @@ impl Lowering<'_> {
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn arguments(&mut self) -> Result<(), Failure> {
+        if self.function.loads_kernel_arguments() {
+            return self.kernel_arguments();
+        }
         let function = self.function.function;
         let layout = &self.function.module.layout;
         let mut assigner = Assigner::new(function.convention);

@@ -42,6 +42,7 @@ impl<'l, 'a> Builder<'l, 'a> {
             flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
         let mut dag = Dag::with_capacity(function.arena, 16 + size);
         dag.max_depth = function.analysis.max_depth();
+        dag.has_pointer_adds = function.settings.target.models_every_space();
         Self {
             function,
             chain: dag.entry(),

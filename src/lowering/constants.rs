@@ -2,10 +2,19 @@
 
 use smallvec::smallvec;
 
+use super::Lowering;
 use super::builder::{Builder, Parts};
 use super::types::leaves;
-use crate::dag::{Attr, Flags, I32, LOCAL, Opcode, Range, Value};
-use crate::input::ir::{self, Constant, Global};
+use crate::dag::{Attr, CONSTANT, Flags, GLOBAL, I32, I64, LOCAL, Opcode, REGION, Range, Value};
+use crate::input::ir::{self, Constant, Convention, Global, GlobalKind};
+
+impl Lowering<'_> {
+    /// Only an entry point can place a variable itself.
+    fn lacks_lds_layout(&self, global: &Global) -> bool {
+        !matches!(self.function.convention, Convention::Kernel | Convention::Shader)
+            && global.name != "llvm.amdgcn.module.lds"
+    }
+}
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn constant(&mut self, ty: ir::Type, constant: Constant<'a>) -> Parts {
@@ -44,13 +53,66 @@ impl<'a> Builder<'_, 'a> {
     fn global_address(&mut self, global: &Global<'a>, ty: ir::Type) -> Value {
         let (ty, name) = (self.ty(ty), Attr::Name(global.name));
         let address = self.dag.make(Opcode::GlobalAddress, &[ty], &[], name, Flags::empty());
-        match global.absolute {
-            _ if global.address_space != LOCAL || ty != I32 => address,
-            _ if global.is_exported && self.function.settings.links_lds => {
+        let settings = self.function.settings;
+        match (global.address_space, global.absolute) {
+            // The relocation of such a symbol takes a constant offset.
+            (GLOBAL | CONSTANT, _)
+                if global.is_dso_local
+                    && settings.triple.is_hsa()
+                    && self.dag.has_pointer_adds
+                    && ty == I64 =>
+            {
+                let operands = [address, self.dag.constant(0, ty)];
+                self.dag.make(
+                    Opcode::Expanded,
+                    &[ty],
+                    &operands,
+                    Attr::Operation(Opcode::PtrAdd),
+                    Flags::empty(),
+                )
+            }
+            _ if !matches!(global.address_space, LOCAL | REGION) || ty != I32 => address,
+            (LOCAL, _) if global.is_exported && settings.triple.links_lds() => {
                 let bounded = self.dag.with_range(address, Range { start: 0, end: 1 << 16 });
                 self.dag.assert_zext(bounded, 16)
             }
-            place => place.map_or(address, |range| self.dag.with_range(address, range)),
+            (space, None) if settings.target.selects(space) && self.function.lacks_lds_layout(global) => {
+                self.function.frame.poisons_lds = true;
+                self.function.frame.note(
+                    self.dag.source.line,
+                    "no pass has placed a variable of LDS, so LLVM traps and makes its address poison",
+                );
+                self.pass_queue_to_trap_handler();
+                address
+            }
+            (_, place) => place
+                .or_else(|| self.allocate(global))
+                .map_or(address, |range| self.dag.with_range(address, range)),
         }
+    }
+
+    /// The place that a kernel gives a variable which no pass has placed: after those that it met before.
+    fn allocate(&mut self, global: &Global<'a>) -> Option<Range> {
+        let (GlobalKind::Variable { ty, .. }, space) = (&global.kind, global.address_space) else {
+            return None;
+        };
+        let function = &mut *self.function;
+        let extent = Some(function.module.layout.extent(*ty))
+            .filter(|it| it.size > 0 && function.settings.target.selects(space))?;
+        let start = match function.placed.get(global.name) {
+            Some(&start) => start,
+            None => {
+                let used = &mut function.segment_bytes[usize::from(space == REGION)];
+                let start = used.checked_next_multiple_of(extent.align)?;
+                *used = start.checked_add(extent.size)?;
+                if start > 0 {
+                    function
+                        .frame
+                        .note(self.dag.source.line, "LLVM may lay the variables of LDS out in another order");
+                }
+                *function.placed.entry(global.name).or_insert(start)
+            }
+        };
+        u32::try_from(start).ok().map(|start| Range { start: start.into(), end: u128::from(start) + 1 })
     }
 }

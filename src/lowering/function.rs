@@ -1,6 +1,7 @@
 //! The state that lasts for one function, like LLVM's `FunctionLoweringInfo`.
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
 
 use super::builder::Builder;
 use super::flow;
@@ -13,14 +14,13 @@ use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode};
 use crate::known_bits::Analysis;
 use crate::support::cfg::Cfg;
 use crate::support::limits::VALUE_BYTES;
-use crate::target::Subtarget;
+use crate::target::{Subtarget, Triple};
 
 /// The options that bear on lowering.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings<'a> {
     pub target: Subtarget,
-    /// Whether the linker places exported LDS variables, as it does on no HSA or PAL system.
-    pub links_lds: bool,
+    pub triple: Triple<'a>,
     pub opt_level: u8,
     pub sret: &'a SretPolicy,
     pub sret_fact: Option<Assertion>,
@@ -58,6 +58,9 @@ pub(crate) struct Lowering<'a> {
     pub(super) return_assertion: Assertion,
     /// The bytes of the stack that the arguments take.
     pub(super) argument_bytes: u64,
+    /// The places that variables in LDS and GDS have been given, and the bytes of each that they take.
+    pub(super) placed: HashMap<&'a str, u64>,
+    pub(super) segment_bytes: [u64; 2],
     /// For each register, whether the live-out table is to get its facts.
     pub(super) records: Vec<bool>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
@@ -96,6 +99,8 @@ impl<'a> Lowering<'a> {
             parts: Vec::new(),
             return_assertion: Assertion::None,
             argument_bytes: 0,
+            placed: HashMap::new(),
+            segment_bytes: [0; 2],
             records: Vec::new(),
             analysis,
             frame: Frame { stack: Stack::new(target.stack_high_zeros()), ..Frame::default() },

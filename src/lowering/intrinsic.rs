@@ -1,6 +1,6 @@
 //! What each intrinsic means to the model, by its name.
 
-use crate::dag::Opcode;
+use crate::dag::{LOCAL, Opcode, PRIVATE};
 use crate::input::ir::{Constant, Instruction, Module, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
@@ -29,6 +29,10 @@ pub(super) enum Meaning {
     WaveSize,
     PointerMask,
     NonNullCast,
+    Trap,
+    ImplicitArguments,
+    /// Whether a flat pointer is into this segment.
+    IsIn(u32),
     Copy,
     Move,
     Set,
@@ -95,6 +99,7 @@ impl<'a> Intrinsic<'a> {
             (_, "umul" | "smul", "with") => WithOverflow(Opcode::Mul),
             (_, "expect" | "annotation" | "launder" | "strip", _) | (_, "ptr", "annotation") => Identity,
             (_, "ssa", "copy") => FIRST,
+            (_, "trap" | "ubsantrap", _) => Trap,
             (_, "ptrmask", _) => PointerMask,
             (_, "memcpy", _) => Copy,
             (_, "memmove", _) => Move,
@@ -133,6 +138,9 @@ impl<'a> Intrinsic<'a> {
             ("mbcnt", "hi") => Node(Opcode::MbcntHi, 2),
             ("workitem", "id") => dimension.map_or(Unknown, WorkItemId),
             ("workgroup", "id") => dimension.map_or(Unknown, WorkGroupId),
+            ("implicitarg", "ptr") => ImplicitArguments,
+            ("is", "shared") => IsIn(LOCAL),
+            ("is", "private") => IsIn(PRIVATE),
             ("wavefrontsize", _) => WaveSize,
             ("addrspacecast", "nonnull") => NonNullCast,
             ("readfirstlane" | "readlane" | "wwm" | "softwqm" | "strict" | "permlane64", _) => FIRST,
@@ -149,6 +157,32 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
+    /// The node of a buffer intrinsic that moves plain bytes between a buffer and registers.
+    pub fn buffer_access(self) -> Option<Opcode> {
+        let (true, family, _) = self.words() else { return None };
+        let has = |word| self.0.split('.').any(|other| other == word);
+        match family {
+            _ if !has("buffer") || has("format") || has("lds") => None,
+            "s" => has("load").then_some(Opcode::SBufferLoad),
+            "raw" | "struct" if has("load") => Some(Opcode::BufferLoad),
+            "raw" | "struct" if has("store") => Some(Opcode::BufferStore),
+            "raw" | "struct" if has("atomic") => Some(Opcode::Atomic),
+            _ => None,
+        }
+    }
+
+    /// Whether it reaches memory through an image, a typed buffer, a transposition or a copy to LDS.
+    pub fn is_unmodelled_access(self) -> bool {
+        let has = |words: &[&str]| self.0.split('.').any(|word| words.contains(&word));
+        self.is_target()
+            && has(&["load", "store", "read", "atomic", "sample", "gather4", "append", "consume", "ordered"])
+    }
+
+    /// Whether it is an atomic operation on what its first argument points to.
+    pub fn is_atomic(self) -> bool {
+        matches!(self.words(), (true, "global" | "flat", "atomic") | (true, "atomic", _))
+    }
+
     /// The result's divergence, if the arguments have no say.
     pub fn divergence(self) -> Option<bool> {
         let (_, first, second) = self.0.starts_with("amdgcn.").then(|| self.words())?;
@@ -158,7 +192,7 @@ impl<'a> Intrinsic<'a> {
             | ("wave", "reduce") => Some(false),
             (
                 "workitem" | "mbcnt" | "interp" | "writelane" | "ds" | "lds" | "live" | "ps" | "inverse"
-                | "dead",
+                | "dead" | "if" | "else" | "loop",
                 _,
             )
             | ("mov" | "update" | "set" | "permlane16" | "permlanex16" | "permlane64" | "mfma" | "wmma", _) => {

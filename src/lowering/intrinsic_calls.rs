@@ -6,7 +6,7 @@ use super::builder::{Builder, Parts};
 use super::intrinsic::{Effect, Intrinsic, Meaning};
 use super::types::{leaf_count, leaves};
 use super::{Failure, convention};
-use crate::dag::{Attr, CHAIN, Flags, Holds, I1, I32, Opcode, Range, Type, Value};
+use crate::dag::{Attr, CHAIN, Flags, Holds, I1, I32, I64, Opcode, Range, Type, Value};
 use crate::input::ir::{self, Call, Convention, Instruction, Operand};
 use crate::target::Feature;
 
@@ -48,6 +48,7 @@ impl<'a> Builder<'_, 'a> {
                 self.memory_intrinsic(meaning, arguments, call.arguments)?;
                 return Ok(Parts::new());
             }
+            Meaning::Trap => self.pass_queue_to_trap_handler(),
             Meaning::Lifetime(marker) if leaf_count(instruction.ty) == 0 => {
                 let object =
                     self.values(arguments).pop().filter(|&object| self.dag.as_slot(object).is_some());
@@ -61,6 +62,18 @@ impl<'a> Builder<'_, 'a> {
         }
         if let Some(parts) = self.modelled_intrinsic(instruction, intrinsic, arguments, flags) {
             return Ok(parts);
+        }
+        if let Some(parts) = self.buffer_intrinsic(intrinsic, instruction.ty, arguments) {
+            return Ok(parts);
+        }
+        if intrinsic.is_atomic()
+            && takes_pointer(0)
+            && let Some(parts) = self.atomic(instruction.ty, &arguments[0], &arguments[1..], 1)
+        {
+            return Ok(parts);
+        }
+        if intrinsic.is_unmodelled_access() && self.function.settings.target.models_every_space() {
+            self.function.frame.left_out.push(instruction.line);
         }
         Ok(match intrinsic.effect(self.function.module, instruction) {
             Effect::None => self.opaque(intrinsic.0, instruction.ty, arguments, flags),
@@ -137,6 +150,15 @@ impl<'a> Builder<'_, 'a> {
             Meaning::WaveSize if ty == I32 => {
                 self.dag.constant(self.function.settings.target.wave_size().into(), ty)
             }
+            Meaning::ImplicitArguments if ty == I64 => self.implicit_arguments()?,
+            Meaning::IsIn(space)
+                if ty == I1
+                    && values.len() == 1
+                    && self.dag.ty(values[0]) == I64
+                    && self.function.settings.target.models_every_space() =>
+            {
+                self.is_in_aperture(values[0], space, ty)
+            }
             Meaning::PointerMask if ty.is_int() && are_alike(2) => {
                 self.dag.binary(Opcode::And, values[0], values[1], flags)
             }
@@ -183,16 +205,13 @@ impl<'a> Builder<'_, 'a> {
                 let id = self.dag.make(opcode, &[I32], &[], Attr::Int(most.into()), Flags::VARIES);
                 let is_packed = function.convention != Convention::Kernel
                     || self.function.settings.target.has(Feature::PACKED_IDS);
-                if is_packed && most == ID_MASK { self.unpacked(id) } else { id }
+                // Legalisation unpacks an id that has a range.
+                if is_packed && most == ID_MASK {
+                    self.dag.with_range(id, Range { start: 0, end: u128::from(most) + 1 })
+                } else {
+                    id
+                }
             }
         }
-    }
-
-    /// An id as the mask that takes it out of a shared register, since rules can change that mask.
-    fn unpacked(&mut self, id: Value) -> Value {
-        let register = self.dag.make(Opcode::PackedIds, &[I32], &[id], Attr::None, Flags::empty());
-        let mask = self.dag.constant(ID_MASK.into(), I32);
-        let field = self.dag.binary(Opcode::And, register, mask, Flags::empty());
-        self.dag.assert_zext(field, ID_MASK.count_ones())
     }
 }

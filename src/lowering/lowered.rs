@@ -92,6 +92,10 @@ pub(crate) struct Frame {
     pub parameter_starts: Vec<Reg>,
     /// Where the hidden pointer is parked, if the return is demoted.
     pub demote_register: Option<Reg>,
+    /// Whether legalisation makes poison of the 32-bit global addresses that have no place.
+    pub poisons_lds: bool,
+    /// The lines of the accesses that no space has an answer for.
+    pub left_out: Vec<u32>,
     pub notes: Vec<Note>,
 }
 

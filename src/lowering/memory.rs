@@ -2,7 +2,10 @@
 
 use super::builder::{Builder, Parts};
 use super::types::{Leaf, leaves};
-use crate::dag::{I32, Memory, Range, Value};
+use crate::dag::{
+    BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, GLOBAL, Hints, I32, Memory, PRIVATE,
+    Range, Value,
+};
 use crate::input::ir::{self, Instruction, Operand};
 
 /// LLVM orders the accesses of a larger aggregate in groups of this many.
@@ -11,13 +14,36 @@ const MOST_PARALLEL: usize = 64;
 impl<'a> Builder<'_, 'a> {
     /// The memory that `pointer` points to, with a type still to be set.
     pub(super) fn memory_at(&self, pointer: &Operand<'a>, align: u64, volatile: bool) -> Memory {
-        let space = pointer.ty.address_space().unwrap_or_default();
-        Memory { volatile, object: self.function.object(pointer.value), ..Memory::new(I32, space, align) }
+        // A resource is no pointer to load through, so such an access is as unselected as a fat pointer's.
+        let space = match pointer.ty.address_space().unwrap_or_default() {
+            BUFFER_RESOURCE => BUFFER_FAT_POINTER,
+            space => space,
+        };
+        let is_uniform = match pointer.value {
+            ir::Value::Constant(_) => true,
+            ir::Value::Parameter(index) => !self.function.diverges(index as usize),
+            ir::Value::Instruction(index) => {
+                self.function.body.instructions[index as usize].flags.contains(ir::Flags::UNIFORM)
+            }
+        };
+        let mut hints = Hints::empty();
+        hints.set(
+            Hints::UNIFORM,
+            matches!(space, GLOBAL | CONSTANT) && is_uniform || space == CONSTANT_32_BIT,
+        );
+        Memory {
+            volatile,
+            hints,
+            object: self.function.object(pointer.value),
+            ..Memory::new(I32, space, align)
+        }
     }
 
     fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
         let has = |flags| instruction.flags.intersects(flags);
-        let memory = self.memory_at(pointer, align, has(ir::Flags::VOLATILE | ir::Flags::ATOMIC));
+        let mut memory = self.memory_at(pointer, align, has(ir::Flags::VOLATILE | ir::Flags::ATOMIC));
+        memory.hints.set(Hints::UNCLOBBERED, has(ir::Flags::NOCLOBBER));
+        memory.hints.set(Hints::ATOMIC, has(ir::Flags::ATOMIC) && memory.space != PRIVATE);
         Memory { nontemporal: has(ir::Flags::NONTEMPORAL), invariant: has(ir::Flags::INVARIANT), ..memory }
     }
 
@@ -33,7 +59,10 @@ impl<'a> Builder<'_, 'a> {
 
     pub(super) fn load(&mut self, instruction: &Instruction<'a>, align: u64, range: Option<&Range>) -> Parts {
         let pointer = &instruction.operands[0];
-        let (address, whole) = (self.value(pointer), self.memory(instruction, pointer, align));
+        let (address, mut whole) = (self.value(pointer), self.memory(instruction, pointer, align));
+        if matches!(instruction.ty, ir::Type::Vector(3, _)) && whole.space != PRIVATE {
+            whole.hints.set(Hints::ROOMY, self.function.readable_bytes(pointer.value) >= 16);
+        }
         self.load_leaves(address, &leaves(&self.function.module.layout, instruction.ty), whole, range)
     }
 

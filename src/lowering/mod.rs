@@ -4,6 +4,8 @@
 
 mod address;
 mod arguments;
+mod atomics;
+mod buffers;
 mod builder;
 mod calls;
 mod constants;
@@ -13,10 +15,12 @@ mod function;
 mod instructions;
 mod intrinsic;
 mod intrinsic_calls;
+mod kernel;
 mod live_out;
 mod lowered;
 mod memory;
 mod objects;
+mod paths;
 mod relevance;
 mod returns;
 mod sret;

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::intrinsic::{Intrinsic, Meaning};
 use super::usage::value_index;
 use crate::dag::Object;
-use crate::input::ir::{Body, Constant, Instruction, Opcode, Passing, Value};
+use crate::input::ir::{Body, Constant, Detail, Instruction, Opcode, Passing, Scalar, Type, Value};
 
 const MOST_OFFSETS: u32 = 10;
 
@@ -62,6 +62,32 @@ impl<'a> Lowering<'a> {
                     self.locals[local].is_captured = true;
                 }
             }
+        }
+    }
+
+    /// The bytes that are `dereferenceable` at a pointer, or at one step of bytes from it.
+    pub(super) fn readable_bytes(&self, pointer: Value) -> u64 {
+        let stated = |pointer| match pointer {
+            Value::Parameter(index) => self.function.parameters[index as usize].attributes.dereferenceable,
+            Value::Instruction(index)
+                if let Detail::Call(call) = self.body.instructions[index as usize].detail =>
+            {
+                call.result.dereferenceable
+            }
+            _ => 0,
+        };
+        match pointer {
+            Value::Instruction(index)
+                if let Instruction {
+                    detail: Detail::Source(Type::Scalar(Scalar::Int(8))),
+                    operands: [base, step],
+                    ..
+                } = self.body.instructions[index as usize]
+                    && let Value::Constant(Constant::Bits(offset)) = step.value =>
+            {
+                u64::from(stated(base.value)).saturating_sub(offset)
+            }
+            _ => stated(pointer).into(),
         }
     }
 

@@ -33,6 +33,10 @@ impl Lowering<'_> {
 
     /// For each block, whether it bears on an access.
     pub(super) fn relevant_blocks(&self) -> Vec<bool> {
+        // Arguments and casts load too, so few blocks could be left out.
+        if self.settings.target.models_every_space() {
+            return vec![true; self.body.blocks.len()];
+        }
         let instructions =
             |block: u32| flow::instructions(&self.body, block).map(|(_, instruction)| instruction);
         let makes_access = |block| instructions(block).any(|instruction| self.may_access(instruction));

@@ -126,7 +126,7 @@ impl<'a> Builder<'_, 'a> {
         let mut ty = match bytes {
             16.. if is_word_aligned => I32.vector(4),
             8.. if is_word_aligned => I32.vector(2),
-            _ if can_realign || target.allows_misaligned(space, align) => Type::int(64),
+            _ if can_realign || target.allows_misaligned(I32, space, align) => Type::int(64),
             _ => Type::int(8 * align.min(8) as u32),
         };
         let (mut steps, mut offset) = (Vec::new(), 0);

@@ -2,54 +2,91 @@
 
 use super::flow;
 use super::intrinsic::Intrinsic;
+use super::paths::{Parting, Paths};
 use crate::dag::is_per_lane;
-use crate::input::ir::{Body, Convention, Function, Instruction, Module, Opcode, Value};
+use crate::input::ir::{Body, Constant, Convention, Detail, Function, Instruction, Module, Opcode, Value};
 use crate::support::cfg::Cfg;
-
-/// Divergence needs one more pass for each loop that carries it. Past this, all phis diverge.
-const MOST_PASSES: u32 = 8;
 
 pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
     function.convention != Convention::Kernel && !function.parameters[index].attributes.inreg
 }
 
 /// Whether each instruction's result, or for a branch its direction, is divergent.
+///
+/// Divergence spreads from its sources to their users. A divergent branch also makes the phis divergent
+/// where its paths meet again, and the uses after a loop that lanes leave in different iterations.
 pub(super) fn divergence(module: &Module, function: &Function, body: &Body, cfg: &Cfg) -> Vec<bool> {
-    let mut divergent = vec![false; body.instructions.len()];
-    let is_forward = |from: usize, to: usize| cfg.rank[from].is_some() && cfg.rank[from] < cfg.rank[to];
-    let has_loop = cfg.order.iter().any(|&from| cfg.successors[from].iter().any(|&to| !is_forward(from, to)));
-    for pass in 1.. {
-        let mut changed = false;
-        for &block in &cfg.order {
-            // Lanes that parted at the dominator or at a predecessor meet again here.
-            let earlier = cfg.predecessors[block].iter().filter(|&&from| is_forward(from, block));
-            let mut sources = earlier.chain(&cfg.dominator[block]);
-            let lanes_meet =
-                pass > MOST_PASSES || sources.any(|&from| divergent[flow::terminator(body, from as u32)]);
-            for (index, instruction) in flow::instructions(body, block as u32) {
-                if divergent[index] {
-                    continue;
-                }
-                let inherits = || {
-                    instruction.operands.iter().any(|operand| match operand.value {
-                        Value::Parameter(index) => parameter_diverges(function, index as usize),
-                        Value::Instruction(index) => divergent[index as usize],
-                        Value::Constant(_) => false,
-                    })
-                };
-                let diverges = match instruction.opcode {
-                    Opcode::Phi => lanes_meet && instruction.operands.len() > 1 || inherits(),
-                    _ => decided(module, instruction).unwrap_or_else(inherits),
-                };
-                divergent[index] = diverges;
-                changed |= diverges;
+    let count = body.instructions.len();
+    let (mut block_of, mut uses, mut open) = (vec![0; count], Vec::new(), Vec::new());
+    for &block in &cfg.order {
+        for (index, instruction) in flow::instructions(body, block as u32) {
+            block_of[index] = block;
+            match decided(module, instruction) {
+                Some(diverges) => open.extend(diverges.then_some(index)),
+                None => instruction.operands.iter().for_each(|operand| match operand.value {
+                    Value::Parameter(place) => {
+                        open.extend(parameter_diverges(function, place as usize).then_some(index))
+                    }
+                    Value::Instruction(used) => uses.push((used, index as u32)),
+                    Value::Constant(_) => {}
+                }),
             }
         }
-        if !changed || !has_loop {
-            break;
+    }
+    uses.sort_unstable();
+    let users = |used: usize| {
+        let first = uses.partition_point(|&(other, _)| (other as usize) < used);
+        uses[first..]
+            .iter()
+            .take_while(move |&&(other, _)| other as usize == used)
+            .map(|&(_, user)| user as usize)
+    };
+
+    let (mut divergent, mut paths) = (vec![false; count], Paths::new(cfg));
+    while let Some(index) = open.pop() {
+        if std::mem::replace(&mut divergent[index], true) {
+            continue;
+        }
+        open.extend(users(index).filter(|&user| !is_lane_mask(module, body, user)));
+        let block = block_of[index];
+        if index != flow::terminator(body, block as u32) {
+            continue;
+        }
+        let Parting { joins, loops } = paths.parting_at(block);
+        for join in joins {
+            let phis = flow::instructions(body, join as u32).take_while(|(_, it)| it.opcode == Opcode::Phi);
+            open.extend(phis.filter(|&(index, phi)| !has_one_value(index, phi)).map(|(index, _)| index));
+        }
+        for header in loops {
+            let members = paths.members(header);
+            let defined = members.iter().flat_map(|&block| flow::instructions(body, block as u32));
+            let later = defined.flat_map(|(index, _)| users(index));
+            open.extend(later.filter(|&user| members.binary_search(&block_of[user]).is_err()));
         }
     }
     divergent
+}
+
+fn has_one_value(index: usize, phi: &Instruction) -> bool {
+    let mut values = phi.operands.iter().filter_map(|operand| match operand.value {
+        Value::Constant(Constant::Undef | Constant::Poison) => None,
+        Value::Instruction(other) if other as usize == index => None,
+        Value::Instruction(other) => Some(Some((0, other.into()))),
+        Value::Parameter(other) => Some(Some((1, other.into()))),
+        Value::Constant(Constant::Bits(bits)) => Some(Some((2, bits))),
+        Value::Constant(_) => Some(None),
+    });
+    values.next().is_none_or(|first| values.all(|value| value.is_some() && value == first))
+}
+
+/// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
+fn is_lane_mask(module: &Module, body: &Body, index: usize) -> bool {
+    let Instruction { detail: Detail::Path([1]), operands: &[pair], .. } = body.instructions[index] else {
+        return false;
+    };
+    let Value::Instruction(call) = pair.value else { return false };
+    let called = Intrinsic::called_by(module, &body.instructions[call as usize]);
+    called.is_some_and(|called| called.0.starts_with("amdgcn.if.") || called.0.starts_with("amdgcn.else."))
 }
 
 /// An instruction's divergence, if its operands have no say.

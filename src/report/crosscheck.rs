@@ -26,7 +26,7 @@ pub(crate) struct Crosscheck {
     pub matching_sret: Option<String>,
 }
 
-/// Only functions with a private access on either side are counted.
+/// Only functions with an access on either side are counted.
 #[derive(Default, Serialize)]
 pub(crate) struct Totals {
     pub functions: usize,
@@ -58,7 +58,9 @@ impl Crosscheck {
         origins: &[Origin],
     ) {
         let real: HashMap<_, _> = llc.functions.iter().map(|function| (&function.name, function)).collect();
-        let is_chosen = |access: &Access| access.origin.is_some_and(|origin| origins.contains(&origin));
+        let is_chosen = |access: &Access| {
+            !access.is_private() || access.origin.is_some_and(|origin| origins.contains(&origin))
+        };
         let by_choice = |accesses: &[Access]| accesses.iter().copied().partition::<Vec<_>, _>(is_chosen);
         for function in model {
             let (ours, our_others) = by_choice(&function.accesses);
@@ -85,7 +87,16 @@ impl Crosscheck {
 
 /// The accesses that are left when each of `others` has cancelled an equal one.
 fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item = Access> + use<'a> {
-    let key = |access: &Access| (access.kind, access.origin, access.bytes, access.form, access.imm);
+    let key = |access: &Access| {
+        (
+            access.kind,
+            access.space,
+            access.origin.filter(|_| access.is_private()),
+            access.bytes,
+            access.form,
+            access.imm,
+        )
+    };
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     others.iter().for_each(|access| *counts.entry(key(access)).or_default() += 1);
     accesses.iter().copied().filter(move |access| {

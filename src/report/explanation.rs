@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use hashbrown::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::text::{BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, paint};
+use super::setting::no_access;
+use super::text::{BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint};
 use super::{Access, AccessKind, Schema, Setting, Skipped, Source};
 use crate::codegen::select::Reason;
 
@@ -59,6 +60,9 @@ pub struct Group {
     /// Where the bit that a fold needs was lost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost: Option<Lost>,
+    /// Why the instruction is not a scalar load, or has no scalar base, where the target has those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_scalar: Option<Lost>,
     /// The other settings that were tried and fold some of these accesses.
     pub remedies: Vec<Remedy>,
 }
@@ -160,6 +164,14 @@ pub enum LossKind {
     Opaque,
     /// Another operation may set it.
     MayBeSet,
+    /// No bit is needed, but a step that is `inbounds`.
+    NotInBounds,
+    /// No bit is needed, but a 32-bit sum that is `nuw`, or `nsw` if it is sign-extended.
+    NoWrapFlag,
+    /// A scalar register is needed, and the value may differ between lanes.
+    Divergent,
+    /// A scalar base needs an offset that is an extension of 32 bits.
+    WideOffset,
 }
 
 impl Explanation {
@@ -197,9 +209,12 @@ impl Display for Explanation {
         let accesses = Count(plain.iter().map(Vec::len).sum(), "access");
         let gap = if shown.is_empty() { "" } else { "\n" };
         match &plain[..] {
-            [] if shown.is_empty() => {
-                writeln!(f, "no private access in {}", Count(self.functions.len(), "function"))?
-            }
+            [] if shown.is_empty() => writeln!(
+                f,
+                "{} in {}",
+                no_access(self.functions.iter().map(|it| &it.setting)),
+                Count(self.functions.len(), "function")
+            )?,
             [] => {}
             [only] if self.functions.len() == 1 => {
                 let lines = Lines::of(only.iter().map(|access| access.line));
@@ -254,6 +269,10 @@ impl Display for Group {
         if self.bases.len() > MOST_BASES {
             field(f, "", [format!("and {}", Count(self.bases.len() - MOST_BASES, "other base"))])?;
         }
+        if let Some(Lost { node, why, .. }) = &self.not_scalar {
+            field(f, "lanes", [format!("{} (block %{})", node.text, node.block)])?;
+            field(f, "", textwrap::wrap(why, WIDTH))?;
+        }
         let Some(lost) = &self.lost else { return Ok(()) };
         let node = &lost.node;
         field(f, "lost", [format!("{} (block %{})", node.text, node.block)])?;
@@ -293,11 +312,17 @@ impl Group {
         let count = |test: fn(&Access) -> bool| self.accesses.iter().filter(|it| test(&it.access)).count();
         let all = self.accesses.len();
         let noun = match count(|access| access.kind == AccessKind::Store) {
-            0 => "load",
+            _ if count(|access| access.kind == AccessKind::Load) == all => "load",
             stores if stores == all => "store",
             _ => "access",
         };
-        write!(f, "  {}{}", Count(all, noun), Lines::of(self.accesses.iter().map(|it| it.access.line)))?;
+        write!(f, "  {}", Count(all, noun))?;
+        if let Some(Access { space: Some(space), form, .. }) =
+            self.accesses.first().map(|member| member.access)
+        {
+            write!(f, " ({}, {})", Word(space), Word(form))?;
+        }
+        write!(f, "{}", Lines::of(self.accesses.iter().map(|it| it.access.line)))?;
         let offsets = self.accesses.iter().map(|member| member.offset);
         match offsets.clone().min().zip(offsets.max()) {
             None | Some((0, 0)) => {}

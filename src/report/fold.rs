@@ -1,4 +1,4 @@
-//! The private accesses of functions: the result of `fold`.
+//! The accesses of functions: the result of `fold`.
 
 use std::fmt;
 
@@ -9,9 +9,9 @@ use super::{Cost, Schema, Setting, Skipped, Source, json};
 use crate::Result;
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
-use crate::target::Form;
+use crate::target::{Form, Space};
 
-/// The private accesses of some functions.
+/// The accesses of some functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -24,7 +24,7 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
 }
 
-/// The private accesses of one function.
+/// The accesses of one function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Function {
@@ -53,7 +53,7 @@ pub struct Function {
     pub(crate) on_stack: Option<Vec<usize>>,
 }
 
-/// One load or store instruction on private memory.
+/// One instruction that reaches memory.
 ///
 /// The model fills in every field. What was read from LLVM's output has those that it shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,6 +64,9 @@ pub struct Access {
     /// Why it exists.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// The memory that it reaches. It is absent if only private memory was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub space: Option<Space>,
     /// Its size.
     pub bytes: u32,
     /// Its family of instructions.
@@ -90,6 +93,8 @@ pub enum AccessKind {
     Load,
     /// It writes memory.
     Store,
+    /// It reads and writes memory in one step.
+    Atomic,
 }
 
 impl Report {
@@ -134,6 +139,10 @@ impl Function {
 }
 
 impl Access {
+    pub(crate) fn is_private(&self) -> bool {
+        self.space.is_none_or(|space| space == Space::Private)
+    }
+
     /// Whether the immediate is not 0.
     pub fn is_folded(&self) -> bool {
         self.imm != 0
@@ -186,7 +195,11 @@ impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
         write!(f, "{} {}, ", Word(self.kind), Count(self.bytes as usize, "byte"))?;
-        self.origin.iter().try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
+        self.space.iter().try_for_each(|space| write!(f, "{}, ", Word(space)))?;
+        self.origin
+            .iter()
+            .filter(|_| self.is_private())
+            .try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
         write!(f, "{} offset:{}", Word(self.form), self.imm)?;
         self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))?;
         self.source.iter().try_for_each(|source| write!(f, " at {source}"))

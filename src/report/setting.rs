@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::target::Space;
+
 /// The processor and the `RUN` line for which a function has its answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -9,6 +11,9 @@ pub struct Setting {
     /// The processor; empty if the input does not show it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cpu: String,
+    /// The spaces whose accesses are listed; empty for private memory alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spaces: Vec<Space>,
     /// The line on which the `RUN` line starts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<u32>,
@@ -18,4 +23,9 @@ pub struct Setting {
     /// The prefixes of the `CHECK` lines that were read for the `RUN` line.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub prefixes: Vec<String>,
+}
+
+/// What functions with these settings lack if none of their accesses is listed.
+pub(super) fn no_access<'a>(mut settings: impl Iterator<Item = &'a Setting>) -> &'static str {
+    if settings.all(|setting| setting.spaces.is_empty()) { "no private access" } else { "no such access" }
 }

@@ -41,7 +41,7 @@ pub struct Function {
     pub valid_runs: u32,
     /// The valid runs that were stopped in a loop, and checked up to there.
     pub cut_runs: u32,
-    /// How many private accesses it has.
+    /// How many accesses it has.
     pub accesses: usize,
     /// The accesses to which no valid run gave a valid address, so that their range check is untested.
     pub unreached: Vec<Access>,
@@ -101,6 +101,8 @@ pub enum ViolationKind {
     DroppedAccess,
     /// Combining or legalising changed the bytes that a volatile access touches, or the way to it.
     Rewrite,
+    /// A flat instruction's base may lie in other memory than its address.
+    WrongAperture,
 }
 
 impl Verification {

@@ -17,7 +17,7 @@ pub(crate) enum Generation {
 }
 
 bitflags::bitflags! {
-    /// The features that bear on private accesses.
+    /// The features that bear on accesses.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Feature: u32 {
         const WAVE32 = 1;
@@ -43,10 +43,22 @@ bitflags::bitflags! {
         const UNIFIED_REGISTERS = 1 << 16;
         /// In CU mode a work group shares two SIMDs, not four.
         const HALF_UNITS = 1 << 17;
+        /// Global memory is reached with flat instructions, and not with MUBUF.
+        const FLAT_FOR_GLOBAL = 1 << 18;
+        const DS_128 = 1 << 19;
+        const UNSAFE_DS_OFFSETS = 1 << 20;
+        /// gfx10.1 ignores the immediate of a flat instruction that reaches global memory.
+        const FLAT_OFFSET_BUG = 1 << 21;
+        /// gfx10.1 misplaces a wide access to LDS that is not aligned, unless it is in CU mode.
+        const LDS_MISALIGNED_BUG = 1 << 22;
+        /// gfx1250's addressing: a scalar base in flat instructions, and signed or scaled vector offsets.
+        const SIGNED_VECTOR_OFFSETS = 1 << 23;
+        /// The function's flat pointers may point into private memory.
+        const FLAT_SCRATCH_INIT = 1 << 24;
     }
 }
 
-/// Processors that select private accesses alike.
+/// Processors that select accesses alike.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Family {
     names: &'static str,
@@ -71,6 +83,9 @@ const fn family(
 
 const PLAIN: Feature = Feature::empty();
 const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE).union(Feature::PACKED_IDS);
+const GFX10_1: Feature =
+    Feature::NEGATIVE_UNALIGNED_OFFSET_BUG.union(Feature::FLAT_OFFSET_BUG).union(Feature::LDS_MISALIGNED_BUG);
+const GFX12_5: Feature = Feature::GLOBAL_SCRATCH.union(Feature::SIGNED_VECTOR_OFFSETS);
 
 #[rustfmt::skip]
 static FAMILIES: &[Family] = &[
@@ -83,14 +98,14 @@ static FAMILIES: &[Family] = &[
     family("gfx90a", Generation::Gfx9, [512, 8, 8], Feature::PACKED_IDS.union(Feature::UNIFIED_REGISTERS)),
     family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, [512, 8, 8], CDNA3.union(Feature::UNIFIED_REGISTERS)),
     family("gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013",
-        Generation::Gfx10, [512, 4, 20], Feature::NEGATIVE_UNALIGNED_OFFSET_BUG),
+        Generation::Gfx10, [512, 4, 20], GFX10_1),
     family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
         Generation::Gfx10, [512, 8, 16], PLAIN),
     family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153 gfx1154 gfx11-7-generic gfx1170 gfx1171 gfx1172",
         Generation::Gfx11, [512, 8, 16], PLAIN),
     family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, [768, 12, 16], PLAIN),
     family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, [768, 12, 16], PLAIN),
-    family("gfx12-5-generic gfx1250 gfx1250-strict gfx1251", Generation::Gfx12, [512, 8, 16], Feature::GLOBAL_SCRATCH),
+    family("gfx12-5-generic gfx1250 gfx1250-strict gfx1251", Generation::Gfx12, [512, 8, 16], GFX12_5),
     family("gfx13-generic gfx1310", Generation::Gfx12, [768, 12, 16], Feature::GLOBAL_SCRATCH),
 ];
 
@@ -100,7 +115,7 @@ impl Family {
         let wave = if self.generation >= Generation::Gfx10 { Feature::WAVE32 } else { Feature::WAVE64 };
         let mut features = self.extra
             | wave
-            | since(Generation::Gfx7, Feature::UNALIGNED_BUFFER)
+            | since(Generation::Gfx7, Feature::UNALIGNED_BUFFER | Feature::DS_128)
             | since(Generation::Gfx9, Feature::FLAT_SCRATCH_INSTRUCTIONS | Feature::UNALIGNED_SCRATCH)
             | since(Generation::Gfx11, CDNA3);
         features.set(Feature::NEGATIVE_OFFSET_BUG, self.generation == Generation::Gfx9);
@@ -123,10 +138,10 @@ impl Family {
 /// assert!("figi".parse::<Cpu>().unwrap_err().message().contains("fiji"));
 /// # Ok::<(), bitdag::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cpu {
     name: &'static str,
-    pub(crate) is_default: bool,
+    is_default: Unseen,
     pub(super) family: &'static Family,
 }
 
@@ -134,8 +149,18 @@ impl Cpu {
     /// Every processor.
     pub fn all() -> impl Iterator<Item = Self> {
         FAMILIES.iter().flat_map(|family| {
-            family.names.split(' ').map(move |name| Self { name, family, is_default: false })
+            family.names.split(' ').map(move |name| Self { name, family, is_default: Unseen(false) })
         })
+    }
+
+    /// Whether nobody chose it.
+    pub(crate) fn is_default(self) -> bool {
+        self.is_default.0
+    }
+
+    /// Whether the immediate of a scalar load counts words, and not bytes.
+    pub(crate) fn counts_scalar_words(self) -> bool {
+        self.family.generation < Generation::Gfx8
     }
 
     /// Its name, as `-mcpu` takes it.
@@ -144,15 +169,19 @@ impl Cpu {
     }
 }
 
-impl PartialEq for Cpu {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+/// A flag that plays no part in equality: the default processor is equal to fiji.
+#[derive(Clone, Copy, Debug, Eq)]
+struct Unseen(bool);
+
+impl PartialEq for Unseen {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self { name: "fiji", family: &FAMILIES[0], is_default: true }
+        Self { name: "fiji", family: &FAMILIES[0], is_default: Unseen(true) }
     }
 }
 

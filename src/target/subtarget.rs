@@ -1,8 +1,8 @@
 //! A processor with its features switched on or off.
 
-use super::{Cpu, Feature, Generation};
+use super::{Cpu, Feature, Generation, Space};
 
-const FEATURE_NAMES: [(&str, Feature); 14] = [
+const FEATURE_NAMES: [(&str, Feature); 17] = [
     ("wavefrontsize32", Feature::WAVE32),
     ("wavefrontsize64", Feature::WAVE64),
     ("flat-scratch-insts", Feature::FLAT_SCRATCH_INSTRUCTIONS),
@@ -16,6 +16,9 @@ const FEATURE_NAMES: [(&str, Feature); 14] = [
     ("max-private-element-size-4", Feature::empty()),
     ("max-private-element-size-8", Feature::ELEMENT_SIZE_8),
     ("max-private-element-size-16", Feature::ELEMENT_SIZE_16),
+    ("flat-for-global", Feature::FLAT_FOR_GLOBAL),
+    ("enable-ds128", Feature::DS_128),
+    ("unsafe-ds-offset-folding", Feature::UNSAFE_DS_OFFSETS),
     ("cumode", Feature::CU_MODE),
 ];
 
@@ -25,13 +28,13 @@ fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
     entries.map(|entry| (entry.trim_start_matches(['+', '-']), !entry.starts_with('-')))
 }
 
-/// Features that cannot bear on a private address, by their names and then by their endings.
+/// Features that cannot bear on an address, by their names and then by their endings.
 const ORDINARY_FEATURES: &str = "1024-addressable-vgprs a16 architected-sgprs auto-waitcnt-before-barrier \
     back-off-barrier block-vgpr-csr clusters d16-write-vgpr32 dpp dpp8 DumpCode dumpcode dynamic-vgpr \
-    dynamic-vgpr-block-size-32 enable-ds128 enable-prt-strict-null fast-fmaf flat-address-space flat-for-global \
+    dynamic-vgpr-block-size-32 enable-prt-strict-null fast-fmaf flat-address-space \
     fmaf fp64 g16 gds gws kernarg-preload load-store-opt precise-memory promote-alloca r128-a16 \
     relaxed-buffer-oob-mode s-memrealtime salu-float scalar-atomics scalar-stores sdwa si-scheduler sramecc \
-    tgsplit trap-handler true16 real-true16 unaligned-ds-access unpacked-d16-vmem unsafe-ds-offset-folding vopd xnack";
+    tgsplit trap-handler true16 real-true16 unaligned-ds-access unpacked-d16-vmem vopd xnack";
 const ORDINARY_ENDINGS: [&str; 7] = ["-insts", "-inst", "-bug", "-hazard", "-ops", "-encoding", "-denormals"];
 
 /// The features of a list that the model does not read and that are not known to be harmless, each
@@ -52,6 +55,8 @@ pub(crate) struct Subtarget {
     pub cpu: Cpu,
     pub generation: Generation,
     features: Feature,
+    /// A bit for each [`Space`] whose accesses are reported.
+    pub(super) reported: u8,
 }
 
 impl Subtarget {
@@ -59,6 +64,10 @@ impl Subtarget {
     pub fn new(cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
         let mut features = cpu.family.features();
         features.set(Feature::UNALIGNED_MODE, is_hsa);
+        features.set(
+            Feature::FLAT_FOR_GLOBAL,
+            cpu.family.generation >= if is_hsa { Generation::Gfx7 } else { Generation::Gfx8 },
+        );
         for (name, on) in lists.iter().flat_map(|list| switches(list)) {
             let Some(&(_, feature)) = FEATURE_NAMES.iter().find(|(known, _)| *known == name) else {
                 continue;
@@ -69,7 +78,15 @@ impl Subtarget {
             }
             features.set(feature, on);
         }
-        Self { cpu, generation: cpu.family.generation, features }
+        Self { cpu, generation: cpu.family.generation, features, reported: Space::Private.bit() }
+    }
+
+    pub fn reporting(self, spaces: &[Space]) -> Self {
+        Self { reported: spaces.iter().fold(0, |bits, space| bits | space.bit()), ..self }
+    }
+
+    pub fn set(&mut self, feature: Feature, on: bool) {
+        self.features.set(feature, on);
     }
 
     pub fn has(&self, feature: Feature) -> bool {

@@ -2,7 +2,7 @@
 
 use super::Cpu;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Triple<'a>(pub &'a str);
 
 impl Triple<'_> {
@@ -23,9 +23,18 @@ impl Triple<'_> {
         !self.is_hsa() && !self.0.contains("amdpal")
     }
 
+    pub fn is_mesa(self) -> bool {
+        self.0.contains("mesa3d")
+    }
+
+    /// The bytes that come before a kernel's own arguments.
+    pub fn kernel_argument_offset(self) -> u64 {
+        if self.links_lds() && !self.is_mesa() { 36 } else { 0 }
+    }
+
     /// Its own processor, unless `chosen` is more than the default.
     pub fn cpu_unless(self, chosen: Cpu) -> Cpu {
-        self.cpu().filter(|_| chosen.is_default).unwrap_or(chosen)
+        self.cpu().filter(|_| chosen.is_default()).unwrap_or(chosen)
     }
 
     /// As it is, unless it names no architecture or another processor.

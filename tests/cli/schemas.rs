@@ -8,6 +8,8 @@ use crate::run::bitdag;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/schema");
 
+const SPACES: &str = "../../../corpus/spaces/rules.ll";
+
 /// The name of a schema, and a command that prints its format.
 const CASES: &[(&str, &[&str])] = &[
     ("fold", &["fold", "sample.ll", "nodes.ll"]),
@@ -20,6 +22,10 @@ const CASES: &[(&str, &[&str])] = &[
         "verify",
         &["verify", "sample.ll", "nodes.ll", "../../../corpus/guide", "--no-sign-check", "--runs", "20"],
     ),
+    ("fold", &["fold", SPACES, "--space=all", "-mcpu=gfx900"]),
+    ("explain", &["explain", SPACES, "--space=all", "-mcpu=gfx900"]),
+    ("verify", &["verify", SPACES, "--space=all", "-mcpu=gfx900", "--no-sign-check"]),
+    ("dump", &["dump", SPACES, "--space=all"]),
     ("dump", &["dump", "sample.ll"]),
     ("dump", &["dump", "nodes.ll", "--stage", "built"]),
     ("facts", &["facts", "dump-1.json"]),

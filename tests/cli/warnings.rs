@@ -22,7 +22,7 @@ fn an_assumed_cpu_is_said_once(#[values("fold", "compare", "explain", "verify")]
 #[case::array_in_a_comment(&format!("; %a = alloca i32\n{FOR_GFX900}"), "-O2")]
 #[case::after_the_passes(&ARRAY.replace("ret void", "br label %b, !amdgpu.uniform !{}\nb:\nret void"), "-mcpu=fiji")]
 fn nothing_is_said_if_nothing_is_assumed(#[case] text: &str, #[case] flag: &str) {
-    assert_eq!(piped(text, &["fold", "-", flag]).exits(0).err, "");
+    assert_eq!(piped(text, &["fold", "-", "--space=private", flag]).exits(0).err, "");
 }
 
 #[rstest]
@@ -32,6 +32,12 @@ fn nothing_is_said_if_nothing_is_assumed(#[case] text: &str, #[case] flag: &str)
     "\"target-cpu\"=\"gfx900\" in the input overrides -mcpu=fiji"
 )]
 #[case::one_function_lacks_it(&format!("{FOR_GFX900}\ndefine void @g() {{ ret void }}"), "-O2", "fiji is assumed")]
+#[case::other_spaces(
+    "define void @f(ptr addrspace(3) %p) { store i8 0, ptr addrspace(3) %p\nret void }",
+    "-O2",
+    "--space all adds them"
+)]
+#[case::flat_stack(&ARRAY.replace("ret", "%p = addrspacecast ptr addrspace(5) %a to ptr\nstore i8 0, ptr %p\nret"), "-O0", "--space flat")]
 #[case::raw(ARRAY, "-mcpu=fiji", "--passes runs them first")]
 #[case::feature_that_matters(
     FOR_GFX900,

@@ -8,6 +8,7 @@ mod reading;
 mod records;
 mod run_lines;
 mod sources;
+mod spaces;
 mod sret;
 mod targets;
 

@@ -1,4 +1,4 @@
-//! The private accesses in assembly.
+//! The accesses in assembly.
 //!
 //! Assembly has no address spaces. Every scratch instruction is private, and a buffer instruction
 //! is if it names the scratch resource: `s[0:3]` in a callable function, and in an entry point the
@@ -7,10 +7,10 @@
 
 use hashbrown::HashSet;
 
-use super::opcode;
+use super::{Scope, opcode};
 use crate::report::{Access, AccessKind, Cost, Function, Report};
-use crate::target::Form;
-use crate::{Error, Result};
+use crate::target::{Cpu, Form, Space};
+use crate::{Error, Options, Result};
 
 /// A chain function gets the scratch resource in `s[48:51]`.
 const CHAIN_RESOURCE: u32 = 48;
@@ -21,6 +21,12 @@ impl Report {
     /// # Errors
     /// If the text has no function, or an offset is not a number.
     pub fn from_assembly(text: &str) -> Result<Self> {
+        Self::from_assembly_with(text, &Options::default())
+    }
+
+    /// The same for the spaces of `options`, whose processor counts if the text names none.
+    pub(crate) fn from_assembly_with(text: &str, options: &Options) -> Result<Self> {
+        let scope = Scope::new(options, text.lines().find_map(declared_cpu).unwrap_or(options.cpu));
         let declared: HashSet<_> = text.lines().filter_map(declared_function).collect();
         let mut listings: Vec<Listing> = Vec::new();
         for (line, number) in text.lines().zip(1..) {
@@ -35,9 +41,16 @@ impl Report {
         if listings.is_empty() {
             return Err(Error::new("this is not assembly: it has no function label"));
         }
-        let functions = listings.into_iter().map(|listing| listing.finish(Extent::Whole));
+        let functions = listings.into_iter().map(|listing| listing.finish(Extent::Whole, scope));
         Ok(Self { functions: functions.collect(), ..Self::default() })
     }
+}
+
+/// The processor in `.amdgcn_target "amdgcn-amd-amdhsa--gfx700:xnack-"`.
+fn declared_cpu(line: &str) -> Option<Cpu> {
+    let target =
+        [".amdgcn_target", ".amd_amdgpu_isa"].iter().find_map(|name| line.trim_start().strip_prefix(name))?;
+    target[target.find("gfx")?..].split(['"', ':']).next()?.parse().ok()
 }
 
 /// The name in `.type name,@function`.
@@ -83,6 +96,8 @@ pub(super) struct Listing {
     low_half: Option<u32>,
     /// A bit for each of the first scalar registers that it writes.
     written: u64,
+    /// The registers that hold the address of an entry of the global offset table.
+    table_entries: HashSet<u32>,
     instructions: u64,
     spills: u64,
     /// What the comments after the function say.
@@ -92,6 +107,11 @@ pub(super) struct Listing {
 /// What an instruction's operands show.
 #[derive(Clone, Copy, Default)]
 struct Operands {
+    /// The spaces that it may reach if it is not private.
+    spaces: &'static [Space],
+    /// Whether its immediate is that of a scalar load, as it is printed.
+    is_in_scalar_units: bool,
+    may_be_private: bool,
     resource: Option<u32>,
     /// It has `offen`, or is on the stack, as global accesses rarely are.
     looks_private: bool,
@@ -108,14 +128,18 @@ impl Listing {
         Self { name: name.strip_prefix(".L").unwrap_or(&name).to_owned(), ..Self::default() }
     }
 
-    /// Takes an access that is known to be private.
+    /// Takes an access whose space is known.
     pub fn push(&mut self, access: Access) {
-        self.candidates.push((access, Operands { looks_private: true, ..Operands::default() }));
+        let spaces = Space::ALL.chunks(1).find(|one| one[0] == access.space.unwrap_or(Space::Private));
+        self.candidates
+            .push((access, Operands { spaces: spaces.unwrap_or_default(), ..Operands::default() }));
     }
 
-    /// Whether it has a load or a store that could be private.
-    pub fn has_candidates(&self) -> bool {
-        !self.candidates.is_empty()
+    /// Whether it has an access that could be wanted.
+    pub fn has_candidates(&self, scope: Scope) -> bool {
+        self.candidates
+            .iter()
+            .any(|&(access, it)| it.may_be_private || scope.admit(access, it.spaces).is_some())
     }
 
     pub fn read(&mut self, line: &str, number: usize) -> Result<(), String> {
@@ -142,6 +166,9 @@ impl Listing {
                 self.resource = self.resource.filter(|&first| Some(first) != scalar(low));
             }
             ["s_mov_b32", first, "SCRATCH_RSRC_DWORD0"] => self.resource = scalar(first),
+            ["s_add_u32" | "s_add_co_u32", low, _, symbol] if symbol.contains("@gotpcrel") => {
+                self.table_entries.extend(scalar(low))
+            }
             ["s_add_u32", sum, low, offset] if sum == low && scalar(offset).is_some() => {
                 self.low_half = scalar(sum).filter(|first| first % 4 == 0).or(self.low_half);
             }
@@ -183,26 +210,57 @@ impl Listing {
                 return Ok(());
             }
         }
-        // From gfx11, whose mnemonics end in a bit count, private memory is never a buffer.
-        let is_from_gfx11 = !["byte", "short", "dword"].iter().any(|size| name.contains(size));
-        if access.form == Form::Mubuf && (is_from_gfx11 || has(&["addr64", "idxen", "lds"])) {
+        let number = |text: &str| number(text).ok_or_else(|| format!("the offset '{text}' is not a number"));
+        let field = |label: &str| operands.iter().find_map(|it| it.strip_prefix(label)).map_or(Ok(0), number);
+        let mut pairs =
+            operands.iter().filter_map(|it| it.strip_prefix("s[")?.split_once(':')?.0.parse().ok());
+        let is_scalar = access.form == Form::Smem;
+        let resource = if is_scalar { pairs.next_back() } else { pairs.next() };
+        if has(&["lds"]) || is_scalar && resource.is_some_and(|low| self.table_entries.remove(&low)) {
             return Ok(());
         }
-        if let Some(offset) = operands.iter().find_map(|operand| operand.strip_prefix("offset:")) {
-            access.imm = number(offset).ok_or_else(|| format!("the offset '{offset}' is not a number"))?;
-        }
-        let resource = operands.iter().find_map(|it| it.strip_prefix("s[")?.split_once(':')?.0.parse().ok());
+        // From gfx11, whose mnemonics end in a bit count, private memory is never a buffer.
+        let is_from_gfx11 = !["byte", "short", "dword"].iter().any(|size| name.contains(size));
         let on_stack = has(&["s32", "s33"]);
-        self.candidates
-            .push((access, Operands { resource, looks_private: on_stack || has(&["offen"]), on_stack }));
+        let spaces = match () {
+            () if has(&["gds"]) => &[Space::Region],
+            () if has(&["addr64"]) => opcode::spaces(name, Form::Global),
+            () => opcode::spaces(name, access.form),
+        };
+        let found = Operands {
+            spaces,
+            is_in_scalar_units: is_scalar,
+            may_be_private: access.form == Form::Mubuf && !is_from_gfx11 && !has(&["addr64", "idxen"]),
+            resource,
+            looks_private: on_stack || has(&["offen"]),
+            on_stack: on_stack && matches!(access.form, Form::Mubuf | Form::Scratch),
+        };
+        if access.form == Form::Ds2 {
+            let halves = opcode::halves(name, access, [field("offset0:")?, field("offset1:")?]);
+            self.candidates.extend(halves.map(|half| (half, found)));
+            return Ok(());
+        }
+        let bare = operands.get(2).filter(|_| is_scalar).and_then(|offset| number(offset).ok());
+        // A pattern in a CHECK line matters only if its access does.
+        access.imm = match field("offset:") {
+            Err(_) if !found.may_be_private && access.form != Form::Scratch => return Ok(()),
+            offset => bare.unwrap_or(offset?),
+        };
+        if resource.is_some() {
+            access.form = opcode::with_scalar_base(access.form);
+        }
+        self.candidates.push((access, found));
         Ok(())
     }
 
-    pub fn finish(self, extent: Extent) -> Function {
+    pub fn finish(self, extent: Extent, scope: Scope) -> Function {
         // The resource that a caller passes is never overwritten.
         let is_passed = |first: u32| extent == Extent::Whole && self.written >> first & 0b1111 == 0;
-        let names_chain_resource =
-            |it: &Operands| it.resource == Some(CHAIN_RESOURCE) && (it.on_stack || is_passed(CHAIN_RESOURCE));
+        let names_chain_resource = |it: &Operands| {
+            it.may_be_private
+                && it.resource == Some(CHAIN_RESOURCE)
+                && (it.on_stack || is_passed(CHAIN_RESOURCE))
+        };
         // A kernel that never returns has only its prologue to show what it is.
         let is_entry_point = self.waits_for_caller != Some(true) && (self.has_end || self.resource.is_some());
         let resource = if self.candidates.iter().any(|(_, operands)| names_chain_resource(operands)) {
@@ -212,17 +270,29 @@ impl Listing {
         } else {
             is_passed(0).then_some(0)
         };
-        let is_private = |(access, operands): &(Access, Operands)| match (operands.resource, resource) {
-            _ if access.form == Form::Scratch => true,
+        let is_private = |operands: Operands| match (operands.resource, resource) {
+            _ if !operands.may_be_private => false,
             (Some(named), Some(scratch)) => named == scratch,
             (Some(_), None) if extent == Extent::Whole => false,
             _ => operands.looks_private,
         };
-        let (accesses, operands): (_, Vec<Operands>) = self.candidates.into_iter().filter(is_private).unzip();
+        let admitted = self.candidates.into_iter().filter_map(|(access, operands)| {
+            let unit = if operands.is_in_scalar_units { scope.scalar_unit } else { 1 };
+            let spaces = if is_private(operands) { &[Space::Private] } else { operands.spaces };
+            Some((scope.admit(Access { imm: access.imm.saturating_mul(unit), ..access }, spaces)?, operands))
+        });
+        let (accesses, operands): (_, Vec<Operands>) = admitted.unzip();
         let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();
         let count = |count| (extent == Extent::Whole && self.instructions > 0).then_some(count);
         let cost = Cost { instructions: count(self.instructions), spills: count(self.spills), ..self.stated };
-        Function { name: self.name, accesses, cost, on_stack: Some(on_stack), ..Function::default() }
+        Function {
+            name: self.name,
+            setting: scope.setting(),
+            accesses,
+            cost,
+            on_stack: Some(on_stack),
+            ..Function::default()
+        }
     }
 }
 

@@ -1,18 +1,18 @@
-//! The private accesses that a lit test expects, read from its `CHECK` lines.
+//! The accesses that a lit test expects, read from its `CHECK` lines.
 
 use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
 use super::assembly::{self, Extent, Listing};
-use super::machine;
+use super::{Scope, machine, opcode};
 use crate::checks::unit::Run;
 use crate::input::{ir, lit};
-use crate::report::{Access, Function, Report, Setting, Skipped};
+use crate::report::{Function, Report, Setting, Skipped};
 use crate::support::limits::CHECK_REPEATS;
-use crate::{Error, Options, Result};
+use crate::{Error, Form, Options, Result, Space};
 
-const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so private accesses may be missed";
+const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so accesses may be missed";
 
 impl Report {
     /// Reads the private accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
@@ -25,6 +25,12 @@ impl Report {
     /// # Errors
     /// If a `RUN` line is malformed, or the `-COUNT` directives pass a limit.
     pub fn from_checks(text: &str, prefixes: &[&str]) -> Result<Self> {
+        Self::from_checks_with(text, prefixes, &Options::default())
+    }
+
+    /// The same for the spaces and the processor of `options`.
+    pub(crate) fn from_checks_with(text: &str, prefixes: &[&str], options: &Options) -> Result<Self> {
+        let scope = Scope::new(options, options.cpu);
         let file_checks = lit::check_prefixes(text)?;
         let with_companions = |wanted: &[&str]| {
             let sets = file_checks.iter().map(|names| BTreeSet::from_iter(names.iter().map(String::as_str)));
@@ -33,18 +39,18 @@ impl Report {
         };
         let is_named = |prefix: &&str| with_companions(&[prefix]).is_some();
         match with_companions(prefixes) {
-            Some(all) => Self::read_checks(text, &all, &Setting::default()),
+            Some(all) => Self::read_checks(text, scope, &all, &Setting::default()),
             None if prefixes.iter().all(is_named) => {
                 let apart = prefixes.iter().map(|&prefix| {
                     let setting = Setting { prefixes: vec![prefix.to_owned()], ..Setting::default() };
-                    Self::read_checks(text, &with_companions(&[prefix]).unwrap_or_default(), &setting)
+                    Self::read_checks(text, scope, &with_companions(&[prefix]).unwrap_or_default(), &setting)
                 });
                 apart.collect()
             }
             None => {
                 let all =
                     prefixes.iter().flat_map(|&prefix| with_companions(&[prefix]).unwrap_or([prefix].into()));
-                Self::read_checks(text, &all.collect(), &Setting::default())
+                Self::read_checks(text, scope, &all.collect(), &Setting::default())
             }
         }
     }
@@ -54,18 +60,19 @@ impl Report {
     ///
     /// # Errors
     /// As [`Self::from_checks`].
-    pub fn from_run_lines(text: &str) -> Result<Self> {
+    pub fn from_run_lines(text: &str, spaces: &[Space]) -> Result<Self> {
         let (mut report, mut seen, triple) = (Self::default(), HashSet::new(), ir::triple_of(text));
         let lines = lit::llc_runs(text)?;
         report.skipped.extend(lines.is_empty().then(Run::none));
         for line in lines {
-            let run = match Run::of(&line, triple, &[&Options::default()]) {
-                Ok(run) => run,
-                Err(skipped) => {
-                    report.skipped.push(skipped);
-                    continue;
-                }
-            };
+            let run =
+                match Run::of(&line, triple, &[&Options { spaces: spaces.to_vec(), ..Options::default() }]) {
+                    Ok(run) => run,
+                    Err(skipped) => {
+                        report.skipped.push(skipped);
+                        continue;
+                    }
+                };
             let (mut is_repeat, earlier) = (false, report.functions.len());
             for prefixes in &line.checks {
                 let names = BTreeSet::from_iter(prefixes.iter().map(String::as_str));
@@ -76,9 +83,10 @@ impl Report {
                     is_repeat = true;
                     continue;
                 }
-                let cpu = run.options[0].cpu.to_string();
+                let (cpu, scope) =
+                    (run.options[0].cpu.to_string(), Scope::new(&run.options[0], run.options[0].cpu));
                 let setting = Setting { cpu, prefixes: prefixes.clone(), ..run.setting.clone() };
-                report.functions.extend(Self::read_checks(text, &names, &setting)?.functions);
+                report.functions.extend(Self::read_checks(text, scope, &names, &setting)?.functions);
             }
             if !is_repeat && report.functions.len() == earlier {
                 report
@@ -89,7 +97,7 @@ impl Report {
         Ok(report)
     }
 
-    fn read_checks(text: &str, prefixes: &BTreeSet<&str>, setting: &Setting) -> Result<Self> {
+    fn read_checks(text: &str, scope: Scope, prefixes: &BTreeSet<&str>, setting: &Setting) -> Result<Self> {
         let mut directives =
             directives(text).filter(|directive| prefixes.contains(directive.prefix)).peekable();
         let (mut report, mut open, mut repeats) = (Self::default(), None, 0);
@@ -103,7 +111,7 @@ impl Report {
                     let symbol = symbol(&pattern);
                     if !symbol.as_deref().is_some_and(assembly::is_local) {
                         let closed = std::mem::replace(open, symbol.map(|symbol| Checked::new(&symbol)));
-                        report.functions.extend(closed.map(Checked::finish));
+                        report.functions.extend(closed.map(|checked: Checked| checked.finish(scope)));
                     }
                 }
                 (Kind::Match(times), Some(function)) => {
@@ -113,13 +121,15 @@ impl Report {
                             format!("COUNT directives repeat more than the limit of {CHECK_REPEATS} lines");
                         return Err(Error::on_line(text, line, message));
                     }
-                    function.read(&pattern, line, times);
+                    function.read(&pattern, line, times, scope);
                 }
                 _ => {}
             }
         }
-        report.functions.extend(open.map(Checked::finish));
-        report.functions.iter_mut().for_each(|function| function.setting = setting.clone());
+        report.functions.extend(open.map(|checked: Checked| checked.finish(scope)));
+        report.functions.iter_mut().for_each(|function| {
+            function.setting = Setting { spaces: scope.setting().spaces, ..setting.clone() }
+        });
         Ok(report)
     }
 }
@@ -211,14 +221,14 @@ impl Checked {
         Self { listing: Listing::new(symbol), extent: Extent::Excerpts, notes: Vec::new() }
     }
 
-    fn read(&mut self, pattern: &str, line: usize, times: usize) {
+    fn read(&mut self, pattern: &str, line: usize, times: usize, scope: Scope) {
         let pattern = without_anchors(pattern);
         if pattern.contains("%bb.0:") || pattern.starts_with("bb.") {
             self.extent = Extent::Whole;
         }
         // A repeated pattern is read again each time, so its length is bounded too.
         let pattern = if times > 1 { &pattern[..pattern.floor_char_boundary(256)] } else { &pattern };
-        if (0..times).try_for_each(|_| self.instruction(pattern, line)).is_none() {
+        if (0..times).try_for_each(|_| self.instruction(pattern, line, scope)).is_none() {
             self.notes.push(format!(
                 "line {line}: the pattern does not give the offset, so the access is left out"
             ));
@@ -226,26 +236,32 @@ impl Checked {
     }
 
     /// None for an access whose offset cannot be read.
-    fn instruction(&mut self, pattern: &str, line: usize) -> Option<()> {
+    fn instruction(&mut self, pattern: &str, line: usize, scope: Scope) -> Option<()> {
         let (code, memory) = pattern.split_once(" :: ").unwrap_or((pattern, ""));
-        let Some(start) =
-            ["BUFFER_", "SCRATCH_LOAD", "SCRATCH_STORE"].iter().find_map(|word| code.find(word))
-        else {
-            let is_bare = super::opcode::access(pattern, line).is_some() && !pattern.contains([' ', '\t']);
-            return if is_bare { None } else { self.listing.read(pattern, line).ok() };
+        let is_machine =
+            |word: &&str| word.starts_with(char::is_uppercase) && opcode::access(word, line).is_some();
+        let after_results = code.rsplit_once(" = ").map_or(code, |(_, rest)| rest);
+        let Some(name) = after_results.split([' ', '\t', '}']).find(is_machine) else {
+            let bare = opcode::access(pattern, line).filter(|_| !pattern.contains([' ', '\t']));
+            return match bare {
+                Some(access) if access.form == Form::Mubuf => None,
+                Some(access) => {
+                    scope.admit(access, opcode::spaces(pattern, access.form)).is_none().then_some(())
+                }
+                None => self.listing.read(pattern, line).ok(),
+            };
         };
-        let (opcode, operands) = code[start..].split_once(' ').unwrap_or((&code[start..], ""));
-        if let Some(access) = machine::private_access(opcode, memory, line) {
-            self.listing
-                .push(Access { imm: machine::immediate(access.form, operands.split(','))?, ..access });
-        }
+        let operands = after_results.split_once(name)?.1.split(',');
+        machine::accesses(name, operands, memory, line, scope)?
+            .into_iter()
+            .for_each(|access| self.listing.push(access));
         Some(())
     }
 
-    fn finish(mut self) -> Function {
-        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
+    fn finish(mut self, scope: Scope) -> Function {
+        if self.extent == Extent::Excerpts && self.listing.has_candidates(scope) {
             self.notes.insert(0, EXCERPT_NOTE.to_owned());
         }
-        Function { notes: self.notes, ..self.listing.finish(self.extent) }
+        Function { notes: self.notes, ..self.listing.finish(self.extent, scope) }
     }
 }

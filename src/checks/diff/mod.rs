@@ -7,12 +7,14 @@ mod frame;
 mod machine;
 mod opcode;
 mod runs;
+mod scope;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
+use scope::Scope;
 
 #[cfg(feature = "cli")]
 pub(crate) use checks::{fingerprint as check_fingerprint, prefixes as check_prefixes};

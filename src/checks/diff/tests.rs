@@ -283,3 +283,49 @@ fn a_function_without_a_name_has_its_number() {
         "--- |\n  define void @7() { ret void }\n...\n---\nname: ''\nbody: |\n  bb.0:\n    SI_RETURN\n...\n";
     assert_eq!(Report::from_mir(text).unwrap().functions[0].name, "7");
 }
+
+fn everywhere(cpu: &str) -> crate::Options {
+    crate::Options {
+        spaces: crate::Space::ALL.to_vec(),
+        cpu: cpu.parse().unwrap(),
+        ..crate::Options::default()
+    }
+}
+
+#[rstest]
+#[case::pair("gfx900", "ds_read2_b32 v[0:1], v0 offset0:2 offset1:5", &[(4, 8), (4, 20)])]
+#[case::strided_pair("gfx1100", "ds_store_2addr_stride64_b64 v0, v[1:2], v[3:4] offset1:1", &[(8, 0), (8, 512)])]
+#[case::atomic("gfx900", "global_atomic_add_x2 v[0:1], v[2:3], off offset:-8", &[(8, -8)])]
+#[case::scalar_words("tahiti", "s_load_dwordx4 s[0:3], s[4:5], 0x9", &[(16, 36)])]
+#[case::scalar_register("gfx900", "s_load_dword s0, s[4:5], s2 offset:0x10", &[(4, 16)])]
+#[case::table_entry("gfx900", "s_add_u32 s4, s4, g@gotpcrel32@lo+4\ns_load_dwordx2 s[4:5], s[4:5], 0x0", &[])]
+#[case::no_address("gfx900", "ds_bpermute_b32 v0, v0, v1 offset:4\nbuffer_wbinvl1_vol", &[])]
+fn assembly_gives_the_other_spaces(#[case] cpu: &str, #[case] code: &str, #[case] expected: &[(u32, i64)]) {
+    assert_eq!(
+        accesses(&Report::from_assembly_with(&format!("f:\n{code}"), &everywhere(cpu)).unwrap()),
+        expected
+    );
+}
+
+/// A pair whose offsets are too large gets a new base. Between two listings, that is an add more.
+#[test]
+fn a_pair_that_a_later_pass_makes_loses_no_fold() {
+    let ir = "define i32 @f(ptr addrspace(3) %p) {
+      %a = getelementptr i8, ptr addrspace(3) %p, i32 2000
+      %b = getelementptr i8, ptr addrspace(3) %p, i32 2008
+      %x = load i32, ptr addrspace(3) %a
+      %y = load i32, ptr addrspace(3) %b
+      %sum = add i32 %x, %y
+      ret i32 %sum
+    }";
+    let options = everywhere("gfx900");
+    let assembly = |code| Report::from_assembly_with(&format!("f:\n{code}"), &options).unwrap();
+    let paired = assembly("ds_read2_b32 v[0:1], v0 offset1:2");
+    assert_eq!(diff(&crate::fold(ir, &options).unwrap(), &paired).totals.lost, 0);
+    assert_eq!(
+        diff(&assembly("ds_read_b32 v1, v0 offset:2000\nds_read_b32 v0, v0 offset:2008"), &paired)
+            .totals
+            .lost,
+        1
+    );
+}

@@ -60,7 +60,7 @@ pub(super) fn compute<W: Word>(
             let up = if matches!(opcode, Rotl | Fshl) { amount } else { to - amount };
             a.shl(up, width).or(&x[x.len() - 2].lshr(to - up))
         }
-        (Add | Sub | Mul | UDiv | SDiv | Or, _) => return with_flags(opcode, node, a, &x[1], width),
+        (Add | PtrAdd | Sub | Mul | UDiv | SDiv | Or, _) => return with_flags(opcode, node, a, &x[1], width),
         (BfeU32 | BfeI32 | MulU24 | MulI24 | MulHiU24 | MulHiI24 | MadU24 | MadI24 | Perm, _) => {
             let word = |index: usize| x.get(index).map_or(0, |operand| operand.low_limbs()[0]);
             W::small(amdgpu(opcode, word(0), word(1), word(2), to), width)
@@ -86,7 +86,7 @@ fn with_flags<W: Word>(opcode: Opcode, node: &Node, a: &W, b: &W, width: u32) ->
         Flags::from_iter([unsigned.then_some(Flags::NUW), signed.then_some(Flags::NSW)].into_iter().flatten())
     };
     let (result, broken) = match opcode {
-        Opcode::Add => {
+        Opcode::Add | Opcode::PtrAdd => {
             let sum = a.plus(b, width);
             let broken = broken(sum < *a, negative(a) == negative(b) && negative(&sum) != negative(a));
             (sum, broken)

@@ -151,7 +151,7 @@ impl<'f> Machine<'f> {
     fn inherit(&self, datum: &mut Datum, step: &Step) {
         use Opcode::*;
         let opcode = step.node.opcode();
-        if !matches!(opcode, Load | MergeValues | Opaque | OpaqueRead) {
+        if !matches!(opcode, Load | MergeValues | Opaque | OpaqueRead | Atomic | BufferLoad) {
             let operands = step.node.operands().iter().filter(|&&operand| step.dag.ty(operand).bits() > 0);
             operands.for_each(|&operand| datum.taint.include(self[operand].taint));
         }
@@ -180,8 +180,8 @@ impl<'f> Machine<'f> {
             Constant | ConstantFP => Datum::new(Datum::field(node.limbs().unwrap_or_default(), 0, ty.bits())),
             Poison => Datum::poison(ty.bits()),
             Undef => step.unset(ty, stated).at_best(Certainty::Unknown),
-            Opaque | OpaqueRead => {
-                if opcode == Opaque && node.types().last() == Some(&CHAIN) {
+            Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad => {
+                if matches!(opcode, Opaque | Atomic | BufferStore) && node.types().last() == Some(&CHAIN) {
                     self.memory.checkpoint(true);
                 }
                 if ty.bits() == 0 { Datum::default() } else { step.opaque(ty, stated) }

@@ -9,7 +9,7 @@ use super::trace::Tracer;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::{Reason, Selected};
-use crate::dag::{Dag, Value};
+use crate::dag::{Dag, PRIVATE, Value};
 use crate::known_bits::KnownBits;
 use crate::lowering::Role;
 use crate::report::dump::nodes::node_text;
@@ -33,16 +33,22 @@ pub(super) fn groups(
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
         let dag = &compiled.blocks[block].block.dag;
         let access = unit.access(dag, selected);
+        let space = dag[selected.node].memory().map_or(PRIVATE, |memory| memory.space);
+        let not_scalar = describer.tracer.not_scalar(block, selected);
+        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind));
         let mut of_cause = || {
-            *by_cause.entry((reason, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
-                let (rule, lost) =
-                    (rule(reason, selected.form, &compiled.target), loss.map(|loss| describer.lost(loss)));
+            *by_cause.entry((rule_key, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
+                let (rule, lost) = (
+                    rule(reason, selected.form, space, &compiled.target),
+                    loss.map(|loss| describer.lost(loss)),
+                );
                 groups.push(Group {
                     reason,
                     rule,
                     accesses: Vec::new(),
                     bases: Vec::new(),
                     lost,
+                    not_scalar: not_scalar.map(|loss| describer.lost(loss)),
                     remedies: Vec::new(),
                 });
                 positions.push(Vec::new());
@@ -88,10 +94,15 @@ fn base_and_offset(dag: &Dag, selected: &Selected) -> (Option<Value>, i64) {
     let operands = dag[selected.node].address().map(|address| dag[address].operands());
     match (addressing.reason, operands) {
         (
-            Reason::BaseMayBeNegative | Reason::OrMayOverlap | Reason::OffsetOutOfRange,
+            Reason::BaseMayBeNegative
+            | Reason::OrMayOverlap
+            | Reason::OffsetOutOfRange
+            | Reason::NotInBounds
+            | Reason::NoImmediate
+            | Reason::OffsetMayWrap,
             Some(&[base, offset]),
-        ) => (Some(base), dag.as_signed(offset).unwrap_or(0)),
-        _ => (addressing.base, addressing.remainder + addressing.imm),
+        ) if let Some(offset) = dag.as_signed(offset) => (Some(base), offset),
+        _ => (addressing.base.or(addressing.scalar), addressing.remainder + addressing.imm),
     }
 }
 

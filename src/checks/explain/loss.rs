@@ -96,6 +96,20 @@ impl Loss {
             }
             LossKind::Load => "It is loaded from memory, and no !range excludes that bit.".to_owned(),
             LossKind::Opaque => format!("Nothing is known about the result of {name}."),
+            LossKind::NotInBounds => format!(
+                "This {name} is not inbounds. Either the IR does not say so, or LLVM dropped the flag when it merged or moved offsets."
+            ),
+            LossKind::NoWrapFlag => {
+                "This 32-bit sum lacks nuw, or nsw if it is sign-extended, so its constant stays inside it."
+                    .to_owned()
+            }
+            LossKind::Divergent => {
+                "It may differ between the lanes of a wave, so the address has no scalar part.".to_owned()
+            }
+            LossKind::WideOffset => {
+                "A scalar base takes only an offset that is an extension of 32 bits, and this is none."
+                    .to_owned()
+            }
             LossKind::MayBeSet => format!("This {name} may set the bit."),
         }
     }

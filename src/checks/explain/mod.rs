@@ -16,7 +16,7 @@ use crate::report::text::SourceLines;
 use crate::report::{Explanation, separate};
 use crate::{Options, Result, Stage};
 
-/// Says why each private access in LLVM IR text folds or does not, in every function or in the one
+/// Says why each access in LLVM IR text folds or does not, in every function or in the one
 /// that is named, and which other settings would make it fold.
 ///
 /// ```

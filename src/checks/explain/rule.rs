@@ -1,17 +1,35 @@
 //! The selector's rules, in words and for one target.
 
 use crate::codegen::select::Reason;
-use crate::target::{Form, Subtarget};
+use crate::dag::PRIVATE;
+use crate::target::{Feature, Form, Subtarget};
 
-pub(super) fn rule(reason: Reason, form: Form, target: &Subtarget) -> String {
+pub(super) fn rule(reason: Reason, form: Form, space: u32, target: &Subtarget) -> String {
     let name = match form {
         Form::Mubuf => "MUBUF",
         Form::Scratch => "flat scratch",
+        Form::Ds => "a DS instruction",
+        Form::Ds2 => "a two-address DS instruction",
+        Form::Global | Form::GlobalSaddr => "a global instruction",
+        Form::Flat | Form::FlatSaddr => "a flat instruction",
+        Form::Smem => "a scalar load",
     };
     let (on, immediates) = (format!("On {}, {name}", target.cpu), target.immediates(form));
     let check = format!("{on} range-checks the base register alone");
     let limits = format!("{on} takes immediates from {} to {}", immediates.start(), immediates.end());
+    let apertures = format!("{on} chooses between LDS, private and global memory by its base alone");
     match reason {
+        Reason::OffsetFits => format!("{limits}, and this offset is one of them."),
+        Reason::InBounds => format!("{apertures}. The step is inbounds, so the base is in the same memory as the address."),
+        Reason::NotInBounds => format!("{apertures}, so an offset folds only if its step is inbounds."),
+        Reason::OffsetMayWrap => format!("{on} adds its immediate without wrapping at 32 bits, so it cannot take the constant of a 32-bit sum that may wrap."),
+        Reason::NoImmediate if target.has(Feature::FLAT_OFFSET_BUG) => format!("{on} ignores its immediate when it reaches global memory, so LLVM never uses one."),
+        Reason::NoImmediate if form == Form::Smem => format!("{on} takes an offset register or an immediate, and not both."),
+        Reason::NoImmediate => format!("{on} has no immediate."),
+        Reason::NoUnsignedWrap if space != PRIVATE => format!("{on} adds its immediate without wrapping at 32 bits, and this sum cannot wrap."),
+        Reason::SignCheckRemoved if space != PRIVATE => "This offset folds only because a check of the base is switched off, which may be wrong code.".to_owned(),
+        Reason::OffsetOutOfRange if form == Form::Ds2 => format!("{on} counts its offsets in halves of the access, from 0 to 255, and cannot encode this one."),
+        Reason::OffsetOutOfRange if form == Form::Smem && *immediates.start() < 0 => format!("{limits}, and a negative one only beside a larger scalar offset. It cannot encode this offset."),
         Reason::BaseMayBeNegative if form == Form::Scratch => format!(
             "{check}, so the add must be nuw, the offset negative, or the base's sign bit known to be zero."
         ),

@@ -22,8 +22,8 @@ pub(super) fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
             None
         }
         (
-            Add | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | PackedIds | UMin3 | UMax3
-            | UMed3 | SMin3 | SMax3 | SMed3,
+            Add | PtrAdd | Sub | Mul | And | Or | Xor | UMin | UMax | SMin | SMax | OneOf | PackedIds | UMin3
+            | UMax3 | UMed3 | SMin3 | SMax3 | SMed3,
             _,
         ) => {
             let is_as_wide = operands.iter().all(|&operand| dag.ty(operand) == dag.ty(value));

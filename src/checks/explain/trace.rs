@@ -11,11 +11,12 @@ use super::loss::{Loss, Place};
 use super::sources::sources;
 use crate::Options;
 use crate::codegen::pipeline::Compiled;
-use crate::codegen::select::{Reason, Selected};
-use crate::dag::{Attr, Dag, Holds, Opcode, Reg};
+use crate::codegen::select::{Reason, Selected, narrow_sum};
+use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg};
 use crate::known_bits::{Analysis, Known64, Precision};
 use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
 use crate::report::explanation::LossKind;
+use crate::target::Form;
 
 /// One bit that is wanted to be zero.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -100,6 +101,14 @@ impl<'c, 'a> Tracer<'c, 'a> {
                 let overlap = dag.as_constant(offset)? & !self.seen(Place { block, value: base }).zero;
                 (base, overlap.checked_ilog2()?)
             }
+            reason @ (Reason::NotInBounds | Reason::OffsetMayWrap) => {
+                let address = dag[access.node].address()?;
+                let kind =
+                    if reason == Reason::NotInBounds { LossKind::NotInBounds } else { LossKind::NoWrapFlag };
+                let value =
+                    narrow_sum(dag, address).filter(|_| kind == LossKind::NoWrapFlag).unwrap_or(address);
+                return Some(loss_at(Place { block, value }, kind));
+            }
             _ => return None,
         };
         let (start, mut path) = (Place { block, value }, Vec::new());
@@ -122,6 +131,43 @@ impl<'c, 'a> Tracer<'c, 'a> {
             self.found.insert(need, step);
         }
         if let Step::Lost(loss) = step { Some(loss) } else { None }
+    }
+
+    /// What keeps an access from a scalar load or a scalar base.
+    pub fn not_scalar(&self, block: usize, access: &Selected) -> Option<Loss> {
+        /// A longer chain of divergent values is shown from this far along.
+        const MOST_STEPS: usize = 256;
+        let (dag, target) = (self.dag(block), &self.compiled.target);
+        let node = &dag[access.node];
+        let could_be_scalar = node.opcode() == Opcode::Load
+            && access.form != Form::Smem
+            && target.is_scalar_load(node.memory()?, false);
+        let base = access.addressing.base.filter(|_| could_be_scalar || access.form == Form::Global)?;
+        if let (false, true, &[pointer, offset]) =
+            (could_be_scalar, dag[base].is_any_add(), dag[base].operands())
+            && !dag[pointer].divergent
+        {
+            return Some(loss_at(Place { block, value: offset }, LossKind::WideOffset));
+        }
+        let source = |&Place { block, value }: &Place| {
+            let dag = self.dag(block);
+            match dag[value].attr() {
+                Attr::Reg(reg) if let Some(&Writer::Copy(written)) = self.writers.get(&reg) => Some(written),
+                _ if dag[value].flags().contains(Flags::VARIES) => None,
+                _ => {
+                    let mut operands = dag[value].operands().iter().copied();
+                    operands
+                        .find(|&it| dag[it].divergent && dag.ty(it) != CHAIN)
+                        .map(|value| Place { block, value })
+                }
+            }
+            .filter(|place| self.dag(place.block)[place.value].divergent)
+        };
+        let start = dag[base].divergent.then_some(Place { block, value: base });
+        std::iter::successors(start, source)
+            .take(MOST_STEPS)
+            .last()
+            .map(|place| loss_at(place, LossKind::Divergent))
     }
 
     /// What the selector knows of a value. Only an integer of at most 64 bits is asked about.

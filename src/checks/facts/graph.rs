@@ -195,5 +195,17 @@ impl<'a> Builder<'a, '_> {
 /// of these names in many forms.
 pub(super) fn is_opaque(opcode: Opcode) -> bool {
     use Opcode::*;
-    matches!(opcode, Opaque | OpaqueRead | GlobalAddress | StackPointer | Intrinsic | Expanded)
+    matches!(
+        opcode,
+        Opaque
+            | OpaqueRead
+            | Atomic
+            | BufferLoad
+            | BufferStore
+            | SBufferLoad
+            | GlobalAddress
+            | StackPointer
+            | Intrinsic
+            | Expanded
+    )
 }

@@ -63,6 +63,7 @@ fn each_of_run<'a, R: Send>(
     let by_name =
         |&module| (!is_first(module)).then(|| definitions(module).map(|it| (it.name, it)).collect());
     let others: Vec<Option<HashMap<_, _>>> = sides.iter().map(by_name).collect();
+    let other_spaces = assumptions::OtherSpaces::default();
     let answer = |first: &'a Function<'a>, arena: &Bump| {
         let skipped = |why: &str| Ok(Err(Skipped::function(first.name, run.setting.clone(), why)));
         let mut units: Vec<Unit> = Vec::new();
@@ -76,9 +77,10 @@ fn each_of_run<'a, R: Send>(
                 body => body?,
             };
             let cpu = pipeline::subtarget(module, function, options)?.cpu.to_string();
-            let setting = Setting { cpu, ..run.setting.clone() };
+            let setting = Setting { cpu, spaces: options.named_spaces().to_vec(), ..run.setting.clone() };
             units.push(Unit { setting, ..Unit::new(module, function, body, arena, options) });
         }
+        other_spaces.look_at(&units[0]);
         work(&units)
     };
 

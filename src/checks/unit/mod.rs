@@ -20,7 +20,7 @@ use crate::dag::{Dag, Opcode, Reg};
 use crate::input::ir::{Body, DebugNode, Function, Module};
 use crate::lowering::{Failure, Frame};
 use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
-use crate::{Options, Result};
+use crate::{Options, Result, Space};
 
 /// A parsed function, ready to be compiled any number of times.
 pub(crate) struct Unit<'a> {
@@ -90,9 +90,14 @@ impl<'a> Unit<'a> {
 
     pub fn access(&self, dag: &Dag, selected: &Selected) -> Access {
         let node = &dag[selected.node];
-        let memory = node.memory().expect("only loads and stores are selected");
+        let memory = node.memory().expect("only accesses are selected");
         Access {
-            kind: if node.opcode() == Opcode::Store { AccessKind::Store } else { AccessKind::Load },
+            kind: match node.opcode() {
+                Opcode::Store | Opcode::BufferStore => AccessKind::Store,
+                Opcode::Atomic => AccessKind::Atomic,
+                _ => AccessKind::Load,
+            },
+            space: Space::of(memory.space).filter(|_| !self.setting.spaces.is_empty()),
             origin: Some(memory.origin),
             bytes: memory.ty.bytes(),
             form: selected.form,

@@ -123,7 +123,7 @@ fn with_flags(flags: &Flags, own_triple: Option<&str>, base: &Options) -> Result
         return Err(format!("it is for {}", triple.split('-').next().unwrap_or_default()));
     }
     let cpu = match flags.value("mcpu").filter(|name| !name.is_empty()) {
-        _ if !base.cpu.is_default => base.cpu,
+        _ if !base.cpu.is_default() => base.cpu,
         Some(name) => name.parse::<Cpu>().map_err(|_| format!("the CPU '{name}' is unknown"))?,
         None => Triple(&triple).default_cpu(),
     };

@@ -1,6 +1,7 @@
 //! The runs of one function.
 
 use super::claims::{Claims, Violation};
+use super::hardware;
 use super::rewrite::{self, Visit};
 use super::sample::{Sampler, Target};
 use super::shrink::shrink;
@@ -92,7 +93,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             let compiled = &self.compiled.blocks[block];
             let mut found = self.claims.check_facts(block, machine);
             for (index, access) in compiled.accesses.iter().enumerate() {
-                match self.claims.check_access(block, access, machine) {
+                match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine) {
                     Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
                     Err(violation) => _ = found.get_or_insert(violation),
                 }

@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use crate::checks::exec::{Datum, Machine};
 use crate::codegen::pipeline::Compiled;
-use crate::codegen::select::{Addressing, Selected};
 use crate::dag::{Attr, Dag, Opcode, Reg, Type, Value};
 use crate::known_bits::KnownBits;
 use crate::lowering::{Facts, registers_written};
@@ -52,10 +51,6 @@ pub(super) fn number(bits: &[u64], width: u32) -> String {
         ..=64 => format!("{} ({hex})", high.sext_from(width, 64) as i64),
         _ => hex,
     }
-}
-
-fn word(bits: u32) -> String {
-    number(&[bits.into()], 32)
 }
 
 impl<'c, 'a> Claims<'c, 'a> {
@@ -118,49 +113,6 @@ impl<'c, 'a> Claims<'c, 'a> {
             };
             Some(Violation { kind: claim.kind, value, line, message: format!("{name} {verb} {refutation}.") })
         })
-    }
-
-    /// Whether an access has a valid address, or else what the instruction gets wrong about it.
-    pub fn check_access(
-        &self,
-        block: usize,
-        access: &Selected,
-        machine: &Machine,
-    ) -> Result<bool, Violation> {
-        let node = &self.compiled.blocks[block].block.dag[access.node];
-        let (Some(memory), Some(address)) = (node.memory(), node.address().and_then(|it| machine.word(it)))
-        else {
-            return Ok(false);
-        };
-        let Addressing { base, remainder, scalar, imm, .. } = access.addressing;
-        let [base, scalar] = [base, scalar].map(|value| value.map(|value| machine[value].low() as u32));
-        let register = base.unwrap_or(0).wrapping_add(remainder as u32);
-        let sum = register.wrapping_add(scalar.unwrap_or(0)).wrapping_add(imm as u32);
-        let violation = |kind, outcome: String| {
-            let scalar = scalar.map_or(String::new(), |scalar| format!(" + scalar {}", word(scalar)));
-            let message =
-                format!("base {}{scalar} + offset:{imm} is {}, {outcome}.", word(register), word(sum));
-            Violation { kind, value: access.node.result(0), line: node.source.line, message }
-        };
-        if sum != address as u32 {
-            return Err(violation(
-                ViolationKind::WrongAddress,
-                format!("but the address is {}", word(address as u32)),
-            ));
-        }
-        let target = &self.compiled.target;
-        let is_in_stack =
-            u64::from(sum) + u64::from(memory.ty.bytes()) <= 1 << (32 - target.stack_high_zeros());
-        let is_valid = is_in_stack && address.is_multiple_of(memory.align());
-        if is_valid && target.checks_base_sign(access.form) && ((register | scalar.unwrap_or(0)) as i32) < 0 {
-            let outcome = format!(
-                "a valid address, but {} range-checks the negative register and drops the {}",
-                target.cpu,
-                node.opcode().name()
-            );
-            return Err(violation(ViolationKind::DroppedAccess, outcome));
-        }
-        Ok(is_valid)
     }
 }
 

@@ -101,9 +101,14 @@ fn input_name(unit: &Unit, compiled: &Compiled, input: Input) -> String {
                 .map_or(dag.entry(), |id| id.result(site.result));
             let node = &dag[value];
             let what = match node.opcode() {
-                Opcode::Load | Opcode::Opaque | Opcode::OpaqueRead | Opcode::StackPointer | Opcode::Undef => {
-                    ""
-                }
+                Opcode::Load
+                | Opcode::Opaque
+                | Opcode::OpaqueRead
+                | Opcode::Atomic
+                | Opcode::BufferLoad
+                | Opcode::SBufferLoad
+                | Opcode::StackPointer
+                | Opcode::Undef => "",
                 Opcode::CopyFromReg | Opcode::Freeze => "the frozen poison of ",
                 Opcode::OneOf => "the operand chosen by ",
                 _ => "the undefined bits of ",

@@ -9,6 +9,7 @@ mod claims;
 mod contents;
 mod counterexample;
 mod footprint;
+mod hardware;
 mod rewrite;
 mod sample;
 mod shrink;

@@ -30,8 +30,12 @@ pub(super) struct Visit {
 impl Visit {
     pub fn new(block: usize, dag: &Dag, machine: &mut Machine) -> Self {
         use Opcode::*;
-        let stays =
-            |&id: &NodeId| matches!(dag[id].opcode(), CopyToReg | Return | Call | Opaque | OpaqueRead);
+        let stays = |&id: &NodeId| {
+            matches!(
+                dag[id].opcode(),
+                CopyToReg | Return | Call | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore
+            )
+        };
         let operands = |id: NodeId| {
             dag[id]
                 .operands()

@@ -13,7 +13,7 @@ use crate::checks::exec::{Input, Inputs, Program, Request};
 use crate::support::bits::Word;
 use crate::support::bits::limbs::Limbs;
 
-/// A private access of the latest run, which the next one may aim at.
+/// An access of the latest run, which the next one may aim at.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {
     pub address: u32,

@@ -45,7 +45,10 @@ fn planted(source: &str, rule: Rule, spoil: fn(&mut Compiled)) -> Option<Counter
 }
 
 fn planted_in(text: &str, source: &str, rule: Rule, spoil: fn(&mut Compiled)) -> Option<Counterexample> {
-    let options = Options { precision: crate::Precision::Best, ..Options::default() };
+    let mut options = Options { precision: crate::Precision::Best, ..Options::default() };
+    if text.contains("gfx900") {
+        options.spaces = crate::Space::ALL.to_vec();
+    }
     let check = |unit: &Unit, original: &Unit| {
         let mut compiled = unit.compile(&options, Goal::Graphs(Stage::Selected))?.unwrap();
         compiled.assumed.clear();
@@ -242,4 +245,19 @@ fn generated_addresses_survive_every_pass(
     assert!(verification.passed(), "{verification}");
     let reached = verification.functions.iter().filter(|function| function.unreached.is_empty());
     assert!(reached.count() > 120, "{verification}");
+}
+
+#[test]
+fn a_sign_extended_offset_beside_a_scalar_base_is_caught() {
+    let text = "define void @f(ptr addrspace(1) inreg %p, i32 %i) \"target-cpu\"=\"gfx900\" {
+      %wide = zext i32 %i to i64
+      %q = getelementptr i8, ptr addrspace(1) %p, i64 %wide
+      store i8 0, ptr addrspace(1) %q
+      ret void
+    }";
+    assert_eq!(planted_in(text, text, sound, |_| {}), None);
+    let found = planted_in(text, text, sound, |compiled| {
+        compiled.blocks[0].accesses[0].addressing.base_use = crate::codegen::select::BaseUse::SignExtended;
+    });
+    assert_eq!(found.unwrap().kind, ViolationKind::WrongAddress);
 }

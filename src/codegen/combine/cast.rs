@@ -2,7 +2,7 @@
 
 use super::{Combiner, Op};
 use crate::dag::Opcode::*;
-use crate::dag::{Attr, Dag, Flags, I32, Value};
+use crate::dag::{Attr, Dag, Flags, I32, I64, Value};
 
 pub(super) fn width_from(combiner: &Combiner, op: &Op) -> Option<u32> {
     match combiner.dag[op.value].attr() {
@@ -43,9 +43,9 @@ fn on_low_halves(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let inner = Op::of(combiner.dag, op.a).filter(|inner| inner.ty.bits() > 32 && op.ty == I32)?;
     let mut low = |value| combiner.cast(Truncate, I32, value);
     match inner.opcode {
-        Add | Sub | Mul | And | Or | Xor => {
+        Add | PtrAdd | Sub | Mul | And | Or | Xor => {
             let (a, b) = (low(inner.a), low(inner.b));
-            Some(combiner.build(inner.opcode, a, b))
+            Some(combiner.build(if inner.opcode == PtrAdd { Add } else { inner.opcode }, a, b))
         }
         Shl if inner.amount()? < 32 => {
             let a = low(inner.a);
@@ -168,4 +168,13 @@ pub(super) fn push_freeze_down(combiner: &mut Combiner, op: &Op) -> Option<Value
         }
         _ => None,
     }
+}
+
+/// A mask of a 64-bit zero extension is applied before it.
+pub(super) fn mask_before_extension(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let (mask, narrow) = (op.constant?, combiner.only_use(op.a, ZeroExtend)?.a);
+    (op.ty == I64 && combiner.dag.ty(narrow) == I32).then(|| {
+        let masked = combiner.build_constant(And, narrow, mask);
+        combiner.cast(ZeroExtend, I64, masked)
+    })
 }

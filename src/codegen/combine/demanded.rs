@@ -100,7 +100,7 @@ impl Search<'_, '_, '_> {
         let Self { op, demanded, .. } = *self;
         match op.opcode {
             And | Or | Xor => self.logic(),
-            Add | Sub | Mul => self.arithmetic(),
+            Add | PtrAdd | Sub | Mul => self.arithmetic(),
             Shl | Srl => self.logical_shift(op.amount()?),
             Sra => self.arithmetic_shift(op.amount()?),
             Select => self.below(op.c, demanded).or_else(|| self.below(op.b, demanded)),
@@ -188,7 +188,12 @@ impl Search<'_, '_, '_> {
             return None;
         }
         let [a, b] = [op.a, op.b].map(|operand| self.combiner.cast(Truncate, I32, operand));
-        let low = self.combiner.build_with(op.opcode, a, b, op.flags & Flags::DISJOINT);
+        let low = self.combiner.build_with(
+            if op.opcode == PtrAdd { Add } else { op.opcode },
+            a,
+            b,
+            op.flags & Flags::DISJOINT,
+        );
         let new = self.combiner.cast(AnyExtend, op.ty, low);
         self.becomes(new)
     }

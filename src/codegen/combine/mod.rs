@@ -12,6 +12,7 @@ mod logic;
 mod memory;
 mod multiply;
 mod pattern;
+mod pointer;
 mod reassociate;
 mod shift;
 mod table;

@@ -1,7 +1,7 @@
 //! Moves constants outward, where they meet each other and the access.
 
 use super::{Combiner, Op};
-use crate::dag::{Flags, Opcode, Value};
+use crate::dag::{BUFFER_RESOURCE, Flags, Opcode, Value};
 
 /// `(x ∘ c) ∘ d` is `x ∘ (c ∘ d)`, and `(x ∘ c) ∘ y` is `(x ∘ y) ∘ c`.
 pub(super) fn constants(combiner: &mut Combiner, op: &Op) -> Option<Value> {
@@ -46,16 +46,20 @@ pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 }
 
 /// Whether `(x + c) + d` is an address whose `d` fits the immediate while `c + d` does not.
-fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
+pub(super) fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
     let dag = &*combiner.dag;
-    let Some(inner) = combiner.matching(op.a, Opcode::Add) else { return false };
+    let Some(inner) = Op::of(dag, op.a).filter(|_| dag[op.a].is_any_add()) else { return false };
     let (Some(first), Some(second)) = (dag.as_signed(inner.b), dag.as_signed(op.b)) else { return false };
-    let sum = (first as i32).wrapping_add(second as i32).into();
-    let is_spoiled = |space| {
-        combiner.target.is_legal_offset(space, second) && !combiner.target.is_legal_offset(space, sum)
+    let spare = 64 - op.ty.bits();
+    let sum = first.wrapping_add(second) << spare >> spare;
+    let is_spoiled = |memory| {
+        combiner.target.is_legal_offset(memory, second) && !combiner.target.is_legal_offset(memory, sum)
     };
     !dag.has_one_use(inner.value)
-        && dag.users(op.value.node).filter_map(|user| dag[user].memory()).any(|it| is_spoiled(it.space))
+        && dag
+            .users(op.value.node)
+            .filter_map(|user| dag[user].memory().filter(|it| it.space != BUFFER_RESOURCE))
+            .any(is_spoiled)
 }
 
 /// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.

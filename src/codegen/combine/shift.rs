@@ -1,8 +1,10 @@
 //! Shifts by constants.
 
 use super::{Combiner, Op};
-use crate::dag::Opcode::{Add, And, CopyFromReg, Mul, Or, Select, Shl, Sra, Srl, Xor};
-use crate::dag::{Flags, Value};
+use crate::dag::Opcode::{
+    Add, And, AnyExtend, CopyFromReg, Mul, Or, Select, Shl, SignExtend, Sra, Srl, Xor, ZeroExtend,
+};
+use crate::dag::{Flags, I64, Value};
 
 /// Two shifts the same way are one.
 pub(super) fn merge_shifts(combiner: &mut Combiner, op: &Op) -> Option<Value> {
@@ -77,4 +79,25 @@ pub(super) fn commute_with_logic(combiner: &mut Combiner, op: &Op) -> Option<Val
 /// An arithmetic shift of a non-negative value is a logical one.
 pub(super) fn to_logical(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     combiner.known(op.a).is_non_negative().then(|| combiner.build(Srl, op.a, op.b))
+}
+
+/// `sext(x + c) << n` is `(sext(x) << n) + (c << n)`, if the sum cannot overflow.
+pub(super) fn distribute_over_extended_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let sum = combiner
+        .only_use(combiner.only_use(op.a, SignExtend)?.a, Add)
+        .filter(|sum| sum.flags.contains(Flags::NSW))?;
+    let constant = (combiner.dag.as_signed(sum.b)? << op.amount()?) as u64;
+    let extended = combiner.cast(SignExtend, op.ty, sum.a);
+    let moved = combiner.build(Shl, extended, op.b);
+    Some(combiner.build_constant(Add, moved, constant))
+}
+
+/// A 64-bit shift of an extended value is done before the extension, if it shifts out only zeros.
+pub(super) fn before_extension(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let narrow =
+        [ZeroExtend, SignExtend, AnyExtend].into_iter().find_map(|opcode| combiner.matching(op.a, opcode))?.a;
+    (op.ty == I64 && combiner.known(narrow).min_leading_zeros() >= op.amount()?).then(|| {
+        let moved = combiner.build(Shl, narrow, op.b);
+        combiner.cast(ZeroExtend, I64, moved)
+    })
 }

@@ -1,7 +1,9 @@
 //! Every combine: its opcodes, its rule, its phase, its level and the LLVM function that it stands for.
 
 use super::memory::{self, Access};
-use super::{Combiner, Op, add, cast, choice, demanded, divide, logic, multiply, reassociate, shift, vector};
+use super::{
+    Combiner, Op, add, cast, choice, demanded, divide, logic, multiply, pointer, reassociate, shift, vector,
+};
 use crate::dag::{Opcode, Value};
 
 /// The two runs of the combiner, before and after legalisation.
@@ -63,6 +65,15 @@ combines! {
         Word   add::to_disjoint_or,                             Both,  0, "visitADD";
         Word   reassociate::group_uniform_operands,             Both,  1, "reassociateScalarOps";
     }
+    PtrAdd => {
+        Word   pointer::from_null,                              Both,  0, "visitPTRADD";
+        Word   pointer::gather_offsets,                         Both,  0, "visitPTRADD";
+        Word   pointer::fold_into_symbol,                       Both,  0, "FoldSymbolOffset";
+        Word   pointer::hoist_constant,                         Both,  0, "visitPTRADD";
+        Word   pointer::to_disjoint_or,                         Legal, 0, "visitPTRADD";
+        Word   pointer::add_to_high_half,                       Both,  1, "foldAddSub64WithZeroLowBitsTo32";
+        Word   pointer::group_uniform_operands,                 Both,  1, "performPtrAddCombine";
+    }
     Sub => {
         Word   add::subtract_constant,                          Both,  0, "visitSUB";
         Word   add::cancel_sum,                                 Both,  0, "visitSUB";
@@ -103,6 +114,7 @@ combines! {
         Word   logic::absorb_operand,                           Both,  0, "visitAND";
         Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
         Word   reassociate::constants,                          Both,  0, "reassociateOps";
+        Word   cast::mask_before_extension,                     Both,  0, "visitAND";
         Word   memory::narrow::only_used_bits,                  Both,  0, "reduceLoadWidth";
         Word   logic::hoist_common_operation,                   Both,  0, "hoistLogicOpWithSameOpcodeHands";
         Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
@@ -133,9 +145,11 @@ combines! {
         Word   shift::merge_shifts,                             Both,  0, "visitSHL";
         Word   shift::opposite_shifts_to_mask,                  Both,  0, "visitSHL";
         Word   shift::distribute_over_constant,                 Both,  0, "visitSHL";
+        Word   shift::distribute_over_extended_constant,        Both,  0, "visitSHL";
         Word   shift::into_product,                             Both,  0, "visitSHL";
         Word   shift::commute_with_logic,                       Both,  0, "visitShiftByConstant";
         Word   demanded::simplify,                              Both,  0, "SimplifyDemandedBits";
+        Word   shift::before_extension,                         Both,  1, "performShlCombine";
     }
     Srl => {
         Word   choice::push_into_constant_arms,                 Both,  0, "foldBinOpIntoSelect";
@@ -235,6 +249,7 @@ combines! {
         Memory memory::load::forward_stored_value,              Both,  1, "ForwardStoreValueToDirectLoad";
         Learn  memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
         Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
+        Memory memory::load::widen_to_scalar_word,              Legal, 1, "widenLoad";
         Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performLoadCombine";
     }

@@ -8,7 +8,7 @@ pub(super) mod temporary;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{Dag, NodeId, Object, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, Value};
 use crate::lowering::Frame;
 use crate::target::Subtarget;
 use split::Splitter;
@@ -43,12 +43,13 @@ fn legalize_node(dag: &mut Dag, id: NodeId, target: &Subtarget, frame: &mut Fram
     dag.source = dag[id].source;
     let results = match dag[id].memory() {
         _ if dag[id].is_removed() => None,
+        Some(memory) if memory.space == BUFFER_RESOURCE => operations::seal_buffer_offset(dag, id),
         Some(memory) if target.selects(memory.space) => {
             let pieces = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces);
             pieces.and_then(|pieces| rewrite::access(dag, id, &pieces, target))
         }
         _ => {
-            let new = operations::expand(dag, id.result(0))
+            let new = operations::expand(dag, id.result(0), frame)
                 .or_else(|| temporary::expand(dag, id.result(0), target, frame));
             new.map(|new| smallvec![new])
         }

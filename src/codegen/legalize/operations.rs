@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 
-use crate::dag::{Attr, Dag, Flags, I64, Opcode, Value};
+use super::Results;
+use crate::dag::{Attr, Dag, Flags, I32, I64, NodeId, Opcode, Value};
+use crate::lowering::Frame;
 
-pub(super) fn expand(dag: &mut Dag, value: Value) -> Option<Value> {
+pub(super) fn expand(dag: &mut Dag, value: Value, frame: &Frame) -> Option<Value> {
     use Opcode::*;
     let node = &dag[value];
     let (opcode, attr) = match (node.opcode(), node.attr()) {
@@ -17,10 +19,22 @@ pub(super) fn expand(dag: &mut Dag, value: Value) -> Option<Value> {
             (Expanded, Attr::Operation(inner))
         }
         (MulI24, _) if dag.ty(value) == I64 => (Expanded, Attr::Operation(MulI24)),
+        (GlobalAddress, _) if frame.poisons_lds && node.range.is_none() && dag.ty(value) == I32 => {
+            return Some(dag.poison(I32));
+        }
         // A variable in LDS that has a fixed place is that number.
         (GlobalAddress, _) => {
             let place = node.range.filter(|range| range.end == range.start + 1)?.start;
             return Some(dag.constant(place as u64, dag.ty(value)));
+        }
+        // The mask that takes an id out of a shared register is a node of its own, which rules can change.
+        (WorkItemIdX | WorkItemIdY | WorkItemIdZ, attr) if node.range.is_some() => {
+            let (opcode, bits) = (node.opcode(), node.range?.end.ilog2());
+            let id = dag.make(opcode, &[I32], &[], attr, Flags::VARIES);
+            let register = dag.make(PackedIds, &[I32], &[id], Attr::None, Flags::empty());
+            let mask = dag.constant((1 << bits) - 1, I32);
+            let field = dag.binary(And, register, mask, Flags::empty());
+            return Some(dag.assert_zext(field, bits));
         }
         (Abs, _) => (SMax, Attr::None),
         (Intrinsic, Attr::Operation(inner)) => (inner, Attr::None),
@@ -32,4 +46,28 @@ pub(super) fn expand(dag: &mut Dag, value: Value) -> Option<Value> {
         operands.push(dag.binary(Sub, zero, operands[0], Flags::empty()));
     }
     Some(dag.get(opcode, ty, &operands, attr, Flags::empty()))
+}
+
+/// LLVM takes the constant off a buffer's offset here, and later combines do not change its mind.
+pub(super) fn seal_buffer_offset(dag: &mut Dag, id: NodeId) -> Option<Results> {
+    let offset = dag[id].address().filter(|&offset| dag.limbs(offset).is_none())?;
+    if dag[id].opcode() == Opcode::SBufferLoad && !dag[offset].divergent {
+        return None;
+    }
+    let seal = |dag: &mut Dag, value| {
+        dag.make(Opcode::OneOf, &[I32], &[value], Attr::Name("voffset"), Flags::empty())
+    };
+    let sealed = match (dag[offset].opcode(), dag[offset].operands()) {
+        (opcode @ (Opcode::Add | Opcode::Or), &[base, constant]) if dag.limbs(constant).is_some() => {
+            let (flags, base) = (dag[offset].flags(), seal(dag, base));
+            dag.binary(opcode, base, constant, flags)
+        }
+        _ => seal(dag, offset),
+    };
+    let node = &dag[id];
+    let (opcode, types, attr, flags) = (node.opcode(), node.types(), node.attr(), node.flags());
+    let operands = [node.operands().split_last()?.1, &[sealed]].concat();
+    let new = dag.make(opcode, types, &operands, attr, flags).node;
+    dag.inherit_serial(new, id);
+    Some((0..types.len() as u32).map(|result| new.result(result)).collect())
 }

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Results;
 use super::split::Piece;
-use crate::dag::{Attr, Dag, Flags, NodeId, Opcode, Type, Value};
+use crate::dag::{Attr, Dag, Flags, Memory, NodeId, Opcode, Type, Value};
 use crate::target::Subtarget;
 
 pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget) -> Option<Results> {
@@ -18,10 +18,8 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
     let mut chains = SmallVec::<[_; 8]>::with_capacity(pieces.len());
     let mut loaded = SmallVec::<[_; 8]>::new();
     for piece in pieces {
-        let (address, memory) = (
-            piece_address(dag, address, memory.space, piece, target),
-            memory.part(piece.offset.into(), piece.ty),
-        );
+        let (address, memory) =
+            (piece_address(dag, address, memory, piece, target), memory.part(piece.offset.into(), piece.ty));
         let register = if piece.is_truncating { Type::int(2 * piece.ty.bits()) } else { piece.ty };
         if let Some(stored) = stored {
             let value = dag.slice(stored, 8 * piece.offset, piece.ty);
@@ -63,15 +61,20 @@ fn resized(dag: &mut Dag, value: Value, bits: u32) -> Value {
 }
 
 /// The address of a piece. An offset that the combiner would surely merge is merged here.
-fn piece_address(dag: &mut Dag, address: Value, space: u32, piece: &Piece, target: &Subtarget) -> Value {
+fn piece_address(dag: &mut Dag, address: Value, memory: Memory, piece: &Piece, target: &Subtarget) -> Value {
     if piece.offset == 0 {
         return address;
     }
     let (mut base, mut offset) = (address, i64::from(piece.offset));
-    let mut flags = if piece.cannot_wrap { Flags::NUW } else { Flags::empty() };
+    let mut flags = if piece.cannot_wrap { Flags::NUW | Flags::INBOUNDS } else { Flags::empty() };
+    if piece.is_nested {
+        flags -= Flags::INBOUNDS;
+    }
     if let (Opcode::Add, &[inner, first]) = (dag[address].opcode(), dag[address].operands())
-        && let Some(sum) =
-            dag.as_signed(first).map(|first| first + offset).filter(|&sum| target.is_legal_offset(space, sum))
+        && let Some(sum) = dag
+            .as_signed(first)
+            .map(|first| first + offset)
+            .filter(|&sum| target.is_legal_offset(memory, sum))
     {
         (base, offset, flags) = (inner, sum, flags & dag[address].flags());
     }

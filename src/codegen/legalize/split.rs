@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::dag::{Dag, I8, I16, I32, I64, Memory, NodeId, Opcode, Type};
 use crate::target::type_actions::{self, Action, Legality, Preference};
-use crate::target::{Form, Subtarget};
+use crate::target::{Subtarget, Wide, WideStep};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {
@@ -13,13 +13,20 @@ pub(super) struct Piece {
     pub ty: Type,
     /// Whether LLVM marks the addition of `offset` as `nuw`. Not all of its splits do.
     pub cannot_wrap: bool,
+    /// Whether `offset` is the sum of several steps, which is not `inbounds` once they are merged.
+    pub is_nested: bool,
     /// Whether the piece keeps its value in a wider register, which spares it further early steps.
     pub is_truncating: bool,
 }
 
 impl Piece {
     fn part(self, offset: u32, ty: Type) -> Self {
-        Self { offset: self.offset + offset, ty, ..self }
+        Self {
+            offset: self.offset + offset,
+            ty,
+            is_nested: self.is_nested || self.offset > 0 && offset > 0,
+            ..self
+        }
     }
 
     fn halves(self, low: Type, high: Type) -> [Self; 2] {
@@ -51,18 +58,24 @@ pub(super) struct Splitter<'t> {
     target: &'t Subtarget,
     memory: Memory,
     is_load: bool,
+    is_divergent: bool,
     whole: Piece,
     pieces: Pieces,
 }
 
 impl<'t> Splitter<'t> {
     pub fn new(dag: &Dag, id: NodeId, target: &'t Subtarget) -> Option<Self> {
-        let (memory, is_load) =
-            (dag[id].memory().filter(|_| !dag[id].is_removed())?, dag[id].opcode() == Opcode::Load);
+        let is_plain = !dag[id].is_removed() && matches!(dag[id].opcode(), Opcode::Load | Opcode::Store);
+        let (memory, is_load) = (dag[id].memory().filter(|_| is_plain)?, dag[id].opcode() == Opcode::Load);
         let value = if is_load { id.result(0) } else { dag[id].operands()[1] };
-        let whole =
-            Piece { offset: 0, ty: memory.ty, cannot_wrap: true, is_truncating: dag.ty(value) != memory.ty };
-        Some(Self { target, memory, is_load, whole, pieces: Pieces::new() })
+        let whole = Piece {
+            offset: 0,
+            ty: memory.ty,
+            cannot_wrap: true,
+            is_nested: false,
+            is_truncating: dag.ty(value) != memory.ty,
+        };
+        Some(Self { target, memory, is_load, is_divergent: dag[id].divergent, whole, pieces: Pieces::new() })
     }
 
     fn align(&self, piece: Piece) -> u64 {
@@ -71,7 +84,7 @@ impl<'t> Splitter<'t> {
 
     fn is_misaligned(&self, piece: Piece) -> bool {
         let align = self.align(piece);
-        align < piece.ty.bytes().into() && !self.target.allows_misaligned(self.memory.space, align)
+        align < piece.ty.bytes().into() && !self.target.allows_misaligned(piece.ty, self.memory.space, align)
     }
 
     pub fn early_step(self) -> Option<Pieces> {
@@ -167,24 +180,29 @@ impl<'t> Splitter<'t> {
 
     /// A legal type is moved as 32-bit words, as many at a time as the target allows.
     fn by_size(&mut self, piece: Piece) {
-        let (words, most) = (piece.ty.bytes() / 4, self.target.most_bytes(self.memory.space) / 4);
+        let words = piece.ty.bytes() / 4;
         // LLVM 22 forgets to check the alignment of a plain load of a legal 16-bit type.
         let is_unchecked = self.is_load
             && !piece.is_truncating
             && piece.ty.bits() == 16
             && self.target.has_16_bit_instructions();
         if is_unchecked {
-            self.pieces.push(piece);
+            return self.pieces.push(piece);
         } else if words <= 1 {
-            self.by_alignment(piece);
-        } else if most == 1 {
-            (0..words).for_each(|word| self.by_alignment(piece.part(4 * word, I32)));
-        } else if words > most
-            || words == 3 && !self.is_load && self.target.form(self.memory.space) == Some(Form::Mubuf)
-        {
-            piece.part(0, I32.vector(words)).vector_halves().into_iter().for_each(|half| self.by_size(half));
-        } else {
-            self.pieces.push(piece.part(0, I32.vector(words)));
+            return self.by_alignment(piece);
+        }
+        let piece = piece.part(0, I32.vector(words));
+        let memory = self.memory.part(piece.offset.into(), piece.ty);
+        match self.target.wide_step(Wide {
+            memory,
+            words,
+            is_load: self.is_load,
+            is_divergent: self.is_divergent,
+        }) {
+            WideStep::Keep => self.pieces.push(piece),
+            WideStep::Widen => self.pieces.push(piece.part(0, I32.vector(4))),
+            WideStep::Halve => piece.vector_halves().into_iter().for_each(|half| self.by_size(half)),
+            WideStep::Scalarize => (0..words).for_each(|word| self.by_alignment(piece.part(4 * word, I32))),
         }
     }
 

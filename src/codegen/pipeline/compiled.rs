@@ -14,7 +14,7 @@ pub enum Stage {
     Built,
     /// Combined and legalised.
     Legal,
-    /// With each private access's addressing chosen.
+    /// With each access's addressing chosen.
     #[default]
     Selected,
 }
@@ -22,7 +22,7 @@ pub enum Stage {
 /// How much of a function the caller wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
-    /// The private accesses alone. Blocks that cannot affect one are left out, and the graphs are
+    /// The accesses alone. Blocks that cannot affect one are left out, and the graphs are
     /// left as the combiner edited them, with removed nodes and in no order.
     Accesses,
     /// Every reachable block at a stage, with only live nodes and operands before users.

@@ -1,8 +1,36 @@
-//! Addresses that LLVM rewrites in ways that are not modelled.
+//! Addresses that LLVM rewrites in ways that are not modelled, and accesses that have no answer.
 
 use crate::codegen::select::{Reason, Selected};
-use crate::dag::{Attr, Dag, I32, Opcode, Value};
+use crate::dag::{Attr, Dag, FLAT, I32, Opcode, REGION, Value};
 use crate::lowering::Note;
+use crate::target::{Generation, Subtarget};
+
+pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
+    let text = format!(
+        "accesses to images or typed buffers, and copies to LDS, are left out: {} in all",
+        lines.len()
+    );
+    Some(Note { line: *lines.iter().min()?, text })
+}
+
+/// A note for the first access that LLVM could not select as it stands.
+pub(super) fn about_spaces(dag: &Dag, target: &Subtarget) -> Option<Note> {
+    dag.ids().filter(|&id| target.models_every_space() && !dag[id].is_removed()).find_map(|id| {
+        let text = match dag[id].memory()?.space {
+            space if !target.selects(space) => {
+                "an access through a fat pointer is left out; --passes makes it a buffer intrinsic"
+            }
+            FLAT if target.generation == Generation::Gfx6 => {
+                "gfx6 has no flat instructions, so LLVM fails on this access"
+            }
+            REGION if dag[id].opcode() != Opcode::Atomic => {
+                "LLVM 22 selects only atomic operations on GDS, and fails on this access"
+            }
+            _ => return None,
+        };
+        Some(Note { line: dag[id].source.line, text: text.to_owned() })
+    })
+}
 
 /// A note for the first access whose fold could turn on such a rewrite.
 pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected], max_depth: u32) -> Option<Note> {

@@ -14,11 +14,11 @@ use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
 use crate::codegen::select::Selector;
 use crate::dag::{Dag, NodeId};
-use crate::input::ir::{Body, Function, Module};
+use crate::input::ir::{Body, Convention, Function, Module};
 use crate::known_bits::{Analysis, Precision};
 pub(crate) use crate::lowering::Failure;
 use crate::lowering::{Frame, Lowering, Settings};
-use crate::target::{Subtarget, Triple};
+use crate::target::{Feature, Subtarget, Triple};
 use crate::{Error, Result};
 
 pub(crate) fn triple<'a>(module: &Module<'a>, options: &'a Options) -> Triple<'a> {
@@ -49,7 +49,15 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
         None => triple.cpu_unless(options.cpu),
     };
     let features = [function.attribute("target-features").unwrap_or_default(), &options.features];
-    Ok(Subtarget::new(cpu, triple.is_hsa(), &features))
+    let mut target = Subtarget::new(cpu, triple.is_hsa(), &features).reporting(&options.spaces);
+    let sets_up_flat_scratch = (triple.is_hsa() || triple.is_mesa())
+        && function.convention == Convention::Kernel
+        && function.attribute("amdgpu-no-flat-scratch-init").is_none();
+    target.set(
+        Feature::FLAT_SCRATCH_INIT,
+        sets_up_flat_scratch || !matches!(function.convention, Convention::Kernel | Convention::Shader),
+    );
+    Ok(target)
 }
 
 pub(crate) fn compile<'a>(
@@ -62,9 +70,13 @@ pub(crate) fn compile<'a>(
 ) -> Result<Compiled<'a>, Failure> {
     let target = subtarget(module, function, options).map_err(Failure::Refused)?;
     let opt_level = if function.attribute("optnone").is_some() { 0 } else { options.opt_level };
-    let links_lds = triple(module, options).links_lds();
-    let settings =
-        Settings { target, links_lds, opt_level, sret: &options.sret, sret_fact: options.sret_fact };
+    let settings = Settings {
+        target,
+        triple: triple(module, options),
+        opt_level,
+        sret: &options.sret,
+        sret_fact: options.sret_fact,
+    };
     let analysis = Analysis::new(Precision::Llvm).with_max_depth(options.max_depth);
     let mut lowering = Lowering::new(module, function, *body, settings, analysis, arena);
     lowering.check_validity()?;
@@ -96,10 +108,12 @@ pub(crate) fn compile<'a>(
             let sign_check = options.sign_check;
             *accesses = Selector { dag: &block.dag, target: &target, analysis: &mut analysis, sign_check }
                 .select_all();
+            compiled.frame.notes.extend(doubts::about_spaces(&block.dag, &target));
             compiled.frame.notes.extend(doubts::about_addresses(&block.dag, accesses, options.max_depth));
         }
     }
     let notes = &mut compiled.frame.notes;
+    notes.extend(doubts::about_left_out(&compiled.frame.left_out));
     notes.sort_by(|a, b| (&a.text, a.line).cmp(&(&b.text, b.line)));
     notes.dedup_by(|later, first| later.text == first.text);
     notes.sort();
@@ -115,7 +129,7 @@ fn transform(dag: &mut Dag, frame: &mut Frame, analysis: &mut Analysis, target: 
     combiner.run(Phase::Legal, &legal);
     // A doubt about a block without accesses is no reason to doubt the answer.
     let is_access = |id: NodeId| {
-        !dag[id].is_removed() && dag[id].memory().is_some_and(|memory| target.selects(memory.space))
+        !dag[id].is_removed() && dag[id].memory().is_some_and(|memory| target.reports(memory.space))
     };
     if !dag.ids().any(is_access) {
         frame.notes.truncate(earlier_notes);

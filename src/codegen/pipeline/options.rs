@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
-use crate::target::Cpu;
+use crate::target::{Cpu, Space};
 use crate::{Error, Result};
 
 /// What to compile for, and how much the selector may know.
@@ -38,6 +38,8 @@ pub struct Options {
     /// Whether a base must be proved non-negative where the hardware needs that.
     /// Switching this off gives wrong code, which `verify` shows.
     pub sign_check: bool,
+    /// The spaces whose accesses are reported. The default is private memory alone.
+    pub spaces: Vec<Space>,
     /// Whether the text is a lit test, to be answered once for each `RUN` line that runs `llc`.
     /// A field that is not at its default wins over the line's flag.
     pub run_lines: bool,
@@ -47,6 +49,8 @@ pub struct Options {
     pub on_warning: fn(&str),
     /// Whether even the default level wins over a `RUN` line's.
     pub(crate) level_is_given: bool,
+    /// Whether even the default spaces were asked for, so that no warning need name the others.
+    pub(crate) spaces_are_given: bool,
 }
 
 /// A way to run LLVM's IR passes, since the library starts no program itself.
@@ -80,15 +84,22 @@ impl Default for Options {
             precision: Precision::Llvm,
             max_depth: 6,
             sign_check: true,
+            spaces: vec![Space::Private],
             run_lines: false,
             passes: None,
             on_warning: |_| {},
             level_is_given: false,
+            spaces_are_given: false,
         }
     }
 }
 
 impl Options {
+    /// The spaces that a report names, which are none if only private memory is asked for.
+    pub(crate) fn named_spaces(&self) -> &[Space] {
+        if self.spaces.iter().all(|&space| space == Space::Private) { &[] } else { &self.spaces }
+    }
+
     /// Refuses a setting that is out of range.
     pub(crate) fn check(&self) -> Result<()> {
         let (depth, most) = (self.max_depth, Analysis::MAX_DEPTH);

@@ -1,12 +1,17 @@
 //! Address selection: which instruction form an access takes, and with what immediate.
 
+mod buffer;
+mod ds;
+mod flat;
 mod mubuf;
 mod reason;
 mod scratch;
+mod smem;
 
-use crate::dag::{Dag, Flags, NodeId, Opcode, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, Node, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
-use crate::target::{Form, Subtarget};
+use crate::target::{Feature, Form, Subtarget};
+pub(crate) use flat::narrow_sum;
 pub use reason::Reason;
 
 /// An address as the instruction holds it: `base + remainder`, plus `scalar`, plus `imm`.
@@ -14,6 +19,7 @@ pub use reason::Reason;
 pub(crate) struct Addressing {
     /// The base register's value; none for a constant address.
     pub base: Option<Value>,
+    pub base_use: BaseUse,
     /// A constant that an earlier instruction adds to the base register.
     pub remainder: i64,
     /// A scalar register that the instruction adds as well.
@@ -24,18 +30,49 @@ pub(crate) struct Addressing {
     pub asked: Option<Value>,
 }
 
+/// How the base register is made of its value, if that is not all of the register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BaseUse {
+    /// As it is, and zero-extended if it is narrower than the address.
+    Plain,
+    SignExtended,
+    Negated,
+}
+
 impl Addressing {
+    /// A constant address, of which an earlier instruction puts all but `imm` in a register.
+    fn constant(address: i64, imm: i64) -> Self {
+        let reason = Reason::ConstantAddress;
+        Self {
+            base: None,
+            base_use: BaseUse::Plain,
+            remainder: address - imm,
+            scalar: None,
+            imm,
+            reason,
+            asked: None,
+        }
+    }
+
     /// The whole address in a register.
     fn unfolded(address: Value, reason: Reason) -> Self {
         Self::folded(address, 0, reason)
     }
 
     fn folded(base: Value, imm: i64, reason: Reason) -> Self {
-        Self { base: Some(base), remainder: 0, scalar: None, imm, reason, asked: None }
+        Self {
+            base: Some(base),
+            base_use: BaseUse::Plain,
+            remainder: 0,
+            scalar: None,
+            imm,
+            reason,
+            asked: None,
+        }
     }
 }
 
-/// A load or a store, and how it is addressed.
+/// An access, and how it is addressed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selected {
     pub node: NodeId,
@@ -53,12 +90,14 @@ pub(crate) struct Selector<'s, 'a> {
 }
 
 impl Selector<'_, '_> {
-    /// Every access in a space that is selected, in program order and then by offset.
+    /// Every access in a space that is reported, in program order and then by offset.
     pub fn select_all(&mut self) -> Vec<Selected> {
         let (dag, target) = (self.dag, self.target);
         let accesses = dag.ids().filter(|&id| !dag[id].is_removed()).filter_map(|id| {
-            let (form, address) = (target.form(dag[id].memory()?.space)?, dag[id].address()?);
-            Some(Selected { node: id, form, addressing: self.select(form, address) })
+            let (memory, address) =
+                (dag[id].memory().filter(|memory| target.reports(memory.space))?, dag[id].address()?);
+            let (form, addressing) = self.select(&dag[id], memory, address);
+            Some(Selected { node: id, form, addressing })
         });
         let mut accesses: Vec<_> = accesses.collect();
         accesses.sort_by_cached_key(|access| {
@@ -69,41 +108,74 @@ impl Selector<'_, '_> {
         accesses
     }
 
-    pub fn select(&mut self, form: Form, address: Value) -> Addressing {
-        match form {
-            Form::Mubuf => self.mubuf(address),
-            Form::Scratch => self.scratch(address),
+    fn select(&mut self, node: &Node, memory: Memory, address: Value) -> (Form, Addressing) {
+        let form = self.target.form(memory.space);
+        match (node.opcode(), memory.space, form) {
+            (Opcode::SBufferLoad, ..) => self.scalar_buffer(node, memory, address),
+            (_, BUFFER_RESOURCE, _) => (form, self.buffer(address)),
+            (_, PRIVATE, _) => (form, self.private(form, address)),
+            (.., Form::Ds) => self.ds(memory, address),
+            (Opcode::Load, ..) if self.target.is_scalar_load(memory, node.divergent) => {
+                (Form::Smem, self.smem(address))
+            }
+            (.., Form::Mubuf) => (form, self.global_mubuf(address)),
+            // From gfx8 there is no `addr64`, but a uniform address can be the base of a resource.
+            (_, space, _)
+                if space != FLAT
+                    && !self.target.has(Feature::FLAT_FOR_GLOBAL)
+                    && self.is_resource_base(address) =>
+            {
+                (Form::Mubuf, self.global_mubuf(address))
+            }
+            _ => self.flat(form, memory, address),
         }
+    }
+
+    pub fn private(&mut self, form: Form, address: Value) -> Addressing {
+        if form == Form::Scratch { self.scratch(address) } else { self.mubuf(address) }
     }
 
     /// The base and the offset of an `add` of a constant, or of an `or` that acts as one.
     fn split(&mut self, address: Value) -> Result<(Value, i64), Reason> {
         let node = &self.dag[address];
-        let (&[base, offset], Opcode::Add | Opcode::Or | Opcode::Xor) = (node.operands(), node.opcode())
+        let (&[base, offset], Opcode::Add | Opcode::PtrAdd | Opcode::Or | Opcode::Xor) =
+            (node.operands(), node.opcode())
         else {
             return Err(Reason::NoOffset);
         };
         let offset = self.dag.as_signed(offset).ok_or(Reason::NoOffset)?;
+        let ty = self.dag.ty(address);
         match node.opcode() {
-            Opcode::Xor if offset != i64::from(i32::MIN) => Err(Reason::NoOffset),
+            Opcode::Xor if offset != i64::MIN >> (64 - ty.bits()) => Err(Reason::NoOffset),
             Opcode::Or if !node.flags().contains(Flags::DISJOINT) => {
-                let overlap = offset as u32 & !self.analysis.word_at(self.dag, base, 0).zero as u32;
+                let overlap = offset as u64 & ty.mask() & !self.analysis.word_at(self.dag, base, 0).zero;
                 if overlap == 0 { Ok((base, offset)) } else { Err(Reason::OrMayOverlap) }
             }
             _ => Ok((base, offset)),
         }
     }
 
+    /// Only an `or` that acts as an addition gets here, and that never carries.
+    fn cannot_wrap(&self, sum: Value) -> bool {
+        let node = &self.dag[sum];
+        node.opcode() == Opcode::Or || node.opcode() == Opcode::Add && node.flags().contains(Flags::NUW)
+    }
+
+    /// `passed` if a check of the base is met or switched off, or else `failed`.
+    fn checked(&self, is_met: bool, passed: Reason, failed: Reason) -> Result<Reason, Reason> {
+        match (is_met, self.sign_check) {
+            (true, _) => Ok(passed),
+            (false, true) => Err(failed),
+            (false, false) => Ok(Reason::SignCheckRemoved),
+        }
+    }
+
     /// Why the hardware accepts `base` in a register, or why it may not.
     fn judge_base(&mut self, form: Form, base: Value) -> Result<Reason, Reason> {
         if !self.target.checks_base_sign(form) {
-            Ok(Reason::NoRangeCheck)
-        } else if self.analysis.word_at(self.dag, base, 0).is_non_negative() {
-            Ok(Reason::BaseNonNegative)
-        } else if self.sign_check {
-            Err(Reason::BaseMayBeNegative)
-        } else {
-            Ok(Reason::SignCheckRemoved)
+            return Ok(Reason::NoRangeCheck);
         }
+        let is_non_negative = self.analysis.word_at(self.dag, base, 0).is_non_negative();
+        self.checked(is_non_negative, Reason::BaseNonNegative, Reason::BaseMayBeNegative)
     }
 }

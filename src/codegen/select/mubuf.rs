@@ -1,4 +1,4 @@
-//! MUBUF addressing: a base register, which may be range-checked, and an unsigned immediate.
+//! MUBUF addressing of private memory: a base register, which may be range-checked, and an unsigned immediate.
 
 use super::{Addressing, Reason, Selector};
 use crate::dag::{Opcode, Value};
@@ -12,12 +12,7 @@ impl Selector<'_, '_> {
             Some(NULL) => return Addressing::unfolded(address, Reason::NullPointer),
             Some(constant) => {
                 let imm = constant as i64 & self.target.immediates(Form::Mubuf).end();
-                let remainder = constant as i64 - imm;
-                return Addressing {
-                    base: None,
-                    remainder,
-                    ..Addressing::folded(address, imm, Reason::ConstantAddress)
-                };
+                return Addressing::constant(constant as i64, imm);
             }
             None => {}
         }

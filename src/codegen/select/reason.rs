@@ -17,7 +17,7 @@ pub enum Reason {
     NoUnsignedWrap,
     /// Folded: with a small negative offset, only a non-negative base gives a valid address.
     SmallNegativeOffset,
-    /// Folded only because the sign check is switched off.
+    /// Folded only because the check of the base is switched off.
     SignCheckRemoved,
     /// The address is a constant, whose low bits are the immediate.
     ConstantAddress,
@@ -35,6 +35,16 @@ pub enum Reason {
     NullPointer,
     /// Folded: the base is the stack pointer, which goes in the scalar register and is not range-checked.
     StackPointer,
+    /// Folded: the immediate can encode the offset, and nothing else is asked.
+    OffsetFits,
+    /// Folded: the step is `inbounds`, so the base lies in the aperture of the address.
+    InBounds,
+    /// Not folded: the step is not `inbounds`, so the base may lie in another aperture.
+    NotInBounds,
+    /// Not folded: the constant is added in 32 bits and may wrap, and the hardware's sum is wider.
+    OffsetMayWrap,
+    /// Not folded: the instruction has no immediate, or an erratum forbids its use.
+    NoImmediate,
 }
 
 impl fmt::Display for Reason {

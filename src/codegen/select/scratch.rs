@@ -1,7 +1,7 @@
 //! Flat-scratch addressing: a scalar register, a vector register or both, and a signed immediate.
 
 use super::{Addressing, Reason, Selector};
-use crate::dag::{Flags, Opcode, Value};
+use crate::dag::{Opcode, Value};
 use crate::known_bits::{Known64, transfer};
 use crate::target::{Feature, Form, Generation};
 
@@ -89,11 +89,5 @@ impl Selector<'_, '_> {
         let scalar = transfer::add(&self.analysis.word_at(self.dag, scalar, 0), &offset);
         let vector = self.analysis.word_at(self.dag, vector, 0);
         (!scalar.zero & 3) + (!vector.zero & 3) >= 4
-    }
-
-    /// Only an `or` that acts as an addition gets here, and that never carries.
-    fn cannot_wrap(&self, sum: Value) -> bool {
-        let node = &self.dag[sum];
-        node.opcode() == Opcode::Or || node.opcode() == Opcode::Add && node.flags().contains(Flags::NUW)
     }
 }

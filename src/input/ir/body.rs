@@ -72,6 +72,9 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 12;
         /// An `addrspacecast` of what is not null.
         const NONNULL = 1 << 13;
+        /// The metadata `!amdgpu.uniform` and `!amdgpu.noclobber`.
+        const UNIFORM = 1 << 14;
+        const NOCLOBBER = 1 << 15;
     }
 }
 

@@ -71,6 +71,8 @@ pub struct Global<'a> {
     pub kind: GlobalKind<'a>,
     /// Whether it is a variable of external linkage.
     pub is_exported: bool,
+    /// Whether it is a variable that no other module can replace.
+    pub is_dso_local: bool,
     /// `!absolute_symbol`.
     pub absolute: Option<Range>,
 }
@@ -149,6 +151,8 @@ pub struct ValueAttributes<'a> {
     pub noundef: bool,
     pub nonnull: bool,
     pub noalias: bool,
+    /// The bytes that can be read there.
+    pub dereferenceable: u32,
     pub align: Option<u64>,
     pub pointee: Option<&'a (Passing, Type<'a>)>,
     pub range: Option<&'a Range>,

@@ -54,8 +54,8 @@ impl Visit<'_, '_> {
         use Opcode::*;
         let (opcode, flags, width) = (self.node.opcode, self.node.flags, self.width);
         match opcode {
-            Add | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | UMin | UMax | SMin | SMax
-            | AbdU | AbdS | UAddSat | USubSat | SAddSat | SSubSat => {
+            Add | PtrAdd | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | UMin | UMax | SMin
+            | SMax | AbdU | AbdS | UAddSat | USubSat | SAddSat | SSubSat => {
                 let (a, b) = (self.operand::<W>(0), self.operand::<W>(1));
                 let pairs =
                     a.cases().flat_map(|x| b.cases().map(move |y| sharp::binary(opcode, &x, &y, flags)));

@@ -14,7 +14,7 @@ impl Visit<'_, '_> {
         let (a, b, width) = (&left.known, &right.known, self.width);
         let shared = left.sign_bits.min(right.sign_bits);
         match self.node.opcode {
-            Add | Sub => self.sum(&left, &right),
+            Add | PtrAdd | Sub => self.sum(&left, &right),
             Mul => self.multiply(&left, &right),
             MulHU => Facts::of(transfer::mulhu(a, b)),
             MulHS => Facts::of(transfer::mulhs(a, b)),

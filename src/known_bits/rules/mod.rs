@@ -37,8 +37,8 @@ impl Visit<'_, '_> {
         use Opcode::*;
         let width = self.width;
         match self.node.opcode {
-            Add | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | And | Or | Xor | UMin | UMax
-            | SMin | SMax | AbdU | AbdS | USubSat => self.binary(),
+            Add | PtrAdd | Sub | Mul | MulHU | MulHS | UDiv | SDiv | URem | SRem | And | Or | Xor | UMin
+            | UMax | SMin | SMax | AbdU | AbdS | USubSat => self.binary(),
             Shl | Srl | Sra => self.shift(),
             Rotl | Rotr => self.rotate(),
             Constant | ConstantFP => self.constant(),
@@ -67,7 +67,7 @@ impl Visit<'_, '_> {
             // LLVM has no rule for these.
             CopyFromReg | UAddSat | SAddSat | SSubSat | BuildPair | MulHiU24 | MulHiI24 | MadU24 | MadI24
             | Undef | Poison | GlobalAddress | StackPointer | PackedIds | OneOf | Intrinsic | Expanded
-            | Opaque | OpaqueRead => Facts::nothing(width),
+            | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad => Facts::nothing(width),
             EntryToken | TokenFactor | CopyToReg | Store | LifetimeStart | LifetimeEnd | CallSeqStart
             | Call | Br | BrCond | Switch | Return => unreachable!("a chain has no bits"),
         }

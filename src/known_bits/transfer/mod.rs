@@ -41,7 +41,7 @@ pub(crate) fn xor<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
 pub(crate) fn binary<W: Word>(opcode: Opcode, a: &Known<W>, b: &Known<W>, flags: Flags) -> Known<W> {
     use Opcode::*;
     match opcode {
-        Add | Sub => sum(a, b, opcode == Sub, flags),
+        Add | PtrAdd | Sub => sum(a, b, opcode == Sub, flags),
         Mul => mul(a, b),
         MulHU => mulhu(a, b),
         MulHS => mulhs(a, b),

@@ -13,7 +13,7 @@ pub use table::Detail;
 
 use super::text::{SourceLines, Word};
 use super::{Access, Answer, Cost, Function, Schema, Setting, Skipped};
-use crate::Options;
+use crate::{Form, Options};
 
 /// Two sets of accesses, function by function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,9 +48,9 @@ pub struct Comparison {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counts {
-    /// Private accesses on the first side.
+    /// Accesses on the first side.
     pub accesses_before: usize,
-    /// Private accesses on the second side.
+    /// Accesses on the second side.
     pub accesses_after: usize,
     /// Those with an immediate on the first side.
     pub folded_before: usize,
@@ -126,7 +126,7 @@ pub struct Unmatched {
     /// What it was compiled for.
     #[serde(flatten)]
     pub setting: Setting,
-    /// Its private accesses.
+    /// Its accesses.
     pub accesses: usize,
     /// Those with an immediate.
     pub folded: usize,
@@ -198,6 +198,10 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
             format!("--mcpu {}", options.cpu),
             format!("--mattr {}", or_default(Some(options.features.clone()).filter(|list| !list.is_empty()))),
             format!("--mtriple {}", or_default(options.triple.clone())),
+            format!(
+                "--space {}",
+                options.spaces.iter().map(|space| Word(space).to_string()).collect::<Vec<_>>().join(",")
+            ),
             format!("-O{}", options.opt_level),
             format!("--sret {}", options.sret),
             format!("--sret-fact {}", or_default(options.sret_fact.map(|fact| fact.to_string()))),
@@ -256,7 +260,15 @@ impl Change {
                 let lies_within = (0..whole.bytes.into()).contains(&piece.imm.saturating_sub(whole.imm));
                 (lies_within || piece.is_folded() == whole.is_folded()).then_some(how)
             });
-        Self { before, after, regrouped }
+        // After selection, a pass pairs DS accesses, and may move their offset into a new base to do so.
+        let is_paired_later = |early: Access, late: Access| {
+            early.origin.is_some() && late.origin.is_none() && late.form == Form::Ds2
+        };
+        let paired = before.zip(after).and_then(|(old, new)| match () {
+            () if is_paired_later(old, new) => Some(Regrouped::Merged),
+            () => is_paired_later(new, old).then_some(Regrouped::Split),
+        });
+        Self { before, after, regrouped: regrouped.or(paired) }
     }
 
     /// Whether only the second side has an immediate.

@@ -9,12 +9,25 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::report::{Access, AccessKind};
+use crate::target::{Form, Space};
 
 /// Whether line numbers mean the same on both sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sources {
     Same,
     Different,
+}
+
+/// Accesses of different classes are never paired.
+type Class = (AccessKind, Space);
+
+/// Assembly cannot tell global, constant, flat and buffer memory apart, so those are one class.
+fn class(access: &Access) -> Class {
+    match access.space.unwrap_or(Space::Private) {
+        space @ (Space::Private | Space::Local | Space::Region) => (access.kind, space),
+        _ if access.form == Form::Smem => (access.kind, Space::Constant),
+        _ => (access.kind, Space::Global),
+    }
 }
 
 /// An index into each side.
@@ -30,10 +43,10 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
         Sources::Different if lines[0].len() != lines[1].len() => 0,
         Sources::Different => lines[side].partition_point(|&line| Some(line) < access.line),
     };
-    let mut groups: BTreeMap<(usize, AccessKind), [Vec<usize>; 2]> = BTreeMap::new();
+    let mut groups: BTreeMap<(usize, Class), [Vec<usize>; 2]> = BTreeMap::new();
     for (side, accesses) in sides.iter().enumerate() {
         for (index, access) in accesses.iter().enumerate() {
-            groups.entry((site(side, access), access.kind)).or_default()[side].push(index);
+            groups.entry((site(side, access), class(access))).or_default()[side].push(index);
         }
     }
     let mut pairs = Vec::with_capacity(after.len());
@@ -41,7 +54,7 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
         let pairs = &mut pairs;
         take_equal(group, pairs, |side, index| {
             let access = &sides[side][index];
-            (access.bytes, access.imm, access.reason.filter(|_| sources == Sources::Same))
+            (access.bytes, access.imm, access.form, access.reason.filter(|_| sources == Sources::Same))
         });
         take_equal(group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].imm));
         take_equal(group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].is_folded()));
@@ -66,11 +79,11 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
 fn take_pieces(sides: [&[Access]; 2], side: usize, left: &mut [BTreeSet<usize>; 2], pairs: &mut Vec<Pair>) {
     let others = sides[1 - side];
     let place =
-        |index: usize| (others[index].kind, Some(others[index].imm), false, others[index].bytes, index);
-    let class =
-        |index: usize| (others[index].kind, None, others[index].is_folded(), others[index].bytes, index);
+        |index: usize| (class(&others[index]), Some(others[index].imm), false, others[index].bytes, index);
+    let fold_class =
+        |index: usize| (class(&others[index]), None, others[index].is_folded(), others[index].bytes, index);
     let mut free: BTreeSet<_> =
-        left[1 - side].iter().flat_map(|&index| [place(index), class(index)]).collect();
+        left[1 - side].iter().flat_map(|&index| [place(index), fold_class(index)]).collect();
     let mut wholes = Vec::from_iter(left[side].iter().copied());
     wholes.sort_by_key(|&index| Reverse(sides[side][index].bytes));
     for index in wholes {
@@ -81,13 +94,13 @@ fn take_pieces(sides: [&[Access]; 2], side: usize, left: &mut [BTreeSet<usize>; 
             let wanted = [(Some(next), false), (None, whole.is_folded()), (None, !whole.is_folded())];
             let found = wanted.into_iter().filter(|_| most > 0).find_map(|(imm, is_folded)| {
                 free.range(
-                    (whole.kind, imm, is_folded, 1, 0)..=(whole.kind, imm, is_folded, most, usize::MAX),
+                    (class(whole), imm, is_folded, 1, 0)..=(class(whole), imm, is_folded, most, usize::MAX),
                 )
                 .next()
             });
             let Some(&(.., bytes, piece)) = found else { break };
             free.remove(&place(piece));
-            free.remove(&class(piece));
+            free.remove(&fold_class(piece));
             left[1 - side].remove(&piece);
             left[side].remove(&index);
             pairs.push(if side == 0 { [Some(index), Some(piece)] } else { [Some(piece), Some(index)] });

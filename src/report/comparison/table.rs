@@ -6,6 +6,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Change, Compared, Comparison, Counts, Regrouped};
+use crate::report::setting::no_access;
 use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
 use crate::report::{Access, Cost, Setting, Skipped};
 
@@ -20,7 +21,7 @@ const WIDEST_NAME: usize = 64;
 pub struct Detail {
     /// Whether each access that changed is listed. The default is no.
     pub accesses: bool,
-    /// Whether functions with private accesses and no change have a row. The default is yes.
+    /// Whether functions with accesses and no change have a row. The default is yes.
     pub unchanged: bool,
 }
 
@@ -100,7 +101,11 @@ impl Comparison {
         if !self.cost_after.is_unknown() {
             writeln!(f, "code: {}", self.cost_before.change_to(self.cost_after))?;
         }
-        let why = if detail.unchanged { "no private access" } else { "no change" };
+        let why = if detail.unchanged {
+            no_access(self.functions.iter().map(|it| &it.setting))
+        } else {
+            "no change"
+        };
         match hidden {
             0 => Ok(()),
             _ => writeln!(

@@ -78,12 +78,12 @@ pub struct Block {
     pub root: u32,
     /// Operands come before their users.
     pub nodes: Vec<Node>,
-    /// Its private accesses, once they are selected.
+    /// Its accesses, once they are selected.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accesses: Vec<Selected>,
 }
 
-/// A private access, and the nodes that decided it.
+/// An access, and the nodes that decided it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Selected {

@@ -78,10 +78,10 @@ function showAccess(view, row) {
 }
 
 function accessCells(row, index) {
-  const { line, kind, bytes, origin } = row.findLast(Boolean);
+  const { line, kind, bytes, origin, space = "private" } = row.findLast(Boolean);
   const outcome = (shown) => (shown ? [`offset:${shown.imm} ${shown.reason}`, shown.imm ? "" : "quiet"] : ["none", "quiet"]);
   const verdict = [["lost", "bad"], [row[0]?.regrouped ?? ""], ["gained", "good"]][change(row) + 1];
-  const what = [`${kind} ${count(bytes, "byte")}, ${origin}`];
+  const what = [`${kind} ${count(bytes, "byte")}, ${space === "private" ? origin : space}`];
   return [[index, "quiet"], [line ?? ""], what, ...row.map(outcome), ...(isComparison ? [verdict] : [])];
 }
 
@@ -132,7 +132,7 @@ function showFunctions() {
 }
 
 const { accesses_after: accesses, folded_before: before, folded_after: after, gained, lost } = page.totals;
-byId("totals").textContent = `${count(accesses, "private access")} in ${count(views.length, "function")} · `
+byId("totals").textContent = `${count(accesses, "access")} in ${count(views.length, "function")} · `
   + (isComparison ? `${before} → ${after} folded · ${gained} gained · ${lost} lost` : `${after} folded`);
 const unlisted = page.functions.length - views.length;
 byId("left-out").textContent = [

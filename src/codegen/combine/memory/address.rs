@@ -4,11 +4,17 @@ use super::Access;
 use crate::codegen::combine::Combiner;
 use crate::dag::{Flags, Opcode, Value};
 
-/// An access to a stack slot is as aligned as its place there.
+/// An access to a stack slot, or to a variable with a fixed address, is as aligned as its place there.
 pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
     if access.extent.is_in_object() {
-        access.memory.align_log2 =
-            access.memory.align_log2.max(combiner.dag.stack_align(access.address).ilog2() as u8);
+        let (base, offset) = combiner.dag.base_and_offset(access.address);
+        let place = combiner.dag[base]
+            .range
+            .filter(|it| it.end == it.start + 1 && combiner.dag[base].opcode() == Opcode::GlobalAddress);
+        let in_variable =
+            place.map_or(0, |place| (place.start as u32 | offset as u32 | 1 << 31).trailing_zeros());
+        let found = in_variable.max(combiner.dag.stack_align(access.address).ilog2());
+        access.memory.align_log2 = access.memory.align_log2.max(found as u8);
         combiner.dag.refine_alignment(access.node, access.memory.align_log2);
     }
 }
@@ -16,11 +22,14 @@ pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
 /// An address `(x + c) << n` becomes `(x << n) + (c << n)` even if the sum has other uses.
 pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Option<Value> {
     let shift = combiner.matching(access.address, Opcode::Shl)?;
-    let sum = [Opcode::Add, Opcode::Or].into_iter().find_map(|opcode| combiner.matching(shift.a, opcode))?;
-    let offset = (sum.constant? << shift.amount()?) as i32;
+    let sum = [Opcode::Add, Opcode::PtrAdd, Opcode::Or]
+        .into_iter()
+        .find_map(|opcode| combiner.matching(shift.a, opcode))?;
+    let offset = combiner.dag.as_signed(sum.b)? << shift.amount()?;
+    let offset = if shift.ty.bits() > 32 { offset } else { (offset as i32).into() };
     let is_or = sum.opcode == Opcode::Or;
     if combiner.dag.has_one_use(sum.value)
-        || !combiner.target.is_legal_offset(access.memory.space, offset.into())
+        || !combiner.target.is_legal_offset(access.memory, offset)
         || is_or && !combiner.have_no_common_bits(&sum)
     {
         return None;

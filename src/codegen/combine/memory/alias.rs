@@ -30,7 +30,7 @@ impl Extent {
                 Some(offset) => (Base::ArgumentArea, offset as i64),
                 None => (Base::Value(value), 0),
             };
-        let root = if dag[value].opcode() == Opcode::Add { dag[value].operands()[0] } else { value };
+        let root = if dag[value].is_any_add() { dag[value].operands()[0] } else { value };
         let is_object = matches!(dag[root].opcode(), Opcode::FrameIndex | Opcode::GlobalAddress);
         let (base, start) = placed(value);
         let start = start.wrapping_add(offset);
@@ -88,8 +88,8 @@ pub struct Access {
 
 impl Access {
     pub fn of(combiner: &Combiner, id: NodeId) -> Option<Self> {
-        let (Attr::Memory(memory), &[chain, ref stored @ .., address]) =
-            (combiner.dag[id].attr(), combiner.dag[id].operands())
+        let (Opcode::Load | Opcode::Store, Attr::Memory(memory), &[chain, ref stored @ .., address]) =
+            (combiner.dag[id].opcode(), combiner.dag[id].attr(), combiner.dag[id].operands())
         else {
             return None;
         };

@@ -2,7 +2,7 @@
 
 use super::{Access, chain};
 use crate::codegen::combine::{Combiner, Phase};
-use crate::dag::{I32, Memory, Opcode, Type, Value};
+use crate::dag::{CONSTANT, CONSTANT_32_BIT, GLOBAL, I32, Memory, Opcode, Type, Value};
 
 /// A load whose value is not used is left out of its chain.
 pub fn drop_unused(combiner: &mut Combiner, load: &Access) -> Option<Value> {
@@ -77,4 +77,19 @@ pub fn as_cast_type(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let (ty, load) = (combiner.dag.ty(value), combiner.only_used_load(combiner.dag[value].operands()[0])?);
     is_better_type(combiner, load.memory.ty, ty, load.memory)
         .then(|| combiner.reload(&load, load.address, Memory { ty, ..load.memory }))
+}
+
+/// The scalar unit reads whole words, so an aligned load of less from constant memory reads one.
+pub fn widen_to_scalar_word(combiner: &mut Combiner, load: &Access) -> Option<Value> {
+    let (memory, ty) = (load.memory, combiner.dag.ty(load.first_result()));
+    let is_constant =
+        matches!(memory.space, CONSTANT | CONSTANT_32_BIT) || memory.space == GLOBAL && memory.invariant;
+    let is_narrow = memory.ty.bits() < 32 && memory.align() >= 4 && combiner.target.selects(memory.space);
+    (is_constant && is_narrow && !combiner.diverges(load.first_result())).then(|| {
+        let word = combiner.reload(load, load.address, memory.part(0, I32));
+        let part = combiner.dag.slice(word, 0, memory.ty);
+        let value = combiner.dag.resize(part, ty, memory.extension.opcode());
+        combiner.replace_value(load.first_result(), value);
+        load.first_result()
+    })
 }

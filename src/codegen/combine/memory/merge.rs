@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Access;
 use crate::codegen::combine::Combiner;
-use crate::dag::{Memory, NodeId, Opcode, Type, Value};
+use crate::dag::{Hints, Memory, NodeId, Opcode, Type, Value};
 
 /// LLVM looks at this many users of a chain for stores, and at as many nodes for a dependence between them.
 const MOST_SEARCHED: usize = 1024;
@@ -204,7 +204,11 @@ fn merge(combiner: &mut Combiner, run: &[Candidate], ty: Type, root: NodeId) -> 
             .map(|&value| combiner.as_load(combiner.dag.without_bitcasts(value)))
             .collect::<Option<_>>()?;
         let invariant = loads.iter().all(|load| load.memory.invariant);
-        let value = combiner.reload(&loads[0], loads[0].address, Memory { ty, invariant, ..loads[0].memory });
+        let value = combiner.reload(
+            &loads[0],
+            loads[0].address,
+            Memory { ty, invariant, hints: loads[0].memory.hints & Hints::UNIFORM, ..loads[0].memory },
+        );
         loads[1..].iter().for_each(|load| combiner.replace_value(load.after(), value.node.result(1)));
         value
     } else {

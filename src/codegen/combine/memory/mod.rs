@@ -18,7 +18,7 @@ pub(super) use alias::Access;
 
 use super::Combiner;
 use crate::codegen::legalize;
-use crate::dag::{NodeId, Opcode, Value};
+use crate::dag::{NodeId, Opcode, PRIVATE, Value};
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
@@ -29,6 +29,17 @@ pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option
         return None;
     }
     let results = legalize::early_step(dag, access.node, combiner.target)?;
+    let (memory, offset) = (access.memory, access.extent.start);
+    if memory.space != PRIVATE
+        && combiner.target.selects(memory.space)
+        && memory.align() < 4
+        && offset != 0
+        && !combiner.target.is_legal_offset(memory, access.extent.end - 1)
+        && combiner.target.is_legal_offset(memory, 1)
+    {
+        combiner
+            .doubt("LLVM may choose other bases for the bytes of a misaligned access with a large offset");
+    }
     combiner.replace(access.node, &results);
     Some(access.first_result())
 }

@@ -87,6 +87,12 @@ impl<'a> Parser<'_, 'a> {
                 attributes.align = Some(self.alignment()?);
                 return Ok(true);
             }
+            b"dereferenceable" => {
+                self.token.advance();
+                attributes.dereferenceable =
+                    self.parenthesized(Self::unsigned::<u64>)?.try_into().unwrap_or(u32::MAX);
+                return Ok(true);
+            }
             b"sret" => return self.pointee(Passing::Sret, attributes),
             b"byval" => return self.pointee(Passing::ByVal, attributes),
             b"byref" => return self.pointee(Passing::ByRef, attributes),
@@ -222,7 +228,7 @@ fn numbered_convention(number: u32) -> Convention {
 fn is_other_value_attribute(word: &[u8]) -> bool {
     matches!(word,
         b"alignstack" | b"allocalign" | b"allocptr" | b"captures" | b"dead_on_return" | b"dead_on_unwind"
-        | b"dereferenceable" | b"dereferenceable_or_null" | b"elementtype" | b"immarg" | b"inalloca"
+        | b"dereferenceable_or_null" | b"elementtype" | b"immarg" | b"inalloca"
         | b"initializes" | b"nest" | b"nocapture" | b"noext" | b"nofpclass" | b"nofree" | b"preallocated"
         | b"readnone" | b"readonly" | b"returned" | b"swiftasync" | b"swifterror" | b"swiftself"
         | b"writable" | b"writeonly")

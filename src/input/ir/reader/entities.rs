@@ -219,6 +219,7 @@ fn declare_intrinsics<'a>(module: &mut Module<'a>, arena: &'a Bump) {
                 address_space,
                 kind: GlobalKind::Intrinsic,
                 is_exported: false,
+                is_dso_local: false,
                 absolute: None,
             });
             GlobalId(module.globals.len() as u32 - 1)

@@ -30,7 +30,11 @@ impl<'a> Parser<'_, 'a> {
         let name = self.name(Kind::Global)?.text;
         self.expect(Kind::Equals)?;
         let is_exported = !LINKAGES.contains(&self.token.text());
+        let start = self.token.start;
         let external = self.linkage();
+        let mut words = self.module.text[start..self.token.start].split_whitespace();
+        let is_dso_local =
+            words.any(|word| matches!(word, "private" | "internal" | "dso_local" | "hidden" | "protected"));
         if self.eat_word("thread_local") {
             self.skip_arguments()?;
         }
@@ -51,7 +55,7 @@ impl<'a> Parser<'_, 'a> {
             }
         }
         self.function_attributes()?;
-        Ok(Global { name, address_space, kind, is_exported, absolute })
+        Ok(Global { name, address_space, kind, is_exported, is_dso_local, absolute })
     }
 
     fn variable(&mut self, external: bool) -> Result<GlobalKind<'a>> {
@@ -136,7 +140,10 @@ impl<'a> Parser<'_, 'a> {
             body,
             prologue,
         };
-        Ok((Global { name, address_space, kind, is_exported: false, absolute: None }, function))
+        Ok((
+            Global { name, address_space, kind, is_exported: false, is_dso_local: false, absolute: None },
+            function,
+        ))
     }
 
     fn parameters(&mut self, prologue: &mut Prologue<'a>) -> Result<(&'a [Parameter<'a>], bool)> {

@@ -230,6 +230,8 @@ impl<'a> Parser<'_, 'a> {
         let (offset, operand) = (self.token.start, self.token.end);
         match self.attachment()? {
             ("!dbg", _) => instruction.location = DebugNode::at(operand),
+            ("!amdgpu.uniform", _) => instruction.flags |= Flags::UNIFORM,
+            ("!amdgpu.noclobber", _) => instruction.flags |= Flags::NOCLOBBER,
             ("!noundef", _) => instruction.flags |= Flags::NOUNDEF,
             ("!nontemporal", _) => instruction.flags |= Flags::NONTEMPORAL,
             ("!invariant.load", _) => instruction.flags |= Flags::INVARIANT,

@@ -1,0 +1,70 @@
+//! The buffer intrinsics: raw and struct, with either kind of resource, and `s.buffer.load`.
+
+use smallvec::smallvec;
+
+use super::builder::{Builder, Parts};
+use super::intrinsic::Intrinsic;
+use super::types::leaves;
+use crate::dag::{Attr, BUFFER_RESOURCE, Flags, I32, Memory, Opcode, Type};
+use crate::input::ir::{self, Operand};
+use crate::target::Generation;
+
+/// The widest MUBUF access.
+const PIECE_BYTES: u32 = 16;
+
+impl<'a> Builder<'_, 'a> {
+    pub(super) fn buffer_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        result: ir::Type,
+        arguments: &[Operand<'a>],
+    ) -> Option<Parts> {
+        let opcode =
+            intrinsic.buffer_access().filter(|_| self.function.settings.target.selects(BUFFER_RESOURCE))?;
+        let mut operands = self.values(arguments);
+        // The scalar offset and the cache policy follow the vector offset; a scalar load has only the policy.
+        let place = operands.len().checked_sub(if opcode == Opcode::SBufferLoad { 2 } else { 3 })?;
+        let offset = Some(operands.remove(place)).filter(|&offset| self.dag.ty(offset) == I32)?;
+        let moved = match opcode {
+            Opcode::BufferStore => self.dag.ty(*operands.first()?),
+            _ => leaves(&self.function.module.layout, result).first()?.ty,
+        };
+        let mut memory =
+            Memory::new(self.buffer_type(opcode, moved, self.dag[offset].divergent), BUFFER_RESOURCE, 4);
+        if opcode != Opcode::SBufferLoad {
+            memory.volatile = opcode != Opcode::BufferLoad;
+            operands.push(offset);
+            return Some(self.ordered_access(opcode, result, &operands, memory));
+        }
+        let load = |builder: &mut Self, ty: Type, place: u32, memory| {
+            let operands = [&operands[..], &[builder.dag.constant(place.into(), I32), offset]].concat();
+            builder.dag.make(opcode, &[ty], &operands, Attr::Memory(memory), Flags::empty())
+        };
+        if !self.dag[offset].divergent || moved.bytes() <= PIECE_BYTES {
+            return Some(smallvec![load(self, moved, 0, memory)]);
+        }
+        let (piece, count) = (I32.vector(PIECE_BYTES / 4), moved.bytes().next_power_of_two() / PIECE_BYTES);
+        // The first immediate is aligned so that those of the other pieces fit too.
+        let memory = Memory::new(piece, BUFFER_RESOURCE, (count * PIECE_BYTES).into());
+        let pieces: Parts = (0..count).map(|index| load(self, piece, index * PIECE_BYTES, memory)).collect();
+        let whole = self.dag.join(&pieces, I32.vector(piece.lanes() * pieces.len() as u32));
+        Some(smallvec![self.dag.slice(whole, 0, moved)])
+    }
+
+    /// What the instruction moves. Where there is none for three words, a load reads four.
+    fn buffer_type(&self, opcode: Opcode, ty: Type, is_divergent: bool) -> Type {
+        let first_with_three = match opcode {
+            Opcode::SBufferLoad if !is_divergent => Generation::Gfx12,
+            _ => Generation::Gfx7,
+        };
+        match ty.bytes() {
+            12 if opcode != Opcode::BufferStore
+                && self.function.settings.target.generation < first_with_three =>
+            {
+                I32.vector(4)
+            }
+            6 => I32.vector(2),
+            _ => ty,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Where lanes that part at a branch meet again, and which loops they leave at different times.
+//!
+//! Each way out of the branch gets a label, which is passed on in reverse postorder. A block that two
+//! labels reach is a join, and passes on its own. The walk ends when all that is open is one block.
+//! An edge back to a loop's header is followed on to the loop's exits, since lanes that go round again
+//! leave later. If such lanes part from others that leave now, the loop has a divergent exit.
+
+use std::collections::BTreeMap;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::support::cfg::Cfg;
+
+pub(super) struct Paths<'c> {
+    cfg: &'c Cfg,
+    /// By header, the sorted blocks of each loop that has been asked about.
+    members: HashMap<usize, Vec<usize>>,
+    /// The headers of the loops that are known to have a divergent exit.
+    left_apart: HashSet<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Parting {
+    pub joins: Vec<usize>,
+    /// The headers of loops with a divergent exit, which no earlier answer had.
+    pub loops: Vec<usize>,
+}
+
+impl<'c> Paths<'c> {
+    pub fn new(cfg: &'c Cfg) -> Self {
+        Self { cfg, members: HashMap::new(), left_apart: HashSet::new() }
+    }
+
+    /// The blocks that reach an edge back to `header` without passing through it.
+    pub fn members(&mut self, header: usize) -> &[usize] {
+        let cfg = self.cfg;
+        self.members.entry(header).or_insert_with(|| {
+            let (mut seen, mut open) = (HashSet::<usize>::from([header]), vec![header]);
+            while let Some(block) = open.pop() {
+                let inside =
+                    cfg.predecessors[block].iter().filter(|&&from| cfg.rank[from] >= cfg.rank[header]);
+                open.extend(inside.filter(|&&from| seen.insert(from)));
+            }
+            let mut members = Vec::from_iter(seen);
+            members.sort_unstable();
+            members
+        })
+    }
+
+    pub fn parting_at(&mut self, branch: usize) -> Parting {
+        let (cfg, mut parting) = (self.cfg, Parting::default());
+        // By rank: the blocks still to pass their label on, and the headers that lanes have gone back to.
+        let (mut open, mut headers) = (BTreeMap::new(), BTreeMap::new());
+        let mut edges: Vec<_> = cfg.successors[branch].iter().map(|&to| (branch, to, to)).collect();
+        loop {
+            for (from, to, label) in edges.drain(..) {
+                let is_back = cfg.rank[to] <= cfg.rank[from];
+                if is_back && cfg.rank[to] > cfg.rank[branch] {
+                    continue;
+                }
+                let (_, earlier) =
+                    if is_back { &mut headers } else { &mut open }.entry(cfg.rank[to]).or_insert((to, label));
+                if *earlier != label {
+                    *earlier = to;
+                    parting.joins.push(to);
+                }
+            }
+            if open.len() + headers.len() <= 1 {
+                return parting;
+            }
+            // The innermost loop is finished before anything that lies outside it.
+            let next = match headers.last_key_value() {
+                Some((_, &(header, _))) => {
+                    let members = self.members(header);
+                    open.iter()
+                        .find(|(_, (block, _))| members.binary_search(block).is_ok())
+                        .map(|(&rank, _)| rank)
+                }
+                None => open.keys().next().copied(),
+            };
+            if let Some((block, label)) = next.and_then(|rank| open.remove(&rank)) {
+                edges.extend(cfg.successors[block].iter().map(|&to| (block, to, label)));
+            } else if let Some((_, (header, label))) = headers.pop_last() {
+                parting.loops.extend(self.left_apart.insert(header).then_some(header));
+                let members = self.members(header);
+                let ways = members
+                    .iter()
+                    .flat_map(|&from| cfg.successors[from].iter().map(move |&to| (from, to, label)));
+                edges.extend(ways.filter(|(_, to, _)| members.binary_search(to).is_err()));
+            }
+        }
+    }
+}

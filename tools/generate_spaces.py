@@ -1,0 +1,158 @@
+#!/usr/bin/env python3
+"""Print seeded addresses outside private memory: generate_spaces.py FAMILY COUNT SEED
+
+local, region   LDS or GDS, behind a pointer, a constant address or a placed variable.
+global, flat    64-bit addresses with uniform and divergent parts, and 32-bit indices.
+constant        Loads that are scalar if their address is uniform, in loops and after branches too.
+buffer          The raw, struct and scalar buffer intrinsics.
+
+Each function has one load, store or atomic operation, of any size and alignment.
+"""
+from __future__ import annotations
+
+import random
+import sys
+
+TYPES = {"i8": 1, "i16": 2, "i32": 4, "float": 4, "i64": 8, "<2 x i32>": 8, "<2 x float>": 8, "<3 x i32>": 12,
+         "<4 x float>": 16, "<2 x i64>": 16, "<8 x i32>": 32, "<16 x float>": 64}
+OFFSETS = [0, 4, 8, 16, 60, 256, 1008, 1016, 1020, 1024, 2032, 2044, 2048, 4080, 4092, 4096, 8192, 65520, 65536,
+           0x7FFF0, 0xFFFF0, 1 << 23, 1 << 32, (1 << 32) + 16, -4, -64, -2048, -4096, -8208]
+SPACES = {"flat": 0, "global": 1, "region": 2, "local": 3, "constant": 4}
+PRELUDE = """@placed = internal addrspace(3) global [64 x i32] poison, align 16, !absolute_symbol !0
+!0 = !{i32 512, i32 513}
+"""
+
+
+class Function:
+    """%u and %up are uniform, and %d and %dp divergent."""
+
+    def __init__(self, r: random.Random) -> None:
+        self.r = r
+        self.lines: list[str] = []
+
+    def emit(self, text: str) -> str:
+        self.lines.append(f"  %v{len(self.lines)} = {text}")
+        return f"%v{len(self.lines) - 1}"
+
+    def offset(self, bits: int) -> int:
+        offset = self.r.choice(OFFSETS) + self.r.choice([0] * 9 + [1, 2])
+        return offset if bits == 64 or offset < 1 << 31 else 32
+
+    def index(self, leaves: list[str]) -> str:
+        r = self.r
+        value = r.choice(leaves)
+        if value == "id":
+            value = self.emit("call i32 @llvm.amdgcn.workitem.id.x()")
+        for _ in range(r.choice([0, 1, 1, 2])):
+            value = self.emit(r.choice([
+                f"and i32 {value}, {r.choice([255, 0xFFF0, 0x7FFFFFFC, -16])}",
+                f"{r.choice(['shl', 'shl nuw', 'lshr'])} i32 {value}, {r.choice([1, 2, 4, 8])}",
+                f"mul i32 {value}, {r.choice([3, 12, 100])}",
+                f"{r.choice(['add', 'add nuw', 'add nsw', 'or', 'xor'])} i32 {value}, {r.choice([1, 4, 64, 1024])}",
+                f"add i32 {value}, {r.choice([leaf for leaf in leaves if leaf != 'id'])}",
+                f"sub i32 {r.choice([64, 4096])}, {value}",
+            ]))
+        return value
+
+    def through_control_flow(self, value: str) -> str:
+        """The value in a later block, or a phi that is uniform only if the branch before it is."""
+        r = self.r
+        test = r.choice(["%u", "%u", "%d"])
+        shape = r.choice(["none"] * 6 + ["block", "join", "loop"])
+        if shape == "block":
+            self.lines += ["  br label %next", "next:"]
+        elif shape == "join":
+            self.lines += [f"  %c = icmp eq i32 {test}, 7", "  br i1 %c, label %side, label %join", "side:",
+                           "  call void asm sideeffect \"\", \"\"()", "  br label %join", "join:"]
+            return self.emit(f"phi i32 [ {value}, %entry ], [ 48, %side ]")
+        elif shape == "loop":
+            self.lines += ["  br label %loop", "loop:", f"  %i = phi i32 [ {value}, %entry ], [ %n, %loop ]",
+                           "  call void asm sideeffect \"\", \"\"()", "  %n = mul i32 %i, 3",
+                           f"  %c = icmp ult i32 %n, {test}", "  br i1 %c, label %loop, label %exit", "exit:"]
+            return "%n"
+        return value
+
+    def step(self, pointer: str, base: str, element: str, index: str) -> str:
+        flags = self.r.choice(["", "inbounds", "inbounds", "inbounds nuw"])
+        return self.emit(f"getelementptr {flags} {element}, {pointer} {base}, {index}")
+
+    def address(self, space: int) -> str:
+        r, pointer, bits = self.r, f"ptr addrspace({space})", 32 if space in (2, 3, 6) else 64
+        is_scalar = space in (4, 6) and r.random() < 0.8
+        bases = ["%up"] if is_scalar else ["%up", "%dp"]
+        bases += ["@placed", "null"] if space == 3 else ["null"] if space == 2 else []
+        address = r.choice(bases)
+        if r.random() < 0.75:
+            index = "i32 " + self.through_control_flow(self.index(["%u"] if is_scalar else ["%u", "%d", "id"]))
+            if bits == 64:
+                index = "i64 " + self.emit(f"{r.choice(['zext', 'zext', 'sext'])} {index} to i64")
+            address = self.step(pointer, address, r.choice(["i8", "i8", "i32", "<4 x i32>", "[3 x i32]"]), index)
+        for _ in range(r.choice([0, 1, 1, 1, 1, 2])):
+            address = self.step(pointer, address, "i8", f"i{bits} {self.offset(bits)}")
+        return f"{pointer} {address}"
+
+    def access(self, space: int) -> None:
+        r = self.r
+        address, ty = self.address(space), r.choice(list(TYPES))
+        align = r.choice([1 << (TYPES[ty] - 1).bit_length()] * 5 + [4, 4, 8, 1])
+        # LLVM 22 selects nothing else in constant memory and in GDS.
+        kind = {4: "load", 6: "load", 2: "atomic"}.get(space) or r.choice(["load", "load", "store", "store", "atomic"])
+        if kind == "atomic":
+            ty = r.choice(["i32", "i64"] if space in (1, 3) else ["i32"])
+            self.use(ty, self.emit(f"atomicrmw {r.choice(['add', 'xchg'])} {address}, {ty} 1 syncscope(\"agent\") monotonic"))
+        elif kind == "load":
+            self.use(ty, self.emit(f"load {ty}, {address}, align {align}"))
+        else:
+            self.lines.append(f"  store {ty} {self.value(ty)}, {address}, align {align}")
+
+    def buffer(self) -> None:
+        r = self.r
+        ty, offset = r.choice(["i32", "float", "<2 x i32>", "<4 x float>"]), str(self.offset(32))
+        if r.random() < 0.8:
+            base = self.through_control_flow(self.index(["%u", "%u", "%d", "id"]))
+            offset = self.emit(f"{r.choice(['add', 'add nuw', 'or'])} i32 {base}, {offset}")
+        family = r.choice(["raw", "struct", "raw.ptr", "struct.ptr", "s"])
+        resource = "ptr addrspace(8) %resource" if "ptr" in family else "<4 x i32> %words"
+        rest = f"{resource}, {'i32 %d, ' * ('struct' in family)}i32 {offset}, {r.choice(['i32 0', 'i32 %u'])}, i32 0"
+        kind = r.choice(["load", "store", "atomic.add"])
+        if family == "s":
+            ty = r.choice([ty, "<8 x i32>"])
+            self.use(ty, self.emit(f"call {ty} @llvm.amdgcn.s.buffer.load({resource}, i32 {offset}, i32 0)"))
+        elif kind == "load":
+            self.use(ty, self.emit(f"call {ty} @llvm.amdgcn.{family}.buffer.load({rest})"))
+        elif kind == "store":
+            self.lines.append(f"  call void @llvm.amdgcn.{family}.buffer.store({ty} {self.value(ty)}, {rest})")
+        else:
+            self.use("i32", self.emit(f"call i32 @llvm.amdgcn.{family}.buffer.{kind}(i32 %d, {rest})"))
+
+    def value(self, ty: str) -> str:
+        return self.emit("trunc i32 %d to " + ty if TYPES[ty] < 4 else f'call {ty} asm "", "=v"()')
+
+    def use(self, ty: str, value: str) -> None:
+        if TYPES[ty] < 4:
+            ty, value = "i32", self.emit(f"zext {ty} {value} to i32")
+        self.lines.append(f'  call void asm sideeffect "", "v"({ty} {value})')
+
+
+def function(r: random.Random, family: str, name: str) -> str:
+    made = Function(r)
+    if family == "buffer":
+        made.buffer()
+        pointers = "ptr addrspace(8) inreg %resource, <4 x i32> inreg %words"
+    else:
+        space = 6 if family == "constant" and r.random() < 0.15 else SPACES[family]
+        made.access(space)
+        pointers = f"ptr addrspace({space}) inreg %up, ptr addrspace({space}) %dp"
+    body = "\n".join(made.lines)
+    return f"define void @{name}(i32 inreg %u, i32 %d, {pointers}) {{\nentry:\n{body}\n  ret void\n}}\n"
+
+
+def main() -> None:
+    if len(sys.argv) != 4 or sys.argv[1] not in [*SPACES, "buffer"]:
+        sys.exit(__doc__)
+    family, count, r = sys.argv[1], int(sys.argv[2]), random.Random(int(sys.argv[3]))
+    print(PRELUDE * (family == "local") + "\n".join(function(r, family, f"{family}{n}") for n in range(count)))
+
+
+if __name__ == "__main__":
+    main()
