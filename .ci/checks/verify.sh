@@ -35,7 +35,7 @@ mkdir -p "$work/spaces"
 for family in local region global flat constant buffer; do
     python3 tools/generate_spaces.py $family 200 "$seed" > "$work/spaces/$family.ll"
 done
-for cpu in tahiti fiji gfx900 gfx1100 gfx1250; do
+for cpu in tahiti fiji gfx900 gfx1100 gfx1200; do
     if ! "$bitdag" verify "$work/spaces" corpus -mcpu=$cpu --space all --seed "$seed" > "$work/out.txt"; then
         grep -v -e 'never reached' -e 'not checked' "$work/out.txt"
         exit 1

@@ -63,6 +63,17 @@ define void @global_split_offset(ptr addrspace(1) %p, <8 x i32> %v) {
   ret void
 }
 
+; The shifts merge, and the attribute does not take a kernel's first id away.
+define amdgpu_kernel void @global_by_work_item(ptr addrspace(1) %p, i32 %n) "amdgpu-no-workitem-id-x" {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %row = shl i32 %n, 5
+  %both = or i32 %id, %row
+  %i = shl i32 %both, 3
+  %q = getelementptr i16, ptr addrspace(1) %p, i32 %i
+  store i16 0, ptr addrspace(1) %q
+  ret void
+}
+
 define i32 @flat_in_bounds(ptr %p) {
   %q = getelementptr inbounds i8, ptr %p, i64 40
   %v = load i32, ptr %q

@@ -1,6 +1,6 @@
 //! Addresses as a base and a constant offset.
 
-use super::{Attr, Dag, Flags, I64, Opcode, Slot, Type, Value};
+use super::{Attr, Dag, Flags, I64, Node, Opcode, Slot, Type, Value};
 
 /// Constants that have not been reassociated are followed this far.
 const MOST_OFFSETS: usize = 32;
@@ -52,6 +52,14 @@ impl Dag<'_> {
             (base, offset) = (node.operands()[0], offset.wrapping_add(constant));
         }
         (base, offset)
+    }
+
+    /// What a piece of a wide `SBUFFER_LOAD` adds to the offset that it shares with the others.
+    pub(crate) fn place_of_piece(&self, access: &Node) -> i64 {
+        match (access.opcode, access.operands()) {
+            (Opcode::SBufferLoad, &[.., place, _]) => self.as_signed(place).unwrap_or(0),
+            _ => 0,
+        }
     }
 
     /// The constant of at most 64 bits that a value is, or has in every lane.

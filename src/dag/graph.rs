@@ -9,6 +9,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 
 use super::edit::{NO_USE, Use};
 use super::{
@@ -286,9 +287,16 @@ impl<'a> Dag<'a> {
         self.table.insert_unique(spread(hash), id, |id| nodes[id.index()].shared.map_or(0, spread));
     }
 
-    /// Makes `new` the same operation as `old` to whoever runs the graph before and after a change.
-    pub(crate) fn inherit_serial(&mut self, new: NodeId, old: NodeId) {
-        self.nodes[new.index()].serial = self[old].serial;
+    /// The results of the same access at another address. To whoever runs the graph before and after
+    /// the change, it is the same operation.
+    pub(crate) fn readdressed(&mut self, access: NodeId, address: Value) -> SmallVec<[Value; 2]> {
+        let Node { opcode, types, attr, flags, serial, .. } = self[access];
+        let mut operands = self[access].operands().to_vec();
+        operands.pop();
+        operands.push(address);
+        let new = self.make(opcode, types, &operands, attr, flags).node;
+        self.nodes[new.index()].serial = serial;
+        (0..types.len() as u32).map(|result| new.result(result)).collect()
     }
 
     /// Adds flags that are known to hold.

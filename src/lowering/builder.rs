@@ -22,7 +22,7 @@ pub(super) struct Builder<'l, 'a> {
     /// The chains of those loads, which the next effect must follow.
     pub pending_loads: Vec<Value>,
     /// The chains of register writes, which only the terminator must follow.
-    exports: Vec<Value>,
+    pub exports: Vec<Value>,
     /// The index of the instruction that is being lowered.
     pub position: usize,
 }

@@ -105,10 +105,10 @@ impl<'a> Builder<'_, 'a> {
                 let used = &mut function.segment_bytes[usize::from(space == REGION)];
                 let start = used.checked_next_multiple_of(extent.align)?;
                 *used = start.checked_add(extent.size)?;
-                if start > 0 {
+                if start > 0 || space == LOCAL {
                     function
                         .frame
-                        .note(self.dag.source.line, "LLVM may lay the variables of LDS out in another order");
+                        .note(self.dag.source.line, "a variable of LDS or GDS has no place yet, and LLVM may give it another; see --passes");
                 }
                 *function.placed.entry(global.name).or_insert(start)
             }

@@ -31,6 +31,8 @@ pub(super) enum Meaning {
     NonNullCast,
     Trap,
     ImplicitArguments,
+    /// The size of a work group in this dimension, which comes before the arguments without HSA.
+    LocalSize(usize),
     /// Whether a flat pointer is into this segment.
     IsIn(u32),
     Copy,
@@ -99,6 +101,9 @@ impl<'a> Intrinsic<'a> {
             (_, "umul" | "smul", "with") => WithOverflow(Opcode::Mul),
             (_, "expect" | "annotation" | "launder" | "strip", _) | (_, "ptr", "annotation") => Identity,
             (_, "ssa", "copy") => FIRST,
+            (_, "r600", "read") if self.0.contains("local.size") => {
+                self.dimension().map_or(Unknown, LocalSize)
+            }
             (_, "trap" | "ubsantrap", _) => Trap,
             (_, "ptrmask", _) => PointerMask,
             (_, "memcpy", _) => Copy,
@@ -122,9 +127,13 @@ impl<'a> Intrinsic<'a> {
         self.words().0
     }
 
+    fn dimension(self) -> Option<usize> {
+        ["x", "y", "z"].iter().position(|letter| self.0.rsplit('.').next() == Some(letter))
+    }
+
     fn target_meaning(self, first: &str, second: &str) -> Meaning {
         use Meaning::*;
-        let dimension = ["x", "y", "z"].iter().position(|letter| self.0.rsplit('.').next() == Some(letter));
+        let dimension = self.dimension();
         match (first, second) {
             ("ubfe", _) => Node(Opcode::BfeU32, 3),
             ("sbfe", _) => Node(Opcode::BfeI32, 3),

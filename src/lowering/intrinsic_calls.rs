@@ -150,6 +150,7 @@ impl<'a> Builder<'_, 'a> {
             Meaning::WaveSize if ty == I32 => {
                 self.dag.constant(self.function.settings.target.wave_size().into(), ty)
             }
+            Meaning::LocalSize(dimension) if ty == I32 => self.local_size(dimension)?,
             Meaning::ImplicitArguments if ty == I64 => self.implicit_arguments()?,
             Meaning::IsIn(space)
                 if ty == I1
@@ -200,18 +201,27 @@ impl<'a> Builder<'_, 'a> {
             .map_or(convention::max_work_group_size(function), |sizes| sizes[dimension]);
         match size.saturating_sub(1) {
             0 => self.dag.constant(0, I32),
-            _ if function.attribute(absent).is_some() => self.dag.undef(I32),
+            // A kernel gets its first id whatever it says.
+            _ if function.attribute(absent).is_some()
+                && (dimension, function.convention) != (0, Convention::Kernel) =>
+            {
+                self.dag.undef(I32)
+            }
             most => {
                 let id = self.dag.make(opcode, &[I32], &[], Attr::Int(most.into()), Flags::VARIES);
                 let is_packed = function.convention != Convention::Kernel
                     || self.function.settings.target.has(Feature::PACKED_IDS);
-                // Legalisation unpacks an id that has a range.
-                if is_packed && most == ID_MASK {
-                    self.dag.with_range(id, Range { start: 0, end: u128::from(most) + 1 })
-                } else {
-                    id
-                }
+                if is_packed && most == ID_MASK { self.unpacked(id) } else { id }
             }
         }
+    }
+
+    /// An id as the mask that takes it out of a shared register. After legalisation, rules can change that mask.
+    fn unpacked(&mut self, id: Value) -> Value {
+        let register = self.dag.make(Opcode::PackedIds, &[I32], &[id], Attr::None, Flags::empty());
+        let operands = [register, self.dag.constant(ID_MASK.into(), I32)];
+        let field =
+            self.dag.make(Opcode::Intrinsic, &[I32], &operands, Attr::Operation(Opcode::And), Flags::empty());
+        self.dag.assert_zext(field, ID_MASK.count_ones())
     }
 }

@@ -6,13 +6,14 @@ use super::builder::{Builder, Parts};
 use super::types::leaves;
 use super::{Failure, Lowering};
 use crate::dag::{
-    Attr, CHAIN, CONSTANT, Flags, Hints, I32, I64, Memory, Opcode, PRIVATE, Predicate, Type, Value,
+    Attr, CHAIN, CONSTANT, Flags, Hints, I32, I64, Memory, Opcode, PRIVATE, Predicate, Range, Type, Value,
 };
 use crate::input::ir::{self, Convention, Parameter, Passing};
 use crate::target::{Feature, Generation, is_segment};
 
 const SEGMENT: &str = "amdgcn.kernarg.segment.ptr";
 const SEGMENT_ALIGN: u64 = 16;
+const LOCAL_SIZES: u64 = 24;
 /// Where the implicit arguments hold the high halves of private and of local memory's flat addresses.
 const PRIVATE_BASE: u64 = 192;
 const SHARED_BASE: u64 = 196;
@@ -79,7 +80,19 @@ impl Builder<'_, '_> {
         let is_small = self.function.settings.target.generation == Generation::Gfx6
             && ty == I32
             && written.address_space().is_some_and(|space| is_segment(space) && space != PRIVATE);
-        if is_small { self.dag.assert_zext(value, 16) } else { value }
+        if is_small { self.within_16_bits(value) } else { value }
+    }
+
+    pub(super) fn local_size(&mut self, dimension: usize) -> Option<Value> {
+        self.function.loads_kernel_arguments().then(|| {
+            let size = self.load_from_segment(I32, LOCAL_SIZES + 4 * dimension as u64);
+            self.within_16_bits(size)
+        })
+    }
+
+    fn within_16_bits(&mut self, value: Value) -> Value {
+        let bounded = self.dag.with_range(value, Range { start: 0, end: 1 << 16 });
+        self.dag.assert_zext(bounded, 16)
     }
 
     fn in_segment(&mut self, offset: u64) -> Value {
@@ -142,7 +155,7 @@ impl Builder<'_, '_> {
                 Attr::Name("queue_pointer"),
                 Flags::empty(),
             );
-            self.pending_loads.push(handed);
+            self.exports.push(handed);
         }
     }
 

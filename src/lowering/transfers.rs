@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::intrinsic::Meaning;
 use super::types::Leaf;
 use super::{Failure, STACK_ALIGN};
-use crate::dag::{Flags, I8, I32, Memory, Opcode, Type, Value};
+use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
 use crate::input::ir::{self, Operand, ValueAttributes};
 
 /// An earlier pass makes a loop of a longer transfer.
@@ -139,6 +139,12 @@ impl<'a> Builder<'_, 'a> {
                     && u64::from(narrower.bytes()) < left
                     && target.is_fast_misaligned(ty, space, align)
                 {
+                    if align < 4 && space != PRIVATE && target.selects(space) {
+                        self.function.frame.note(
+                            self.dag.source.line,
+                            "LLVM may merge the pieces of this misaligned transfer in other pairs",
+                        );
+                    }
                     offset = bytes - u64::from(ty.bytes());
                     break;
                 }

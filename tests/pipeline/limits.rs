@@ -110,7 +110,12 @@ fn altered_functions_never_panic() {
         &["zext", "sext", "zeroext", "signext"],
         &["%x", "%v", "%p", "%index", "%raw", "%value", "%base", "%slot"],
     ];
-    let files = ["corpus/functions/constructs.ll", "corpus/functions/access-rules.ll", "corpus/bitcasts.ll"];
+    let files = [
+        "corpus/functions/constructs.ll",
+        "corpus/functions/access-rules.ll",
+        "corpus/bitcasts.ll",
+        "corpus/spaces/rules.ll",
+    ];
     let cases = ["phi_liveout", "ubfe_of_negative", "mbcnt_addend", "range_attribute", "private_null"];
     let paths = files
         .map(String::from)
@@ -133,6 +138,9 @@ fn altered_functions_never_panic() {
         let mut options =
             crate::options(random.choice(["tahiti", "fiji", "gfx1100"]).unwrap(), "live-out", random.u8(..2));
         options.precision = if random.bool() { Precision::Best } else { Precision::Llvm };
+        if random.bool() {
+            options.spaces = bitdag::Space::ALL.to_vec();
+        }
         let run = || {
             bitdag::fold(&text, &options).is_ok()
                 && bitdag::dump(&text, &options, bitdag::Stage::Selected, None).is_ok()

@@ -23,6 +23,7 @@ fn the_model_gives_llvms_accesses() {
     for line in records.lines().skip(1) {
         let words: Vec<_> = line.split(' ').collect();
         let report = bitdag::fold(&rules(), &everywhere(words[0])).unwrap();
+        assert_eq!(report.function(words[1]).unwrap().notes, [""; 0], "{line}");
         let accesses = report.function(words[1]).unwrap().accesses.iter().map(|access| {
             let json = serde_json::to_value(access).unwrap();
             format!("{}:{}:{}@{}", json["space"], json["form"], access.bytes, access.imm).replace('"', "")
@@ -77,10 +78,25 @@ fn verify_catches_a_fold_without_its_check(
     #[case] kind: ViolationKind,
 ) {
     let mut options = everywhere(cpu);
-    assert!(bitdag::verify(&rules(), &options, Sampling::default(), None).unwrap().passed());
+    assert!(bitdag::verify(&rules(), &options, Sampling::default(), Some(name)).unwrap().passed());
     options.sign_check = false;
     let found = bitdag::verify(&rules(), &options, Sampling::default(), Some(name)).unwrap();
     assert_eq!(found.functions[0].counterexample.as_ref().map(|it| it.kind), Some(kind));
+}
+
+/// LLVM 22 gives gfx1250 a zero-extended offset, which that hardware sign-extends, and splits the offset of
+/// a divergent `s.buffer.load` that may wrap. LLVM 24 does neither.
+#[rstest]
+#[case("tahiti", &[])]
+#[case("fiji", &[])]
+#[case("gfx900", &[])]
+#[case("gfx1200", &[])]
+#[case("gfx1250", &["global_scalar_base", "scalar_buffer_by_lane"])]
+fn verify_faults_only_what_llvm_gets_wrong(#[case] cpu: &str, #[case] wrong: &[&str]) {
+    let functions = bitdag::verify(&rules(), &everywhere(cpu), Sampling::default(), None).unwrap().functions;
+    let faulted: Vec<_> =
+        functions.iter().filter(|it| it.counterexample.is_some()).map(|it| &it.name).collect();
+    assert_eq!(faulted, wrong);
 }
 
 #[rstest]

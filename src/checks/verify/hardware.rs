@@ -18,6 +18,7 @@ pub(super) fn check_access(
     let Some((memory, pointer)) = node.memory().zip(node.address()) else { return Ok(false) };
     let Some(address) = machine.word(pointer) else { return Ok(false) };
     let (width, mask) = (dag.ty(pointer).bits(), dag.ty(pointer).mask());
+    let address = address.wrapping_add_signed(dag.place_of_piece(node)) & mask;
     let Addressing { base, base_use, remainder, scalar, imm, .. } = access.addressing;
     let [base, scalar] =
         [base, scalar].map(|value| value.map(|value| machine[value].low() & dag.ty(value).mask()));

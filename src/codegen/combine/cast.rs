@@ -138,7 +138,7 @@ pub(super) fn expand_bit_field(combiner: &mut Combiner, op: &Op) -> Option<Value
 fn is_work_item_id(dag: &Dag, value: Value) -> bool {
     let unpacks = |&value: &Value| match (dag[value].opcode(), dag[value].operands()) {
         (AssertZext | PackedIds, &[id]) => Some(id),
-        (And, &[ids, mask]) => dag.as_constant(mask).and(Some(ids)),
+        (And | Intrinsic, &[ids, mask]) => dag.as_constant(mask).and(Some(ids)),
         _ => None,
     };
     let mut steps = std::iter::successors(Some(value), unpacks).take(4);

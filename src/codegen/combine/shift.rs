@@ -71,7 +71,14 @@ pub(super) fn commute_with_logic(combiner: &mut Combiner, op: &Op) -> Option<Val
         _ => false,
     };
     is_worthwhile.then(|| {
-        let [a, b] = [inner.a, inner.b].map(|operand| combiner.build(op.opcode, operand, op.b));
+        // Two like shifts would be hoisted out again, so those that merge do so at once.
+        let [a, b] = [inner.a, inner.b].map(|operand| {
+            let shifted = combiner.build(op.opcode, operand, op.b);
+            combiner
+                .matching(shifted, op.opcode)
+                .and_then(|shift| merge_shifts(combiner, &shift))
+                .unwrap_or(shifted)
+        });
         combiner.build(inner.opcode, a, b)
     })
 }

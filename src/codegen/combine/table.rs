@@ -270,5 +270,8 @@ combines! {
         Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performStoreCombine";
     }
+    Atomic => {
+        Node   memory::address::pull_atomic_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
+    }
     _ => {}
 }

@@ -126,7 +126,7 @@ fn apply(rule: WordRule, text: &str) -> Option<String> {
 #[case(shift::opposite_shifts_to_mask, "(srl (shl x 8) 8)", "(and x 16777215)")]
 #[case(shift::distribute_over_constant, "(shl (add x 3) 2)", "(add (shl x 2) 12)")]
 #[case(shift::into_product, "(shl (mul x 3) 2)", "(mul x 12)")]
-#[case(shift::commute_with_logic, "(srl (and (srl x 1) 255) 2)", "(and (srl (srl x 1) 2) 63)")]
+#[case(shift::commute_with_logic, "(srl (and (srl x 1) 255) 2)", "(and (srl x 3) 63)")]
 #[case(shift::to_logical, "(sra (srl x 1) y)", "(srl (srl x 1) y)")]
 #[case(multiply::by_power_of_two, "(mul x -8)", "(sub 0 (shl x 3))")]
 #[case(multiply::hoist_shift, "(mul (shl x 2) y)", "(shl (mul x y) 2)")]

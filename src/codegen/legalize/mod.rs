@@ -8,7 +8,7 @@ pub(super) mod temporary;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, PRIVATE, Value};
 use crate::lowering::Frame;
 use crate::target::Subtarget;
 use split::Splitter;
@@ -46,6 +46,16 @@ fn legalize_node(dag: &mut Dag, id: NodeId, target: &Subtarget, frame: &mut Fram
         Some(memory) if memory.space == BUFFER_RESOURCE => operations::seal_buffer_offset(dag, id),
         Some(memory) if target.selects(memory.space) => {
             let pieces = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces);
+            let is_far = |piece: &split::Piece| {
+                piece.is_nested && !target.is_legal_offset(memory, piece.offset.into())
+            };
+            if memory.space != PRIVATE
+                && target.is_legal_offset(memory, 16)
+                && pieces.iter().flatten().any(is_far)
+            {
+                frame
+                    .note(dag.source.line, "LLVM may choose other bases for the pieces of so wide an access");
+            }
             pieces.and_then(|pieces| rewrite::access(dag, id, &pieces, target))
         }
         _ => {

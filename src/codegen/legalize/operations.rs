@@ -27,15 +27,6 @@ pub(super) fn expand(dag: &mut Dag, value: Value, frame: &Frame) -> Option<Value
             let place = node.range.filter(|range| range.end == range.start + 1)?.start;
             return Some(dag.constant(place as u64, dag.ty(value)));
         }
-        // The mask that takes an id out of a shared register is a node of its own, which rules can change.
-        (WorkItemIdX | WorkItemIdY | WorkItemIdZ, attr) if node.range.is_some() => {
-            let (opcode, bits) = (node.opcode(), node.range?.end.ilog2());
-            let id = dag.make(opcode, &[I32], &[], attr, Flags::VARIES);
-            let register = dag.make(PackedIds, &[I32], &[id], Attr::None, Flags::empty());
-            let mask = dag.constant((1 << bits) - 1, I32);
-            let field = dag.binary(And, register, mask, Flags::empty());
-            return Some(dag.assert_zext(field, bits));
-        }
         (Abs, _) => (SMax, Attr::None),
         (Intrinsic, Attr::Operation(inner)) => (inner, Attr::None),
         _ => return None,
@@ -64,10 +55,5 @@ pub(super) fn seal_buffer_offset(dag: &mut Dag, id: NodeId) -> Option<Results> {
         }
         _ => seal(dag, offset),
     };
-    let node = &dag[id];
-    let (opcode, types, attr, flags) = (node.opcode(), node.types(), node.attr(), node.flags());
-    let operands = [node.operands().split_last()?.1, &[sealed]].concat();
-    let new = dag.make(opcode, types, &operands, attr, flags).node;
-    dag.inherit_serial(new, id);
-    Some((0..types.len() as u32).map(|result| new.result(result)).collect())
+    Some(dag.readdressed(id, sealed))
 }

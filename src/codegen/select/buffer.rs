@@ -67,13 +67,7 @@ impl Selector<'_, '_> {
                 None => Addressing::unfolded(offset, Reason::OffsetOutOfRange),
             },
         };
-        // A wide MUBUF load goes in pieces, each of which adds its place to the immediate.
-        let place =
-            node.operands().iter().rev().nth(1).and_then(|&place| self.dag.as_signed(place)).unwrap_or(0);
-        (
-            form,
-            Addressing { imm: addressing.imm + place, remainder: addressing.remainder - place, ..addressing },
-        )
+        (form, Addressing { imm: addressing.imm + self.dag.place_of_piece(node), ..addressing })
     }
 
     /// LLVM's `splitMUBUFOffset`: the immediate when the scalar offset takes the rest of a constant.

@@ -2,7 +2,7 @@
 
 use super::Access;
 use crate::codegen::combine::Combiner;
-use crate::dag::{Flags, Opcode, Value};
+use crate::dag::{BUFFER_RESOURCE, Flags, Memory, Opcode, Value};
 
 /// An access to a stack slot, or to a variable with a fixed address, is as aligned as its place there.
 pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
@@ -21,7 +21,24 @@ pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
 
 /// An address `(x + c) << n` becomes `(x << n) + (c << n)` even if the sum has other uses.
 pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Option<Value> {
-    let shift = combiner.matching(access.address, Opcode::Shl)?;
+    let address = with_offset_outside(combiner, access.address, access.memory)?;
+    let new = combiner.rebuild(&Access { address, ..*access });
+    combiner.replace(access.node, &[new.first_result(), new.after()][..1 + usize::from(access.is_load())]);
+    Some(access.first_result())
+}
+
+/// The same for an atomic operation.
+pub fn pull_atomic_offset_out_of_shift(combiner: &mut Combiner, atomic: Value) -> Option<Value> {
+    let node = &combiner.dag[atomic];
+    let (address, memory) = (node.address()?, node.memory().filter(|it| it.space != BUFFER_RESOURCE)?);
+    let address = with_offset_outside(combiner, address, memory)?;
+    let results = combiner.dag.readdressed(atomic.node, address);
+    combiner.replace(atomic.node, &results);
+    Some(atomic)
+}
+
+fn with_offset_outside(combiner: &mut Combiner, address: Value, memory: Memory) -> Option<Value> {
+    let shift = combiner.matching(address, Opcode::Shl)?;
     let sum = [Opcode::Add, Opcode::PtrAdd, Opcode::Or]
         .into_iter()
         .find_map(|opcode| combiner.matching(shift.a, opcode))?;
@@ -29,7 +46,7 @@ pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Opt
     let offset = if shift.ty.bits() > 32 { offset } else { (offset as i32).into() };
     let is_or = sum.opcode == Opcode::Or;
     if combiner.dag.has_one_use(sum.value)
-        || !combiner.target.is_legal_offset(access.memory, offset)
+        || !combiner.target.is_legal_offset(memory, offset)
         || is_or && !combiner.have_no_common_bits(&sum)
     {
         return None;
@@ -37,8 +54,5 @@ pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Opt
     let no_wrap = shift.flags & Flags::NUW & if is_or { Flags::NUW } else { sum.flags };
     let (base, offset) =
         (combiner.build(Opcode::Shl, sum.a, shift.b), combiner.dag.constant(offset as u64, shift.ty));
-    let address = combiner.build_with(Opcode::Add, base, offset, no_wrap);
-    let new = combiner.rebuild(&Access { address, ..*access });
-    combiner.replace(access.node, &[new.first_result(), new.after()][..1 + usize::from(access.is_load())]);
-    Some(access.first_result())
+    Some(combiner.build_with(Opcode::Add, base, offset, no_wrap))
 }
