@@ -119,7 +119,8 @@ impl<'a> Lowering<'a> {
     pub fn block(&mut self, index: u32) -> Result<Block<'a>, Failure> {
         if index == 0 {
             self.locals = vec![Local::default(); self.usages.len()];
-            self.divergent = uniformity::divergence(self.module, self.function, &self.body, &self.cfg);
+            self.divergent =
+                uniformity::divergence(self.module, self.function, &self.body, &self.cfg, &mut self.frame);
             self.place_static_allocas();
             self.find_captures();
         }

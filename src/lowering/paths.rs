@@ -11,12 +11,16 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::support::cfg::Cfg;
 
+/// A long run of early exits makes each walk as long as the function. Real code needs far fewer steps.
+const MOST_STEPS_PER_BLOCK: usize = 256;
+
 pub(super) struct Paths<'c> {
     cfg: &'c Cfg,
     /// By header, the sorted blocks of each loop that has been asked about.
     members: HashMap<usize, Vec<usize>>,
     /// The headers of the loops that are known to have a divergent exit.
     left_apart: HashSet<usize>,
+    steps_left: usize,
 }
 
 #[derive(Default)]
@@ -28,7 +32,12 @@ pub(super) struct Parting {
 
 impl<'c> Paths<'c> {
     pub fn new(cfg: &'c Cfg) -> Self {
-        Self { cfg, members: HashMap::new(), left_apart: HashSet::new() }
+        Self {
+            cfg,
+            members: HashMap::new(),
+            left_apart: HashSet::new(),
+            steps_left: MOST_STEPS_PER_BLOCK * cfg.order.len(),
+        }
     }
 
     /// The blocks that reach an edge back to `header` without passing through it.
@@ -47,7 +56,8 @@ impl<'c> Paths<'c> {
         })
     }
 
-    pub fn parting_at(&mut self, branch: usize) -> Parting {
+    /// None once the function's walks have taken too long.
+    pub fn parting_at(&mut self, branch: usize) -> Option<Parting> {
         let (cfg, mut parting) = (self.cfg, Parting::default());
         // By rank: the blocks still to pass their label on, and the headers that lanes have gone back to.
         let (mut open, mut headers) = (BTreeMap::new(), BTreeMap::new());
@@ -66,8 +76,10 @@ impl<'c> Paths<'c> {
                 }
             }
             if open.len() + headers.len() <= 1 {
-                return parting;
+                return Some(parting);
             }
+            self.steps_left =
+                self.steps_left.checked_sub(if headers.is_empty() { 1 } else { 1 + open.len() })?;
             // The innermost loop is finished before anything that lies outside it.
             let next = match headers.last_key_value() {
                 Some((_, &(header, _))) => {

@@ -1,8 +1,8 @@
 //! Which IR values differ between the lanes of a wave.
 
-use super::flow;
 use super::intrinsic::Intrinsic;
 use super::paths::{Parting, Paths};
+use super::{Frame, flow};
 use crate::dag::is_per_lane;
 use crate::input::ir::{Body, Constant, Convention, Detail, Function, Instruction, Module, Opcode, Value};
 use crate::support::cfg::Cfg;
@@ -15,7 +15,13 @@ pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
 ///
 /// Divergence spreads from its sources to their users. A divergent branch also makes the phis divergent
 /// where its paths meet again, and the uses after a loop that lanes leave in different iterations.
-pub(super) fn divergence(module: &Module, function: &Function, body: &Body, cfg: &Cfg) -> Vec<bool> {
+pub(super) fn divergence(
+    module: &Module,
+    function: &Function,
+    body: &Body,
+    cfg: &Cfg,
+    frame: &mut Frame,
+) -> Vec<bool> {
     let count = body.instructions.len();
     let (mut block_of, mut uses, mut open) = (vec![0; count], Vec::new(), Vec::new());
     for &block in &cfg.order {
@@ -42,7 +48,7 @@ pub(super) fn divergence(module: &Module, function: &Function, body: &Body, cfg:
             .map(|&(_, user)| user as usize)
     };
 
-    let (mut divergent, mut paths) = (vec![false; count], Paths::new(cfg));
+    let (mut divergent, mut paths, mut has_given_up) = (vec![false; count], Paths::new(cfg), false);
     while let Some(index) = open.pop() {
         if std::mem::replace(&mut divergent[index], true) {
             continue;
@@ -52,7 +58,17 @@ pub(super) fn divergence(module: &Module, function: &Function, body: &Body, cfg:
         if index != flow::terminator(body, block as u32) {
             continue;
         }
-        let Parting { joins, loops } = paths.parting_at(block);
+        let Parting { joins, loops } = match paths.parting_at(block) {
+            Some(parting) => parting,
+            None if std::mem::replace(&mut has_given_up, true) => continue,
+            None => {
+                frame.note(
+                    body.instructions[index].line,
+                    "the search for divergence was stopped, and takes every phi to be divergent",
+                );
+                Parting { joins: cfg.order.clone(), loops: Vec::new() }
+            }
+        };
         for join in joins {
             let phis = flow::instructions(body, join as u32).take_while(|(_, it)| it.opcode == Opcode::Phi);
             open.extend(phis.filter(|&(index, phi)| !has_one_value(index, phi)).map(|(index, _)| index));

@@ -161,3 +161,15 @@ fn each_link_of_a_chain_of_offsets_gets_its_sum() {
     }
     assert!(immediates(&(text + "ret void\n}"), &Options::default()).into_iter().eq(1..=4095));
 }
+
+#[rstest]
+#[case(100, false)]
+#[case(3000, true)]
+fn a_long_run_of_early_exits_stops_the_search_for_divergence(#[case] exits: usize, #[case] is_stopped: bool) {
+    let mut text = String::from("define void @f(i1 %c, ptr addrspace(5) %p) {\n");
+    (0..exits).for_each(|at| writeln!(text, "b{at}:\nbr i1 %c, label %exit, label %b{}", at + 1).unwrap());
+    writeln!(text, "b{exits}:\nbr label %exit\nexit:\nstore i8 0, ptr addrspace(5) %p\nret void\n}}")
+        .unwrap();
+    let notes = &bitdag::fold(&text, &Options::default()).unwrap().functions[0].notes;
+    assert_eq!(notes.iter().any(|note| note.contains("divergence was stopped")), is_stopped);
+}

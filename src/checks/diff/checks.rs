@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::assembly::{self, Extent, Listing};
-use super::{Scope, machine, opcode};
+use super::listing::{Extent, Listing};
+use super::{Scope, assembly, machine, opcode};
 use crate::checks::unit::Run;
 use crate::input::{ir, lit};
 use crate::report::{Function, Report, Setting, Skipped};
@@ -248,7 +248,7 @@ impl Checked {
                 Some(access) => {
                     scope.admit(access, opcode::spaces(pattern, access.form)).is_none().then_some(())
                 }
-                None => self.listing.read(pattern, line).ok(),
+                None => self.listing.read(pattern, line, scope).ok(),
             };
         };
         let operands = after_results.split_once(name)?.1.split(',');
@@ -259,7 +259,7 @@ impl Checked {
     }
 
     fn finish(mut self, scope: Scope) -> Function {
-        if self.extent == Extent::Excerpts && self.listing.has_candidates(scope) {
+        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
             self.notes.insert(0, EXCERPT_NOTE.to_owned());
         }
         Function { notes: self.notes, ..self.listing.finish(self.extent, scope) }

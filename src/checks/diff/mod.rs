@@ -4,6 +4,7 @@ mod assembly;
 mod checks;
 mod files;
 mod frame;
+mod listing;
 mod machine;
 mod opcode;
 mod runs;

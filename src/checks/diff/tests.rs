@@ -329,3 +329,13 @@ fn a_pair_that_a_later_pass_makes_loses_no_fold() {
         1
     );
 }
+
+#[rstest]
+fn a_pattern_for_an_offset_gets_a_note_if_its_space_is_wanted(
+    #[values("ds_read_b32 v0, v1 offset:{{[0-9]+}}", "s_load_dword s0, s[0:1], 0x{{.*}}")] pattern: &str,
+) {
+    let text = format!("; CHECK-LABEL: f:\n; CHECK: {pattern}");
+    let notes =
+        |options| Report::from_checks_with(&text, &["CHECK"], &options).unwrap().functions[0].notes.len();
+    assert_eq!([notes(crate::Options::default()), notes(everywhere("fiji"))], [0, 1]);
+}
