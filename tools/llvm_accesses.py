@@ -43,7 +43,7 @@ OTHER = re.compile(r"\b((?:DS|FLAT|GLOBAL|BUFFER|S_LOAD|S_BUFFER_LOAD)_\w+) (.*?
 LEFT_OUT = re.compile(r"FORMAT|_LDS|TENSOR|PREFETCH|ADDTID|GWS|ORDERED|APPEND|CONSUME|BVH|_TR\d*_|_BLOCK|BARRIER")
 SPACES = {"0": "flat", "1": "global", "2": "region", "3": "local", "4": "constant", "5": "private",
           "6": "constant", "7": "buffer", "8": "buffer", "9": "buffer"}
-DWORD_OFFSETS = re.compile(r"tahiti|pitcairn|verde|oland|hainan|kaveri|hawaii|kabini|mullins|bonaire|gfx[67]")
+DWORD_OFFSETS = re.compile(r"generic|tahiti|pitcairn|verde|oland|hainan|kaveri|hawaii|kabini|mullins|bonaire|gfx[67]")
 
 
 class Refused(Exception):

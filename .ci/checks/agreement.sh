@@ -43,7 +43,7 @@ done
 for family in local global constant buffer; do
     tools/generate_spaces.py $family 50 "$seed"
 done > $work/spaces.ll
-agree 99 $work/spaces.ll --mcpu "$every_cpu" --space all --passes
+agree 99.6 $work/spaces.ll --mcpu "$every_cpu" --space all --passes
 for family in local region global flat constant buffer; do
     agree 99 "$(generate generate_spaces.py $family 300)" --space all --passes \
         --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1010,gfx1100,gfx1200,gfx1250
@@ -56,7 +56,7 @@ for cpu in fiji:97 gfx942:100 gfx1100:100; do
     tools/real_programs.py "$work/${cpu%:*}" --mcpu "${cpu%:*}"
     agree "${cpu#*:}" "$work/${cpu%:*}" --mcpu "${cpu%:*}" --passes --accesses-at-least 99.9
 done
-agree 99 $work/gfx942 --mcpu gfx942 --space all --passes --accesses-at-least 99
+agree 100 $work/gfx942 --mcpu gfx942 --space all --passes
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then

@@ -7,7 +7,6 @@ use super::intrinsic::Intrinsic;
 use super::types::leaves;
 use crate::dag::{Attr, BUFFER_RESOURCE, Flags, I32, Memory, Opcode, Type};
 use crate::input::ir::{self, Operand};
-use crate::target::Generation;
 
 /// The widest MUBUF access.
 const PIECE_BYTES: u32 = 16;
@@ -53,13 +52,10 @@ impl<'a> Builder<'_, 'a> {
 
     /// What the instruction moves. Where there is none for three words, a load reads four.
     fn buffer_type(&self, opcode: Opcode, ty: Type, is_divergent: bool) -> Type {
-        let first_with_three = match opcode {
-            Opcode::SBufferLoad if !is_divergent => Generation::Gfx12,
-            _ => Generation::Gfx7,
-        };
+        let is_scalar = opcode == Opcode::SBufferLoad && !is_divergent;
         match ty.bytes() {
             12 if opcode != Opcode::BufferStore
-                && self.function.settings.target.generation < first_with_three =>
+                && !self.function.settings.target.has_three_words(is_scalar) =>
             {
                 I32.vector(4)
             }

@@ -39,8 +39,7 @@ impl Subtarget {
         let (bits, is_signed) = match (form, self.generation) {
             (Ds, _) => (16, false),
             (Ds2, _) => return 0..=254 * 8,
-            (Smem, Gfx6) => (10, false),
-            (Smem, Gfx7) => (34, false),
+            (Smem, Gfx6 | Gfx7) => (if self.has_scalar_literal() { 34 } else { 10 }, false),
             (Smem, Gfx8) => (20, false),
             (Smem, Gfx9 | Gfx10 | Gfx11) => (19, true),
             (Mubuf, Gfx12) => (23, false),

@@ -55,6 +55,8 @@ bitflags::bitflags! {
         const SIGNED_VECTOR_OFFSETS = 1 << 23;
         /// The function's flat pointers may point into private memory.
         const FLAT_SCRATCH_INIT = 1 << 24;
+        /// What gfx7 added: accesses of three words, and 32-bit scalar offsets.
+        const CI_INSTRUCTIONS = 1 << 25;
     }
 }
 
@@ -83,6 +85,7 @@ const fn family(
 
 const PLAIN: Feature = Feature::empty();
 const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE).union(Feature::PACKED_IDS);
+const GFX7: Feature = Feature::UNALIGNED_BUFFER.union(Feature::DS_128).union(Feature::CI_INSTRUCTIONS);
 const GFX10_1: Feature =
     Feature::NEGATIVE_UNALIGNED_OFFSET_BUG.union(Feature::FLAT_OFFSET_BUG).union(Feature::LDS_MISALIGNED_BUG);
 const GFX12_5: Feature = Feature::GLOBAL_SCRATCH.union(Feature::SIGNED_VECTOR_OFFSETS);
@@ -115,7 +118,7 @@ impl Family {
         let wave = if self.generation >= Generation::Gfx10 { Feature::WAVE32 } else { Feature::WAVE64 };
         let mut features = self.extra
             | wave
-            | since(Generation::Gfx7, Feature::UNALIGNED_BUFFER | Feature::DS_128)
+            | since(Generation::Gfx7, GFX7)
             | since(Generation::Gfx9, Feature::FLAT_SCRATCH_INSTRUCTIONS | Feature::UNALIGNED_SCRATCH)
             | since(Generation::Gfx11, CDNA3);
         features.set(Feature::NEGATIVE_OFFSET_BUG, self.generation == Generation::Gfx9);
@@ -151,6 +154,16 @@ impl Cpu {
         FAMILIES.iter().flat_map(|family| {
             family.names.split(' ').map(move |name| Self { name, family, is_default: Unseen(false) })
         })
+    }
+
+    /// The two generic processors count as gfx7 on HSA, but lack its features. Elsewhere they are gfx6.
+    pub(super) fn on_system(self, is_hsa: bool) -> (Self, Feature) {
+        if !matches!(self.name, "generic" | "generic-hsa") {
+            return (self, self.family.features());
+        }
+        let generation = if is_hsa { Generation::Gfx7 } else { Generation::Gfx6 };
+        let family = FAMILIES.iter().find(|it| it.generation == generation).unwrap_or(self.family);
+        (Self { family, ..self }, family.features() - GFX7)
     }
 
     /// Whether nobody chose it.

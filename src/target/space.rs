@@ -96,7 +96,7 @@ const GLOBAL_MEMORY: Row = Row {
     wide_step: |target, wide| {
         let is_scalar =
             wide.is_load && target.is_scalar_load(wide.memory, wide.is_divergent) && wide.words < 32;
-        let has_three = target.generation >= if is_scalar { Generation::Gfx12 } else { Generation::Gfx7 };
+        let has_three = target.has_three_words(is_scalar);
         let may_overread =
             wide.is_load && (wide.memory.align() >= 8 || wide.memory.hints.contains(Hints::ROOMY));
         match wide.words {
@@ -172,8 +172,8 @@ fn lds_speed(target: &Subtarget, bytes: u32, align: u64) -> Option<u32> {
         _ if align < natural && target.misplaces_misaligned_lds() => return None,
         8 if target.generation >= Generation::Gfx7 => 4,
         8 => 8,
-        12 if target.generation >= Generation::Gfx7 => 16,
-        16 if target.generation >= Generation::Gfx7 && target.has(Feature::DS_128) => 8,
+        12 if target.has_three_words(false) => 16,
+        16 if target.has(Feature::CI_INSTRUCTIONS | Feature::DS_128) => 8,
         _ => return None,
     };
     match align {

@@ -62,7 +62,7 @@ pub(crate) struct Subtarget {
 impl Subtarget {
     /// Applies the feature lists in order. The HSA runtime switches unaligned access on.
     pub fn new(cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
-        let mut features = cpu.family.features();
+        let (cpu, mut features) = cpu.on_system(is_hsa);
         features.set(Feature::UNALIGNED_MODE, is_hsa);
         features.set(
             Feature::FLAT_FOR_GLOBAL,
@@ -91,6 +91,16 @@ impl Subtarget {
 
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(feature)
+    }
+
+    /// Whether one instruction can move three words.
+    pub fn has_three_words(&self, is_scalar: bool) -> bool {
+        if is_scalar { self.generation >= Generation::Gfx12 } else { self.has(Feature::CI_INSTRUCTIONS) }
+    }
+
+    /// Whether a scalar load takes a 32-bit offset, which only gfx7's do.
+    pub fn has_scalar_literal(&self) -> bool {
+        self.generation == Generation::Gfx7 && self.has(Feature::CI_INSTRUCTIONS)
     }
 
     pub fn wave_size(&self) -> u32 {

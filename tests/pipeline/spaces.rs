@@ -120,3 +120,27 @@ fn a_dump_is_read_back(#[values(Stage::Built, Stage::Selected)] stage: Stage) {
         [text, json].map(|it| bitdag::facts::analyse(&it, &Options::default()).unwrap().to_string());
     assert!(text.lines().count() > 50 && json.lines().count() >= text.lines().count());
 }
+
+/// The sizes and immediates are llc-22's.
+#[rstest]
+#[case("amdgcn", "generic-hsa", &[(8, 0), (4, 0)])]
+#[case("amdgcn-amd-amdhsa", "generic", &[(8, 16), (4, 24)])]
+#[case("amdgcn-amd-amdhsa", "kaveri", &[(12, 16)])]
+fn the_triple_gives_a_generic_processor_its_generation(
+    #[case] triple: &str,
+    #[case] cpu: &str,
+    #[case] expected: &[(u32, i64)],
+) {
+    let text = format!(
+        "target triple = \"{triple}\"
+        define <3 x i32> @f(ptr addrspace(3) %p) {{
+          %q = getelementptr i8, ptr addrspace(3) %p, i32 16
+          %v = load <3 x i32>, ptr addrspace(3) %q, align 16
+          ret <3 x i32> %v
+        }}"
+    );
+    let report = bitdag::fold(&text, &everywhere(cpu)).unwrap();
+    let mut found: Vec<_> = report.functions[0].accesses.iter().map(|it| (it.bytes, it.imm)).collect();
+    found.sort_by_key(|&(bytes, _)| std::cmp::Reverse(bytes));
+    assert_eq!(found, expected);
+}

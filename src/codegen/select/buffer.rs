@@ -43,7 +43,7 @@ impl Selector<'_, '_> {
         let is_scalar = !self.dag[offset].divergent;
         let form = if is_scalar { Form::Smem } else { Form::Mubuf };
         let immediate = |selector: &Self, constant: i64| match form {
-            _ if constant < 0 && (!is_scalar || selector.target.generation != Generation::Gfx7) => None,
+            _ if constant < 0 && !(is_scalar && selector.target.has_scalar_literal()) => None,
             Form::Smem => {
                 Some(i64::from(constant as u32)).filter(|&imm| selector.target.is_legal_unsigned_scalar(imm))
             }
