@@ -19,7 +19,10 @@ impl Report {
 
     /// The same for the spaces of `options`, whose processor counts if the text names none.
     pub(crate) fn from_assembly_with(text: &str, options: &Options) -> Result<Self> {
-        let scope = Scope::new(options, text.lines().find_map(declared_cpu).unwrap_or(options.cpu));
+        let scope = match text.lines().find_map(declared_cpu) {
+            Some(cpu) => Scope::stated(options, cpu, ""),
+            None => Scope::new(options, options.cpu),
+        };
         let declared: HashSet<_> = text.lines().filter_map(declared_function).collect();
         let mut listings: Vec<Listing> = Vec::new();
         for (line, number) in text.lines().zip(1..) {

@@ -83,8 +83,8 @@ impl Report {
                     is_repeat = true;
                     continue;
                 }
-                let (cpu, scope) =
-                    (run.options[0].cpu.to_string(), Scope::new(&run.options[0], run.options[0].cpu));
+                let own = &run.options[0];
+                let (cpu, scope) = (own.cpu.to_string(), Scope::stated(own, own.cpu, &own.features));
                 let setting = Setting { cpu, prefixes: prefixes.clone(), ..run.setting.clone() };
                 report.functions.extend(Self::read_checks(text, scope, &names, &setting)?.functions);
             }

@@ -2,8 +2,8 @@
 //!
 //! Assembly has no address spaces. Every scratch instruction is private, and a buffer instruction
 //! is if it names the scratch resource: `s[0:3]` in a callable function, and in an entry point the
-//! registers that its prologue adds the wave's offset to. Spills are left out, since instruction
-//! selection does not make them.
+//! registers that its prologue adds the wave's offset to. With flat scratch there is no such
+//! resource. Spills are left out, since instruction selection does not make them.
 
 use hashbrown::HashSet;
 
@@ -26,6 +26,8 @@ pub(super) enum Extent {
 pub(super) struct Listing {
     name: String,
     candidates: Vec<(Access, Operands)>,
+    /// Whether it has a scratch instruction, be it only a spill.
+    uses_flat_scratch: bool,
     /// Whether it ends the wave. A callable function that traps does so too.
     has_end: bool,
     /// Whether its first instruction is the wait with which callable functions start.
@@ -91,6 +93,7 @@ impl Listing {
             self.read_figure(comment);
         } else if is_mnemonic(words[0]) {
             self.instructions += 1;
+            self.uses_flat_scratch |= words[0].starts_with("scratch_");
             self.written |= words.get(1).and_then(|result| scalars(result)).unwrap_or(0);
             self.waits_for_caller
                 .get_or_insert(words == ["s_waitcnt", "vmcnt(0)", "expcnt(0)", "lgkmcnt(0)"]);
@@ -211,7 +214,7 @@ impl Listing {
             is_passed(0).then_some(0)
         };
         let is_private = |operands: Operands| match (operands.resource, resource) {
-            _ if !operands.may_be_private => false,
+            _ if !operands.may_be_private || self.uses_flat_scratch || scope.uses_flat_scratch => false,
             (Some(named), Some(scratch)) => named == scratch,
             (Some(_), None) if extent == Extent::Whole => false,
             _ => operands.looks_private,

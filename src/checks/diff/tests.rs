@@ -22,6 +22,11 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
 #[case::hexadecimal("scratch_load_d16_hi_u8 v0, v1, off offset:-0x10", &[(1, -16)])]
 #[case::wide("scratch_store_b96 v0, v[1:3], off offset:16 th:TH_STORE_NT", &[(12, 16)])]
 #[case::global("buffer_load_dword v0, off, s[4:7], 0 offset:4", &[])]
+#[case::buffer_beside_flat_scratch("buffer_load_dword v0, off, s[0:3], 0\nscratch_store_byte v0, v1, off", &[(1, 0)])]
+#[case::buffer_beside_a_scratch_spill(
+    "scratch_store_dword off, v40, s33 ; 4-byte Folded Spill\nbuffer_load_dword v0, v0, s[0:3], 0 offen",
+    &[]
+)]
 #[case::global_on_gfx11("buffer_load_b32 v0, off, s[0:3], 0 offset:4", &[])]
 #[case::global_by_pointer("buffer_load_dword v0, v[0:1], s[0:3], 0 addr64", &[])]
 #[case::spill("buffer_store_dword v40, off, s[0:3], s33 offset:4 ; 4-byte Folded Spill", &[])]
@@ -55,6 +60,16 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
 )]
 fn assembly_gives_the_private_accesses(#[case] code: &str, #[case] expected: &[(u32, i64)]) {
     assert_eq!(accesses(&Report::from_assembly(&format!("f: ; @f\n.LBB0_1:\n{code}")).unwrap()), expected);
+}
+
+#[rstest]
+#[case("gfx900", &[(4, 8)])]
+#[case("gfx942", &[])]
+fn no_buffer_is_private_on_a_processor_with_flat_scratch(#[case] cpu: &str, #[case] expected: &[(u32, i64)]) {
+    let text = format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--{cpu}\"\nf:\nbuffer_load_dword v0, v0, s[0:3], 0 offen offset:8"
+    );
+    assert_eq!(accesses(&Report::from_assembly(&text).unwrap()), expected);
 }
 
 #[test]
