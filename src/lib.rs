@@ -29,14 +29,16 @@ pub use api::{Selection, compare, dump, fold, select};
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;
+pub use checks::survey::survey;
 pub use checks::verify::{Sampling, verify};
 pub use codegen::pipeline::{Options, Passes, Stage};
 pub use codegen::select::Reason;
 pub use known_bits::Precision;
-pub use lowering::{Assertion, SretPolicy};
+pub use lowering::{Assertion, Assumption, SretPolicy};
 pub use neighbours::fault::Fault;
 pub use neighbours::{dxil_types, regprops, rename_subregs};
 pub use support::error::{Error, Result};
+pub use support::experiment::{Experiment, Experiments};
 pub use target::{Cpu, Form, Space};
 
 /// Runs the README's example as a test.

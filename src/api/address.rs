@@ -2,7 +2,6 @@
 
 use crate::codegen::select::Selector;
 use crate::dag::{Dag, I32, PRIVATE, Value};
-use crate::known_bits::Analysis;
 use crate::target::Subtarget;
 use crate::{Error, Form, Options, Reason, Result};
 
@@ -46,8 +45,7 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     options.check()?;
     let target = &Subtarget::new(options.cpu, false, &[&options.features]);
     let form = target.form(PRIVATE);
-    let analysis = &mut Analysis::new(options.precision).with_max_depth(options.max_depth);
-    let addressing =
-        Selector { dag, target, analysis, sign_check: options.sign_check }.private(form, address);
+    let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));
+    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }.private(form, address, 0);
     Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }

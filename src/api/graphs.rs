@@ -4,7 +4,7 @@ use crate::checks::explain::Tracer;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Goal};
 use crate::dag::{Dag, NodeId, Reg};
-use crate::known_bits::{Analysis, KnownBits, Precision};
+use crate::known_bits::{Analysis, KnownBits};
 use crate::report::dump::nodes::{operand, shape};
 use crate::report::{Answer, dump};
 use crate::{Result, Stage};
@@ -18,9 +18,9 @@ fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
     let options = unit.options;
     // The nodes' facts must follow from the dump alone, so it shows those that they rest on.
     let registers = (0..).map(Reg).zip(&compiled.frame.registers);
-    let known = match options.precision {
-        Precision::Llvm => registers.filter_map(|(reg, register)| Some((reg, register.live_out?))).collect(),
-        Precision::Best => compiled.assumed.clone(),
+    let known = match options.adds_facts(options.experiments()) {
+        false => registers.filter_map(|(reg, register)| Some((reg, register.live_out?))).collect(),
+        true => compiled.knowledge.registers.clone(),
     };
     let live_outs = known.into_iter().map(|(Reg(reg), facts)| dump::LiveOut {
         reg,

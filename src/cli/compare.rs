@@ -85,8 +85,8 @@ pub fn run(args: &Args) -> Outcome {
     }
     let comparison = Comparison::from_iter(parts);
     let mut detail = args.table.detail();
-    // Between two precisions, the point is which folds LLVM misses.
-    detail.accesses |= before.precision != after.precision;
+    // Between two precisions or sets of experiments, the point is which folds LLVM misses.
+    detail.accesses |= before.experiments() != after.experiments();
     if args.format == Format::Json {
         output::print_json(&comparison)?;
     } else {

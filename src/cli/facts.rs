@@ -15,7 +15,7 @@ Examples:
   bitdag dump test.ll --format json | bitdag facts -";
 
 /// These are accepted, and bear on no node of a dump.
-const UNUSED: [&str; 6] = ["space", "mtriple", "opt_level", "sret", "sret_fact", "no_sign_check"];
+const UNUSED: [&str; 7] = ["assume", "space", "mtriple", "opt_level", "sret", "sret_fact", "no_sign_check"];
 
 /// Print the known bits and the sign bits of each integer node of a DAG dump
 #[derive(clap::Args)]

@@ -22,6 +22,7 @@ mod reading;
 mod regprops;
 mod rename_subregs;
 mod status;
+mod survey;
 mod target;
 mod verify;
 
@@ -38,6 +39,7 @@ Examples:
   bitdag fold test.ll --space all       the same for LDS, global, flat and the rest
   bitdag compare corpus                 folds gained by the sret fix
   bitdag explain test.ll --function f   why an access does not fold
+  bitdag survey kernels/ --passes       which patch to LLVM would gain most
   bitdag diff old/ new/                 what a patch did to a folder of lit tests
 
 Exit status: 0 done, 1 a check failed, 2 bad input or usage.";
@@ -58,6 +60,7 @@ enum Command {
     Dump(dump::Args),
     Facts(facts::Args),
     Explain(explain::Args),
+    Survey(survey::Args),
     Verify(verify::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
@@ -75,6 +78,7 @@ impl Command {
             Self::Dump(args) => dump::run(args),
             Self::Facts(args) => facts::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Survey(args) => survey::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),

@@ -7,7 +7,7 @@ use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
 use crate::report::text::Word;
 use crate::target::{Cpu, Space};
-use crate::{Error, Options, Result};
+use crate::{Assumption, Error, Experiments, Options, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target and model")]
@@ -36,6 +36,12 @@ pub struct TargetFlags {
     /// What the selector knows: llvm, or the best that is sound [default: llvm]
     #[arg(long, value_parser = precision)]
     precision: Option<Precision>,
+    /// Experiments to switch on, such as nuw,inbounds, or all; `bitdag survey` lists them
+    #[arg(long, value_name = "LIST")]
+    with: Vec<Experiments>,
+    /// A fact to take as given: a range such as %p=0..4096, or a pattern such as %i=0???...
+    #[arg(long, value_name = "%NAME=FACT")]
+    assume: Vec<Assumption>,
     /// The recursion limit of llvm precision [default: 6]
     #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u32).range(0..=Analysis::MAX_DEPTH.into()))]
     max_depth: Option<u32>,
@@ -60,6 +66,8 @@ impl TargetFlags {
             sret: self.sret.clone().unwrap_or(base.sret),
             sret_fact: self.sret_fact.or(base.sret_fact),
             precision: self.precision.unwrap_or(base.precision),
+            with: self.with.iter().fold(base.with, |all, &more| all | more),
+            assume: [&base.assume[..], &self.assume].concat(),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
             sign_check: base.sign_check && !self.no_sign_check,
             spaces: if self.space.is_empty() { base.spaces } else { self.space.concat() },
@@ -68,6 +76,15 @@ impl TargetFlags {
             ..base
         }
     }
+}
+
+/// For a command that is about all of memory unless it is told otherwise.
+pub fn every_space_is_default(flag: clap::Arg) -> clap::Arg {
+    if flag.get_id() != "space" {
+        return flag;
+    }
+    let help = flag.get_help().map(|help| help.to_string().replace(" [default: private]", ""));
+    flag.default_value("all").help(help.unwrap_or_default())
 }
 
 fn spaces(text: &str) -> Result<&'static [Space]> {

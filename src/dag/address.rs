@@ -1,6 +1,6 @@
 //! Addresses as a base and a constant offset.
 
-use super::{Attr, Dag, Flags, I64, Node, Opcode, Slot, Type, Value};
+use super::{Attr, Dag, Flags, I32, I64, Node, Opcode, Reg, Slot, Type, Value};
 
 /// Constants that have not been reassociated are followed this far.
 const MOST_OFFSETS: usize = 32;
@@ -26,7 +26,25 @@ impl Dag<'_> {
         if self.has_pointer_adds && self.ty(pointer) == I64 {
             return self.binary(Opcode::PtrAdd, pointer, offset, flags);
         }
-        self.binary(Opcode::Add, pointer, offset, flags - Flags::INBOUNDS)
+        // A constant pointer would change places with its offset.
+        let is_kept = self.keeps_inbounds && self.ty(pointer) == I32 && self.limbs(pointer).is_none();
+        self.binary(Opcode::Add, pointer, offset, if is_kept { flags } else { flags - Flags::INBOUNDS })
+    }
+
+    /// The value that an assertion, or several, are about.
+    pub(crate) fn without_assertions(&self, mut value: Value) -> Value {
+        while matches!(self[value].opcode, Opcode::AssertZext | Opcode::AssertSext | Opcode::AssertAlign) {
+            value = self[value].operands()[0];
+        }
+        value
+    }
+
+    /// The register that a value reads, perhaps through assertions.
+    pub(crate) fn register_read(&self, value: Value) -> Option<Reg> {
+        match self[self.without_assertions(value)] {
+            Node { opcode: Opcode::CopyFromReg, attr: Attr::Reg(reg), .. } => Some(reg),
+            _ => None,
+        }
     }
 
     /// The address of a lane of the vector at `address`. An index past the end stays within the vector.

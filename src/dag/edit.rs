@@ -164,11 +164,15 @@ impl<'a> Dag<'a> {
         }
     }
 
-    /// The nodes that the root reaches, operands first.
-    pub(crate) fn post_order(&self) -> Vec<NodeId> {
+    /// The nodes that the root reaches, operands first, followed by the other nodes that `extra` needs.
+    fn post_order(&self, extra: impl IntoIterator<Item = Value>) -> Vec<NodeId> {
         let mut order = Vec::with_capacity(self.nodes.len());
         let mut seen = vec![false; self.nodes.len()];
-        let mut path = vec![(self.root.node, 0)];
+        let mut path = Vec::new();
+        for root in [self.root].into_iter().chain(extra) {
+        if !mem::replace(&mut seen[root.node.index()], true) {
+            path.push((root.node, 0));
+        }
         while let Some((id, next)) = path.last_mut() {
             match self[*id].operands.get(*next) {
                 Some(operand) => {
@@ -182,7 +186,7 @@ impl<'a> Dag<'a> {
                     path.pop();
                 }
             }
-        }
+        }}
         order
     }
 
@@ -204,7 +208,12 @@ impl<'a> Dag<'a> {
 
     /// A copy with only the live nodes, in which operands precede their users again.
     pub(crate) fn compacted(&self) -> Self {
-        let order = self.post_order();
+        self.compacted_with([]).0
+    }
+
+    /// The same with `extra` kept alive too, and where each node has gone.
+    pub(crate) fn compacted_with(&self, extra: impl IntoIterator<Item = Value>) -> (Self, Vec<NodeId>) {
+        let order = self.post_order(extra);
         let mut copy = Self::with_capacity(self.arena, order.len());
         let mut moved = vec![copy.id(0); self.nodes.len()];
         let mut operands = Vec::new();
@@ -219,7 +228,7 @@ impl<'a> Dag<'a> {
         }
         copy.frozen = self.frozen.clone();
         copy.set_root(moved[self.root.node.index()].result(self.root.result));
-        copy
+        (copy, moved)
     }
 
     #[inline]

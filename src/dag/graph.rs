@@ -37,6 +37,8 @@ pub struct Dag<'a> {
     pub(crate) max_depth: u32,
     /// Whether 64-bit addresses are made with `ptradd`, which matters only if they are selected.
     pub(crate) has_pointer_adds: bool,
+    /// Whether a step from a 32-bit pointer keeps `INBOUNDS`, which LLVM drops.
+    pub(crate) keeps_inbounds: bool,
     /// See [`Self::rely_on_no_poison`].
     pub(super) frozen: FxHashSet<Reg>,
     /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
@@ -61,10 +63,10 @@ impl<'k, 'a> Key<'k, 'a> {
         Self { opcode, types, operands: node.operands(), attr, range }
     }
 
-    /// Its alignment and its object are facts about an access rather than part of it.
+    /// Its alignment, its object and its room are facts about an access rather than part of it.
     fn essential_attr(&self) -> Attr<'a> {
         match self.attr {
-            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, object: Object::Unknown, ..memory }),
+            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, object: Object::Unknown, room: 0, ..memory }),
             attr => attr,
         }
     }
@@ -128,6 +130,7 @@ impl<'a> Dag<'a> {
             frozen: FxHashSet::default(),
             is_trusted: true,
             has_pointer_adds: false,
+ keeps_inbounds: false,
             source: Source::default(),
         };
         dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());
@@ -234,6 +237,16 @@ impl<'a> Dag<'a> {
             }
             return found.result(0);
         }
+        self.push(key, flags, shared)
+    }
+
+    /// A node of its own, even if an equal one exists, whose flags thus stay as they are.
+    pub(crate) fn make_apart(&mut self, opcode: Opcode, ty: Type, operands: &[Value], flags: Flags) -> Value {
+        self.push(Key { opcode, types: &[ty], operands, attr: Attr::None, range: None }, flags, None)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, key: Key<'_, 'a>, flags: Flags, shared: Option<NonZeroU32>) -> Value {
         let id = self.id(self.nodes.len());
         let first_operand = self.uses.len() as u32;
         for &operand in key.operands {
@@ -308,6 +321,12 @@ impl<'a> Dag<'a> {
     pub(crate) fn refine_alignment(&mut self, id: NodeId, align_log2: u8) {
         if let Attr::Memory(memory) = &mut self.nodes[id.index()].attr {
             memory.align_log2 = memory.align_log2.max(align_log2);
+        }
+    }
+
+    pub(crate) fn set_room(&mut self, access: NodeId, room: u16) {
+        if let Attr::Memory(memory) = &mut self.nodes[access.index()].attr {
+            memory.room = room;
         }
     }
 

@@ -104,6 +104,8 @@ pub struct Memory {
     /// Whether nothing writes what it loads.
     pub(crate) invariant: bool,
     pub(crate) hints: Hints,
+    /// How many bytes below the address are known to lie in an object. Only the experiments keep count.
+    pub(crate) room: u16,
 }
 
 bitflags::bitflags! {
@@ -135,6 +137,7 @@ impl Memory {
             nontemporal: false,
             invariant: false,
             hints: Hints::empty(),
+            room: 0,
         }
     }
 
@@ -146,6 +149,12 @@ impl Memory {
     /// The access to the part of this memory that starts `offset` bytes in.
     pub(crate) fn part(self, offset: u64, ty: Type) -> Self {
         let align_log2 = self.align_log2.min(offset.trailing_zeros() as u8);
-        Self { ty, align_log2, extension: Extension::Any, ..self }
+        let room = self.room.saturating_add(offset.try_into().unwrap_or(0));
+        Self { ty, align_log2, extension: Extension::Any, room, ..self }
+    }
+
+    /// The access to a lane of this memory whose index is not known.
+    pub(crate) fn any_lane(self, ty: Type) -> Self {
+        Self { room: self.room, ..self.part(ty.bytes().into(), ty) }
     }
 }

@@ -4,6 +4,7 @@ mod address;
 mod build;
 mod check;
 pub(crate) mod constant;
+mod control;
 mod edit;
 mod fold;
 mod fold_vector;
@@ -14,8 +15,10 @@ mod opcode;
 mod pieces;
 mod poison;
 mod signature;
+mod stages;
 mod ty;
 
+pub(crate) use control::Control;
 pub use crate::input::ir::{Predicate, Range};
 pub use check::BuildError;
 pub use graph::Dag;

@@ -186,6 +186,14 @@ impl<'a> Node<'a> {
         self.memory().and(self.operands.last().copied())
     }
 
+    /// The register of a `CopyToReg`.
+    pub(crate) fn register_written(&self) -> Option<Reg> {
+        match (self.opcode, self.attr) {
+            (Opcode::CopyToReg, Attr::Reg(reg)) => Some(reg),
+            _ => None,
+        }
+    }
+
     /// Whether it is an `add` or a `ptradd`.
     pub(crate) fn is_any_add(&self) -> bool {
         matches!(self.opcode, Opcode::Add | Opcode::PtrAdd)

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::extras::Extras;
 use super::memo::{Facts, Place};
 use super::walk::Walk;
-use super::{Known64, KnownBits};
+use super::{Known64, KnownBits, Rule};
 use crate::dag::{Dag, Reg, Value};
 use crate::support::bits::with_word;
+use crate::support::experiment::Experiments;
 
 /// How hard an analysis tries. Both precisions are sound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,6 +19,12 @@ pub enum Precision {
     Llvm,
     /// All that LLVM knows and more, from sharper rules and with no depth limit.
     Best,
+}
+
+impl Precision {
+    pub(crate) fn experiments(self) -> Experiments {
+        if self == Self::Best { Experiments::all().facts() } else { Experiments::default() }
+    }
 }
 
 /// Answers questions about the values of a [`Dag`], and remembers what it finds.
@@ -42,6 +50,7 @@ pub enum Precision {
 #[derive(Debug)]
 pub struct Analysis {
     llvm: Walk,
+    /// The second walk, if there is an experiment, an assumption or a rule for it.
     best: Option<Box<Walk>>,
     max_depth: u8,
     /// The identity, the generation and the size of the graph that the memos describe.
@@ -63,14 +72,32 @@ impl Analysis {
 
     /// An analysis with LLVM's depth limit.
     pub fn new(precision: Precision) -> Self {
-        let best = (precision == Precision::Best).then(|| Box::new(Walk::new(precision)));
-        Self {
-            llvm: Walk::new(Precision::Llvm),
-            best,
-            max_depth: Self::DEFAULT_DEPTH as u8,
-            graph: NO_GRAPH,
-            latest: None,
+        let (llvm, max_depth) = (Walk::default(), Self::DEFAULT_DEPTH as u8);
+        Self { llvm, best: None, max_depth, graph: NO_GRAPH, latest: None }.trying(precision.experiments())
+    }
+
+    /// Adds a rule of the user's own to LLVM's.
+    #[must_use]
+    pub fn with_rule(mut self, rule: Rule) -> Self {
+        self.extras().rules.push(rule);
+        self
+    }
+
+    pub(crate) fn trying(mut self, experiments: Experiments) -> Self {
+        if !experiments.facts().is_empty() {
+            self.extras().experiments = experiments;
         }
+        self
+    }
+
+    /// What the second walk knows, for a change.
+    fn extras(&mut self) -> &mut Extras {
+        if self.best.is_none() {
+            self.reset();
+        }
+        let best = self.best.get_or_insert_default();
+        best.memo.clear();
+        &mut best.extras
     }
 
     /// Sets how many nodes deep LLVM's precision looks. A constant is answered even at the limit.
@@ -94,7 +121,7 @@ impl Analysis {
         if self.best.is_none() && self.llvm.memo.entry(place).width() <= 128 {
             return self.llvm.memo.get::<u128>(place).known.into();
         }
-        self.with_best(dag, value, place)
+        self.with_best(dag, value, place, 0)
     }
 
     /// How many of the highest bits of `value` equal its sign bit, which is one of them.
@@ -121,7 +148,7 @@ impl Analysis {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
         let place = self.llvm_place(dag, value, depth);
         if self.best.is_some() {
-            self.with_best(dag, value, place).get()
+            self.with_best(dag, value, place, depth).get()
         } else {
             self.llvm.memo.get(place).known
         }
@@ -134,7 +161,7 @@ impl Analysis {
         let llvm = self.llvm.memo.entry(place).sign_bits();
         match &mut self.best {
             Some(best) => {
-                let place = best.settle(dag, value);
+                let place = best.settle(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
                 best.memo.entry(place).sign_bits().max(llvm)
             }
             None => llvm,
@@ -148,18 +175,24 @@ impl Analysis {
         self.llvm.is_never_poison(dag, value, u32::from(self.max_depth).saturating_sub(depth))
     }
 
-    /// Under the best precision, takes these as the facts of each `CopyFromReg` of `reg`.
+    /// Takes these as the facts of each `CopyFromReg` of `reg`.
     pub(crate) fn assume(&mut self, reg: Reg, known: Known64, sign_bits: u32) {
-        if let Some(best) = &mut self.best {
-            best.assumptions.insert(reg, Facts { known, sign_bits });
-            best.memo.clear();
-        }
+        self.extras().registers.insert(reg, Facts { known, sign_bits });
+    }
+
+    /// Takes these as facts of one value, in place of any that it was given before.
+    pub(crate) fn give(&mut self, value: Value, known: Known64, sign_bits: u32) {
+        self.extras().given.insert(value, Facts { known, sign_bits });
+    }
+
+    /// Lets facts pass each `freeze` of `value`.
+    pub(crate) fn take_as_defined(&mut self, value: Value) {
+        self.extras().defined.insert(value);
     }
 
     pub(crate) fn forget_assumptions(&mut self) {
-        if let Some(best) = &mut self.best {
-            best.assumptions.clear();
-            best.memo.clear();
+        if self.best.is_some() {
+            self.extras().registers.clear();
         }
     }
 
@@ -209,9 +242,9 @@ impl Analysis {
     /// LLVM's known bits, with the best ones if they are wanted. Sharper operands alone would not
     /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
     #[inline(never)]
-    fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place) -> KnownBits {
+    fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place, depth: u32) -> KnownBits {
         let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
-        let place = best.settle(dag, value);
+        let place = best.settle(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
         with_word!(best.memo.entry(place).width(), W => {
             let llvm = self.llvm.memo.get::<W>(llvm_place).known;
             best.memo.get(place).known.refining(llvm).into()

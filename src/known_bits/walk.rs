@@ -1,17 +1,17 @@
 //! The walk from a value to the operands that its facts depend on.
 //!
-//! LLVM's precision recurses as LLVM does, down to the depth limit. The best precision settles
-//! operands first with a stack of its own, so each of its questions is answered by the memo.
+//! LLVM's walk recurses as LLVM does, down to the depth limit. The second walk, for the experiments,
+//! does so too, or with no limit settles operands first, so that the memo answers each of its questions.
 //!
 //! What is forced inline here and in the rules keeps an answer in registers from the operands'
 //! entries to its own. Debug builds skip the largest copies, which are slow to compile.
 
-use hashbrown::HashMap;
-
+use super::extras::Extras;
 use super::memo::{Facts, Memo, Place, Reach};
-use super::{Known, Known64, KnownBits, Precision};
-use crate::dag::{Dag, Node, Opcode, Reg, Value};
+use super::{Known, KnownBits};
+use crate::dag::{Dag, Node, Opcode, Value};
 use crate::support::bits::{Word, with_word};
+use crate::support::experiment::Experiment;
 
 /// A question about some lanes passes through this many vector nodes before it is widened to all
 /// lanes. That is beyond LLVM's own reach, and keeps the number of distinct questions small.
@@ -21,15 +21,17 @@ const MOST_HOPS: u8 = 8;
 /// when asked again, unless it found nothing. That is cheaper than remembering it, and never more work than LLVM does.
 const SHALLOW: u8 = 6;
 
-/// The remaining depth of every question in the best precision.
+/// The remaining depth of every question that has no limit.
 pub(super) const UNLIMITED: u8 = Reach::CUT_SHORT - 1;
 
-/// The facts of one graph in one precision.
-#[derive(Debug)]
+/// The second walk counts its depth down to this, so the usual question need not ask which walk it is in.
+pub(super) const FLOOR: u8 = 128;
+
+/// The facts of one graph, as LLVM or as the experiments find them.
+#[derive(Debug, Default)]
 pub(super) struct Walk {
-    pub precision: Precision,
     pub memo: Memo,
-    pub assumptions: HashMap<Reg, Facts<Known64>>,
+    pub extras: Extras,
     /// Values that wait for their operands, each with the next operand to look at.
     waiting: Vec<(Value, u32)>,
 }
@@ -61,10 +63,6 @@ pub(super) struct Visit<'v, 'a> {
 }
 
 impl Walk {
-    pub fn new(precision: Precision) -> Self {
-        Self { precision, memo: Memo::default(), assumptions: HashMap::new(), waiting: Vec::new() }
-    }
-
     /// The answer about all lanes of `value`.
     #[inline(always)]
     pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
@@ -78,15 +76,18 @@ impl Walk {
         }
     }
 
-    /// The same with no limit on depth, whatever the order of the graph's nodes.
-    pub fn settle(&mut self, dag: &Dag, value: Value) -> Place {
+    /// The second walk's answer, whatever the order of the graph's nodes.
+    pub fn settle(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+        if !self.extras.experiments.has(Experiment::NoDepthLimit) {
+            return self.locate(dag, value, FLOOR + remaining);
+        }
         let (mut user, mut next) = (value, 0);
         loop {
             let found = self.memo.find(user, UNLIMITED);
             let reads_operands = found.is_none()
                 && user.result == 0
                 && dag[user].memory().is_none()
-                && !matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead);
+                && (!matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead) || !self.extras.rules.is_empty());
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {
@@ -149,7 +150,7 @@ impl Walk {
 
     #[inline(never)]
     fn visit_anyhow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> Place {
-        self.visit::<W>(dag, value, remaining, part, self.precision == Precision::Best)
+        self.visit::<W>(dag, value, remaining, part, remaining >= FLOOR)
     }
 
     /// Works out an answer.
@@ -157,13 +158,14 @@ impl Walk {
     fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = node.types[value.result as usize].lane_bits();
-        let below = remaining.saturating_sub((!is_best).into());
+        let (floor, is_limited) = (if is_best { FLOOR } else { 0 }, !is_best || remaining != UNLIMITED);
+        let below = remaining.saturating_sub(is_limited.into()).max(floor);
         let mut visit =
             Visit { walk: self, dag, node, width, lanes, below, hops, is_best, reach: Reach::ANY_DEPTH };
         let (facts, reach) = match node.opcode {
             _ if value.result != 0 => (Facts::<Known<W>>::nothing(width), Reach::ANY_DEPTH),
             // A constant is answered even at the limit.
-            _ if remaining == 0 && node.limbs().is_none() => {
+            _ if remaining == floor && node.limbs().is_none() => {
                 let need = if node.opcode == Opcode::CopyFromReg { 0 } else { Reach::CUT_SHORT };
                 (Facts::nothing(width), Reach { need, is_erratic: false })
             }
@@ -176,7 +178,8 @@ impl Walk {
         let is_whole = value.result == 0 && lanes.is_none();
         if is_best && value.result == 0 {
             visit.walk.memo.put(Place::PASSING, facts, reach);
-            return visit.best_answer::<W>(if is_whole { Place::of(value) } else { Place::PASSING });
+            let place = if is_whole && !is_limited { Place::of(value) } else { Place::PASSING };
+            return if remaining == floor { place } else { visit.best_answer::<W>(value, place) };
         }
         if is_whole
             && reach.need == Reach::CUT_SHORT
@@ -205,8 +208,8 @@ impl Opcode {
 impl Visit<'_, '_> {
     /// Sharpens the answer in passing, and puts it in `place`.
     #[inline(never)]
-    fn best_answer<W: Word>(&mut self, place: Place) -> Place {
-        let facts = self.sharpened::<W>(self.walk.memo.get(Place::PASSING));
+    fn best_answer<W: Word>(&mut self, value: Value, place: Place) -> Place {
+        let facts = self.sharpened::<W>(value, self.walk.memo.get(Place::PASSING));
         self.walk.memo.put(place, facts, Reach::ANY_DEPTH);
         place
     }
@@ -237,6 +240,12 @@ impl Visit<'_, '_> {
     #[inline(always)]
     pub fn is_best(&self) -> bool {
         self.is_best
+    }
+
+    /// Whether this is the second walk, and has the experiment.
+    #[inline(always)]
+    pub fn tries(&self, experiment: Experiment) -> bool {
+        self.is_best && self.walk.extras.experiments.has(experiment)
     }
 
     /// The depth that remains for the operands.

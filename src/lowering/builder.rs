@@ -6,7 +6,7 @@ use super::flow;
 use super::types::{leaf_count, value_type};
 use super::usage::value_index;
 use super::{Block, Failure, Incoming, Lowering, Phi, Role};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I32, Opcode, Reg, Source, Type, Value};
+use crate::dag::{Attr, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Opcode, Reg, Source, Type, Value};
 use crate::input::ir::{self, Constant, Detail, Instruction, Operand};
 use crate::support::limits::VALUE_BYTES;
 
@@ -68,6 +68,9 @@ impl<'l, 'a> Builder<'l, 'a> {
             for operand in instruction.operands {
                 self.function.check_type(operand.ty, instruction.line)?;
             }
+            // Of the 32-bit addresses, only those of private memory and LDS stay below 2^31.
+            self.dag.keeps_inbounds = self.function.settings.promises.is_some()
+                && instruction.operands.iter().all(|operand| operand.ty.address_space() < Some(CONSTANT_32_BIT));
             let local = body.parameter_names.len() + index;
             match instruction.opcode {
                 ir::Opcode::Phi => self.phi(local, instruction, &mut phis),
@@ -80,7 +83,13 @@ impl<'l, 'a> Builder<'l, 'a> {
             }
         }
         let (name, successors) = (body.blocks[self.block as usize].name, flow::successors(&body, self.block));
-        Ok(Block { name, index: self.block, phis, dag: self.dag, successors })
+        let index = self.block;
+        let block = |dag, phis, promises| Block { name, index, phis, dag, successors, promises };
+        if let Some(assumptions) = self.function.settings.promises {
+            let (dag, promises) = self.promised_copy(assumptions)?;
+            self.function.built.push(block(dag, phis.clone(), promises));
+        }
+        Ok(block(self.dag, phis, Vec::new()))
     }
 
     /// Records a local's leaves, and writes them to registers if other blocks need them.

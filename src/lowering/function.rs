@@ -7,10 +7,10 @@ use super::builder::Builder;
 use super::flow;
 use super::types::{leaf_count, leaves};
 use super::usage::{self, Usage};
-use super::{Assertion, Block, Failure, Frame, Register, Role, SretPolicy, Stack, convention, uniformity};
+use super::{Assertion, Assumption, Block, Content, Failure, Frame, Register, Role, SretPolicy, Stack, convention, uniformity};
 use crate::Error;
 use crate::dag::{Reg, Slot, Value};
-use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode};
+use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode, Passing};
 use crate::known_bits::Analysis;
 use crate::support::cfg::Cfg;
 use crate::support::limits::VALUE_BYTES;
@@ -24,6 +24,8 @@ pub(crate) struct Settings<'a> {
     pub opt_level: u8,
     pub sret: &'a SretPolicy,
     pub sret_fact: Option<Assertion>,
+    /// If each block is to be copied as it is built, the user's part of its promises.
+    pub promises: Option<&'a [Assumption]>,
 }
 
 /// What lowering remembers about one parameter or instruction.
@@ -66,6 +68,8 @@ pub(crate) struct Lowering<'a> {
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
     pub analysis: Analysis,
     pub frame: Frame,
+    /// The copies that [`Settings::promises`] asks for.
+    pub built: Vec<Block<'a>>,
 }
 
 impl<'a> Lowering<'a> {
@@ -103,6 +107,7 @@ impl<'a> Lowering<'a> {
             segment_bytes: [0; 2],
             records: Vec::new(),
             analysis,
+ built: Vec::new(),
             frame: Frame { stack: Stack::new(target.stack_high_zeros()), ..Frame::default() },
         }
     }
@@ -145,7 +150,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn new_register(&mut self, ty: crate::dag::Type, role: Role, line: u32) -> Reg {
-        self.frame.registers.push(Register { ty, role, line, align: 1, live_out: None });
+        self.frame.registers.push(Register { ty, role, content: Content::Other, line, align: 1, live_out: None, room: None });
         self.records.push(false);
         Reg(self.frame.registers.len() as u32 - 1)
     }
@@ -163,10 +168,15 @@ impl<'a> Lowering<'a> {
                 (instruction.ty, role, instruction.line)
             }
         };
+        let content = match (self.function.parameters.get(local).and_then(|it| it.attributes.pointee), ty) {
+            (Some((Passing::Sret, _)), _) => Content::Sret,
+            (_, ir::Type::Scalar(ir::Scalar::Ptr(_))) => Content::Pointer,
+            _ => Content::Other,
+        };
         let first = Reg(self.frame.registers.len() as u32);
         for leaf in leaves(&self.module.layout, ty) {
             let reg = self.new_register(leaf.ty, role, line);
-            self.records[reg.0 as usize] = true;
+            (self.records[reg.0 as usize], self.frame.registers[reg.0 as usize].content) = (true, content);
         }
         *self.locals[local].first_reg.insert(first)
     }

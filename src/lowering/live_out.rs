@@ -19,6 +19,19 @@ impl Facts {
         Self { known: analysis.word_at(dag, value, 0), sign_bits: analysis.sign_bits_at(dag, value, 0) }
     }
 
+    /// Those of a phi's input. `facts` has those of registers.
+    pub fn of_incoming(incoming: Incoming, width: u32, facts: impl Fn(Reg) -> Option<Self>) -> Option<Self> {
+        match incoming {
+            Incoming::Reg(reg) => facts(reg),
+            Incoming::Constant(bits) => Some(Self::of_known(Known64::constant(bits, width))),
+            Incoming::Slot(slot) if width == 32 => {
+                let free = u32::MAX >> slot.high_zeros & u32::MAX << slot.align_log2;
+                Some(Self::of_known(Known64 { zero: u64::from(!free), one: 0, width }))
+            }
+            Incoming::Slot(_) | Incoming::Unknown => Some(Self::unknown(width)),
+        }
+    }
+
     /// What holds of both.
     pub fn meet(self, other: Self) -> Self {
         Self { known: self.known.intersect_with(other.known), sign_bits: self.sign_bits.min(other.sign_bits) }
@@ -31,15 +44,7 @@ impl Facts {
 
 /// What holds of every value that a phi takes. A register for which `facts` has none is left out.
 pub(crate) fn merge_phi(phi: &Phi, width: u32, facts: impl Fn(Reg) -> Option<Facts>) -> Option<Facts> {
-    let each = phi.incoming.iter().filter_map(|&(_, incoming)| match incoming {
-        Incoming::Reg(reg) => facts(reg),
-        Incoming::Constant(bits) => Some(Facts::of_known(Known64::constant(bits, width))),
-        Incoming::Slot(slot) if width == 32 => {
-            let free = u32::MAX >> slot.high_zeros & u32::MAX << slot.align_log2;
-            Some(Facts::of_known(Known64 { zero: u64::from(!free), one: 0, width }))
-        }
-        Incoming::Slot(_) | Incoming::Unknown => Some(Facts::unknown(width)),
-    });
+    let each = phi.incoming.iter().filter_map(|&(_, incoming)| Facts::of_incoming(incoming, width, &facts));
     each.reduce(Facts::meet)
 }
 

@@ -1,6 +1,6 @@
 //! A function as DAGs: its blocks, and the registers and stack that join them.
 
-use super::Stack;
+use super::{Promise, Stack};
 use crate::Error;
 use crate::dag::{Dag, Range, Reg, Slot, Type};
 use crate::known_bits::Known64;
@@ -17,12 +17,15 @@ pub(crate) struct Facts {
 pub(crate) struct Register {
     pub ty: Type,
     pub role: Role,
+    pub content: Content,
     /// The line of the function or the instruction that it belongs to.
     pub line: u32,
     /// The alignment that the IR states for an input pointer, or 1. LLVM does not use it.
     pub align: u64,
     /// Its entry in the live-out table. Only integers of at most 64 bits have one, above `-O0`.
     pub live_out: Option<Facts>,
+    /// How far below the pointer that it holds an object is known to reach. Only the experiments keep count.
+    pub room: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +40,15 @@ pub(crate) enum Role {
     Demote,
     /// Written on entry to a block by one of its [`Phi`]s.
     Phi,
+}
+
+/// What the IR calls the value in a register, where that decides whether LLVM keeps its facts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// An `sret` parameter.
+    Sret,
+    Pointer,
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +78,8 @@ pub(crate) struct Block<'a> {
     /// Its root is its terminator. `unreachable` is a `br` with no successor.
     pub dag: Dag<'a>,
     pub successors: &'a [u32],
+    /// Only the copy that the experiments and the prover read has any.
+    pub promises: Vec<Promise>,
 }
 
 /// A reason to doubt a function's answer, or to leave the function out.
@@ -100,6 +114,11 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// The parameter that arrives in an argument's register; none for the hidden one.
+    pub fn parameter_of(&self, reg: Reg) -> Option<usize> {
+        self.parameter_starts.partition_point(|&start| start <= reg).checked_sub(1)
+    }
+
     pub fn note(&mut self, line: u32, text: impl Into<String>) {
         self.notes.push(Note { line, text: text.into() });
     }

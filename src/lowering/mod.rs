@@ -4,6 +4,7 @@
 
 mod address;
 mod arguments;
+mod assumption;
 mod atomics;
 mod buffers;
 mod builder;
@@ -21,8 +22,10 @@ mod lowered;
 mod memory;
 mod objects;
 mod paths;
+mod promises;
 mod relevance;
 mod returns;
+mod room;
 mod sret;
 mod stack;
 mod tail_call;
@@ -33,8 +36,11 @@ mod usage;
 mod validity;
 mod vectors;
 
+pub use assumption::Assumption;
+pub(crate) use assumption::Given;
 pub(crate) use function::{Lowering, Settings};
 pub(crate) use live_out::{merge_phi, registers_written};
 pub(crate) use lowered::*;
+pub(crate) use promises::{Promise, Promised};
 pub use sret::{Assertion, DemotedPointer, SretPolicy};
 pub(crate) use stack::{STACK_ALIGN, Stack, StackObject};

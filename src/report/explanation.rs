@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::setting::no_access;
 use super::text::{BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint};
 use super::{Access, AccessKind, Schema, Setting, Skipped, Source};
+use crate::Experiments;
 use crate::codegen::select::Reason;
 
 const MOST_BASES: usize = 3;
@@ -65,6 +66,12 @@ pub struct Group {
     pub not_scalar: Option<Lost>,
     /// The other settings that were tried and fold some of these accesses.
     pub remedies: Vec<Remedy>,
+    /// Each experiment that folds some of them alone, and the smallest set if that folds more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub experiments: Vec<Remedy>,
+    /// What the IR could say of the argument in which the bit is lost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attribute: Option<Attribute>,
 }
 
 /// One access of a group.
@@ -125,6 +132,21 @@ pub struct Lost {
 pub struct Remedy {
     /// As on the command line, such as `--sret live-out`.
     pub flags: String,
+    /// How many of the group's accesses then fold.
+    pub folded: usize,
+}
+
+/// An attribute that folds some of a group's accesses, if it is true of the argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// Such as `%p`.
+    pub argument: String,
+    /// `sret`, or a range such as `range(i32 0, 65536)`.
+    pub attribute: String,
+    /// The experiments without which LLVM does not use it there.
+    #[serde(default, skip_serializing_if = "Experiments::is_empty")]
+    pub with: Experiments,
     /// How many of the group's accesses then fold.
     pub folded: usize,
 }
@@ -232,11 +254,11 @@ impl Display for Explanation {
 
 impl Function {
     fn groups_with_offsets(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|group| group.reason != Reason::NoOffset)
+        self.groups.iter().filter(|group| group.has_offset())
     }
 
     fn without_offset(&self) -> Vec<&Access> {
-        let groups = self.groups.iter().filter(|group| group.reason == Reason::NoOffset);
+        let groups = self.groups.iter().filter(|group| !group.has_offset());
         groups.flat_map(|group| &group.accesses).map(|member| &member.access).collect()
     }
 }
@@ -273,7 +295,7 @@ impl Display for Group {
             field(f, "lanes", [format!("{} (block %{})", node.text, node.block)])?;
             field(f, "", textwrap::wrap(why, WIDTH))?;
         }
-        let Some(lost) = &self.lost else { return Ok(()) };
+        let Some(lost) = &self.lost else { return field(f, "fix", self.fixes()) };
         let node = &lost.node;
         field(f, "lost", [format!("{} (block %{})", node.text, node.block)])?;
         field(
@@ -286,17 +308,32 @@ impl Display for Group {
         if let Some(written) = &lost.written {
             field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
         }
-        let remedies = self.remedies.iter().map(|Remedy { flags, folded }| match self.accesses.len() {
-            1 => format!("{flags} folds it"),
-            all if all == *folded => format!("{flags} folds all {all}"),
-            all => format!("{flags} folds {folded} of {all}"),
-        });
-        let nothing = "no other sret policy, precision, depth or -O level folds this".to_owned();
-        field(f, "fix", remedies.chain(self.remedies.is_empty().then_some(nothing)))
+        let (fixes, nothing) = (self.fixes(), "no other sret policy, precision, depth or -O level folds this");
+        if fixes.is_empty() { field(f, "fix", [nothing, "nor does any experiment"]) } else { field(f, "fix", fixes) }
     }
 }
 
 impl Group {
+    fn has_offset(&self) -> bool {
+        self.reason != Reason::NoOffset || !self.experiments.is_empty()
+    }
+
+    fn fixes(&self) -> Vec<String> {
+        let line = |change: &str, folded: usize| match self.accesses.len() {
+            1 => format!("{change} folds it"),
+            all if all == folded => format!("{change} folds all {all}"),
+            all => format!("{change} folds {folded} of {all}"),
+        };
+        // LLVM has the cure for a demoted return already, so that needs no patch.
+        let is_cured = self.remedies.iter().any(|it| it.flags.starts_with("--sret") && it.folded == self.accesses.len());
+        let remedies = self.experiments.iter().filter(|_| !is_cured).chain(&self.remedies);
+        let attribute = self.attribute.iter().map(|Attribute { argument, attribute, with, folded }| {
+            let flags = if with.is_empty() { String::new() } else { format!(" and --with {with}") };
+            line(&format!("`{attribute}` on {argument}{flags}"), *folded)
+        });
+        remedies.map(|remedy| line(&remedy.flags, remedy.folded)).chain(attribute).collect()
+    }
+
     /// Each line of the program once, with the place of its first access.
     fn source_lines(&self) -> Vec<String> {
         let mut seen = HashSet::new();
@@ -331,7 +368,7 @@ impl Group {
         }
         f.write_str(": ")?;
         match count(Access::is_folded) {
-            0 if self.reason == Reason::NoOffset => paint(f, DIM, "nothing to fold")?,
+            0 if !self.has_offset() => paint(f, DIM, "nothing to fold")?,
             0 => paint(f, RED, "not folded")?,
             folded if folded == all => paint(f, GREEN, "folded")?,
             folded => paint(f, PLAIN, format_args!("{folded} folded"))?,

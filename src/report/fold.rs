@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word, paint};
 use super::{Cost, Schema, Setting, Skipped, Source, json};
-use crate::Result;
+use crate::{Experiments, Result};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
 use crate::target::{Form, Space};
@@ -76,6 +76,9 @@ pub struct Access {
     /// The rule that decided `imm`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
+    /// The fewest of the experiments that were asked for without which it would not fold.
+    #[serde(default, skip_serializing_if = "Experiments::is_empty")]
+    pub with: Experiments,
     /// Its line in the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
@@ -201,7 +204,11 @@ impl fmt::Display for Access {
             .filter(|_| self.is_private())
             .try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
         write!(f, "{} offset:{}", Word(self.form), self.imm)?;
-        self.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))?;
+        match self.reason.map(|reason| (reason.to_string(), self.with.to_string())) {
+            Some((reason, with)) if with.is_empty() || with == reason => write!(f, " ({reason})")?,
+            Some((reason, with)) => write!(f, " ({reason}, with {with})")?,
+            None => {}
+        }
         self.source.iter().try_for_each(|source| write!(f, " at {source}"))
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod json;
 mod setting;
 mod skipped;
 mod source;
+pub mod survey;
 pub(crate) mod text;
 pub mod verification;
 #[cfg(feature = "cli")]
@@ -28,5 +29,6 @@ pub use setting::Setting;
 pub use skipped::Skipped;
 pub(crate) use skipped::{Answer, separate};
 pub use source::Source;
+pub use survey::Survey;
 pub(crate) use text::Name;
 pub use verification::Verification;

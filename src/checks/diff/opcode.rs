@@ -48,6 +48,7 @@ pub(super) fn access(opcode: &str, line: usize) -> Option<Access> {
         _ => form,
     };
     Some(Access {
+        with: crate::Experiments::default(),
         kind,
         origin: None,
         space: None,

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::memory::Memory;
 use super::{Datum, Domain, Input, Inputs, Machine, Request, Surroundings};
 use crate::dag::Opcode;
+use crate::known_bits::Rule;
 use crate::lowering::{Block, Frame, Incoming};
 
 /// A run may evaluate this many nodes, and then each node of the function twice more.
@@ -29,6 +30,8 @@ pub(crate) struct Program<'p, 'a> {
     places: HashMap<u32, usize>,
     /// The most nodes that a run evaluates.
     pub most_steps: usize,
+    /// They may say what an intrinsic computes.
+    pub rules: &'p [Rule],
 }
 
 impl<'p, 'a> Program<'p, 'a> {
@@ -40,6 +43,7 @@ impl<'p, 'a> Program<'p, 'a> {
             places: blocks.iter().enumerate().map(|(place, block)| (block.index, place)).collect(),
             most_steps: SPARE_STEPS + 2 * nodes().count(),
             blocks,
+            rules: &[],
         }
     }
 
@@ -52,10 +56,12 @@ impl<'p, 'a> Program<'p, 'a> {
         mut watch: impl FnMut(usize, &mut Machine) -> bool,
     ) -> (End, Memory) {
         let mut machine = Machine::new(&self.frame.registers, Some(&self.frame.stack), surroundings);
+        machine.rules = self.rules;
         let (mut place, mut steps) = (0, 0);
         let end = loop {
             let block = self.blocks[place];
             machine.evaluate(place, &block.dag, inputs);
+            machine.check_promises(&block.dag, &block.promises);
             machine.memory.checkpoint(false);
             let goes_on = watch(place, &mut machine);
             steps += block.dag.ids().len();

@@ -11,6 +11,7 @@ use super::inputs::contains;
 use super::memory::{Memory, Surroundings};
 use super::{Certainty, Datum, Domain, Input, Inputs, Provenance, Request, Site, lane};
 use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value};
+use crate::known_bits::Rule;
 use crate::lowering::{Register, Role, STACK_ALIGN, Stack, StackObject};
 use crate::support::bits::{Word, with_word};
 
@@ -25,6 +26,8 @@ pub(crate) struct Machine<'f> {
     /// Registers, and the inputs that stay the same for a whole run.
     kept: HashMap<Input, Datum>,
     pub memory: Memory,
+    /// They may say what an intrinsic computes.
+    pub(super) rules: &'f [Rule],
     /// The first node of the latest block whose behaviour was undefined.
     pub undefined_at: Option<Value>,
     /// Whether other choices might have made that block's behaviour undefined.
@@ -89,6 +92,7 @@ impl<'f> Machine<'f> {
             further_results: HashMap::new(),
             kept: HashMap::new(),
             memory: Memory::new(surroundings),
+            rules: &[],
             undefined_at: None,
             risked_undefined: false,
         }
@@ -135,12 +139,15 @@ impl<'f> Machine<'f> {
             if let Some(&range) = node.range {
                 spoil_outside(range, &mut datum, node);
             }
+            if dag.keeps_inbounds && self.leaves_object(&datum, &step) {
+                datum = Datum::poison(dag.ty(value).bits());
+            }
             self.values.push(datum);
             for (result, &ty) in (0..).zip(node.types()).skip(1).filter(|(_, ty)| ty.bits() > 0) {
                 step.value = id.result(result);
                 let datum = match node.opcode() {
                     Opcode::MergeValues => self[node.operands()[result as usize]].clone(),
-                    _ => step.opaque(ty, Domain::default()),
+                    _ => self.explained(&step).unwrap_or_else(|| step.opaque(ty, Domain::default())),
                 };
                 self.further_results.insert(step.value, datum);
             }
@@ -184,7 +191,10 @@ impl<'f> Machine<'f> {
                 if matches!(opcode, Opaque | Atomic | BufferStore) && node.types().last() == Some(&CHAIN) {
                     self.memory.checkpoint(true);
                 }
-                if ty.bits() == 0 { Datum::default() } else { step.opaque(ty, stated) }
+                match ty.bits() {
+                    0 => Datum::default(),
+                    _ => self.explained(step).unwrap_or_else(|| step.opaque(ty, stated)),
+                }
             }
             FrameIndex => dag
                 .as_slot(step.value)

@@ -6,10 +6,12 @@
 mod datum;
 mod flow;
 mod inputs;
+mod intrinsics;
 mod lane;
 mod machine;
 mod memory;
 mod moves;
+mod promises;
 #[cfg(test)]
 mod tests;
 

@@ -2,12 +2,13 @@
 
 use hashbrown::HashMap;
 
-use super::loss::{Loss, Place};
-use super::remedy::{self, Missed};
+use super::attribute;
+use super::loss::Loss;
+use super::remedy::{self, Missed, Position};
 use super::rule::rule;
 use super::trace::Tracer;
 use crate::checks::unit::Unit;
-use crate::codegen::pipeline::Compiled;
+use crate::codegen::pipeline::{Compiled, Place, Trials};
 use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Dag, PRIVATE, Value};
 use crate::known_bits::KnownBits;
@@ -18,6 +19,17 @@ use crate::report::explanation::{Group, Lost, Member, Node};
 use crate::report::text::SourceLines;
 use crate::{Options, Result};
 
+/// What the search for remedies needs to know of a group's accesses.
+#[derive(Default)]
+struct Members {
+    positions: Vec<Position>,
+    /// As [`Trials`] counts them.
+    numbers: Vec<usize>,
+    may_gain: bool,
+    /// The one in which the bit is lost.
+    parameter: Option<usize>,
+}
+
 pub(super) fn groups(
     unit: &Unit,
     compiled: &Compiled,
@@ -25,17 +37,17 @@ pub(super) fn groups(
     source: &SourceLines,
 ) -> Result<Vec<Group>> {
     let mut describer = Describer { unit, compiled, source, tracer: Tracer::new(compiled, options) };
-    let (mut groups, mut positions) = (Vec::new(), Vec::new());
+    let (mut groups, mut members) = (Vec::new(), Vec::<Members>::new());
+    let (trials, with) = (Trials::new(compiled, options), options.experiments());
     let (mut by_cause, mut by_source_line, mut bases) = (HashMap::new(), HashMap::new(), HashMap::new());
-    let blocks = compiled.blocks.iter().enumerate();
-    let accesses = blocks.flat_map(|(place, block)| block.accesses.iter().map(move |it| (place, it)));
-    for ((block, selected), (position, _)) in accesses.zip(remedy::positions(compiled)) {
+    let accesses = compiled.accesses().zip(unit.all_accesses(compiled, options)).zip(remedy::positions(compiled));
+    for (number, (((block, selected), access), (position, _))) in accesses.enumerate() {
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
         let dag = &compiled.blocks[block].block.dag;
-        let access = unit.access(dag, selected);
+        let can_split = !access.is_folded() && compiled.separated.contains_key(&selected.node);
         let space = dag[selected.node].memory().map_or(PRIVATE, |memory| memory.space);
         let not_scalar = describer.tracer.not_scalar(block, selected);
-        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind));
+        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split);
         let mut of_cause = || {
             *by_cause.entry((rule_key, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
                 let (rule, lost) = (
@@ -50,15 +62,19 @@ pub(super) fn groups(
                     lost,
                     not_scalar: not_scalar.map(|loss| describer.lost(loss)),
                     remedies: Vec::new(),
+                    experiments: Vec::new(),
+                    attribute: None,
                 });
-                positions.push(Vec::new());
+                let argument = loss.filter(|it| it.kind == LossKind::Argument).and_then(|it| it.reg);
+                let parameter = argument.and_then(|reg| compiled.frame.parameter_of(reg));
+                members.push(Members { may_gain: can_split || loss.is_some(), parameter, ..Members::default() });
                 groups.len() - 1
             })
         };
         // Each unrolled copy of a line loses the bit at a node of its own.
         let index = match access.source {
             Some(source) => {
-                let key = (reason, loss.map(|it| it.kind), &source.file, source.line);
+                let key = (reason, loss.map(|it| it.kind), can_split, &source.file, source.line);
                 *by_source_line.entry(key).or_insert_with(of_cause)
             }
             None => of_cause(),
@@ -72,10 +88,17 @@ pub(super) fn groups(
             })
         });
         group.accesses.push(Member { access, base, offset });
-        positions[index].push(position);
+        members[index].positions.push(position);
+        members[index].numbers.push(number);
+    }
+    for (group, members) in groups.iter_mut().zip(&members).filter(|(_, members)| members.may_gain) {
+        group.experiments = remedy::experiments(&trials, with, &members.numbers);
+        if let Some(parameter) = members.parameter {
+            group.attribute = attribute::find(unit, parameter, &members.positions)?;
+        }
     }
 
-    let missed = groups.iter().zip(positions).filter_map(|(group, positions)| {
+    let missed = groups.iter().zip(members).filter_map(|(group, Members { positions, .. })| {
         let is_depth_limit = group.lost.as_ref()?.kind == LossKind::DepthLimit;
         Some(Missed { positions, is_depth_limit, remedies: Vec::new() })
     });

@@ -1,18 +1,10 @@
 //! The ways in which a bit stops being known.
 
-use crate::codegen::pipeline::Compiled;
-use crate::dag::{Attr, NodeId, Opcode, Reg, Value};
+use crate::codegen::pipeline::{Compiled, Place};
+use crate::dag::{Attr, NodeId, Opcode, Reg};
 use crate::known_bits::Known64;
 use crate::report::explanation::LossKind;
 use crate::report::text::{Count, Plain};
-
-/// A value in one of a function's graphs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    /// An index into [`Compiled::blocks`].
-    pub block: usize,
-    pub value: Value,
-}
 
 /// The node at which a needed bit stops being known.
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,6 @@
 //! Why an access has the immediate that it has, and what would change that.
 
+mod attribute;
 mod group;
 mod loss;
 mod remedy;
@@ -14,7 +15,7 @@ use crate::codegen::pipeline::Goal;
 use crate::report::explanation::Function;
 use crate::report::text::SourceLines;
 use crate::report::{Explanation, separate};
-use crate::{Options, Result, Stage};
+use crate::{Options, Result};
 
 /// Says why each access in LLVM IR text folds or does not, in every function or in the one
 /// that is named, and which other settings would make it fold.
@@ -40,7 +41,7 @@ pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<
     let source = SourceLines::new(text);
     let answers = each_function(text, &[options], function, |units| {
         let (unit, options) = (&units[0], units[0].options);
-        Ok(match unit.compile(options, Goal::Graphs(Stage::Selected))? {
+        Ok(match unit.compile(options, Goal::Trials)? {
             Ok(compiled) => Ok(Function {
                 file: String::new(),
                 name: unit.function.name.to_owned(),

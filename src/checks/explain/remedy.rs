@@ -4,11 +4,12 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use crate::checks::unit::Unit;
-use crate::codegen::pipeline::{Compiled, Goal};
+use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::dag::Opcode;
 use crate::known_bits::Analysis;
 use crate::report::explanation::Remedy;
-use crate::{Options, Precision, Result, SretPolicy};
+use crate::input::ir::Function;
+use crate::{Experiments, Options, Precision, Result, SretPolicy};
 
 /// A block's index, an instruction's place in it, and whether the access is a store.
 type Instruction = (u32, u32, bool);
@@ -41,16 +42,16 @@ pub(super) fn positions<'c>(compiled: &'c Compiled) -> impl Iterator<Item = (Pos
 
 /// Tries each change of one setting, and then all of them together.
 pub(super) fn find(unit: &Unit, options: &Options, is_demoted: bool, groups: &mut [Missed]) -> Result<()> {
-    let mut trials = Trials { unit, groups };
+    let mut search = Search { unit, groups };
     let (mut all, mut all_flags) = (options.clone(), Vec::new());
     if options.opt_level == 0 && unit.function.attribute("optnone").is_none() {
-        trials.run("-O2", &Options { opt_level: 2, ..options.clone() }, Keep::Always)?;
+        search.run("-O2", &Options { opt_level: 2, ..options.clone() }, Keep::Always)?;
         all.opt_level = 2;
         all_flags.push("-O2");
     }
     for sret in [SretPolicy::LiveOut, SretPolicy::TargetHook].into_iter().filter(|_| is_demoted) {
         if std::mem::discriminant(&sret) != std::mem::discriminant(&options.sret) {
-            trials.run(&format!("--sret {sret}"), &Options { sret, ..options.clone() }, Keep::Always)?;
+            search.run(&format!("--sret {sret}"), &Options { sret, ..options.clone() }, Keep::Always)?;
         }
     }
     if is_demoted && !matches!(options.sret, SretPolicy::TargetHook) {
@@ -60,15 +61,15 @@ pub(super) fn find(unit: &Unit, options: &Options, is_demoted: bool, groups: &mu
     // The steps double, so the depth that is named is enough, and may not be the least.
     for step in (0..=Analysis::MAX_DEPTH.ilog2()).map(|power| 1 << power) {
         let is_short =
-            trials.groups.iter().any(|group| group.is_depth_limit && !group.is_cured_by("--max-depth"));
+            search.groups.iter().any(|group| group.is_depth_limit && !group.is_cured_by("--max-depth"));
         let max_depth = (options.max_depth + step).min(Analysis::MAX_DEPTH);
         if options.max_depth + step / 2 < Analysis::MAX_DEPTH && (is_short || step == 1) {
             let deeper = Options { max_depth, ..options.clone() };
-            trials.run(&format!("--max-depth {max_depth}"), &deeper, Keep::IfBetterThan("--max-depth"))?;
+            search.run(&format!("--max-depth {max_depth}"), &deeper, Keep::IfBetterThan("--max-depth"))?;
         }
     }
     if options.precision != Precision::Best {
-        trials.run(
+        search.run(
             "--precision best",
             &Options { precision: Precision::Best, ..options.clone() },
             Keep::Always,
@@ -76,8 +77,8 @@ pub(super) fn find(unit: &Unit, options: &Options, is_demoted: bool, groups: &mu
         all.precision = Precision::Best;
         all_flags.push("--precision best");
     }
-    if all_flags.len() > 1 && !trials.groups.iter().all(|group| group.is_cured_by("")) {
-        trials.run(&all_flags.join(" "), &all, Keep::IfBetterThan(""))?;
+    if all_flags.len() > 1 && !search.groups.iter().all(|group| group.is_cured_by("")) {
+        search.run(&all_flags.join(" "), &all, Keep::IfBetterThan(""))?;
     }
     Ok(())
 }
@@ -102,25 +103,16 @@ enum Keep {
     IfBetterThan(&'static str),
 }
 
-struct Trials<'t, 'a> {
+struct Search<'t, 'a> {
     unit: &'t Unit<'a>,
     groups: &'t mut [Missed],
 }
 
-impl Trials<'_, '_> {
+impl Search<'_, '_> {
     fn run(&mut self, flags: &str, options: &Options, keep: Keep) -> Result<()> {
-        let arena = Bump::new();
-        let Unit { module, function, body, .. } = *self.unit;
-        let unit = Unit::new(module, function, body, &arena, options);
-        let Ok(compiled) = unit.compile(options, Goal::Accesses)? else { return Ok(()) };
-        let mut accesses: Vec<_> = positions(&compiled).collect();
-        accesses.sort_unstable();
-        let folds = |position: &&Position| {
-            let up_to = &accesses[..accesses.partition_point(|(other, _)| other <= *position)];
-            up_to.last().is_some_and(|&((instruction, _), is_folded)| instruction == position.0 && is_folded)
-        };
-        for group in self.groups.iter_mut() {
-            let folded = group.positions.iter().filter(folds).count();
+        let positions: Vec<_> = self.groups.iter().map(|group| &group.positions[..]).collect();
+        let counts = count_folded(self.unit, self.unit.function, options, &positions)?;
+        for (group, folded) in self.groups.iter_mut().zip(counts) {
             let to_beat = if let Keep::IfBetterThan(prefix) = keep { group.most_folded(prefix) } else { 0 };
             if folded > to_beat {
                 group.remedies.push(Remedy { flags: flags.to_owned(), folded });
@@ -128,4 +120,32 @@ impl Trials<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// How many accesses of each group fold, if the unit's body is compiled as `function` and with `options`.
+pub(super) fn count_folded(unit: &Unit, function: &Function, options: &Options, groups: &[&[Position]]) -> Result<Vec<usize>> {
+    let arena = Bump::new();
+    let unit = Unit::new(unit.module, function, unit.body, &arena, options);
+    let compiled = unit.compile(options, Goal::Accesses)?;
+    let mut accesses: Vec<_> = compiled.iter().flat_map(positions).collect();
+    accesses.sort_unstable();
+    let folds = |position: &&Position| {
+        let up_to = &accesses[..accesses.partition_point(|(other, _)| other <= *position)];
+        up_to.last().is_some_and(|&((instruction, _), is_folded)| instruction == position.0 && is_folded)
+    };
+    Ok(groups.iter().map(|positions| positions.iter().filter(folds).count()).collect())
+}
+
+/// Each experiment that folds some of a group alone, and the smallest set if that folds more.
+pub(super) fn experiments(trials: &Trials, base: Experiments, accesses: &[usize]) -> Vec<Remedy> {
+    let (choice, already) = (Experiments::all().without(base), trials.folded(base, accesses));
+    let gain = |with: Experiments| trials.folded(base | with, accesses).saturating_sub(already);
+    let most = gain(choice);
+    let tried = if most > 0 && gain(choice.facts()) > 0 { choice } else { choice.without(choice.facts()) };
+    let mut sets: Vec<_> = tried.iter().map(Experiments::from).filter(|&one| most > 0 && gain(one) > 0).collect();
+    if most > sets.iter().map(|&one| gain(one)).max().unwrap_or(0) {
+        sets.push(trials.smallest(base, choice, accesses));
+    }
+    sets.sort_by_key(|&with| std::cmp::Reverse(gain(with)));
+    sets.into_iter().map(|with| Remedy { flags: format!("--with {with}"), folded: gain(with) }).collect()
 }

@@ -7,13 +7,14 @@
 
 use hashbrown::HashMap;
 
-use super::loss::{Loss, Place};
+use super::loss::Loss;
 use super::sources::sources;
 use crate::Options;
-use crate::codegen::pipeline::Compiled;
+use crate::codegen::pipeline::{Compiled, Knowledge, Place};
 use crate::codegen::select::{Reason, Selected, narrow_sum};
 use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg};
-use crate::known_bits::{Analysis, Known64, Precision};
+use crate::known_bits::{Analysis, Known64};
+use crate::support::experiment::Experiments;
 use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
 use crate::report::explanation::LossKind;
 use crate::target::Form;
@@ -48,7 +49,8 @@ enum Writer<'c> {
 pub(crate) struct Tracer<'c, 'a> {
     compiled: &'c Compiled<'a>,
     max_depth: u32,
-    precision: Precision,
+    is_best: bool,
+    assumed: HashMap<Reg, Facts>,
     selector: Analysis,
     best: Analysis,
     /// For each block that has been asked about, the best facts of each node.
@@ -68,6 +70,11 @@ fn is_zero(known: Known64, bit: u32) -> bool {
 
 impl<'c, 'a> Tracer<'c, 'a> {
     pub fn new(compiled: &'c Compiled<'a>, options: &Options) -> Self {
+        Self::trying(compiled, options, options.experiments(), &compiled.knowledge)
+    }
+
+    /// For accesses that were selected under other experiments than those of `options`.
+    pub fn trying(compiled: &'c Compiled<'a>, options: &Options, with: Experiments, knowledge: &Knowledge) -> Self {
         let (mut writers, mut places) = (HashMap::new(), HashMap::new());
         for (place, block) in compiled.blocks.iter().map(|compiled| &compiled.block).enumerate() {
             places.insert(block.index, place);
@@ -78,9 +85,10 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Self {
             compiled,
             max_depth: options.max_depth,
-            precision: options.precision,
-            selector: compiled.analysis(options),
-            best: compiled.analysis(&Options { precision: Precision::Best, ..options.clone() }),
+            is_best: with.facts() == Experiments::all().facts(),
+            assumed: knowledge.registers.iter().copied().collect(),
+            selector: knowledge.told_to(options.analysis(with)),
+            best: knowledge.told_to(options.analysis(Experiments::all())),
             guides: vec![Vec::new(); compiled.blocks.len()],
             writers,
             places,
@@ -172,12 +180,12 @@ impl<'c, 'a> Tracer<'c, 'a> {
 
     /// What the selector knows of a value. Only an integer of at most 64 bits is asked about.
     pub(super) fn seen(&mut self, place: Place) -> Known64 {
-        match self.precision {
+        match self.is_best {
             _ if !self.dag(place.block).ty(place.value).is_word() => {
                 Known64::unknown(self.dag(place.block).ty(place.value).lane_bits().min(64))
             }
-            Precision::Llvm => self.selector.word_at(self.dag(place.block), place.value, 0),
-            Precision::Best => self.guide(place),
+            false => self.selector.word_at(self.dag(place.block), place.value, 0),
+            true => self.guide(place),
         }
     }
 
@@ -322,11 +330,10 @@ impl<'c, 'a> Tracer<'c, 'a> {
             return;
         }
         let compiled = self.compiled;
-        let assumed: HashMap<_, _> = compiled.assumed.iter().copied().collect();
         for (place, block) in compiled.blocks.iter().enumerate() {
             for phi in &block.block.phis {
                 let ty = compiled.frame.registers[phi.reg.0 as usize].ty;
-                let mut facts = assumed.get(&phi.reg).copied();
+                let mut facts = self.assumed.get(&phi.reg).copied();
                 if ty.is_word() && !self.has_back_edge(place, phi) {
                     let inputs: HashMap<_, _> = (phi.incoming.iter())
                         .filter_map(|&(_, incoming)| match incoming {

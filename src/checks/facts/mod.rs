@@ -83,9 +83,10 @@ pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
     if options.max_depth > Analysis::MAX_DEPTH {
         return Err(Error::new(format!("the depth is above the limit of {}", Analysis::MAX_DEPTH)));
     }
-    let mut analysis = Analysis::new(options.precision).with_max_depth(options.max_depth);
+    let mut analysis = options.analysis(options.experiments());
+    let reads_live_outs = options.adds_facts(options.experiments());
     let mut graphs = Vec::new();
-    each_graph(&Bump::new(), text, options, &mut |graph| graphs.push(facts_of(&graph, &mut analysis)))?;
+    each_graph(&Bump::new(), text, options, &mut |graph| graphs.push(facts_of(&graph, &mut analysis, reads_live_outs)))?;
     Ok(Facts { schema: Schema, graphs })
 }
 
@@ -102,9 +103,9 @@ fn each_graph<'a>(
     }
 }
 
-fn facts_of(graph: &Graph, analysis: &mut Analysis) -> GraphFacts {
+fn facts_of(graph: &Graph, analysis: &mut Analysis, reads_live_outs: bool) -> GraphFacts {
     analysis.forget_assumptions();
-    for &(reg, known, sign_bits) in &graph.live_outs {
+    for &(reg, known, sign_bits) in graph.live_outs.iter().filter(|_| reads_live_outs) {
         analysis.assume(reg, known, sign_bits);
     }
     let dag = graph.dag();

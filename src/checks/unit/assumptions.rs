@@ -28,11 +28,21 @@ pub(super) fn warn(module: &Module, options: &Options) {
             ));
         }
     }
+    for name in options.assume.iter().map(|assumption| &assumption.name).filter(|name| !mentions(module.text, name)) {
+        (options.on_warning)(&format!("--assume names %{name}, and some of the input has no such value"));
+    }
     if options.passes.is_none() && is_raw(module) {
         (options.on_warning)(
             "the IR has not been through llc's passes, which remove and merge many accesses; --passes runs them first",
         );
     }
+}
+
+fn mentions(text: &str, local: &str) -> bool {
+    let ends_there = |(at, found): (usize, &str)| {
+        !text[at + found.len()..].starts_with(|next: char| next.is_ascii_alphanumeric() || "-$._".contains(next))
+    };
+    text.match_indices(&format!("%{local}")).any(ends_there) || text.contains(&format!("%\"{local}\""))
 }
 
 pub(super) fn warn_of_features(options: &Options) {

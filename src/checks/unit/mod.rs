@@ -14,13 +14,13 @@ pub(crate) use runs::Run;
 #[cfg(feature = "cli")]
 pub(crate) use runs::runs;
 
-use crate::codegen::pipeline::{self, Compiled, Goal};
+use crate::codegen::pipeline::{self, Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
 use crate::dag::{Dag, Opcode, Reg};
 use crate::input::ir::{Body, DebugNode, Function, Module};
 use crate::lowering::{Failure, Frame};
 use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
-use crate::{Options, Result, Space};
+use crate::{Experiments, Options, Result, Space};
 
 /// A parsed function, ready to be compiled any number of times.
 pub(crate) struct Unit<'a> {
@@ -61,7 +61,7 @@ impl<'a> Unit<'a> {
 
     /// What people call the argument that arrives in `reg`.
     pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
-        match frame.parameter_starts.partition_point(|&start| start <= reg).checked_sub(1) {
+        match frame.parameter_of(reg) {
             Some(index) => format!("argument %{}", self.body.parameter_names[index]),
             None => "the hidden sret argument".to_owned(),
         }
@@ -103,22 +103,33 @@ impl<'a> Unit<'a> {
             form: selected.form,
             imm: selected.addressing.imm,
             reason: Some(selected.addressing.reason),
+            with: Experiments::default(),
             line: Some(node.source.line).filter(|&line| line != 0),
             source: self.source(node.source.line),
         }
     }
 
+    /// Each access of the function, with the experiments to which it owes its immediate.
+    pub fn all_accesses(&self, compiled: &Compiled, options: &Options) -> Vec<Access> {
+        let (trials, base) = (Trials::new(compiled, options), options.precision.experiments());
+        let accesses = compiled.accesses().enumerate().map(|(index, (block, selected))| {
+            let mut access = self.access(&compiled.blocks[block].block.dag, selected);
+            if access.is_folded() && !options.with.is_empty() {
+                access.with = trials.smallest(base, options.with, &[index]);
+            }
+            access
+        });
+        accesses.collect()
+    }
+
     pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
         Ok(self.compile(options, Goal::Accesses)?.map(|compiled| {
-            let blocks = compiled.blocks.iter();
-            let accesses =
-                blocks.flat_map(|it| it.accesses.iter().map(|access| self.access(&it.block.dag, access)));
             report::Function {
                 name: self.function.name.to_owned(),
                 setting: self.setting.clone(),
                 demoted: compiled.frame.demote_register.is_some(),
                 notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-                accesses: accesses.collect(),
+                accesses: self.all_accesses(&compiled, options),
                 ..report::Function::default()
             }
         }))

@@ -1,6 +1,7 @@
 //! The runs of one function.
 
 use super::claims::{Claims, Violation};
+use super::contents::breaks_memory_model;
 use super::hardware;
 use super::rewrite::{self, Visit};
 use super::sample::{Sampler, Target};
@@ -8,6 +9,7 @@ use super::shrink::shrink;
 use super::tape::{Choice, Replay, Tape};
 use crate::checks::exec::{End, Inputs, Program, Request, Surroundings};
 use crate::codegen::pipeline::Compiled;
+use crate::known_bits::Rule;
 
 /// Shrinking may take this many steps of the machine, or else this many runs.
 const SHRINKING_STEPS: usize = 20_000_000;
@@ -19,6 +21,8 @@ pub(super) struct Checker<'c, 'a> {
     claims: Claims<'c, 'a>,
     /// The graphs as they were built.
     built: Program<'c, 'a>,
+    /// The same with their promises, if a claim may rest on those.
+    promised: Option<Program<'c, 'a>>,
 }
 
 /// What happened in one run.
@@ -46,7 +50,13 @@ pub(super) struct Tally {
 impl<'c, 'a> Checker<'c, 'a> {
     pub fn new(compiled: &'c Compiled<'a>, claims: Claims<'c, 'a>, built: &'c Compiled<'a>) -> Self {
         let program = |of: &'c Compiled<'a>| Program::new(&of.frame, of.blocks.iter().map(|it| &it.block));
-        Self { compiled, program: program(compiled), claims, built: program(built) }
+        let promised = (!compiled.built.is_empty()).then(|| Program::new(&compiled.frame, compiled.built.iter()));
+        Self { compiled, program: program(compiled), claims, built: program(built), promised }
+    }
+
+    pub fn with_rules(mut self, rules: &'c [Rule]) -> Self {
+        [&mut self.program, &mut self.built].into_iter().chain(&mut self.promised).for_each(|it| it.rules = rules);
+        self
     }
 
     /// Makes `runs` runs, or stops at the first that refutes a claim.
@@ -89,7 +99,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             tape.push(Choice { request: *request, bits: bits.clone() });
             bits
         };
-        let (end, memory) = self.program.run(&mut recorder, Surroundings::default(), |block, machine| {
+        let (mut end, memory) = self.program.run(&mut recorder, Surroundings::default(), |block, machine| {
             let compiled = &self.compiled.blocks[block];
             let mut found = self.claims.check_facts(block, machine);
             for (index, access) in compiled.accesses.iter().enumerate() {
@@ -109,6 +119,17 @@ impl<'c, 'a> Checker<'c, 'a> {
             blocks_run += 1;
             true
         });
+        if let Some(promised) = self.promised.as_ref().filter(|_| end != End::Undefined) {
+            let mut blocks_left = blocks_run;
+            let (as_built, touched) = promised.run(&mut Replay::for_other_graphs(&tape), memory.surroundings.clone(), |_, _| {
+                blocks_left -= 1;
+                blocks_left > 0
+            });
+            // Where objects overlap, the two graphs need not load the values that the promises are about.
+            if as_built == End::Undefined || violation.is_some() && breaks_memory_model(&touched.touches) {
+                end = End::Undefined;
+            }
+        }
         // A rewrite that brings in undefined behaviour is at fault, so that check outlives the run.
         let violation = violation
             .filter(|_| end != End::Undefined)

@@ -56,7 +56,7 @@ pub(super) fn number(bits: &[u64], width: u32) -> String {
 impl<'c, 'a> Claims<'c, 'a> {
     /// `analyse` gives the known bits and the sign bits of an integer value.
     pub fn new(compiled: &'c Compiled<'a>, mut analyse: impl FnMut(&Dag, Value) -> (KnownBits, u32)) -> Self {
-        let assumed: HashMap<_, _> = compiled.assumed.iter().copied().collect();
+        let assumed: HashMap<_, _> = compiled.knowledge.registers.iter().copied().collect();
         let of_register = |reg: Reg, value| {
             let recorded = compiled.frame.registers[reg.0 as usize].live_out;
             let both =

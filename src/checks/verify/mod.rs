@@ -89,7 +89,7 @@ fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> 
     let claims = Claims::new(&compiled, |dag, value| {
         (analysis.known_bits(dag, value), analysis.sign_bits(dag, value))
     });
-    Ok(Ok(report(unit, &Checker::new(&compiled, claims, &built), sampling)))
+    Ok(Ok(report(unit, &Checker::new(&compiled, claims, &built).with_rules(&options.rules), sampling)))
 }
 
 fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {

@@ -51,7 +51,7 @@ fn planted_in(text: &str, source: &str, rule: Rule, spoil: fn(&mut Compiled)) ->
     }
     let check = |unit: &Unit, original: &Unit| {
         let mut compiled = unit.compile(&options, Goal::Graphs(Stage::Selected))?.unwrap();
-        compiled.assumed.clear();
+        compiled.knowledge.registers.clear();
         spoil(&mut compiled);
         let built = original.compile(&options, Goal::Graphs(Stage::Built))?.unwrap();
         let mut analysis = compiled.analysis(&options);
@@ -100,7 +100,7 @@ fn sum_register(compiled: &Compiled) -> usize {
 })]
 #[case(ViolationKind::Assumption, |it: &mut Compiled| {
     let reg = crate::dag::Reg(sum_register(it) as u32);
-    it.assumed.push((reg, eight_bits()));
+    it.knowledge.registers.push((reg, eight_bits()));
 })]
 #[case(ViolationKind::WrongAddress, |it: &mut Compiled| it.blocks[1].accesses[0].addressing.imm += 4)]
 fn a_wrong_record_is_caught(#[case] kind: ViolationKind, #[case] spoil: fn(&mut Compiled)) {
@@ -187,7 +187,7 @@ fn a_frozen_poison_is_tried_at_any_value() {
     assert_eq!(planted_in(FROZEN, FROZEN, sound, |_| {}), None);
     let assume_even = |it: &mut Compiled| {
         let (reg, _) = crate::lowering::registers_written(&it.blocks[0].block.dag).next().unwrap();
-        it.assumed.push((reg, Facts { known: crate::known_bits::Known64::zeros(1, 32), sign_bits: 1 }));
+        it.knowledge.registers.push((reg, Facts { known: crate::known_bits::Known64::zeros(1, 32), sign_bits: 1 }));
     };
     // Whenever the sum is not poison, it is even.
     let found = planted_in(FROZEN, FROZEN, sound, assume_even).unwrap();

@@ -52,7 +52,7 @@ impl Temporary {
         let element = self.memory.ty.element();
         (
             dag.lane_address(self.address, self.memory.ty, index),
-            self.memory.part(element.bytes().into(), element),
+            self.memory.any_lane(element),
         )
     }
 

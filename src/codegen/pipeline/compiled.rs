@@ -1,9 +1,13 @@
 //! What the pipeline makes of one function.
 
-use crate::codegen::select::Selected;
-use crate::dag::Reg;
+use hashbrown::HashMap;
+
+use super::{Knowledge, Options};
+use crate::codegen::select::{Selected, Selector};
+use crate::dag::{NodeId, Value};
 use crate::known_bits::Analysis;
-use crate::lowering::{Block, Facts, Frame};
+use crate::lowering::{Block, Frame};
+use crate::support::experiment::{Experiment, Experiments};
 use crate::target::Subtarget;
 
 /// A point in the pipeline at which the graphs can be looked at.
@@ -27,6 +31,8 @@ pub(crate) enum Goal {
     Accesses,
     /// Every reachable block at a stage, with only live nodes and operands before users.
     Graphs(Stage),
+    /// The selected graphs, with all that any experiment needs.
+    Trials,
 }
 
 #[derive(Debug)]
@@ -37,8 +43,12 @@ pub(crate) struct Compiled<'a> {
     pub frame: Frame,
     /// In the order that LLVM selects them, reverse post-order; the entry is first.
     pub blocks: Vec<CompiledBlock<'a>>,
-    /// Under `best` precision, what the selector assumed about registers.
-    pub assumed: Vec<(Reg, Facts)>,
+    /// The same blocks as built, with their promises. Only the experiments and the prover have them.
+    pub built: Vec<Block<'a>>,
+    /// The address that `xor-split` offers for an access.
+    pub separated: HashMap<NodeId, Value>,
+    /// What the selector was told.
+    pub knowledge: Knowledge,
 }
 
 #[derive(Debug)]
@@ -48,13 +58,26 @@ pub(crate) struct CompiledBlock<'a> {
     pub accesses: Vec<Selected>,
 }
 
-impl Compiled<'_> {
+impl<'a> Compiled<'a> {
     /// An analysis that answers as the selector's did.
-    pub fn analysis(&self, options: &super::Options) -> Analysis {
-        let mut analysis = Analysis::new(options.precision).with_max_depth(options.max_depth);
-        for &(reg, facts) in &self.assumed {
-            analysis.assume(reg, facts.known, facts.sign_bits);
-        }
-        analysis
+    pub fn analysis(&self, options: &Options) -> Analysis {
+        self.knowledge.told_to(options.analysis(options.experiments()))
+    }
+
+    pub fn selector<'s>(
+        &'s self,
+        block: usize,
+        analysis: &'s mut Analysis,
+        options: &Options,
+        with: Experiments,
+    ) -> Selector<'s, 'a> {
+        let separated = with.has(Experiment::XorSplit).then_some(&self.separated);
+        let plain = Selector::new(&self.blocks[block].block.dag, &self.target, analysis, options.sign_check);
+        Selector { with, separated, ..plain }
+    }
+
+    /// Each access with its block's place, in the order in which [`Trials`](super::Trials) numbers them.
+    pub fn accesses(&self) -> impl Iterator<Item = (usize, &Selected)> {
+        self.blocks.iter().enumerate().flat_map(|(place, it)| it.accesses.iter().map(move |access| (place, access)))
     }
 }

@@ -1,21 +1,22 @@
 //! The stages in order, for one function: lower, combine, legalise, combine again, select.
 
-mod best;
 mod compiled;
 mod doubts;
+mod experiments;
 mod options;
 
 use bumpalo::Bump;
 pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
+pub(crate) use experiments::{Flow, Knowledge, Loop, Place, Taking, Trials, separate};
 pub use options::{Options, Passes};
 
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
-use crate::codegen::select::Selector;
 use crate::dag::{Dag, NodeId};
 use crate::input::ir::{Body, Convention, Function, Module};
-use crate::known_bits::{Analysis, Precision};
+use crate::known_bits::Analysis;
+use crate::support::experiment::Experiment;
 pub(crate) use crate::lowering::Failure;
 use crate::lowering::{Frame, Lowering, Settings};
 use crate::target::{Feature, Subtarget, Triple};
@@ -70,47 +71,48 @@ pub(crate) fn compile<'a>(
 ) -> Result<Compiled<'a>, Failure> {
     let target = subtarget(module, function, options).map_err(Failure::Refused)?;
     let opt_level = if function.attribute("optnone").is_some() { 0 } else { options.opt_level };
+    let is_plain = goal != Goal::Trials && options.is_plain();
     let settings = Settings {
         target,
         triple: triple(module, options),
         opt_level,
         sret: &options.sret,
         sret_fact: options.sret_fact,
+        promises: (!is_plain).then_some(&options.assume[..]),
     };
-    let analysis = Analysis::new(Precision::Llvm).with_max_depth(options.max_depth);
-    let mut lowering = Lowering::new(module, function, *body, settings, analysis, arena);
+    let mut lowering = Lowering::new(module, function, *body, settings, options.llvm_analysis(), arena);
     lowering.check_validity()?;
     let stage = if let Goal::Graphs(stage) = goal { stage } else { Stage::Selected };
 
     let mut blocks = Vec::new();
-    // Under `best` precision, a freeze in any block bears on what is assumed of a register.
-    for index in lowering.blocks(goal == Goal::Accesses && options.precision == Precision::Llvm) {
+    // For an experiment, a condition or a freeze in any block bears on what is known of a register.
+    let only_accesses = goal == Goal::Accesses && is_plain;
+    for index in lowering.blocks(only_accesses) {
         let mut block = lowering.block(index)?;
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
         transform(&mut block.dag, &mut lowering.frame, &mut lowering.analysis, &target, opt_level);
         lowering.record_live_outs(&block.dag);
-        if goal != Goal::Accesses {
+        if !only_accesses {
             block.dag = built.unwrap_or_else(|| block.dag.compacted());
         }
         blocks.push(CompiledBlock { block, accesses: Vec::new() });
     }
 
-    let mut analysis = lowering.analysis;
-    let mut compiled = Compiled { target, opt_level, frame: lowering.frame, blocks, assumed: Vec::new() };
-    if options.precision == Precision::Best {
-        compiled.assumed = best::register_facts(&compiled, options.max_depth);
+    let Lowering { frame, built, mut analysis, .. } = lowering;
+    let (separated, knowledge) = Default::default();
+    let mut compiled = Compiled { target, opt_level, frame, blocks, built, separated, knowledge };
+    if stage == Stage::Selected && (goal == Goal::Trials || options.with.has(Experiment::XorSplit)) {
+        compiled.separated = separate(&mut compiled, Taking::XorBits, options.llvm_analysis());
+    }
+    if !is_plain {
+        let (knowledge, notes) = Trials::new(&compiled, options).knowledge(options.experiments());
+        compiled.knowledge = knowledge;
+        compiled.frame.notes.extend(notes);
         analysis = compiled.analysis(options);
     }
     if stage == Stage::Selected {
-        for CompiledBlock { block, accesses } in &mut compiled.blocks {
-            analysis.reset();
-            let sign_check = options.sign_check;
-            *accesses = Selector { dag: &block.dag, target: &target, analysis: &mut analysis, sign_check }
-                .select_all();
-            compiled.frame.notes.extend(doubts::about_spaces(&block.dag, &target));
-            compiled.frame.notes.extend(doubts::about_addresses(&block.dag, accesses, options.max_depth));
-        }
+        select(&mut compiled, &mut analysis, options);
     }
     let notes = &mut compiled.frame.notes;
     notes.extend(doubts::about_left_out(&compiled.frame.left_out));
@@ -118,6 +120,17 @@ pub(crate) fn compile<'a>(
     notes.dedup_by(|later, first| later.text == first.text);
     notes.sort();
     Ok(compiled)
+}
+
+fn select(compiled: &mut Compiled, analysis: &mut Analysis, options: &Options) {
+    for place in 0..compiled.blocks.len() {
+        analysis.reset();
+        let accesses = compiled.selector(place, analysis, options, options.experiments()).select_all();
+        let dag = &compiled.blocks[place].block.dag;
+        compiled.frame.notes.extend(doubts::about_spaces(dag, &compiled.target));
+        compiled.frame.notes.extend(doubts::about_addresses(dag, &accesses, options.max_depth));
+        compiled.blocks[place].accesses = accesses;
+    }
 }
 
 /// Takes a built graph to the form that the selector sees.

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::known_bits::{Analysis, Precision};
-use crate::lowering::{Assertion, SretPolicy};
+use crate::known_bits::{Analysis, Precision, Rule};
+use crate::lowering::{Assertion, Assumption, SretPolicy};
+use crate::support::experiment::Experiments;
 use crate::target::{Cpu, Space};
 use crate::{Error, Result};
 
@@ -35,6 +36,12 @@ pub struct Options {
     pub precision: Precision,
     /// The recursion limit of `llvm` precision; LLVM's is 6, and the most is 64.
     pub max_depth: u32,
+    /// The experiments that are switched on, besides those of `precision`.
+    pub with: Experiments,
+    /// What the user states about values of the IR.
+    pub assume: Vec<Assumption>,
+    /// Known-bits rules of the user's own, for the selector.
+    pub rules: Vec<Rule>,
     /// Whether a base must be proved non-negative where the hardware needs that.
     /// Switching this off gives wrong code, which `verify` shows.
     pub sign_check: bool,
@@ -83,6 +90,9 @@ impl Default for Options {
             sret_fact: None,
             precision: Precision::Llvm,
             max_depth: 6,
+            with: Experiments::default(),
+            assume: Vec::new(),
+            rules: Vec::new(),
             sign_check: true,
             spaces: vec![Space::Private],
             run_lines: false,
@@ -98,6 +108,29 @@ impl Options {
     /// The spaces that a report names, which are none if only private memory is asked for.
     pub(crate) fn named_spaces(&self) -> &[Space] {
         if self.spaces.iter().all(|&space| space == Space::Private) { &[] } else { &self.spaces }
+    }
+
+    pub(crate) fn experiments(&self) -> Experiments {
+        self.with | self.precision.experiments()
+    }
+
+    /// Whether the selector knows more than LLVM's does, under these experiments.
+    pub(crate) fn adds_facts(&self, with: Experiments) -> bool {
+        !(with.facts().is_empty() && self.assume.is_empty() && self.rules.is_empty())
+    }
+
+    /// Whether the selector is LLVM's own.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.with.is_empty() && !self.adds_facts(self.experiments())
+    }
+
+    pub(crate) fn llvm_analysis(&self) -> Analysis {
+        Analysis::new(Precision::Llvm).with_max_depth(self.max_depth)
+    }
+
+    /// An analysis with these experiments and the user's rules, which is yet to be told about a function.
+    pub(crate) fn analysis(&self, with: Experiments) -> Analysis {
+        self.rules.iter().cloned().fold(self.llvm_analysis().trying(with), Analysis::with_rule)
     }
 
     /// Refuses a setting that is out of range.

@@ -17,10 +17,10 @@ impl Selector<'_, '_> {
             Form::Ds2 => offset % half == 0 && (0..MOST_HALVES).contains(&(offset / half)),
             _ => target.is_legal_immediate(form, offset),
         };
-        (form, self.ds_address(form, address, fits))
+        (form, self.ds_address(form, address, memory.room, fits))
     }
 
-    fn ds_address(&mut self, form: Form, address: Value, fits: impl Fn(i64) -> bool) -> Addressing {
+    fn ds_address(&mut self, form: Form, address: Value, room: u16, fits: impl Fn(i64) -> bool) -> Addressing {
         if let Some(constant) = self.dag.as_signed(address) {
             return match fits(constant) {
                 true => Addressing::constant(constant, constant),
@@ -49,7 +49,7 @@ impl Selector<'_, '_> {
                     transfer::sub(&Known64::constant(0, 32), &self.analysis.word_at(self.dag, base, 1));
                 self.checked(negated.is_non_negative(), Reason::BaseNonNegative, Reason::BaseMayBeNegative)
             }
-            _ => self.judge_base(form, base),
+            _ => self.judge_sum(form, address, (base, offset), room),
         };
         let asked = (is_asked && base_use == BaseUse::Plain).then_some(base);
         match verdict {

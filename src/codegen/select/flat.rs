@@ -48,21 +48,19 @@ impl Selector<'_, '_> {
         };
         with_scalar_base
             .and_then(|form| Some((form, self.scalar_base(form, memory, address)?)))
-            .unwrap_or_else(|| (form, self.vector_address(form, address)))
+            .unwrap_or_else(|| (form, self.vector_address(form, address, memory.room)))
     }
 
-    fn vector_address(&mut self, form: Form, address: Value) -> Addressing {
+    fn vector_address(&mut self, form: Form, address: Value, room: u16) -> Addressing {
         let folded = self.split_wide(address).and_then(|(base, offset)| {
             if *self.target.immediates(form).end() == 0 {
                 return Err(Reason::NoImmediate);
             }
             // The hardware chooses the aperture by the base alone.
+            let is_inbounds = self.dag[address].flags().contains(Flags::INBOUNDS);
             let reason = match form {
-                Form::Flat => self.checked(
-                    self.dag[address].flags().contains(Flags::INBOUNDS),
-                    Reason::InBounds,
-                    Reason::NotInBounds,
-                )?,
+                Form::Flat if !is_inbounds && self.stays_in_object(offset, room) => Reason::Inbounds,
+                Form::Flat => self.checked(is_inbounds, Reason::InBounds, Reason::NotInBounds)?,
                 _ => Reason::OffsetFits,
             };
             if self.target.is_legal_immediate(form, offset) {

@@ -8,6 +8,9 @@ mod reason;
 mod scratch;
 mod smem;
 
+use hashbrown::HashMap;
+
+use crate::support::experiment::{Experiment, Experiments};
 use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, Node, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
 use crate::target::{Feature, Form, Subtarget};
@@ -87,18 +90,24 @@ pub(crate) struct Selector<'s, 'a> {
     pub analysis: &'s mut Analysis,
     /// Whether a base must be proved non-negative where the hardware needs that.
     pub sign_check: bool,
+    /// Whether an `or` must be shown to act as an addition.
+    pub overlap_check: bool,
+    /// Of these, only the rules matter here.
+    pub with: Experiments,
+    /// Another way to write the address of an access, which is taken if it gives another immediate.
+    pub separated: Option<&'s HashMap<NodeId, Value>>,
 }
 
-impl Selector<'_, '_> {
+impl<'s, 'a> Selector<'s, 'a> {
+    pub fn new(dag: &'s Dag<'a>, target: &'s Subtarget, analysis: &'s mut Analysis, sign_check: bool) -> Self {
+        Self { dag, target, analysis, sign_check, overlap_check: true, with: Experiments::default(), separated: None }
+    }
+
     /// Every access in a space that is reported, in program order and then by offset.
     pub fn select_all(&mut self) -> Vec<Selected> {
         let (dag, target) = (self.dag, self.target);
-        let accesses = dag.ids().filter(|&id| !dag[id].is_removed()).filter_map(|id| {
-            let (memory, address) =
-                (dag[id].memory().filter(|memory| target.reports(memory.space))?, dag[id].address()?);
-            let (form, addressing) = self.select(&dag[id], memory, address);
-            Some(Selected { node: id, form, addressing })
-        });
+        let is_reported = |id: NodeId| dag[id].memory().is_some_and(|memory| target.reports(memory.space));
+        let accesses = dag.ids().filter(|&id| !dag[id].is_removed() && is_reported(id)).map(|id| self.select_one(id));
         let mut accesses: Vec<_> = accesses.collect();
         accesses.sort_by_cached_key(|access| {
             let node = &dag[access.node];
@@ -108,12 +117,27 @@ impl Selector<'_, '_> {
         accesses
     }
 
+    pub fn select_one(&mut self, id: NodeId) -> Selected {
+        let node = &self.dag[id];
+        let (memory, address) = node.memory().zip(node.address()).expect("only accesses are selected");
+        let (mut form, mut addressing) = self.select(node, memory, address);
+        if let Some(&address) = self.separated.and_then(|addresses| addresses.get(&id)) {
+            let other = self.select(node, memory, address);
+            if other.1.imm != 0 && other.1.imm != addressing.imm {
+                let is_checked = other.1.reason != Reason::SignCheckRemoved;
+                (form, addressing) = other;
+                addressing.reason = if is_checked { Reason::XorSplit } else { addressing.reason };
+            }
+        }
+        Selected { node: id, form, addressing }
+    }
+
     fn select(&mut self, node: &Node, memory: Memory, address: Value) -> (Form, Addressing) {
         let form = self.target.form(memory.space);
         match (node.opcode(), memory.space, form) {
             (Opcode::SBufferLoad, ..) => self.scalar_buffer(node, memory, address),
             (_, BUFFER_RESOURCE, _) => (form, self.buffer(address)),
-            (_, PRIVATE, _) => (form, self.private(form, address)),
+            (_, PRIVATE, _) => (form, self.private(form, address, memory.room)),
             (.., Form::Ds) => self.ds(memory, address),
             (Opcode::Load, ..) if self.target.is_scalar_load(memory, node.divergent) => {
                 (Form::Smem, self.smem(address))
@@ -131,8 +155,8 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub fn private(&mut self, form: Form, address: Value) -> Addressing {
-        if form == Form::Scratch { self.scratch(address) } else { self.mubuf(address) }
+    pub fn private(&mut self, form: Form, address: Value, room: u16) -> Addressing {
+        if form == Form::Scratch { self.scratch(address, room) } else { self.mubuf(address, room) }
     }
 
     /// The base and the offset of an `add` of a constant, or of an `or` that acts as one.
@@ -147,7 +171,7 @@ impl Selector<'_, '_> {
         let ty = self.dag.ty(address);
         match node.opcode() {
             Opcode::Xor if offset != i64::MIN >> (64 - ty.bits()) => Err(Reason::NoOffset),
-            Opcode::Or if !node.flags().contains(Flags::DISJOINT) => {
+            Opcode::Or if self.overlap_check && !node.flags().contains(Flags::DISJOINT) => {
                 let overlap = offset as u64 & ty.mask() & !self.analysis.word_at(self.dag, base, 0).zero;
                 if overlap == 0 { Ok((base, offset)) } else { Err(Reason::OrMayOverlap) }
             }
@@ -177,5 +201,19 @@ impl Selector<'_, '_> {
         }
         let is_non_negative = self.analysis.word_at(self.dag, base, 0).is_non_negative();
         self.checked(is_non_negative, Reason::BaseNonNegative, Reason::BaseMayBeNegative)
+    }
+
+    /// The same for the base of `base + offset`, which an experiment may accept without knowing its bits.
+    fn judge_sum(&mut self, form: Form, sum: Value, (base, offset): (Value, i64), room: u16) -> Result<Reason, Reason> {
+        match self.judge_base(form, base) {
+            Err(_) if self.with.has(Experiment::Nuw) && self.cannot_wrap(sum) => Ok(Reason::Nuw),
+            Err(_) if self.stays_in_object(offset, room) => Ok(Reason::Inbounds),
+            verdict => verdict,
+        }
+    }
+
+    /// Whether `inbounds` shows that what lies `offset` below an address is in an object too.
+    fn stays_in_object(&self, offset: i64, room: u16) -> bool {
+        self.with.has(Experiment::Inbounds) && (0..=room.into()).contains(&offset)
     }
 }

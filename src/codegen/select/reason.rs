@@ -45,6 +45,19 @@ pub enum Reason {
     OffsetMayWrap,
     /// Not folded: the instruction has no immediate, or an erratum forbids its use.
     NoImmediate,
+    /// Folded by the experiment `nuw`.
+    Nuw,
+    /// Folded by the experiment `inbounds`.
+    Inbounds,
+    /// Folded by the experiment `xor-split`.
+    XorSplit,
+}
+
+impl Reason {
+    /// Whether the immediate could hold a constant of the address, and the selector dares not fold it.
+    pub(crate) fn is_missed_fold(self) -> bool {
+        matches!(self, Self::BaseMayBeNegative | Self::OrMayOverlap | Self::NotInBounds | Self::OffsetMayWrap)
+    }
 }
 
 impl fmt::Display for Reason {

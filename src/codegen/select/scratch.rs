@@ -13,7 +13,7 @@ fn is_small_negative(offset: i64) -> bool {
 }
 
 impl Selector<'_, '_> {
-    pub(super) fn scratch(&mut self, address: Value) -> Addressing {
+    pub(super) fn scratch(&mut self, address: Value, room: u16) -> Addressing {
         let parts = self.split(address);
         let (base, offset) = parts.unwrap_or((address, 0));
         if self.target.is_legal_immediate(Form::Scratch, offset) {
@@ -34,7 +34,7 @@ impl Selector<'_, '_> {
         } else if self.dag[address].opcode() == Opcode::Add && is_small_negative(offset) {
             Ok(Reason::SmallNegativeOffset)
         } else {
-            self.judge_base(Form::Scratch, base)
+            self.judge_sum(Form::Scratch, address, (base, offset), room)
         };
         let was_asked = matches!(verdict, Ok(Reason::BaseNonNegative | Reason::SignCheckRemoved) | Err(_));
         let addressing = match verdict {

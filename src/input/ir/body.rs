@@ -107,6 +107,20 @@ pub enum Detail<'a> {
 #[rustfmt::skip]
 pub enum Predicate { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle }
 
+impl Predicate {
+    /// The one that holds when this does not.
+    pub(crate) fn inverse(self) -> Self {
+        use Predicate::*;
+        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+    }
+
+    /// The one that holds with the operands exchanged.
+    pub(crate) fn swapped(self) -> Self {
+        use Predicate::*;
+        [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
     pub convention: Convention,

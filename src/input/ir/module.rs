@@ -91,7 +91,7 @@ pub enum GlobalKind<'a> {
     Function(usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function<'a> {
     pub name: &'a str,
     pub line: u32,

@@ -1,16 +1,15 @@
-//! What the best precision adds to LLVM's rules.
+//! What the experiments add to LLVM's rules.
 //!
 //! LLVM keeps known bits and sign bits apart. Here an operand with spare sign bits is taken as two
 //! cases, all zeros and all ones, so that each kind of fact feeds the other.
-//!
-//! Nothing passes through `freeze`: every fact is conditional on its value not being poison.
 
 use super::leaf::in_range;
-use crate::dag::{Attr, Flags, Opcode};
+use crate::dag::{Attr, Flags, Opcode, Value};
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known, sharp, transfer};
 use crate::support::bits::{Word, with_word};
+use crate::support::experiment::Experiment;
 
 impl<W: Word> Facts<Known<W>> {
     /// Both sets of facts, each completed from the other.
@@ -39,18 +38,52 @@ impl<W: Word> Facts<Known<W>> {
 }
 
 impl Visit<'_, '_> {
-    pub(in crate::known_bits) fn sharpened<W: Word>(&mut self, llvm: Facts<Known<W>>) -> Facts<Known<W>> {
-        let more = self.best_rule().unwrap_or_else(|| llvm.clone());
-        let facts = llvm.and(more);
-        match self.node.range {
-            Some(range) if self.width <= 128 && self.node.opcode != Opcode::Load => {
-                facts.and(Facts::from(in_range(range, self.width)).get())
+    pub(in crate::known_bits) fn sharpened<W: Word>(&mut self, value: Value, llvm: Facts<Known<W>>) -> Facts<Known<W>> {
+        let sharp = self.tries(Experiment::SharpArithmetic).then(|| self.sharp_rule().unwrap_or_else(|| llvm.clone()));
+        let reads_range = self.tries(Experiment::Ranges) && self.width <= 128 && self.node.opcode != Opcode::Load;
+        let ranged = self.node.range.filter(|_| reads_range).map(|range| Facts::from(in_range(range, self.width)).get());
+        let facts = [sharp, self.passed_on(), ranged].into_iter().flatten().fold(llvm, Facts::and);
+        // A claim that contradicts the rules is about code that never runs.
+        let claims = self.walk.extras.given.get(&value).map(|given| Facts::from(given.clone()).get());
+        claims.into_iter().chain(self.users_rules().iter().map(Facts::get)).fold(facts, |facts, claim: Facts<Known<W>>| {
+            let known = claim.known.clone().refining(facts.known.clone());
+            if known == claim.known.clone().union_with(facts.known.clone()) { facts.and(claim) } else { facts }
+        })
+    }
+
+    fn users_rules(&mut self) -> Vec<Facts> {
+        let rules: Vec<_> = self.walk.extras.rules.iter().filter(|rule| rule.is_for(self.node)).cloned().collect();
+        if rules.is_empty() {
+            return Vec::new();
+        }
+        let operands = self.node.operands().iter().filter(|&&operand| self.dag.ty(operand).lane_bits() > 0);
+        let operands: Vec<_> = operands.copied().collect();
+        let operands: Vec<_> = operands.into_iter().map(|operand| self.ask(operand, None).known).collect();
+        rules.iter().map(|rule| Facts { known: rule.known_bits(&operands, self.width), sign_bits: 1 }).collect()
+    }
+
+    /// What a node that only holds or moves bits has from its source.
+    fn passed_on<W: Word>(&mut self) -> Option<Facts<Known<W>>> {
+        use Opcode::*;
+        let passes = self.tries(Experiment::PassThrough);
+        match (self.node.opcode, self.node.attr) {
+            (CopyFromReg, Attr::Reg(reg)) => {
+                let assumed = self.walk.extras.registers.get(&reg).filter(|it| it.known.width == self.width)?;
+                Some(Facts::from(assumed.clone()).get())
             }
-            _ => facts,
+            // What is assumed of a register takes the place of the assertion on it.
+            (AssertZext | AssertSext | AssertAlign, _) => {
+                (passes || self.dag[self.node.operands()[0]].opcode == CopyFromReg).then(|| self.operand(0))
+            }
+            (BuildPair | Bitcast, _) if passes => Some(self.sliced(0).get()),
+            (OneOf | PackedIds, _) if passes => {
+                (0..self.node.operands().len()).map(|index| self.operand(index)).reduce(Facts::or)
+            }
+            _ => None,
         }
     }
 
-    fn best_rule<W: Word>(&mut self) -> Option<Facts<Known<W>>> {
+    fn sharp_rule<W: Word>(&mut self) -> Option<Facts<Known<W>>> {
         use Opcode::*;
         let (opcode, flags, width) = (self.node.opcode, self.node.flags, self.width);
         match opcode {
@@ -88,7 +121,6 @@ impl Visit<'_, '_> {
                     .filter(|_| !a.known.is_zero())
                     .map(|it| it.and(below_width))
             }
-            AssertZext | AssertSext | AssertAlign => Some(self.operand(0)),
             ZeroExtend if flags.contains(Flags::NNEG) => {
                 let source = self.ask(self.node.operands()[0], self.lanes);
                 Some(Facts::of(Known::zeros(
@@ -102,15 +134,6 @@ impl Visit<'_, '_> {
             Select => {
                 let condition = self.ask(self.node.operands()[0], self.lanes).known.bit(0)?;
                 Some(self.operand(if condition { 1 } else { 2 }))
-            }
-            BuildPair | Bitcast => Some(self.sliced(0).get()),
-            OneOf | PackedIds => {
-                (0..self.node.operands().len()).map(|index| self.operand(index)).reduce(Facts::or)
-            }
-            CopyFromReg => {
-                let Attr::Reg(reg) = self.node.attr else { return None };
-                let assumed = self.walk.assumptions.get(&reg).filter(|facts| facts.known.width == width)?;
-                Some(Facts::from(assumed.clone()).get())
             }
             _ if width <= 64 => Some(Facts::from(self.best_amdgpu_rule()?).get()),
             _ => None,

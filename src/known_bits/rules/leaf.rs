@@ -5,6 +5,7 @@ use crate::known_bits::Known;
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
 use crate::support::bits::Word;
+use crate::support::experiment::Experiment;
 
 /// The facts of a value of at most 128 bits in a half-open range, which may wrap.
 pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {
@@ -43,7 +44,7 @@ impl Visit<'_, '_> {
         };
         // LLVM counts the sign bits of a range only when it is asked about the first lane alone.
         let is_first_lane = self.lanes.map_or(self.node.types[0].lanes() == 1, |lanes| lanes == [0]);
-        let is_counted = range.is_none() || is_first_lane || self.is_best();
+        let is_counted = range.is_none() || is_first_lane || self.tries(Experiment::Ranges);
         let keeps_sign = memory.extension == Extension::Sign || from == width;
         Facts::with(known, if is_counted && keeps_sign { width - from + loaded.sign_bits } else { 1 })
     }

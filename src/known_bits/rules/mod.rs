@@ -13,7 +13,7 @@ mod vector;
 use super::Known;
 use super::memo::{Facts, Place};
 use super::transfer::Amount;
-use super::walk::{UNLIMITED, Visit, Walk};
+use super::walk::{Visit, Walk};
 use crate::dag::{Attr, Dag, Flags, Opcode, Value};
 use crate::support::bits::Word;
 
@@ -74,10 +74,11 @@ impl Visit<'_, '_> {
     }
 
     /// Facts hold only of what is not poison, so they pass a freeze only if its operand never is.
-    /// Those of the best precision rest on more than LLVM checks, and never pass.
+    /// Those of the second walk rest on more than LLVM checks, so it has its own list of such operands.
     #[inline(never)]
     fn freeze<W: Word>(&mut self) -> Facts<Known<W>> {
-        let is_needless = !self.is_best() && self.is_never_poison(self.node.operands()[0]);
+        let frozen = self.node.operands()[0];
+        let is_needless = if self.is_best() { self.walk.extras.defined.contains(&frozen) } else { self.is_never_poison(frozen) };
         if is_needless { self.operand(0) } else { Facts::of(Known::unknown(self.width)) }
     }
 
@@ -144,15 +145,10 @@ impl Walk {
     }
 
     pub(super) fn is_never_poison(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
-        let is_best = self.precision == super::Precision::Best;
-        dag.is_never_poison(
-            value,
-            if is_best { super::Analysis::DEFAULT_DEPTH } else { depth },
-            |amount, left| {
-                let place = self.locate(dag, amount, if is_best { UNLIMITED } else { left as u8 });
-                self.amount(place).most()
-            },
-        )
+        dag.is_never_poison(value, depth, |amount, left| {
+            let place = self.locate(dag, amount, left as u8);
+            self.amount(place).most()
+        })
     }
 }
 

@@ -55,7 +55,7 @@ pub fn only_indexed_lane(combiner: &mut Combiner, value: Value) -> Option<Value>
     };
     let (ty, load) = (combiner.dag.ty(value), combiner.only_used_load(vector)?);
     // LLVM no longer ties the load to a pointer of the IR.
-    let memory = Memory { origin: Origin::Frame, ..load.memory.part(ty.bytes().into(), ty) };
+    let memory = Memory { origin: Origin::Frame, ..load.memory.any_lane(ty) };
     if combiner.dag.limbs(index).is_some()
         || ty != I32
         || !combiner.target.allows_access(ty, memory.space, memory.align())

@@ -57,7 +57,7 @@ pub fn only_inserted_lane(combiner: &mut Combiner, store: &Access) -> Option<Val
     let offset = dag.as_constant(index).unwrap_or(1).wrapping_mul(ty.bytes().into());
     // LLVM does not tie a store at a variable index to a pointer of the IR.
     let origin = if dag.limbs(index).is_some() { store.memory.origin } else { Origin::Frame };
-    let memory = Memory { origin, ..store.memory.part(offset, ty) };
+    let memory = Memory { origin, room: store.memory.room, ..store.memory.part(offset, ty) };
     (ty.bits().is_multiple_of(8) && combiner.target.allows_access(ty, memory.space, store.memory.align()))
         .then(|| {
             let address = dag.lane_address(store.address, store.memory.ty, index);

@@ -11,7 +11,7 @@ use crate::input::ir::{
 use crate::{Error, Result};
 
 /// What the header of a function leaves for the reader of its body.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Prologue<'a> {
     /// Each parameter's name, if it has one, and its offset.
     pub(super) parameters: &'a [(Option<Name<'a>>, usize)],

@@ -1,0 +1,201 @@
+//! The facts that follow from `llvm.assume`, from branches, and from the user's word.
+//!
+//! They are read off the graphs as built, since LLVM drops an assume and rewrites a comparison. They are
+//! handed to the final graphs through registers, and through the nodes that no combine has touched.
+
+use hashbrown::HashMap;
+
+use super::bounds::Bounds;
+use super::{Flow, Place};
+use crate::dag::{Attr, Control, Dag, Opcode, Predicate, Reg, Value};
+use crate::known_bits::Analysis;
+use crate::lowering::{Facts, Note, Promise, Promised, registers_written};
+
+/// A condition is taken apart into at most this many nodes.
+const MOST_NODES: usize = 32;
+/// A register keeps the first conditions on it, so that many do not take quadratic time.
+const MOST_PER_REGISTER: usize = 32;
+
+/// A comparison that is known to hold, of two integers in one block.
+#[derive(Clone, Copy)]
+pub(super) struct Comparison {
+    pub left: Place,
+    pub predicate: Predicate,
+    pub right: Place,
+}
+
+impl Flow<'_, '_> {
+    /// The comparisons that hold when a run goes from one block to the next, each both ways round.
+    pub(super) fn on_edge(&self, from: usize, to: usize) -> Vec<Comparison> {
+        let terminator = &self.dag(from)[self.dag(from).root()];
+        match (terminator.opcode(), terminator.operands(), &self.cfg.successors[from][..]) {
+            (Opcode::BrCond, &[_, value], &[taken, other]) if taken != other => {
+                self.implied(Place { block: from, value }, to == taken)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The comparisons that hold whenever a block runs, because only one edge leads to it.
+    pub(super) fn on_entry(&self, block: usize) -> Vec<Comparison> {
+        if let [only] = self.cfg.predecessors[block][..] { self.on_edge(only, block) } else { Vec::new() }
+    }
+
+    fn implied(&self, condition: Place, truth: bool) -> Vec<Comparison> {
+        let (mut waiting, mut found) = (vec![(condition, truth)], Vec::new());
+        for _ in 0..MOST_NODES {
+            let Some((place, truth)) = waiting.pop() else { break };
+            let (dag, beside) = (self.dag(place.block), |value| Place { value, ..place });
+            let (node, is) = (&dag[place.value], |value, bit: bool| dag.as_constant(value) == Some(bit.into()));
+            match (node.opcode(), node.attr(), node.operands(), node.control()) {
+                (Opcode::SetCC, Attr::Predicate(predicate), &[a, b], _) if dag.ty(a).is_word() => {
+                    let (left, right) = (beside(a), beside(b));
+                    let predicate = if truth { predicate } else { predicate.inverse() };
+                    found.push(Comparison { left, predicate, right });
+                    found.push(Comparison { left: right, predicate: predicate.swapped(), right: left });
+                }
+                (Opcode::Xor, _, &[a, b], _) if is(b, true) => waiting.push((beside(a), !truth)),
+                (opcode @ (Opcode::And | Opcode::Or), _, &[a, b], _) if truth == (opcode == Opcode::And) => {
+                    waiting.extend([(beside(a), truth), (beside(b), truth)]);
+                }
+                (Opcode::Select, _, &[choice, a, b], _) if is(a, !truth) || is(b, !truth) => {
+                    let takes_first = is(b, !truth);
+                    waiting.extend([(beside(choice), takes_first), (beside(if takes_first { a } else { b }), truth)]);
+                }
+                (.., Some(Control::If(inner) | Control::Loop(inner))) if place.value.result == 0 => {
+                    waiting.push((beside(inner), truth));
+                }
+                (.., Some(Control::Break { now, .. })) if !truth => waiting.push((beside(now), false)),
+                _ => waiting.extend(self.register_read(place).and_then(|reg| Some((*self.writers.get(&reg)?, truth)))),
+            }
+        }
+        found
+    }
+
+    /// What LLVM knows of a value.
+    pub(super) fn bounds(&self, place: Place, llvm: &mut Analysis) -> Bounds {
+        Bounds::of(Facts::of(llvm, self.dag(place.block), place.value))
+    }
+}
+
+/// The blocks in which a fact holds: those that `block` dominates, perhaps without itself.
+#[derive(Clone, Copy)]
+struct Scope {
+    block: usize,
+    includes_block: bool,
+}
+
+/// The bounds that hold in parts of a function.
+pub(super) struct Conditions<'c, 'a> {
+    built: &'c Flow<'c, 'a>,
+    last: &'c Flow<'c, 'a>,
+    registers: HashMap<Reg, Vec<(Scope, Bounds)>>,
+    /// Of the final graphs.
+    values: HashMap<Value, Bounds>,
+    /// The registers to which each value as built is copied.
+    exports: HashMap<Value, Vec<Reg>>,
+    /// By block, once it is needed.
+    survivors: HashMap<usize, HashMap<Value, Value>>,
+    /// For the user's assumptions that cannot be used.
+    pub notes: Vec<Note>,
+}
+
+impl<'c, 'a> Conditions<'c, 'a> {
+    /// The user's assumptions alone.
+    pub fn assumed(built: &'c Flow<'c, 'a>, last: &'c Flow<'c, 'a>) -> Self {
+        let mut exports = HashMap::<_, Vec<_>>::new();
+        for dag in built.blocks.iter().map(|block| &block.dag) {
+            registers_written(dag).for_each(|(reg, value)| exports.entry(dag.without_assertions(value)).or_default().push(reg));
+        }
+        let (registers, values, survivors) = Default::default();
+        let mut conditions = Self { built, last, registers, values, exports, survivors, notes: Vec::new() };
+        for (block, Promise { subject: value, kind, source }) in built.promises() {
+            if let Promised::Given(given) = kind
+                && !conditions.learn(Place { block, value }, Bounds::given(given), Scope { block, includes_block: true })
+            {
+                let text = "LLVM rewrites a value that --assume names, and loses the fact; state one about its operands";
+                conditions.notes.push(Note { line: source.line, text: text.to_owned() });
+            }
+        }
+        conditions
+    }
+
+    /// Adds what the function itself says.
+    pub fn with_branches_and_assumes(mut self, llvm: &mut Analysis) -> Self {
+        let built = self.built;
+        let mut learn = |comparisons: Vec<Comparison>, scope| {
+            for Comparison { left, predicate, right } in comparisons {
+                let bounds = built.bounds(right, llvm).compared(predicate);
+                self.learn(left, bounds.and(built.bounds(left, llvm)), scope);
+            }
+        };
+        for (block, it) in built.blocks.iter().enumerate() {
+            learn(built.on_entry(block), Scope { block, includes_block: true });
+            let mut assumes = it.promises.iter().filter(|promise| promise.kind == Promised::True).peekable();
+            let barrier = assumes.peek().map_or(0, |_| first_barrier_after_an_access(&it.dag));
+            for promise in assumes {
+                let scope = Scope { block, includes_block: promise.source.order < barrier };
+                learn(built.implied(Place { block, value: promise.subject }, true), scope);
+            }
+        }
+        self
+    }
+
+    /// Whether the fact reaches the value's users in its own block.
+    fn learn(&mut self, place: Place, bounds: Bounds, scope: Scope) -> bool {
+        let dag = self.built.dag(place.block);
+        let value = dag.without_assertions(place.value);
+        let read = self.built.register_read(place);
+        for reg in self.exports.get(&value).into_iter().flatten().copied().chain(read) {
+            let known = self.registers.entry(reg).or_default();
+            known.extend((known.len() < MOST_PER_REGISTER).then_some((scope, bounds)));
+        }
+        let survivor = (scope.includes_block && scope.block == place.block).then(|| {
+            let last = self.last.dag(place.block);
+            self.survivors.entry(place.block).or_insert_with(|| dag.survivors_in(last)).get(&value).copied()
+        });
+        if let Some(survivor) = survivor.flatten() {
+            self.values.entry(survivor).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
+        }
+        // A range check is written `x + c < n`, and a test of alignment `x & m == 0`.
+        let inner = match (dag[value].opcode(), dag[value].operands()) {
+            (Opcode::Add, &[x, c]) => dag.as_signed(c).map(|c| (x, bounds.plus((-i128::from(c), -i128::from(c))))),
+            (Opcode::And, &[x, m]) => dag.as_constant(m).map(|m| (x, bounds.before_mask(m))),
+            _ => None,
+        };
+        let is_last_step = |x: Value| !matches!(dag[x].opcode(), Opcode::Add | Opcode::And);
+        let reaches_operand = (inner.filter(|&(x, _)| is_last_step(x)))
+            .is_some_and(|(value, bounds)| self.learn(Place { value, ..place }, bounds, scope));
+        read.is_some() || survivor.flatten().is_some() || reaches_operand
+    }
+
+    /// What holds of a register in a block, or as a run leaves it.
+    pub fn of_register(&self, reg: Reg, block: usize, is_leaving: bool) -> Option<Bounds> {
+        let holds = |scope: Scope| {
+            self.built.cfg.dominates(scope.block, block) && (scope.includes_block || is_leaving || scope.block != block)
+        };
+        let known = self.registers.get(&reg)?.iter().filter(|(scope, _)| holds(*scope));
+        known.map(|&(_, bounds)| bounds).reduce(Bounds::and)
+    }
+
+    /// The facts of the final graphs' values.
+    pub fn given(&self) -> Vec<(Value, Facts)> {
+        let mut values = self.values.clone();
+        for (block, dag) in self.last.blocks.iter().map(|it| &it.dag).enumerate().filter(|_| !self.registers.is_empty()) {
+            for value in dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg).map(|id| id.result(0)) {
+                if let Some(bounds) = dag.register_read(value).and_then(|reg| self.of_register(reg, block, false)) {
+                    values.entry(value).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
+                }
+            }
+        }
+        values.into_iter().map(|(value, bounds)| (value, bounds.facts())).collect()
+    }
+}
+
+/// An assume after this place says nothing of the block's accesses, as a run may stop between them.
+fn first_barrier_after_an_access(dag: &Dag) -> u32 {
+    let nodes = || dag.ids().map(|id| &dag[id]);
+    let first_access = nodes().filter(|node| node.memory().is_some()).map(|node| node.source.order).min();
+    let barriers = nodes().filter(|node| node.may_not_return()).map(|node| node.source.order);
+    barriers.filter(|&order| Some(order) >= first_access).min().unwrap_or(u32::MAX)
+}

@@ -1,0 +1,98 @@
+//! Selecting one function's accesses again, under other experiments.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::conditions::Conditions;
+use super::poison::{Noundef, Poison};
+use super::registers::FixedPoint;
+use super::{Flow, Knowledge, Loop};
+use crate::codegen::pipeline::{Compiled, Options};
+use crate::codegen::select::Selected;
+use crate::lowering::Note;
+use crate::support::experiment::{Experiment, Experiments};
+
+/// It needs every block, with its copy as built. Accesses are numbered through the blocks in order.
+pub(crate) struct Trials<'t, 'a> {
+    compiled: &'t Compiled<'a>,
+    options: &'t Options,
+    flows: OnceCell<[Flow<'t, 'a>; 2]>,
+    loops: OnceCell<Vec<Loop>>,
+    /// Without `noundef` and with it.
+    poison: [OnceCell<Poison>; 2],
+    done: RefCell<HashMap<Experiments, Rc<[Selected]>>>,
+}
+
+impl<'t, 'a> Trials<'t, 'a> {
+    pub fn new(compiled: &'t Compiled<'a>, options: &'t Options) -> Self {
+        let (flows, loops, poison, done) = Default::default();
+        Self { compiled, options, flows, loops, poison, done }
+    }
+
+    /// The graphs as built, and the final ones.
+    pub fn flows(&self) -> &[Flow<'t, 'a>; 2] {
+        let Compiled { built, blocks, .. } = self.compiled;
+        self.flows.get_or_init(|| [Flow::new(built.iter()), Flow::new(blocks.iter().map(|it| &it.block))])
+    }
+
+    pub fn loops(&self) -> &[Loop] {
+        self.loops.get_or_init(|| self.flows()[0].loops(&self.compiled.frame, &mut self.options.llvm_analysis()))
+    }
+
+    /// What the experiments know, and a note for each assumption that is of no use.
+    pub fn knowledge(&self, with: Experiments) -> (Knowledge, Vec<Note>) {
+        if !self.options.adds_facts(with) {
+            return Default::default();
+        }
+        let ([built, last], llvm) = (self.flows(), &mut self.options.llvm_analysis());
+        let mut conditions = Conditions::assumed(built, last);
+        if with.has(Experiment::Conditions) {
+            conditions = conditions.with_branches_and_assumes(llvm);
+        }
+        let reads_noundef = with.has(Experiment::Noundef);
+        let Poison { withheld, defined } = self.poison[usize::from(reads_noundef)].get_or_init(|| {
+            Poison::new(last, &self.compiled.frame, reads_noundef.then(|| Noundef::new(built, last)).as_ref(), llvm)
+        });
+        let knowledge = Knowledge { registers: Vec::new(), given: conditions.given(), defined: defined.clone() };
+        let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
+        let fixed_point = FixedPoint { compiled: self.compiled, flow: last, with, conditions: &conditions, loops, withheld };
+        let registers = fixed_point.solve(knowledge.told_to(self.options.analysis(with)));
+        (Knowledge { registers, ..knowledge }, conditions.notes)
+    }
+
+    /// Every access, as these experiments alone would have it selected.
+    pub fn select(&self, with: Experiments) -> Rc<[Selected]> {
+        let mut done = self.done.borrow_mut();
+        let selected = done.entry(with).or_insert_with(|| {
+            let mut analysis = self.knowledge(with).0.told_to(self.options.analysis(with));
+            let mut selected = Vec::new();
+            for (block, it) in self.compiled.blocks.iter().enumerate() {
+                let mut selector = self.compiled.selector(block, &mut analysis, self.options, with);
+                selected.extend(it.accesses.iter().map(|access| selector.select_one(access.node)));
+            }
+            selected.into()
+        });
+        Rc::clone(selected)
+    }
+
+    /// How many of `accesses` then have an immediate.
+    pub fn folded(&self, with: Experiments, accesses: &[usize]) -> usize {
+        let selected = self.select(with);
+        accesses.iter().filter(|&&index| selected[index].addressing.imm != 0).count()
+    }
+
+    /// The fewest of `choice` that, on top of `base`, fold as many of `accesses` as all of them do.
+    pub fn smallest(&self, base: Experiments, choice: Experiments, accesses: &[usize]) -> Experiments {
+        let most = self.folded(base | choice, accesses);
+        let is_enough = |added: &Experiments| self.folded(base | *added, accesses) >= most;
+        // The rules come last in the list, and are the cheapest to try.
+        let singles = choice.iter().rev().map(Experiments::from);
+        [Experiments::default()].into_iter().chain(singles.clone()).find(is_enough).unwrap_or_else(|| {
+            let needed = choice.iter().fold(choice, |kept, one| Some(kept.without(one)).filter(is_enough).unwrap_or(kept));
+            let pairs = singles.clone().flat_map(|a| singles.clone().map(move |b| a | b));
+            pairs.filter(|_| needed.iter().count() > 2).find(is_enough).unwrap_or(needed)
+        })
+    }
+}

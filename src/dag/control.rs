@@ -1,0 +1,45 @@
+//! The intrinsics with which LLVM's passes mark divergent control flow, as one lane sees them.
+//!
+//! Their masks hold a bit for each lane. Here a mask is 1 if this lane's bit is set, and otherwise 0.
+
+use super::{Attr, CHAIN, Node, Opcode, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Control {
+    /// `amdgcn.if`: the lane enters if this is true. If not, it waits in the mask that is the second result.
+    If(Value),
+    /// `amdgcn.else`: the lane enters if it waits in this mask. If not, it waits in the second result.
+    Else(Value),
+    /// `amdgcn.if.break`: the mask of the lanes that leave a loop, now or earlier.
+    Break { now: Value, earlier: Value },
+    /// `amdgcn.loop`: the lane leaves if it is in this mask.
+    Loop(Value),
+}
+
+impl Node<'_> {
+    pub(crate) fn control(&self) -> Option<Control> {
+        let (Opcode::Opaque, Attr::Name(name)) = (self.opcode, self.attr) else { return None };
+        let mut words = name.strip_prefix("amdgcn.")?.split('.');
+        let (first, results) = ((words.next()?, words.next()), self.types.iter().filter(|&&ty| ty != CHAIN));
+        if !results.clone().all(|ty| ty.is_word()) {
+            return None;
+        }
+        match (first, results.count(), self.operands()) {
+            (("if", Some("break")), 1, &[.., now, earlier]) => Some(Control::Break { now, earlier }),
+            (("if", _), 2, &[_, condition]) => Some(Control::If(condition)),
+            (("else", _), 2, &[_, mask]) => Some(Control::Else(mask)),
+            (("loop", _), 1, &[_, mask]) => Some(Control::Loop(mask)),
+            _ => None,
+        }
+    }
+
+    /// Whether a run may stop for good at this node, so that what follows promises nothing to what precedes.
+    pub(crate) fn may_not_return(&self) -> bool {
+        match self.opcode {
+            Opcode::Call => true,
+            Opcode::Opaque => self.types.last() == Some(&CHAIN) && self.control().is_none(),
+            Opcode::Store => self.memory().is_some_and(|memory| memory.volatile),
+            _ => false,
+        }
+    }
+}

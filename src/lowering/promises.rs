@@ -1,0 +1,135 @@
+//! What the IR and the user promise about a block, and LLVM's graph forgets.
+//!
+//! The experiments and the prover read it from a copy of the graph as built. The graph that goes on
+//! to the combiner stays LLVM's own.
+
+use super::builder::Builder;
+use super::usage::value_index;
+use super::{Assumption, Failure, Given, flow};
+use crate::Error;
+use crate::dag::{Dag, Flags, Opcode, Reg, Source, Value};
+use crate::input::ir::{self, Detail, Instruction, ValueAttributes};
+
+/// A run that breaks a promise has undefined behaviour.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Promise<T = Value> {
+    pub subject: T,
+    pub kind: Promised,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Promised {
+    /// `llvm.assume`: it is true.
+    True,
+    /// `noundef`: it is not poison.
+    Defined,
+    /// It points into an object of private memory or LDS.
+    Dereferenceable,
+    /// It is not poison, and the user's assumption holds.
+    Given(Given),
+}
+
+/// A value of the block, or one that the block's graph need not read.
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Value(Value),
+    Register(Reg),
+}
+
+impl<'a> Builder<'_, 'a> {
+    /// A copy of the finished graph, with its promises and with `inbounds` on its 32-bit steps.
+    pub(super) fn promised_copy(&mut self, assumptions: &[Assumption]) -> Result<(Dag<'a>, Vec<Promise>), Failure> {
+        let stated = self.promises(assumptions)?;
+        self.record_rooms(&stated);
+        let values = stated.iter().filter_map(|promise| match promise.subject {
+            Subject::Value(value) => Some(value),
+            Subject::Register(_) => None,
+        });
+        let (mut dag, moved) = self.dag.compacted_with(values);
+        let size = dag.ids().len();
+        let promises = stated.into_iter().map(|Promise { subject, kind, source }| {
+            let subject = match subject {
+                Subject::Value(value) => moved[value.node.index()].result(value.result),
+                Subject::Register(reg) => {
+                    dag.copy_from_reg(dag.entry(), reg, self.function.frame.registers[reg.0 as usize].ty)
+                }
+            };
+            Promise { subject, kind, source }
+        });
+        let promises = promises.collect();
+        dag.mark_as_added(size);
+        (dag.keeps_inbounds, self.dag.keeps_inbounds) = (true, false);
+        for id in self.dag.ids().filter(|&id| self.dag[id].opcode() == Opcode::Add).collect::<Vec<_>>() {
+            self.dag.keep_flags(id, !Flags::INBOUNDS);
+        }
+        Ok((dag, promises))
+    }
+
+    fn promises(&self, assumptions: &[Assumption]) -> Result<Vec<Promise<Subject>>, Failure> {
+        let (function, body) = (self.function.function, self.function.body);
+        let mut promises = Vec::new();
+        for (local, parameter) in function.parameters.iter().enumerate().filter(|_| self.block == 0) {
+            let source = Source { line: function.line, order: 0 };
+            let kinds = stated(parameter.ty, &parameter.attributes)
+                .chain(self.assumed(body.parameter_names[local], parameter.ty, source, assumptions)?);
+            promises.extend(kinds.filter_map(|kind| Some(Promise { subject: self.subject(local)?, kind, source })));
+        }
+        for (order, (index, instruction)) in (1..).zip(flow::instructions(&body, self.block)) {
+            let source = Source { line: instruction.line, order };
+            let attributes = match instruction.detail {
+                Detail::Call(call) => call.result,
+                _ => ValueAttributes { noundef: instruction.flags.contains(ir::Flags::NOUNDEF), ..Default::default() },
+            };
+            let kinds = stated(instruction.ty, &attributes)
+                .chain(self.assumed(instruction.name, instruction.ty, source, assumptions)?);
+            let about = kinds.map(|kind| (body.parameter_names.len() + index, kind));
+            let about = about.chain(self.assumed_true(instruction).map(|local| (local, Promised::True)));
+            promises.extend(about.filter_map(|(local, kind)| Some(Promise { subject: self.subject(local)?, kind, source })));
+        }
+        Ok(promises)
+    }
+
+    /// The local that an `llvm.assume` is about.
+    fn assumed_true(&self, instruction: &Instruction<'a>) -> Option<usize> {
+        let (Detail::Call(_), [condition, .., callee]) = (instruction.detail, instruction.operands) else { return None };
+        self.function.module.callee(callee).filter(|callee| callee.name == "llvm.assume")?;
+        value_index(&self.function.body, condition.value)
+    }
+
+    /// What the user states about the value of this name.
+    fn assumed(&self, name: &str, ty: ir::Type, source: Source, assumptions: &[Assumption]) -> Result<Vec<Promised>, Failure> {
+        let named = assumptions.iter().filter(|assumption| assumption.name == name);
+        let each = named.map(|assumption| {
+            let given = match self.ty(ty) {
+                word if matches!(ty, ir::Type::Scalar(_)) && word.is_word() => assumption.given(word.bits()),
+                _ => Err("it is not an integer or a pointer of at most 64 bits".to_owned()),
+            };
+            given.map(Promised::Given).map_err(|why| {
+                let message = format!("cannot assume {assumption}: {why}");
+                Failure::Refused(Error::on_line(self.function.module.text, source.line as usize, message))
+            })
+        });
+        each.collect()
+    }
+
+    /// The first leaf of a local that is used.
+    fn subject(&self, local: usize) -> Option<Subject> {
+        let state = self.function.locals[local];
+        match self.function.usages[local].uses {
+            0 => None,
+            _ if state.lowered_in == self.block + 1 => Some(Subject::Value(self.function.parts[state.first_part as usize])),
+            _ => state.first_reg.map(Subject::Register),
+        }
+    }
+}
+
+/// What the attributes of a scalar or a vector promise.
+fn stated(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
+    let is_leaf = matches!(ty, ir::Type::Scalar(_) | ir::Type::Vector(..));
+    let is_segment = matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::target::is_segment(space));
+    let is_object = is_segment && (attributes.dereferenceable > 0 || attributes.pointee.is_some());
+    [(is_leaf && attributes.noundef, Promised::Defined), (is_object, Promised::Dereferenceable)]
+        .into_iter()
+        .filter_map(|(is_stated, kind)| is_stated.then_some(kind))
+}

@@ -1,0 +1,72 @@
+//! How far below its address the object of an access is known to reach.
+//!
+//! Reassociation moves constants about, so the flag of the last addition says nothing of the selector's
+//! base. A distance from the address does: any base that is no further below lies in the object too.
+
+use hashbrown::HashSet;
+
+use super::builder::Builder;
+use super::promises::Subject;
+use super::{Promise, Promised, registers_written};
+use crate::dag::{FLAT, Flags, I32, Value};
+use crate::target::is_segment;
+
+/// A chain of constant steps is followed this far.
+const MOST_STEPS: usize = 64;
+
+impl Builder<'_, '_> {
+    /// Gives each access of the finished block its room, and each register that it writes.
+    pub(super) fn record_rooms(&mut self, promises: &[Promise<Subject>]) {
+        let objects = promises.iter().filter_map(|promise| match (promise.kind, promise.subject) {
+            (Promised::Dereferenceable, Subject::Value(pointer)) => Some(pointer),
+            _ => None,
+        });
+        let objects: HashSet<Value> = objects.collect();
+        for id in self.dag.ids() {
+            let Some((memory, address)) = self.dag[id].memory().zip(self.dag[id].address()) else { continue };
+            let room = match memory.space {
+                FLAT => self.flat_room(address),
+                space => self.segment_room(address, &objects).filter(|_| is_segment(space)).unwrap_or(0),
+            };
+            self.dag.set_room(id, room.clamp(0, u16::MAX.into()) as u16);
+        }
+        for (reg, value) in registers_written(&self.dag).filter(|&(_, value)| self.dag.ty(value) == I32) {
+            self.function.frame.registers[reg.0 as usize].room = self.segment_room(value, &objects);
+        }
+    }
+
+    /// The constant steps that lead to `pointer`, the last first: each one's start, size and flags.
+    fn constant_steps(&self, pointer: Value) -> impl Iterator<Item = (Value, i64, Flags)> {
+        let step = |pointer: Value| match *self.dag[pointer].operands() {
+            [start, size] if self.dag[pointer].is_any_add() => {
+                let size = self.dag.as_signed(size).filter(|size| (1..1 << 24).contains(&size.unsigned_abs()))?;
+                Some((start, size, self.dag[pointer].flags()))
+            }
+            _ => None,
+        };
+        std::iter::successors(step(pointer), move |&(start, ..)| step(start)).take(MOST_STEPS)
+    }
+
+    /// Two flat objects may lie in different apertures, so every step from there must be `inbounds`.
+    fn flat_room(&self, address: Value) -> i64 {
+        let steps = self.constant_steps(address).take_while(|(.., flags)| flags.contains(Flags::INBOUNDS));
+        let distances = steps.scan(0, |distance, (_, size, _)| {
+            *distance += size;
+            Some(*distance)
+        });
+        distances.max().unwrap_or(0)
+    }
+
+    /// The greatest distance down to a pointer into some object, which is thus not negative.
+    fn segment_room(&self, pointer: Value, objects: &HashSet<Value>) -> Option<i64> {
+        let (mut start, mut distance, mut room) = (pointer, 0, None);
+        for (below, size, flags) in self.constant_steps(pointer) {
+            let ends = flags.contains(Flags::INBOUNDS).then_some(distance.max(distance + size));
+            room = room.max(ends).max(objects.contains(&start).then_some(distance));
+            (start, distance) = (below, distance + size);
+        }
+        let read = self.dag.register_read(start).and_then(|reg| self.function.frame.registers[reg.0 as usize].room);
+        let below_start = read.max(objects.contains(&start).then_some(0));
+        room.max(below_start.map(|below| distance + below)).filter(|room| room.abs() < 1 << 30)
+    }
+}

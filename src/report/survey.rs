@@ -1,0 +1,210 @@
+//! What each experiment would gain, and what none would: the result of `survey`.
+
+use std::cmp::Reverse;
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use super::explanation::LossKind;
+use super::text::{BOLD, Count, DIM, Place, Word, paint};
+use super::{Access, Schema, Setting, Skipped};
+use crate::{Experiment, Experiments};
+
+/// A row keeps this many examples, each from another function.
+const MOST_EXAMPLES: usize = 3;
+
+/// The missed folds of some functions, by what would mend them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The version of the format.
+    pub schema: Schema,
+    /// How many functions were looked at.
+    pub functions: usize,
+    /// Their accesses.
+    pub accesses: usize,
+    /// The accesses with a constant that the immediate could hold, and does not.
+    pub missed: usize,
+    /// Those of them that fold under all experiments together.
+    pub gained_by_all: usize,
+    /// Each experiment alone, the greatest gain first.
+    pub experiments: Vec<Trial>,
+    /// The folds that no experiment gains alone, by the smallest set that does.
+    pub combinations: Vec<Combination>,
+    /// The folds that no experiment gains, the commonest cause first.
+    pub remaining: Vec<Remaining>,
+    /// The functions that have no answer.
+    pub skipped: Vec<Skipped>,
+}
+
+/// What one experiment does alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The experiment.
+    pub name: Experiment,
+    /// The accesses that get an immediate.
+    pub gained: usize,
+    /// The accesses that lose theirs.
+    pub lost: usize,
+    /// The functions that gain.
+    pub functions: usize,
+    /// Some of the gains.
+    pub examples: Vec<Example>,
+}
+
+/// The folds that need several experiments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Combination {
+    /// The experiments.
+    pub with: Experiments,
+    /// The accesses that get an immediate.
+    pub gained: usize,
+    /// Some of them.
+    pub examples: Vec<Example>,
+}
+
+/// The missed folds that have one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remaining {
+    /// The cause, as `explain` names it.
+    pub kind: LossKind,
+    /// How many there are.
+    pub accesses: usize,
+    /// Some of them.
+    pub examples: Vec<Example>,
+}
+
+/// One access, as it is selected under the experiments of its row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Example {
+    /// The file that defines its function; empty if none was named.
+    pub file: String,
+    /// The name of its function, without the `@`.
+    pub function: String,
+    /// What that was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
+    /// What `fold` reports about it.
+    pub access: Access,
+}
+
+impl Survey {
+    /// Names the file of every example.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let examples = (self.experiments.iter_mut().map(|row| &mut row.examples))
+            .chain(self.combinations.iter_mut().map(|row| &mut row.examples))
+            .chain(self.remaining.iter_mut().map(|row| &mut row.examples));
+        let files = examples.flatten().map(|example| &mut example.file);
+        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        self
+    }
+}
+
+/// Adds rows to a table, in which two rows may be `same` and are then merged.
+fn merge<T>(table: &mut Vec<T>, rows: Vec<T>, same: fn(&T, &T) -> bool, add: fn(&mut T, T)) {
+    for row in rows {
+        match table.iter_mut().find(|old| same(old, &row)) {
+            Some(old) => add(old, row),
+            None => table.push(row),
+        }
+    }
+}
+
+fn add_examples(examples: &mut Vec<Example>, more: Vec<Example>) {
+    for example in more {
+        let is_new = examples.iter().all(|old| old.function != example.function);
+        examples.extend((is_new && examples.len() < MOST_EXAMPLES).then_some(example));
+    }
+}
+
+/// Adds up the surveys of several functions or files.
+impl FromIterator<Self> for Survey {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.functions += part.functions;
+            all.accesses += part.accesses;
+            all.missed += part.missed;
+            all.gained_by_all += part.gained_by_all;
+            all.skipped.extend(part.skipped);
+            merge(&mut all.experiments, part.experiments, |a, b| a.name == b.name, |sum, row| {
+                sum.gained += row.gained;
+                sum.lost += row.lost;
+                sum.functions += row.functions;
+                add_examples(&mut sum.examples, row.examples);
+            });
+            merge(&mut all.combinations, part.combinations, |a, b| a.with == b.with, |sum, row| {
+                sum.gained += row.gained;
+                add_examples(&mut sum.examples, row.examples);
+            });
+            merge(&mut all.remaining, part.remaining, |a, b| a.kind == b.kind, |sum, row| {
+                sum.accesses += row.accesses;
+                add_examples(&mut sum.examples, row.examples);
+            });
+        }
+        all.experiments.sort_by_key(|row| (Reverse(row.gained), row.name));
+        all.combinations.sort_by_key(|row| Reverse(row.gained));
+        all.remaining.sort_by_key(|row| Reverse(row.accesses));
+        all
+    }
+}
+
+impl Display for Survey {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let heading = |f: &mut Formatter<'_>, text| paint(f, BOLD, text).and_then(|()| writeln!(f));
+        let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
+            examples.iter().try_for_each(|it| paint(f, DIM, format_args!("    {it}")).and_then(|()| writeln!(f)))
+        };
+        let (moving, idle): (Vec<_>, Vec<_>) = self.experiments.iter().partition(|row| row.gained + row.lost > 0);
+        if !moving.is_empty() {
+            heading(f, "experiment        gained  lost  functions")?;
+        }
+        for Trial { name, gained, lost, functions, examples: shown } in moving {
+            writeln!(f, "{:16}  {gained:6}  {lost:4}  {functions:9}", name.to_string())?;
+            examples(f, shown)?;
+        }
+        if !idle.is_empty() {
+            let names: Vec<_> = idle.iter().map(|row| row.name.to_string()).collect();
+            writeln!(f, "{}\n", textwrap::fill(&format!("no gain alone: {}", names.join(", ")), wrapping()))?;
+        }
+        for (index, Combination { with, gained, examples: shown }) in self.combinations.iter().enumerate() {
+            if index == 0 {
+                heading(f, "only together")?;
+            }
+            writeln!(f, "{with}: {gained} gained")?;
+            examples(f, shown)?;
+            f.write_str(if index + 1 == self.combinations.len() { "\n" } else { "" })?;
+        }
+        for (index, Remaining { kind, accesses, examples: shown }) in self.remaining.iter().enumerate() {
+            if index == 0 {
+                heading(f, "still missed      accesses")?;
+            }
+            writeln!(f, "{:16}  {accesses:8}", Word(kind).to_string())?;
+            examples(f, shown)?;
+            f.write_str(if index + 1 == self.remaining.len() { "\n" } else { "" })?;
+        }
+        Skipped::write_all(&self.skipped, f)?;
+        let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));
+        let functions = Count(self.functions, "function");
+        paint(f, BOLD, format_args!("total: --with all gains {} of {missed}, among {accesses} in {functions}", self.gained_by_all))?;
+        writeln!(f)
+    }
+}
+
+fn wrapping() -> textwrap::Options<'static> {
+    textwrap::Options::new(super::text::WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation).subsequent_indent("    ")
+}
+
+/// `a.ll @f line 7, at a.cl:3:9`.
+impl Display for Example {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Place(&self.file, &self.function, &self.setting).fmt(f)?;
+        self.access.line.iter().try_for_each(|line| write!(f, " line {line}"))?;
+        self.access.source.iter().try_for_each(|source| write!(f, ", at {}", source.place()))
+    }
+}
