@@ -29,6 +29,7 @@ pub use api::{Selection, compare, dump, fold, select};
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;
+pub use checks::prove::{Solver, prove};
 pub use checks::survey::survey;
 pub use checks::verify::{Sampling, verify};
 pub use codegen::pipeline::{Options, Passes, Stage};

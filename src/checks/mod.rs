@@ -4,6 +4,7 @@ pub(crate) mod diff;
 pub(crate) mod exec;
 pub(crate) mod explain;
 pub mod facts;
+pub(crate) mod prove;
 pub(crate) mod survey;
 pub(crate) mod unit;
 pub(crate) mod verify;

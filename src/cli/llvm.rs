@@ -19,16 +19,20 @@ pub struct LlvmFlags {
     /// The llc to run [default: llc from the PATH, or else the newest llc-N there]
     #[arg(long, value_name = "PATH")]
     llc: Option<PathBuf>,
-    /// How long llc may take on one file
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
-    timeout: u32,
+    /// How long llc may take on one file [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: Option<u32>,
     #[arg(skip)]
     found: OnceLock<Result<PathBuf>>,
 }
 
 impl LlvmFlags {
+    pub fn given_timeout(&self) -> Option<Duration> {
+        self.timeout.map(|seconds| Duration::from_secs(seconds.into()))
+    }
+
     fn timeout(&self) -> Duration {
-        Duration::from_secs(self.timeout.into())
+        self.given_timeout().unwrap_or(Duration::from_secs(60))
     }
 
     pub fn llc(&self) -> Result<Llc> {

@@ -18,6 +18,7 @@ mod json;
 mod llvm;
 mod output;
 mod process;
+mod prove;
 mod reading;
 mod regprops;
 mod rename_subregs;
@@ -62,6 +63,7 @@ enum Command {
     Explain(explain::Args),
     Survey(survey::Args),
     Verify(verify::Args),
+    Prove(prove::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
     DxilTypes(dxil_types::Args),
@@ -80,6 +82,7 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Survey(args) => survey::run(args),
             Self::Verify(args) => verify::run(args),
+            Self::Prove(args) => prove::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
             Self::DxilTypes(args) => dxil_types::run(args),

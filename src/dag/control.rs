@@ -2,7 +2,7 @@
 //!
 //! Their masks hold a bit for each lane. Here a mask is 1 if this lane's bit is set, and otherwise 0.
 
-use super::{Attr, CHAIN, Node, Opcode, Value};
+use super::{Attr, CHAIN, Dag, Node, Opcode, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Control {
@@ -41,5 +41,13 @@ impl Node<'_> {
             Opcode::Store => self.memory().is_some_and(|memory| memory.volatile),
             _ => false,
         }
+    }
+}
+
+impl Dag<'_> {
+    /// The place of the first instruction, from `order` on, at which a run may stop; or the largest number.
+    pub(crate) fn next_barrier(&self, order: u32) -> u32 {
+        let barriers = self.ids().map(|id| &self[id]).filter(|node| !node.is_removed() && node.may_not_return());
+        barriers.map(|node| node.source.order).filter(|&barrier| barrier >= order).min().unwrap_or(u32::MAX)
     }
 }

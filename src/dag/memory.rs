@@ -146,6 +146,11 @@ impl Memory {
         1 << self.align_log2
     }
 
+    /// Whether it is to a stack slot that the back end made.
+    pub(crate) fn is_temporary(self) -> bool {
+        matches!(self.object, Object::Temporary(_))
+    }
+
     /// The access to the part of this memory that starts `offset` bytes in.
     pub(crate) fn part(self, offset: u64, ty: Type) -> Self {
         let align_log2 = self.align_log2.min(offset.trailing_zeros() as u8);

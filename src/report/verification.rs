@@ -18,6 +18,9 @@ pub struct Verification {
     pub schema: Schema,
     /// The seed of the inputs.
     pub seed: u64,
+    /// The user's assumptions. A run that breaks one is not valid.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<String>,
     /// In the order of the input.
     pub functions: Vec<Function>,
     /// The functions that were not run.
@@ -126,7 +129,7 @@ impl FromIterator<Self> for Verification {
         parts.into_iter().fold(Self::default(), |mut all, part| {
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
-            Self { seed: part.seed, ..all }
+            Self { seed: part.seed, assumed: part.assumed, ..all }
         })
     }
 }
@@ -135,6 +138,7 @@ impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.functions.iter().try_for_each(|function| function.fmt(f))?;
         Skipped::write_all(&self.skipped, f)?;
+        write_assumed(&self.assumed, f)?;
         let sum = |count: fn(&Function) -> usize| self.functions.iter().map(count).sum::<usize>();
         let (functions, runs) =
             (Count(self.functions.len(), "function"), Count(sum(|it| it.runs as usize), "run"));
@@ -156,6 +160,10 @@ impl Display for Verification {
         }
         writeln!(f)
     }
+}
+
+pub(super) fn write_assumed(assumed: &[String], f: &mut Formatter<'_>) -> fmt::Result {
+    if assumed.is_empty() { Ok(()) } else { writeln!(f, "taken as given, and not checked: {}", Plain(&assumed.join(", "))) }
 }
 
 /// Nothing, for a function whose accesses were all reached without a fault.

@@ -39,6 +39,8 @@ pub enum Experiment {
     Inbounds,
     /// The bits of an `xor`'s constant that overlap nothing become the immediate.
     XorSplit,
+    /// A base is accepted if its block also accesses that address, or one a little below.
+    Neighbours,
 }
 
 impl Experiment {
@@ -57,6 +59,7 @@ impl Experiment {
         Self::Nuw,
         Self::Inbounds,
         Self::XorSplit,
+        Self::Neighbours,
     ];
 }
 

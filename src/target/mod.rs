@@ -2,6 +2,7 @@
 
 mod addressing;
 mod cpu;
+mod hardware;
 mod occupancy;
 pub(crate) mod simple_types;
 mod space;

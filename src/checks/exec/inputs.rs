@@ -1,6 +1,11 @@
 //! What a run takes from outside, and the values that each such input may have.
 
-use crate::dag::{Range, Reg, Type};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::dag::{Attr, I32, Range, Reg, Slot, Type};
+use crate::lowering::{STACK_ALIGN, Stack, StackObject};
 use crate::support::bits::Word;
 use crate::support::bits::limbs::{self, Limbs};
 
@@ -34,6 +39,13 @@ pub(crate) enum Input {
     /// What a load finds in bytes that the run has not touched, or the bits that a node leaves undefined.
     /// Another graph need not have the node.
     Unset(Site),
+}
+
+impl Input {
+    /// The address of the global that a node names.
+    pub fn global(name: Attr) -> Self {
+        Self::Global(FxBuildHasher.hash_one(name))
+    }
 }
 
 /// The values that each lane of an input may have. Zero meets `guaranteed` and `align`.
@@ -82,6 +94,11 @@ impl Domain {
         Self { guaranteed: Some(Range { start: 0, end: u128::from(most) + 1 }), ..Self::default() }
     }
 
+    pub fn of_stack_pointer(stack: Option<&Stack>) -> Self {
+        let most = u32::MAX >> stack.map_or(1, |stack| stack.high_zeros);
+        Self { align_log2: STACK_ALIGN.ilog2(), ..Self::at_most(most.into()) }
+    }
+
     /// The low bits of `value` if the domain holds them, or else a value that it does hold.
     pub fn fit(&self, value: u128, width: u32) -> u128 {
         let width = width.min(128);
@@ -98,6 +115,21 @@ impl Domain {
 }
 
 impl Request {
+    /// Any aligned address at which a slot's whole object lies in the stack, and the slot's offset from
+    /// that. Stack arguments keep their distances.
+    pub fn of_slot(slot: Slot, stack: Option<&Stack>) -> (Self, u64) {
+        let (input, offset, bytes, align_log2) = match stack.map(|stack| (stack, stack[slot])) {
+            Some((stack, StackObject { offset: Some(offset), .. })) => {
+                (Input::ArgumentArea, offset, stack.argument_bytes, STACK_ALIGN.ilog2())
+            }
+            object => {
+                (Input::Slot(slot.index), 0, object.map_or(1, |(_, it)| it.bytes), slot.align_log2.into())
+            }
+        };
+        let most = (1_u64 << (32 - slot.high_zeros)).saturating_sub(bytes.max(1));
+        (Self { input, ty: I32, domain: Domain { align_log2, ..Domain::at_most(most) } }, offset)
+    }
+
     /// A value of the request's type. A lane wider than 128 bits is sign-extended.
     pub fn each_lane(&self, mut lane: impl FnMut() -> u128) -> Limbs {
         let (width, mut bits) = (self.ty.lane_bits(), limbs::zeroed(self.ty.bits()));

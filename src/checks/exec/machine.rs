@@ -1,10 +1,8 @@
 //! The state of one run, and what each node does to it.
 
-use std::hash::BuildHasher;
 use std::ops::Index;
 
 use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::inputs::contains;
@@ -12,7 +10,7 @@ use super::memory::{Memory, Surroundings};
 use super::{Certainty, Datum, Domain, Input, Inputs, Provenance, Request, Site, lane};
 use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value};
 use crate::known_bits::Rule;
-use crate::lowering::{Register, Role, STACK_ALIGN, Stack, StackObject};
+use crate::lowering::{Register, Role, Stack};
 use crate::support::bits::{Word, with_word};
 
 /// The registers and the memory of a run, and the values of its latest block.
@@ -199,14 +197,8 @@ impl<'f> Machine<'f> {
             FrameIndex => dag
                 .as_slot(step.value)
                 .map_or_else(Datum::default, |slot| self.slot_address(slot, step.inputs)),
-            GlobalAddress => {
-                let input = Input::Global(FxBuildHasher.hash_one(attr));
-                self.object_address(Request { input, ty, domain: stated }, step.inputs)
-            }
-            StackPointer => {
-                let most = u32::MAX >> self.stack.map_or(1, |stack| stack.high_zeros);
-                step.opaque(ty, Domain { align_log2: STACK_ALIGN.ilog2(), ..Domain::at_most(most.into()) })
-            }
+            GlobalAddress => self.object_address(Request { input: Input::global(attr), ty, domain: stated }, step.inputs),
+            StackPointer => step.opaque(ty, Domain::of_stack_pointer(self.stack)),
             CopyFromReg => self.read(step),
             Load => self.load(step),
             WorkItemIdX | WorkItemIdY | WorkItemIdZ => {
@@ -302,21 +294,9 @@ impl<'f> Machine<'f> {
         address
     }
 
-    /// Any aligned address at which the whole object lies in the stack. Stack arguments keep their distances.
     pub(super) fn slot_address(&mut self, slot: Slot, inputs: &mut dyn Inputs) -> Datum {
-        let (input, offset, bytes, align_log2) = match self.stack.map(|stack| (stack, stack[slot])) {
-            Some((stack, StackObject { offset: Some(offset), .. })) => {
-                (Input::ArgumentArea, offset, stack.argument_bytes, STACK_ALIGN.ilog2())
-            }
-            object => {
-                (Input::Slot(slot.index), 0, object.map_or(1, |(_, it)| it.bytes), slot.align_log2.into())
-            }
-        };
-        let most = (1_u64 << (32 - slot.high_zeros)).saturating_sub(bytes.max(1));
-        let mut address = self.object_address(
-            Request { input, ty: I32, domain: Domain { align_log2, ..Domain::at_most(most) } },
-            inputs,
-        );
+        let (request, offset) = Request::of_slot(slot, self.stack);
+        let mut address = self.object_address(request, inputs);
         address.bits = Datum::field(&[address.low() + offset], 0, 32);
         // No such stack can exist.
         if offset >> (32 - slot.high_zeros) != 0 { Datum::poison(32) } else { address }

@@ -2,9 +2,9 @@
 
 use super::machine::Step;
 use super::{Datum, Machine};
-use crate::dag::{Dag, FLAT, Flags, NodeId};
+use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, NodeId};
 use crate::lowering::{Promise, Promised};
-use crate::target::is_segment;
+use crate::target::{Subtarget, is_segment};
 
 impl Machine<'_> {
     /// Makes the latest block's behaviour undefined if it breaks a promise, or may for another choice.
@@ -29,6 +29,14 @@ impl Machine<'_> {
         };
         let straddling = dag.ids().filter(|_| dag.keeps_inbounds).find(straddles).map(|id| id.result(0));
         self.undefined_at = self.undefined_at.or(broken.map(|promise| promise.subject)).or(straddling);
+    }
+
+    /// Whether the latest block's accesses are aligned, and inside their memory.
+    pub fn accesses_are_valid(&self, dag: &Dag, target: &Subtarget) -> bool {
+        let accesses = dag.ids().filter_map(|id| dag[id].memory().zip(dag[id].address()));
+        accesses.filter(|&(memory, address)| memory.space != BUFFER_RESOURCE && !dag.is_undef(address)).all(|(memory, address)| {
+            self.word(address).is_some_and(|bits| target.can_hold(memory, bits, dag.ty(address).bits()))
+        })
     }
 
     /// Whether an `inbounds` step may join two addresses that no object holds both of.

@@ -59,6 +59,12 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// A function in which LLVM traps cannot be run.
+    pub fn traps(&self, compiled: &Compiled) -> Option<Skipped> {
+        let why = "LLVM traps in it, since no pass has placed a variable of LDS";
+        compiled.frame.poisons_lds.then(|| Skipped::function(self.function.name, self.setting.clone(), why))
+    }
+
     /// What people call the argument that arrives in `reg`.
     pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
         match frame.parameter_of(reg) {
@@ -115,7 +121,10 @@ impl<'a> Unit<'a> {
         let accesses = compiled.accesses().enumerate().map(|(index, (block, selected))| {
             let mut access = self.access(&compiled.blocks[block].block.dag, selected);
             if access.is_folded() && !options.with.is_empty() {
-                access.with = trials.smallest(base, options.with, &[index]);
+                // Several may do, and the one that the reason names is the least confusing.
+                let named = selected.addressing.reason.experiment().map_or(options.with.facts(), Experiments::from);
+                let choice = if trials.folded(base | named, &[index]) == 1 { named } else { options.with };
+                access.with = trials.smallest(base, choice, &[index]);
             }
             access
         });

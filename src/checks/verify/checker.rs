@@ -9,6 +9,7 @@ use super::shrink::shrink;
 use super::tape::{Choice, Replay, Tape};
 use crate::checks::exec::{End, Inputs, Program, Request, Surroundings};
 use crate::codegen::pipeline::Compiled;
+use crate::codegen::select::Reason;
 use crate::known_bits::Rule;
 
 /// Shrinking may take this many steps of the machine, or else this many runs.
@@ -105,6 +106,8 @@ impl<'c, 'a> Checker<'c, 'a> {
             for (index, access) in compiled.accesses.iter().enumerate() {
                 match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine) {
                     Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
+                    // That fold rests on the block's other accesses being valid.
+                    Err(_) if access.addressing.reason == Reason::Neighbours && !machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target) => {}
                     Err(violation) => _ = found.get_or_insert(violation),
                 }
                 let node = &compiled.block.dag[access.node];

@@ -12,7 +12,7 @@ use crate::support::bits::{Word, with_word};
 
 /// A claim that a run has refuted.
 #[derive(Clone, Debug)]
-pub(super) struct Violation {
+pub(crate) struct Violation {
     pub kind: ViolationKind,
     /// The value that the claim is about, or the access.
     pub value: Value,

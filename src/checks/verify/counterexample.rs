@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::checker::{Checker, Run};
-use super::claims::number;
-use super::tape::Replay;
-use crate::checks::exec::{Datum, Input, Machine, Surroundings};
+use super::claims::{Violation, number};
+use super::tape::{Choice, Replay};
+use crate::checks::exec::{Datum, Input, Machine, Program, Surroundings};
 use crate::checks::unit::Unit;
-use crate::codegen::pipeline::Compiled;
 use crate::dag::{Dag, Opcode, Type, Value};
 use crate::lowering::Role;
 use crate::report::dump::nodes::node_text;
@@ -28,24 +27,27 @@ pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Optio
         path.push(block.name.to_owned());
         path.len() <= *visit
     });
-    let inputs =
-        run.tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
-            name: input_name(unit, compiled, choice.request.input),
-            value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
-        });
-    Some(Counterexample {
-        kind: violation.kind,
-        line: Some(violation.line).filter(|&line| line != 0),
-        source: unit.source(violation.line),
-        why: violation.message.clone(),
-        inputs: inputs.collect(),
-        path,
-        steps,
-    })
+    Some(violation.clone().counterexample(unit, inputs_of(unit, &checker.program, &run.tape), path, steps))
+}
+
+impl Violation {
+    pub fn counterexample(self, unit: &Unit, inputs: Vec<Binding>, path: Vec<String>, steps: Vec<Binding>) -> Counterexample {
+        let Self { kind, line, message: why, .. } = self;
+        Counterexample { kind, line: Some(line).filter(|&line| line != 0), source: unit.source(line), why, inputs, path, steps }
+    }
+}
+
+/// The inputs of a run of `program` that are not 0.
+pub(crate) fn inputs_of(unit: &Unit, program: &Program, tape: &[Choice]) -> Vec<Binding> {
+    let inputs = tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
+        name: input_name(unit, program, choice.request.input),
+        value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
+    });
+    inputs.collect()
 }
 
 /// The last few nodes that make a value, or the address of an access, operands first.
-fn steps_to(value: Value, dag: &Dag, machine: &Machine) -> Vec<Binding> {
+pub(crate) fn steps_to(value: Value, dag: &Dag, machine: &Machine) -> Vec<Binding> {
     let is_access = dag.ty(value).bits() == 0;
     let shown = if is_access || dag[value].opcode() == Opcode::Load && machine.is_undefined() {
         dag[value].address()
@@ -78,12 +80,12 @@ pub(super) fn show(datum: &Datum, ty: Type) -> String {
     }
 }
 
-fn input_name(unit: &Unit, compiled: &Compiled, input: Input) -> String {
+fn input_name(unit: &Unit, program: &Program, input: Input) -> String {
     match input {
         Input::Register(reg) => {
-            let register = compiled.frame.registers[reg.0 as usize];
+            let register = program.frame.registers[reg.0 as usize];
             match register.role {
-                Role::Argument(_) => unit.argument_name(&compiled.frame, reg),
+                Role::Argument(_) => unit.argument_name(program.frame, reg),
                 Role::CallResult(_) => format!("the result of the call at line {}", register.line),
                 _ => format!("the undefined input of the phi at line {}", register.line),
             }
@@ -94,7 +96,7 @@ fn input_name(unit: &Unit, compiled: &Compiled, input: Input) -> String {
         Input::ArgumentArea => "the address of the stack arguments".to_owned(),
         Input::Global(_) => "the address of a global".to_owned(),
         Input::Opaque(site) | Input::Unset(site) => {
-            let dag = &compiled.blocks[site.block as usize].block.dag;
+            let dag = &program.blocks[site.block as usize].dag;
             let value = dag
                 .ids()
                 .find(|&id| dag[id].serial == site.serial)

@@ -3,12 +3,12 @@
 use super::claims::{Violation, number};
 use crate::checks::exec::Machine;
 use crate::codegen::select::{Addressing, BaseUse, Selected};
-use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, LOCAL, PRIVATE, REGION};
+use crate::dag::{Dag, FLAT, Flags};
 use crate::report::verification::ViolationKind;
-use crate::target::{Feature, Form, Subtarget};
+use crate::target::{Form, Subtarget};
 
 /// Whether an access has a valid address, or else what the instruction gets wrong about it.
-pub(super) fn check_access(
+pub(crate) fn check_access(
     dag: &Dag,
     access: &Selected,
     target: &Subtarget,
@@ -39,26 +39,16 @@ pub(super) fn check_access(
         return violation(ViolationKind::WrongAddress, format!("but the address is {}", word(address)));
     }
 
-    let end: u128 = match memory.space {
-        PRIVATE => 1 << (32 - target.stack_high_zeros()),
-        LOCAL | REGION => 1 << 16,
-        _ => 1 << width,
-    };
-    let align = if memory.space == BUFFER_RESOURCE { 1 } else { memory.align() };
-    if u128::from(sum) + u128::from(memory.ty.bytes()) > end || !address.is_multiple_of(align) {
+    if !target.can_hold(memory, address, width) {
         return Ok(false);
     }
     let (cpu, name) = (target.cpu, node.opcode().name());
-    let checks_sign =
-        target.checks_base_sign(access.form) && matches!(memory.space, PRIVATE | LOCAL | REGION);
-    if checks_sign && (register | scalar.unwrap_or(0)) >> 31 == 1 {
+    if target.checks_sign_in(memory.space, access.form) && (register | scalar.unwrap_or(0)) >> 31 == 1 {
         let outcome =
             format!("a valid address, but {cpu} range-checks the negative register and drops the {name}");
         return violation(ViolationKind::DroppedAccess, outcome);
     }
-    let never_wraps = access.form == Form::Smem
-        || memory.space == BUFFER_RESOURCE && target.has(Feature::SIGNED_VECTOR_OFFSETS);
-    if never_wraps && imm > 0 && wide_sum != sum {
+    if target.adds_without_wrapping(memory.space, access.form) && imm > 0 && wide_sum != sum {
         return violation(
             ViolationKind::WrongAddress,
             format!("but {cpu} adds without wrapping, and gets {wide_sum:#x}"),

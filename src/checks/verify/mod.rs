@@ -19,11 +19,16 @@ mod tests;
 
 use checker::Checker;
 use claims::Claims;
+pub(crate) use claims::Violation;
+pub(crate) use counterexample::{inputs_of, steps_to};
+pub(crate) use hardware::check_access;
+pub(crate) use shrink::shrink;
+pub(crate) use tape::{Choice, Replay, Tape};
 
 use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;
 use crate::report::verification::{Function, Verification};
-use crate::report::{Answer, Skipped, separate};
+use crate::report::{Answer, separate};
 use crate::{Options, Result, Stage};
 
 /// How [`verify`] chooses its inputs.
@@ -68,7 +73,8 @@ pub fn verify(
 ) -> Result<Verification> {
     let answers = each_function(text, &[options], function, |units| verify_function(&units[0], sampling))?;
     let (functions, skipped) = separate(answers);
-    Ok(Verification { seed: sampling.seed, functions, skipped, ..Verification::default() })
+    let assumed = options.assume.iter().map(ToString::to_string).collect();
+    Ok(Verification { seed: sampling.seed, assumed, functions, skipped, ..Verification::default() })
 }
 
 fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> {
@@ -77,9 +83,8 @@ fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> 
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
-    if compiled.frame.poisons_lds {
-        let why = "LLVM traps in it, since no pass has placed a variable of LDS";
-        return Ok(Err(Skipped::function(unit.function.name, unit.setting.clone(), why)));
+    if let Some(skipped) = unit.traps(&compiled) {
+        return Ok(Err(skipped));
     }
     let built = match unit.compile(options, Goal::Graphs(Stage::Built))? {
         Ok(built) => built,

@@ -6,7 +6,7 @@ use crate::support::bits::Word;
 
 /// `fails` repeats a run, and gives the inputs that it really took if it fails in the same way.
 /// It is called at most `attempts` times.
-pub(super) fn shrink(
+pub(crate) fn shrink(
     mut tape: Tape,
     mut attempts: usize,
     mut fails: impl FnMut(&[Choice]) -> Option<Tape>,

@@ -9,12 +9,12 @@ use crate::support::bits::limbs::Limbs;
 
 /// One input, and the value that it got.
 #[derive(Clone, Debug)]
-pub(super) struct Choice {
+pub(crate) struct Choice {
     pub request: Request,
     pub bits: Limbs,
 }
 
-pub(super) type Tape = Vec<Choice>;
+pub(crate) type Tape = Vec<Choice>;
 
 impl Choice {
     pub fn is_simplest(&self) -> bool {
@@ -29,7 +29,7 @@ impl Choice {
 }
 
 /// Gives each input the values that a tape has for it, in turn, and then its simplest one.
-pub(super) struct Replay<'t> {
+pub(crate) struct Replay<'t> {
     values: HashMap<Input, VecDeque<&'t Choice>>,
 }
 

@@ -4,6 +4,7 @@ mod buffer;
 mod ds;
 mod flat;
 mod mubuf;
+mod neighbours;
 mod reason;
 mod scratch;
 mod smem;
@@ -15,6 +16,7 @@ use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, Node, NodeId, Opcode
 use crate::known_bits::Analysis;
 use crate::target::{Feature, Form, Subtarget};
 pub(crate) use flat::narrow_sum;
+use neighbours::Neighbours;
 pub use reason::Reason;
 
 /// An address as the instruction holds it: `base + remainder`, plus `scalar`, plus `imm`.
@@ -96,11 +98,13 @@ pub(crate) struct Selector<'s, 'a> {
     pub with: Experiments,
     /// Another way to write the address of an access, which is taken if it gives another immediate.
     pub separated: Option<&'s HashMap<NodeId, Value>>,
+    /// Found when they are first needed.
+    pub neighbours: Option<Neighbours>,
 }
 
 impl<'s, 'a> Selector<'s, 'a> {
     pub fn new(dag: &'s Dag<'a>, target: &'s Subtarget, analysis: &'s mut Analysis, sign_check: bool) -> Self {
-        Self { dag, target, analysis, sign_check, overlap_check: true, with: Experiments::default(), separated: None }
+        Self { dag, target, analysis, sign_check, overlap_check: true, with: Experiments::default(), separated: None, neighbours: None }
     }
 
     /// Every access in a space that is reported, in program order and then by offset.
@@ -137,8 +141,8 @@ impl<'s, 'a> Selector<'s, 'a> {
         match (node.opcode(), memory.space, form) {
             (Opcode::SBufferLoad, ..) => self.scalar_buffer(node, memory, address),
             (_, BUFFER_RESOURCE, _) => (form, self.buffer(address)),
-            (_, PRIVATE, _) => (form, self.private(form, address, memory.room)),
-            (.., Form::Ds) => self.ds(memory, address),
+            (_, PRIVATE, _) => (form, self.private(form, address, Some(node))),
+            (.., Form::Ds) => self.ds(node, memory, address),
             (Opcode::Load, ..) if self.target.is_scalar_load(memory, node.divergent) => {
                 (Form::Smem, self.smem(address))
             }
@@ -155,8 +159,8 @@ impl<'s, 'a> Selector<'s, 'a> {
         }
     }
 
-    pub fn private(&mut self, form: Form, address: Value, room: u16) -> Addressing {
-        if form == Form::Scratch { self.scratch(address, room) } else { self.mubuf(address, room) }
+    pub fn private(&mut self, form: Form, address: Value, access: Option<&Node>) -> Addressing {
+        if form == Form::Scratch { self.scratch(address, access) } else { self.mubuf(address, access) }
     }
 
     /// The base and the offset of an `add` of a constant, or of an `or` that acts as one.
@@ -204,10 +208,17 @@ impl<'s, 'a> Selector<'s, 'a> {
     }
 
     /// The same for the base of `base + offset`, which an experiment may accept without knowing its bits.
-    fn judge_sum(&mut self, form: Form, sum: Value, (base, offset): (Value, i64), room: u16) -> Result<Reason, Reason> {
+    fn judge_sum(&mut self, form: Form, sum: Value, (base, offset): (Value, i64), access: Option<&Node>) -> Result<Reason, Reason> {
+        let (dag, room) = (self.dag, access.and_then(Node::memory).map_or(0, |memory| memory.room));
         match self.judge_base(form, base) {
             Err(_) if self.with.has(Experiment::Nuw) && self.cannot_wrap(sum) => Ok(Reason::Nuw),
             Err(_) if self.stays_in_object(offset, room) => Ok(Reason::Inbounds),
+            Err(_) if self.with.has(Experiment::Neighbours)
+                && offset > 0
+                && access.is_some_and(|it| self.neighbours.get_or_insert_with(|| Neighbours::new(dag)).vouch_for(dag, it, base)) =>
+            {
+                Ok(Reason::Neighbours)
+            }
             verdict => verdict,
         }
     }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::experiment::Experiment;
+
 /// Why an access has the immediate that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -51,9 +53,22 @@ pub enum Reason {
     Inbounds,
     /// Folded by the experiment `xor-split`.
     XorSplit,
+    /// Folded by the experiment `neighbours`.
+    Neighbours,
 }
 
 impl Reason {
+    /// The experiment whose rule it is.
+    pub(crate) fn experiment(self) -> Option<Experiment> {
+        match self {
+            Self::Nuw => Some(Experiment::Nuw),
+            Self::Inbounds => Some(Experiment::Inbounds),
+            Self::XorSplit => Some(Experiment::XorSplit),
+            Self::Neighbours => Some(Experiment::Neighbours),
+            _ => None,
+        }
+    }
+
     /// Whether the immediate could hold a constant of the address, and the selector dares not fold it.
     pub(crate) fn is_missed_fold(self) -> bool {
         matches!(self, Self::BaseMayBeNegative | Self::OrMayOverlap | Self::NotInBounds | Self::OffsetMayWrap)

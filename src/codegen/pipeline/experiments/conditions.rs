@@ -194,8 +194,6 @@ impl<'c, 'a> Conditions<'c, 'a> {
 
 /// An assume after this place says nothing of the block's accesses, as a run may stop between them.
 fn first_barrier_after_an_access(dag: &Dag) -> u32 {
-    let nodes = || dag.ids().map(|id| &dag[id]);
-    let first_access = nodes().filter(|node| node.memory().is_some()).map(|node| node.source.order).min();
-    let barriers = nodes().filter(|node| node.may_not_return()).map(|node| node.source.order);
-    barriers.filter(|&order| Some(order) >= first_access).min().unwrap_or(u32::MAX)
+    let accesses = dag.ids().map(|id| &dag[id]).filter(|node| node.memory().is_some());
+    accesses.map(|node| node.source.order).min().map_or(u32::MAX, |first| dag.next_barrier(first))
 }

@@ -57,6 +57,12 @@ impl<'f, 'a> Flow<'f, 'a> {
         self.readers.get(&reg).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether each loop is entered only at its header.
+    pub fn is_reducible(&self) -> bool {
+        let mut edges = self.cfg.successors.iter().enumerate();
+        edges.all(|(from, successors)| successors.iter().all(|&to| to > from || self.cfg.dominates(to, from)))
+    }
+
     /// Each block's promises, with its place.
     pub fn promises(&self) -> impl Iterator<Item = (usize, Promise)> {
         self.blocks.iter().enumerate().flat_map(|(block, it)| it.promises.iter().map(move |&promise| (block, promise)))

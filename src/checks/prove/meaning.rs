@@ -1,0 +1,161 @@
+//! What an arithmetic node computes in one lane, as terms. A test holds it equal to what `exec` computes.
+
+use super::lanes::Lane;
+use super::term::{Op, Term};
+use crate::dag::{Attr, Flags, Node, Opcode, Predicate};
+
+/// Whether a division is undefined behaviour.
+pub(super) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Term<'t> {
+    let is_signed = a.bits.terms.truth(matches!(opcode, Opcode::SDiv | Opcode::SRem));
+    b.poison | b.bits.is_zero() | is_signed & (!b.bits).is_zero() & (a.poison | a.bits.equals(least(a.bits)))
+}
+
+/// The result of `opcode`, with the flags and the attribute of `node`, and whether it makes poison.
+/// There is none for an opcode that does not work lane by lane, or for a product of more than 64 bits.
+pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u32) -> Option<Lane<'t>> {
+    use Opcode::*;
+    let (a, b) = (*x.first()?, *x.get(1).unwrap_or(&x[0]));
+    let (terms, from) = (a.terms, a.width());
+    let broken = |flag: Flags, test: &dyn Fn() -> Term<'t>| if node.flags().contains(flag) { test() } else { terms.truth(false) };
+    let zero = terms.constant(0, width);
+    let bit = |place: u32| a.field(place, 1);
+    let plain = |bits| (bits, terms.truth(false));
+    let (bits, poison) = match (opcode, node.attr()) {
+        (Mul | MulHU | MulHS, _) if width > 64 => return None,
+        (Truncate, _) => {
+            let low = a.resized(width);
+            (low, broken(Flags::NUW, &|| !low.resized(from).equals(a)) | broken(Flags::NSW, &|| !low.sign_resized(from).equals(a)))
+        }
+        (ZeroExtend, _) => (a.resized(width), broken(Flags::NNEG, &|| a.is_negative())),
+        (SignExtend, _) => plain(a.sign_resized(width)),
+        (SignExtendInReg, Attr::From(from)) => plain(a.resized(from).sign_resized(width)),
+        (Abs, _) => plain(magnitude(a)),
+        (Ctpop, _) => plain(population(a)),
+        (Ctlz | CtlzZeroUndef | Cttz | CttzZeroUndef, _) => {
+            let place = |count| if matches!(opcode, Cttz | CttzZeroUndef) { count } else { width - 1 - count };
+            let count = (0..width).rev().fold(a.like(width), |rest, count| bit(place(count)).choose(a.like(count), rest));
+            (count, a.is_zero() & terms.truth(matches!(opcode, CtlzZeroUndef | CttzZeroUndef)))
+        }
+        (Bswap, _) => plain((0..width / 8).map(|byte| a.field(8 * byte, 8)).reduce(Term::above)?),
+        (BitReverse, _) => plain((0..width).map(bit).reduce(Term::above)?),
+        (SetCC, Attr::Predicate(predicate)) => plain(holds(predicate, a, b).resized(width)),
+        (Shl | Srl | Sra, _) => {
+            let (amount, is_past) = (b.resized(width), !b.resized(b.width().max(8)).is_within(0, (width - 1).into()));
+            let back = |op, shifted: Term<'t>| !shifted.apply(op, amount).equals(a);
+            let bits = if opcode == Shl { a.shifted_left(amount) } else { a.apply(if opcode == Srl { Op::Lshr } else { Op::Ashr }, amount) };
+            let loses_bits = match opcode {
+                Shl => broken(Flags::NUW, &|| back(Op::Lshr, bits)) | broken(Flags::NSW, &|| back(Op::Ashr, bits)),
+                _ => broken(Flags::EXACT, &|| back(Op::Shl, bits)),
+            };
+            (bits, is_past | loses_bits)
+        }
+        (Rotl | Fshl | Rotr | Fshr, _) => {
+            let amount = x[x.len() - 1].resized(x[x.len() - 1].width().max(8));
+            let amount = amount.apply(Op::URem, amount.like(width)).resized(width);
+            let up = if matches!(opcode, Rotl | Fshl) { amount } else { a.like(width) - amount };
+            plain(a.apply(Op::Shl, up) | x[x.len() - 2].apply(Op::Lshr, a.like(width) - up))
+        }
+        (Add | PtrAdd, _) => (a + b, broken(Flags::NUW, &|| (a + b).is_below(a)) | broken(Flags::NSW, &|| overflows(a, b, a + b))),
+        (Sub, _) => (a - b, broken(Flags::NUW, &|| a.is_below(b)) | broken(Flags::NSW, &|| overflows(a, !b, a - b))),
+        (Mul, _) => {
+            let wraps = |extend: fn(Term<'t>, u32) -> Term<'t>| !(extend(a, 2 * width) * extend(b, 2 * width)).equals(extend(a * b, 2 * width));
+            (a * b, broken(Flags::NUW, &|| wraps(Term::resized)) | broken(Flags::NSW, &|| wraps(Term::sign_resized)))
+        }
+        (MulHU, _) => plain((a.resized(2 * width) * b.resized(2 * width)).field(width, width)),
+        (MulHS, _) => plain((a.sign_resized(2 * width) * b.sign_resized(2 * width)).field(width, width)),
+        (UDiv | URem | SDiv | SRem, _) => {
+            let is_signed = terms.truth(matches!(opcode, SDiv | SRem));
+            let size = |value: Term<'t>| is_signed.choose(magnitude(value), value);
+            let signed = |size: Term<'t>, sign: Term<'t>| (is_signed & sign.is_negative()).choose(zero - size, size);
+            let rest = size(a).apply(Op::URem, size(b));
+            match opcode {
+                URem | SRem => (signed(rest, a), b.is_zero()),
+                _ => (signed(size(a).apply(Op::UDiv, size(b)), a ^ b), b.is_zero() | broken(Flags::EXACT, &|| !rest.is_zero())),
+            }
+        }
+        (And, _) => plain(a & b),
+        (Or, _) => (a | b, broken(Flags::DISJOINT, &|| !(a & b).is_zero())),
+        (Xor, _) => plain(a ^ b),
+        (UMin | UMax | SMin | SMax | AbdU | AbdS, _) => {
+            let (low, high) = sorted(matches!(opcode, SMin | SMax | AbdS), a, b);
+            plain(match opcode {
+                UMin | SMin => low,
+                UMax | SMax => high,
+                _ => high - low,
+            })
+        }
+        (UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3, _) => {
+            let sort = |a, b| sorted(matches!(opcode, SMin3 | SMax3 | SMed3), a, b);
+            let (low, high) = sort(a, b);
+            plain(match opcode {
+                UMin3 | SMin3 => sort(low, x[2]).0,
+                UMax3 | SMax3 => sort(high, x[2]).1,
+                _ => sort(low, sort(high, x[2]).0).1,
+            })
+        }
+        (UAddSat, _) => plain((a + b).is_below(a).choose(!zero, a + b)),
+        (USubSat, _) => plain(a.is_below(b).choose(zero, a - b)),
+        (SAddSat | SSubSat, _) => {
+            let (other, result) = if opcode == SAddSat { (b, a + b) } else { (!b, a - b) };
+            plain(overflows(a, other, result).choose(a.is_negative().choose(least(a), !least(a)), result))
+        }
+        (BfeU32 | BfeI32, _) => {
+            let [start, count] = [b, x[2]].map(|amount| amount.resized(width).apply(Op::URem, a.like(width)));
+            let (down, spare) = (if opcode == BfeU32 { Op::Lshr } else { Op::Ashr }, a.like(width) - count);
+            plain(a.apply(down, start).apply(Op::Shl, spare).apply(down, spare))
+        }
+        (MulU24 | MulI24 | MulHiU24 | MulHiI24 | MadU24 | MadI24, _) => {
+            let start = if matches!(opcode, MulHiU24 | MulHiI24) { 32 } else { 0 };
+            let extend = if matches!(opcode, MulU24 | MulHiU24 | MadU24) { Term::resized } else { Term::sign_resized };
+            let [a, b] = [a, b].map(|factor| extend(factor.resized(24), start + width));
+            plain((a * b).field(start, width) + x.get(2).copied().unwrap_or(zero))
+        }
+        (Perm, _) => plain((0..4).rev().map(|byte| picked(a.above(b), x[2].field(8 * byte, 8))).reduce(Term::above)?),
+        _ => return None,
+    };
+    Some(Lane { bits, poison })
+}
+
+pub(super) fn population(value: Term) -> Term {
+    (0..value.width()).fold(value.like(0), |sum, place| sum + value.field(place, 1).resized(value.width()))
+}
+
+/// The least signed number of that width.
+fn least(like: Term) -> Term {
+    like.terms.unsigned(1 << (like.width() - 1), like.width())
+}
+
+fn magnitude(value: Term) -> Term {
+    value.is_negative().choose(value.like(0) - value, value)
+}
+
+/// Whether two numbers of one sign gave a sum of the other.
+fn overflows<'t>(a: Term<'t>, b: Term<'t>, sum: Term<'t>) -> Term<'t> {
+    ((a ^ sum) & (b ^ sum)).is_negative()
+}
+
+fn sorted<'t>(is_signed: bool, a: Term<'t>, b: Term<'t>) -> (Term<'t>, Term<'t>) {
+    let is_first = if is_signed { a.is_less(b) } else { a.is_below(b) };
+    (is_first.choose(a, b), is_first.choose(b, a))
+}
+
+fn holds<'t>(predicate: Predicate, a: Term<'t>, b: Term<'t>) -> Term<'t> {
+    use Predicate::*;
+    match predicate {
+        Eq => a.equals(b),
+        Ult => a.is_below(b),
+        Slt => a.is_less(b),
+        Ugt | Sgt => holds(predicate.swapped(), b, a),
+        Ne | Uge | Ule | Sge | Sle => !holds(predicate.inverse(), a, b),
+    }
+}
+
+/// The byte that `v_perm_b32` makes of eight for one selector.
+fn picked<'t>(bytes: Term<'t>, selector: Term<'t>) -> Term<'t> {
+    let byte = |choice: u32| match choice {
+        0..8 => bytes.field(8 * choice, 8),
+        8..12 => bytes.field(16 * (choice - 8) + 15, 1).sign_resized(8),
+        _ => selector.like(0),
+    };
+    (0..=12).fold(selector.like(255), |rest, choice| selector.equals(selector.like(choice)).choose(byte(choice), rest))
+}

@@ -1,0 +1,239 @@
+//! All the runs of a function, as terms: the paths through its blocks as built, and its phis.
+//!
+//! For a proof each block is visited once, and a loop's phis are variables, so the visit stands for any
+//! iteration. For a counterexample the blocks are gone through again for each back edge that is taken.
+
+use hashbrown::HashMap;
+
+use super::block::{Encoded, Encoder, Other};
+use super::inputs::Inputs;
+use super::lanes::{Lane, Lanes, chosen, recut};
+use super::term::{Term, Terms};
+use crate::checks::exec::{Domain, Input, Request};
+use crate::checks::unit::Unit;
+use crate::codegen::pipeline::{Compiled, Flow};
+use crate::dag::{BUFFER_RESOURCE, Opcode, Reg};
+use crate::lowering::{Incoming, Phi, Promise, Promised};
+
+/// What holds of the runs that get to some point.
+#[derive(Clone, Copy)]
+pub(super) struct Path<'t> {
+    /// The branches lead there.
+    pub is_taken: Term<'t>,
+    /// Besides, the promises and the invariants on the way have held.
+    pub is_defined: Term<'t>,
+    /// Besides, every access on the way was valid.
+    pub is_valid: Term<'t>,
+}
+
+impl<'t> Path<'t> {
+    fn map(self, change: impl Fn(Term<'t>) -> Term<'t>) -> Self {
+        Self { is_taken: change(self.is_taken), is_defined: change(self.is_defined), is_valid: change(self.is_valid) }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self { is_taken: self.is_taken | other.is_taken, is_defined: self.is_defined | other.is_defined, is_valid: self.is_valid | other.is_valid }
+    }
+
+    fn assuming(self, promise: Term<'t>, accesses: Term<'t>) -> Self {
+        Self { is_defined: self.is_defined & promise, is_valid: self.is_valid & promise & accesses, ..self }
+    }
+}
+
+pub(super) struct Visit<'t> {
+    pub block: usize,
+    pub path: Path<'t>,
+    pub built: Encoded<'t>,
+    pub last: Encoded<'t>,
+    /// What the block needs in order to be defined, in program order: the place, and whether it is an access.
+    needs: Vec<(u32, bool, Term<'t>)>,
+}
+
+impl<'t> Visit<'t> {
+    /// The same path, through the block's instructions up to a place.
+    pub fn through(&self, end: u32) -> (Path<'t>, Term<'t>) {
+        let terms = self.path.is_taken.terms;
+        let all = |of_accesses: bool| {
+            terms.all(self.needs.iter().filter(|need| need.0 <= end && need.1 == of_accesses).map(|need| need.2))
+        };
+        (self.path.assuming(all(false), all(true)), all(true))
+    }
+}
+
+/// An edge that may have been taken into a block.
+#[derive(Clone, Copy)]
+pub(super) struct Edge<'t> {
+    pub from: usize,
+    pub path: Path<'t>,
+}
+
+pub(super) struct Runs<'r, 't, 'a> {
+    pub unit: &'r Unit<'a>,
+    pub compiled: &'r Compiled<'a>,
+    pub flow: &'r Flow<'r, 'a>,
+    pub inputs: Inputs<'t>,
+    pub registers: HashMap<Reg, Lanes<'t>>,
+    pub visits: Vec<Visit<'t>>,
+    /// By block. A proof keeps them, and an unrolling uses them up.
+    pub edges: Vec<Vec<Edge<'t>>>,
+}
+
+impl<'r, 't, 'a> Runs<'r, 't, 'a> {
+    fn new(unit: &'r Unit<'a>, compiled: &'r Compiled<'a>, flow: &'r Flow<'r, 'a>, inputs: Inputs<'t>) -> Self {
+        let (always, mut edges) = (inputs.terms.truth(true), vec![Vec::new(); flow.blocks.len()]);
+        edges[0].push(Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } });
+        Self { unit, compiled, flow, inputs, registers: HashMap::new(), visits: Vec::new(), edges }
+    }
+
+    /// Visit `n` is of block `n`. At each loop's header, `invariant` says what may be assumed.
+    pub fn inductive(
+        unit: &'r Unit<'a>,
+        compiled: &'r Compiled<'a>,
+        flow: &'r Flow<'r, 'a>,
+        terms: &'t Terms,
+        mut invariant: impl FnMut(&mut Self, usize) -> Term<'t>,
+    ) -> Self {
+        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
+        let (start, is_reducible) = (runs.edges[0][0].path, flow.is_reducible());
+        for (block, it) in flow.blocks.iter().enumerate() {
+            let edges = runs.edges[block].clone();
+            let mut path = edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
+            let is_header = flow.cfg.predecessors[block].iter().any(|&from| from >= block);
+            if is_header || !is_reducible {
+                for &Phi { reg, .. } in &it.phis {
+                    let register = compiled.frame.registers[reg.0 as usize];
+                    let name = format!("the phi at line {}", register.line);
+                    runs.registers.insert(reg, runs.inputs.perhaps_poison(&runs.inputs.any(register.ty, &name), &name));
+                }
+            } else {
+                runs.enter(block, &edges, path);
+            }
+            if is_header && is_reducible {
+                path = path.assuming(invariant(&mut runs, block), terms.truth(true));
+            }
+            runs.visit(block, path);
+        }
+        runs
+    }
+
+    /// The runs that take fewer than `passes` back edges.
+    pub fn unrolled(unit: &'r Unit<'a>, compiled: &'r Compiled<'a>, flow: &'r Flow<'r, 'a>, terms: &'t Terms, passes: usize) -> Self {
+        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, false));
+        for block in (0..passes).flat_map(|_| 0..flow.blocks.len()) {
+            let edges = std::mem::take(&mut runs.edges[block]);
+            let path = edges.iter().map(|edge| edge.path).reduce(Path::or);
+            if let Some(path) = path.filter(|path| path.is_taken.as_constant() != Some(0)) {
+                runs.enter(block, &edges, path);
+                runs.visit(block, path);
+            }
+        }
+        runs
+    }
+
+    /// What a phi takes from a predecessor.
+    pub fn incoming(&mut self, phi: &Phi, from: usize) -> Lanes<'t> {
+        let (ty, terms) = (self.compiled.frame.registers[phi.reg.0 as usize].ty, self.inputs.terms);
+        let incoming = phi.incoming.iter().find(|(index, _)| self.flow.places[index] == from);
+        let word = |bits| recut(&[Lane::defined(bits)], 0, ty);
+        match incoming.map_or(Incoming::Unknown, |&(_, incoming)| incoming) {
+            Incoming::Reg(reg) if let Some(lanes) = self.registers.get(&reg) => lanes.clone(),
+            Incoming::Constant(bits) => word(terms.constant(bits, 64)),
+            Incoming::Slot(slot) => word(self.inputs.slot_address(slot, &self.compiled.frame.stack)),
+            _ => {
+                let (request, name) = (Request { input: Input::Register(phi.reg), ty, domain: Domain::default() }, "an undefined input of a phi");
+                let lanes = self.inputs.take(Some(self.visits.len()), request, name);
+                self.inputs.perhaps_poison(&lanes, name)
+            }
+        }
+    }
+
+    /// Writes a block's phis, all at once.
+    fn enter(&mut self, block: usize, edges: &[Edge<'t>], path: Path<'t>) {
+        let mut arriving = Vec::new();
+        for phi in &self.flow.blocks[block].phis {
+            let each: Vec<_> = edges.iter().map(|edge| (edge.path.is_taken, self.incoming(phi, edge.from))).collect();
+            let merged = each.into_iter().reduce(|(_, rest), (is_taken, lanes)| (is_taken, chosen(is_taken, &lanes, &rest)));
+            arriving.extend(merged.map(|(_, lanes)| (phi.reg, lanes)));
+        }
+        arriving.into_iter().for_each(|(reg, lanes)| self.write(reg, lanes, path));
+    }
+
+    fn write(&mut self, reg: Reg, lanes: Lanes<'t>, path: Path<'t>) {
+        let merged = self.registers.get(&reg).map(|earlier| chosen(path.is_taken, &lanes, earlier));
+        self.registers.insert(reg, merged.unwrap_or(lanes));
+    }
+
+    fn visit(&mut self, block: usize, path: Path<'t>) {
+        let (Self { unit, compiled, .. }, terms) = (&*self, self.inputs.terms);
+        let (unit, compiled, built) = (*unit, *compiled, self.flow.blocks[block]);
+        let last = &compiled.blocks[block].block.dag;
+        let mut encode = |dag, other: Other<'_, 't>| {
+            let (frame, visit, encoded) = (&compiled.frame, self.visits.len(), Encoded::default());
+            let name_of = &|reg| unit.argument_name(frame, reg);
+            Encoder { inputs: &mut self.inputs, frame, registers: &self.registers, name_of, visit, block, dag, other, encoded }.encode()
+        };
+        let freezes: Vec<_> = last.ids().filter(|&id| last[id].opcode() == Opcode::Freeze).map(|id| last[id].serial).collect();
+        let as_built = encode(&built.dag, Other::Last(&freezes));
+        let as_selected = encode(last, Other::Built(&as_built));
+
+        // A register that only the final graphs have is one that an experiment has added.
+        for (dag, encoded, is_built) in [(&built.dag, &as_built, true), (last, &as_selected, false)] {
+            for node in dag.ids().map(|id| &dag[id]) {
+                let Some(reg) = node.register_written().filter(|reg| is_built || !self.flow.writers.contains_key(reg)) else { continue };
+                // The final graph may leave any bits in place of poison.
+                let garbled = |lane: &Lane<'t>| match lane.poison.as_constant() {
+                    Some(0) => *lane,
+                    _ => lane.map(|bits| lane.poison.choose(terms.variable(bits.width(), "the bits of poison".to_owned()), bits)),
+                };
+                self.write(reg, encoded.values[&node.operands()[1]].iter().map(garbled).collect(), path);
+            }
+        }
+
+        let accesses = as_built.touches.iter().filter_map(|touch| {
+            let access = touch.access.as_ref().filter(|it| it.memory.space != BUFFER_RESOURCE)?;
+            Some((touch.order, true, access.is_valid(&compiled.target, &self.inputs)))
+        });
+        let promises = built.promises.iter().map(|promise| (promise.source.order, false, holds(promise, &as_built)));
+        let divisions = as_built.divisions.iter().map(|&(order, is_defined)| (order, false, is_defined));
+        let needs = accesses.chain(promises).chain(divisions).collect();
+        let visit = Visit { block, path, built: as_built, last: as_selected, needs };
+        self.leave(&visit);
+        self.visits.push(visit);
+    }
+
+    fn leave(&mut self, visit: &Visit<'t>) {
+        let (dag, terms) = (self.flow.dag(visit.block), self.inputs.terms);
+        let (terminator, lanes) = (&dag[dag.root()], |value| &visit.built.values[value]);
+        let (mut conditions, mut is_poison) = (Vec::new(), terms.truth(false));
+        if let (Opcode::BrCond | Opcode::Switch, [_, value, cases @ ..]) = (terminator.opcode(), terminator.operands()) {
+            let is_case = |case| terms.all(lanes(case).iter().zip(lanes(value).iter()).map(|(a, b)| a.bits.equals(b.bits)));
+            conditions = cases.iter().map(is_case).collect();
+            conditions.extend((terminator.opcode() == Opcode::BrCond).then(|| !lanes(value)[0].bits.field(0, 1)));
+            conditions.insert(0, !terms.any(conditions.iter().copied()));
+            is_poison = terms.any(lanes(value).iter().map(|lane| lane.poison));
+        }
+        let (path, successors) = (visit.through(u32::MAX).0.assuming(!is_poison, terms.truth(true)), &self.flow.cfg.successors[visit.block]);
+        // What decides another terminator's way is not modelled, so it may take any.
+        let choice = terms.variable(32, "the way that a terminator takes".to_owned());
+        for (index, &to) in successors.iter().enumerate() {
+            let is_chosen = if successors.len() == 1 { terms.truth(true) } else { choice.equals(choice.like(index as u32)) };
+            let condition = conditions.get(index).copied().unwrap_or(is_chosen);
+            self.edges[to].push(Edge { from: visit.block, path: path.map(|holds| holds & condition) });
+        }
+    }
+}
+
+fn holds<'t>(promise: &Promise, encoded: &Encoded<'t>) -> Term<'t> {
+    let lanes = &encoded.values[&promise.subject];
+    let (bits, terms) = (lanes[0].bits, lanes[0].bits.terms);
+    let claim = match promise.kind {
+        Promised::Defined => terms.truth(true),
+        Promised::True => bits.field(0, 1),
+        Promised::Dereferenceable => !bits.is_negative(),
+        Promised::Given(given) => {
+            let has_bits = (bits & bits.like(given.known.known_mask())).equals(bits.like(given.known.one));
+            has_bits & bits.is_within(given.first.into(), given.span.into())
+        }
+    };
+    claim & !terms.any(lanes.iter().map(|lane| lane.poison))
+}

@@ -1,0 +1,142 @@
+//! SMT-LIB: the script that asks whether a term can be true, and the solver's reply.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::term::{Definition, Op, Table, Term};
+use crate::report::text::Plain;
+use crate::support::bits::Word;
+
+/// A value for each term. A variable that the solver did not set is zero.
+#[derive(Debug, Default)]
+pub(super) struct Model {
+    values: RefCell<FxHashMap<u32, u128>>,
+}
+
+impl Model {
+    #[cfg(test)]
+    pub fn of<'t>(values: impl IntoIterator<Item = (Term<'t>, u128)>) -> Self {
+        Self { values: RefCell::new(values.into_iter().map(|(variable, bits)| (variable.index, bits)).collect()) }
+    }
+
+    pub fn value(&self, term: Term) -> u128 {
+        let (table, values) = (term.terms.0.borrow(), &mut *self.values.borrow_mut());
+        for index in cone(&table, [term.index], |index| values.contains_key(&index)) {
+            let bits = table.compute(&table.definitions[index as usize], |operand| values[&operand]);
+            values.insert(index, bits);
+        }
+        values[&term.index]
+    }
+
+    pub fn holds(&self, term: Term) -> bool {
+        self.value(term) == 1
+    }
+}
+
+/// The terms that `roots` are made of, operands first, short of those that are `known`.
+pub(super) fn cone(table: &Table, roots: impl IntoIterator<Item = u32>, known: impl Fn(u32) -> bool) -> Vec<u32> {
+    let (mut waiting, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+    while let Some(index) = waiting.pop() {
+        if !known(index) && seen.insert(index) {
+            waiting.extend(&table.definitions[index as usize].operands);
+        }
+    }
+    let mut cone = Vec::from_iter(seen);
+    cone.sort_unstable();
+    cone
+}
+
+/// A script that stands alone. With `wants_model`, it also asks for the values of its variables.
+pub(super) fn script(goal: Term, wants_model: bool) -> String {
+    let table = goal.terms.0.borrow();
+    let mut text = String::from(if wants_model { "(set-option :produce-models true)\n" } else { "" });
+    text += "(set-logic QF_BV)\n";
+    let mut variables = Vec::new();
+    for index in cone(&table, [goal.index], |_| false) {
+        let definition = &table.definitions[index as usize];
+        let sort = if definition.width == 1 { "Bool".to_owned() } else { format!("(_ BitVec {})", definition.width) };
+        let _ = match definition.op {
+            Op::Constant(_) => continue,
+            Op::Variable(number) => {
+                variables.push(format!("v{index}"));
+                writeln!(text, "(declare-const v{index} {sort}) ; {}", Plain(&table.names[number as usize]))
+            }
+            _ => writeln!(text, "(define-fun t{index} () {sort} {})", expression(&table, definition)),
+        };
+    }
+    let _ = writeln!(text, "(assert {})\n(check-sat)", name(&table, goal.index));
+    if wants_model && !variables.is_empty() {
+        let _ = writeln!(text, "(get-value ({}))", variables.join(" "));
+    }
+    text
+}
+
+fn name(table: &Table, index: u32) -> String {
+    match table.definitions[index as usize] {
+        Definition { op: Op::Constant(bits), width: 1, .. } => (bits == 1).to_string(),
+        Definition { op: Op::Constant(bits), width, .. } => format!("(_ bv{bits} {width})"),
+        Definition { op: Op::Variable(_), .. } => format!("v{index}"),
+        _ => format!("t{index}"),
+    }
+}
+
+/// Terms of one bit have the sort `Bool`, so they are converted where they meet bit-vectors.
+fn expression(table: &Table, Definition { op, width, operands }: &Definition) -> String {
+    let width_of = |index: u32| table.definitions[index as usize].width;
+    let (function, on_truth_values) = match *op {
+        Op::Equal => ("=".to_owned(), true),
+        Op::Ite => ("ite".to_owned(), true),
+        Op::Not | Op::And | Op::Or | Op::Xor if *width == 1 => (format!("{op:?}").to_lowercase(), true),
+        Op::Concat => ("concat".to_owned(), false),
+        Op::Extract(start) => (format!("(_ extract {} {start})", start + width - 1), false),
+        Op::SignExtend => (format!("(_ sign_extend {})", width - width_of(operands[0])), false),
+        _ => (format!("bv{op:?}").to_lowercase(), false),
+    };
+    let arguments = operands.iter().map(|&index| match name(table, index) {
+        name if width_of(index) == 1 && !on_truth_values => format!("(ite {name} #b1 #b0)"),
+        name => name,
+    });
+    let call = format!("({function} {})", arguments.collect::<Vec<_>>().join(" "));
+    if *width == 1 && !on_truth_values && *op != Op::Ult { format!("(= {call} #b1)") } else { call }
+}
+
+pub(super) enum Reply {
+    Unsat,
+    Sat(Model),
+    Unknown,
+}
+
+/// Reads what a solver printed for a script about `goal`. An error quotes the start of it.
+pub(super) fn reply(printed: &str, goal: Term) -> Result<Reply, String> {
+    let unreadable = || {
+        let line = printed.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+        format!("the solver's reply is not SMT-LIB's: '{}'", &line[..line.floor_char_boundary(200)])
+    };
+    let words = printed.split(|it: char| it.is_whitespace() || "()".contains(it));
+    let mut words = words.filter(|word| !matches!(*word, "" | "success" | "_"));
+    match words.next() {
+        Some("unsat") => return Ok(Reply::Unsat),
+        Some("unknown" | "timeout") => return Ok(Reply::Unknown),
+        Some("sat") => {}
+        _ => return Err(unreadable()),
+    }
+    let (table, mut values) = (goal.terms.0.borrow(), FxHashMap::default());
+    while let Some(word) = words.next() {
+        let Some(index) = word.strip_prefix('v').and_then(|digits| digits.parse::<u32>().ok()) else { continue };
+        let variable = table.definitions.get(index as usize).filter(|it| matches!(it.op, Op::Variable(_)));
+        let (variable, bits) = variable.zip(words.next().and_then(number)).ok_or_else(unreadable)?;
+        values.insert(index, bits & u128::all_ones(variable.width));
+    }
+    Ok(Reply::Sat(Model { values: RefCell::new(values) }))
+}
+
+fn number(word: &str) -> Option<u128> {
+    match word.split_at_checked(2)? {
+        ("#x", digits) => u128::from_str_radix(digits, 16).ok(),
+        ("#b", digits) => u128::from_str_radix(digits, 2).ok(),
+        ("bv", digits) => digits.parse().ok(),
+        _ => word.parse::<bool>().ok().map(u128::from),
+    }
+}

@@ -1,0 +1,104 @@
+//! `bitdag prove`.
+
+use std::hash::BuildHasher;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxBuildHasher;
+
+use super::batch::Paths;
+use super::output::Output;
+use super::process;
+use super::reading::ReadingFlags;
+use super::status::{Outcome, Status};
+use super::target::{TargetFlags, every_space_is_default};
+use crate::report::Proof;
+use crate::{Error, Result, Solver};
+
+const EXAMPLES: &str = "\
+Examples:
+  bitdag prove test.ll -mcpu=fiji --with nuw
+  bitdag prove kernel.ll --passes --function f --emit-smt queries/
+  bitdag prove tests/ --solver cvc5 --timeout 30
+
+Exit status: 1 if a fold is refuted.";
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A query's file takes at most this many characters from a function's name.
+const NAME_LENGTH: usize = 120;
+
+/// Prove each fold with an SMT solver, and say whether each missed fold would be safe
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_args = every_space_is_default, mut_arg("timeout", limits_the_solver))]
+pub struct Args {
+    #[command(flatten)]
+    paths: Paths,
+    /// Only this function, by its symbol or its demangled name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The solver, with any arguments; it is given a file of SMT-LIB 2
+    #[arg(long, value_name = "COMMAND", default_value = "z3")]
+    solver: String,
+    /// Write the query that decides each access to this folder
+    #[arg(long, value_name = "DIR")]
+    emit_smt: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    reading: ReadingFlags,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+fn limits_the_solver(flag: clap::Arg) -> clap::Arg {
+    flag.help("How long the solver may take on one query [default: 10], and llc on one file [default: 60]")
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
+    let solver = installed(&args.solver, args.reading.llvm.given_timeout().unwrap_or(DEFAULT_TIMEOUT))?;
+    if let Some(folder) = &args.emit_smt {
+        std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
+    }
+    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+        let mut solver = solver.clone();
+        if let Some((folder, file)) = args.emit_smt.clone().zip(Some(file.to_owned())) {
+            solver.keep = Some(Arc::new(move |name, script| write_query(&folder, &file, name, script)));
+        }
+        Ok(crate::prove(text, &options, &solver, function)?.in_file(file))
+    });
+    if parts.is_empty() {
+        return Ok(status);
+    }
+    let proof = Proof::from_iter(parts);
+    args.output.print(&proof)?;
+    Ok(status.max(Status::check(proof.totals.refuted == 0)))
+}
+
+fn installed(command: &str, timeout: Duration) -> Result<Solver> {
+    // A path may hold a space.
+    let words = if Path::new(command).is_file() { vec![command] } else { command.split_whitespace().collect() };
+    let program = which::which(words.first().unwrap_or(&"")).map_err(|_| {
+        Error::new(format!(
+            "there is no solver '{command}' on the PATH; install z3 (apt install z3, brew install z3), or name another with --solver"
+        ))
+    })?;
+    let arguments: Vec<_> = words[1..].iter().map(ToString::to_string).collect();
+    Ok(Solver::new(move |script| {
+        let file = tempfile::Builder::new().suffix(".smt2").tempfile();
+        let file = (file.and_then(|mut file| file.write_all(script.as_bytes()).map(|()| file)))
+            .map_err(|cause| Error::new(format!("cannot write a query: {cause}")))?;
+        process::reply(&program, &[&arguments[..], &[file.path().display().to_string()]].concat(), timeout)
+    }))
+}
+
+/// The name keeps only harmless characters, so a hash tells apart those that become the same.
+fn write_query(folder: &Path, file: &str, name: &str, script: &str) -> Result<()> {
+    let harmless = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._".contains(it), "_");
+    let end = harmless[harmless.len().saturating_sub(NAME_LENGTH)..].trim_start_matches('.');
+    let path = folder.join(format!("{end}.{:08x}.smt2", FxBuildHasher.hash_one((file, name)) as u32));
+    let script = format!("; {}\n{script}", crate::report::text::Plain(file));
+    std::fs::write(&path, script).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+}

@@ -1,0 +1,176 @@
+//! What a solver said of each fold: the result of `prove`.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::verification::{Counterexample, write_assumed};
+use super::{Access, Schema, Setting, Skipped};
+
+/// The verdicts on the folds of some functions, and on those that they miss.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Proof {
+    /// The version of the format.
+    pub schema: Schema,
+    /// Of all the functions.
+    pub totals: Totals,
+    /// The user's assumptions, which every verdict takes as given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<String>,
+    /// In the order of the input.
+    pub functions: Vec<Function>,
+    /// The functions that have no answer.
+    pub skipped: Vec<Skipped>,
+}
+
+/// How often each [`Verdict`] was given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the verdicts have them")]
+pub struct Totals {
+    pub proved: usize,
+    pub refuted: usize,
+    pub unknown: usize,
+    pub safe: usize,
+    pub r#unsafe: usize,
+    pub undecided: usize,
+}
+
+/// The verdicts on one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Function {
+    /// The file that defines it; empty if none was named.
+    pub file: String,
+    /// Its name, without the `@`.
+    pub name: String,
+    /// What it was compiled for.
+    #[serde(flatten)]
+    pub setting: Setting,
+    /// Reasons to doubt that LLVM selects it as the model does.
+    pub notes: Vec<String>,
+    /// Those that fold or miss a fold, in program order.
+    pub accesses: Vec<Judged>,
+}
+
+/// The verdict on one access.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judged {
+    /// What `fold` reports about it.
+    #[serde(flatten)]
+    pub access: Access,
+    /// The immediate that is judged: its own, or the one that it misses.
+    pub offset: i64,
+    /// What was found.
+    pub verdict: Verdict,
+    /// Why there is no answer, for people. Its wording may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+    /// A run in which that immediate is wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<Counterexample>,
+}
+
+/// The first three are about a fold, and the others about a missed one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// No defined run makes the fold wrong.
+    Proved,
+    /// Some run does.
+    Refuted,
+    /// Neither could be shown.
+    Unknown,
+    /// No defined run would make the fold wrong.
+    Safe,
+    /// Some run would.
+    Unsafe,
+    /// Neither could be shown.
+    Undecided,
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Totals {
+    fn of<'a>(accesses: impl Iterator<Item = &'a Judged>) -> Self {
+        let mut counts = [0; 6];
+        accesses.for_each(|access| counts[access.verdict as usize] += 1);
+        let [proved, refuted, unknown, safe, r#unsafe, undecided] = counts;
+        Self { proved, refuted, unknown, safe, r#unsafe, undecided }
+    }
+}
+
+impl Proof {
+    /// Names the file of every function.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let files = self.functions.iter_mut().map(|it| &mut it.file);
+        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        self
+    }
+}
+
+/// Joins the results of several files that had the same assumptions.
+impl FromIterator<Self> for Proof {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let all = parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.functions.extend(part.functions);
+            all.skipped.extend(part.skipped);
+            Self { assumed: part.assumed, ..all }
+        });
+        Self { totals: Totals::of(all.functions.iter().flat_map(|it| &it.accesses)), ..all }
+    }
+}
+
+impl Display for Proof {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.functions.iter().try_for_each(|function| function.fmt(f))?;
+        Skipped::write_all(&self.skipped, f)?;
+        write_assumed(&self.assumed, f)?;
+        let Totals { proved, refuted, unknown, safe, r#unsafe, undecided } = self.totals;
+        let (folds, missed) = (Count(proved + refuted + unknown, "fold"), Count(safe + r#unsafe + undecided, "missed fold"));
+        let style = if refuted > 0 { RED.bold() } else { BOLD };
+        paint(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
+        writeln!(f)?;
+        paint(f, BOLD, format_args!("{missed}: {safe} safe, {} unsafe, {undecided} undecided", r#unsafe))?;
+        writeln!(f)
+    }
+}
+
+/// Nothing, for a function whose folds are all proved and that misses none.
+impl Display for Function {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (proved, others): (Vec<_>, Vec<_>) = self.accesses.iter().partition(|it| it.verdict == Verdict::Proved);
+        if others.is_empty() {
+            return Ok(());
+        }
+        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
+        writeln!(f, ": {} proved{}", Count(proved.len(), "fold"), Demangled(&self.name))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        for Judged { access, offset, verdict, why, .. } in &others {
+            let style = match verdict {
+                Verdict::Refuted => RED,
+                Verdict::Safe => GREEN,
+                _ => PLAIN,
+            };
+            write!(f, "  {access}: ")?;
+            paint(f, style, verdict)?;
+            if !access.is_folded() {
+                write!(f, " with offset:{offset}")?;
+            }
+            why.iter().try_for_each(|why| write!(f, "; {}", Plain(why)))?;
+            writeln!(f)?;
+        }
+        // One run is enough to read, and a wrong fold matters most.
+        let runs = others.iter().filter_map(|it| Some((it.verdict != Verdict::Refuted, it.counterexample.as_ref()?)));
+        runs.min_by_key(|&(is_missed, _)| is_missed).iter().try_for_each(|(_, run)| run.fmt(f))
+    }
+}
