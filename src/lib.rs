@@ -4,9 +4,10 @@
 //! | To | Start at |
 //! |---|---|
 //! | ask about IR text | [`fold`], [`compare`], [`explain()`], [`verify()`] and [`dump`], with [`Options`] |
-//! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`] or [`select()`] |
+//! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`], [`select()`] or [`dump_dag`] |
 //! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
-//! | try your own sret policy | [`SretPolicy::custom`] |
+//! | find a patch worth writing | [`survey()`], then [`Options::with`] and [`prove()`] |
+//! | try your own sret policy or known-bits rule | [`SretPolicy::custom`], [`known_bits::Rule`] |
 
 #![warn(missing_docs)]
 
@@ -25,7 +26,7 @@ pub mod report;
 mod support;
 mod target;
 
-pub use api::{Selection, compare, dump, fold, select};
+pub use api::{Selection, compare, dump, dump_dag, explain_dag, fold, select, verify_dag};
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;

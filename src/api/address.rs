@@ -46,6 +46,7 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     let target = &Subtarget::new(options.cpu, false, &[&options.features]);
     let form = target.form(PRIVATE);
     let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));
-    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }.private(form, address, None);
+    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }
+        .private(form, address, None);
     Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }

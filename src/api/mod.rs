@@ -2,11 +2,13 @@
 
 mod address;
 mod graphs;
+mod handmade;
 #[cfg(feature = "cli")]
 mod views;
 
 pub use address::{Selection, select};
 use graphs::graphs;
+pub use handmade::{dump_dag, explain_dag, verify_dag};
 #[cfg(feature = "cli")]
 pub(crate) use views::views;
 

@@ -27,10 +27,13 @@ use crate::{Experiments, Options, Result};
 /// As [`fold`](crate::fold).
 pub fn survey(text: &str, options: &Options) -> Result<Survey> {
     let (functions, skipped) = separate(each_function(text, &[options], None, |units| {
-        Ok(units[0].compile(units[0].options, Goal::Trials)?.map(|compiled| survey_function(&units[0], &compiled)))
+        Ok(units[0]
+            .compile(units[0].options, Goal::Trials)?
+            .map(|compiled| survey_function(&units[0], &compiled)))
     })?);
     let untried = Experiments::all().without(options.experiments()).iter();
-    let experiments = untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
+    let experiments =
+        untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
     let rows = Survey { experiments: experiments.collect(), skipped, ..Survey::default() };
     Ok([rows].into_iter().chain(functions).collect())
 }
@@ -40,7 +43,8 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let (blocks, before): (Vec<_>, Vec<&Selected>) = compiled.accesses().unzip();
     let mut survey = Survey { functions: 1, accesses: before.len(), ..Survey::default() };
     let is_folded = |access: &Selected| access.addressing.imm != 0;
-    if compiled.separated.is_empty() && !before.iter().any(|access| access.addressing.reason.is_missed_fold()) {
+    if compiled.separated.is_empty() && !before.iter().any(|access| access.addressing.reason.is_missed_fold())
+    {
         return survey;
     }
     let example = |index: usize, selected: &Selected| Example {
@@ -51,7 +55,9 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     };
     let changes = |with: Experiments, is_gain: bool| -> Vec<usize> {
         let after = trials.select(base | with);
-        (0..before.len()).filter(|&at| is_folded(&after[at]) == is_gain && is_folded(before[at]) != is_gain).collect()
+        (0..before.len())
+            .filter(|&at| is_folded(&after[at]) == is_gain && is_folded(before[at]) != is_gain)
+            .collect()
     };
 
     let choice = Experiments::all().without(base);
@@ -61,20 +67,36 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let facts_matter = [true, false].iter().any(|&is_gain| !changes(choice.facts(), is_gain).is_empty());
     for name in choice.iter().filter(|&name| facts_matter || !choice.facts().has(name)) {
         let (gains, lost) = (changes(name.into(), true), changes(name.into(), false).len());
-        let examples = Vec::from_iter(gains.first().map(|&at| example(at, &trials.select(base | name.into())[at])));
-        survey.experiments.push(Trial { name, gained: gains.len(), lost, functions: examples.len(), examples });
+        let examples =
+            Vec::from_iter(gains.first().map(|&at| example(at, &trials.select(base | name.into())[at])));
+        survey.experiments.push(Trial {
+            name,
+            gained: gains.len(),
+            lost,
+            functions: examples.len(),
+            examples,
+        });
         unclaimed.retain(|index| gains.binary_search(index).is_err());
     }
     let after = trials.select(Experiments::all());
     for index in unclaimed {
         let with = trials.smallest(base, choice, &[index]);
-        survey.combinations.push(Combination { with, gained: 1, examples: vec![example(index, &after[index])] });
+        survey.combinations.push(Combination {
+            with,
+            gained: 1,
+            examples: vec![example(index, &after[index])],
+        });
     }
 
     let mut tracer = None;
     for (index, access) in after.iter().enumerate().filter(|(_, it)| it.addressing.reason.is_missed_fold()) {
         let tracer = tracer.get_or_insert_with(|| {
-            Tracer::trying(compiled, unit.options, Experiments::all(), &trials.knowledge(Experiments::all()).0)
+            Tracer::trying(
+                compiled,
+                unit.options,
+                Experiments::all(),
+                &trials.knowledge(Experiments::all()).0,
+            )
         });
         let kind = tracer.loss(blocks[index], access).map_or(LossKind::Opaque, |loss| loss.kind);
         survey.remaining.push(Remaining { kind, accesses: 1, examples: vec![example(index, access)] });

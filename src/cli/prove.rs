@@ -60,7 +60,8 @@ pub fn run(args: &Args) -> Outcome {
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
     let solver = installed(&args.solver, args.reading.llvm.given_timeout().unwrap_or(DEFAULT_TIMEOUT))?;
     if let Some(folder) = &args.emit_smt {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
     }
     let (parts, status) = args.paths.map(&args.reading, |file, text| {
         let mut solver = solver.clone();
@@ -79,7 +80,8 @@ pub fn run(args: &Args) -> Outcome {
 
 fn installed(command: &str, timeout: Duration) -> Result<Solver> {
     // A path may hold a space.
-    let words = if Path::new(command).is_file() { vec![command] } else { command.split_whitespace().collect() };
+    let words =
+        if Path::new(command).is_file() { vec![command] } else { command.split_whitespace().collect() };
     let program = which::which(words.first().unwrap_or(&"")).map_err(|_| {
         Error::new(format!(
             "there is no solver '{command}' on the PATH; install z3 (apt install z3, brew install z3), or name another with --solver"
@@ -100,5 +102,6 @@ fn write_query(folder: &Path, file: &str, name: &str, script: &str) -> Result<()
     let end = harmless[harmless.len().saturating_sub(NAME_LENGTH)..].trim_start_matches('.');
     let path = folder.join(format!("{end}.{:08x}.smt2", FxBuildHasher.hash_one((file, name)) as u32));
     let script = format!("; {}\n{script}", crate::report::text::Plain(file));
-    std::fs::write(&path, script).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+    std::fs::write(&path, script)
+        .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
 }

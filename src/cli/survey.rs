@@ -29,7 +29,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let options = args.reading.options(&args.target)?;
-    let (parts, status) = args.paths.map(&args.reading, |file, text| Ok(crate::survey(text, &options)?.in_file(file)));
+    let (parts, status) =
+        args.paths.map(&args.reading, |file, text| Ok(crate::survey(text, &options)?.in_file(file)));
     if !parts.is_empty() {
         args.output.print(&Survey::from_iter(parts))?;
     }

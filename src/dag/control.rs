@@ -44,10 +44,20 @@ impl Node<'_> {
     }
 }
 
-impl Dag<'_> {
-    /// The place of the first instruction, from `order` on, at which a run may stop; or the largest number.
-    pub(crate) fn next_barrier(&self, order: u32) -> u32 {
-        let barriers = self.ids().map(|id| &self[id]).filter(|node| !node.is_removed() && node.may_not_return());
-        barriers.map(|node| node.source.order).filter(|&barrier| barrier >= order).min().unwrap_or(u32::MAX)
+/// The places in a block of the instructions at which a run may stop, in rising order.
+pub(crate) struct Barriers(Vec<u32>);
+
+impl Barriers {
+    pub fn new(dag: &Dag) -> Self {
+        let barriers =
+            dag.ids().map(|id| &dag[id]).filter(|node| !node.is_removed() && node.may_not_return());
+        let mut places: Vec<_> = barriers.map(|node| node.source.order).collect();
+        places.sort_unstable();
+        Self(places)
+    }
+
+    /// The first from `order` on, or the largest number.
+    pub fn next(&self, order: u32) -> u32 {
+        self.0.get(self.0.partition_point(|&barrier| barrier < order)).copied().unwrap_or(u32::MAX)
     }
 }

@@ -170,23 +170,24 @@ impl<'a> Dag<'a> {
         let mut seen = vec![false; self.nodes.len()];
         let mut path = Vec::new();
         for root in [self.root].into_iter().chain(extra) {
-        if !mem::replace(&mut seen[root.node.index()], true) {
-            path.push((root.node, 0));
-        }
-        while let Some((id, next)) = path.last_mut() {
-            match self[*id].operands.get(*next) {
-                Some(operand) => {
-                    *next += 1;
-                    if !mem::replace(&mut seen[operand.node.index()], true) {
-                        path.push((operand.node, 0));
+            if !mem::replace(&mut seen[root.node.index()], true) {
+                path.push((root.node, 0));
+            }
+            while let Some((id, next)) = path.last_mut() {
+                match self[*id].operands.get(*next) {
+                    Some(operand) => {
+                        *next += 1;
+                        if !mem::replace(&mut seen[operand.node.index()], true) {
+                            path.push((operand.node, 0));
+                        }
+                    }
+                    None => {
+                        order.push(*id);
+                        path.pop();
                     }
                 }
-                None => {
-                    order.push(*id);
-                    path.pop();
-                }
             }
-        }}
+        }
         order
     }
 
@@ -213,7 +214,15 @@ impl<'a> Dag<'a> {
 
     /// The same with `extra` kept alive too, and where each node has gone.
     pub(crate) fn compacted_with(&self, extra: impl IntoIterator<Item = Value>) -> (Self, Vec<NodeId>) {
-        let order = self.post_order(extra);
+        self.copy_in_order(self.post_order(extra))
+    }
+
+    /// A copy of a graph that has not been edited, in which each node keeps its number.
+    pub(crate) fn copied(&self) -> Self {
+        self.copy_in_order(self.ids().collect()).0
+    }
+
+    fn copy_in_order(&self, order: Vec<NodeId>) -> (Self, Vec<NodeId>) {
         let mut copy = Self::with_capacity(self.arena, order.len());
         let mut moved = vec![copy.id(0); self.nodes.len()];
         let mut operands = Vec::new();

@@ -66,7 +66,9 @@ impl<'k, 'a> Key<'k, 'a> {
     /// Its alignment, its object and its room are facts about an access rather than part of it.
     fn essential_attr(&self) -> Attr<'a> {
         match self.attr {
-            Attr::Memory(memory) => Attr::Memory(Memory { align_log2: 0, object: Object::Unknown, room: 0, ..memory }),
+            Attr::Memory(memory) => {
+                Attr::Memory(Memory { align_log2: 0, object: Object::Unknown, room: 0, ..memory })
+            }
             attr => attr,
         }
     }
@@ -130,7 +132,7 @@ impl<'a> Dag<'a> {
             frozen: FxHashSet::default(),
             is_trusted: true,
             has_pointer_adds: false,
- keeps_inbounds: false,
+            keeps_inbounds: false,
             source: Source::default(),
         };
         dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());

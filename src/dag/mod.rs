@@ -18,9 +18,9 @@ mod signature;
 mod stages;
 mod ty;
 
-pub(crate) use control::Control;
 pub use crate::input::ir::{Predicate, Range};
 pub use check::BuildError;
+pub(crate) use control::{Barriers, Control};
 pub use graph::Dag;
 pub(crate) use memory::{
     BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, Hints, LOCAL, Object,

@@ -22,7 +22,8 @@ impl Dag<'_> {
                 let is_input = old.memory().is_some() || old.opcode.signature() == Signature::Any;
                 (old.opcode, old.types) == (new.opcode, new.types)
                     && old.opcode != Opcode::Undef
-                    && (is_input || old.attr == new.attr && old.operands().iter().zip(new.operands()).all(is_kept))
+                    && (is_input
+                        || old.attr == new.attr && old.operands().iter().zip(new.operands()).all(is_kept))
             };
             if let Some(&new) = by_serial.get(&old.serial).filter(|&&new| is_same(&later[new])) {
                 survivors.insert(value, new);

@@ -45,12 +45,18 @@ impl Rule {
     /// `known_bits` gets those of the operands, without the chain, and the width of a lane of the result.
     ///
     /// An analysis panics if it gives a pattern of another width.
-    pub fn for_opcode(opcode: Opcode, known_bits: impl Fn(&[KnownBits], u32) -> KnownBits + Send + Sync + 'static) -> Self {
+    pub fn for_opcode(
+        opcode: Opcode,
+        known_bits: impl Fn(&[KnownBits], u32) -> KnownBits + Send + Sync + 'static,
+    ) -> Self {
         Self { subject: Subject::Opcode(opcode), known_bits: Arc::new(known_bits), meaning: None }
     }
 
     /// The same for an intrinsic that has no opcode of its own. The name may leave out its types.
-    pub fn for_intrinsic(name: &str, known_bits: impl Fn(&[KnownBits], u32) -> KnownBits + Send + Sync + 'static) -> Self {
+    pub fn for_intrinsic(
+        name: &str,
+        known_bits: impl Fn(&[KnownBits], u32) -> KnownBits + Send + Sync + 'static,
+    ) -> Self {
         let subject = Subject::Intrinsic(name.trim_start_matches('@').trim_start_matches("llvm.").to_owned());
         Self { subject, known_bits: Arc::new(known_bits), meaning: None }
     }
@@ -65,7 +71,9 @@ impl Rule {
         match (&self.subject, node.attr()) {
             (&Subject::Opcode(opcode), attr) => node.opcode() == opcode || attr == Attr::Operation(opcode),
             (Subject::Intrinsic(name), Attr::Name(full)) if node.opcode() != Opcode::GlobalAddress => {
-                full.strip_prefix(name.as_str()).is_some_and(|types| types.split('.').skip(1).all(is_type) && (types.is_empty() || types.starts_with('.')))
+                full.strip_prefix(name.as_str()).is_some_and(|types| {
+                    types.split('.').skip(1).all(is_type) && (types.is_empty() || types.starts_with('.'))
+                })
             }
             _ => false,
         }
@@ -84,7 +92,9 @@ impl Rule {
 
 /// Whether a word of an intrinsic's name is a type, such as `i32`, `v2f16` or `p5`.
 fn is_type(word: &str) -> bool {
-    word.strip_prefix(['i', 'f', 'v', 'p']).or(word.strip_prefix("bf")).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    word.strip_prefix(['i', 'f', 'v', 'p'])
+        .or(word.strip_prefix("bf"))
+        .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 impl fmt::Debug for Rule {

@@ -87,7 +87,8 @@ impl Walk {
             let reads_operands = found.is_none()
                 && user.result == 0
                 && dag[user].memory().is_none()
-                && (!matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead) || !self.extras.rules.is_empty());
+                && (!matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead)
+                    || !self.extras.rules.is_empty());
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {

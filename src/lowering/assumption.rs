@@ -62,12 +62,16 @@ impl Assumption {
                     .ok_or_else(|| format!("the range does not fit its {width} bits"))
             }
             Written::Pattern(ref high, ref low) => {
-                let (rest, written) = (low.as_deref().unwrap_or(""), high.len() + low.as_ref().map_or(0, String::len));
+                let (rest, written) =
+                    (low.as_deref().unwrap_or(""), high.len() + low.as_ref().map_or(0, String::len));
                 if written > width as usize || written < width as usize && low.is_none() {
-                    return Err(format!("it has {width} bits, and the pattern has {written}; ... stands for the rest"));
+                    return Err(format!(
+                        "it has {width} bits, and the pattern has {written}; ... stands for the rest"
+                    ));
                 }
                 let pattern = format!("{high}{}{rest}", "?".repeat(width as usize - written));
-                let bits = |digit: char| pattern.chars().fold(0, |bits, it| bits << 1 | u64::from(it == digit));
+                let bits =
+                    |digit: char| pattern.chars().fold(0, |bits, it| bits << 1 | u64::from(it == digit));
                 Ok(Given { known: Known64 { zero: bits('0'), one: bits('1'), width }, ..anything })
             }
         }
@@ -88,11 +92,15 @@ impl FromStr for Written {
         let unreadable = "the fact must be a range such as 0..4096, or a pattern such as 0???...";
         if let Some((start, end)) = text.split_once("..") {
             let (start, end) = number(start).zip(number(end)).ok_or(unreadable)?;
-            return (start < end).then_some(Self::Range(start, end)).ok_or("the range is empty, as it stops before its end");
+            return (start < end)
+                .then_some(Self::Range(start, end))
+                .ok_or("the range is empty, as it stops before its end");
         }
         let (high, low) = text.split_once('…').map_or((text.as_str(), None), |(high, low)| (high, Some(low)));
         let is_pattern = high.chars().chain(low.unwrap_or("").chars()).all(|digit| "01?".contains(digit));
-        (is_pattern && !text.is_empty()).then(|| Self::Pattern(high.to_owned(), low.map(str::to_owned))).ok_or(unreadable)
+        (is_pattern && !text.is_empty())
+            .then(|| Self::Pattern(high.to_owned(), low.map(str::to_owned)))
+            .ok_or(unreadable)
     }
 }
 
@@ -101,7 +109,9 @@ impl FromStr for Assumption {
 
     fn from_str(text: &str) -> Result<Self> {
         let refuse = |why: &str| Error::new(format!("in '{text}', {why}"));
-        let (name, fact) = text.rsplit_once('=').ok_or_else(|| refuse("a name and '=' must come first, as in %p=0..4096"))?;
+        let (name, fact) = text
+            .rsplit_once('=')
+            .ok_or_else(|| refuse("a name and '=' must come first, as in %p=0..4096"))?;
         let name = name.trim().trim_start_matches('%').trim_matches('"');
         if name.is_empty() {
             return Err(refuse("the name is missing"));

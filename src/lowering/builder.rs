@@ -70,7 +70,10 @@ impl<'l, 'a> Builder<'l, 'a> {
             }
             // Of the 32-bit addresses, only those of private memory and LDS stay below 2^31.
             self.dag.keeps_inbounds = self.function.settings.promises.is_some()
-                && instruction.operands.iter().all(|operand| operand.ty.address_space() < Some(CONSTANT_32_BIT));
+                && instruction
+                    .operands
+                    .iter()
+                    .all(|operand| operand.ty.address_space() < Some(CONSTANT_32_BIT));
             let local = body.parameter_names.len() + index;
             match instruction.opcode {
                 ir::Opcode::Phi => self.phi(local, instruction, &mut phis),

@@ -7,7 +7,10 @@ use super::builder::Builder;
 use super::flow;
 use super::types::{leaf_count, leaves};
 use super::usage::{self, Usage};
-use super::{Assertion, Assumption, Block, Content, Failure, Frame, Register, Role, SretPolicy, Stack, convention, uniformity};
+use super::{
+    Assertion, Assumption, Block, Content, Failure, Frame, Register, Role, SretPolicy, Stack, convention,
+    uniformity,
+};
 use crate::Error;
 use crate::dag::{Reg, Slot, Value};
 use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode, Passing};
@@ -107,7 +110,7 @@ impl<'a> Lowering<'a> {
             segment_bytes: [0; 2],
             records: Vec::new(),
             analysis,
- built: Vec::new(),
+            built: Vec::new(),
             frame: Frame { stack: Stack::new(target.stack_high_zeros()), ..Frame::default() },
         }
     }
@@ -150,7 +153,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn new_register(&mut self, ty: crate::dag::Type, role: Role, line: u32) -> Reg {
-        self.frame.registers.push(Register { ty, role, content: Content::Other, line, align: 1, live_out: None, room: None });
+        self.frame.registers.push(Register::new(ty, role, line));
         self.records.push(false);
         Reg(self.frame.registers.len() as u32 - 1)
     }

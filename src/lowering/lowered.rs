@@ -28,6 +28,12 @@ pub(crate) struct Register {
     pub room: Option<i64>,
 }
 
+impl Register {
+    pub fn new(ty: Type, role: Role, line: u32) -> Self {
+        Self { ty, role, content: Content::Other, line, align: 1, live_out: None, room: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     /// An input, fixed for the whole call, within the range that the ABI guarantees.

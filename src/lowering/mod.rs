@@ -13,6 +13,7 @@ mod constants;
 mod convention;
 mod flow;
 mod function;
+mod handmade;
 mod instructions;
 mod intrinsic;
 mod intrinsic_calls;

@@ -39,7 +39,10 @@ pub(super) enum Subject {
 
 impl<'a> Builder<'_, 'a> {
     /// A copy of the finished graph, with its promises and with `inbounds` on its 32-bit steps.
-    pub(super) fn promised_copy(&mut self, assumptions: &[Assumption]) -> Result<(Dag<'a>, Vec<Promise>), Failure> {
+    pub(super) fn promised_copy(
+        &mut self,
+        assumptions: &[Assumption],
+    ) -> Result<(Dag<'a>, Vec<Promise>), Failure> {
         let stated = self.promises(assumptions)?;
         self.record_rooms(&stated);
         let values = stated.iter().filter_map(|promise| match promise.subject {
@@ -71,34 +74,60 @@ impl<'a> Builder<'_, 'a> {
         let mut promises = Vec::new();
         for (local, parameter) in function.parameters.iter().enumerate().filter(|_| self.block == 0) {
             let source = Source { line: function.line, order: 0 };
-            let kinds = stated(parameter.ty, &parameter.attributes)
-                .chain(self.assumed(body.parameter_names[local], parameter.ty, source, assumptions)?);
-            promises.extend(kinds.filter_map(|kind| Some(Promise { subject: self.subject(local)?, kind, source })));
+            let kinds = stated(parameter.ty, &parameter.attributes).chain(self.assumed(
+                body.parameter_names[local],
+                parameter.ty,
+                source,
+                assumptions,
+            )?);
+            promises.extend(
+                kinds.filter_map(|kind| Some(Promise { subject: self.subject(local)?, kind, source })),
+            );
         }
         for (order, (index, instruction)) in (1..).zip(flow::instructions(&body, self.block)) {
             let source = Source { line: instruction.line, order };
             let attributes = match instruction.detail {
                 Detail::Call(call) => call.result,
-                _ => ValueAttributes { noundef: instruction.flags.contains(ir::Flags::NOUNDEF), ..Default::default() },
+                _ => ValueAttributes {
+                    noundef: instruction.flags.contains(ir::Flags::NOUNDEF),
+                    ..Default::default()
+                },
             };
-            let kinds = stated(instruction.ty, &attributes)
-                .chain(self.assumed(instruction.name, instruction.ty, source, assumptions)?);
+            let kinds = stated(instruction.ty, &attributes).chain(self.assumed(
+                instruction.name,
+                instruction.ty,
+                source,
+                assumptions,
+            )?);
             let about = kinds.map(|kind| (body.parameter_names.len() + index, kind));
             let about = about.chain(self.assumed_true(instruction).map(|local| (local, Promised::True)));
-            promises.extend(about.filter_map(|(local, kind)| Some(Promise { subject: self.subject(local)?, kind, source })));
+            promises.extend(
+                about.filter_map(|(local, kind)| {
+                    Some(Promise { subject: self.subject(local)?, kind, source })
+                }),
+            );
         }
         Ok(promises)
     }
 
     /// The local that an `llvm.assume` is about.
     fn assumed_true(&self, instruction: &Instruction<'a>) -> Option<usize> {
-        let (Detail::Call(_), [condition, .., callee]) = (instruction.detail, instruction.operands) else { return None };
+        let (Detail::Call(_), [condition, .., callee]) = (instruction.detail, instruction.operands) else {
+            return None;
+        };
         let ir::Value::Constant(ir::Constant::Global(id)) = callee.value else { return None };
-        value_index(&self.function.body, condition.value).filter(|_| self.function.module.globals[id.0 as usize].name == "llvm.assume")
+        value_index(&self.function.body, condition.value)
+            .filter(|_| self.function.module.globals[id.0 as usize].name == "llvm.assume")
     }
 
     /// What the user states about the value of this name.
-    fn assumed(&self, name: &str, ty: ir::Type, source: Source, assumptions: &[Assumption]) -> Result<Vec<Promised>, Failure> {
+    fn assumed(
+        &self,
+        name: &str,
+        ty: ir::Type,
+        source: Source,
+        assumptions: &[Assumption],
+    ) -> Result<Vec<Promised>, Failure> {
         let named = assumptions.iter().filter(|assumption| assumption.name == name);
         let each = named.map(|assumption| {
             let given = match self.ty(ty) {
@@ -118,7 +147,9 @@ impl<'a> Builder<'_, 'a> {
         let state = self.function.locals[local];
         match self.function.usages[local].uses {
             0 => None,
-            _ if state.lowered_in == self.block + 1 => Some(Subject::Value(self.function.parts[state.first_part as usize])),
+            _ if state.lowered_in == self.block + 1 => {
+                Some(Subject::Value(self.function.parts[state.first_part as usize]))
+            }
             _ => state.first_reg.map(Subject::Register),
         }
     }
@@ -127,7 +158,8 @@ impl<'a> Builder<'_, 'a> {
 /// What the attributes of a scalar or a vector promise.
 fn stated(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
     let is_leaf = matches!(ty, ir::Type::Scalar(_) | ir::Type::Vector(..));
-    let is_segment = matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::target::is_segment(space));
+    let is_segment =
+        matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::target::is_segment(space));
     let is_object = is_segment && (attributes.dereferenceable > 0 || attributes.pointee.is_some());
     [(is_leaf && attributes.noundef, Promised::Defined), (is_object, Promised::Dereferenceable)]
         .into_iter()

@@ -39,7 +39,8 @@ impl Builder<'_, '_> {
     fn constant_steps(&self, pointer: Value) -> impl Iterator<Item = (Value, i64, Flags)> {
         let step = |pointer: Value| match *self.dag[pointer].operands() {
             [start, size] if self.dag[pointer].is_any_add() => {
-                let size = self.dag.as_signed(size).filter(|size| (1..1 << 24).contains(&size.unsigned_abs()))?;
+                let size =
+                    self.dag.as_signed(size).filter(|size| (1..1 << 24).contains(&size.unsigned_abs()))?;
                 Some((start, size, self.dag[pointer].flags()))
             }
             _ => None,
@@ -65,7 +66,8 @@ impl Builder<'_, '_> {
             room = room.max(ends).max(objects.contains(&start).then_some(distance));
             (start, distance) = (below, distance + size);
         }
-        let read = self.dag.register_read(start).and_then(|reg| self.function.frame.registers[reg.0 as usize].room);
+        let read =
+            self.dag.register_read(start).and_then(|reg| self.function.frame.registers[reg.0 as usize].room);
         let below_start = read.max(objects.contains(&start).then_some(0));
         room.max(below_start.map(|below| distance + below)).filter(|room| room.abs() < 1 << 30)
     }

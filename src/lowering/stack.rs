@@ -44,6 +44,12 @@ impl Stack {
         self.push(StackObject { bytes, offset: Some(offset) }, align_at(offset))
     }
 
+    /// Gives a slot that no `add` has made an object of one byte.
+    pub fn make_room_for(&mut self, slot: Slot) {
+        let count = self.objects.len().max(slot.index.max(-1 - slot.index) as usize + 1);
+        self.objects.resize(count, StackObject { bytes: 1, offset: None });
+    }
+
     fn push(&mut self, object: StackObject, align: u64) -> Slot {
         let (place, high_zeros) = (self.objects.len() as i32, self.high_zeros);
         self.objects.push(object);

@@ -308,8 +308,13 @@ impl Display for Group {
         if let Some(written) = &lost.written {
             field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
         }
-        let (fixes, nothing) = (self.fixes(), "no other sret policy, precision, depth or -O level folds this");
-        if fixes.is_empty() { field(f, "fix", [nothing, "nor does any experiment"]) } else { field(f, "fix", fixes) }
+        let (fixes, nothing) =
+            (self.fixes(), "no other sret policy, precision, depth or -O level folds this");
+        if fixes.is_empty() {
+            field(f, "fix", [nothing, "nor does any experiment"])
+        } else {
+            field(f, "fix", fixes)
+        }
     }
 }
 
@@ -325,7 +330,8 @@ impl Group {
             all => format!("{change} folds {folded} of {all}"),
         };
         // LLVM has the cure for a demoted return already, so that needs no patch.
-        let is_cured = self.remedies.iter().any(|it| it.flags.starts_with("--sret") && it.folded == self.accesses.len());
+        let is_cured =
+            self.remedies.iter().any(|it| it.flags.starts_with("--sret") && it.folded == self.accesses.len());
         let remedies = self.experiments.iter().filter(|_| !is_cured).chain(&self.remedies);
         let attribute = self.attribute.iter().map(|Attribute { argument, attribute, with, folded }| {
             let flags = if with.is_empty() { String::new() } else { format!(" and --with {with}") };

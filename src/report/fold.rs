@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word, paint};
 use super::{Cost, Schema, Setting, Skipped, Source, json};
-use crate::{Experiments, Result};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
 use crate::target::{Form, Space};
+use crate::{Experiments, Result};
 
 /// The accesses of some functions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -136,7 +136,8 @@ impl Display for Proof {
         Skipped::write_all(&self.skipped, f)?;
         write_assumed(&self.assumed, f)?;
         let Totals { proved, refuted, unknown, safe, r#unsafe, undecided } = self.totals;
-        let (folds, missed) = (Count(proved + refuted + unknown, "fold"), Count(safe + r#unsafe + undecided, "missed fold"));
+        let (folds, missed) =
+            (Count(proved + refuted + unknown, "fold"), Count(safe + r#unsafe + undecided, "missed fold"));
         let style = if refuted > 0 { RED.bold() } else { BOLD };
         paint(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
         writeln!(f)?;
@@ -148,7 +149,8 @@ impl Display for Proof {
 /// Nothing, for a function whose folds are all proved and that misses none.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (proved, others): (Vec<_>, Vec<_>) = self.accesses.iter().partition(|it| it.verdict == Verdict::Proved);
+        let (proved, others): (Vec<_>, Vec<_>) =
+            self.accesses.iter().partition(|it| it.verdict == Verdict::Proved);
         if others.is_empty() {
             return Ok(());
         }
@@ -170,7 +172,9 @@ impl Display for Function {
             writeln!(f)?;
         }
         // One run is enough to read, and a wrong fold matters most.
-        let runs = others.iter().filter_map(|it| Some((it.verdict != Verdict::Refuted, it.counterexample.as_ref()?)));
+        let runs = others
+            .iter()
+            .filter_map(|it| Some((it.verdict != Verdict::Refuted, it.counterexample.as_ref()?)));
         runs.min_by_key(|&(is_missed, _)| is_missed).iter().try_for_each(|(_, run)| run.fmt(f))
     }
 }

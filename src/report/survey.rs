@@ -132,20 +132,35 @@ impl FromIterator<Self> for Survey {
             all.missed += part.missed;
             all.gained_by_all += part.gained_by_all;
             all.skipped.extend(part.skipped);
-            merge(&mut all.experiments, part.experiments, |a, b| a.name == b.name, |sum, row| {
-                sum.gained += row.gained;
-                sum.lost += row.lost;
-                sum.functions += row.functions;
-                add_examples(&mut sum.examples, row.examples);
-            });
-            merge(&mut all.combinations, part.combinations, |a, b| a.with == b.with, |sum, row| {
-                sum.gained += row.gained;
-                add_examples(&mut sum.examples, row.examples);
-            });
-            merge(&mut all.remaining, part.remaining, |a, b| a.kind == b.kind, |sum, row| {
-                sum.accesses += row.accesses;
-                add_examples(&mut sum.examples, row.examples);
-            });
+            merge(
+                &mut all.experiments,
+                part.experiments,
+                |a, b| a.name == b.name,
+                |sum, row| {
+                    sum.gained += row.gained;
+                    sum.lost += row.lost;
+                    sum.functions += row.functions;
+                    add_examples(&mut sum.examples, row.examples);
+                },
+            );
+            merge(
+                &mut all.combinations,
+                part.combinations,
+                |a, b| a.with == b.with,
+                |sum, row| {
+                    sum.gained += row.gained;
+                    add_examples(&mut sum.examples, row.examples);
+                },
+            );
+            merge(
+                &mut all.remaining,
+                part.remaining,
+                |a, b| a.kind == b.kind,
+                |sum, row| {
+                    sum.accesses += row.accesses;
+                    add_examples(&mut sum.examples, row.examples);
+                },
+            );
         }
         all.experiments.sort_by_key(|row| (Reverse(row.gained), row.name));
         all.combinations.sort_by_key(|row| Reverse(row.gained));
@@ -158,9 +173,12 @@ impl Display for Survey {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let heading = |f: &mut Formatter<'_>, text| paint(f, BOLD, text).and_then(|()| writeln!(f));
         let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
-            examples.iter().try_for_each(|it| paint(f, DIM, format_args!("    {it}")).and_then(|()| writeln!(f)))
+            examples
+                .iter()
+                .try_for_each(|it| paint(f, DIM, format_args!("    {it}")).and_then(|()| writeln!(f)))
         };
-        let (moving, idle): (Vec<_>, Vec<_>) = self.experiments.iter().partition(|row| row.gained + row.lost > 0);
+        let (moving, idle): (Vec<_>, Vec<_>) =
+            self.experiments.iter().partition(|row| row.gained + row.lost > 0);
         if !moving.is_empty() {
             heading(f, "experiment        gained  lost  functions")?;
         }
@@ -191,13 +209,22 @@ impl Display for Survey {
         Skipped::write_all(&self.skipped, f)?;
         let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));
         let functions = Count(self.functions, "function");
-        paint(f, BOLD, format_args!("total: --with all gains {} of {missed}, among {accesses} in {functions}", self.gained_by_all))?;
+        paint(
+            f,
+            BOLD,
+            format_args!(
+                "total: --with all gains {} of {missed}, among {accesses} in {functions}",
+                self.gained_by_all
+            ),
+        )?;
         writeln!(f)
     }
 }
 
 fn wrapping() -> textwrap::Options<'static> {
-    textwrap::Options::new(super::text::WIDTH).word_splitter(textwrap::WordSplitter::NoHyphenation).subsequent_indent("    ")
+    textwrap::Options::new(super::text::WIDTH)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .subsequent_indent("    ")
 }
 
 /// `a.ll @f line 7, at a.cl:3:9`.

@@ -163,7 +163,11 @@ impl Display for Verification {
 }
 
 pub(super) fn write_assumed(assumed: &[String], f: &mut Formatter<'_>) -> fmt::Result {
-    if assumed.is_empty() { Ok(()) } else { writeln!(f, "taken as given, and not checked: {}", Plain(&assumed.join(", "))) }
+    if assumed.is_empty() {
+        Ok(())
+    } else {
+        writeln!(f, "taken as given, and not checked: {}", Plain(&assumed.join(", ")))
+    }
 }
 
 /// Nothing, for a function whose accesses were all reached without a fault.

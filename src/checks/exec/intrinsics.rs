@@ -15,13 +15,17 @@ impl Machine<'_> {
             }
             Some(Control::Break { now, earlier }) => is_set(now).zip(is_set(earlier)).map(|(a, b)| a | b),
             None => {
-                let meaning = self.rules.iter().filter(|rule| rule.is_for(node)).find_map(|rule| rule.meaning())?;
-                let is_scalar = ty.is_word() && step.value.result == 0 && operands().all(|it| step.dag.ty(it).is_word());
-                let words: Option<Vec<_>> = is_scalar.then(|| operands().map(|operand| self.word(operand)).collect())?;
+                let meaning =
+                    self.rules.iter().filter(|rule| rule.is_for(node)).find_map(|rule| rule.meaning())?;
+                let is_scalar =
+                    ty.is_word() && step.value.result == 0 && operands().all(|it| step.dag.ty(it).is_word());
+                let words: Option<Vec<_>> =
+                    is_scalar.then(|| operands().map(|operand| self.word(operand)).collect())?;
                 words.map(|words| meaning(&words))
             }
         };
-        let mut datum = bits.map_or(Datum::poison(ty.bits()), |bits| Datum::new(Datum::field(&[bits], 0, ty.bits())));
+        let mut datum =
+            bits.map_or(Datum::poison(ty.bits()), |bits| Datum::new(Datum::field(&[bits], 0, ty.bits())));
         operands().for_each(|operand| datum.taint.include(self[operand].taint));
         Some(datum)
     }

@@ -197,7 +197,9 @@ impl<'f> Machine<'f> {
             FrameIndex => dag
                 .as_slot(step.value)
                 .map_or_else(Datum::default, |slot| self.slot_address(slot, step.inputs)),
-            GlobalAddress => self.object_address(Request { input: Input::global(attr), ty, domain: stated }, step.inputs),
+            GlobalAddress => {
+                self.object_address(Request { input: Input::global(attr), ty, domain: stated }, step.inputs)
+            }
             StackPointer => step.opaque(ty, Domain::of_stack_pointer(self.stack)),
             CopyFromReg => self.read(step),
             Load => self.load(step),

@@ -24,7 +24,8 @@ impl Machine<'_> {
             dag[id].memory().zip(dag[id].address()).is_some_and(|(memory, address)| {
                 let (first, ty) = (self[address].low(), dag.ty(address));
                 let last = first.wrapping_add(u64::from(memory.ty.bytes()) - 1) & ty.mask();
-                (memory.space == FLAT || is_segment(memory.space)) && (first ^ last) >> if ty.bits() == 64 { 32 } else { 31 } != 0
+                (memory.space == FLAT || is_segment(memory.space))
+                    && (first ^ last) >> if ty.bits() == 64 { 32 } else { 31 } != 0
             })
         };
         let straddling = dag.ids().filter(|_| dag.keeps_inbounds).find(straddles).map(|id| id.result(0));
@@ -34,9 +35,11 @@ impl Machine<'_> {
     /// Whether the latest block's accesses are aligned, and inside their memory.
     pub fn accesses_are_valid(&self, dag: &Dag, target: &Subtarget) -> bool {
         let accesses = dag.ids().filter_map(|id| dag[id].memory().zip(dag[id].address()));
-        accesses.filter(|&(memory, address)| memory.space != BUFFER_RESOURCE && !dag.is_undef(address)).all(|(memory, address)| {
-            self.word(address).is_some_and(|bits| target.can_hold(memory, bits, dag.ty(address).bits()))
-        })
+        accesses.filter(|&(memory, address)| memory.space != BUFFER_RESOURCE && !dag.is_undef(address)).all(
+            |(memory, address)| {
+                self.word(address).is_some_and(|bits| target.can_hold(memory, bits, dag.ty(address).bits()))
+            },
+        )
     }
 
     /// Whether an `inbounds` step may join two addresses that no object holds both of.
@@ -45,9 +48,13 @@ impl Machine<'_> {
     /// 4 GiB may be an aperture.
     pub(super) fn leaves_object(&self, sum: &Datum, step: &Step) -> bool {
         let (node, ty) = (step.node, step.dag.ty(step.value));
-        let (true, &[pointer, _]) = (node.flags().contains(Flags::INBOUNDS) && ty.is_word(), node.operands()) else { return false };
+        let (true, &[pointer, _]) = (node.flags().contains(Flags::INBOUNDS) && ty.is_word(), node.operands())
+        else {
+            return false;
+        };
         let (start, end) = (self[pointer].low(), sum.low());
-        let is_apart = if ty.bits() == 64 { (start ^ end) >> 32 != 0 } else { (start | end) >> (ty.bits() - 1) != 0 };
+        let is_apart =
+            if ty.bits() == 64 { (start ^ end) >> 32 != 0 } else { (start | end) >> (ty.bits() - 1) != 0 };
         start != end && is_apart || !sum.is_exact()
     }
 }

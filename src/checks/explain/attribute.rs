@@ -22,12 +22,16 @@ pub(super) fn find(unit: &Unit, parameter: usize, positions: &[Position]) -> Res
     let candidates: Vec<(String, ValueAttributes, Experiments)> = match written.ty {
         Type::Scalar(Scalar::Ptr(PRIVATE)) if stated.pointee.is_none() => {
             let sret = ValueAttributes { pointee: Some(arena.alloc((Passing::Sret, written.ty))), ..stated };
-            [Experiments::default(), Experiment::WrittenSret.into()].map(|with| ("sret".to_owned(), sret, with)).into()
+            [Experiments::default(), Experiment::WrittenSret.into()]
+                .map(|with| ("sret".to_owned(), sret, with))
+                .into()
         }
         Type::Scalar(Scalar::Int(width @ ..=64)) if stated.range.is_none() => {
             let ends = RANGE_BITS.into_iter().filter(|&bits| bits < width).map(|bits| 1_u128 << bits);
-            let ranged = |end| ValueAttributes { range: Some(arena.alloc(Range { start: 0, end })), ..stated };
-            ends.map(|end| (format!("range(i{width} 0, {end})"), ranged(end), Experiment::Ranges.into())).collect()
+            let ranged =
+                |end| ValueAttributes { range: Some(arena.alloc(Range { start: 0, end })), ..stated };
+            ends.map(|end| (format!("range(i{width} 0, {end})"), ranged(end), Experiment::Ranges.into()))
+                .collect()
         }
         _ => Vec::new(),
     };
@@ -35,12 +39,17 @@ pub(super) fn find(unit: &Unit, parameter: usize, positions: &[Position]) -> Res
         let parameters = arena.alloc_slice_copy(unit.function.parameters);
         parameters[parameter].attributes = attributes;
         let mut changed = unit.function.clone();
- changed.parameters = parameters;
+        changed.parameters = parameters;
         let options = Options { with: unit.options.with | with, ..unit.options.clone() };
         let folded = count_folded(unit, &changed, &options, &[positions])?[0];
         if folded > 0 && folded > count_folded(unit, unit.function, &options, &[positions])?[0] {
             let argument = format!("%{}", unit.body.parameter_names[parameter]);
-            return Ok(Some(Attribute { argument, attribute, with: with.without(unit.options.experiments()), folded }));
+            return Ok(Some(Attribute {
+                argument,
+                attribute,
+                with: with.without(unit.options.experiments()),
+                folded,
+            }));
         }
     }
     Ok(None)

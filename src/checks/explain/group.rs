@@ -40,7 +40,8 @@ pub(super) fn groups(
     let (mut groups, mut members) = (Vec::new(), Vec::<Members>::new());
     let (trials, with) = (Trials::new(compiled, options), options.experiments());
     let (mut by_cause, mut by_source_line, mut bases) = (HashMap::new(), HashMap::new(), HashMap::new());
-    let accesses = compiled.accesses().zip(unit.all_accesses(compiled, options)).zip(remedy::positions(compiled));
+    let accesses =
+        compiled.accesses().zip(unit.all_accesses(compiled, options)).zip(remedy::positions(compiled));
     for (number, (((block, selected), access), (position, _))) in accesses.enumerate() {
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
         let dag = &compiled.blocks[block].block.dag;
@@ -67,7 +68,11 @@ pub(super) fn groups(
                 });
                 let argument = loss.filter(|it| it.kind == LossKind::Argument).and_then(|it| it.reg);
                 let parameter = argument.and_then(|reg| compiled.frame.parameter_of(reg));
-                members.push(Members { may_gain: can_split || loss.is_some(), parameter, ..Members::default() });
+                members.push(Members {
+                    may_gain: can_split || loss.is_some(),
+                    parameter,
+                    ..Members::default()
+                });
                 groups.len() - 1
             })
         };

@@ -10,11 +10,11 @@ mod trace;
 
 pub(crate) use trace::Tracer;
 
-use crate::checks::unit::each_function;
+use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;
 use crate::report::explanation::Function;
 use crate::report::text::SourceLines;
-use crate::report::{Explanation, separate};
+use crate::report::{Answer, Explanation, separate};
 use crate::{Options, Result};
 
 /// Says why each access in LLVM IR text folds or does not, in every function or in the one
@@ -39,20 +39,21 @@ use crate::{Options, Result};
 /// As [`dump`](crate::dump).
 pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     let source = SourceLines::new(text);
-    let answers = each_function(text, &[options], function, |units| {
-        let (unit, options) = (&units[0], units[0].options);
-        Ok(match unit.compile(options, Goal::Trials)? {
-            Ok(compiled) => Ok(Function {
-                file: String::new(),
-                name: unit.function.name.to_owned(),
-                setting: unit.setting.clone(),
-                demoted: compiled.frame.demote_register.is_some(),
-                notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-                groups: group::groups(unit, &compiled, options, &source)?,
-            }),
-            Err(skipped) => Err(skipped),
-        })
-    })?;
-    let (functions, skipped) = separate(answers);
+    let (functions, skipped) =
+        separate(each_function(text, &[options], function, |units| explain_function(&units[0], &source))?);
     Ok(Explanation { functions, skipped, ..Explanation::default() })
+}
+
+pub(crate) fn explain_function(unit: &Unit, source: &SourceLines) -> Result<Answer<Function>> {
+    Ok(match unit.compile(unit.options, Goal::Trials)? {
+        Ok(compiled) => Ok(Function {
+            file: String::new(),
+            name: unit.function.name.to_owned(),
+            setting: unit.setting.clone(),
+            demoted: compiled.frame.demote_register.is_some(),
+            notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+            groups: group::groups(unit, &compiled, unit.options, source)?,
+        }),
+        Err(skipped) => Err(skipped),
+    })
 }

@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::dag::Opcode;
+use crate::input::ir::Function;
 use crate::known_bits::Analysis;
 use crate::report::explanation::Remedy;
-use crate::input::ir::Function;
 use crate::{Experiments, Options, Precision, Result, SretPolicy};
 
 /// A block's index, an instruction's place in it, and whether the access is a store.
@@ -123,9 +123,15 @@ impl Search<'_, '_> {
 }
 
 /// How many accesses of each group fold, if the unit's body is compiled as `function` and with `options`.
-pub(super) fn count_folded(unit: &Unit, function: &Function, options: &Options, groups: &[&[Position]]) -> Result<Vec<usize>> {
+pub(super) fn count_folded(
+    unit: &Unit,
+    function: &Function,
+    options: &Options,
+    groups: &[&[Position]],
+) -> Result<Vec<usize>> {
     let arena = Bump::new();
-    let unit = Unit::new(unit.module, function, unit.body, &arena, options);
+    let (graph, mut unit) = (unit.graph, Unit::new(unit.module, function, unit.body, &arena, options));
+    unit.graph = graph;
     let compiled = unit.compile(options, Goal::Accesses)?;
     let mut accesses: Vec<_> = compiled.iter().flat_map(positions).collect();
     accesses.sort_unstable();
@@ -142,7 +148,8 @@ pub(super) fn experiments(trials: &Trials, base: Experiments, accesses: &[usize]
     let gain = |with: Experiments| trials.folded(base | with, accesses).saturating_sub(already);
     let most = gain(choice);
     let tried = if most > 0 && gain(choice.facts()) > 0 { choice } else { choice.without(choice.facts()) };
-    let mut sets: Vec<_> = tried.iter().map(Experiments::from).filter(|&one| most > 0 && gain(one) > 0).collect();
+    let mut sets: Vec<_> =
+        tried.iter().map(Experiments::from).filter(|&one| most > 0 && gain(one) > 0).collect();
     if most > sets.iter().map(|&one| gain(one)).max().unwrap_or(0) {
         sets.push(trials.smallest(base, choice, accesses));
     }

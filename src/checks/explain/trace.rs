@@ -14,9 +14,9 @@ use crate::codegen::pipeline::{Compiled, Knowledge, Place};
 use crate::codegen::select::{Reason, Selected, narrow_sum};
 use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg};
 use crate::known_bits::{Analysis, Known64};
-use crate::support::experiment::Experiments;
 use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
 use crate::report::explanation::LossKind;
+use crate::support::experiment::Experiments;
 use crate::target::Form;
 
 /// One bit that is wanted to be zero.
@@ -74,7 +74,12 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// For accesses that were selected under other experiments than those of `options`.
-    pub fn trying(compiled: &'c Compiled<'a>, options: &Options, with: Experiments, knowledge: &Knowledge) -> Self {
+    pub fn trying(
+        compiled: &'c Compiled<'a>,
+        options: &Options,
+        with: Experiments,
+        knowledge: &Knowledge,
+    ) -> Self {
         let (mut writers, mut places) = (HashMap::new(), HashMap::new());
         for (place, block) in compiled.blocks.iter().map(|compiled| &compiled.block).enumerate() {
             places.insert(block.index, place);

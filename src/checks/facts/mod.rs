@@ -86,7 +86,9 @@ pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
     let mut analysis = options.analysis(options.experiments());
     let reads_live_outs = options.adds_facts(options.experiments());
     let mut graphs = Vec::new();
-    each_graph(&Bump::new(), text, options, &mut |graph| graphs.push(facts_of(&graph, &mut analysis, reads_live_outs)))?;
+    each_graph(&Bump::new(), text, options, &mut |graph| {
+        graphs.push(facts_of(&graph, &mut analysis, reads_live_outs))
+    })?;
     Ok(Facts { schema: Schema, graphs })
 }
 

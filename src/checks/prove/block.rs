@@ -53,7 +53,9 @@ impl<'t> Encoder<'_, 't, '_> {
     pub fn encode(mut self) -> Encoded<'t> {
         let dag = self.dag;
         for (id, node) in dag.ids().map(|id| (id, &dag[id])) {
-            for (value, _) in (0..).map(|result| id.result(result)).zip(node.types()).filter(|(_, ty)| ty.bits() > 0) {
+            for (value, _) in
+                (0..).map(|result| id.result(result)).zip(node.types()).filter(|(_, ty)| ty.bits() > 0)
+            {
                 let lanes = self.result(value);
                 let lanes = if value.result == 0 { self.with_promises(value, lanes) } else { lanes };
                 self.encoded.values.insert(value, lanes);
@@ -83,7 +85,11 @@ impl<'t> Encoder<'_, 't, '_> {
         let shared = if let Other::Built(built) = self.other { built.chosen.get(&site) } else { None };
         let fits = |lanes: &&Lanes| (lanes[0].bits.width(), lanes.len() as u32) == shape(ty);
         let lanes = shared.filter(fits).cloned().unwrap_or_else(|| {
-            self.inputs.take(Some(self.visit), Request { input: kind(site), ty, domain }, &self.describe(value))
+            self.inputs.take(
+                Some(self.visit),
+                Request { input: kind(site), ty, domain },
+                &self.describe(value),
+            )
         });
         self.encoded.chosen.entry(site).or_insert(lanes).clone()
     }
@@ -98,11 +104,17 @@ impl<'t> Encoder<'_, 't, '_> {
         match opcode {
             Constant | ConstantFP => {
                 let field = |lane| Datum::field(node.limbs().unwrap_or_default(), lane * width, width);
-                (0..count).map(|lane| Lane::defined(terms.unsigned(u128::from_limbs(&field(lane), width), width))).collect()
+                (0..count)
+                    .map(|lane| Lane::defined(terms.unsigned(u128::from_limbs(&field(lane), width), width)))
+                    .collect()
             }
-            Poison => (0..count).map(|_| Lane { bits: terms.constant(0, width), poison: terms.truth(true) }).collect(),
+            Poison => (0..count)
+                .map(|_| Lane { bits: terms.constant(0, width), poison: terms.truth(true) })
+                .collect(),
             Undef => self.input(value, Input::Unset, ty, Domain::default()),
-            _ if let Some(control) = node.control() => one(self.control(control, value).map(|bit| bit.resized(width))),
+            _ if let Some(control) = node.control() => {
+                one(self.control(control, value).map(|bit| bit.resized(width)))
+            }
             Load => self.load(value),
             _ if opcode.signature() == Signature::Any => {
                 let lanes = self.input(value, Input::Opaque, ty, Domain::default());
@@ -115,17 +127,24 @@ impl<'t> Encoder<'_, 't, '_> {
                 let request = Request { input: Input::global(attr), ty, domain: Domain::default() };
                 self.inputs.fixed(request, &self.describe(value))
             }
-            StackPointer => self.input(value, Input::Opaque, ty, Domain::of_stack_pointer(Some(&self.frame.stack))),
+            StackPointer => {
+                self.input(value, Input::Opaque, ty, Domain::of_stack_pointer(Some(&self.frame.stack)))
+            }
             CopyFromReg if let Attr::Reg(reg) = attr => self.read(reg, value),
             WorkItemIdX | WorkItemIdY | WorkItemIdZ => {
                 let input = Input::WorkItem(opcode as u8 - WorkItemIdX as u8);
                 one(Lane::defined(self.inputs.word(input, Domain::at_most(number), opcode.name())))
             }
             MbcntLo | MbcntHi => {
-                let lane = self.inputs.word(Input::Lane, Domain::at_most(number - 1), "the lane's place in its wave");
+                let lane = self.inputs.word(
+                    Input::Lane,
+                    Domain::at_most(number - 1),
+                    "the lane's place in its wave",
+                );
                 let lower = terms.constant(1, 64).shifted_left(lane.resized(64)) - terms.constant(1, 64);
                 let (mask, addend) = (self.lanes(operands[0])[0], self.lanes(operands[1])[0]);
-                let count = meaning::population(mask.bits & lower.field(if opcode == MbcntHi { 32 } else { 0 }, 32));
+                let count =
+                    meaning::population(mask.bits & lower.field(if opcode == MbcntHi { 32 } else { 0 }, 32));
                 one(addend.map(|bits| bits + count).poison_if(mask.poison))
             }
             // What is asserted of a register holds only unless it is poison, frozen or not.
@@ -136,14 +155,17 @@ impl<'t> Encoder<'_, 't, '_> {
             PackedIds => self.lanes(operands[0]).clone(),
             MergeValues => self.lanes(operands[value.result as usize]).clone(),
             OneOf => {
-                let choice = self.input(value, Input::Opaque, I32, Domain::at_most(operands.len() as u64 - 1))[0].bits;
+                let choice =
+                    self.input(value, Input::Opaque, I32, Domain::at_most(operands.len() as u64 - 1))[0].bits;
                 (1..).zip(&operands[1..]).fold(self.lanes(operands[0]).clone(), |rest, (index, &operand)| {
                     chosen(choice.equals(choice.like(index)), self.lanes(operand), &rest)
                 })
             }
             Freeze => self.freeze(value),
             Slice | Bitcast => recut(self.lanes(operands[0]), number as u32, ty),
-            Truncate if !ty.is_vector() && self.dag.ty(operands[0]).bits() > 128 => recut(self.lanes(operands[0]), 0, ty),
+            Truncate if !ty.is_vector() && self.dag.ty(operands[0]).bits() > 128 => {
+                recut(self.lanes(operands[0]), 0, ty)
+            }
             Join | BuildPair | ConcatVectors => {
                 recut(&operands.iter().flat_map(|&it| self.lanes(it).to_vec()).collect::<Vec<_>>(), 0, ty)
             }
@@ -161,40 +183,47 @@ impl<'t> Encoder<'_, 't, '_> {
         let x: Vec<Lanes> = node.operands().iter().map(|&operand| self.lanes(operand).clone()).collect();
         let (width, terms) = (ty.lane_bits(), self.inputs.terms);
         let poison = Lane { bits: terms.constant(0, width), poison: terms.truth(true) };
-        let is_lane = |index: Lane<'t>, lane: usize| index.bits.resized(128).equals(terms.unsigned(lane as u128, 128));
-        let is_past = |index: Lane<'t>| index.poison | !index.bits.resized(128).is_within(0, x[0].len() as u128 - 1);
+        let is_lane =
+            |index: Lane<'t>, lane: usize| index.bits.resized(128).equals(terms.unsigned(lane as u128, 128));
+        let is_past =
+            |index: Lane<'t>| index.poison | !index.bits.resized(128).is_within(0, x[0].len() as u128 - 1);
         let filler = matches!(opcode, AnyExtend | ExtractElement) && x[0][0].bits.width() < width;
         let filler = filler.then(|| self.input(value, Input::Unset, ty, Domain::default()));
         let widened = |narrow: Lane<'t>, lane: usize| match &filler {
             Some(filler) => narrow.map(|bits| filler[lane].bits.resized(width - bits.width()).above(bits)),
             None => narrow.map(|bits| bits.resized(width)),
         };
-        let each = (0..ty.lanes() as usize).map(|lane| {
-            let at = |operand: usize| x[operand][lane % x[operand].len()];
-            Some(match (opcode, node.attr()) {
-                (AnyExtend, _) => widened(at(0), lane),
-                (BuildVector, _) => widened(x[lane][0], lane),
-                (Select, _) => Lane::chosen(at(0).bits.field(0, 1), at(1), at(2)).poison_if(at(0).poison),
-                (VectorShuffle, Attr::Mask(mask)) => {
-                    usize::try_from(mask[lane]).map_or(poison, |pick| x[pick / x[0].len()][pick % x[0].len()])
-                }
-                (InsertElement, _) => Lane::chosen(is_lane(at(2), lane), widened(at(1), lane), at(0)).poison_if(is_past(at(2))),
-                (ExtractElement, _) => {
-                    let picked = match at(1).bits.as_constant() {
-                        Some(index) => x[0][index as usize % x[0].len()],
-                        None => (1..x[0].len()).fold(x[0][0], |rest, it| Lane::chosen(is_lane(at(1), it), x[0][it], rest)),
-                    };
-                    widened(picked, 0).poison_if(is_past(at(1)))
-                }
-                _ => {
-                    if matches!(opcode, UDiv | SDiv | URem | SRem) {
-                        self.encoded.divisions.push((node.source.order, !meaning::division_traps(opcode, at(0), at(1))));
+        let each =
+            (0..ty.lanes() as usize).map(|lane| {
+                let at = |operand: usize| x[operand][lane % x[operand].len()];
+                Some(match (opcode, node.attr()) {
+                    (AnyExtend, _) => widened(at(0), lane),
+                    (BuildVector, _) => widened(x[lane][0], lane),
+                    (Select, _) => Lane::chosen(at(0).bits.field(0, 1), at(1), at(2)).poison_if(at(0).poison),
+                    (VectorShuffle, Attr::Mask(mask)) => usize::try_from(mask[lane])
+                        .map_or(poison, |pick| x[pick / x[0].len()][pick % x[0].len()]),
+                    (InsertElement, _) => Lane::chosen(is_lane(at(2), lane), widened(at(1), lane), at(0))
+                        .poison_if(is_past(at(2))),
+                    (ExtractElement, _) => {
+                        let picked = match at(1).bits.as_constant() {
+                            Some(index) => x[0][index as usize % x[0].len()],
+                            None => (1..x[0].len())
+                                .fold(x[0][0], |rest, it| Lane::chosen(is_lane(at(1), it), x[0][it], rest)),
+                        };
+                        widened(picked, 0).poison_if(is_past(at(1)))
                     }
-                    let bits: Vec<_> = (0..x.len()).map(|operand| at(operand).bits).collect();
-                    meaning::compute(opcode, node, &bits, width)?.poison_if(terms.any((0..x.len()).map(|it| at(it).poison)))
-                }
-            })
-        });
+                    _ => {
+                        if matches!(opcode, UDiv | SDiv | URem | SRem) {
+                            self.encoded
+                                .divisions
+                                .push((node.source.order, !meaning::division_traps(opcode, at(0), at(1))));
+                        }
+                        let bits: Vec<_> = (0..x.len()).map(|operand| at(operand).bits).collect();
+                        meaning::compute(opcode, node, &bits, width)?
+                            .poison_if(terms.any((0..x.len()).map(|it| at(it).poison)))
+                    }
+                })
+            });
         each.collect()
     }
 
@@ -206,7 +235,9 @@ impl<'t> Encoder<'_, 't, '_> {
             (Some(&range), _) if ty.lane_bits() <= 128 => {
                 lanes.iter().map(|lane| lane.poison_if(!is_in(range, lane.bits.resized(from)))).collect()
             }
-            (_, &[pointer, step]) if self.dag.keeps_inbounds && node.flags().contains(Flags::INBOUNDS) && ty.is_word() => {
+            (_, &[pointer, step])
+                if self.dag.keeps_inbounds && node.flags().contains(Flags::INBOUNDS) && ty.is_word() =>
+            {
                 let stays = self.inputs.may_share_object(self.lanes(pointer)[0].bits, lanes[0].bits);
                 Lanes::from([lanes[0].poison_if(!(stays | self.lanes(step)[0].bits.is_zero()))])
             }
@@ -220,7 +251,9 @@ impl<'t> Encoder<'_, 't, '_> {
             Control::If(enters) | Control::Else(enters) | Control::Loop(enters) => {
                 is_set(enters).map(|bit| if value.result == 0 { bit } else { !bit })
             }
-            Control::Break { now, earlier } => is_set(now).map(|bit| bit | is_set(earlier).bits).poison_if(is_set(earlier).poison),
+            Control::Break { now, earlier } => {
+                is_set(now).map(|bit| bit | is_set(earlier).bits).poison_if(is_set(earlier).poison)
+            }
         }
     }
 
@@ -228,17 +261,24 @@ impl<'t> Encoder<'_, 't, '_> {
         let (register, ty) = (self.frame.registers[reg.0 as usize], self.dag.ty(value));
         let (Role::Argument(guaranteed) | Role::CallResult(guaranteed)) = register.role else {
             // A register that only the final graphs have is written beside the one that it stands in for.
-            let held = self.registers.get(&reg).cloned().unwrap_or_else(|| self.inputs.any(ty, "an unwritten register"));
+            let held = self
+                .registers
+                .get(&reg)
+                .cloned()
+                .unwrap_or_else(|| self.inputs.any(ty, "an unwritten register"));
             return if self.dag.freezes(reg) { self.thawed(value, &held) } else { held };
         };
         let (input, domain) = (Input::Register(reg), Domain { guaranteed, ..Domain::default() });
-        let lanes = match register.role {
-            Role::Argument(_) => self.inputs.fixed(Request { input, ty, domain }, &(self.name_of)(reg)),
-            _ => self.input(value, Input::Opaque, ty, domain),
+        let is_argument = matches!(register.role, Role::Argument(_));
+        let name = if is_argument { (self.name_of)(reg) } else { self.describe(value) };
+        let lanes = match is_argument {
+            true => self.inputs.fixed(Request { input, ty, domain }, &name),
+            false => self.input(value, Input::Opaque, ty, domain),
         };
         self.inputs.taken.push(Taken { visit: Some(self.visit), input, lanes: lanes.clone() });
-        let aligned: Vec<_> = lanes.iter().map(|it| it.poison_if(!is_aligned(it.bits, register.align.ilog2()))).collect();
-        if self.dag.freezes(reg) { lanes } else { self.inputs.perhaps_poison(&aligned, &self.describe(value)) }
+        let aligned: Vec<_> =
+            lanes.iter().map(|it| it.poison_if(!is_aligned(it.bits, register.align.ilog2()))).collect();
+        if self.dag.freezes(reg) { lanes } else { self.inputs.perhaps_poison(&aligned, &name) }
     }
 
     /// The graph as built may choose any bits for poison, so it takes those that the final one has: the
@@ -249,12 +289,20 @@ impl<'t> Encoder<'_, 't, '_> {
             return self.thawed(value, &operand);
         }
         let filler = self.input(value, Input::Unset, self.dag.ty(value), Domain::default());
-        operand.iter().zip(filler.iter()).map(|(lane, any)| Lane::defined(lane.poison.choose(any.bits, lane.bits))).collect()
+        operand
+            .iter()
+            .zip(filler.iter())
+            .map(|(lane, any)| Lane::defined(lane.poison.choose(any.bits, lane.bits)))
+            .collect()
     }
 
     /// The same bits, no longer poison.
     fn thawed(&mut self, value: Value, lanes: &Lanes<'t>) -> Lanes<'t> {
-        self.inputs.taken.push(Taken { visit: Some(self.visit), input: Input::Unset(self.site(value)), lanes: lanes.clone() });
+        self.inputs.taken.push(Taken {
+            visit: Some(self.visit),
+            input: Input::Unset(self.site(value)),
+            lanes: lanes.clone(),
+        });
         lanes.iter().map(|lane| Lane::defined(lane.bits)).collect()
     }
 }

@@ -54,7 +54,12 @@ impl<'t> Inputs<'t> {
     }
 
     /// A new value within what the domain guarantees.
-    pub fn take(&mut self, visit: Option<usize>, Request { input, ty, domain }: Request, name: &str) -> Lanes<'t> {
+    pub fn take(
+        &mut self,
+        visit: Option<usize>,
+        Request { input, ty, domain }: Request,
+        name: &str,
+    ) -> Lanes<'t> {
         let fit = |bits: Term<'t>| {
             let aligned = bits & bits.like(-1_i128 << domain.align_log2);
             domain.guaranteed.map_or(aligned, |range| is_in(range, aligned).choose(aligned, bits.like(0)))

@@ -46,11 +46,14 @@ impl<'t> Claim<'t> {
     fn holds(self, Lane { bits, poison }: Lane<'t>, count: Term<'t>) -> Term<'t> {
         match self {
             Self::Has(Facts { known, sign_bits }) => {
-                let has_signs = bits.resized(bits.width() - sign_bits + 1).sign_resized(bits.width()).equals(bits);
+                let has_signs =
+                    bits.resized(bits.width() - sign_bits + 1).sign_resized(bits.width()).equals(bits);
                 poison | has_signs & (bits & bits.like(known.known_mask())).equals(bits.like(known.one))
             }
             Self::IsDefined => !poison,
-            Self::Steps(start, step) => poison | bits.equals(start + count.resized(bits.width()) * bits.like(step)),
+            Self::Steps(start, step) => {
+                poison | bits.equals(start + count.resized(bits.width()) * bits.like(step))
+            }
             Self::EndsBy(trips) => count.is_within(0, trips.into()),
         }
     }
@@ -65,26 +68,51 @@ impl<'r, 't> Invariants<'r, 't> {
     /// What holds at a header whose phis are variables, if the switches are on.
     pub fn propose(&mut self, runs: &mut Runs<'r, 't, '_>, header: usize) -> Term<'t> {
         let (terms, first) = (runs.inputs.terms, self.candidates.len());
-        let count = terms.variable(64, format!("the iterations so far of the loop at %{}", runs.flow.blocks[header].name));
-        for phi in runs.flow.blocks[header].phis.iter().filter(|phi| runs.compiled.frame.registers[phi.reg.0 as usize].ty.is_word()) {
+        let count = terms
+            .variable(64, format!("the iterations so far of the loop at %{}", runs.flow.blocks[header].name));
+        for phi in runs.flow.blocks[header]
+            .phis
+            .iter()
+            .filter(|phi| runs.compiled.frame.registers[phi.reg.0 as usize].ty.is_word())
+        {
             let width = runs.registers[&phi.reg][0].bits.width();
             let non_negative = Facts { known: Known64::zeros(1 << (width - 1), width), sign_bits: 1 };
             let mut claims = vec![Claim::IsDefined, Claim::Has(non_negative)];
-            claims.extend(self.facts.get(&phi.reg).filter(|&&it| it != Facts::unknown(width)).map(|&it| Claim::Has(it)));
+            claims.extend(
+                self.facts.get(&phi.reg).filter(|&&it| it != Facts::unknown(width)).map(|&it| Claim::Has(it)),
+            );
             if let Some(counted) = self.loops.get(&header)
                 && let Some(induction) = counted.inductions.iter().find(|it| it.reg == phi.reg)
             {
-                claims.push(Claim::Steps(runs.incoming(phi, runs.edges[header][0].from)[0].bits, induction.step));
+                claims.push(Claim::Steps(
+                    runs.incoming(phi, runs.edges[header][0].from)[0].bits,
+                    induction.step,
+                ));
                 claims.extend(counted.trips.map(Claim::EndsBy));
             }
             let switch = || terms.variable(1, "whether an invariant is assumed".to_owned());
-            self.candidates.extend(claims.into_iter().map(|claim| Candidate { header, phi, claim, count, switch: switch() }));
+            self.candidates.extend(claims.into_iter().map(|claim| Candidate {
+                header,
+                phi,
+                claim,
+                count,
+                switch: switch(),
+            }));
         }
-        terms.all(self.candidates[first..].iter().map(|it| !it.switch | it.claim.holds(runs.registers[&it.phi.reg][0], count)))
+        terms.all(
+            self.candidates[first..]
+                .iter()
+                .map(|it| !it.switch | it.claim.holds(runs.registers[&it.phi.reg][0], count)),
+        )
     }
 
     /// The switches of the candidates that bear on `goals` and are proved, and the query that proves them.
-    pub fn prove(&self, runs: &mut Runs<'r, 't, '_>, goals: &[Term<'t>], solver: &Solver) -> Result<(Term<'t>, Term<'t>)> {
+    pub fn prove(
+        &self,
+        runs: &mut Runs<'r, 't, '_>,
+        goals: &[Term<'t>],
+        solver: &Solver,
+    ) -> Result<(Term<'t>, Term<'t>)> {
         let terms = runs.inputs.terms;
         let mut kept = self.bearing_on(runs, goals);
         loop {
@@ -99,7 +127,11 @@ impl<'r, 't> Invariants<'r, 't> {
     }
 
     /// The candidates about the phis that `goals` depend on, each with the runs that would break it.
-    fn bearing_on(&self, runs: &mut Runs<'r, 't, '_>, goals: &[Term<'t>]) -> Vec<(&Candidate<'r, 't>, Term<'t>)> {
+    fn bearing_on(
+        &self,
+        runs: &mut Runs<'r, 't, '_>,
+        goals: &[Term<'t>],
+    ) -> Vec<(&Candidate<'r, 't>, Term<'t>)> {
         let terms = runs.inputs.terms;
         let (mut seen, mut roots) = (HashSet::new(), Vec::from_iter(goals.iter().map(|goal| goal.index)));
         let (mut waiting, mut found) = (Vec::from_iter(&self.candidates), Vec::new());
@@ -109,14 +141,21 @@ impl<'r, 't> Invariants<'r, 't> {
             let is_seen = |it: &Candidate| seen.contains(&runs.registers[&it.phi.reg][0].bits.index);
             let headers: HashSet<_> = waiting.iter().filter(|it| is_seen(it)).map(|it| it.header).collect();
             // One counter bounds all the others of its loop.
-            let bears = |it: &&Candidate| is_seen(it) || matches!(it.claim, Claim::Steps(..) | Claim::EndsBy(_)) && headers.contains(&it.header);
+            let bears = |it: &&Candidate| {
+                is_seen(it)
+                    || matches!(it.claim, Claim::Steps(..) | Claim::EndsBy(_)) && headers.contains(&it.header)
+            };
             let bearing: Vec<_>;
             (bearing, waiting) = waiting.into_iter().partition(bears);
             for candidate @ &Candidate { header, phi, claim, count, .. } in bearing {
                 let breaks = runs.edges[header].clone().into_iter().map(|edge| {
                     let lane = runs.incoming(phi, edge.from)[0];
                     roots.extend([lane.bits.index, lane.poison.index]);
-                    edge.path.is_defined & !claim.holds(lane, if edge.from < header { count.like(0) } else { count + count.like(1) })
+                    edge.path.is_defined
+                        & !claim.holds(
+                            lane,
+                            if edge.from < header { count.like(0) } else { count + count.like(1) },
+                        )
                 });
                 found.push((candidate, terms.any(breaks.collect::<Vec<_>>())));
             }

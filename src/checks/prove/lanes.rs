@@ -34,7 +34,10 @@ impl<'t> Lane<'t> {
     }
 
     pub fn chosen(condition: Term<'t>, then: Self, otherwise: Self) -> Self {
-        Self { bits: condition.choose(then.bits, otherwise.bits), poison: condition.choose(then.poison, otherwise.poison) }
+        Self {
+            bits: condition.choose(then.bits, otherwise.bits),
+            poison: condition.choose(then.poison, otherwise.poison),
+        }
     }
 }
 
@@ -53,7 +56,8 @@ pub(super) fn recut<'t>(lanes: &[Lane<'t>], start: u32, ty: Type) -> Lanes<'t> {
         let Some(lane) = lanes.get(place) else { return Lane::defined(first.terms.constant(0, most)) };
         let taken = most.min(lane.bits.width() - used);
         let piece = lane.map(|bits| bits.field(used, taken));
-        (place, used) = if used + taken == lane.bits.width() { (place + 1, 0) } else { (place, used + taken) };
+        (place, used) =
+            if used + taken == lane.bits.width() { (place + 1, 0) } else { (place, used + taken) };
         piece
     };
     let lane = |_| {

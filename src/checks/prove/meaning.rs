@@ -16,7 +16,9 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
     use Opcode::*;
     let (a, b) = (*x.first()?, *x.get(1).unwrap_or(&x[0]));
     let (terms, from) = (a.terms, a.width());
-    let broken = |flag: Flags, test: &dyn Fn() -> Term<'t>| if node.flags().contains(flag) { test() } else { terms.truth(false) };
+    let broken = |flag: Flags, test: &dyn Fn() -> Term<'t>| {
+        if node.flags().contains(flag) { test() } else { terms.truth(false) }
+    };
     let zero = terms.constant(0, width);
     let bit = |place: u32| a.field(place, 1);
     let plain = |bits| (bits, terms.truth(false));
@@ -24,7 +26,11 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
         (Mul | MulHU | MulHS, _) if width > 64 => return None,
         (Truncate, _) => {
             let low = a.resized(width);
-            (low, broken(Flags::NUW, &|| !low.resized(from).equals(a)) | broken(Flags::NSW, &|| !low.sign_resized(from).equals(a)))
+            (
+                low,
+                broken(Flags::NUW, &|| !low.resized(from).equals(a))
+                    | broken(Flags::NSW, &|| !low.sign_resized(from).equals(a)),
+            )
         }
         (ZeroExtend, _) => (a.resized(width), broken(Flags::NNEG, &|| a.is_negative())),
         (SignExtend, _) => plain(a.sign_resized(width)),
@@ -32,19 +38,30 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
         (Abs, _) => plain(magnitude(a)),
         (Ctpop, _) => plain(population(a)),
         (Ctlz | CtlzZeroUndef | Cttz | CttzZeroUndef, _) => {
-            let place = |count| if matches!(opcode, Cttz | CttzZeroUndef) { count } else { width - 1 - count };
-            let count = (0..width).rev().fold(a.like(width), |rest, count| bit(place(count)).choose(a.like(count), rest));
+            let place =
+                |count| if matches!(opcode, Cttz | CttzZeroUndef) { count } else { width - 1 - count };
+            let count = (0..width)
+                .rev()
+                .fold(a.like(width), |rest, count| bit(place(count)).choose(a.like(count), rest));
             (count, a.is_zero() & terms.truth(matches!(opcode, CtlzZeroUndef | CttzZeroUndef)))
         }
         (Bswap, _) => plain((0..width / 8).map(|byte| a.field(8 * byte, 8)).reduce(Term::above)?),
         (BitReverse, _) => plain((0..width).map(bit).reduce(Term::above)?),
         (SetCC, Attr::Predicate(predicate)) => plain(holds(predicate, a, b).resized(width)),
         (Shl | Srl | Sra, _) => {
-            let (amount, is_past) = (b.resized(width), !b.resized(b.width().max(8)).is_within(0, (width - 1).into()));
+            let (amount, is_past) =
+                (b.resized(width), !b.resized(b.width().max(8)).is_within(0, (width - 1).into()));
             let back = |op, shifted: Term<'t>| !shifted.apply(op, amount).equals(a);
-            let bits = if opcode == Shl { a.shifted_left(amount) } else { a.apply(if opcode == Srl { Op::Lshr } else { Op::Ashr }, amount) };
+            let bits = if opcode == Shl {
+                a.shifted_left(amount)
+            } else {
+                a.apply(if opcode == Srl { Op::Lshr } else { Op::Ashr }, amount)
+            };
             let loses_bits = match opcode {
-                Shl => broken(Flags::NUW, &|| back(Op::Lshr, bits)) | broken(Flags::NSW, &|| back(Op::Ashr, bits)),
+                Shl => {
+                    broken(Flags::NUW, &|| back(Op::Lshr, bits))
+                        | broken(Flags::NSW, &|| back(Op::Ashr, bits))
+                }
                 _ => broken(Flags::EXACT, &|| back(Op::Shl, bits)),
             };
             (bits, is_past | loses_bits)
@@ -55,22 +72,37 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
             let up = if matches!(opcode, Rotl | Fshl) { amount } else { a.like(width) - amount };
             plain(a.apply(Op::Shl, up) | x[x.len() - 2].apply(Op::Lshr, a.like(width) - up))
         }
-        (Add | PtrAdd, _) => (a + b, broken(Flags::NUW, &|| (a + b).is_below(a)) | broken(Flags::NSW, &|| overflows(a, b, a + b))),
-        (Sub, _) => (a - b, broken(Flags::NUW, &|| a.is_below(b)) | broken(Flags::NSW, &|| overflows(a, !b, a - b))),
+        (Add | PtrAdd, _) => (
+            a + b,
+            broken(Flags::NUW, &|| (a + b).is_below(a)) | broken(Flags::NSW, &|| overflows(a, b, a + b)),
+        ),
+        (Sub, _) => {
+            (a - b, broken(Flags::NUW, &|| a.is_below(b)) | broken(Flags::NSW, &|| overflows(a, !b, a - b)))
+        }
         (Mul, _) => {
-            let wraps = |extend: fn(Term<'t>, u32) -> Term<'t>| !(extend(a, 2 * width) * extend(b, 2 * width)).equals(extend(a * b, 2 * width));
-            (a * b, broken(Flags::NUW, &|| wraps(Term::resized)) | broken(Flags::NSW, &|| wraps(Term::sign_resized)))
+            let wraps = |extend: fn(Term<'t>, u32) -> Term<'t>| {
+                !(extend(a, 2 * width) * extend(b, 2 * width)).equals(extend(a * b, 2 * width))
+            };
+            (
+                a * b,
+                broken(Flags::NUW, &|| wraps(Term::resized))
+                    | broken(Flags::NSW, &|| wraps(Term::sign_resized)),
+            )
         }
         (MulHU, _) => plain((a.resized(2 * width) * b.resized(2 * width)).field(width, width)),
         (MulHS, _) => plain((a.sign_resized(2 * width) * b.sign_resized(2 * width)).field(width, width)),
         (UDiv | URem | SDiv | SRem, _) => {
             let is_signed = terms.truth(matches!(opcode, SDiv | SRem));
             let size = |value: Term<'t>| is_signed.choose(magnitude(value), value);
-            let signed = |size: Term<'t>, sign: Term<'t>| (is_signed & sign.is_negative()).choose(zero - size, size);
+            let signed =
+                |size: Term<'t>, sign: Term<'t>| (is_signed & sign.is_negative()).choose(zero - size, size);
             let rest = size(a).apply(Op::URem, size(b));
             match opcode {
                 URem | SRem => (signed(rest, a), b.is_zero()),
-                _ => (signed(size(a).apply(Op::UDiv, size(b)), a ^ b), b.is_zero() | broken(Flags::EXACT, &|| !rest.is_zero())),
+                _ => (
+                    signed(size(a).apply(Op::UDiv, size(b)), a ^ b),
+                    b.is_zero() | broken(Flags::EXACT, &|| !rest.is_zero()),
+                ),
             }
         }
         (And, _) => plain(a & b),
@@ -106,11 +138,14 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
         }
         (MulU24 | MulI24 | MulHiU24 | MulHiI24 | MadU24 | MadI24, _) => {
             let start = if matches!(opcode, MulHiU24 | MulHiI24) { 32 } else { 0 };
-            let extend = if matches!(opcode, MulU24 | MulHiU24 | MadU24) { Term::resized } else { Term::sign_resized };
+            let extend =
+                if matches!(opcode, MulU24 | MulHiU24 | MadU24) { Term::resized } else { Term::sign_resized };
             let [a, b] = [a, b].map(|factor| extend(factor.resized(24), start + width));
             plain((a * b).field(start, width) + x.get(2).copied().unwrap_or(zero))
         }
-        (Perm, _) => plain((0..4).rev().map(|byte| picked(a.above(b), x[2].field(8 * byte, 8))).reduce(Term::above)?),
+        (Perm, _) => {
+            plain((0..4).rev().map(|byte| picked(a.above(b), x[2].field(8 * byte, 8))).reduce(Term::above)?)
+        }
         _ => return None,
     };
     Some(Lane { bits, poison })
@@ -157,5 +192,7 @@ fn picked<'t>(bytes: Term<'t>, selector: Term<'t>) -> Term<'t> {
         8..12 => bytes.field(16 * (choice - 8) + 15, 1).sign_resized(8),
         _ => selector.like(0),
     };
-    (0..=12).fold(selector.like(255), |rest, choice| selector.equals(selector.like(choice)).choose(byte(choice), rest))
+    (0..=12).fold(selector.like(255), |rest, choice| {
+        selector.equals(selector.like(choice)).choose(byte(choice), rest)
+    })
 }

@@ -40,18 +40,26 @@ fn distance(from: Term, to: Term) -> i64 {
 
 impl<'t> Access<'t> {
     /// Whether an address suits the access: it is aligned, and all its bytes can lie in one object.
-    pub fn suits(memory: dag::Memory, address: Term<'t>, target: &Subtarget, inputs: &Inputs<'t>) -> Term<'t> {
+    pub fn suits(
+        memory: dag::Memory,
+        address: Term<'t>,
+        target: &Subtarget,
+        inputs: &Inputs<'t>,
+    ) -> Term<'t> {
         let end = match memory.space {
             PRIVATE => 1 << (32 - target.stack_high_zeros()),
             space if is_segment(space) => 1 << 31,
             _ => 1_u128 << address.width().min(127),
         };
         let bytes = u128::from(memory.ty.bytes());
-        let fits = end.checked_sub(bytes).map_or(address.terms.truth(false), |last| address.is_within(0, last));
+        let fits =
+            end.checked_sub(bytes).map_or(address.terms.truth(false), |last| address.is_within(0, last));
         let last = address + address.like(memory.ty.bytes() - 1);
         match memory.space {
             BUFFER_RESOURCE => fits,
-            FLAT => fits & is_aligned(address, memory.align_log2.into()) & inputs.may_share_object(address, last),
+            FLAT => {
+                fits & is_aligned(address, memory.align_log2.into()) & inputs.may_share_object(address, last)
+            }
             _ => fits & is_aligned(address, memory.align_log2.into()),
         }
     }
@@ -63,7 +71,8 @@ impl<'t> Access<'t> {
 
     fn is_apart_from(&self, other: dag::Memory) -> bool {
         let spaces = [self.memory.space, other.space];
-        let are_other_spaces = spaces[0] != spaces[1] && !spaces.contains(&FLAT) && spaces.into_iter().any(is_segment);
+        let are_other_spaces =
+            spaces[0] != spaces[1] && !spaces.contains(&FLAT) && spaces.into_iter().any(is_segment);
         are_other_spaces || other.invariant || self.memory.object.is_apart_from(other.object)
     }
 }
@@ -74,18 +83,26 @@ impl<'t> Encoded<'t> {
     pub fn origin_of(&self, node: &Node, address: Term<'t>) -> Option<(&Access<'t>, i64)> {
         let memory = node.memory().filter(|memory| !memory.is_temporary())?;
         let first = self.by_order.get(&node.source.order)?.iter().map(|&index| &self.touches[index]);
-        let alike = first.filter(|it| it.opcode == node.opcode()).filter_map(|it| Some((it.serial, it.access.as_ref()?)));
-        let alike = alike.filter(|(_, it)| (it.memory.space, it.memory.origin) == (memory.space, memory.origin));
-        let placed = alike.map(|(serial, it)| (it, if serial == node.serial { 0 } else { distance(it.address.bits, address) }));
+        let alike = first
+            .filter(|it| it.opcode == node.opcode())
+            .filter_map(|it| Some((it.serial, it.access.as_ref()?)));
+        let alike =
+            alike.filter(|(_, it)| (it.memory.space, it.memory.origin) == (memory.space, memory.origin));
+        let placed = alike.map(|(serial, it)| {
+            (it, if serial == node.serial { 0 } else { distance(it.address.bits, address) })
+        });
         // The one that holds its first byte, or else the nearest.
-        placed.min_by_key(|&(it, distance)| (!(0..it.memory.ty.bytes().into()).contains(&distance), distance.abs()))
+        placed.min_by_key(|&(it, distance)| {
+            (!(0..it.memory.ty.bytes().into()).contains(&distance), distance.abs())
+        })
     }
 }
 
 impl<'t> Encoder<'_, 't, '_> {
     /// Records what a node of the graph as built does to memory.
     pub(super) fn touch(&mut self, node: &Node, value: Value) {
-        let writes_anything = node.opcode() == Opcode::Call || node.opcode() == Opcode::Opaque && node.types().last() == Some(&CHAIN);
+        let writes_anything = node.opcode() == Opcode::Call
+            || node.opcode() == Opcode::Opaque && node.types().last() == Some(&CHAIN);
         let access = node.memory().zip(node.address()).map(|(memory, address)| Access {
             memory,
             address: self.lanes(address)[0],
@@ -101,7 +118,12 @@ impl<'t> Encoder<'_, 't, '_> {
         if matches!(self.other, Other::Last(_)) && (access.is_some() || writes_anything) {
             let Encoded { touches, by_order, .. } = &mut self.encoded;
             by_order.entry(node.source.order).or_default().push(touches.len());
-            touches.push(Touch { order: node.source.order, serial: node.serial, opcode: node.opcode(), access });
+            touches.push(Touch {
+                order: node.source.order,
+                serial: node.serial,
+                opcode: node.opcode(),
+                access,
+            });
         }
     }
 
@@ -111,18 +133,25 @@ impl<'t> Encoder<'_, 't, '_> {
         let address = self.lanes(address)[0].bits;
         let known = match self.other {
             Other::Last(_) => self.earlier(memory, address),
-            Other::Built(built) => built.origin_of(node, address).and_then(|(it, distance)| Some((it.contents.clone()?, distance))),
+            Other::Built(built) => built
+                .origin_of(node, address)
+                .and_then(|(it, distance)| Some((it.contents.clone()?, distance))),
         };
         let found = match known {
             Some((contents, distance)) => {
                 // A load that is widened reads bytes that the IR does not.
-                let any = |bits: i64| (bits > 0).then(|| self.inputs.any(dag::Type::int(bits as u32), "bytes beside a load"));
+                let any = |bits: i64| {
+                    (bits > 0).then(|| self.inputs.any(dag::Type::int(bits as u32), "bytes beside a load"))
+                };
                 let held = contents.len() as i64 * i64::from(contents[0].bits.width());
-                let (before, after) = (any(-8 * distance), any(8 * distance + i64::from(memory.ty.bits()) - held));
+                let (before, after) =
+                    (any(-8 * distance), any(8 * distance + i64::from(memory.ty.bits()) - held));
                 match (before, after) {
                     (None, None) => recut(&contents, 8 * distance as u32, memory.ty),
                     (before, after) => {
-                        let all = [before.as_deref().unwrap_or(&[]), &contents, after.as_deref().unwrap_or(&[])].concat();
+                        let all =
+                            [before.as_deref().unwrap_or(&[]), &contents, after.as_deref().unwrap_or(&[])]
+                                .concat();
                         recut(&all, 8 * distance.max(0) as u32, memory.ty)
                     }
                 }
@@ -136,7 +165,9 @@ impl<'t> Encoder<'_, 't, '_> {
         let extended = |bits: Term<'t>| match memory.extension {
             Extension::Zero => bits.resized(width),
             Extension::Sign => bits.sign_resized(width),
-            Extension::Any => self.inputs.terms.variable(width - from, "the high bits of a load".to_owned()).above(bits),
+            Extension::Any => {
+                self.inputs.terms.variable(width - from, "the high bits of a load".to_owned()).above(bits)
+            }
         };
         match width {
             _ if from == width => found,
@@ -150,13 +181,17 @@ impl<'t> Encoder<'_, 't, '_> {
         let bytes = i64::from(memory.ty.bytes());
         for touch in self.encoded.touches.iter().rev().take(MOST_EARLIER).filter(|_| !memory.volatile) {
             let Some(earlier) = &touch.access else { if memory.invariant { continue } else { return None } };
-            let is_read = matches!(touch.opcode, Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad) && !earlier.memory.volatile;
-            let apart = (earlier.memory.space == memory.space).then(|| earlier.address.bits.base_and_offset());
-            let apart = apart.filter(|&(base, _)| base == address.base_and_offset().0).map(|(_, offset)| {
-                (address.base_and_offset().1 - offset).sign_resized(64).at_zero() as i64
-            });
+            let is_read = matches!(touch.opcode, Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad)
+                && !earlier.memory.volatile;
+            let apart =
+                (earlier.memory.space == memory.space).then(|| earlier.address.bits.base_and_offset());
+            let apart = apart
+                .filter(|&(base, _)| base == address.base_and_offset().0)
+                .map(|(_, offset)| (address.base_and_offset().1 - offset).sign_resized(64).at_zero() as i64);
             match (apart, i64::from(earlier.memory.ty.bytes())) {
-                (Some(distance), held) if (0..=held - bytes).contains(&distance) => return Some((earlier.contents.clone()?, distance)),
+                (Some(distance), held) if (0..=held - bytes).contains(&distance) => {
+                    return Some((earlier.contents.clone()?, distance));
+                }
                 (Some(distance), held) if distance >= held || distance <= -bytes => {}
                 _ if is_read || apart.is_none() && earlier.is_apart_from(memory) => {}
                 _ => return None,

@@ -49,7 +49,8 @@ use crate::{Options, Result};
 /// # Errors
 /// As [`dump`](crate::dump), or if the solver fails or its reply is not SMT-LIB.
 pub fn prove(text: &str, options: &Options, solver: &Solver, function: Option<&str>) -> Result<Proof> {
-    let (functions, skipped) = separate(each_function(text, &[options], function, |units| prove_function(&units[0], solver))?);
+    let (functions, skipped) =
+        separate(each_function(text, &[options], function, |units| prove_function(&units[0], solver))?);
     let assumed = options.assume.iter().map(ToString::to_string).collect();
     Ok(Proof::from_iter([Proof { assumed, functions, skipped, ..Proof::default() }]))
 }
@@ -77,18 +78,24 @@ fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<Function>> {
         name: unit.function.name.to_owned(),
         setting: unit.setting.clone(),
         notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-        accesses: if subjects.is_empty() { Vec::new() } else { prover::judge(unit, &compiled, &subjects, solver)? },
+        accesses: if subjects.is_empty() {
+            Vec::new()
+        } else {
+            prover::judge(unit, &compiled, &subjects, solver)?
+        },
     }))
 }
 
 fn subjects(compiled: &mut Compiled, options: &Options) -> Vec<Subject> {
     let may_wrap = compiled.accesses().any(|(_, access)| access.addressing.reason == Reason::OffsetMayWrap);
-    let unwrapped = may_wrap.then(|| separate_constants(compiled, Taking::WrappingConstant, options.llvm_analysis()));
+    let unwrapped =
+        may_wrap.then(|| separate_constants(compiled, Taking::WrappingConstant, options.llvm_analysis()));
     let mut analysis = compiled.analysis(options);
     let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &selected))| {
         let is_missed = selected.addressing.reason.is_missed_fold();
         let selector = compiled.selector(block, &mut analysis, options, options.experiments());
-        let mut daring = Selector { sign_check: false, overlap_check: false, separated: unwrapped.as_ref(), ..selector };
+        let mut daring =
+            Selector { sign_check: false, overlap_check: false, separated: unwrapped.as_ref(), ..selector };
         let selected = if is_missed { daring.select_one(selected.node) } else { selected };
         (selected.addressing.imm != 0).then_some(Subject { number, block, is_missed, selected })
     });

@@ -39,13 +39,19 @@ struct Prover<'p, 't, 'a> {
     findings: Vec<(Finding, Term<'t>)>,
 }
 
-pub(super) fn judge(unit: &Unit, compiled: &Compiled, subjects: &[Subject], solver: &Solver) -> Result<Vec<Judged>> {
+pub(super) fn judge(
+    unit: &Unit,
+    compiled: &Compiled,
+    subjects: &[Subject],
+    solver: &Solver,
+) -> Result<Vec<Judged>> {
     let (terms, trials) = (&Terms::default(), &Trials::new(compiled, unit.options));
     let findings = subjects.iter().map(|_| (UNCONFIRMED, terms.truth(true))).collect();
     let mut prover = Prover { unit, compiled, trials, subjects, solver, terms, findings };
     prover.look_for_proofs()?;
     prover.look_for_runs(1)?;
-    let (flow, nodes) = (&trials.flows()[0], compiled.built.iter().map(|block| block.dag.ids().len()).sum::<usize>());
+    let (flow, nodes) =
+        (&trials.flows()[0], compiled.built.iter().map(|block| block.dag.ids().len()).sum::<usize>());
     let has_loop = flow.cfg.successors.iter().enumerate().any(|(from, to)| to.iter().any(|&to| to <= from));
     if let passes @ 2.. = (MOST_UNROLLED_NODES / nodes).min(if has_loop { MOST_PASSES } else { 1 }) {
         prover.look_for_runs(passes)?;
@@ -80,22 +86,31 @@ impl<'t> Prover<'_, 't, '_> {
 
     fn look_for_proofs(&mut self) -> Result<()> {
         let (trials, subjects) = (self.trials, self.subjects);
-        let mut invariants = Invariants::new(&trials.knowledge(Experiments::all()).0.registers, trials.loops());
-        let mut runs = Runs::inductive(self.unit, self.compiled, &trials.flows()[0], self.terms, |runs, header| invariants.propose(runs, header));
-        let claims: Vec<_> = (0..subjects.len()).map(|index| self.claim(index, &runs.visits[subjects[index].block], &runs)).collect();
+        let mut invariants =
+            Invariants::new(&trials.knowledge(Experiments::all()).0.registers, trials.loops());
+        let mut runs =
+            Runs::inductive(self.unit, self.compiled, &trials.flows()[0], self.terms, |runs, header| {
+                invariants.propose(runs, header)
+            });
+        let claims: Vec<_> = (0..subjects.len())
+            .map(|index| self.claim(index, &runs.visits[subjects[index].block], &runs))
+            .collect();
         let fails = |index: usize| claims[index].is_wrong & claims[index].is_valid;
         self.try_to_prove(|_, index| fails(index))?;
 
         let open: Vec<_> = self.open().into_iter().map(fails).collect();
         let (switches, proof) = invariants.prove(&mut runs, &open, self.solver)?;
         if proof.as_constant().is_none() {
-            self.keep("invariants", "unsat: every edge into a loop keeps the invariants that other queries assume", proof)?;
+            self.keep(
+                "invariants",
+                "unsat: every edge into a loop keeps the invariants that other queries assume",
+                proof,
+            )?;
         }
         // What follows the access counts too, up to where a run may stop.
         let through = |prover: &Self, index: usize| {
             let Subject { block, selected, .. } = subjects[index];
-            let (order, built) = (prover.compiled.blocks[block].block.dag[selected.node].source.order, &prover.compiled.built[block].dag);
-            runs.visits[block].through(built.next_barrier(order))
+            runs.visits[block].through(prover.compiled.blocks[block].block.dag[selected.node].source.order)
         };
         self.try_to_prove(|prover, index| {
             let (path, own_accesses) = through(prover, index);
@@ -111,7 +126,8 @@ impl<'t> Prover<'_, 't, '_> {
         }
         let runs = Runs::unrolled(self.unit, self.compiled, &self.trials.flows()[0], self.terms, passes);
         let failures = open.iter().map(|&index| {
-            let visits = runs.visits.iter().enumerate().filter(|(_, visit)| visit.block == self.subjects[index].block);
+            let visits =
+                runs.visits.iter().enumerate().filter(|(_, visit)| visit.block == self.subjects[index].block);
             let fails = |visit| {
                 let Claim { is_wrong, is_valid } = self.claim(index, visit, &runs);
                 is_wrong & is_valid & visit.through(u32::MAX).0.is_valid
@@ -119,14 +135,17 @@ impl<'t> Prover<'_, 't, '_> {
             visits.map(|(number, visit)| (number, fails(visit))).collect::<Vec<_>>()
         });
         let failures: Vec<_> = failures.collect();
-        let queries: Vec<_> = failures.iter().map(|each| self.terms.any(each.iter().map(|&(_, fails)| fails))).collect();
+        let queries: Vec<_> =
+            failures.iter().map(|each| self.terms.any(each.iter().map(|&(_, fails)| fails))).collect();
         let replayer = Replayer::new(&runs);
         for (place, answer) in self.solver.decide(&queries)?.into_iter().enumerate() {
             let index = open[place];
             match answer {
                 Answer::When(model) => {
                     let end = failures[place].iter().find(|&&(_, fails)| model.holds(fails));
-                    if let Some(run) = end.and_then(|&(end, _)| replayer.confirm(&model, end, &self.subjects[index].selected)) {
+                    if let Some(run) = end
+                        .and_then(|&(end, _)| replayer.confirm(&model, end, &self.subjects[index].selected))
+                    {
                         self.findings[index] = (Finding::Wrong(run), queries[place]);
                     }
                 }
@@ -147,18 +166,22 @@ impl<'t> Prover<'_, 't, '_> {
 
     fn report(mut self) -> Result<Vec<Judged>> {
         let accesses = self.unit.all_accesses(self.compiled, self.unit.options);
-        let each = self.subjects.iter().zip(std::mem::take(&mut self.findings)).map(|(subject, (finding, query))| {
-            let (access, offset) = (accesses[subject.number], subject.selected.addressing.imm);
-            let (verdicts, why, counterexample) = match finding {
-                Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),
-                Finding::Wrong(run) => ([Verdict::Refuted, Verdict::Unsafe], None, Some(run)),
-                Finding::Open(why) => ([Verdict::Unknown, Verdict::Undecided], Some(why.to_owned()), None),
-            };
-            let verdict = verdicts[usize::from(subject.is_missed)];
-            let meaning = format!("{access}: unsat if no run makes offset:{offset} wrong");
-            self.keep(&format!("{}.{verdict}", subject.number), &meaning, query)?;
-            Ok(Judged { access, offset, verdict, why, counterexample })
-        });
+        let each = self.subjects.iter().zip(std::mem::take(&mut self.findings)).map(
+            |(subject, (finding, query))| {
+                let (access, offset) = (accesses[subject.number], subject.selected.addressing.imm);
+                let (verdicts, why, counterexample) = match finding {
+                    Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),
+                    Finding::Wrong(run) => ([Verdict::Refuted, Verdict::Unsafe], None, Some(run)),
+                    Finding::Open(why) => {
+                        ([Verdict::Unknown, Verdict::Undecided], Some(why.to_owned()), None)
+                    }
+                };
+                let verdict = verdicts[usize::from(subject.is_missed)];
+                let meaning = format!("{access}: unsat if no run makes offset:{offset} wrong");
+                self.keep(&format!("{}.{verdict}", subject.number), &meaning, query)?;
+                Ok(Judged { access, offset, verdict, why, counterexample })
+            },
+        );
         each.collect()
     }
 }

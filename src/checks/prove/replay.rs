@@ -44,23 +44,35 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
     /// The model's run up to visit `end`, if the access of that visit goes wrong in it.
     pub fn confirm(&self, model: &Model, end: usize, access: &Selected) -> Option<Counterexample> {
         let visits = self.runs.visits[..=end].iter().enumerate();
-        let taken: Vec<_> = visits.filter(|(_, visit)| model.holds(visit.path.is_taken)).map(|(index, _)| index).collect();
+        let taken: Vec<_> =
+            visits.filter(|(_, visit)| model.holds(visit.path.is_taken)).map(|(index, _)| index).collect();
         // The first of two entries is that of the graph as built.
-        let values: HashMap<_, _> = self.runs.inputs.taken.iter().rev().map(|it| ((it.visit, it.input), &it.lanes)).collect();
+        let values: HashMap<_, _> =
+            self.runs.inputs.taken.iter().rev().map(|it| ((it.visit, it.input), &it.lanes)).collect();
         let (done, block) = (Cell::new(0), self.runs.visits[end].block);
         let mut from_model = |request: &Request| {
-            let lanes = values.get(&(taken.get(done.get()).copied(), request.input)).or(values.get(&(None, request.input)));
+            let lanes = values
+                .get(&(taken.get(done.get()).copied(), request.input))
+                .or(values.get(&(None, request.input)));
             lanes.map_or(request.simplest(), |lanes| {
                 let (width, mut bits) = (lanes[0].bits.width(), limbs::zeroed(request.ty.bits()));
                 for (start, lane) in (0..request.ty.bits()).step_by(width as usize).zip(lanes.iter()) {
-                    limbs::copy_bits(&mut bits, start, &model.value(lane.bits).low_limbs(), 0, width.min(request.ty.bits() - start));
+                    limbs::copy_bits(
+                        &mut bits,
+                        start,
+                        &model.value(lane.bits).low_limbs(),
+                        0,
+                        width.min(request.ty.bits() - start),
+                    );
                 }
                 bits
             })
         };
         let mut failure = self.run(&mut from_model, &done, taken.len(), block, access)?;
-        let steps: usize = taken.iter().map(|&visit| self.built.blocks[self.runs.visits[visit].block].dag.ids().len()).sum();
-        let rerun = |tape: &[Choice]| self.run(&mut Replay::new(tape), &Cell::new(0), taken.len(), block, access);
+        let steps: usize =
+            taken.iter().map(|&visit| self.built.blocks[self.runs.visits[visit].block].dag.ids().len()).sum();
+        let rerun =
+            |tape: &[Choice]| self.run(&mut Replay::new(tape), &Cell::new(0), taken.len(), block, access);
         let plain = shrink(failure.tape.clone(), SHRINKING_STEPS / steps, |tape| Some(rerun(tape)?.tape));
         failure = rerun(&plain).unwrap_or(failure);
         let (Failure { tape, violation, path, steps }, unit) = (failure, self.runs.unit);
@@ -68,7 +80,14 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
     }
 
     /// Runs `count` blocks as built, which must be defined and end in `block`, and then the final ones.
-    fn run(&self, inputs: &mut dyn Inputs, done: &Cell<usize>, count: usize, block: usize, access: &Selected) -> Option<Failure> {
+    fn run(
+        &self,
+        inputs: &mut dyn Inputs,
+        done: &Cell<usize>,
+        count: usize,
+        block: usize,
+        access: &Selected,
+    ) -> Option<Failure> {
         let (compiled, mut tape) = (self.runs.compiled, Tape::new());
         let (dag, target) = (&self.last.blocks[block].dag, &compiled.target);
         let (node, mut path, mut allowed, mut is_valid) = (&dag[access.node], Vec::new(), Vec::new(), true);
@@ -90,7 +109,9 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
         self.last.run(&mut Replay::new(&tape), memory.surroundings, |place, machine| {
             let is_in_step = ahead.next() == Some(&place);
             if is_in_step && ahead.len() == 0 {
-                let violation = check_access(dag, access, target, machine).err().or_else(|| strays(dag, access, &allowed, machine));
+                let violation = check_access(dag, access, target, machine)
+                    .err()
+                    .or_else(|| strays(dag, access, &allowed, machine));
                 found = violation.map(|violation| (steps_to(violation.value, dag, machine), violation));
             }
             is_in_step && ahead.len() > 0
@@ -102,7 +123,8 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
 
 /// The address and the size of each access that a node's instruction has as built; none if one is not exact.
 fn bytes_of_instruction(built: &Dag, node: &Node, machine: &Machine) -> Vec<(u64, u64)> {
-    let identity = |node: &Node| (node.source.order, node.opcode(), node.memory().map(|it| (it.space, it.origin)));
+    let identity =
+        |node: &Node| (node.source.order, node.opcode(), node.memory().map(|it| (it.space, it.origin)));
     let alike = built.ids().map(|id| &built[id]).filter(|other| identity(other) == identity(node));
     let spans = alike.map(|it| {
         let address = it.address().filter(|&address| machine[address].is_exact())?;
@@ -115,10 +137,17 @@ fn bytes_of_instruction(built: &Dag, node: &Node, machine: &Machine) -> Vec<(u64
 fn strays(dag: &Dag, access: &Selected, allowed: &[(u64, u64)], machine: &Machine) -> Option<Violation> {
     let node = &dag[access.node];
     let (memory, pointer) = node.memory().zip(node.address()).filter(|(memory, _)| !memory.is_temporary())?;
-    let (address, mask) = (machine.word(pointer).filter(|_| machine[pointer].is_exact())?, dag.ty(pointer).mask());
+    let (address, mask) =
+        (machine.word(pointer).filter(|_| machine[pointer].is_exact())?, dag.ty(pointer).mask());
     let overlaps = |&(start, bytes): &(u64, u64)| {
-        address.wrapping_sub(start) & mask < bytes || start.wrapping_sub(address) & mask < memory.ty.bytes().into()
+        address.wrapping_sub(start) & mask < bytes
+            || start.wrapping_sub(address) & mask < memory.ty.bytes().into()
     };
     let message = format!("the address is {address:#x}, but as built it was {:#x}.", allowed.first()?.0);
-    (!allowed.iter().any(overlaps)).then(|| Violation { kind: ViolationKind::Rewrite, value: access.node.result(0), line: node.source.line, message })
+    (!allowed.iter().any(overlaps)).then(|| Violation {
+        kind: ViolationKind::Rewrite,
+        value: access.node.result(0),
+        line: node.source.line,
+        message,
+    })
 }

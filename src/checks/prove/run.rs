@@ -12,7 +12,7 @@ use super::term::{Term, Terms};
 use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Flow};
-use crate::dag::{BUFFER_RESOURCE, Opcode, Reg};
+use crate::dag::{BUFFER_RESOURCE, Barriers, Opcode, Reg};
 use crate::lowering::{Incoming, Phi, Promise, Promised};
 
 /// What holds of the runs that get to some point.
@@ -28,11 +28,19 @@ pub(super) struct Path<'t> {
 
 impl<'t> Path<'t> {
     fn map(self, change: impl Fn(Term<'t>) -> Term<'t>) -> Self {
-        Self { is_taken: change(self.is_taken), is_defined: change(self.is_defined), is_valid: change(self.is_valid) }
+        Self {
+            is_taken: change(self.is_taken),
+            is_defined: change(self.is_defined),
+            is_valid: change(self.is_valid),
+        }
     }
 
     fn or(self, other: Self) -> Self {
-        Self { is_taken: self.is_taken | other.is_taken, is_defined: self.is_defined | other.is_defined, is_valid: self.is_valid | other.is_valid }
+        Self {
+            is_taken: self.is_taken | other.is_taken,
+            is_defined: self.is_defined | other.is_defined,
+            is_valid: self.is_valid | other.is_valid,
+        }
     }
 
     fn assuming(self, promise: Term<'t>, accesses: Term<'t>) -> Self {
@@ -45,18 +53,17 @@ pub(super) struct Visit<'t> {
     pub path: Path<'t>,
     pub built: Encoded<'t>,
     pub last: Encoded<'t>,
-    /// What the block needs in order to be defined, in program order: the place, and whether it is an access.
-    needs: Vec<(u32, bool, Term<'t>)>,
+    /// What the block needs in order to be defined, up to each place: of its promises, and of its accesses.
+    needs: Vec<(u32, Term<'t>, Term<'t>)>,
+    barriers: Barriers,
 }
 
 impl<'t> Visit<'t> {
-    /// The same path, through the block's instructions up to a place.
-    pub fn through(&self, end: u32) -> (Path<'t>, Term<'t>) {
-        let terms = self.path.is_taken.terms;
-        let all = |of_accesses: bool| {
-            terms.all(self.needs.iter().filter(|need| need.0 <= end && need.1 == of_accesses).map(|need| need.2))
-        };
-        (self.path.assuming(all(false), all(true)), all(true))
+    /// The path on through an instruction and those that are sure to follow it, and what their accesses need.
+    pub fn through(&self, order: u32) -> (Path<'t>, Term<'t>) {
+        let end = self.needs.partition_point(|need| need.0 <= self.barriers.next(order));
+        let (_, promises, accesses) = self.needs[end - 1];
+        (self.path.assuming(promises, accesses), accesses)
     }
 }
 
@@ -79,9 +86,15 @@ pub(super) struct Runs<'r, 't, 'a> {
 }
 
 impl<'r, 't, 'a> Runs<'r, 't, 'a> {
-    fn new(unit: &'r Unit<'a>, compiled: &'r Compiled<'a>, flow: &'r Flow<'r, 'a>, inputs: Inputs<'t>) -> Self {
+    fn new(
+        unit: &'r Unit<'a>,
+        compiled: &'r Compiled<'a>,
+        flow: &'r Flow<'r, 'a>,
+        inputs: Inputs<'t>,
+    ) -> Self {
         let (always, mut edges) = (inputs.terms.truth(true), vec![Vec::new(); flow.blocks.len()]);
-        edges[0].push(Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } });
+        edges[0]
+            .push(Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } });
         Self { unit, compiled, flow, inputs, registers: HashMap::new(), visits: Vec::new(), edges }
     }
 
@@ -97,13 +110,15 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         let (start, is_reducible) = (runs.edges[0][0].path, flow.is_reducible());
         for (block, it) in flow.blocks.iter().enumerate() {
             let edges = runs.edges[block].clone();
-            let mut path = edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
+            let mut path =
+                edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
             let is_header = flow.cfg.predecessors[block].iter().any(|&from| from >= block);
             if is_header || !is_reducible {
                 for &Phi { reg, .. } in &it.phis {
                     let register = compiled.frame.registers[reg.0 as usize];
                     let name = format!("the phi at line {}", register.line);
-                    runs.registers.insert(reg, runs.inputs.perhaps_poison(&runs.inputs.any(register.ty, &name), &name));
+                    runs.registers
+                        .insert(reg, runs.inputs.perhaps_poison(&runs.inputs.any(register.ty, &name), &name));
                 }
             } else {
                 runs.enter(block, &edges, path);
@@ -117,7 +132,13 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     }
 
     /// The runs that take fewer than `passes` back edges.
-    pub fn unrolled(unit: &'r Unit<'a>, compiled: &'r Compiled<'a>, flow: &'r Flow<'r, 'a>, terms: &'t Terms, passes: usize) -> Self {
+    pub fn unrolled(
+        unit: &'r Unit<'a>,
+        compiled: &'r Compiled<'a>,
+        flow: &'r Flow<'r, 'a>,
+        terms: &'t Terms,
+        passes: usize,
+    ) -> Self {
         let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, false));
         for block in (0..passes).flat_map(|_| 0..flow.blocks.len()) {
             let edges = std::mem::take(&mut runs.edges[block]);
@@ -140,7 +161,10 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             Incoming::Constant(bits) => word(terms.constant(bits, 64)),
             Incoming::Slot(slot) => word(self.inputs.slot_address(slot, &self.compiled.frame.stack)),
             _ => {
-                let (request, name) = (Request { input: Input::Register(phi.reg), ty, domain: Domain::default() }, "an undefined input of a phi");
+                let (request, name) = (
+                    Request { input: Input::Register(phi.reg), ty, domain: Domain::default() },
+                    "an undefined input of a phi",
+                );
                 let lanes = self.inputs.take(Some(self.visits.len()), request, name);
                 self.inputs.perhaps_poison(&lanes, name)
             }
@@ -151,8 +175,11 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     fn enter(&mut self, block: usize, edges: &[Edge<'t>], path: Path<'t>) {
         let mut arriving = Vec::new();
         for phi in &self.flow.blocks[block].phis {
-            let each: Vec<_> = edges.iter().map(|edge| (edge.path.is_taken, self.incoming(phi, edge.from))).collect();
-            let merged = each.into_iter().reduce(|(_, rest), (is_taken, lanes)| (is_taken, chosen(is_taken, &lanes, &rest)));
+            let each: Vec<_> =
+                edges.iter().map(|edge| (edge.path.is_taken, self.incoming(phi, edge.from))).collect();
+            let merged = each
+                .into_iter()
+                .reduce(|(_, rest), (is_taken, lanes)| (is_taken, chosen(is_taken, &lanes, &rest)));
             arriving.extend(merged.map(|(_, lanes)| (phi.reg, lanes)));
         }
         arriving.into_iter().for_each(|(reg, lanes)| self.write(reg, lanes, path));
@@ -170,33 +197,67 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         let mut encode = |dag, other: Other<'_, 't>| {
             let (frame, visit, encoded) = (&compiled.frame, self.visits.len(), Encoded::default());
             let name_of = &|reg| unit.argument_name(frame, reg);
-            Encoder { inputs: &mut self.inputs, frame, registers: &self.registers, name_of, visit, block, dag, other, encoded }.encode()
+            Encoder {
+                inputs: &mut self.inputs,
+                frame,
+                registers: &self.registers,
+                name_of,
+                visit,
+                block,
+                dag,
+                other,
+                encoded,
+            }
+            .encode()
         };
-        let freezes: Vec<_> = last.ids().filter(|&id| last[id].opcode() == Opcode::Freeze).map(|id| last[id].serial).collect();
+        let freezes: Vec<_> =
+            last.ids().filter(|&id| last[id].opcode() == Opcode::Freeze).map(|id| last[id].serial).collect();
         let as_built = encode(&built.dag, Other::Last(&freezes));
         let as_selected = encode(last, Other::Built(&as_built));
 
         // A register that only the final graphs have is one that an experiment has added.
         for (dag, encoded, is_built) in [(&built.dag, &as_built, true), (last, &as_selected, false)] {
             for node in dag.ids().map(|id| &dag[id]) {
-                let Some(reg) = node.register_written().filter(|reg| is_built || !self.flow.writers.contains_key(reg)) else { continue };
+                let Some(reg) =
+                    node.register_written().filter(|reg| is_built || !self.flow.writers.contains_key(reg))
+                else {
+                    continue;
+                };
                 // The final graph may leave any bits in place of poison.
                 let garbled = |lane: &Lane<'t>| match lane.poison.as_constant() {
                     Some(0) => *lane,
-                    _ => lane.map(|bits| lane.poison.choose(terms.variable(bits.width(), "the bits of poison".to_owned()), bits)),
+                    _ => lane.map(|bits| {
+                        lane.poison
+                            .choose(terms.variable(bits.width(), "the bits of poison".to_owned()), bits)
+                    }),
                 };
                 self.write(reg, encoded.values[&node.operands()[1]].iter().map(garbled).collect(), path);
             }
         }
 
+        let always = terms.truth(true);
         let accesses = as_built.touches.iter().filter_map(|touch| {
             let access = touch.access.as_ref().filter(|it| it.memory.space != BUFFER_RESOURCE)?;
-            Some((touch.order, true, access.is_valid(&compiled.target, &self.inputs)))
+            Some((touch.order, always, access.is_valid(&compiled.target, &self.inputs)))
         });
-        let promises = built.promises.iter().map(|promise| (promise.source.order, false, holds(promise, &as_built)));
-        let divisions = as_built.divisions.iter().map(|&(order, is_defined)| (order, false, is_defined));
-        let needs = accesses.chain(promises).chain(divisions).collect();
-        let visit = Visit { block, path, built: as_built, last: as_selected, needs };
+        let promises =
+            built.promises.iter().map(|promise| (promise.source.order, holds(promise, &as_built), always));
+        let divisions = as_built.divisions.iter().map(|&(order, is_defined)| (order, is_defined, always));
+        let mut needs: Vec<_> =
+            [(0, always, always)].into_iter().chain(accesses).chain(promises).chain(divisions).collect();
+        needs.sort_by_key(|need| need.0);
+        for index in 1..needs.len() {
+            let [(_, promises, accesses), own] = [needs[index - 1], needs[index]];
+            needs[index] = (own.0, promises & own.1, accesses & own.2);
+        }
+        let visit = Visit {
+            block,
+            path,
+            built: as_built,
+            last: as_selected,
+            needs,
+            barriers: Barriers::new(&built.dag),
+        };
         self.leave(&visit);
         self.visits.push(visit);
     }
@@ -205,18 +266,30 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         let (dag, terms) = (self.flow.dag(visit.block), self.inputs.terms);
         let (terminator, lanes) = (&dag[dag.root()], |value| &visit.built.values[value]);
         let (mut conditions, mut is_poison) = (Vec::new(), terms.truth(false));
-        if let (Opcode::BrCond | Opcode::Switch, [_, value, cases @ ..]) = (terminator.opcode(), terminator.operands()) {
-            let is_case = |case| terms.all(lanes(case).iter().zip(lanes(value).iter()).map(|(a, b)| a.bits.equals(b.bits)));
+        if let (Opcode::BrCond | Opcode::Switch, [_, value, cases @ ..]) =
+            (terminator.opcode(), terminator.operands())
+        {
+            let is_case = |case| {
+                terms.all(lanes(case).iter().zip(lanes(value).iter()).map(|(a, b)| a.bits.equals(b.bits)))
+            };
             conditions = cases.iter().map(is_case).collect();
-            conditions.extend((terminator.opcode() == Opcode::BrCond).then(|| !lanes(value)[0].bits.field(0, 1)));
+            conditions
+                .extend((terminator.opcode() == Opcode::BrCond).then(|| !lanes(value)[0].bits.field(0, 1)));
             conditions.insert(0, !terms.any(conditions.iter().copied()));
             is_poison = terms.any(lanes(value).iter().map(|lane| lane.poison));
         }
-        let (path, successors) = (visit.through(u32::MAX).0.assuming(!is_poison, terms.truth(true)), &self.flow.cfg.successors[visit.block]);
+        let (path, successors) = (
+            visit.through(u32::MAX).0.assuming(!is_poison, terms.truth(true)),
+            &self.flow.cfg.successors[visit.block],
+        );
         // What decides another terminator's way is not modelled, so it may take any.
         let choice = terms.variable(32, "the way that a terminator takes".to_owned());
         for (index, &to) in successors.iter().enumerate() {
-            let is_chosen = if successors.len() == 1 { terms.truth(true) } else { choice.equals(choice.like(index as u32)) };
+            let is_chosen = if successors.len() == 1 {
+                terms.truth(true)
+            } else {
+                choice.equals(choice.like(index as u32))
+            };
             let condition = conditions.get(index).copied().unwrap_or(is_chosen);
             self.edges[to].push(Edge { from: visit.block, path: path.map(|holds| holds & condition) });
         }

@@ -18,7 +18,9 @@ pub(super) struct Model {
 impl Model {
     #[cfg(test)]
     pub fn of<'t>(values: impl IntoIterator<Item = (Term<'t>, u128)>) -> Self {
-        Self { values: RefCell::new(values.into_iter().map(|(variable, bits)| (variable.index, bits)).collect()) }
+        Self {
+            values: RefCell::new(values.into_iter().map(|(variable, bits)| (variable.index, bits)).collect()),
+        }
     }
 
     pub fn value(&self, term: Term) -> u128 {
@@ -36,7 +38,11 @@ impl Model {
 }
 
 /// The terms that `roots` are made of, operands first, short of those that are `known`.
-pub(super) fn cone(table: &Table, roots: impl IntoIterator<Item = u32>, known: impl Fn(u32) -> bool) -> Vec<u32> {
+pub(super) fn cone(
+    table: &Table,
+    roots: impl IntoIterator<Item = u32>,
+    known: impl Fn(u32) -> bool,
+) -> Vec<u32> {
     let (mut waiting, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
     while let Some(index) = waiting.pop() {
         if !known(index) && seen.insert(index) {
@@ -53,20 +59,25 @@ pub(super) fn script(goal: Term, wants_model: bool) -> String {
     let table = goal.terms.0.borrow();
     let mut text = String::from(if wants_model { "(set-option :produce-models true)\n" } else { "" });
     text += "(set-logic QF_BV)\n";
-    let mut variables = Vec::new();
+    // z3 takes quadratic time over as many `define-fun`s.
+    let (mut variables, mut bindings) = (Vec::new(), Vec::new());
     for index in cone(&table, [goal.index], |_| false) {
-        let definition = &table.definitions[index as usize];
-        let sort = if definition.width == 1 { "Bool".to_owned() } else { format!("(_ BitVec {})", definition.width) };
-        let _ = match definition.op {
-            Op::Constant(_) => continue,
-            Op::Variable(number) => {
+        match &table.definitions[index as usize] {
+            Definition { op: Op::Constant(_), .. } => {}
+            &Definition { op: Op::Variable(number), width, .. } => {
+                let sort = if width == 1 { "Bool".to_owned() } else { format!("(_ BitVec {width})") };
+                let _ = writeln!(
+                    text,
+                    "(declare-const v{index} {sort}) ; {}",
+                    Plain(&table.names[number as usize])
+                );
                 variables.push(format!("v{index}"));
-                writeln!(text, "(declare-const v{index} {sort}) ; {}", Plain(&table.names[number as usize]))
             }
-            _ => writeln!(text, "(define-fun t{index} () {sort} {})", expression(&table, definition)),
-        };
+            definition => bindings.push(format!("  (let ((t{index} {}))\n", expression(&table, definition))),
+        }
     }
-    let _ = writeln!(text, "(assert {})\n(check-sat)", name(&table, goal.index));
+    let (ends, goal) = (")".repeat(bindings.len()), name(&table, goal.index));
+    let _ = writeln!(text, "(assert\n{}  {goal}{ends})\n(check-sat)", bindings.concat());
     if wants_model && !variables.is_empty() {
         let _ = writeln!(text, "(get-value ({}))", variables.join(" "));
     }
@@ -124,7 +135,9 @@ pub(super) fn reply(printed: &str, goal: Term) -> Result<Reply, String> {
     }
     let (table, mut values) = (goal.terms.0.borrow(), FxHashMap::default());
     while let Some(word) = words.next() {
-        let Some(index) = word.strip_prefix('v').and_then(|digits| digits.parse::<u32>().ok()) else { continue };
+        let Some(index) = word.strip_prefix('v').and_then(|digits| digits.parse::<u32>().ok()) else {
+            continue;
+        };
         let variable = table.definitions.get(index as usize).filter(|it| matches!(it.op, Op::Variable(_)));
         let (variable, bits) = variable.zip(words.next().and_then(number)).ok_or_else(unreadable)?;
         values.insert(index, bits & u128::all_ones(variable.width));

@@ -52,12 +52,15 @@ impl Solver {
             match printed.map_or(Ok(Reply::Unknown), |text| smt::reply(&text, any)).map_err(Error::new)? {
                 Reply::Unsat => {}
                 Reply::Sat(model) if model.holds(any) => {
-                    let (met, rest): (Vec<_>, Vec<_>) = batch.into_iter().partition(|&goal| model.holds(goal));
+                    let (met, rest): (Vec<_>, Vec<_>) =
+                        batch.into_iter().partition(|&goal| model.holds(goal));
                     let model = Rc::new(model);
                     answers.extend(met.iter().map(|goal| (goal.index, Answer::When(Rc::clone(&model)))));
                     batches.extend((!rest.is_empty()).then_some(rest));
                 }
-                Reply::Sat(_) => return Err(Error::new("the solver says sat, and its values do not satisfy the query")),
+                Reply::Sat(_) => {
+                    return Err(Error::new("the solver says sat, and its values do not satisfy the query"));
+                }
                 Reply::Unknown if batch.len() > 1 => batches.extend(batch.into_iter().map(|goal| vec![goal])),
                 Reply::Unknown => _ = answers.insert(any.index, Answer::Unknown),
             }

@@ -125,7 +125,8 @@ impl Terms {
     }
 
     fn make<'t>(&'t self, op: Op, width: u32, operands: &[Term]) -> Term<'t> {
-        let is_constant = !operands.is_empty() && operands.iter().all(|operand| operand.as_constant().is_some());
+        let is_constant =
+            !operands.is_empty() && operands.iter().all(|operand| operand.as_constant().is_some());
         let mut definition = Definition { op, width, operands: operands.iter().map(|it| it.index).collect() };
         let table = &mut *self.0.borrow_mut();
         let at_zero = table.compute(&definition, |index| table.at_zero[index as usize]);
@@ -191,9 +192,16 @@ impl Term<'_> {
         debug_assert_eq!(a.width(), b.width(), "{op:?}");
         let ones = u128::all_ones(a.width());
         match (op, b.as_constant()) {
-            (Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Shl | Op::Lshr | Op::Ashr, Some(0)) | (Op::Mul, Some(1)) => a,
+            (Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Shl | Op::Lshr | Op::Ashr, Some(0))
+            | (Op::Mul, Some(1)) => a,
             (Op::And | Op::Mul, Some(0)) => b,
-            (Op::And | Op::Or, Some(bits)) if bits == ones => if op == Op::And { a } else { b },
+            (Op::And | Op::Or, Some(bits)) if bits == ones => {
+                if op == Op::And {
+                    a
+                } else {
+                    b
+                }
+            }
             (Op::And | Op::Or, _) if a == b => a,
             (Op::Equal, _) if a == b => a.terms.truth(true),
             (Op::Ult, Some(0)) => a.terms.truth(false),
@@ -247,7 +255,13 @@ impl Term<'_> {
 
     pub fn choose(self, then: Self, otherwise: Self) -> Self {
         match self.as_constant() {
-            Some(holds) => if holds == 1 { then } else { otherwise },
+            Some(holds) => {
+                if holds == 1 {
+                    then
+                } else {
+                    otherwise
+                }
+            }
             None if then == otherwise => then,
             None => self.terms.make(Op::Ite, then.width(), &[self, then, otherwise]),
         }
@@ -287,7 +301,11 @@ impl Term<'_> {
 
     /// Truncated, or extended with its sign.
     pub fn sign_resized(self, width: u32) -> Self {
-        if width > self.width() { self.terms.make(Op::SignExtend, width, &[self]) } else { self.field(0, width) }
+        if width > self.width() {
+            self.terms.make(Op::SignExtend, width, &[self])
+        } else {
+            self.field(0, width)
+        }
     }
 }
 

@@ -28,7 +28,9 @@ pub(super) fn warn(module: &Module, options: &Options) {
             ));
         }
     }
-    for name in options.assume.iter().map(|assumption| &assumption.name).filter(|name| !mentions(module.text, name)) {
+    for name in
+        options.assume.iter().map(|assumption| &assumption.name).filter(|name| !mentions(module.text, name))
+    {
         (options.on_warning)(&format!("--assume names %{name}, and some of the input has no such value"));
     }
     if options.passes.is_none() && is_raw(module) {
@@ -40,7 +42,8 @@ pub(super) fn warn(module: &Module, options: &Options) {
 
 fn mentions(text: &str, local: &str) -> bool {
     let ends_there = |(at, found): (usize, &str)| {
-        !text[at + found.len()..].starts_with(|next: char| next.is_ascii_alphanumeric() || "-$._".contains(next))
+        !text[at + found.len()..]
+            .starts_with(|next: char| next.is_ascii_alphanumeric() || "-$._".contains(next))
     };
     text.match_indices(&format!("%{local}")).any(ends_there) || text.contains(&format!("%\"{local}\""))
 }

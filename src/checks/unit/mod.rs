@@ -27,6 +27,8 @@ pub(crate) struct Unit<'a> {
     pub module: &'a Module<'a>,
     pub function: &'a Function<'a>,
     pub body: Body<'a>,
+    /// A graph that was built by hand, and stands in for the body.
+    pub graph: Option<&'a Dag<'a>>,
     pub arena: &'a Bump,
     /// The caller's, with the flags of the `RUN` line.
     pub options: &'a Options,
@@ -45,11 +47,24 @@ impl<'a> Unit<'a> {
         arena: &'a Bump,
         options: &'a Options,
     ) -> Self {
-        Self { module, function, body, arena, options, setting: Setting::default(), sources: OnceCell::new() }
+        Self {
+            module,
+            function,
+            body,
+            graph: None,
+            arena,
+            options,
+            setting: Setting::default(),
+            sources: OnceCell::new(),
+        }
     }
 
     /// The pipeline's result, or the construct that keeps the function from having one.
     pub fn compile<'s>(&'s self, options: &'s Options, goal: Goal) -> Result<Answer<Compiled<'s>>> {
+        if let Some(dag) = self.graph {
+            let target = pipeline::subtarget(self.module, self.function, options)?;
+            return pipeline::take_as_it_is(dag, target, options, goal).map(Ok);
+        }
         match pipeline::compile(self.module, self.function, &self.body, options, goal, self.arena) {
             Ok(compiled) => Ok(Ok(compiled)),
             Err(Failure::Refused(error)) => Err(error),
@@ -69,6 +84,7 @@ impl<'a> Unit<'a> {
     pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
         match frame.parameter_of(reg) {
             Some(index) => format!("argument %{}", self.body.parameter_names[index]),
+            None if self.graph.is_some() => format!("register %{}", reg.0),
             None => "the hidden sret argument".to_owned(),
         }
     }
@@ -122,7 +138,8 @@ impl<'a> Unit<'a> {
             let mut access = self.access(&compiled.blocks[block].block.dag, selected);
             if access.is_folded() && !options.with.is_empty() {
                 // Several may do, and the one that the reason names is the least confusing.
-                let named = selected.addressing.reason.experiment().map_or(options.with.facts(), Experiments::from);
+                let named =
+                    selected.addressing.reason.experiment().map_or(options.with.facts(), Experiments::from);
                 let choice = if trials.folded(base | named, &[index]) == 1 { named } else { options.with };
                 access.with = trials.smallest(base, choice, &[index]);
             }
@@ -132,15 +149,13 @@ impl<'a> Unit<'a> {
     }
 
     pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
-        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| {
-            report::Function {
-                name: self.function.name.to_owned(),
-                setting: self.setting.clone(),
-                demoted: compiled.frame.demote_register.is_some(),
-                notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-                accesses: self.all_accesses(&compiled, options),
-                ..report::Function::default()
-            }
+        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| report::Function {
+            name: self.function.name.to_owned(),
+            setting: self.setting.clone(),
+            demoted: compiled.frame.demote_register.is_some(),
+            notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+            accesses: self.all_accesses(&compiled, options),
+            ..report::Function::default()
         }))
     }
 }

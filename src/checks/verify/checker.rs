@@ -51,12 +51,16 @@ pub(super) struct Tally {
 impl<'c, 'a> Checker<'c, 'a> {
     pub fn new(compiled: &'c Compiled<'a>, claims: Claims<'c, 'a>, built: &'c Compiled<'a>) -> Self {
         let program = |of: &'c Compiled<'a>| Program::new(&of.frame, of.blocks.iter().map(|it| &it.block));
-        let promised = (!compiled.built.is_empty()).then(|| Program::new(&compiled.frame, compiled.built.iter()));
+        let promised =
+            (!compiled.built.is_empty()).then(|| Program::new(&compiled.frame, compiled.built.iter()));
         Self { compiled, program: program(compiled), claims, built: program(built), promised }
     }
 
     pub fn with_rules(mut self, rules: &'c [Rule]) -> Self {
-        [&mut self.program, &mut self.built].into_iter().chain(&mut self.promised).for_each(|it| it.rules = rules);
+        [&mut self.program, &mut self.built]
+            .into_iter()
+            .chain(&mut self.promised)
+            .for_each(|it| it.rules = rules);
         self
     }
 
@@ -107,7 +111,9 @@ impl<'c, 'a> Checker<'c, 'a> {
                 match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine) {
                     Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
                     // That fold rests on the block's other accesses being valid.
-                    Err(_) if access.addressing.reason == Reason::Neighbours && !machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target) => {}
+                    Err(_)
+                        if access.addressing.reason == Reason::Neighbours
+                            && !machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target) => {}
                     Err(violation) => _ = found.get_or_insert(violation),
                 }
                 let node = &compiled.block.dag[access.node];
@@ -124,10 +130,11 @@ impl<'c, 'a> Checker<'c, 'a> {
         });
         if let Some(promised) = self.promised.as_ref().filter(|_| end != End::Undefined) {
             let mut blocks_left = blocks_run;
-            let (as_built, touched) = promised.run(&mut Replay::for_other_graphs(&tape), memory.surroundings.clone(), |_, _| {
-                blocks_left -= 1;
-                blocks_left > 0
-            });
+            let (as_built, touched) =
+                promised.run(&mut Replay::for_other_graphs(&tape), memory.surroundings.clone(), |_, _| {
+                    blocks_left -= 1;
+                    blocks_left > 0
+                });
             // Where objects overlap, the two graphs need not load the values that the promises are about.
             if as_built == End::Undefined || violation.is_some() && breaks_memory_model(&touched.touches) {
                 end = End::Undefined;

@@ -31,18 +31,33 @@ pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Optio
 }
 
 impl Violation {
-    pub fn counterexample(self, unit: &Unit, inputs: Vec<Binding>, path: Vec<String>, steps: Vec<Binding>) -> Counterexample {
+    pub fn counterexample(
+        self,
+        unit: &Unit,
+        inputs: Vec<Binding>,
+        path: Vec<String>,
+        steps: Vec<Binding>,
+    ) -> Counterexample {
         let Self { kind, line, message: why, .. } = self;
-        Counterexample { kind, line: Some(line).filter(|&line| line != 0), source: unit.source(line), why, inputs, path, steps }
+        Counterexample {
+            kind,
+            line: Some(line).filter(|&line| line != 0),
+            source: unit.source(line),
+            why,
+            inputs,
+            path,
+            steps,
+        }
     }
 }
 
 /// The inputs of a run of `program` that are not 0.
 pub(crate) fn inputs_of(unit: &Unit, program: &Program, tape: &[Choice]) -> Vec<Binding> {
-    let inputs = tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
-        name: input_name(unit, program, choice.request.input),
-        value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
-    });
+    let inputs =
+        tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
+            name: input_name(unit, program, choice.request.input),
+            value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
+        });
     inputs.collect()
 }
 

@@ -77,7 +77,7 @@ pub fn verify(
     Ok(Verification { seed: sampling.seed, assumed, functions, skipped, ..Verification::default() })
 }
 
-fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> {
+pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> {
     let options = unit.options;
     let compiled = match unit.compile(options, Goal::Graphs(Stage::Selected))? {
         Ok(compiled) => compiled,

@@ -187,7 +187,9 @@ fn a_frozen_poison_is_tried_at_any_value() {
     assert_eq!(planted_in(FROZEN, FROZEN, sound, |_| {}), None);
     let assume_even = |it: &mut Compiled| {
         let (reg, _) = crate::lowering::registers_written(&it.blocks[0].block.dag).next().unwrap();
-        it.knowledge.registers.push((reg, Facts { known: crate::known_bits::Known64::zeros(1, 32), sign_bits: 1 }));
+        it.knowledge
+            .registers
+            .push((reg, Facts { known: crate::known_bits::Known64::zeros(1, 32), sign_bits: 1 }));
     };
     // Whenever the sum is not poison, it is even.
     let found = planted_in(FROZEN, FROZEN, sound, assume_even).unwrap();

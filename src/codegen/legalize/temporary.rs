@@ -50,10 +50,7 @@ impl Temporary {
 
     fn lane(&self, dag: &mut Dag, index: Value) -> (Value, Memory) {
         let element = self.memory.ty.element();
-        (
-            dag.lane_address(self.address, self.memory.ty, index),
-            self.memory.any_lane(element),
-        )
+        (dag.lane_address(self.address, self.memory.ty, index), self.memory.any_lane(element))
     }
 
     pub fn insert(&mut self, dag: &mut Dag, element: Value, index: Value) {

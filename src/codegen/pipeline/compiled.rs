@@ -35,6 +35,12 @@ pub(crate) enum Goal {
     Trials,
 }
 
+impl Goal {
+    pub fn stage(self) -> Stage {
+        if let Self::Graphs(stage) = self { stage } else { Stage::Selected }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Compiled<'a> {
     pub target: Subtarget,
@@ -78,6 +84,9 @@ impl<'a> Compiled<'a> {
 
     /// Each access with its block's place, in the order in which [`Trials`](super::Trials) numbers them.
     pub fn accesses(&self) -> impl Iterator<Item = (usize, &Selected)> {
-        self.blocks.iter().enumerate().flat_map(|(place, it)| it.accesses.iter().map(move |access| (place, access)))
+        self.blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(place, it)| it.accesses.iter().map(move |access| (place, access)))
     }
 }

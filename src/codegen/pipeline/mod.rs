@@ -16,9 +16,9 @@ use crate::codegen::legalize;
 use crate::dag::{Dag, NodeId};
 use crate::input::ir::{Body, Convention, Function, Module};
 use crate::known_bits::Analysis;
-use crate::support::experiment::Experiment;
 pub(crate) use crate::lowering::Failure;
-use crate::lowering::{Frame, Lowering, Settings};
+use crate::lowering::{Block, Frame, Lowering, Settings};
+use crate::support::experiment::Experiment;
 use crate::target::{Feature, Subtarget, Triple};
 use crate::{Error, Result};
 
@@ -82,7 +82,7 @@ pub(crate) fn compile<'a>(
     };
     let mut lowering = Lowering::new(module, function, *body, settings, options.llvm_analysis(), arena);
     lowering.check_validity()?;
-    let stage = if let Goal::Graphs(stage) = goal { stage } else { Stage::Selected };
+    let stage = goal.stage();
 
     let mut blocks = Vec::new();
     // For an experiment, a condition or a freeze in any block bears on what is known of a register.
@@ -99,13 +99,42 @@ pub(crate) fn compile<'a>(
         blocks.push(CompiledBlock { block, accesses: Vec::new() });
     }
 
-    let Lowering { frame, built, mut analysis, .. } = lowering;
+    let Lowering { frame, built, analysis, .. } = lowering;
     let (separated, knowledge) = Default::default();
-    let mut compiled = Compiled { target, opt_level, frame, blocks, built, separated, knowledge };
+    Ok(finish(
+        Compiled { target, opt_level, frame, blocks, built, separated, knowledge },
+        analysis,
+        options,
+        goal,
+    ))
+}
+
+/// A graph that was built by hand is neither combined nor legalised.
+pub(crate) fn take_as_it_is<'a>(
+    dag: &Dag<'a>,
+    target: Subtarget,
+    options: &Options,
+    goal: Goal,
+) -> Result<Compiled<'a>> {
+    let (frame, built) = (Frame::of_graph(dag, &target)?, vec![Block::of_graph(dag)]);
+    let blocks = vec![CompiledBlock { block: Block::of_graph(dag), accesses: Vec::new() }];
+    let (opt_level, (separated, knowledge)) = (options.opt_level, Default::default());
+    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, knowledge };
+    Ok(finish(compiled, options.llvm_analysis(), options, goal))
+}
+
+/// Runs the experiments, and then the selector.
+fn finish<'a>(
+    mut compiled: Compiled<'a>,
+    mut analysis: Analysis,
+    options: &Options,
+    goal: Goal,
+) -> Compiled<'a> {
+    let stage = goal.stage();
     if stage == Stage::Selected && (goal == Goal::Trials || options.with.has(Experiment::XorSplit)) {
         compiled.separated = separate(&mut compiled, Taking::XorBits, options.llvm_analysis());
     }
-    if !is_plain {
+    if !options.is_plain() {
         let (knowledge, notes) = Trials::new(&compiled, options).knowledge(options.experiments());
         compiled.knowledge = knowledge;
         compiled.frame.notes.extend(notes);
@@ -119,7 +148,7 @@ pub(crate) fn compile<'a>(
     notes.sort_by(|a, b| (&a.text, a.line).cmp(&(&b.text, b.line)));
     notes.dedup_by(|later, first| later.text == first.text);
     notes.sort();
-    Ok(compiled)
+    compiled
 }
 
 fn select(compiled: &mut Compiled, analysis: &mut Analysis, options: &Options) {

@@ -20,7 +20,13 @@ impl Selector<'_, '_> {
         (form, self.ds_address(form, address, Some(node), fits))
     }
 
-    fn ds_address(&mut self, form: Form, address: Value, access: Option<&Node>, fits: impl Fn(i64) -> bool) -> Addressing {
+    fn ds_address(
+        &mut self,
+        form: Form,
+        address: Value,
+        access: Option<&Node>,
+        fits: impl Fn(i64) -> bool,
+    ) -> Addressing {
         if let Some(constant) = self.dag.as_signed(address) {
             return match fits(constant) {
                 true => Addressing::constant(constant, constant),

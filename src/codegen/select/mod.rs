@@ -11,9 +11,9 @@ mod smem;
 
 use hashbrown::HashMap;
 
-use crate::support::experiment::{Experiment, Experiments};
 use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, Node, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
+use crate::support::experiment::{Experiment, Experiments};
 use crate::target::{Feature, Form, Subtarget};
 pub(crate) use flat::narrow_sum;
 use neighbours::Neighbours;
@@ -103,15 +103,30 @@ pub(crate) struct Selector<'s, 'a> {
 }
 
 impl<'s, 'a> Selector<'s, 'a> {
-    pub fn new(dag: &'s Dag<'a>, target: &'s Subtarget, analysis: &'s mut Analysis, sign_check: bool) -> Self {
-        Self { dag, target, analysis, sign_check, overlap_check: true, with: Experiments::default(), separated: None, neighbours: None }
+    pub fn new(
+        dag: &'s Dag<'a>,
+        target: &'s Subtarget,
+        analysis: &'s mut Analysis,
+        sign_check: bool,
+    ) -> Self {
+        Self {
+            dag,
+            target,
+            analysis,
+            sign_check,
+            overlap_check: true,
+            with: Experiments::default(),
+            separated: None,
+            neighbours: None,
+        }
     }
 
     /// Every access in a space that is reported, in program order and then by offset.
     pub fn select_all(&mut self) -> Vec<Selected> {
         let (dag, target) = (self.dag, self.target);
         let is_reported = |id: NodeId| dag[id].memory().is_some_and(|memory| target.reports(memory.space));
-        let accesses = dag.ids().filter(|&id| !dag[id].is_removed() && is_reported(id)).map(|id| self.select_one(id));
+        let accesses =
+            dag.ids().filter(|&id| !dag[id].is_removed() && is_reported(id)).map(|id| self.select_one(id));
         let mut accesses: Vec<_> = accesses.collect();
         accesses.sort_by_cached_key(|access| {
             let node = &dag[access.node];
@@ -208,14 +223,23 @@ impl<'s, 'a> Selector<'s, 'a> {
     }
 
     /// The same for the base of `base + offset`, which an experiment may accept without knowing its bits.
-    fn judge_sum(&mut self, form: Form, sum: Value, (base, offset): (Value, i64), access: Option<&Node>) -> Result<Reason, Reason> {
+    fn judge_sum(
+        &mut self,
+        form: Form,
+        sum: Value,
+        (base, offset): (Value, i64),
+        access: Option<&Node>,
+    ) -> Result<Reason, Reason> {
         let (dag, room) = (self.dag, access.and_then(Node::memory).map_or(0, |memory| memory.room));
         match self.judge_base(form, base) {
             Err(_) if self.with.has(Experiment::Nuw) && self.cannot_wrap(sum) => Ok(Reason::Nuw),
             Err(_) if self.stays_in_object(offset, room) => Ok(Reason::Inbounds),
-            Err(_) if self.with.has(Experiment::Neighbours)
-                && offset > 0
-                && access.is_some_and(|it| self.neighbours.get_or_insert_with(|| Neighbours::new(dag)).vouch_for(dag, it, base)) =>
+            Err(_)
+                if self.with.has(Experiment::Neighbours)
+                    && offset > 0
+                    && access.is_some_and(|it| {
+                        self.neighbours.get_or_insert_with(|| Neighbours::new(dag)).vouch_for(dag, it, base)
+                    }) =>
             {
                 Ok(Reason::Neighbours)
             }

@@ -2,34 +2,45 @@
 
 use hashbrown::HashMap;
 
-use crate::dag::{Dag, Node, Value};
+use crate::dag::{Barriers, Dag, Node, Value};
 
-/// An access this far below a base says nothing of it, as the distance might wrap.
-const MOST_DISTANCE: i64 = 1 << 24;
+/// Larger constants are left alone, so that no distance wraps.
+const OFFSETS: std::ops::Range<i64> = -(1 << 24)..1 << 24;
 
-/// For each base in each space, the accesses at a constant distance: that, and their place in the block.
-pub(crate) struct Neighbours(HashMap<(u32, Value), Vec<(i64, u32)>>);
+pub(crate) struct Neighbours {
+    /// For each space and base, the constants that accesses add to it, in rising order. Each has the
+    /// earliest place in the block of an access with that constant or a smaller one.
+    accesses: HashMap<(u32, Value), Vec<(i64, u32)>>,
+    barriers: Barriers,
+}
 
 impl Neighbours {
-    pub fn new(dag: &Dag) -> Self {
+    pub(super) fn new(dag: &Dag) -> Self {
         let mut accesses = HashMap::<_, Vec<_>>::new();
         for node in dag.ids().map(|id| &dag[id]).filter(|node| !node.is_removed()) {
             // A volatile access may be meant to go outside every object.
-            if let Some((memory, address)) = node.memory().filter(|memory| !memory.volatile).zip(node.address()) {
-                let (base, offset) = dag.base_and_offset(address);
+            if let Some((memory, address)) =
+                node.memory().filter(|memory| !memory.volatile).zip(node.address())
+                && let (base, offset) = dag.base_and_offset(address)
+                && OFFSETS.contains(&offset)
+            {
                 accesses.entry((memory.space, base)).or_default().push((offset, node.source.order));
             }
         }
-        accesses.values_mut().for_each(|accesses| accesses.sort_unstable());
-        Self(accesses)
+        for accesses in accesses.values_mut() {
+            accesses.sort_unstable();
+            (1..accesses.len())
+                .for_each(|index| accesses[index].1 = accesses[index].1.min(accesses[index - 1].1));
+        }
+        Self { accesses, barriers: Barriers::new(dag) }
     }
 
     /// Whether every run that makes `access` also makes one at `base` or a little below.
-    pub fn vouch_for(&self, dag: &Dag, access: &Node, base: Value) -> bool {
+    pub(super) fn vouch_for(&self, dag: &Dag, access: &Node, base: Value) -> bool {
         let (root, offset) = dag.base_and_offset(base);
-        let all = access.memory().and_then(|memory| self.0.get(&(memory.space, root))).into_iter().flatten();
-        let below = all.take_while(|&&(other, _)| other <= offset).filter(|&&(other, _)| offset - other < MOST_DISTANCE);
-        let (first, order) = (below.map(|&(_, order)| order).min(), access.source.order);
-        first.is_some_and(|first| first <= order || first <= dag.next_barrier(order))
+        let all = access.memory().and_then(|memory| self.accesses.get(&(memory.space, root)));
+        let below = all.and_then(|all| all[..all.partition_point(|&(other, _)| other <= offset)].last());
+        OFFSETS.contains(&offset)
+            && below.is_some_and(|&(_, first)| first <= self.barriers.next(access.source.order))
     }
 }

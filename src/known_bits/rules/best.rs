@@ -38,28 +38,50 @@ impl<W: Word> Facts<Known<W>> {
 }
 
 impl Visit<'_, '_> {
-    pub(in crate::known_bits) fn sharpened<W: Word>(&mut self, value: Value, llvm: Facts<Known<W>>) -> Facts<Known<W>> {
-        let sharp = self.tries(Experiment::SharpArithmetic).then(|| self.sharp_rule().unwrap_or_else(|| llvm.clone()));
-        let reads_range = self.tries(Experiment::Ranges) && self.width <= 128 && self.node.opcode != Opcode::Load;
-        let ranged = self.node.range.filter(|_| reads_range).map(|range| Facts::from(in_range(range, self.width)).get());
+    pub(in crate::known_bits) fn sharpened<W: Word>(
+        &mut self,
+        value: Value,
+        llvm: Facts<Known<W>>,
+    ) -> Facts<Known<W>> {
+        let sharp = self
+            .tries(Experiment::SharpArithmetic)
+            .then(|| self.sharp_rule().unwrap_or_else(|| llvm.clone()));
+        let reads_range =
+            self.tries(Experiment::Ranges) && self.width <= 128 && self.node.opcode != Opcode::Load;
+        let ranged = self
+            .node
+            .range
+            .filter(|_| reads_range)
+            .map(|range| Facts::from(in_range(range, self.width)).get());
         let facts = [sharp, self.passed_on(), ranged].into_iter().flatten().fold(llvm, Facts::and);
         // A claim that contradicts the rules is about code that never runs.
         let claims = self.walk.extras.given.get(&value).map(|given| Facts::from(given.clone()).get());
-        claims.into_iter().chain(self.users_rules().iter().map(Facts::get)).fold(facts, |facts, claim: Facts<Known<W>>| {
-            let known = claim.known.clone().refining(facts.known.clone());
-            if known == claim.known.clone().union_with(facts.known.clone()) { facts.and(claim) } else { facts }
-        })
+        claims.into_iter().chain(self.users_rules().iter().map(Facts::get)).fold(
+            facts,
+            |facts, claim: Facts<Known<W>>| {
+                let known = claim.known.clone().refining(facts.known.clone());
+                if known == claim.known.clone().union_with(facts.known.clone()) {
+                    facts.and(claim)
+                } else {
+                    facts
+                }
+            },
+        )
     }
 
     fn users_rules(&mut self) -> Vec<Facts> {
-        let rules: Vec<_> = self.walk.extras.rules.iter().filter(|rule| rule.is_for(self.node)).cloned().collect();
+        let rules: Vec<_> =
+            self.walk.extras.rules.iter().filter(|rule| rule.is_for(self.node)).cloned().collect();
         if rules.is_empty() {
             return Vec::new();
         }
         let operands = self.node.operands().iter().filter(|&&operand| self.dag.ty(operand).lane_bits() > 0);
         let operands: Vec<_> = operands.copied().collect();
         let operands: Vec<_> = operands.into_iter().map(|operand| self.ask(operand, None).known).collect();
-        rules.iter().map(|rule| Facts { known: rule.known_bits(&operands, self.width), sign_bits: 1 }).collect()
+        rules
+            .iter()
+            .map(|rule| Facts { known: rule.known_bits(&operands, self.width), sign_bits: 1 })
+            .collect()
     }
 
     /// What a node that only holds or moves bits has from its source.
@@ -68,7 +90,8 @@ impl Visit<'_, '_> {
         let passes = self.tries(Experiment::PassThrough);
         match (self.node.opcode, self.node.attr) {
             (CopyFromReg, Attr::Reg(reg)) => {
-                let assumed = self.walk.extras.registers.get(&reg).filter(|it| it.known.width == self.width)?;
+                let assumed =
+                    self.walk.extras.registers.get(&reg).filter(|it| it.known.width == self.width)?;
                 Some(Facts::from(assumed.clone()).get())
             }
             // What is assumed of a register takes the place of the assertion on it.

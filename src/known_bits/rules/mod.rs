@@ -78,7 +78,11 @@ impl Visit<'_, '_> {
     #[inline(never)]
     fn freeze<W: Word>(&mut self) -> Facts<Known<W>> {
         let frozen = self.node.operands()[0];
-        let is_needless = if self.is_best() { self.walk.extras.defined.contains(&frozen) } else { self.is_never_poison(frozen) };
+        let is_needless = if self.is_best() {
+            self.walk.extras.defined.contains(&frozen)
+        } else {
+            self.is_never_poison(frozen)
+        };
         if is_needless { self.operand(0) } else { Facts::of(Known::unknown(self.width)) }
     }
 

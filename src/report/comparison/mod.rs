@@ -206,7 +206,11 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
             format!("--sret {}", options.sret),
             format!("--sret-fact {}", or_default(options.sret_fact.map(|fact| fact.to_string()))),
             format!("--precision {}", Word(options.precision)),
-            if options.with.is_empty() { "(no experiment)".to_owned() } else { format!("--with {}", options.with) },
+            if options.with.is_empty() {
+                "(no experiment)".to_owned()
+            } else {
+                format!("--with {}", options.with)
+            },
             match &options.assume[..] {
                 [] => "(no assumption)".to_owned(),
                 all => all.iter().map(|it| format!("--assume {it}")).collect::<Vec<_>>().join(" "),

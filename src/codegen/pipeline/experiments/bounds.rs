@@ -111,7 +111,9 @@ mod tests {
 
     fn admits(facts: Facts, value: i128) -> bool {
         let bits = value.rem_euclid(1 << WIDTH) as u64;
-        bits & facts.known.zero == 0 && !bits & facts.known.one == 0 && bits.sign_bits(WIDTH) >= facts.sign_bits
+        bits & facts.known.zero == 0
+            && !bits & facts.known.one == 0
+            && bits.sign_bits(WIDTH) >= facts.sign_bits
     }
 
     fn intervals() -> impl Iterator<Item = Interval> + Clone {
@@ -137,8 +139,18 @@ mod tests {
         for (other, x) in intervals().flat_map(|other| (0..16).map(move |x| (other, x))) {
             for y in other.0..=other.1 {
                 let (u, s) = (unsigned(x).cmp(&unsigned(y)), signed(x).cmp(&signed(y)));
-                let met = [(Eq, u.is_eq()), (Ne, u.is_ne()), (Ult, u.is_lt()), (Ule, u.is_le()), (Ugt, u.is_gt()),
-                    (Uge, u.is_ge()), (Slt, s.is_lt()), (Sle, s.is_le()), (Sgt, s.is_gt()), (Sge, s.is_ge())];
+                let met = [
+                    (Eq, u.is_eq()),
+                    (Ne, u.is_ne()),
+                    (Ult, u.is_lt()),
+                    (Ule, u.is_le()),
+                    (Ugt, u.is_gt()),
+                    (Uge, u.is_ge()),
+                    (Slt, s.is_lt()),
+                    (Sle, s.is_le()),
+                    (Sgt, s.is_gt()),
+                    (Sge, s.is_ge()),
+                ];
                 for (predicate, _) in met.into_iter().filter(|&(_, holds)| holds) {
                     let facts = Bounds::between(other, WIDTH).compared(predicate).facts();
                     assert!(admits(facts, x), "{x} {predicate:?} {y} of {other:?}");

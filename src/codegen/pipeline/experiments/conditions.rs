@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::bounds::Bounds;
 use super::{Flow, Place};
-use crate::dag::{Attr, Control, Dag, Opcode, Predicate, Reg, Value};
+use crate::dag::{Attr, Barriers, Control, Dag, Opcode, Predicate, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Facts, Note, Promise, Promised, registers_written};
 
@@ -46,7 +46,8 @@ impl Flow<'_, '_> {
         for _ in 0..MOST_NODES {
             let Some((place, truth)) = waiting.pop() else { break };
             let (dag, beside) = (self.dag(place.block), |value| Place { value, ..place });
-            let (node, is) = (&dag[place.value], |value, bit: bool| dag.as_constant(value) == Some(bit.into()));
+            let (node, is) =
+                (&dag[place.value], |value, bit: bool| dag.as_constant(value) == Some(bit.into()));
             match (node.opcode(), node.attr(), node.operands(), node.control()) {
                 (Opcode::SetCC, Attr::Predicate(predicate), &[a, b], _) if dag.ty(a).is_word() => {
                     let (left, right) = (beside(a), beside(b));
@@ -60,13 +61,18 @@ impl Flow<'_, '_> {
                 }
                 (Opcode::Select, _, &[choice, a, b], _) if is(a, !truth) || is(b, !truth) => {
                     let takes_first = is(b, !truth);
-                    waiting.extend([(beside(choice), takes_first), (beside(if takes_first { a } else { b }), truth)]);
+                    waiting.extend([
+                        (beside(choice), takes_first),
+                        (beside(if takes_first { a } else { b }), truth),
+                    ]);
                 }
                 (.., Some(Control::If(inner) | Control::Loop(inner))) if place.value.result == 0 => {
                     waiting.push((beside(inner), truth));
                 }
                 (.., Some(Control::Break { now, .. })) if !truth => waiting.push((beside(now), false)),
-                _ => waiting.extend(self.register_read(place).and_then(|reg| Some((*self.writers.get(&reg)?, truth)))),
+                _ => waiting.extend(
+                    self.register_read(place).and_then(|reg| Some((*self.writers.get(&reg)?, truth))),
+                ),
             }
         }
         found
@@ -105,13 +111,18 @@ impl<'c, 'a> Conditions<'c, 'a> {
     pub fn assumed(built: &'c Flow<'c, 'a>, last: &'c Flow<'c, 'a>) -> Self {
         let mut exports = HashMap::<_, Vec<_>>::new();
         for dag in built.blocks.iter().map(|block| &block.dag) {
-            registers_written(dag).for_each(|(reg, value)| exports.entry(dag.without_assertions(value)).or_default().push(reg));
+            registers_written(dag)
+                .for_each(|(reg, value)| exports.entry(dag.without_assertions(value)).or_default().push(reg));
         }
         let (registers, values, survivors) = Default::default();
         let mut conditions = Self { built, last, registers, values, exports, survivors, notes: Vec::new() };
         for (block, Promise { subject: value, kind, source }) in built.promises() {
             if let Promised::Given(given) = kind
-                && !conditions.learn(Place { block, value }, Bounds::given(given), Scope { block, includes_block: true })
+                && !conditions.learn(
+                    Place { block, value },
+                    Bounds::given(given),
+                    Scope { block, includes_block: true },
+                )
             {
                 let text = "LLVM rewrites a value that --assume names, and loses the fact; state one about its operands";
                 conditions.notes.push(Note { line: source.line, text: text.to_owned() });
@@ -159,7 +170,9 @@ impl<'c, 'a> Conditions<'c, 'a> {
         }
         // A range check is written `x + c < n`, and a test of alignment `x & m == 0`.
         let inner = match (dag[value].opcode(), dag[value].operands()) {
-            (Opcode::Add, &[x, c]) => dag.as_signed(c).map(|c| (x, bounds.plus((-i128::from(c), -i128::from(c))))),
+            (Opcode::Add, &[x, c]) => {
+                dag.as_signed(c).map(|c| (x, bounds.plus((-i128::from(c), -i128::from(c)))))
+            }
             (Opcode::And, &[x, m]) => dag.as_constant(m).map(|m| (x, bounds.before_mask(m))),
             _ => None,
         };
@@ -172,7 +185,8 @@ impl<'c, 'a> Conditions<'c, 'a> {
     /// What holds of a register in a block, or as a run leaves it.
     pub fn of_register(&self, reg: Reg, block: usize, is_leaving: bool) -> Option<Bounds> {
         let holds = |scope: Scope| {
-            self.built.cfg.dominates(scope.block, block) && (scope.includes_block || is_leaving || scope.block != block)
+            self.built.cfg.dominates(scope.block, block)
+                && (scope.includes_block || is_leaving || scope.block != block)
         };
         let known = self.registers.get(&reg)?.iter().filter(|(scope, _)| holds(*scope));
         known.map(|&(_, bounds)| bounds).reduce(Bounds::and)
@@ -181,9 +195,15 @@ impl<'c, 'a> Conditions<'c, 'a> {
     /// The facts of the final graphs' values.
     pub fn given(&self) -> Vec<(Value, Facts)> {
         let mut values = self.values.clone();
-        for (block, dag) in self.last.blocks.iter().map(|it| &it.dag).enumerate().filter(|_| !self.registers.is_empty()) {
-            for value in dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg).map(|id| id.result(0)) {
-                if let Some(bounds) = dag.register_read(value).and_then(|reg| self.of_register(reg, block, false)) {
+        for (block, dag) in
+            self.last.blocks.iter().map(|it| &it.dag).enumerate().filter(|_| !self.registers.is_empty())
+        {
+            for value in
+                dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg).map(|id| id.result(0))
+            {
+                if let Some(bounds) =
+                    dag.register_read(value).and_then(|reg| self.of_register(reg, block, false))
+                {
                     values.entry(value).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
                 }
             }
@@ -195,5 +215,5 @@ impl<'c, 'a> Conditions<'c, 'a> {
 /// An assume after this place says nothing of the block's accesses, as a run may stop between them.
 fn first_barrier_after_an_access(dag: &Dag) -> u32 {
     let accesses = dag.ids().map(|id| &dag[id]).filter(|node| node.memory().is_some());
-    accesses.map(|node| node.source.order).min().map_or(u32::MAX, |first| dag.next_barrier(first))
+    accesses.map(|node| node.source.order).min().map_or(u32::MAX, |first| Barriers::new(dag).next(first))
 }

@@ -54,7 +54,10 @@ impl Flow<'_, '_> {
         };
         let inductions: Vec<_> = self.blocks[header].phis.iter().filter_map(induction).collect();
         let above = std::iter::successors(Some(latch), |&block| self.cfg.dominator[block]);
-        let tests = above.take_while(|&block| block != header).take(MOST_BLOCKS).flat_map(|block| self.on_entry(block));
+        let tests = above
+            .take_while(|&block| block != header)
+            .take(MOST_BLOCKS)
+            .flat_map(|block| self.on_entry(block));
         let tests: Vec<_> = tests.chain(self.on_edge(latch, header)).collect();
         let pairs = inductions.iter().flat_map(|&counter| tests.iter().map(move |&test| (counter, test)));
         let trips = pairs.filter_map(|(counter, test)| self.trips(counter, test, frame, llvm)).min();
@@ -83,7 +86,8 @@ impl Flow<'_, '_> {
     /// How often in a row a test of the counter can hold.
     fn trips(&self, counter: Induction, test: Comparison, frame: &Frame, llvm: &mut Analysis) -> Option<u32> {
         use Predicate::*;
-        let (ahead, step) = (i128::from(self.distance_from(counter.reg, test.left)?), i128::from(counter.step));
+        let (ahead, step) =
+            (i128::from(self.distance_from(counter.reg, test.left)?), i128::from(counter.step));
         let width = frame.registers[counter.reg.0 as usize].ty.bits();
         let start = Facts::of_incoming(counter.start, width, |reg| frame.registers[reg.0 as usize].live_out);
         let first = Bounds::of(start.unwrap_or(Facts::unknown(width))).plus((ahead, ahead));
@@ -104,7 +108,10 @@ impl Flow<'_, '_> {
 
 /// How many of `first`, `first + step` and so on can lie in `passing`, if the next one cannot wrap.
 fn tests_passed(first: Interval, step: i128, passing: Interval, all: Interval) -> Option<i128> {
-    let (way, spare) =
-        if step > 0 { (passing.1 - first.0, all.1 - passing.1) } else { (first.1 - passing.0, passing.0 - all.0) };
+    let (way, spare) = if step > 0 {
+        (passing.1 - first.0, all.1 - passing.1)
+    } else {
+        (first.1 - passing.0, passing.0 - all.0)
+    };
     (spare >= step.abs()).then(|| (way.div_euclid(step.abs()) + 1).max(0))
 }

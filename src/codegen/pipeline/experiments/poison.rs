@@ -30,7 +30,8 @@ impl Noundef {
         let mut noundef = Self::default();
         for (block, Block { dag, promises, .. }) in built.blocks.iter().enumerate() {
             let defined = promises.iter().filter(|promise| promise.kind == Promised::Defined);
-            let subjects: HashSet<_> = defined.map(|promise| dag.without_assertions(promise.subject)).collect();
+            let subjects: HashSet<_> =
+                defined.map(|promise| dag.without_assertions(promise.subject)).collect();
             let survivors = if subjects.is_empty() { continue } else { dag.survivors_in(last.dag(block)) };
             noundef.registers.extend(subjects.iter().filter_map(|&value| dag.register_read(value)));
             noundef.values.extend(subjects.iter().filter_map(|value| survivors.get(value)));
@@ -42,10 +43,13 @@ impl Noundef {
 impl Poison {
     /// Without `noundef`, no input and no assertion is known to be free of poison.
     pub fn new(flow: &Flow, frame: &Frame, noundef: Option<&Noundef>, llvm: &mut Analysis) -> Self {
-        let is_input = |reg: Reg| matches!(frame.registers[reg.0 as usize].role, Role::Argument(_) | Role::CallResult(_));
+        let is_input = |reg: Reg| {
+            matches!(frame.registers[reg.0 as usize].role, Role::Argument(_) | Role::CallResult(_))
+        };
         let registers = (0..frame.registers.len() as u32).map(Reg);
-        let mut may_be_poison: HashSet<_> =
-            registers.filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg))).collect();
+        let mut may_be_poison: HashSet<_> = registers
+            .filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg)))
+            .collect();
         let mut defined = vec![Vec::new(); flow.blocks.len()];
         let mut stale: BTreeSet<usize> = (0..flow.blocks.len()).collect();
         while let Some(block) = stale.pop_first() {
@@ -56,28 +60,40 @@ impl Poison {
                     ..=32 => llvm.word_at(dag, amount, 0).max() as u32,
                     _ => u32::MAX,
                 };
-                let inherits = || dag[id].operands().iter().any(|&it| dag.ty(it) != CHAIN && spoiled[it.node.index()]);
+                let inherits =
+                    || dag[id].operands().iter().any(|&it| dag.ty(it) != CHAIN && spoiled[it.node.index()]);
                 spoiled[id.index()] = match (dag[id].opcode(), dag.register_read(value)) {
-                    _ if noundef.is_some_and(|it| it.values.contains(&value) && dag[id].opcode() != Opcode::CopyFromReg) => false,
-                    (Opcode::CopyFromReg, Some(_)) => {
-                        flow.register_read(Place { block, value }).is_some_and(|reg| may_be_poison.contains(&reg))
+                    _ if noundef.is_some_and(|it| {
+                        it.values.contains(&value) && dag[id].opcode() != Opcode::CopyFromReg
+                    }) =>
+                    {
+                        false
                     }
+                    (Opcode::CopyFromReg, Some(_)) => flow
+                        .register_read(Place { block, value })
+                        .is_some_and(|reg| may_be_poison.contains(&reg)),
                     // An assertion holds unless its register is poison.
                     (_, Some(reg)) if noundef.is_some() => may_be_poison.contains(&reg),
                     (Opcode::Freeze, _) => false,
                     _ => dag.can_create_poison(&dag[id], most) || inherits(),
                 };
             }
-            let frozen = dag.ids().filter(|&id| dag[id].opcode() == Opcode::Freeze).map(|id| dag[id].operands()[0]);
-            defined[block] = frozen.filter(|value| noundef.is_some() && !spoiled[value.node.index()]).collect();
+            let frozen =
+                dag.ids().filter(|&id| dag[id].opcode() == Opcode::Freeze).map(|id| dag[id].operands()[0]);
+            defined[block] =
+                frozen.filter(|value| noundef.is_some() && !spoiled[value.node.index()]).collect();
             let takes_poison = |phi: &&Phi| {
                 phi.incoming.iter().any(|&(_, incoming)| match incoming {
                     Incoming::Reg(reg) => may_be_poison.contains(&reg),
                     incoming => matches!(incoming, Incoming::Unknown),
                 })
             };
-            let clean: HashSet<_> = registers_written(dag).filter(|(_, value)| !spoiled[value.node.index()]).map(|(reg, _)| reg).collect();
-            let copies = dag.ids().filter_map(|id| dag[id].register_written()).filter(|reg| !clean.contains(reg));
+            let clean: HashSet<_> = registers_written(dag)
+                .filter(|(_, value)| !spoiled[value.node.index()])
+                .map(|(reg, _)| reg)
+                .collect();
+            let copies =
+                dag.ids().filter_map(|id| dag[id].register_written()).filter(|reg| !clean.contains(reg));
             let found: Vec<_> = phis.iter().filter(takes_poison).map(|phi| phi.reg).chain(copies).collect();
             for reg in found.into_iter().filter(|&reg| may_be_poison.insert(reg)) {
                 stale.extend(flow.readers(reg));

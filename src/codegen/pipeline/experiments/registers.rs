@@ -35,7 +35,8 @@ impl FixedPoint<'_, '_> {
             facts.iter().for_each(|facts| analysis.assume(reg, facts.known, facts.sign_bits));
         }
         let counted = self.loops.iter().filter_map(|it| Some((&it.inductions, it.trips?)));
-        let inductions: HashMap<_, _> = counted.flat_map(|(all, trips)| all.iter().map(move |&it| (it.reg, (it, trips)))).collect();
+        let inductions: HashMap<_, _> =
+            counted.flat_map(|(all, trips)| all.iter().map(move |&it| (it.reg, (it, trips)))).collect();
 
         let mut stale: BTreeSet<usize> = (0..self.flow.blocks.len()).collect();
         let mut next = 0;
@@ -60,7 +61,8 @@ impl FixedPoint<'_, '_> {
             }
             analysis.reset();
             // The policy alone decides what is known of the demote register.
-            let exports = registers_written(&block.dag).filter(|(reg, _)| registers[reg.0 as usize].role == Role::Export);
+            let exports = registers_written(&block.dag)
+                .filter(|(reg, _)| registers[reg.0 as usize].role == Role::Export);
             let written = exports.map(|(reg, value)| match self.records(&registers[reg.0 as usize]) {
                 true => (reg, Facts::of(&mut analysis, &block.dag, value)),
                 false => (reg, Facts::unknown(block.dag.ty(value).bits())),
@@ -99,7 +101,13 @@ impl FixedPoint<'_, '_> {
         }
     }
 
-    fn of_phi(&self, block: usize, phi: &Phi, counted: Option<(Induction, u32)>, table: &[Option<Facts>]) -> Facts {
+    fn of_phi(
+        &self,
+        block: usize,
+        phi: &Phi,
+        counted: Option<(Induction, u32)>,
+        table: &[Option<Facts>],
+    ) -> Facts {
         let registers = &self.compiled.frame.registers;
         let (register, has) = (&registers[phi.reg.0 as usize], |experiment| self.with.has(experiment));
         let (width, unknown) = (register.ty.bits(), Facts::unknown(register.ty.bits()));
@@ -113,7 +121,8 @@ impl FixedPoint<'_, '_> {
             && (!has_back_edge || has(Experiment::LoopPhis));
         let arriving = phi.incoming.iter().filter(|_| is_merged).filter_map(|&(from, incoming)| {
             Facts::of_incoming(incoming, width, |reg| {
-                let (facts, bounds) = (so_far(reg)?, self.conditions.of_register(reg, self.flow.places[&from], true));
+                let (facts, bounds) =
+                    (so_far(reg)?, self.conditions.of_register(reg, self.flow.places[&from], true));
                 Some(bounds.map_or(facts, |bounds| Bounds::of(facts).and(bounds).facts()))
             })
         });

@@ -37,7 +37,8 @@ struct Parts {
 pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) -> HashMap<NodeId, Value> {
     let writers = Flow::new(compiled.blocks.iter().map(|it| &it.block)).writers;
     let sizes: Vec<_> = compiled.blocks.iter().map(|it| it.block.dag.ids().len()).collect();
-    let mut separator = Separator { compiled, taking, llvm, writers, found: HashMap::new(), rests: HashMap::new() };
+    let mut separator =
+        Separator { compiled, taking, llvm, writers, found: HashMap::new(), rests: HashMap::new() };
     let mut addresses = HashMap::new();
     for (block, &size) in sizes.iter().enumerate() {
         for index in 0..size {
@@ -47,7 +48,9 @@ pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) 
                 dag[id].memory().is_some_and(|memory| target.reports(memory.space))
                     && (taking == Taking::XorBits || narrow_sum(dag, address).is_some())
             });
-            addresses.extend(address.and_then(|value| separator.address(Place { block, value })).map(|new| (id, new)));
+            addresses.extend(
+                address.and_then(|value| separator.address(Place { block, value })).map(|new| (id, new)),
+            );
         }
     }
     compiled.blocks.iter_mut().zip(sizes).for_each(|(it, size)| it.block.dag.mark_as_added(size));
@@ -84,7 +87,8 @@ impl Separator<'_, '_> {
     fn take_apart(&mut self, Place { block, value }: Place, depth: u32) -> Option<Parts> {
         use Opcode::*;
         let dag = &mut self.compiled.blocks[block].block.dag;
-        let (opcode, flags, ty) = (dag[value].opcode(), dag[value].flags(), Some(dag.ty(value)).filter(|ty| ty.is_word())?);
+        let (opcode, flags, ty) =
+            (dag[value].opcode(), dag[value].flags(), Some(dag.ty(value)).filter(|ty| ty.is_word())?);
         dag.source = dag[value].source;
         if let Some(reg) = dag.register_read(value) {
             return self.across_blocks(reg, Place { block, value }, depth);
@@ -102,19 +106,30 @@ impl Separator<'_, '_> {
                 (Xor, vec![a, dag.constant(constant ^ apart, ty)], apart, true)
             }
             (_, Some(constant)) if is_sum => {
-                let own = (taking == Taking::WrappingConstant).then_some(Parts { rest: a, constant: 0, is_nuw: true });
+                let own = (taking == Taking::WrappingConstant).then_some(Parts {
+                    rest: a,
+                    constant: 0,
+                    is_nuw: true,
+                });
                 let inner = below(a).or(own)?;
                 let (constant, is_nuw) = (inner.constant.wrapping_add(constant), inner.is_nuw && keeps_nuw);
                 return Some(Parts { constant, is_nuw, ..inner });
             }
             _ if is_sum => {
                 let found = Some([below(a), below(b)]).filter(|found| found.iter().any(Option::is_some))?;
-                let [a, b] = [(found[0], a), (found[1], b)].map(|(parts, rest)| parts.unwrap_or(Parts { rest, constant: 0, is_nuw: true }));
+                let [a, b] = [(found[0], a), (found[1], b)]
+                    .map(|(parts, rest)| parts.unwrap_or(Parts { rest, constant: 0, is_nuw: true }));
                 let opcode = if opcode == Or { Add } else { opcode };
-                (opcode, vec![a.rest, b.rest], a.constant.wrapping_add(b.constant), a.is_nuw && b.is_nuw && keeps_nuw)
+                (
+                    opcode,
+                    vec![a.rest, b.rest],
+                    a.constant.wrapping_add(b.constant),
+                    a.is_nuw && b.is_nuw && keeps_nuw,
+                )
             }
             (Shl | Mul, Some(amount)) => {
-                let factor = if opcode == Mul { amount } else { 1_u64.checked_shl(amount.try_into().ok()?)? };
+                let factor =
+                    if opcode == Mul { amount } else { 1_u64.checked_shl(amount.try_into().ok()?)? };
                 let inner = below(a)?;
                 (opcode, vec![inner.rest, b], inner.constant.wrapping_mul(factor), inner.is_nuw && keeps_nuw)
             }
@@ -123,7 +138,11 @@ impl Separator<'_, '_> {
                 let is_exact = inner.is_nuw && opcode == ZeroExtend;
                 (is_exact || taking == Taking::WrappingConstant).then_some(())?;
                 let spare = 64 - from.bits();
-                let constant = if is_exact { inner.constant & from.mask() } else { ((inner.constant << spare) as i64 >> spare) as u64 };
+                let constant = if is_exact {
+                    inner.constant & from.mask()
+                } else {
+                    ((inner.constant << spare) as i64 >> spare) as u64
+                };
                 (opcode, vec![inner.rest], constant, is_exact)
             }
             _ => return None,
@@ -148,7 +167,8 @@ impl Separator<'_, '_> {
         });
         let dag = &mut blocks[read.block].block.dag;
         let flags = if dag[read.value].divergent { Flags::VARIES } else { Flags::empty() };
-        let rest = dag.make(Opcode::CopyFromReg, &[register.ty, CHAIN], &[dag.entry()], Attr::Reg(new), flags);
+        let rest =
+            dag.make(Opcode::CopyFromReg, &[register.ty, CHAIN], &[dag.entry()], Attr::Reg(new), flags);
         Some(Parts { rest: live_out.map_or(rest, |facts| facts.assertion().apply(dag, rest)), ..parts })
     }
 }

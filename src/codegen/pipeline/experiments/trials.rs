@@ -38,7 +38,8 @@ impl<'t, 'a> Trials<'t, 'a> {
     }
 
     pub fn loops(&self) -> &[Loop] {
-        self.loops.get_or_init(|| self.flows()[0].loops(&self.compiled.frame, &mut self.options.llvm_analysis()))
+        self.loops
+            .get_or_init(|| self.flows()[0].loops(&self.compiled.frame, &mut self.options.llvm_analysis()))
     }
 
     /// What the experiments know, and a note for each assumption that is of no use.
@@ -53,11 +54,24 @@ impl<'t, 'a> Trials<'t, 'a> {
         }
         let reads_noundef = with.has(Experiment::Noundef);
         let Poison { withheld, defined } = self.poison[usize::from(reads_noundef)].get_or_init(|| {
-            Poison::new(last, &self.compiled.frame, reads_noundef.then(|| Noundef::new(built, last)).as_ref(), llvm)
+            Poison::new(
+                last,
+                &self.compiled.frame,
+                reads_noundef.then(|| Noundef::new(built, last)).as_ref(),
+                llvm,
+            )
         });
-        let knowledge = Knowledge { registers: Vec::new(), given: conditions.given(), defined: defined.clone() };
+        let knowledge =
+            Knowledge { registers: Vec::new(), given: conditions.given(), defined: defined.clone() };
         let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
-        let fixed_point = FixedPoint { compiled: self.compiled, flow: last, with, conditions: &conditions, loops, withheld };
+        let fixed_point = FixedPoint {
+            compiled: self.compiled,
+            flow: last,
+            with,
+            conditions: &conditions,
+            loops,
+            withheld,
+        };
         let registers = fixed_point.solve(knowledge.told_to(self.options.analysis(with)));
         (Knowledge { registers, ..knowledge }, conditions.notes)
     }
@@ -90,7 +104,9 @@ impl<'t, 'a> Trials<'t, 'a> {
         // The rules come last in the list, and are the cheapest to try.
         let singles = choice.iter().rev().map(Experiments::from);
         [Experiments::default()].into_iter().chain(singles.clone()).find(is_enough).unwrap_or_else(|| {
-            let needed = choice.iter().fold(choice, |kept, one| Some(kept.without(one)).filter(is_enough).unwrap_or(kept));
+            let needed = choice
+                .iter()
+                .fold(choice, |kept, one| Some(kept.without(one)).filter(is_enough).unwrap_or(kept));
             let pairs = singles.clone().flat_map(|a| singles.clone().map(move |b| a | b));
             pairs.filter(|_| needed.iter().count() > 2).find(is_enough).unwrap_or(needed)
         })
