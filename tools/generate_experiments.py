@@ -71,6 +71,18 @@ class Function:
             self.integers.append(self.value(f"select i1 {test}, i32 {self.integers[-1]}, i32 {4 * step}"))
             self.integers.append(self.value(f"shl i32 {self.integers[-1]}, 1"))
 
+    def masked(self) -> None:
+        """Few bits, perhaps from another block, under an operation that needs to know which."""
+        r = self.r
+        bits = self.value(f"and i32 {self.integer()}, {r.choice([240, 248, 252, 1264])}")
+        if r.random() < 0.6:
+            self.jump()
+        uses = [f"freeze i32 {bits}", f"xor i32 {bits}, {r.choice([1040, 1044])}", f"or i32 {bits}, 4"]
+        self.integers.append(self.value(r.choice([*uses, f"call i32 @llvm.amdgcn.ubfe.i32(i32 %y, i32 2, i32 {bits})"])))
+        offset = self.integers[-1]
+        address = self.step(self.pointers[-1], "i8", offset) if r.random() < 0.7 else self.value(f"inttoptr i32 {offset} to {self.pointer}")
+        self.lines.append(f"  store i32 %y, {self.pointer} {self.step(address, 'i8', str(r.choice([0, 0, 8])))}")
+
     def step(self, pointer: str, element: str, index: str) -> str:
         return self.value(f"getelementptr {self.r.choice(STEP_FLAGS)}{element}, {self.pointer} {pointer}, i32 {index}")
 
@@ -132,7 +144,7 @@ class Function:
         self.start(done)
 
     def text(self, name: str) -> str:
-        steps = [self.compute] * 6 + [self.jump, self.branch, self.loop] * 2 + [self.assume, self.bury, self.access, self.call]
+        steps = [self.compute] * 6 + [self.jump, self.branch, self.loop, self.masked] * 2 + [self.assume, self.bury, self.access, self.call]
         for _ in range(self.r.randrange(1, 6)):
             self.r.choice(steps)()
         self.access()

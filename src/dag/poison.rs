@@ -102,6 +102,11 @@ impl Dag<'_> {
         true
     }
 
+    /// Whether anything in it turns poison into a value.
+    pub(crate) fn has_freeze(&self) -> bool {
+        !self.frozen.is_empty() || self.nodes.iter().any(|node| node.opcode == Opcode::Freeze)
+    }
+
     /// Whether the graph relies on a register not being poison.
     pub(crate) fn freezes(&self, reg: Reg) -> bool {
         self.frozen.contains(&reg)

@@ -1,5 +1,7 @@
 //! The variables that stand for what a run takes from outside, under the names that `exec` has for it.
 
+use std::cell::RefCell;
+
 use hashbrown::HashMap;
 
 use super::lanes::{Lane, Lanes, shape};
@@ -21,6 +23,7 @@ pub(super) struct Inputs<'t> {
     pub allows_poison: bool,
     pub taken: Vec<Taken<'t>>,
     fixed: HashMap<Input, Lanes<'t>>,
+    poison: RefCell<HashMap<u32, Term<'t>>>,
     /// The high half of the addresses of some aperture. It is free, so what is proved holds of each.
     aperture: Term<'t>,
 }
@@ -39,7 +42,14 @@ pub(super) fn is_aligned(bits: Term, align_log2: u32) -> Term {
 impl<'t> Inputs<'t> {
     pub fn new(terms: &'t Terms, allows_poison: bool) -> Self {
         let aperture = terms.variable(32, "the high half of an aperture".to_owned());
-        Self { terms, allows_poison, taken: Vec::new(), fixed: HashMap::new(), aperture }
+        Self {
+            terms,
+            allows_poison,
+            taken: Vec::new(),
+            fixed: HashMap::new(),
+            poison: RefCell::default(),
+            aperture,
+        }
     }
 
     /// Any bits at all, which are not poison.
@@ -48,9 +58,16 @@ impl<'t> Inputs<'t> {
         (0..count).map(|_| Lane::defined(self.terms.variable(width, name.to_owned()))).collect()
     }
 
+    /// Each graph that reads the same bits finds the same poison.
     pub fn perhaps_poison(&self, lanes: &[Lane<'t>], name: &str) -> Lanes<'t> {
-        let poison = || self.terms.variable(1, format!("whether {name} is poison"));
-        lanes.iter().map(|&lane| if self.allows_poison { lane.poison_if(poison()) } else { lane }).collect()
+        let poison = |bits: Term| {
+            let new = || self.terms.variable(1, format!("whether {name} is poison"));
+            *self.poison.borrow_mut().entry(bits.index).or_insert_with(new)
+        };
+        lanes
+            .iter()
+            .map(|&lane| if self.allows_poison { lane.poison_if(poison(lane.bits)) } else { lane })
+            .collect()
     }
 
     /// A new value within what the domain guarantees.

@@ -11,7 +11,7 @@ use super::smt::cone;
 use super::solver::{Answer, Solver};
 use super::term::Term;
 use crate::Result;
-use crate::codegen::pipeline::Loop;
+use crate::codegen::pipeline::{Flow, Loop};
 use crate::dag::Reg;
 use crate::known_bits::Known64;
 use crate::lowering::{Facts, Phi};
@@ -37,8 +37,10 @@ struct Candidate<'r, 't> {
 
 pub(super) struct Invariants<'r, 't> {
     /// What the analysis says of registers.
-    pub facts: HashMap<Reg, Facts>,
-    pub loops: HashMap<usize, &'r Loop>,
+    facts: HashMap<Reg, Facts>,
+    loops: HashMap<usize, &'r Loop>,
+    /// Without one, an address that is computed from poison is undefined anyway.
+    has_freeze: bool,
     candidates: Vec<Candidate<'r, 't>>,
 }
 
@@ -60,9 +62,10 @@ impl<'t> Claim<'t> {
 }
 
 impl<'r, 't> Invariants<'r, 't> {
-    pub fn new(facts: &[(Reg, Facts)], loops: &'r [Loop]) -> Self {
+    pub fn new(facts: &[(Reg, Facts)], loops: &'r [Loop], built: &Flow) -> Self {
+        let has_freeze = built.blocks.iter().any(|block| block.dag.has_freeze());
         let loops = loops.iter().map(|it| (it.header, it)).collect();
-        Self { facts: facts.iter().copied().collect(), loops, candidates: Vec::new() }
+        Self { facts: facts.iter().copied().collect(), loops, has_freeze, candidates: Vec::new() }
     }
 
     /// What holds at a header whose phis are variables, if the switches are on.
@@ -77,7 +80,8 @@ impl<'r, 't> Invariants<'r, 't> {
         {
             let width = runs.registers[&phi.reg][0].bits.width();
             let non_negative = Facts { known: Known64::zeros(1 << (width - 1), width), sign_bits: 1 };
-            let mut claims = vec![Claim::IsDefined, Claim::Has(non_negative)];
+            let mut claims = Vec::from_iter(self.has_freeze.then_some(Claim::IsDefined));
+            claims.extend((width == 32).then_some(Claim::Has(non_negative)));
             claims.extend(
                 self.facts.get(&phi.reg).filter(|&&it| it != Facts::unknown(width)).map(|&it| Claim::Has(it)),
             );

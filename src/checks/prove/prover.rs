@@ -49,7 +49,6 @@ pub(super) fn judge(
     let findings = subjects.iter().map(|_| (UNCONFIRMED, terms.truth(true))).collect();
     let mut prover = Prover { unit, compiled, trials, subjects, solver, terms, findings };
     prover.look_for_proofs()?;
-    prover.look_for_runs(1)?;
     let (flow, nodes) =
         (&trials.flows()[0], compiled.built.iter().map(|block| block.dag.ids().len()).sum::<usize>());
     let has_loop = flow.cfg.successors.iter().enumerate().any(|(from, to)| to.iter().any(|&to| to <= from));
@@ -70,9 +69,9 @@ impl<'t> Prover<'_, 't, '_> {
     }
 
     /// Asks about each open subject. One whose query can never be true is right.
-    fn try_to_prove(&mut self, query: impl Fn(&Self, usize) -> Term<'t>) -> Result<()> {
+    fn try_to_prove(&mut self, query: impl Fn(usize) -> Term<'t>) -> Result<()> {
         let open = self.open();
-        let queries: Vec<_> = open.iter().map(|&index| query(self, index)).collect();
+        let queries: Vec<_> = open.iter().map(|&index| query(index)).collect();
         for ((index, query), answer) in open.into_iter().zip(&queries).zip(self.solver.decide(&queries)?) {
             let finding = match answer {
                 Answer::Never => Finding::Right,
@@ -85,9 +84,12 @@ impl<'t> Prover<'_, 't, '_> {
     }
 
     fn look_for_proofs(&mut self) -> Result<()> {
-        let (trials, subjects) = (self.trials, self.subjects);
-        let mut invariants =
-            Invariants::new(&trials.knowledge(Experiments::all()).0.registers, trials.loops());
+        let Self { compiled, trials, subjects, .. } = *self;
+        let mut invariants = Invariants::new(
+            &trials.knowledge(Experiments::all()).0.registers,
+            trials.loops(),
+            &trials.flows()[0],
+        );
         let mut runs =
             Runs::inductive(self.unit, self.compiled, &trials.flows()[0], self.terms, |runs, header| {
                 invariants.propose(runs, header)
@@ -96,27 +98,31 @@ impl<'t> Prover<'_, 't, '_> {
             .map(|index| self.claim(index, &runs.visits[subjects[index].block], &runs))
             .collect();
         let fails = |index: usize| claims[index].is_wrong & claims[index].is_valid;
-        self.try_to_prove(|_, index| fails(index))?;
+        self.try_to_prove(|index| fails(index))?;
+
+        // What follows the access counts too, up to where a run may stop.
+        let through = |runs: &Runs<'_, 't, '_>, index: usize| {
+            let Subject { block, selected, .. } = subjects[index];
+            runs.visits[block].through(compiled.blocks[block].block.dag[selected.node].source.order)
+        };
+        let nearby = |runs: &Runs<'_, 't, '_>, index: usize| {
+            let (path, own_accesses) = through(runs, index);
+            fails(index) & path.is_defined & own_accesses
+        };
+        self.try_to_prove(|index| nearby(&runs, index))?;
+        self.look_for_runs(1)?;
 
         let open: Vec<_> = self.open().into_iter().map(fails).collect();
         let (switches, proof) = invariants.prove(&mut runs, &open, self.solver)?;
-        if proof.as_constant().is_none() {
+        if switches.as_constant().is_none() {
             self.keep(
                 "invariants",
-                "unsat: every edge into a loop keeps the invariants that other queries assume",
+                "unsat if every edge into a loop keeps the invariants that other queries assume",
                 proof,
             )?;
+            self.try_to_prove(|index| nearby(&runs, index) & switches)?;
         }
-        // What follows the access counts too, up to where a run may stop.
-        let through = |prover: &Self, index: usize| {
-            let Subject { block, selected, .. } = subjects[index];
-            runs.visits[block].through(prover.compiled.blocks[block].block.dag[selected.node].source.order)
-        };
-        self.try_to_prove(|prover, index| {
-            let (path, own_accesses) = through(prover, index);
-            fails(index) & switches & path.is_defined & own_accesses
-        })?;
-        self.try_to_prove(|prover, index| fails(index) & switches & through(prover, index).0.is_valid)
+        self.try_to_prove(|index| fails(index) & switches & through(&runs, index).0.is_valid)
     }
 
     fn look_for_runs(&mut self, passes: usize) -> Result<()> {

@@ -20,9 +20,10 @@ use crate::lowering::{Incoming, Phi, Promise, Promised};
 pub(super) struct Path<'t> {
     /// The branches lead there.
     pub is_taken: Term<'t>,
-    /// Besides, the promises and the invariants on the way have held.
+    /// The conditions, the promises and the invariants of the blocks on every way there have held.
+    /// That says less than the next, and is far smaller.
     pub is_defined: Term<'t>,
-    /// Besides, every access on the way was valid.
+    /// The branches lead there, and all that was done on the way was defined.
     pub is_valid: Term<'t>,
 }
 
@@ -112,6 +113,9 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             let edges = runs.edges[block].clone();
             let mut path =
                 edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
+            if let (Some(above), 2.., true) = (flow.cfg.dominator[block], edges.len(), is_reducible) {
+                path.is_defined = runs.visits[above].through(u32::MAX).0.is_defined;
+            }
             let is_header = flow.cfg.predecessors[block].iter().any(|&from| from >= block);
             if is_header || !is_reducible {
                 for &Phi { reg, .. } in &it.phis {

@@ -203,12 +203,30 @@ impl Term<'_> {
                 }
             }
             (Op::And | Op::Or, _) if a == b => a,
+            // The two ways round a branch meet again.
+            (Op::Or, _) if let Some(both) = a.either_way(b) => both,
             (Op::Equal, _) if a == b => a.terms.truth(true),
             (Op::Ult, Some(0)) => a.terms.truth(false),
             (Op::Equal | Op::Ult, _) => a.terms.make(op, 1, &[a, b]),
             (Op::Mul, Some(bits)) if bits.is_power_of_two() => a.apply(Op::Shl, a.like(bits.ilog2())),
             _ => a.terms.make(op, a.width(), &[a, b]),
         }
+    }
+
+    /// `p`, if this is `p & c` and the other `p & !c`.
+    fn either_way(self, other: Self) -> Option<Self> {
+        let are_opposite =
+            |a: Self, b: Self| [(a, b), (b, a)].iter().any(|&(a, b)| a.op() == Op::Not && a.operand(0) == b);
+        if are_opposite(self, other) {
+            return Some(self.like(-1));
+        }
+        let orders = [(0, 0), (0, 1), (1, 0), (1, 1)]
+            .into_iter()
+            .filter(|_| (self.op(), other.op()) == (Op::And, Op::And));
+        let mut shared = orders.filter(|&(a, b)| self.operand(a) == other.operand(b));
+        shared
+            .find(|&(a, b)| are_opposite(self.operand(1 - a), other.operand(1 - b)))
+            .map(|(a, _)| self.operand(a))
     }
 
     /// `+`, `-`, or a product or left shift by a constant, with the operands' constants moved out.

@@ -1,8 +1,6 @@
 define void @gains(i32 %x, i32 %y) {
-  %a = and i32 %x, 255
-  %b = and i32 %y, 255
-  %v = call i32 @llvm.ssub.sat.i32(i32 %a, i32 %b)
-  %w = call i32 @llvm.abs.i32(i32 %v, i1 false)
+  %bits = and i32 %y, 15
+  %w = call i32 @llvm.amdgcn.ubfe.i32(i32 %x, i32 3, i32 %bits)
   %base = inttoptr i32 %w to ptr addrspace(5)
   %at = getelementptr i8, ptr addrspace(5) %base, i32 4
   store volatile i32 1, ptr addrspace(5) %at
