@@ -69,23 +69,21 @@ impl<'a> Builder<'_, 'a> {
         Ok((dag, promises))
     }
 
-    fn promises(&self, assumptions: &[Assumption]) -> Result<Vec<Promise<Subject>>, Failure> {
+    fn promises(&mut self, assumptions: &[Assumption]) -> Result<Vec<Promise<Subject>>, Failure> {
         let (function, body) = (self.function.function, self.function.body);
-        let mut promises = Vec::new();
+        let mut stated = Vec::new();
         for (local, parameter) in function.parameters.iter().enumerate().filter(|_| self.block == 0) {
             let source = Source { line: function.line, order: 0 };
-            let kinds = stated(parameter.ty, &parameter.attributes).chain(self.assumed(
-                body.parameter_names[local],
-                parameter.ty,
-                source,
-                assumptions,
-            )?);
-            promises.extend(
-                kinds.filter_map(|kind| Some(Promise { subject: self.subject(local)?, kind, source })),
+            let given = self.assumed(body.parameter_names[local], parameter.ty, source, assumptions)?;
+            stated.extend(
+                of_attributes(parameter.ty, &parameter.attributes)
+                    .chain(given)
+                    .map(|kind| (local, kind, source)),
             );
         }
         for (order, (index, instruction)) in (1..).zip(flow::instructions(&body, self.block)) {
-            let source = Source { line: instruction.line, order };
+            let (local, source) =
+                (body.parameter_names.len() + index, Source { line: instruction.line, order });
             let attributes = match instruction.detail {
                 Detail::Call(call) => call.result,
                 _ => ValueAttributes {
@@ -93,21 +91,21 @@ impl<'a> Builder<'_, 'a> {
                     ..Default::default()
                 },
             };
-            let kinds = stated(instruction.ty, &attributes).chain(self.assumed(
-                instruction.name,
-                instruction.ty,
-                source,
-                assumptions,
-            )?);
-            let about = kinds.map(|kind| (body.parameter_names.len() + index, kind));
-            let about = about.chain(self.assumed_true(instruction).map(|local| (local, Promised::True)));
-            promises.extend(
-                about.filter_map(|(local, kind)| {
-                    Some(Promise { subject: self.subject(local)?, kind, source })
-                }),
+            let given = self.assumed(instruction.name, instruction.ty, source, assumptions)?;
+            stated.extend(
+                of_attributes(instruction.ty, &attributes).chain(given).map(|kind| (local, kind, source)),
             );
+            stated
+                .extend(self.assumed_true(instruction).map(|condition| (condition, Promised::True, source)));
         }
-        Ok(promises)
+        let promises = stated.into_iter().filter_map(|(local, kind, source)| {
+            let subject = self.subject(local);
+            if let (None, Promised::Given(_)) = (subject, kind) {
+                self.function.frame.note(source.line, "nothing uses a value that --assume names");
+            }
+            Some(Promise { subject: subject?, kind, source })
+        });
+        Ok(promises.collect())
     }
 
     /// The local that an `llvm.assume` is about.
@@ -156,7 +154,7 @@ impl<'a> Builder<'_, 'a> {
 }
 
 /// What the attributes of a scalar or a vector promise.
-fn stated(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
+fn of_attributes(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
     let is_leaf = matches!(ty, ir::Type::Scalar(_) | ir::Type::Vector(..));
     let is_segment =
         matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::target::is_segment(space));

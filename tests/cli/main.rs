@@ -15,6 +15,7 @@ mod guide;
 #[cfg(unix)]
 mod llvm;
 mod manners;
+mod prove;
 mod run;
 mod schemas;
 mod verify;

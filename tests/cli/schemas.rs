@@ -10,6 +10,8 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/schema");
 
 const SPACES: &str = "../../../corpus/spaces/rules.ll";
 
+const EXPERIMENTS: &str = "../../pipeline/experiments";
+
 /// The name of a schema, and a command that prints its format.
 const CASES: &[(&str, &[&str])] = &[
     ("fold", &["fold", "sample.ll", "nodes.ll"]),
@@ -25,6 +27,10 @@ const CASES: &[(&str, &[&str])] = &[
     ("fold", &["fold", SPACES, "--space=all", "-mcpu=gfx900"]),
     ("explain", &["explain", SPACES, "--space=all", "-mcpu=gfx900"]),
     ("verify", &["verify", SPACES, "--space=all", "-mcpu=gfx900", "--no-sign-check"]),
+    ("fold", &["fold", EXPERIMENTS, "--space=all", "--with=all"]),
+    ("explain", &["explain", EXPERIMENTS, "--space=all"]),
+    ("verify", &["verify", "sample.ll", "--assume=%p=0..64"]),
+    ("survey", &["survey", EXPERIMENTS, SPACES, "nodes.ll"]),
     ("dump", &["dump", SPACES, "--space=all"]),
     ("dump", &["dump", "sample.ll"]),
     ("dump", &["dump", "nodes.ll", "--stage", "built"]),
@@ -76,9 +82,17 @@ fn crosscheck_fits_its_schema() {
     check("crosscheck", &run.exits(1).json()).unwrap();
 }
 
+#[cfg(unix)]
+#[test]
+fn prove_fits_its_schema() {
+    let args = ["prove", "a.ll", "--with=nuw", "--assume=%x=0..8", "--solver=./solver", "--format=json"];
+    check("prove", &crate::run::within(&crate::prove::with_solver("echo unknown"), &args).exits(0).json())
+        .unwrap();
+}
+
 #[test]
 fn every_command_is_covered() {
-    let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "completions"]);
+    let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "prove", "completions"]);
     assert_eq!(
         covered.map(str::to_owned).collect::<BTreeSet<_>>(),
         crate::manners::commands().into_iter().collect()

@@ -2,6 +2,7 @@
 
 mod best;
 mod cases;
+mod experiments;
 mod limits;
 mod one_answer;
 mod reading;
