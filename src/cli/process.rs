@@ -42,13 +42,14 @@ pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Durat
     Err(Error::new(format!("{name} {what}{quoted}")))
 }
 
-/// What a solver prints on either stream, or none if it had to be stopped. Its exit status tells
-/// nothing, as it fails when it is asked for the values of a model that does not exist.
-pub fn reply(program: &Path, arguments: &[String], timeout: Duration) -> Result<Option<String>> {
+/// What a solver prints until it ends or is stopped, or else its complaint. Its exit status tells nothing,
+/// as it fails when it is asked for the values of a model that does not exist.
+pub fn reply(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
     let (status, printed, complaint) = run(Command::new(program).args(arguments), &[], timeout)
         .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))?;
     // A signal ends one that runs out of memory.
-    Ok(status.and_then(|status| status.code()).map(|_| if printed.is_empty() { complaint } else { printed }))
+    let has_ended = status.is_some_and(|status| status.code().is_some());
+    Ok(if printed.is_empty() && has_ended { complaint } else { printed })
 }
 
 /// The exit status, or none if it had to be stopped, then its standard output and error.

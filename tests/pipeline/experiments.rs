@@ -99,7 +99,7 @@ fn the_survey_and_explain_name_the_experiment() {
         assert!(survey.experiments.is_sorted_by_key(|row| std::cmp::Reverse(row.gained)));
 
         for function in bitdag::explain(&text, &options, None).unwrap().functions {
-            let is_named = function.to_string().contains(&format!("--with {experiment} folds"));
+            let is_named = function.to_string().contains(&format!("  --with {experiment} folds"));
             assert_eq!(is_named, function.name.starts_with("gains"), "{function}");
         }
     }
@@ -266,8 +266,8 @@ fn a_graph_built_by_hand_is_printed_explained_and_verified() {
 
 #[test]
 fn a_solver_that_gives_up_proves_nothing() {
-    for reply in [None, Some("unknown")] {
-        let solver = Solver::new(move |_| Ok(reply.map(str::to_owned)));
+    for reply in ["", "unknown"] {
+        let solver = Solver::new(move |_| Ok(reply.to_owned()));
         let totals =
             bitdag::prove(&read("tests/pipeline/experiments/nuw.ll"), &with(Experiment::Nuw), &solver, None)
                 .unwrap()

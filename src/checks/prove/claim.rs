@@ -8,21 +8,15 @@ use crate::codegen::select::{Addressing, BaseUse, Selected};
 use crate::dag::{Dag, FLAT, Value};
 use crate::target::{Form, Subtarget};
 
-pub(super) struct Claim<'t> {
-    /// The instruction misses the address, or the hardware refuses its base.
-    pub is_wrong: Term<'t>,
-    /// The access as built is itself defined.
-    pub is_valid: Term<'t>,
-}
-
-/// The same rules as `verify` has for one run, in `hardware`.
-pub(super) fn claim<'t>(
+/// The access as built is defined, and the instruction misses its address or has a base that the hardware
+/// refuses. `verify` has the same rules for one run.
+pub(super) fn failure<'t>(
     dag: &Dag,
     access: &Selected,
     visit: &Visit<'t>,
     target: &Subtarget,
     inputs: &Inputs<'t>,
-) -> Claim<'t> {
+) -> Term<'t> {
     let (node, terms) = (&dag[access.node], inputs.terms);
     let (memory, pointer) = node.memory().zip(node.address()).expect("only accesses are selected");
     let bits = |value: Value| visit.last.values[&value][0].bits;
@@ -48,9 +42,7 @@ pub(super) fn claim<'t>(
         terms.truth((access.form, memory.space) == (Form::Flat, FLAT))
             & !inputs.may_share_object(register, sum),
     ]);
-    Claim {
-        is_wrong: !sum.equals(address + zero.like(dag.place_of_piece(node)))
-            | is_refused & Access::suits(memory, sum, target, inputs),
-        is_valid: origin.map_or(terms.truth(true), |(built, _)| built.is_valid(target, inputs)),
-    }
+    let is_wrong = !sum.equals(address + zero.like(dag.place_of_piece(node)))
+        | is_refused & Access::suits(memory, sum, target, inputs);
+    origin.map_or(is_wrong, |(built, _)| is_wrong & built.is_valid(target, inputs))
 }

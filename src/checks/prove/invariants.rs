@@ -7,8 +7,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::lanes::Lane;
 use super::run::Runs;
-use super::smt::cone;
-use super::solver::{Answer, Solver};
+use super::smt::{Answer, cone};
+use super::solver::Solver;
 use super::term::Term;
 use crate::Result;
 use crate::codegen::pipeline::{Flow, Loop};
@@ -89,7 +89,7 @@ impl<'r, 't> Invariants<'r, 't> {
                 && let Some(induction) = counted.inductions.iter().find(|it| it.reg == phi.reg)
             {
                 claims.push(Claim::Steps(
-                    runs.incoming(phi, runs.edges[header][0].from)[0].bits,
+                    runs.incoming(phi, runs.edges[&header][0].from)[0].bits,
                     induction.step,
                 ));
                 claims.extend(counted.trips.map(Claim::EndsBy));
@@ -123,7 +123,7 @@ impl<'r, 't> Invariants<'r, 't> {
             let switches = terms.all(kept.iter().map(|(candidate, _)| candidate.switch));
             let breaks: Vec<_> = kept.iter().map(|&(_, breaks)| switches & breaks).collect();
             let (mut answers, before) = (solver.decide(&breaks)?.into_iter(), kept.len());
-            kept.retain(|_| matches!(answers.next(), Some(Answer::Never)));
+            kept.retain(|_| answers.next() == Some(Answer::Unsat));
             if kept.len() == before {
                 return Ok((switches, terms.any(breaks)));
             }
@@ -152,7 +152,7 @@ impl<'r, 't> Invariants<'r, 't> {
             let bearing: Vec<_>;
             (bearing, waiting) = waiting.into_iter().partition(bears);
             for candidate @ &Candidate { header, phi, claim, count, .. } in bearing {
-                let breaks = runs.edges[header].clone().into_iter().map(|edge| {
+                let breaks = runs.edges[&header].clone().into_iter().map(|edge| {
                     let lane = runs.incoming(phi, edge.from)[0];
                     roots.extend([lane.bits.index, lane.poison.index]);
                     edge.path.is_defined

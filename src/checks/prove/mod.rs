@@ -40,7 +40,7 @@ use crate::{Options, Result};
 ///   ret void
 /// }";
 /// // A real one would hand the script to `z3 -in`. This one always runs out of time.
-/// let solver = bitdag::Solver::new(|_script| Ok(None));
+/// let solver = bitdag::Solver::new(|_script| Ok(String::new()));
 /// let proof = bitdag::prove(ir, &bitdag::Options::default(), &solver, None)?;
 /// assert_eq!((proof.totals.safe, proof.totals.undecided), (0, 1));
 /// # Ok::<(), bitdag::Error>(())
@@ -69,9 +69,6 @@ fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<Function>> {
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
-    if let Some(skipped) = unit.traps(&compiled) {
-        return Ok(Err(skipped));
-    }
     let subjects = subjects(&mut compiled, unit.options);
     Ok(Ok(Function {
         file: String::new(),

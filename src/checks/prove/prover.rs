@@ -1,12 +1,14 @@
 //! The questions about one function, from the cheapest on.
 
+use hashbrown::HashMap;
+
 use super::Subject;
-use super::claim::{Claim, claim};
+use super::claim::failure;
 use super::invariants::Invariants;
 use super::replay::Replayer;
-use super::run::{Runs, Visit};
-use super::smt;
-use super::solver::{Answer, Solver};
+use super::run::{Path, Runs, Visit};
+use super::smt::{self, Answer, Model};
+use super::solver::Solver;
 use super::term::{Term, Terms};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Trials};
@@ -19,14 +21,14 @@ use crate::{Experiments, Result};
 const MOST_PASSES: usize = 8;
 const MOST_UNROLLED_NODES: usize = 100_000;
 
+#[derive(Clone)]
 enum Finding {
     Right,
     Wrong(Counterexample),
-    Open(&'static str),
+    /// What has been asked so far shows neither.
+    Open,
+    TimedOut,
 }
-
-const TIMED_OUT: Finding = Finding::Open("the solver ran out of time, or gave up");
-const UNCONFIRMED: Finding = Finding::Open("no proof was found, and no run in which it goes wrong");
 
 struct Prover<'p, 't, 'a> {
     unit: &'p Unit<'a>,
@@ -39,6 +41,20 @@ struct Prover<'p, 't, 'a> {
     findings: Vec<(Finding, Term<'t>)>,
 }
 
+struct Failure<'t> {
+    fails: Term<'t>,
+    path: Path<'t>,
+    /// The accesses of its own block are valid.
+    neighbours: Term<'t>,
+}
+
+impl<'t> Failure<'t> {
+    /// With all assumed but the accesses of other blocks, and what is off the dominators.
+    fn nearby(&self) -> Term<'t> {
+        self.fails & self.path.is_defined & self.neighbours
+    }
+}
+
 pub(super) fn judge(
     unit: &Unit,
     compiled: &Compiled,
@@ -46,73 +62,96 @@ pub(super) fn judge(
     solver: &Solver,
 ) -> Result<Vec<Judged>> {
     let (terms, trials) = (&Terms::default(), &Trials::new(compiled, unit.options));
-    let findings = subjects.iter().map(|_| (UNCONFIRMED, terms.truth(true))).collect();
+    let findings = vec![(Finding::Open, terms.truth(true)); subjects.len()];
     let mut prover = Prover { unit, compiled, trials, subjects, solver, terms, findings };
-    prover.look_for_proofs()?;
+    prover.prove_within_blocks()?;
+    // A fold is most likely right, and a miss that its block does not justify is most likely wrong.
+    prover.look_for_runs(1, |subject| subject.is_missed)?;
+    prover.prove_across_blocks()?;
+    prover.look_for_runs(1, |subject| !subject.is_missed)?;
     let (flow, nodes) =
         (&trials.flows()[0], compiled.built.iter().map(|block| block.dag.ids().len()).sum::<usize>());
     let has_loop = flow.cfg.successors.iter().enumerate().any(|(from, to)| to.iter().any(|&to| to <= from));
     if let passes @ 2.. = (MOST_UNROLLED_NODES / nodes).min(if has_loop { MOST_PASSES } else { 1 }) {
-        prover.look_for_runs(passes)?;
+        prover.look_for_runs(passes, |_| true)?;
     }
     prover.report()
 }
 
 impl<'t> Prover<'_, 't, '_> {
     fn open(&self) -> Vec<usize> {
-        (0..self.subjects.len()).filter(|&index| matches!(self.findings[index].0, Finding::Open(_))).collect()
+        (0..self.subjects.len()).filter(|&index| matches!(self.findings[index].0, Finding::Open)).collect()
     }
 
-    fn claim(&self, index: usize, visit: &Visit<'t>, runs: &Runs<'_, 't, '_>) -> Claim<'t> {
+    /// The runs in which an access goes wrong at a visit, and the path on to where a run may stop after it.
+    fn failure(&self, index: usize, visit: &Visit<'t>, runs: &Runs<'_, 't, '_>) -> Failure<'t> {
         let Subject { block, selected, .. } = &self.subjects[index];
-        claim(&self.compiled.blocks[*block].block.dag, selected, visit, &self.compiled.target, &runs.inputs)
+        let dag = &self.compiled.blocks[*block].block.dag;
+        let (path, neighbours) = visit.through(dag[selected.node].source.order);
+        Failure {
+            fails: failure(dag, selected, visit, &self.compiled.target, &runs.inputs),
+            path,
+            neighbours,
+        }
     }
 
-    /// Asks about each open subject. One whose query can never be true is right.
-    fn try_to_prove(&mut self, query: impl Fn(usize) -> Term<'t>) -> Result<()> {
-        let open = self.open();
-        let queries: Vec<_> = open.iter().map(|&index| query(index)).collect();
-        for ((index, query), answer) in open.into_iter().zip(&queries).zip(self.solver.decide(&queries)?) {
+    /// A subject whose query can never be true is right.
+    fn try_to_prove(&mut self, queries: Vec<(usize, Term<'t>)>) -> Result<()> {
+        let answers = self.solver.decide(&queries.iter().map(|&(_, query)| query).collect::<Vec<_>>())?;
+        for ((index, query), answer) in queries.into_iter().zip(answers) {
             let finding = match answer {
-                Answer::Never => Finding::Right,
-                Answer::When(_) => UNCONFIRMED,
-                Answer::Unknown => TIMED_OUT,
+                Answer::Unsat => Finding::Right,
+                Answer::Sat => Finding::Open,
+                Answer::Unknown => Finding::TimedOut,
             };
-            self.findings[index] = (finding, *query);
+            self.findings[index] = (finding, query);
         }
         Ok(())
     }
 
-    fn look_for_proofs(&mut self) -> Result<()> {
-        let Self { compiled, trials, subjects, .. } = *self;
-        let mut invariants = Invariants::new(
-            &trials.knowledge(Experiments::all()).0.registers,
-            trials.loops(),
-            &trials.flows()[0],
-        );
-        let mut runs =
-            Runs::inductive(self.unit, self.compiled, &trials.flows()[0], self.terms, |runs, header| {
-                invariants.propose(runs, header)
-            });
-        let claims: Vec<_> = (0..subjects.len())
-            .map(|index| self.claim(index, &runs.visits[subjects[index].block], &runs))
-            .collect();
-        let fails = |index: usize| claims[index].is_wrong & claims[index].is_valid;
-        self.try_to_prove(|index| fails(index))?;
+    /// `query` makes one of a subject's failure.
+    fn ask_each(
+        &mut self,
+        failures: &HashMap<usize, Failure<'t>>,
+        query: impl Fn(&Failure<'t>) -> Term<'t>,
+    ) -> Result<()> {
+        self.try_to_prove(self.open().into_iter().map(|index| (index, query(&failures[&index]))).collect())
+    }
 
-        // What follows the access counts too, up to where a run may stop.
-        let through = |runs: &Runs<'_, 't, '_>, index: usize| {
-            let Subject { block, selected, .. } = subjects[index];
-            runs.visits[block].through(compiled.blocks[block].block.dag[selected.node].source.order)
-        };
-        let nearby = |runs: &Runs<'_, 't, '_>, index: usize| {
-            let (path, own_accesses) = through(runs, index);
-            fails(index) & path.is_defined & own_accesses
-        };
-        self.try_to_prove(|index| nearby(&runs, index))?;
-        self.look_for_runs(1)?;
+    fn prove_within_blocks(&mut self) -> Result<()> {
+        let mut failures = HashMap::new();
+        for alike in self.open().chunk_by(|&a, &b| self.subjects[a].block == self.subjects[b].block) {
+            let runs = Runs::isolated(
+                self.unit,
+                self.compiled,
+                &self.trials.flows()[0],
+                self.terms,
+                self.subjects[alike[0]].block,
+            );
+            failures.extend(alike.iter().map(|&index| (index, self.failure(index, &runs.visits[0], &runs))));
+        }
+        self.ask_each(&failures, |it| it.fails)?;
+        self.ask_each(&failures, Failure::nearby)
+    }
 
-        let open: Vec<_> = self.open().into_iter().map(fails).collect();
+    fn prove_across_blocks(&mut self) -> Result<()> {
+        let (open, trials) = (self.open(), self.trials);
+        if open.is_empty() {
+            return Ok(());
+        }
+        let flow = &trials.flows()[0];
+        let mut invariants =
+            Invariants::new(&trials.knowledge(Experiments::all()).0.registers, trials.loops(), flow);
+        let mut runs = Runs::inductive(self.unit, self.compiled, flow, self.terms, |runs, header| {
+            invariants.propose(runs, header)
+        });
+        let failures = open
+            .into_iter()
+            .map(|index| (index, self.failure(index, &runs.visits[self.subjects[index].block], &runs)));
+        let failures: HashMap<_, _> = failures.collect();
+        self.ask_each(&failures, Failure::nearby)?;
+
+        let open: Vec<_> = self.open().iter().map(|index| failures[index].fails).collect();
         let (switches, proof) = invariants.prove(&mut runs, &open, self.solver)?;
         if switches.as_constant().is_none() {
             self.keep(
@@ -120,43 +159,43 @@ impl<'t> Prover<'_, 't, '_> {
                 "unsat if every edge into a loop keeps the invariants that other queries assume",
                 proof,
             )?;
-            self.try_to_prove(|index| nearby(&runs, index) & switches)?;
+            self.ask_each(&failures, |it| it.nearby() & switches)?;
         }
-        self.try_to_prove(|index| fails(index) & switches & through(&runs, index).0.is_valid)
+        self.ask_each(&failures, |it| it.fails & it.path.is_valid & switches)
     }
 
-    fn look_for_runs(&mut self, passes: usize) -> Result<()> {
-        let open = self.open();
+    fn look_for_runs(&mut self, passes: usize, is_wanted: fn(&Subject) -> bool) -> Result<()> {
+        let open: Vec<_> =
+            self.open().into_iter().filter(|&index| is_wanted(&self.subjects[index])).collect();
         if open.is_empty() {
             return Ok(());
         }
         let runs = Runs::unrolled(self.unit, self.compiled, &self.trials.flows()[0], self.terms, passes);
-        let failures = open.iter().map(|&index| {
-            let visits =
-                runs.visits.iter().enumerate().filter(|(_, visit)| visit.block == self.subjects[index].block);
-            let fails = |visit| {
-                let Claim { is_wrong, is_valid } = self.claim(index, visit, &runs);
-                is_wrong & is_valid & visit.through(u32::MAX).0.is_valid
-            };
-            visits.map(|(number, visit)| (number, fails(visit))).collect::<Vec<_>>()
-        });
-        let failures: Vec<_> = failures.collect();
-        let queries: Vec<_> =
-            failures.iter().map(|each| self.terms.any(each.iter().map(|&(_, fails)| fails))).collect();
-        let replayer = Replayer::new(&runs);
-        for (place, answer) in self.solver.decide(&queries)?.into_iter().enumerate() {
-            let index = open[place];
-            match answer {
-                Answer::When(model) => {
-                    let end = failures[place].iter().find(|&&(_, fails)| model.holds(fails));
-                    if let Some(run) = end
-                        .and_then(|&(end, _)| replayer.confirm(&model, end, &self.subjects[index].selected))
+        let (replayer, mut latest) = (Replayer::new(&runs), None::<Model>);
+        for index in open {
+            let subject = &self.subjects[index];
+            let visits = runs.visits.iter().enumerate().filter(|(_, visit)| visit.block == subject.block);
+            // `exec` runs a block to its end, so all of it must be defined.
+            let fails = |visit| self.failure(index, visit, &runs).fails & visit.through(u32::MAX).0.is_valid;
+            let failures: Vec<_> = visits.map(|(number, visit)| (number, fails(visit))).collect();
+            let query = self.terms.any(failures.iter().map(|&(_, fails)| fails));
+            // One run often shows up several accesses.
+            let found = latest
+                .take()
+                .filter(|model| model.holds(query))
+                .map_or_else(|| self.solver.satisfy(query), |it| Ok(Ok(it)))?;
+            match found {
+                Ok(model) => {
+                    let end = failures.iter().find(|&&(_, fails)| model.holds(fails));
+                    if let Some(run) =
+                        end.and_then(|&(end, _)| replayer.confirm(&model, end, &subject.selected))
                     {
-                        self.findings[index] = (Finding::Wrong(run), queries[place]);
+                        self.findings[index] = (Finding::Wrong(run), query);
                     }
+                    latest = Some(model);
                 }
-                Answer::Unknown => self.findings[index].0 = TIMED_OUT,
-                Answer::Never => {}
+                Err(Answer::Unknown) if passes > 1 => self.findings[index].0 = Finding::TimedOut,
+                Err(_) => {}
             }
         }
         Ok(())
@@ -167,7 +206,7 @@ impl<'t> Prover<'_, 't, '_> {
         let (function, setting) = (self.unit.function.name, &self.unit.setting);
         let run = setting.run.map_or(String::new(), |line| format!("run{line}."));
         let heading = format!("; {} on {}\n; {}\n", Name(function), Plain(&setting.cpu), Plain(meaning));
-        keep(&format!("{function}.{run}{label}"), &(heading + &smt::script(query, false)))
+        keep(&format!("{function}.{run}{label}"), &(heading + &smt::script(query)))
     }
 
     fn report(mut self) -> Result<Vec<Judged>> {
@@ -175,11 +214,15 @@ impl<'t> Prover<'_, 't, '_> {
         let each = self.subjects.iter().zip(std::mem::take(&mut self.findings)).map(
             |(subject, (finding, query))| {
                 let (access, offset) = (accesses[subject.number], subject.selected.addressing.imm);
+                let open = [Verdict::Unknown, Verdict::Undecided];
                 let (verdicts, why, counterexample) = match finding {
                     Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),
                     Finding::Wrong(run) => ([Verdict::Refuted, Verdict::Unsafe], None, Some(run)),
-                    Finding::Open(why) => {
-                        ([Verdict::Unknown, Verdict::Undecided], Some(why.to_owned()), None)
+                    Finding::Open => {
+                        (open, Some("no proof was found, and no run in which it goes wrong".to_owned()), None)
+                    }
+                    Finding::TimedOut => {
+                        (open, Some("the solver ran out of time, or gave up".to_owned()), None)
                     }
                 };
                 let verdict = verdicts[usize::from(subject.is_missed)];

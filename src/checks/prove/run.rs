@@ -13,7 +13,7 @@ use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Flow};
 use crate::dag::{BUFFER_RESOURCE, Barriers, Opcode, Reg};
-use crate::lowering::{Incoming, Phi, Promise, Promised};
+use crate::lowering::{Incoming, Phi, Promise, Promised, Role};
 
 /// What holds of the runs that get to some point.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ pub(super) struct Runs<'r, 't, 'a> {
     pub registers: HashMap<Reg, Lanes<'t>>,
     pub visits: Vec<Visit<'t>>,
     /// By block. A proof keeps them, and an unrolling uses them up.
-    pub edges: Vec<Vec<Edge<'t>>>,
+    pub edges: HashMap<usize, Vec<Edge<'t>>>,
 }
 
 impl<'r, 't, 'a> Runs<'r, 't, 'a> {
@@ -93,10 +93,36 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         flow: &'r Flow<'r, 'a>,
         inputs: Inputs<'t>,
     ) -> Self {
-        let (always, mut edges) = (inputs.terms.truth(true), vec![Vec::new(); flow.blocks.len()]);
-        edges[0]
-            .push(Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } });
+        let always = inputs.terms.truth(true);
+        let start = Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } };
+        let edges = HashMap::from([(0, vec![start])]);
         Self { unit, compiled, flow, inputs, registers: HashMap::new(), visits: Vec::new(), edges }
+    }
+
+    /// A visit of one block that knows nothing of the others, so that each register may hold anything.
+    pub fn isolated(
+        unit: &'r Unit<'a>,
+        compiled: &'r Compiled<'a>,
+        flow: &'r Flow<'r, 'a>,
+        terms: &'t Terms,
+        block: usize,
+    ) -> Self {
+        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
+        let dag = flow.dag(block);
+        let read = dag.ids().filter_map(|id| dag.register_read(id.result(0)));
+        for reg in read.filter(|reg| {
+            !matches!(compiled.frame.registers[reg.0 as usize].role, Role::Argument(_) | Role::CallResult(_))
+        }) {
+            runs.make_free(reg, "the value from");
+        }
+        runs.visit(block, runs.edges[&0][0].path);
+        runs
+    }
+
+    fn make_free(&mut self, reg: Reg, what: &str) {
+        let register = self.compiled.frame.registers[reg.0 as usize];
+        let name = format!("{what} line {}", register.line);
+        self.registers.insert(reg, self.inputs.perhaps_poison(&self.inputs.any(register.ty, &name), &name));
     }
 
     /// Visit `n` is of block `n`. At each loop's header, `invariant` says what may be assumed.
@@ -108,9 +134,9 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         mut invariant: impl FnMut(&mut Self, usize) -> Term<'t>,
     ) -> Self {
         let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
-        let (start, is_reducible) = (runs.edges[0][0].path, flow.is_reducible());
+        let (start, is_reducible) = (runs.edges[&0][0].path, flow.is_reducible());
         for (block, it) in flow.blocks.iter().enumerate() {
-            let edges = runs.edges[block].clone();
+            let edges = runs.edges[&block].clone();
             let mut path =
                 edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
             if let (Some(above), 2.., true) = (flow.cfg.dominator[block], edges.len(), is_reducible) {
@@ -118,12 +144,7 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             }
             let is_header = flow.cfg.predecessors[block].iter().any(|&from| from >= block);
             if is_header || !is_reducible {
-                for &Phi { reg, .. } in &it.phis {
-                    let register = compiled.frame.registers[reg.0 as usize];
-                    let name = format!("the phi at line {}", register.line);
-                    runs.registers
-                        .insert(reg, runs.inputs.perhaps_poison(&runs.inputs.any(register.ty, &name), &name));
-                }
+                it.phis.iter().for_each(|phi| runs.make_free(phi.reg, "the phi at"));
             } else {
                 runs.enter(block, &edges, path);
             }
@@ -145,7 +166,7 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     ) -> Self {
         let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, false));
         for block in (0..passes).flat_map(|_| 0..flow.blocks.len()) {
-            let edges = std::mem::take(&mut runs.edges[block]);
+            let edges = runs.edges.remove(&block).unwrap_or_default();
             let path = edges.iter().map(|edge| edge.path).reduce(Path::or);
             if let Some(path) = path.filter(|path| path.is_taken.as_constant() != Some(0)) {
                 runs.enter(block, &edges, path);
@@ -295,7 +316,10 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
                 choice.equals(choice.like(index as u32))
             };
             let condition = conditions.get(index).copied().unwrap_or(is_chosen);
-            self.edges[to].push(Edge { from: visit.block, path: path.map(|holds| holds & condition) });
+            self.edges
+                .entry(to)
+                .or_default()
+                .push(Edge { from: visit.block, path: path.map(|holds| holds & condition) });
         }
     }
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::term::{Definition, Op, Table, Term};
 use crate::report::text::Plain;
 use crate::support::bits::Word;
+use crate::{Error, Result};
 
 /// A value for each term. A variable that the solver did not set is zero.
 #[derive(Debug, Default)]
@@ -54,11 +55,31 @@ pub(super) fn cone(
     cone
 }
 
-/// A script that stands alone. With `wants_model`, it also asks for the values of its variables.
-pub(super) fn script(goal: Term, wants_model: bool) -> String {
-    let table = goal.terms.0.borrow();
-    let mut text = String::from(if wants_model { "(set-option :produce-models true)\n" } else { "" });
-    text += "(set-logic QF_BV)\n";
+const LOGIC: &str = "(set-logic QF_BV)\n";
+
+/// A script that stands alone, and asks whether `goal` can be true.
+pub(super) fn script(goal: Term) -> String {
+    LOGIC.to_owned() + &question(goal).0
+}
+
+/// The same, which also asks for the values of its variables.
+pub(super) fn script_for_model(goal: Term) -> String {
+    let (question, variables) = question(goal);
+    let values =
+        if variables.is_empty() { String::new() } else { format!("(get-value ({}))\n", variables.join(" ")) };
+    format!("(set-option :produce-models true)\n{LOGIC}{question}{values}")
+}
+
+/// A script that asks about each goal in turn.
+pub(super) fn script_for_each(goals: &[Term]) -> String {
+    goals
+        .iter()
+        .fold(LOGIC.to_owned(), |script, &goal| script + "(push 1)\n" + &question(goal).0 + "(pop 1)\n")
+}
+
+/// The commands up to `check-sat`, and the variables that they declare.
+fn question(goal: Term) -> (String, Vec<String>) {
+    let (table, mut text) = (goal.terms.0.borrow(), String::new());
     // z3 takes quadratic time over as many `define-fun`s.
     let (mut variables, mut bindings) = (Vec::new(), Vec::new());
     for index in cone(&table, [goal.index], |_| false) {
@@ -78,10 +99,7 @@ pub(super) fn script(goal: Term, wants_model: bool) -> String {
     }
     let (ends, goal) = (")".repeat(bindings.len()), name(&table, goal.index));
     let _ = writeln!(text, "(assert\n{}  {goal}{ends})\n(check-sat)", bindings.concat());
-    if wants_model && !variables.is_empty() {
-        let _ = writeln!(text, "(get-value ({}))", variables.join(" "));
-    }
-    text
+    (text, variables)
 }
 
 fn name(table: &Table, index: u32) -> String {
@@ -113,36 +131,63 @@ fn expression(table: &Table, Definition { op, width, operands }: &Definition) ->
     if *width == 1 && !on_truth_values && *op != Op::Ult { format!("(= {call} #b1)") } else { call }
 }
 
-pub(super) enum Reply {
+/// Whether a term can be true.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Answer {
     Unsat,
-    Sat(Model),
+    Sat,
     Unknown,
 }
 
-/// Reads what a solver printed for a script about `goal`. An error quotes the start of it.
-pub(super) fn reply(printed: &str, goal: Term) -> Result<Reply, String> {
-    let unreadable = || {
-        let line = printed.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
-        format!("the solver's reply is not SMT-LIB's: '{}'", &line[..line.floor_char_boundary(200)])
-    };
+fn words(printed: &str) -> impl Iterator<Item = &str> {
     let words = printed.split(|it: char| it.is_whitespace() || "()".contains(it));
-    let mut words = words.filter(|word| !matches!(*word, "" | "success" | "_"));
-    match words.next() {
-        Some("unsat") => return Ok(Reply::Unsat),
-        Some("unknown" | "timeout") => return Ok(Reply::Unknown),
-        Some("sat") => {}
-        _ => return Err(unreadable()),
-    }
+    words.filter(|word| !matches!(*word, "" | "success" | "_"))
+}
+
+/// The answers at the start of what a solver printed. None after a complaint can be trusted.
+pub(super) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
+    words(printed).map_while(|word| match word {
+        "unsat" => Some(Answer::Unsat),
+        "sat" => Some(Answer::Sat),
+        "unknown" | "timeout" => Some(Answer::Unknown),
+        _ => None,
+    })
+}
+
+/// The answer to one question. A solver that is stopped has printed nothing.
+pub(super) fn answer(printed: &str) -> Result<Answer> {
+    answers(printed)
+        .next()
+        .or(printed.trim().is_empty().then_some(Answer::Unknown))
+        .ok_or_else(|| unreadable(printed))
+}
+
+fn unreadable(printed: &str) -> Error {
+    let start = printed.trim();
+    Error::new(format!(
+        "the solver's reply is not SMT-LIB's: '{}'",
+        Plain(&start[..start.floor_char_boundary(200)])
+    ))
+}
+
+/// The values that follow `sat`, which must make `goal` true.
+pub(super) fn model(printed: &str, goal: Term) -> Result<Model> {
+    let mut words = words(printed);
     let (table, mut values) = (goal.terms.0.borrow(), FxHashMap::default());
     while let Some(word) = words.next() {
         let Some(index) = word.strip_prefix('v').and_then(|digits| digits.parse::<u32>().ok()) else {
             continue;
         };
         let variable = table.definitions.get(index as usize).filter(|it| matches!(it.op, Op::Variable(_)));
-        let (variable, bits) = variable.zip(words.next().and_then(number)).ok_or_else(unreadable)?;
+        let (variable, bits) =
+            variable.zip(words.next().and_then(number)).ok_or_else(|| unreadable(printed))?;
         values.insert(index, bits & u128::all_ones(variable.width));
     }
-    Ok(Reply::Sat(Model { values: RefCell::new(values) }))
+    let model = Model { values: RefCell::new(values) };
+    model
+        .holds(goal)
+        .then_some(model)
+        .ok_or_else(|| Error::new("the solver says sat, and its values do not satisfy the query"))
 }
 
 fn number(word: &str) -> Option<u128> {

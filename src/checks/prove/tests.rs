@@ -9,8 +9,8 @@ use hashbrown::{HashMap, HashSet};
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::Inputs;
 use super::lanes::recut;
-use super::smt::{self, Model, Reply};
-use super::solver::{Answer, Solver};
+use super::smt::{self, Answer, Model};
+use super::solver::Solver;
 use super::term::{Term, Terms};
 use crate::checks::exec::evaluate;
 use crate::dag::{Attr, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value};
@@ -216,7 +216,7 @@ fn z3() -> Solver {
         let mut z3 =
             Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         z3.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
-        Ok(Some(String::from_utf8(z3.wait_with_output().unwrap().stdout).unwrap()))
+        Ok(String::from_utf8(z3.wait_with_output().unwrap().stdout).unwrap())
     })
 }
 
@@ -238,9 +238,9 @@ fn the_solver_computes_what_exec_does() {
         });
         let (given, differs): (Vec<_>, Vec<_>) = each.unzip();
         let anywhere = terms.any(given.iter().zip(&differs).map(|(&given, &differs)| given & differs));
-        assert!(matches!(z3().decide(&[anywhere]).unwrap()[..], [Answer::Never]), "{case:?}");
-        // The same query with one answer turned round has a model, so the first could have had one.
-        assert!(matches!(z3().decide(&[given[1] & !differs[1]]).unwrap()[..], [Answer::When(_)]), "{case:?}");
+        // With one answer turned round the query has a model, so the first could have had one.
+        let queries = [anywhere, given[1] & !differs[1]];
+        assert_eq!(z3().decide(&queries).unwrap(), [Answer::Unsat, Answer::Sat], "{case:?}");
     }
 }
 
@@ -253,25 +253,22 @@ fn replies_are_read_in_each_notation() {
         "sat ((v0 #b00101010) (v1 #b1))",
         "success\r\nsat\r\n((v0 (_ bv42 8)) (v1 true))",
     ] {
-        let Ok(Reply::Sat(model)) = smt::reply(printed, flag) else { panic!("{printed}") };
+        let model = smt::model(printed, flag).unwrap();
         assert_eq!((model.value(word), model.value(flag)), (42, 1));
     }
-    assert!(matches!(smt::reply("unsat\n(error \"model is not available\")", flag), Ok(Reply::Unsat)));
-    for printed in [
-        "",
-        "(error \"line 3: no such sort\")\nunsat",
-        "sat ((v0))",
-        "sat ((v7 #x00))",
-        "sat ((v0 #xé))",
-        "Usage: solver",
-    ] {
-        assert!(smt::reply(printed, flag).is_err(), "{printed}");
+    for printed in ["sat ((v0))", "sat ((v7 #x00))", "sat ((v0 #xé))", "sat ((v1 false))"] {
+        assert!(smt::model(printed, flag).is_err(), "{printed}");
     }
+    assert_eq!(smt::answer("unsat\n(error \"model is not available\")").unwrap(), Answer::Unsat);
+    assert!(smt::answer("(error \"line 3: no such sort\")\nunsat").is_err());
 }
 
 #[test]
-fn a_model_that_does_not_fit_is_an_error() {
+fn only_the_question_at_which_a_solver_stops_is_unknown() {
     let terms = Terms::default();
-    let liar = Solver::new(|_| Ok(Some("sat ((v0 false))".to_owned())));
-    assert!(liar.decide(&[terms.variable(1, String::new())]).is_err());
+    let goals = ["easy", "hard", "easy"].map(|name| terms.variable(1, name.to_owned()));
+    let solver = Solver::new(|script| {
+        Ok("unsat\n".repeat(script.split("hard").next().unwrap().matches("easy").count()))
+    });
+    assert_eq!(solver.decide(&goals).unwrap(), [Answer::Unsat, Answer::Unknown, Answer::Unsat]);
 }

@@ -74,12 +74,6 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// A function in which LLVM traps cannot be run.
-    pub fn traps(&self, compiled: &Compiled) -> Option<Skipped> {
-        let why = "LLVM traps in it, since no pass has placed a variable of LDS";
-        compiled.frame.poisons_lds.then(|| Skipped::function(self.function.name, self.setting.clone(), why))
-    }
-
     /// What people call the argument that arrives in `reg`.
     pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
         match frame.parameter_of(reg) {

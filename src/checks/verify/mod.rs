@@ -28,7 +28,7 @@ pub(crate) use tape::{Choice, Replay, Tape};
 use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;
 use crate::report::verification::{Function, Verification};
-use crate::report::{Answer, separate};
+use crate::report::{Answer, Skipped, separate};
 use crate::{Options, Result, Stage};
 
 /// How [`verify`] chooses its inputs.
@@ -83,8 +83,9 @@ pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
-    if let Some(skipped) = unit.traps(&compiled) {
-        return Ok(Err(skipped));
+    if compiled.frame.poisons_lds {
+        let why = "LLVM traps in it, since no pass has placed a variable of LDS";
+        return Ok(Err(Skipped::function(unit.function.name, unit.setting.clone(), why)));
     }
     let built = match unit.compile(options, Goal::Graphs(Stage::Built))? {
         Ok(built) => built,
