@@ -29,7 +29,7 @@ FAULTS = [
     ("nuw", "codegen/select/mod.rs", "node.flags().contains(Flags::NUW)", "node.flags().intersects(Flags::NUW | Flags::NSW)"),
     ("inbounds", "lowering/room.rs", "distance.max(distance + size)", "4095"),
     ("xor-split", f"{FACTS}/separate.rs", "self.llvm.word_at(dag, a, 0).zero", "u64::MAX"),
-    ("neighbours", "codegen/select/neighbours.rs", "other <= offset", "other <= offset + 4"),
+    ("neighbours", f"{FACTS}/neighbours.rs", "flow.cfg.dominates(above, block)", "true"),
 ]
 
 

@@ -1,6 +1,6 @@
 //! Address selection on a graph that was built by hand.
 
-use crate::codegen::select::Selector;
+use crate::codegen::select::{Room, Selector};
 use crate::dag::{Dag, I32, PRIVATE, Value};
 use crate::target::Subtarget;
 use crate::{Error, Form, Options, Reason, Result};
@@ -46,7 +46,10 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     let target = &Subtarget::new(options.cpu, false, &[&options.features]);
     let form = target.form(PRIVATE);
     let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));
-    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }
-        .private(form, address, None);
+    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }.private(
+        form,
+        address,
+        Room::default(),
+    );
     Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }

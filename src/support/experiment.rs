@@ -39,7 +39,7 @@ pub enum Experiment {
     Inbounds,
     /// The bits of an `xor`'s constant that overlap nothing become the immediate.
     XorSplit,
-    /// A base is accepted if its block also accesses that address, or one a little below.
+    /// A base is accepted if every run also accesses that address, or one a little below.
     Neighbours,
 }
 

@@ -45,7 +45,7 @@ pub(super) fn rule(reason: Reason, form: Form, space: u32, target: &Subtarget) -
         Reason::Nuw => format!("{check}. The add cannot wrap, and --with nuw trusts that, as LLVM does for flat scratch."),
         Reason::Inbounds if form == Form::Flat => format!("{apertures}. The base lies in the object that is accessed, which --with inbounds keeps track of."),
         Reason::Inbounds => format!("{check}. The base lies in an object, which --with inbounds takes to be below 2^31."),
-        Reason::Neighbours => format!("{check}. The block also accesses the base, or just below it, which --with neighbours takes to be valid."),
+        Reason::Neighbours => format!("{check}. Every run also accesses the base, or just below it, which --with neighbours takes to be valid."),
         Reason::XorSplit => "Some bits of an xor's constant overlap nothing, so --with xor-split adds them as the immediate.".to_owned(),
         Reason::NoRangeCheck => format!("{on} accepts a negative base, so its bits do not matter."),
         Reason::OffsetOutOfRange => format!("{limits}, and cannot encode this offset."),

@@ -98,7 +98,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn run(&self, inputs: &mut dyn Inputs) -> Run {
         let (mut tape, mut visits, mut reached, mut targets) =
             (Tape::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut violation, mut blocks_run) = (None, 0);
+        let (mut violation, mut blocks_run, mut are_valid) = (None, 0, self.promised.is_some());
         let mut recorder = |request: &Request| {
             let bits = inputs.choose(request);
             tape.push(Choice { request: *request, bits: bits.clone() });
@@ -106,14 +106,13 @@ impl<'c, 'a> Checker<'c, 'a> {
         };
         let (mut end, memory) = self.program.run(&mut recorder, Surroundings::default(), |block, machine| {
             let compiled = &self.compiled.blocks[block];
+            are_valid = are_valid && machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target);
             let mut found = self.claims.check_facts(block, machine);
             for (index, access) in compiled.accesses.iter().enumerate() {
                 match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine) {
                     Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
-                    // That fold rests on the block's other accesses being valid.
-                    Err(_)
-                        if access.addressing.reason == Reason::Neighbours
-                            && !machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target) => {}
+                    // That fold rests on the other accesses being valid.
+                    Err(_) if access.addressing.reason == Reason::Neighbours && !are_valid => {}
                     Err(violation) => _ = found.get_or_insert(violation),
                 }
                 let node = &compiled.block.dag[access.node];

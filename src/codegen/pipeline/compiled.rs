@@ -1,8 +1,11 @@
 //! What the pipeline makes of one function.
 
+use std::cell::OnceCell;
+
 use hashbrown::HashMap;
 
-use super::{Knowledge, Options};
+use super::experiments::neighbours;
+use super::{Flow, Knowledge, Options};
 use crate::codegen::select::{Selected, Selector};
 use crate::dag::{NodeId, Value};
 use crate::known_bits::Analysis;
@@ -53,6 +56,8 @@ pub(crate) struct Compiled<'a> {
     pub built: Vec<Block<'a>>,
     /// The address that `xor-split` offers for an access.
     pub separated: HashMap<NodeId, Value>,
+    /// Found when `neighbours` is first tried.
+    pub neighbours: OnceCell<HashMap<NodeId, i64>>,
     /// What the selector was told.
     pub knowledge: Knowledge,
 }
@@ -79,7 +84,9 @@ impl<'a> Compiled<'a> {
     ) -> Selector<'s, 'a> {
         let separated = with.has(Experiment::XorSplit).then_some(&self.separated);
         let plain = Selector::new(&self.blocks[block].block.dag, &self.target, analysis, options.sign_check);
-        Selector { with, separated, ..plain }
+        let find = || neighbours::distances(&Flow::new(self.blocks.iter().map(|it| &it.block)));
+        let neighbours = with.has(Experiment::Neighbours).then(|| self.neighbours.get_or_init(find));
+        Selector { with, separated, neighbours, ..plain }
     }
 
     /// Each access with its block's place, in the order in which [`Trials`](super::Trials) numbers them.

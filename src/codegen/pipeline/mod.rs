@@ -100,9 +100,9 @@ pub(crate) fn compile<'a>(
     }
 
     let Lowering { frame, built, analysis, .. } = lowering;
-    let (separated, knowledge) = Default::default();
+    let (separated, neighbours, knowledge) = Default::default();
     Ok(finish(
-        Compiled { target, opt_level, frame, blocks, built, separated, knowledge },
+        Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge },
         analysis,
         options,
         goal,
@@ -118,8 +118,8 @@ pub(crate) fn take_as_it_is<'a>(
 ) -> Result<Compiled<'a>> {
     let (frame, built) = (Frame::of_graph(dag, &target)?, vec![Block::of_graph(dag)]);
     let blocks = vec![CompiledBlock { block: Block::of_graph(dag), accesses: Vec::new() }];
-    let (opt_level, (separated, knowledge)) = (options.opt_level, Default::default());
-    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, knowledge };
+    let (opt_level, (separated, neighbours, knowledge)) = (options.opt_level, Default::default());
+    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge };
     Ok(finish(compiled, options.llvm_analysis(), options, goal))
 }
 

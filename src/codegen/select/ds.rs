@@ -1,7 +1,7 @@
 //! LDS and GDS: a base register, whose sign gfx6 checks, and an unsigned immediate or two small ones.
 
-use super::{Addressing, BaseUse, Reason, Selector};
-use crate::dag::{Memory, Node, Opcode, Value};
+use super::{Addressing, BaseUse, Reason, Room, Selector};
+use crate::dag::{Memory, Opcode, Value};
 use crate::known_bits::{Known64, transfer};
 use crate::target::{Feature, Form};
 
@@ -9,7 +9,7 @@ use crate::target::{Feature, Form};
 const MOST_HALVES: i64 = 255;
 
 impl Selector<'_, '_> {
-    pub(super) fn ds(&mut self, node: &Node, memory: Memory, address: Value) -> (Form, Addressing) {
+    pub(super) fn ds(&mut self, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
         let (bytes, align) = (u64::from(memory.ty.bytes()), memory.align());
         let form = if matches!(bytes, 8 | 16) && (4..bytes).contains(&align) { Form::Ds2 } else { Form::Ds };
         let (target, half) = (self.target, bytes as i64 / 2);
@@ -17,14 +17,14 @@ impl Selector<'_, '_> {
             Form::Ds2 => offset % half == 0 && (0..MOST_HALVES).contains(&(offset / half)),
             _ => target.is_legal_immediate(form, offset),
         };
-        (form, self.ds_address(form, address, Some(node), fits))
+        (form, self.ds_address(form, address, room, fits))
     }
 
     fn ds_address(
         &mut self,
         form: Form,
         address: Value,
-        access: Option<&Node>,
+        room: Room,
         fits: impl Fn(i64) -> bool,
     ) -> Addressing {
         if let Some(constant) = self.dag.as_signed(address) {
@@ -55,7 +55,7 @@ impl Selector<'_, '_> {
                     transfer::sub(&Known64::constant(0, 32), &self.analysis.word_at(self.dag, base, 1));
                 self.checked(negated.is_non_negative(), Reason::BaseNonNegative, Reason::BaseMayBeNegative)
             }
-            _ => self.judge_sum(form, address, (base, offset), access),
+            _ => self.judge_sum(form, address, (base, offset), room),
         };
         let asked = (is_asked && base_use == BaseUse::Plain).then_some(base);
         match verdict {

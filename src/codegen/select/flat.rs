@@ -1,6 +1,6 @@
 //! Flat and global instructions: a 64-bit address, or a scalar base and a 32-bit offset, and an immediate.
 
-use super::{Addressing, BaseUse, Reason, Selector};
+use super::{Addressing, BaseUse, Reason, Room, Selector};
 use crate::dag::{Dag, Flags, I32, Memory, Opcode, Value};
 use crate::target::{Feature, Form, Generation};
 
@@ -41,17 +41,23 @@ impl Selector<'_, '_> {
         }
     }
 
-    pub(super) fn flat(&mut self, form: Form, memory: Memory, address: Value) -> (Form, Addressing) {
+    pub(super) fn flat(
+        &mut self,
+        form: Form,
+        memory: Memory,
+        address: Value,
+        room: Room,
+    ) -> (Form, Addressing) {
         let with_scalar_base = match form {
             Form::Global => Some(Form::GlobalSaddr),
             _ => self.target.has(Feature::SIGNED_VECTOR_OFFSETS).then_some(Form::FlatSaddr),
         };
         with_scalar_base
             .and_then(|form| Some((form, self.scalar_base(form, memory, address)?)))
-            .unwrap_or_else(|| (form, self.vector_address(form, address, memory.room)))
+            .unwrap_or_else(|| (form, self.vector_address(form, address, room)))
     }
 
-    fn vector_address(&mut self, form: Form, address: Value, room: u16) -> Addressing {
+    fn vector_address(&mut self, form: Form, address: Value, room: Room) -> Addressing {
         let folded = self.split_wide(address).and_then(|(base, offset)| {
             if *self.target.immediates(form).end() == 0 {
                 return Err(Reason::NoImmediate);
@@ -59,7 +65,7 @@ impl Selector<'_, '_> {
             // The hardware chooses the aperture by the base alone.
             let is_inbounds = self.dag[address].flags().contains(Flags::INBOUNDS);
             let reason = match form {
-                Form::Flat if !is_inbounds && self.stays_in_object(offset, room) => Reason::Inbounds,
+                Form::Flat if !is_inbounds && let Some(reason) = room.reaches(offset) => reason,
                 Form::Flat => self.checked(is_inbounds, Reason::InBounds, Reason::NotInBounds)?,
                 _ => Reason::OffsetFits,
             };

@@ -4,7 +4,6 @@ mod buffer;
 mod ds;
 mod flat;
 mod mubuf;
-mod neighbours;
 mod reason;
 mod scratch;
 mod smem;
@@ -16,7 +15,6 @@ use crate::known_bits::Analysis;
 use crate::support::experiment::{Experiment, Experiments};
 use crate::target::{Feature, Form, Subtarget};
 pub(crate) use flat::narrow_sum;
-use neighbours::Neighbours;
 pub use reason::Reason;
 
 /// An address as the instruction holds it: `base + remainder`, plus `scalar`, plus `imm`.
@@ -85,6 +83,21 @@ pub(crate) struct Selected {
     pub addressing: Addressing,
 }
 
+/// How far below an address the experiments know memory to be valid, and so a base not to be negative.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Room {
+    in_object: Option<i64>,
+    to_neighbour: Option<i64>,
+}
+
+impl Room {
+    /// The experiment that vouches for what lies `offset` below the address.
+    fn reaches(self, offset: i64) -> Option<Reason> {
+        let rooms = [(self.in_object, Reason::Inbounds), (self.to_neighbour, Reason::Neighbours)];
+        rooms.into_iter().find(|&(room, _)| offset >= 0 && room >= Some(offset)).map(|(_, reason)| reason)
+    }
+}
+
 /// Asks the DAG the selector's questions.
 pub(crate) struct Selector<'s, 'a> {
     pub dag: &'s Dag<'a>,
@@ -98,8 +111,8 @@ pub(crate) struct Selector<'s, 'a> {
     pub with: Experiments,
     /// Another way to write the address of an access, which is taken if it gives another immediate.
     pub separated: Option<&'s HashMap<NodeId, Value>>,
-    /// Found when they are first needed.
-    pub neighbours: Option<Neighbours>,
+    /// For an access, how far below its address another valid one lies.
+    pub neighbours: Option<&'s HashMap<NodeId, i64>>,
 }
 
 impl<'s, 'a> Selector<'s, 'a> {
@@ -139,9 +152,13 @@ impl<'s, 'a> Selector<'s, 'a> {
     pub fn select_one(&mut self, id: NodeId) -> Selected {
         let node = &self.dag[id];
         let (memory, address) = node.memory().zip(node.address()).expect("only accesses are selected");
-        let (mut form, mut addressing) = self.select(node, memory, address);
+        let room = Room {
+            in_object: self.with.has(Experiment::Inbounds).then_some(memory.room.into()),
+            to_neighbour: self.neighbours.and_then(|distances| distances.get(&id)).copied(),
+        };
+        let (mut form, mut addressing) = self.select(node, memory, address, room);
         if let Some(&address) = self.separated.and_then(|addresses| addresses.get(&id)) {
-            let other = self.select(node, memory, address);
+            let other = self.select(node, memory, address, room);
             if other.1.imm != 0 && other.1.imm != addressing.imm {
                 let is_checked = other.1.reason != Reason::SignCheckRemoved;
                 (form, addressing) = other;
@@ -151,13 +168,13 @@ impl<'s, 'a> Selector<'s, 'a> {
         Selected { node: id, form, addressing }
     }
 
-    fn select(&mut self, node: &Node, memory: Memory, address: Value) -> (Form, Addressing) {
+    fn select(&mut self, node: &Node, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
         let form = self.target.form(memory.space);
         match (node.opcode(), memory.space, form) {
             (Opcode::SBufferLoad, ..) => self.scalar_buffer(node, memory, address),
             (_, BUFFER_RESOURCE, _) => (form, self.buffer(address)),
-            (_, PRIVATE, _) => (form, self.private(form, address, Some(node))),
-            (.., Form::Ds) => self.ds(node, memory, address),
+            (_, PRIVATE, _) => (form, self.private(form, address, room)),
+            (.., Form::Ds) => self.ds(memory, address, room),
             (Opcode::Load, ..) if self.target.is_scalar_load(memory, node.divergent) => {
                 (Form::Smem, self.smem(address))
             }
@@ -170,12 +187,12 @@ impl<'s, 'a> Selector<'s, 'a> {
             {
                 (Form::Mubuf, self.global_mubuf(address))
             }
-            _ => self.flat(form, memory, address),
+            _ => self.flat(form, memory, address, room),
         }
     }
 
-    pub fn private(&mut self, form: Form, address: Value, access: Option<&Node>) -> Addressing {
-        if form == Form::Scratch { self.scratch(address, access) } else { self.mubuf(address, access) }
+    pub fn private(&mut self, form: Form, address: Value, room: Room) -> Addressing {
+        if form == Form::Scratch { self.scratch(address, room) } else { self.mubuf(address, room) }
     }
 
     /// The base and the offset of an `add` of a constant, or of an `or` that acts as one.
@@ -228,27 +245,10 @@ impl<'s, 'a> Selector<'s, 'a> {
         form: Form,
         sum: Value,
         (base, offset): (Value, i64),
-        access: Option<&Node>,
+        room: Room,
     ) -> Result<Reason, Reason> {
-        let (dag, room) = (self.dag, access.and_then(Node::memory).map_or(0, |memory| memory.room));
-        match self.judge_base(form, base) {
-            Err(_) if self.with.has(Experiment::Nuw) && self.cannot_wrap(sum) => Ok(Reason::Nuw),
-            Err(_) if self.stays_in_object(offset, room) => Ok(Reason::Inbounds),
-            Err(_)
-                if self.with.has(Experiment::Neighbours)
-                    && offset > 0
-                    && access.is_some_and(|it| {
-                        self.neighbours.get_or_insert_with(|| Neighbours::new(dag)).vouch_for(dag, it, base)
-                    }) =>
-            {
-                Ok(Reason::Neighbours)
-            }
-            verdict => verdict,
-        }
-    }
-
-    /// Whether `inbounds` shows that what lies `offset` below an address is in an object too.
-    fn stays_in_object(&self, offset: i64, room: u16) -> bool {
-        self.with.has(Experiment::Inbounds) && (0..=room.into()).contains(&offset)
+        let trusts_nuw = self.with.has(Experiment::Nuw) && self.cannot_wrap(sum);
+        self.judge_base(form, base)
+            .or_else(|missed| trusts_nuw.then_some(Reason::Nuw).or(room.reaches(offset)).ok_or(missed))
     }
 }

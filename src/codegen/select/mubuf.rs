@@ -1,13 +1,13 @@
 //! MUBUF addressing of private memory: a base register, which may be range-checked, and an unsigned immediate.
 
-use super::{Addressing, Reason, Selector};
-use crate::dag::{Node, Opcode, Value};
+use super::{Addressing, Reason, Room, Selector};
+use crate::dag::{Opcode, Value};
 use crate::target::Form;
 
 const NULL: u64 = u32::MAX as u64;
 
 impl Selector<'_, '_> {
-    pub(super) fn mubuf(&mut self, address: Value, access: Option<&Node>) -> Addressing {
+    pub(super) fn mubuf(&mut self, address: Value, room: Room) -> Addressing {
         match self.dag.as_constant(address) {
             Some(NULL) => return Addressing::unfolded(address, Reason::NullPointer),
             Some(constant) => {
@@ -27,7 +27,7 @@ impl Selector<'_, '_> {
             return Addressing::folded(base, offset, Reason::StackPointer);
         }
         let asked = self.target.checks_base_sign(Form::Mubuf).then_some(base);
-        match self.judge_sum(Form::Mubuf, address, (base, offset), access) {
+        match self.judge_sum(Form::Mubuf, address, (base, offset), room) {
             Ok(reason) => Addressing { asked, ..Addressing::folded(base, offset, reason) },
             Err(reason) => Addressing { asked, ..Addressing::unfolded(address, reason) },
         }

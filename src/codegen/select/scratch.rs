@@ -1,7 +1,7 @@
 //! Flat-scratch addressing: a scalar register, a vector register or both, and a signed immediate.
 
-use super::{Addressing, Reason, Selector};
-use crate::dag::{Node, Opcode, Value};
+use super::{Addressing, Reason, Room, Selector};
+use crate::dag::{Opcode, Value};
 use crate::known_bits::{Known64, transfer};
 use crate::target::{Feature, Form, Generation};
 
@@ -13,7 +13,7 @@ fn is_small_negative(offset: i64) -> bool {
 }
 
 impl Selector<'_, '_> {
-    pub(super) fn scratch(&mut self, address: Value, access: Option<&Node>) -> Addressing {
+    pub(super) fn scratch(&mut self, address: Value, room: Room) -> Addressing {
         let parts = self.split(address);
         let (base, offset) = parts.unwrap_or((address, 0));
         if self.target.is_legal_immediate(Form::Scratch, offset) {
@@ -34,7 +34,7 @@ impl Selector<'_, '_> {
         } else if self.dag[address].opcode() == Opcode::Add && is_small_negative(offset) {
             Ok(Reason::SmallNegativeOffset)
         } else {
-            self.judge_sum(Form::Scratch, address, (base, offset), access)
+            self.judge_sum(Form::Scratch, address, (base, offset), room)
         };
         let was_asked = matches!(verdict, Ok(Reason::BaseNonNegative | Reason::SignCheckRemoved) | Err(_));
         let addressing = match verdict {

@@ -13,6 +13,18 @@ define void @gains_from_a_later_access(ptr addrspace(5) %p) {
   ret void
 }
 
+; CodeGenPrepare leaves such copies of an address.
+define void @gains_from_a_block_above(ptr addrspace(5) %p, i32 %i) {
+  %first = getelementptr i32, ptr addrspace(5) %p, i32 %i
+  store i32 1, ptr addrspace(5) %first
+  br label %later
+later:
+  %base = getelementptr i32, ptr addrspace(5) %p, i32 %i
+  %at = getelementptr i8, ptr addrspace(5) %base, i32 4
+  store volatile i32 1, ptr addrspace(5) %at
+  ret void
+}
+
 define void @unsafe_above_the_base(ptr addrspace(5) %p) {
   %at = getelementptr i8, ptr addrspace(5) %p, i32 4
   store i32 1, ptr addrspace(5) %at

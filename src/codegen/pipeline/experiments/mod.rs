@@ -6,6 +6,7 @@ mod bounds;
 mod conditions;
 mod flow;
 mod loops;
+pub(super) mod neighbours;
 mod poison;
 mod registers;
 mod separate;
