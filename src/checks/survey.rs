@@ -43,8 +43,7 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let (blocks, before): (Vec<_>, Vec<&Selected>) = compiled.accesses().unzip();
     let mut survey = Survey { functions: 1, accesses: before.len(), ..Survey::default() };
     let is_folded = |access: &Selected| access.addressing.imm != 0;
-    if compiled.separated.is_empty() && !before.iter().any(|access| access.addressing.reason.is_missed_fold())
-    {
+    if compiled.separated.is_empty() && !before.iter().any(|access| access.misses_fold(&compiled.target)) {
         return survey;
     }
     let example = |index: usize, selected: &Selected| Example {
@@ -89,7 +88,7 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     }
 
     let mut tracer = None;
-    for (index, access) in after.iter().enumerate().filter(|(_, it)| it.addressing.reason.is_missed_fold()) {
+    for (index, access) in after.iter().enumerate().filter(|(_, it)| it.misses_fold(&compiled.target)) {
         let tracer = tracer.get_or_insert_with(|| {
             Tracer::trying(
                 compiled,

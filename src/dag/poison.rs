@@ -88,7 +88,12 @@ impl Dag<'_> {
         let mut level: SmallVec<[Value; 8]> = smallvec![value];
         while !level.is_empty() {
             let mut next = SmallVec::new();
-            for node in level.iter().map(|value| &self.nodes[value.node.index()]) {
+            for value in &level {
+                let node = &mut self.nodes[value.node.index()];
+                // LLVM's `add` has no such flag, and with it the sum could be poison.
+                if self.keeps_inbounds && node.opcode == Opcode::Add {
+                    node.flags -= Flags::INBOUNDS;
+                }
                 match (node.opcode.makes_poison(), node.attr) {
                     (MakesPoison::Never, Attr::Reg(reg)) => _ = self.frozen.insert(reg),
                     (MakesPoison::Never, _) => {}

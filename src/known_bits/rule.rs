@@ -52,7 +52,8 @@ impl Rule {
         Self { subject: Subject::Opcode(opcode), known_bits: Arc::new(known_bits), meaning: None }
     }
 
-    /// The same for an intrinsic that has no opcode of its own. The name may leave out its types.
+    /// The same for an intrinsic, whose name may leave out its types. One that LLVM turns into a node, as it
+    /// does `llvm.ctpop` and `llvm.amdgcn.ubfe`, takes a rule for that node's opcode instead.
     pub fn for_intrinsic(
         name: &str,
         known_bits: impl Fn(&[KnownBits], u32) -> KnownBits + Send + Sync + 'static,
@@ -68,15 +69,20 @@ impl Rule {
     }
 
     pub(crate) fn is_for(&self, node: &Node) -> bool {
-        match (&self.subject, node.attr()) {
-            (&Subject::Opcode(opcode), attr) => node.opcode() == opcode || attr == Attr::Operation(opcode),
-            (Subject::Intrinsic(name), Attr::Name(full)) if node.opcode() != Opcode::GlobalAddress => {
-                full.strip_prefix(name.as_str()).is_some_and(|types| {
-                    types.split('.').skip(1).all(is_type) && (types.is_empty() || types.starts_with('.'))
-                })
+        let name = match (&self.subject, node.attr()) {
+            (&Subject::Opcode(opcode), attr) => {
+                return node.opcode() == opcode || attr == Attr::Operation(opcode);
             }
-            _ => false,
-        }
+            (Subject::Intrinsic(name), _) => name.as_str(),
+        };
+        let full = match node.attr() {
+            Attr::Name(full) if node.opcode() != Opcode::GlobalAddress => Some(full),
+            _ => node.opcode().name().strip_prefix("llvm."),
+        };
+        let types = full.and_then(|full| full.strip_prefix(name));
+        types.is_some_and(|types| {
+            types.is_empty() || types.strip_prefix('.').is_some_and(|it| it.split('.').all(is_type))
+        })
     }
 
     pub(super) fn known_bits(&self, operands: &[KnownBits], width: u32) -> KnownBits {

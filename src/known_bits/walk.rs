@@ -84,11 +84,10 @@ impl Walk {
         let (mut user, mut next) = (value, 0);
         loop {
             let found = self.memo.find(user, UNLIMITED);
-            let reads_operands = found.is_none()
-                && user.result == 0
-                && dag[user].memory().is_none()
-                && (!matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead)
-                    || !self.extras.rules.is_empty());
+            let is_input = dag[user].memory().is_some()
+                || matches!(dag[user].opcode, Opcode::Opaque | Opcode::OpaqueRead);
+            let reads_operands =
+                found.is_none() && user.result == 0 && !(is_input && self.extras.rules.is_empty());
             match dag[user].operands().get(next as usize).filter(|_| reads_operands) {
                 Some(&operand) if dag.ty(operand).lane_bits() == 0 => next += 1,
                 Some(&operand) => {

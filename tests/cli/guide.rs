@@ -36,9 +36,12 @@ fn every_transcript_is_current() {
 }
 
 #[test]
-#[ignore = "needs clang-22 and llc-22; CI runs it"]
-fn the_walk_through_a_program_is_current() {
-    let root = folder(&[("rays.hip", include_str!("../../docs/examples/rays.hip"))]);
+#[ignore = "needs clang-22, llvm-22 and z3; CI runs it"]
+fn the_walks_through_programs_are_current() {
+    let (root, examples) = (folder(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/examples"));
+    for name in ["rays.hip", "digest.cl", "gains.sh"] {
+        std::fs::copy(examples.join(name), root.path().join(name)).unwrap();
+    }
     assert!(check_transcripts(GUIDE.split_once(WITH_LLVM).unwrap().1, root.path()) > 2);
 }
 

@@ -79,7 +79,7 @@ fn the_survey_adds_up_files_and_every_space() {
 }
 
 #[test]
-#[ignore = "needs z3"]
+#[ignore = "needs z3; CI runs it"]
 fn each_query_stands_alone_and_agrees_with_its_verdict() {
     let text = [NUW_TEXT, include_str!("../pipeline/experiments/loop-bounds.ll")]
         .concat()
@@ -104,7 +104,7 @@ fn each_query_stands_alone_and_agrees_with_its_verdict() {
 }
 
 #[test]
-#[ignore = "needs z3"]
+#[ignore = "needs z3; CI runs it"]
 fn one_bad_input_in_four_billion_is_found() {
     let text = "define void @f(i32 %x) {
       %hash = mul i32 %x, 2654435761
@@ -120,4 +120,26 @@ fn one_bad_input_in_four_billion_is_found() {
         .prints("argument %x = 1\n")
         .prints("taken as given");
     piped(text, &["prove", "-", "--no-sign-check", "--assume=%x=2..65536"]).exits(0).prints("1 proved");
+}
+
+#[test]
+#[ignore = "needs z3; CI runs it"]
+fn each_gain_is_proved_and_each_look_alike_is_unsafe() {
+    let proof =
+        bitdag(&["prove", "../../pipeline/experiments", "--with=all", "--format=json"]).exits(0).json();
+    crate::schemas::check("prove", &proof).unwrap();
+    for function in proof["functions"].as_array().unwrap() {
+        let verdicts: Vec<_> = function["accesses"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["verdict"].as_str().unwrap())
+            .collect();
+        let is_right = match function["name"].as_str().unwrap().split('_').next() {
+            Some("gains") => verdicts == ["proved"],
+            Some("unsafe") => !verdicts.is_empty() && verdicts.iter().all(|&verdict| verdict == "unsafe"),
+            _ => verdicts.iter().all(|&verdict| verdict == "undecided"),
+        };
+        assert!(is_right, "{function}");
+    }
 }

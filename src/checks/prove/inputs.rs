@@ -19,8 +19,8 @@ pub(super) struct Taken<'t> {
 
 pub(super) struct Inputs<'t> {
     pub terms: &'t Terms,
-    /// Whether an input may be poison. A proof must allow for that, and `exec` cannot replay it.
-    pub allows_poison: bool,
+    /// A proof must allow for what `exec` cannot replay: an input that is poison, and more than 64 KiB of LDS.
+    pub is_for_proof: bool,
     pub taken: Vec<Taken<'t>>,
     fixed: HashMap<Input, Lanes<'t>>,
     poison: RefCell<HashMap<u32, Term<'t>>>,
@@ -40,11 +40,11 @@ pub(super) fn is_aligned(bits: Term, align_log2: u32) -> Term {
 }
 
 impl<'t> Inputs<'t> {
-    pub fn new(terms: &'t Terms, allows_poison: bool) -> Self {
+    pub fn new(terms: &'t Terms, is_for_proof: bool) -> Self {
         let aperture = terms.variable(32, "the high half of an aperture".to_owned());
         Self {
             terms,
-            allows_poison,
+            is_for_proof,
             taken: Vec::new(),
             fixed: HashMap::new(),
             poison: RefCell::default(),
@@ -66,7 +66,7 @@ impl<'t> Inputs<'t> {
         };
         lanes
             .iter()
-            .map(|&lane| if self.allows_poison { lane.poison_if(poison(lane.bits)) } else { lane })
+            .map(|&lane| if self.is_for_proof { lane.poison_if(poison(lane.bits)) } else { lane })
             .collect()
     }
 

@@ -48,7 +48,7 @@ impl<'t> Access<'t> {
     ) -> Term<'t> {
         let end = match memory.space {
             PRIVATE => 1 << (32 - target.stack_high_zeros()),
-            space if is_segment(space) => 1 << 31,
+            space if is_segment(space) => 1 << if inputs.is_for_proof { 31 } else { 16 },
             _ => 1_u128 << address.width().min(127),
         };
         let bytes = u128::from(memory.ty.bytes());

@@ -89,7 +89,7 @@ fn subjects(compiled: &mut Compiled, options: &Options) -> Vec<Subject> {
         may_wrap.then(|| separate_constants(compiled, Taking::WrappingConstant, options.llvm_analysis()));
     let mut analysis = compiled.analysis(options);
     let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &selected))| {
-        let is_missed = selected.addressing.reason.is_missed_fold();
+        let is_missed = selected.misses_fold(&compiled.target);
         let selector = compiled.selector(block, &mut analysis, options, options.experiments());
         let mut daring =
             Selector { sign_check: false, overlap_check: false, separated: unwrapped.as_ref(), ..selector };

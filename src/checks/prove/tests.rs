@@ -221,7 +221,7 @@ fn z3() -> Solver {
 }
 
 #[test]
-#[ignore = "needs z3"]
+#[ignore = "needs z3; CI runs it"]
 fn the_solver_computes_what_exec_does() {
     // Products of 64 bits are slow to solve for, and their terms are those of the narrow ones.
     for case in cases().iter().filter(|case| case.ty != I64) {

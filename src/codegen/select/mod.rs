@@ -83,6 +83,15 @@ pub(crate) struct Selected {
     pub addressing: Addressing,
 }
 
+impl Selected {
+    /// Whether the immediate could hold a constant of the address, and the selector dares not fold it.
+    pub fn misses_fold(&self, target: &Subtarget) -> bool {
+        use Reason::*;
+        matches!(self.addressing.reason, BaseMayBeNegative | OrMayOverlap | NotInBounds | OffsetMayWrap)
+            && *target.immediates(self.form).end() > 0
+    }
+}
+
 /// How far below an address the experiments know memory to be valid, and so a base not to be negative.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Room {

@@ -68,11 +68,6 @@ impl Reason {
             _ => None,
         }
     }
-
-    /// Whether the immediate could hold a constant of the address, and the selector dares not fold it.
-    pub(crate) fn is_missed_fold(self) -> bool {
-        matches!(self, Self::BaseMayBeNegative | Self::OrMayOverlap | Self::NotInBounds | Self::OffsetMayWrap)
-    }
 }
 
 impl fmt::Display for Reason {

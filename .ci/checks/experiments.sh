@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# The experiments against a solver, LLVM 24 and real programs. COUNT and SEED choose the generated functions.
+set -euo pipefail
+
+bitdag=${BITDAG:-target/release/bitdag}
+work=target/experiments
+mkdir -p $work
+
+# holds WHAT CONDITION COMMAND...: the command's JSON, as `it`, meets a condition in Python.
+holds() {
+    "$bitdag" "${@:3}" --format json 2> $work/errors.txt > $work/out.json || true
+    python3 - "$1" "$2" $work/out.json <<'END' || { cat $work/errors.txt; exit 1; }
+import json, sys
+it = json.load(open(sys.argv[3]))
+gained = {row["name"]: row["gained"] for row in it.get("experiments", []) if row["gained"]}
+print(f"experiments: {sys.argv[1]}: {it.get('totals', gained)}")
+sys.exit(not eval(sys.argv[2], {"it": it, "gained": gained, **it.get("totals", {})}))
+END
+}
+mostly_proved='refuted == 0 and proved >= 19 * unknown and proved > 0'
+
+cargo test --lib -- --ignored prove::
+tools/plant_faults.py $work/planted
+
+tools/generate_experiments.py "${COUNT:-25}" "${SEED:-1}" > $work/generated.ll
+for cpu in tahiti fiji gfx942 gfx1100; do
+    for experiment in $(basename -s .ll tests/pipeline/experiments/*.ll) all; do
+        holds "$cpu --with $experiment" "$mostly_proved" prove $work/generated.ll -mcpu=$cpu --with "$experiment" --solver "${SOLVER:-z3}"
+    done | tail -n 1
+done
+tools/generate_experiments.py 1000 "${SEED:-1}" > $work/generated.ll
+for cpu in tahiti fiji gfx942 gfx1100; do
+    "$bitdag" verify $work/generated.ll -mcpu=$cpu --space all --with all 2> /dev/null | tail -n 2
+done
+
+programs=target/agreement
+tools/real_programs.py $programs/fiji --mcpu fiji
+tools/real_programs.py $programs/gfx942 --mcpu gfx942
+holds "fiji" 'set(list(gained)[:2]) == {"nuw", "inbounds"} and it["gained_by_all"] >= 0.85 * it["missed"]' survey $programs/fiji --passes
+holds "Triton" '"xor-split" in gained' survey $programs/gfx942/triton-*.ll --passes
+holds "hashcat on fiji" "$mostly_proved" prove $programs/fiji/hashcat-{00000_a0,01400_a1}.ll --passes --with all
+tools/agree.py $programs/gfx942/triton-*.ll --mcpu gfx942 --llvm 24 --passes --space local --with xor-split
