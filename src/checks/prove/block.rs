@@ -123,8 +123,10 @@ impl<'t> Encoder<'_, 't, '_> {
             FrameIndex if let Attr::Slot(slot) = attr => {
                 one(Lane::defined(self.inputs.slot_address(slot, &self.frame.stack).resized(width)))
             }
+            // The range of a symbol is where it has been placed.
             GlobalAddress => {
-                let request = Request { input: Input::global(attr), ty, domain: Domain::default() };
+                let domain = Domain { guaranteed: node.range.copied(), ..Domain::default() };
+                let request = Request { input: Input::global(attr), ty, domain };
                 self.inputs.fixed(request, &self.describe(value))
             }
             StackPointer => {

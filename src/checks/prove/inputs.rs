@@ -79,7 +79,10 @@ impl<'t> Inputs<'t> {
     ) -> Lanes<'t> {
         let fit = |bits: Term<'t>| {
             let aligned = bits & bits.like(-1_i128 << domain.align_log2);
-            domain.guaranteed.map_or(aligned, |range| is_in(range, aligned).choose(aligned, bits.like(0)))
+            domain.guaranteed.map_or(aligned, |range| match self.terms.unsigned(range.start, bits.width()) {
+                only if range.end == range.start + 1 => only,
+                first => is_in(range, aligned).choose(aligned, first),
+            })
         };
         let lanes: Lanes = self.any(ty, name).iter().map(|lane| lane.map(fit)).collect();
         self.taken.push(Taken { visit, input, lanes: lanes.clone() });

@@ -17,6 +17,7 @@ mod replay;
 mod run;
 mod smt;
 mod solver;
+mod sweep;
 mod term;
 #[cfg(test)]
 mod tests;

@@ -9,6 +9,7 @@ use super::replay::Replayer;
 use super::run::{Path, Runs, Visit};
 use super::smt::{self, Answer, Model};
 use super::solver::Solver;
+use super::sweep::sweep;
 use super::term::{Term, Terms};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Trials};
@@ -129,6 +130,16 @@ impl<'t> Prover<'_, 't, '_> {
                 self.subjects[alike[0]].block,
             );
             failures.extend(alike.iter().map(|&index| (index, self.failure(index, &runs.visits[0], &runs))));
+        }
+        let goals: Vec<_> = (0..self.subjects.len()).map(|index| failures[&index].fails).collect();
+        let (goals, lemmas) = sweep(&goals, self.solver)?;
+        failures.iter_mut().for_each(|(&index, failure)| failure.fails = goals[index]);
+        if !lemmas.is_empty() {
+            self.keep(
+                "lemmas",
+                "unsat if the terms that other queries have merged are equal",
+                self.terms.any(lemmas),
+            )?;
         }
         self.ask_each(&failures, |it| it.fails)?;
         self.ask_each(&failures, Failure::nearby)

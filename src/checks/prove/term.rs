@@ -184,6 +184,20 @@ impl Term<'_> {
         }
     }
 
+    /// The same operation on other operands.
+    pub fn with_operands(self, change: impl Fn(Self) -> Self) -> Self {
+        let new = |place| change(self.operand(place));
+        match self.op() {
+            Op::Constant(_) | Op::Variable(_) => self,
+            Op::Not => !new(0),
+            Op::Extract(start) => new(0).field(start, self.width()),
+            Op::SignExtend => new(0).sign_resized(self.width()),
+            Op::Concat => new(0).above(new(1)),
+            Op::Ite => new(0).choose(new(1), new(2)),
+            op => new(0).apply(op, new(1)),
+        }
+    }
+
     /// An operation on two terms of one width. One that commutes has its constant last.
     pub fn apply(self, op: Op, other: Self) -> Self {
         let commutes = matches!(op, Op::And | Op::Or | Op::Xor | Op::Add | Op::Mul | Op::Equal);
