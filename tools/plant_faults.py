@@ -19,8 +19,10 @@ FAULTS = [
     ("ranges", "known_bits/rules/best.rs", "in_range(range, self.width)", "in_range(&crate::dag::Range { start: 0, ..*range }, self.width)"),
     ("loop-phis", f"{FACTS}/registers.rs", "arriving.reduce(Facts::meet)", "arriving.take(1).reduce(Facts::meet)"),
     ("pointer-phis", f"{FACTS}/registers.rs", "arriving.reduce(Facts::meet)", "arriving.take(1).reduce(Facts::meet)"),
-    ("written-sret", f"{FACTS}/registers.rs", "Facts::unknown(block.dag.ty(value).bits())", "Facts { known: Known64::at_most(&0x1ffff, 32), sign_bits: 15 }"),
-    ("pass-through", f"{FACTS}/registers.rs", "Facts::of(&mut analysis, &block.dag, value)", "Facts { known: analysis.word_at(&block.dag, value, 0).shl(1), sign_bits: 1 }"),
+    ("written-sret", f"{FACTS}/registers.rs", "Facts::of(&mut analysis, &block.dag, value)",
+     "Facts { known: Known64::at_most(&0x1ffff, 32), sign_bits: 15 }"),
+    ("pass-through", f"{FACTS}/registers.rs", "Facts::of(&mut analysis, &block.dag, value)",
+     "Facts { known: analysis.word_at(&block.dag, value, 0).shl(1), sign_bits: 1 }"),
     ("no-depth-limit", "known_bits/rules/best.rs", "self.passed_on()", "if self.node.opcode == Opcode::Xor { Some(self.operand(0)) } else { None }"),
     ("sharp-arithmetic", "known_bits/rules/best.rs", "sharp::binary(opcode, &x, &y, flags)", "sharp::binary(opcode, &x, &y, flags | Flags::NSW)"),
     ("conditions", f"{FACTS}/conditions.rs", "to == taken", "true"),
@@ -51,14 +53,16 @@ def main() -> None:
     for file in ("Cargo.toml", "Cargo.lock"):
         shutil.copy(ROOT / file, copy)
     plant(copy)
+    library = copy / "src/lib.rs"
+    library.write_text("#![allow(unused_parens)]\n" + library.read_text())
     quick = {"CARGO_PROFILE_DEV_OPT_LEVEL": "0", "CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_TARGET_DIR": str(copy / "target")}
-    subprocess.run(["cargo", "build", "--quiet", "--locked", "--config", "build.rustflags=['-Awarnings']"], cwd=copy, env=os.environ | quick, check=True)
+    subprocess.run(["cargo", "build", "--quiet", "--locked"], cwd=copy, env=os.environ | quick, check=True)
 
     missed = []
     for name, *_ in FAULTS:
         command = [str(copy / "target/debug/bitdag"), "prove", str(ROOT / f"tests/pipeline/experiments/{name}.ll"), "--with", name]
-        statuses = [subprocess.run(command, env=os.environ | {"PLANTED": planted}, capture_output=True, check=False).returncode for planted in ("", name)]
-        missed += [name] * (statuses != [0, 1])
+        runs = [subprocess.run(command, env=os.environ | {"PLANTED": planted}, capture_output=True, check=False) for planted in ("", name)]
+        missed += [name] * ([run.returncode for run in runs] != [0, 1])
     print(f"plant_faults: prove refutes {len(FAULTS) - len(missed)} of {len(FAULTS)} planted faults", *missed)
     sys.exit(bool(missed))
 

@@ -98,8 +98,8 @@ fn each_query_stands_alone_and_agrees_with_its_verdict() {
     answers.sort();
     assert_eq!(
         answers,
-        [vec!["sat\n"; 4], vec!["unsat\n"; 6 + 4]].concat(),
-        "six folds, and the invariants of four loops"
+        [vec!["sat\n"; 4], vec!["unsat\n"; 6 + 6]].concat(),
+        "six folds, and the invariants of six loops"
     );
 }
 
