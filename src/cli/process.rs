@@ -20,9 +20,7 @@ const INTERRUPTED: i32 = 130;
 
 /// What the program prints, or else an error that quotes its own.
 pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Duration) -> Result<String> {
-    let (name, mut command) = (program.display(), Command::new(program));
-    let (status, printed, complaint) = run(command.args(arguments), input, timeout)
-        .map_err(|cause| Error::new(format!("cannot run {name}: {cause}")))?;
+    let (status, printed, complaint) = run(program, arguments, input, timeout)?;
     let what = match status {
         _ if printed.len() as u64 > FILE_BYTES => {
             format!("printed more than the limit of {} MiB", FILE_BYTES >> 20)
@@ -39,25 +37,27 @@ pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Durat
     let quoted = lines.skip(earlier).take(QUOTED_LINES);
     let quoted: String =
         quoted.flat_map(|line| ["\n  ", &line[..line.floor_char_boundary(QUOTED_LINE_BYTES)]]).collect();
-    Err(Error::new(format!("{name} {what}{quoted}")))
+    Err(Error::new(format!("{} {what}{quoted}", program.display())))
 }
 
 /// What a solver prints until it ends or is stopped, or else its complaint. Its exit status tells nothing,
 /// as it fails when it is asked for the values of a model that does not exist.
 pub fn reply(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
-    let (status, printed, complaint) = run(Command::new(program).args(arguments), &[], timeout)
-        .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))?;
+    let (status, printed, complaint) = run(program, arguments, &[], timeout)?;
     // A signal ends one that runs out of memory.
     let has_ended = status.is_some_and(|status| status.code().is_some());
     Ok(if printed.is_empty() && has_ended { complaint } else { printed })
 }
 
 /// The exit status, or none if it had to be stopped, then its standard output and error.
-fn run(
-    command: &mut Command,
-    input: &[u8],
-    timeout: Duration,
-) -> io::Result<(Option<ExitStatus>, String, String)> {
+type Ending = (Option<ExitStatus>, String, String);
+
+fn run(program: &Path, arguments: &[String], input: &[u8], timeout: Duration) -> Result<Ending> {
+    run_command(Command::new(program).args(arguments), input, timeout)
+        .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))
+}
+
+fn run_command(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Ending> {
     // A pipe would stay open for as long as any child of a wrapper script lived.
     let (mut given, out, err) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     given.write_all(input)?;

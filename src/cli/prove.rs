@@ -65,7 +65,8 @@ pub fn run(args: &Args) -> Outcome {
     }
     let (parts, status) = args.paths.map(&args.reading, |file, text| {
         let mut solver = solver.clone();
-        if let Some((folder, file)) = args.emit_smt.clone().zip(Some(file.to_owned())) {
+        if let Some(folder) = args.emit_smt.clone() {
+            let file = file.to_owned();
             solver.keep = Some(Arc::new(move |name, script| write_query(&folder, &file, name, script)));
         }
         Ok(crate::prove(text, &options, &solver, function)?.in_file(file))

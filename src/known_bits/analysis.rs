@@ -161,7 +161,7 @@ impl Analysis {
         let llvm = self.llvm.memo.entry(place).sign_bits();
         match &mut self.best {
             Some(best) => {
-                let place = best.settle(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
+                let place = best.settle(dag, value, remaining(self.max_depth, depth));
                 best.memo.entry(place).sign_bits().max(llvm)
             }
             None => llvm,
@@ -172,7 +172,7 @@ impl Analysis {
     pub(crate) fn is_never_poison_at(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
         self.latest = None;
-        self.llvm.is_never_poison(dag, value, u32::from(self.max_depth).saturating_sub(depth))
+        self.llvm.is_never_poison(dag, value, remaining(self.max_depth, depth).into())
     }
 
     /// Takes these as the facts of each `CopyFromReg` of `reg`.
@@ -225,7 +225,7 @@ impl Analysis {
     fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> Place {
         assert!(dag.owns(value.node), "{value} is from another graph");
         self.follow(dag);
-        let remaining = u32::from(self.max_depth).saturating_sub(depth) as u8;
+        let remaining = remaining(self.max_depth, depth);
         match self.latest {
             Some((asked, asked_at, place)) if (asked, asked_at) == (value, remaining) => place,
             _ => {
@@ -244,10 +244,16 @@ impl Analysis {
     #[inline(never)]
     fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place, depth: u32) -> KnownBits {
         let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
-        let place = best.settle(dag, value, u32::from(self.max_depth).saturating_sub(depth) as u8);
+        let place = best.settle(dag, value, remaining(self.max_depth, depth));
         with_word!(best.memo.entry(place).width(), W => {
             let llvm = self.llvm.memo.get::<W>(llvm_place).known;
             best.memo.get(place).known.refining(llvm).into()
         })
     }
+}
+
+/// How many more operands deep a query at `depth` may look.
+#[inline]
+fn remaining(max_depth: u8, depth: u32) -> u8 {
+    u32::from(max_depth).saturating_sub(depth) as u8
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::known_bits::Known64;
+use crate::support::bits::Word;
 use crate::{Error, Result};
 
 /// The user's claim about an argument or an instruction, in each function that has one of the name.
@@ -41,23 +42,22 @@ pub(crate) struct Given {
 impl Given {
     pub fn admits(self, bits: u64) -> bool {
         let Known64 { zero, one, width } = self.known;
-        bits & zero == 0 && !bits & one == 0 && bits.wrapping_sub(self.first) & mask(width) <= self.span
+        bits & zero == 0
+            && !bits & one == 0
+            && bits.wrapping_sub(self.first) & u64::all_ones(width) <= self.span
     }
-}
-
-fn mask(width: u32) -> u64 {
-    u64::MAX >> (64 - width)
 }
 
 impl Assumption {
     /// What it says of a value of 1 to 64 bits, or why it does not fit one.
     pub(crate) fn given(&self, width: u32) -> Result<Given, String> {
-        let anything = Given { known: Known64::unknown(width), first: 0, span: mask(width) };
+        let anything = Given { known: Known64::unknown(width), first: 0, span: u64::all_ones(width) };
         match self.fact {
             Written::Range(start, end) => {
                 let half = 1_i128 << (width - 1);
                 let fits = start >= -half && end <= if start < 0 { half } else { 2 * half };
-                let (first, span) = (start as u64 & mask(width), (end - 1).wrapping_sub(start) as u64);
+                let (first, span) =
+                    (start as u64 & u64::all_ones(width), (end - 1).wrapping_sub(start) as u64);
                 (fits.then_some(Given { first, span, ..anything }))
                     .ok_or_else(|| format!("the range does not fit its {width} bits"))
             }

@@ -48,6 +48,13 @@ pub(crate) enum Role {
     Phi,
 }
 
+impl Role {
+    /// Whether nothing in the function's graphs writes the register.
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Argument(_) | Self::CallResult(_))
+    }
+}
+
 /// What the IR calls the value in a register, where that decides whether LLVM keeps its facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {

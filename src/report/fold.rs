@@ -204,9 +204,13 @@ impl fmt::Display for Access {
             .filter(|_| self.is_private())
             .try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
         write!(f, "{} offset:{}", Word(self.form), self.imm)?;
-        match self.reason.map(|reason| (reason.to_string(), self.with.to_string())) {
-            Some((reason, with)) if with.is_empty() || with == reason => write!(f, " ({reason})")?,
-            Some((reason, with)) => write!(f, " ({reason}, with {with})")?,
+        match self.reason {
+            Some(reason)
+                if self.with.is_empty() || reason.experiment().map(Experiments::from) == Some(self.with) =>
+            {
+                write!(f, " ({reason})")?;
+            }
+            Some(reason) => write!(f, " ({reason}, with {})", self.with)?,
             None => {}
         }
         self.source.iter().try_for_each(|source| write!(f, " at {source}"))

@@ -190,21 +190,21 @@ impl Display for Survey {
             let names: Vec<_> = idle.iter().map(|row| row.name.to_string()).collect();
             writeln!(f, "{}\n", textwrap::fill(&format!("no gain alone: {}", names.join(", ")), wrapping()))?;
         }
-        for (index, Combination { with, gained, examples: shown }) in self.combinations.iter().enumerate() {
-            if index == 0 {
-                heading(f, "only together")?;
+        if !self.combinations.is_empty() {
+            heading(f, "only together")?;
+            for Combination { with, gained, examples: shown } in &self.combinations {
+                writeln!(f, "{with}: {gained} gained")?;
+                examples(f, shown)?;
             }
-            writeln!(f, "{with}: {gained} gained")?;
-            examples(f, shown)?;
-            f.write_str(if index + 1 == self.combinations.len() { "\n" } else { "" })?;
+            writeln!(f)?;
         }
-        for (index, Remaining { kind, accesses, examples: shown }) in self.remaining.iter().enumerate() {
-            if index == 0 {
-                heading(f, "still missed      accesses")?;
+        if !self.remaining.is_empty() {
+            heading(f, "still missed      accesses")?;
+            for Remaining { kind, accesses, examples: shown } in &self.remaining {
+                writeln!(f, "{:16}  {accesses:8}", Word(kind).to_string())?;
+                examples(f, shown)?;
             }
-            writeln!(f, "{:16}  {accesses:8}", Word(kind).to_string())?;
-            examples(f, shown)?;
-            f.write_str(if index + 1 == self.remaining.len() { "\n" } else { "" })?;
+            writeln!(f)?;
         }
         Skipped::write_all(&self.skipped, f)?;
         let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));

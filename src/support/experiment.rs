@@ -172,7 +172,9 @@ impl FromStr for Experiments {
 
 impl fmt::Display for Experiments {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.iter().map(|experiment| experiment.to_string()).collect();
-        f.write_str(&if *self == Self::all() { "all".to_owned() } else { names.join(",") })
+        if *self == Self::all() {
+            return f.write_str("all");
+        }
+        f.write_str(&self.iter().map(|experiment| experiment.to_string()).collect::<Vec<_>>().join(","))
     }
 }

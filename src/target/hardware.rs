@@ -4,13 +4,18 @@ use super::{Feature, Form, Subtarget};
 use crate::dag::{BUFFER_RESOURCE, LOCAL, Memory, PRIVATE, REGION};
 
 impl Subtarget {
-    /// Whether an access at an address of `width` bits is aligned, and inside its memory.
-    pub(crate) fn can_hold(&self, memory: Memory, address: u64, width: u32) -> bool {
-        let end: u128 = match memory.space {
+    /// The first address past a memory whose addresses have `width` bits.
+    pub(crate) fn end_of(&self, space: u32, width: u32) -> u128 {
+        match space {
             PRIVATE => 1 << (32 - self.stack_high_zeros()),
             LOCAL | REGION => 1 << 16,
             _ => 1 << width,
-        };
+        }
+    }
+
+    /// Whether an access at an address of `width` bits is aligned, and inside its memory.
+    pub(crate) fn can_hold(&self, memory: Memory, address: u64, width: u32) -> bool {
+        let end = self.end_of(memory.space, width);
         let align = if memory.space == BUFFER_RESOURCE { 1 } else { memory.align() };
         u128::from(address) + u128::from(memory.ty.bytes()) <= end && address.is_multiple_of(align)
     }

@@ -28,9 +28,8 @@ pub(super) struct Missed {
 /// The position of each access, in the order of the blocks and their accesses, and whether it folds.
 pub(super) fn positions<'c>(compiled: &'c Compiled) -> impl Iterator<Item = (Position, bool)> + 'c {
     let mut moved = HashMap::new();
-    let accesses =
-        compiled.blocks.iter().flat_map(|it| it.accesses.iter().map(move |access| (&it.block, access)));
-    accesses.map(move |(block, access)| {
+    compiled.accesses().map(move |(block, access)| {
+        let block = &compiled.blocks[block].block;
         let node = &block.dag[access.node];
         let instruction = (block.index, node.source.order, node.opcode() == Opcode::Store);
         let before = moved.entry(instruction).or_insert(0);

@@ -50,7 +50,7 @@ impl<'t> Claim<'t> {
             Self::Has(Facts { known, sign_bits }) => {
                 let has_signs =
                     bits.resized(bits.width() - sign_bits + 1).sign_resized(bits.width()).equals(bits);
-                poison | has_signs & (bits & bits.like(known.known_mask())).equals(bits.like(known.one))
+                poison | has_signs & bits.has(known)
             }
             Self::IsDefined => !poison,
             Self::Steps(start, step) => {

@@ -47,9 +47,9 @@ impl<'t> Access<'t> {
         inputs: &Inputs<'t>,
     ) -> Term<'t> {
         let end = match memory.space {
-            PRIVATE => 1 << (32 - target.stack_high_zeros()),
-            space if is_segment(space) => 1 << if inputs.is_for_proof { 31 } else { 16 },
-            _ => 1_u128 << address.width().min(127),
+            // A proof assumes no more of LDS than LLVM does.
+            space if space != PRIVATE && is_segment(space) && inputs.is_for_proof => 1 << 31,
+            space => target.end_of(space, address.width().min(127)),
         };
         let bytes = u128::from(memory.ty.bytes());
         let fits =
@@ -146,15 +146,8 @@ impl<'t> Encoder<'_, 't, '_> {
                 let held = contents.len() as i64 * i64::from(contents[0].bits.width());
                 let (before, after) =
                     (any(-8 * distance), any(8 * distance + i64::from(memory.ty.bits()) - held));
-                match (before, after) {
-                    (None, None) => recut(&contents, 8 * distance as u32, memory.ty),
-                    (before, after) => {
-                        let all =
-                            [before.as_deref().unwrap_or(&[]), &contents, after.as_deref().unwrap_or(&[])]
-                                .concat();
-                        recut(&all, 8 * distance.max(0) as u32, memory.ty)
-                    }
-                }
+                let all = [before.as_deref().unwrap_or(&[]), &contents, after.as_deref().unwrap_or(&[])];
+                recut(&all.concat(), 8 * distance.max(0) as u32, memory.ty)
             }
             None => {
                 let lanes = self.input(value, Input::Unset, memory.ty, Domain::default());

@@ -2,8 +2,9 @@
 //!
 //! A fold is right if, in every defined run of the graphs as built, its instruction reaches the address
 //! that the IR computes, with a base that the hardware accepts. The solver is asked for a run in which that
-//! fails, first with little assumed and then with more, since most folds need little. If it finds one with
-//! all assumed, a real run is looked for with loops unrolled, and `exec` must confirm it.
+//! fails, first within the access's block and then across blocks with proved loop invariants, since most
+//! folds need little. Such a run may not be a real one, so a counterexample is looked for with loops
+//! unrolled, and `exec` must confirm it.
 
 mod block;
 mod claim;

@@ -96,10 +96,16 @@ impl<'t> Prover<'_, 't, '_> {
         }
     }
 
-    /// A subject whose query can never be true is right.
-    fn try_to_prove(&mut self, queries: Vec<(usize, Term<'t>)>) -> Result<()> {
-        let answers = self.solver.decide(&queries.iter().map(|&(_, query)| query).collect::<Vec<_>>())?;
-        for ((index, query), answer) in queries.into_iter().zip(answers) {
+    /// `query` makes one of a subject's failure. If that can never be true, the subject is right.
+    fn ask_each(
+        &mut self,
+        failures: &HashMap<usize, Failure<'t>>,
+        query: impl Fn(&Failure<'t>) -> Term<'t>,
+    ) -> Result<()> {
+        let open = self.open();
+        let queries: Vec<_> = open.iter().map(|index| query(&failures[index])).collect();
+        let answers = self.solver.decide(&queries)?;
+        for ((index, query), answer) in open.into_iter().zip(queries).zip(answers) {
             let finding = match answer {
                 Answer::Unsat => Finding::Right,
                 Answer::Sat => Finding::Open,
@@ -108,15 +114,6 @@ impl<'t> Prover<'_, 't, '_> {
             self.findings[index] = (finding, query);
         }
         Ok(())
-    }
-
-    /// `query` makes one of a subject's failure.
-    fn ask_each(
-        &mut self,
-        failures: &HashMap<usize, Failure<'t>>,
-        query: impl Fn(&Failure<'t>) -> Term<'t>,
-    ) -> Result<()> {
-        self.try_to_prove(self.open().into_iter().map(|index| (index, query(&failures[&index]))).collect())
     }
 
     fn prove_within_blocks(&mut self) -> Result<()> {

@@ -7,7 +7,9 @@ use hashbrown::HashMap;
 use super::run::Runs;
 use super::smt::Model;
 use crate::checks::exec::{End, Inputs, Machine, Program, Request, Surroundings};
-use crate::checks::verify::{Choice, Replay, Tape, Violation, check_access, inputs_of, shrink, steps_to};
+use crate::checks::verify::{
+    Choice, Replay, Tape, Violation, check_access, inputs_of, recording, shrink, steps_to,
+};
 use crate::codegen::select::Selected;
 use crate::dag::{Dag, Node};
 use crate::report::verification::{Binding, Counterexample, ViolationKind};
@@ -91,18 +93,14 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
         let (compiled, mut tape) = (self.runs.compiled, Tape::new());
         let (dag, target) = (&self.last.blocks[block].dag, &compiled.target);
         let (node, mut path, mut allowed, mut is_valid) = (&dag[access.node], Vec::new(), Vec::new(), true);
-        let mut recorder = |request: &Request| {
-            let bits = inputs.choose(request);
-            tape.push(Choice { request: *request, bits: bits.clone() });
-            bits
-        };
-        let (end, memory) = self.built.run(&mut recorder, Surroundings::default(), |place, machine| {
-            let built = &self.built.blocks[place].dag;
-            is_valid &= machine.accesses_are_valid(built, target);
-            allowed = bytes_of_instruction(built, node, machine);
-            path.push(place);
-            done.replace(path.len()) + 1 < count
-        });
+        let (end, memory) =
+            self.built.run(&mut recording(inputs, &mut tape), Surroundings::default(), |place, machine| {
+                let built = &self.built.blocks[place].dag;
+                is_valid &= machine.accesses_are_valid(built, target);
+                allowed = bytes_of_instruction(built, node, machine);
+                path.push(place);
+                done.replace(path.len()) + 1 < count
+            });
         (end != End::Undefined && is_valid && path.last() == Some(&block)).then_some(())?;
 
         let (mut found, mut ahead) = (None, path.iter());

@@ -3,6 +3,8 @@
 //! For a proof each block is visited once, and a loop's phis are variables, so the visit stands for any
 //! iteration. For a counterexample the blocks are gone through again for each back edge that is taken.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashMap;
 
 use super::block::{Encoded, Encoder, Other};
@@ -13,7 +15,7 @@ use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Flow};
 use crate::dag::{BUFFER_RESOURCE, Barriers, Opcode, Reg};
-use crate::lowering::{Incoming, Phi, Promise, Promised, Role};
+use crate::lowering::{Incoming, Phi, Promise, Promised};
 
 /// What holds of the runs that get to some point.
 #[derive(Clone, Copy)]
@@ -109,10 +111,8 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     ) -> Self {
         let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
         let dag = flow.dag(block);
-        let read = dag.ids().filter_map(|id| dag.register_read(id.result(0)));
-        for reg in read.filter(|reg| {
-            !matches!(compiled.frame.registers[reg.0 as usize].role, Role::Argument(_) | Role::CallResult(_))
-        }) {
+        let read: BTreeSet<_> = dag.ids().filter_map(|id| dag.register_read(id.result(0))).collect();
+        for reg in read.into_iter().filter(|reg| !compiled.frame.registers[reg.0 as usize].role.is_input()) {
             runs.make_free(reg, "the value from");
         }
         runs.visit(block, runs.edges[&0][0].path);
@@ -332,8 +332,7 @@ fn holds<'t>(promise: &Promise, encoded: &Encoded<'t>) -> Term<'t> {
         Promised::True => bits.field(0, 1),
         Promised::Dereferenceable => !bits.is_negative(),
         Promised::Given(given) => {
-            let has_bits = (bits & bits.like(given.known.known_mask())).equals(bits.like(given.known.one));
-            has_bits & bits.is_within(given.first.into(), given.span.into())
+            bits.has(given.known) & bits.is_within(given.first.into(), given.span.into())
         }
     };
     claim & !terms.any(lanes.iter().map(|lane| lane.poison))

@@ -8,6 +8,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::known_bits::Known64;
 use crate::support::bits::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -283,6 +284,11 @@ impl Term<'_> {
     pub fn is_within(self, first: u128, span: u128) -> Self {
         let constant = |bits| self.terms.unsigned(bits, self.width());
         !constant(span).is_below(self - constant(first))
+    }
+
+    /// Whether the known bits hold of it.
+    pub fn has(self, known: Known64) -> Self {
+        (self & self.like(known.known_mask())).equals(self.like(known.one))
     }
 
     pub fn choose(self, then: Self, otherwise: Self) -> Self {

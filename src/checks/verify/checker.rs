@@ -6,8 +6,8 @@ use super::hardware;
 use super::rewrite::{self, Visit};
 use super::sample::{Sampler, Target};
 use super::shrink::shrink;
-use super::tape::{Choice, Replay, Tape};
-use crate::checks::exec::{End, Inputs, Program, Request, Surroundings};
+use super::tape::{Replay, Tape, recording};
+use crate::checks::exec::{End, Inputs, Program, Surroundings};
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::Reason;
 use crate::known_bits::Rule;
@@ -99,34 +99,32 @@ impl<'c, 'a> Checker<'c, 'a> {
         let (mut tape, mut visits, mut reached, mut targets) =
             (Tape::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut violation, mut blocks_run, mut are_valid) = (None, 0, self.promised.is_some());
-        let mut recorder = |request: &Request| {
-            let bits = inputs.choose(request);
-            tape.push(Choice { request: *request, bits: bits.clone() });
-            bits
-        };
-        let (mut end, memory) = self.program.run(&mut recorder, Surroundings::default(), |block, machine| {
-            let compiled = &self.compiled.blocks[block];
-            are_valid = are_valid && machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target);
-            let mut found = self.claims.check_facts(block, machine);
-            for (index, access) in compiled.accesses.iter().enumerate() {
-                match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine) {
-                    Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
-                    // That fold rests on the other accesses being valid.
-                    Err(_) if access.addressing.reason == Reason::Neighbours && !are_valid => {}
-                    Err(violation) => _ = found.get_or_insert(violation),
+        let (mut end, memory) =
+            self.program.run(&mut recording(inputs, &mut tape), Surroundings::default(), |block, machine| {
+                let compiled = &self.compiled.blocks[block];
+                are_valid =
+                    are_valid && machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target);
+                let mut found = self.claims.check_facts(block, machine);
+                for (index, access) in compiled.accesses.iter().enumerate() {
+                    match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine)
+                    {
+                        Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
+                        // That fold rests on the other accesses being valid.
+                        Err(_) if access.addressing.reason == Reason::Neighbours && !are_valid => {}
+                        Err(violation) => _ = found.get_or_insert(violation),
+                    }
+                    let node = &compiled.block.dag[access.node];
+                    targets.extend(node.address().zip(node.memory()).map(|(address, memory)| Target {
+                        address: machine[address].low() as u32,
+                        align_log2: memory.align_log2,
+                        imm: access.addressing.imm,
+                    }));
                 }
-                let node = &compiled.block.dag[access.node];
-                targets.extend(node.address().zip(node.memory()).map(|(address, memory)| Target {
-                    address: machine[address].low() as u32,
-                    align_log2: memory.align_log2,
-                    imm: access.addressing.imm,
-                }));
-            }
-            violation = violation.take().or(found.map(|found| (blocks_run, found)));
-            visits.push(Visit::new(block, &compiled.block.dag, machine));
-            blocks_run += 1;
-            true
-        });
+                violation = violation.take().or(found.map(|found| (blocks_run, found)));
+                visits.push(Visit::new(block, &compiled.block.dag, machine));
+                blocks_run += 1;
+                true
+            });
         if let Some(promised) = self.promised.as_ref().filter(|_| end != End::Undefined) {
             let mut blocks_left = blocks_run;
             let (as_built, touched) =

@@ -23,7 +23,7 @@ pub(crate) use claims::Violation;
 pub(crate) use counterexample::{inputs_of, steps_to};
 pub(crate) use hardware::check_access;
 pub(crate) use shrink::shrink;
-pub(crate) use tape::{Choice, Replay, Tape};
+pub(crate) use tape::{Choice, Replay, Tape, recording};
 
 use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;

@@ -28,6 +28,15 @@ impl Choice {
     }
 }
 
+/// The same inputs, each of which is written to `tape` as it is chosen.
+pub(crate) fn recording(inputs: &mut dyn Inputs, tape: &mut Tape) -> impl Inputs {
+    |request: &Request| {
+        let bits = inputs.choose(request);
+        tape.push(Choice { request: *request, bits: bits.clone() });
+        bits
+    }
+}
+
 /// Gives each input the values that a tape has for it, in turn, and then its simplest one.
 pub(crate) struct Replay<'t> {
     values: HashMap<Input, VecDeque<&'t Choice>>,

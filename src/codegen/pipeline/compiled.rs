@@ -29,8 +29,8 @@ pub enum Stage {
 /// How much of a function the caller wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
-    /// The accesses alone. Blocks that cannot affect one are left out, and the graphs are
-    /// left as the combiner edited them, with removed nodes and in no order.
+    /// The accesses alone. With no experiment or assumption, blocks that cannot affect one are left
+    /// out, and the graphs are left as the combiner edited them, with removed nodes and in no order.
     Accesses,
     /// Every reachable block at a stage, with only live nodes and operands before users.
     Graphs(Stage),

@@ -13,7 +13,7 @@ const OFFSETS: std::ops::Range<i64> = -(1 << 24)..1 << 24;
 /// Of the blocks that access one base, this many can vouch for the others.
 const MOST_BLOCKS: usize = 32;
 
-/// A number that two values share only if they are equal wherever both are computed.
+/// Two values share one only if they are equal wherever both are computed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Identity {
     Constant(u64),

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::{Flow, Place};
 use crate::dag::{CHAIN, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
-use crate::lowering::{Block, Frame, Incoming, Phi, Promised, Role, registers_written};
+use crate::lowering::{Block, Frame, Incoming, Phi, Promised, registers_written};
 
 pub(super) struct Poison {
     /// LLVM takes no register to be poison, and so drops a `freeze` of one. These may be, and some graph
@@ -43,9 +43,7 @@ impl Noundef {
 impl Poison {
     /// Without `noundef`, no input and no assertion is known to be free of poison.
     pub fn new(flow: &Flow, frame: &Frame, noundef: Option<&Noundef>, llvm: &mut Analysis) -> Self {
-        let is_input = |reg: Reg| {
-            matches!(frame.registers[reg.0 as usize].role, Role::Argument(_) | Role::CallResult(_))
-        };
+        let is_input = |reg: Reg| frame.registers[reg.0 as usize].role.is_input();
         let registers = (0..frame.registers.len() as u32).map(Reg);
         let mut may_be_poison: HashSet<_> = registers
             .filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg)))

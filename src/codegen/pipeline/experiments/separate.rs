@@ -11,6 +11,7 @@ use crate::codegen::select::narrow_sum;
 use crate::dag::{Attr, CHAIN, Flags, NodeId, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Facts, Register};
+use crate::support::bits::Word;
 
 /// An address is searched this many nodes deep.
 const MOST_DEPTH: u32 = 16;
@@ -137,11 +138,10 @@ impl Separator<'_, '_> {
                 let inner = below(a)?;
                 let is_exact = inner.is_nuw && opcode == ZeroExtend;
                 (is_exact || taking == Taking::WrappingConstant).then_some(())?;
-                let spare = 64 - from.bits();
                 let constant = if is_exact {
                     inner.constant & from.mask()
                 } else {
-                    ((inner.constant << spare) as i64 >> spare) as u64
+                    inner.constant.sext_from(from.bits(), 64)
                 };
                 (opcode, vec![inner.rest], constant, is_exact)
             }
