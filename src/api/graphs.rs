@@ -17,12 +17,7 @@ pub(super) fn graphs(unit: &Unit, stage: Stage) -> Result<Answer<dump::Function>
 fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
     let options = unit.options;
     // The nodes' facts must follow from the dump alone, so it shows those that they rest on.
-    let registers = (0..).map(Reg).zip(&compiled.frame.registers);
-    let known = match options.adds_facts(options.experiments()) {
-        false => registers.filter_map(|(reg, register)| Some((reg, register.live_out?))).collect(),
-        true => compiled.knowledge.registers.clone(),
-    };
-    let live_outs = known.into_iter().map(|(Reg(reg), facts)| dump::LiveOut {
+    let live_outs = compiled.known_registers(options).into_iter().map(|(Reg(reg), facts)| dump::LiveOut {
         reg,
         known: KnownBits::from(facts.known).to_string(),
         sign_bits: facts.sign_bits,

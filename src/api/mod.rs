@@ -10,7 +10,7 @@ pub use address::{Selection, select};
 use graphs::graphs;
 pub use handmade::{dump_dag, explain_dag, verify_dag};
 #[cfg(feature = "cli")]
-pub(crate) use views::views;
+pub(crate) use views::{Request, survey_views, views};
 
 use crate::checks::unit::each_function;
 use crate::report::{Comparison, Dump, Report, separate};

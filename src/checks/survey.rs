@@ -5,8 +5,8 @@ use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
 use crate::report::explanation::LossKind;
-use crate::report::separate;
 use crate::report::survey::{Combination, Example, Remaining, Survey, Trial};
+use crate::report::{Answer, separate};
 use crate::{Experiments, Options, Result};
 
 /// Ranks the experiments by the folds that they gain in LLVM IR text, and sorts the folds that none gains by cause.
@@ -26,16 +26,28 @@ use crate::{Experiments, Options, Result};
 /// # Errors
 /// As [`fold`](crate::fold).
 pub fn survey(text: &str, options: &Options) -> Result<Survey> {
-    let (functions, skipped) = separate(each_function(text, &[options], None, |units| {
-        Ok(units[0]
-            .compile(units[0].options, Goal::Trials)?
-            .map(|compiled| survey_function(&units[0], &compiled)))
+    Ok(survey_with(text, options, |_, _| Ok(Ok(())))?.0)
+}
+
+/// The same, and what `also` makes of each function and its own survey.
+pub(crate) fn survey_with<T: Send>(
+    text: &str,
+    options: &Options,
+    also: impl Fn(&Unit, &Survey) -> Result<Answer<T>> + Sync,
+) -> Result<(Survey, Vec<T>)> {
+    let (answers, skipped) = separate(each_function(text, &[options], None, |units| {
+        let compiled = units[0].compile(units[0].options, Goal::Trials)?;
+        match compiled.map(|compiled| survey_function(&units[0], &compiled)) {
+            Ok(part) => Ok(also(&units[0], &part)?.map(|more| (part, more))),
+            Err(skipped) => Ok(Err(skipped)),
+        }
     })?);
+    let (functions, more): (Vec<_>, _) = answers.into_iter().unzip();
     let untried = Experiments::all().without(options.experiments()).iter();
     let experiments =
         untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
     let rows = Survey { experiments: experiments.collect(), skipped, ..Survey::default() };
-    Ok([rows].into_iter().chain(functions).collect())
+    Ok(([rows].into_iter().chain(functions).collect(), more))
 }
 
 fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {

@@ -2,12 +2,12 @@
 
 use super::batch::Paths;
 use super::output;
+use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::{TargetFlags, side_flags};
-use crate::report::viewer::Page;
-use crate::report::{Comparison, Detail, comparison};
-use crate::{Options, api};
+use crate::api::{Request, views};
+use crate::report::{Comparison, Detail};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,14 +42,6 @@ pub struct Args {
     target: TargetFlags,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// One offline page, with the address graph of every access
-    Html,
-}
-
 /// How much the text of a comparison shows.
 #[derive(clap::Args)]
 pub struct TableFlags {
@@ -75,7 +67,10 @@ pub fn run(args: &Args) -> Outcome {
     let after = side("--after", args.after.as_deref().unwrap_or_default())?;
 
     if args.format == Format::Html {
-        return page(args, [&before, &after]);
+        let settings = [&before, &after];
+        let request = Request { detail: args.table.detail(), ..Request::new(&settings) };
+        let files = args.paths.map(&args.reading, |file, text| views(file, text, request));
+        return page::of_files(files, request, |page| page.totals.lost == 0);
     }
 
     let (parts, status) =
@@ -93,14 +88,4 @@ pub fn run(args: &Args) -> Outcome {
         output::print_text(&comparison.text(detail))?;
     }
     Ok(status.max(Status::check(comparison.totals.lost == 0)))
-}
-
-fn page(args: &Args, settings: [&Options; 2]) -> Outcome {
-    let (files, status) = args.paths.map(&args.reading, |file, text| api::views(file, text, &settings, None));
-    if files.is_empty() {
-        return Ok(status);
-    }
-    let page = Page::new(comparison::labels(settings).into(), files.into_iter().flatten());
-    output::print_with(|out| page.write_html(out))?;
-    Ok(status.max(Status::check(page.totals.lost == 0)))
 }

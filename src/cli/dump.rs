@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
-use super::{input, output};
+use super::{input, output, page};
+use crate::api::{Request, views};
 use crate::codegen::select::Reason;
-use crate::report::Access;
-use crate::report::viewer::{Page, View};
-use crate::{Error, Result, Stage, api};
+use crate::report::viewer::{Page, Shown, View};
+use crate::{Error, Result, Stage};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,9 +81,10 @@ pub fn run(args: &Args) -> Outcome {
     let dump = || args.reading.with_ir(&args.file, |text| crate::dump(text, &options, stage, function));
     let page = || {
         let file = input::name(&args.file);
-        args.reading.with_ir(&args.file, |text| {
-            Ok(Page::new(Vec::new(), api::views(&file, text, &[&options], function)?))
-        })
+        let settings = [&options];
+        let request = Request { function, ..Request::new(&settings) };
+        let views = args.reading.with_ir(&args.file, |text| views(&file, text, request));
+        views.map(|views| Page::new(&settings, request.detail, views))
     };
     match args.format {
         Format::Text => output::print_text(&dump()?)?,
@@ -94,25 +95,22 @@ pub fn run(args: &Args) -> Outcome {
                 .map_err(|error| error.in_file(input::name(&args.file)))?;
             output::print_text(&svg)?;
         }
-        Format::Html => {
-            let page = page()?;
-            output::print_with(|out| page.write_html(out))?;
-        }
+        Format::Html => page::print(page()?)?,
     }
     Ok(Status::Done)
 }
 
 /// Draws the chosen access, or else the first missed fold, the first fold or the first access.
 fn svg(functions: &[View], chosen: Option<usize>) -> Result<String> {
-    let places =
-        functions.iter().flat_map(|view| view.accesses().enumerate().map(move |(at, it)| (view, at, it)));
-    let places: Vec<_> = places.collect();
-    let dullness = |access: &Access| (access.reason != Some(Reason::BaseMayBeNegative), !access.is_folded());
-    let place = match chosen {
-        Some(index) => places.get(index),
-        None => places.iter().min_by_key(|(_, _, access)| dullness(access)),
+    let accesses: Vec<_> = functions.iter().flat_map(View::accesses).collect();
+    let dullness = |Shown { access, .. }: &&&Shown| {
+        (access.reason != Some(Reason::BaseMayBeNegative), !access.is_folded())
     };
-    place.and_then(|(view, at, _)| view.svg(*at)).ok_or_else(|| match places.len() {
+    let shown = match chosen {
+        Some(index) => accesses.get(index),
+        None => accesses.iter().min_by_key(dullness),
+    };
+    shown.map(|shown| shown.svg()).ok_or_else(|| match accesses.len() {
         0 => Error::new("there is no private access to draw; --space chooses others"),
         all => Error::new(format!("--access must be from 0 to {}", all - 1)),
     })

@@ -17,6 +17,7 @@ mod input;
 mod json;
 mod llvm;
 mod output;
+mod page;
 mod process;
 mod prove;
 mod reading;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use rustc_hash::FxBuildHasher;
 
 use super::batch::Paths;
-use super::output::Output;
-use super::process;
+use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::{TargetFlags, every_space_is_default};
+use super::{output, process};
+use crate::api::{Request, views};
 use crate::report::Proof;
 use crate::{Error, Result, Solver};
 
@@ -44,8 +45,9 @@ pub struct Args {
     /// Write the query that decides each access to this folder
     #[arg(long, value_name = "DIR")]
     emit_smt: Option<PathBuf>,
-    #[command(flatten)]
-    output: Output,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
@@ -63,19 +65,34 @@ pub fn run(args: &Args) -> Outcome {
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
     }
-    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+    let solver_for = |file: &str| {
         let mut solver = solver.clone();
         if let Some(folder) = args.emit_smt.clone() {
             let file = file.to_owned();
             solver.keep = Some(Arc::new(move |name, script| write_query(&folder, &file, name, script)));
         }
-        Ok(crate::prove(text, &options, &solver, function)?.in_file(file))
+        solver
+    };
+    if args.format == Format::Html {
+        let settings = [&options];
+        let request = Request { function, ..Request::new(&settings) };
+        let files = args.paths.map(&args.reading, |file, text| {
+            views(file, text, Request { solver: Some(&solver_for(file)), ..request })
+        });
+        return page::of_files(files, request, |page| !page.refutes_a_fold());
+    }
+    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+        Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file))
     });
     if parts.is_empty() {
         return Ok(status);
     }
     let proof = Proof::from_iter(parts);
-    args.output.print(&proof)?;
+    if args.format == Format::Json {
+        output::print_json(&proof)?;
+    } else {
+        output::print_text(&proof)?;
+    }
     Ok(status.max(Status::check(proof.totals.refuted == 0)))
 }
 

@@ -36,6 +36,24 @@ fn closing_remarks() -> MutexGuard<'static, BTreeMap<String, Status>> {
     REMARKS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The errors that have been reported.
+fn errors() -> MutexGuard<'static, Vec<String>> {
+    static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    ERRORS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The errors so far, and the remarks that will close the run.
+pub fn complaints() -> Vec<String> {
+    let mut all: Vec<_> = errors().iter().map(|message| format!("error: {message}")).collect();
+    let label = |status| if status == Status::BadInput { "error" } else { "warning" };
+    all.extend(
+        closing_remarks()
+            .iter()
+            .map(|(message, &status)| format!("{}: {}", label(status), printable(message))),
+    );
+    all
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     let mut worst = outcome.unwrap_or_else(error);
     for (message, &status) in closing_remarks().iter() {
@@ -64,6 +82,7 @@ pub fn forget_warnings() {
 
 /// Reports bad input.
 pub fn error(message: impl Display) -> Status {
+    errors().push(printable(&message));
     say(AnsiColor::Red.on_default().bold(), "error", message);
     Status::BadInput
 }

@@ -1,17 +1,21 @@
 //! `bitdag survey`.
 
 use super::batch::Paths;
-use super::output::Output;
+use super::output;
+use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::{TargetFlags, every_space_is_default};
+use crate::api::survey_views;
 use crate::report::Survey;
+use crate::report::viewer::Page;
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag survey kernels/ --passes
   bitdag survey kernels/ --passes --with nuw     what is left once nuw has landed
-  bitdag survey test.ll -mcpu=gfx942 --space local --format json";
+  bitdag survey test.ll -mcpu=gfx942 --space local --format json
+  bitdag survey kernels/ --passes --format html > survey.html";
 
 /// Rank the experiments by the folds that they gain, and sort the other misses by cause
 #[derive(clap::Args)]
@@ -19,8 +23,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
-    #[command(flatten)]
-    output: Output,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
     #[command(flatten)]
     reading: ReadingFlags,
     #[command(flatten)]
@@ -29,10 +34,21 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let options = args.reading.options(&args.target)?;
-    let (parts, status) =
-        args.paths.map(&args.reading, |file, text| Ok(crate::survey(text, &options)?.in_file(file)));
-    if !parts.is_empty() {
-        args.output.print(&Survey::from_iter(parts))?;
+    let (parts, status) = args.paths.map(&args.reading, |file, text| match args.format {
+        Format::Html => survey_views(file, text, &options),
+        _ => Ok((crate::survey(text, &options)?.in_file(file), Vec::new())),
+    });
+    if parts.is_empty() {
+        return Ok(status);
+    }
+    let (parts, views): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    let survey = Survey::from_iter(parts);
+    match args.format {
+        Format::Text => output::print_text(&survey)?,
+        Format::Json => output::print_json(&survey)?,
+        Format::Html => {
+            page::print(Page::of_survey(&options, &survey, views.into_iter().flatten().collect()))?
+        }
     }
     Ok(status)
 }

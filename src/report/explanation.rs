@@ -308,13 +308,7 @@ impl Display for Group {
         if let Some(written) = &lost.written {
             field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
         }
-        let (fixes, nothing) =
-            (self.fixes(), "no other sret policy, precision, depth or -O level folds this");
-        if fixes.is_empty() {
-            field(f, "fix", [nothing, "nor does any experiment"])
-        } else {
-            field(f, "fix", fixes)
-        }
+        field(f, "fix", self.fixes())
     }
 }
 
@@ -323,7 +317,7 @@ impl Group {
         self.reason != Reason::NoOffset || !self.experiments.is_empty()
     }
 
-    fn fixes(&self) -> Vec<String> {
+    pub(super) fn fixes(&self) -> Vec<String> {
         let line = |change: &str, folded: usize| match self.accesses.len() {
             1 => format!("{change} folds it"),
             all if all == folded => format!("{change} folds all {all}"),
@@ -337,7 +331,11 @@ impl Group {
             let flags = if with.is_empty() { String::new() } else { format!(" and --with {with}") };
             line(&format!("`{attribute}` on {argument}{flags}"), *folded)
         });
-        remedies.map(|remedy| line(&remedy.flags, remedy.folded)).chain(attribute).collect()
+        let fixes: Vec<_> =
+            remedies.map(|remedy| line(&remedy.flags, remedy.folded)).chain(attribute).collect();
+        let nothing =
+            ["no other sret policy, precision, depth or -O level folds this", "nor does any experiment"];
+        if fixes.is_empty() && self.lost.is_some() { nothing.map(String::from).into() } else { fixes }
     }
 
     /// Each line of the program once, with the place of its first access.

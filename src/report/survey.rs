@@ -103,6 +103,12 @@ impl Survey {
         files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
         self
     }
+
+    pub(super) fn total(&self) -> String {
+        let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));
+        let functions = Count(self.functions, "function");
+        format!("--with all gains {} of {missed}, among {accesses} in {functions}", self.gained_by_all)
+    }
 }
 
 /// Adds rows to a table, in which two rows may be `same` and are then merged.
@@ -207,16 +213,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         Skipped::write_all(&self.skipped, f)?;
-        let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));
-        let functions = Count(self.functions, "function");
-        paint(
-            f,
-            BOLD,
-            format_args!(
-                "total: --with all gains {} of {missed}, among {accesses} in {functions}",
-                self.gained_by_all
-            ),
-        )?;
+        paint(f, BOLD, format_args!("total: {}", self.total()))?;
         writeln!(f)
     }
 }

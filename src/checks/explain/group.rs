@@ -7,6 +7,7 @@ use super::loss::Loss;
 use super::remedy::{self, Missed, Position};
 use super::rule::rule;
 use super::trace::Tracer;
+use crate::Result;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Place, Trials};
 use crate::codegen::select::{Reason, Selected};
@@ -17,7 +18,6 @@ use crate::report::dump::nodes::node_text;
 use crate::report::explanation::LossKind;
 use crate::report::explanation::{Group, Lost, Member, Node};
 use crate::report::text::SourceLines;
-use crate::{Options, Result};
 
 /// What the search for remedies needs to know of a group's accesses.
 #[derive(Default)]
@@ -30,12 +30,13 @@ struct Members {
     parameter: Option<usize>,
 }
 
-pub(super) fn groups(
+/// Each group, with the numbers of its accesses as [`Compiled::accesses`] counts them.
+pub(crate) fn groups(
     unit: &Unit,
     compiled: &Compiled,
-    options: &Options,
     source: &SourceLines,
-) -> Result<Vec<Group>> {
+) -> Result<Vec<(Group, Vec<usize>)>> {
+    let options = unit.options;
     let mut describer = Describer { unit, compiled, source, tracer: Tracer::new(compiled, options) };
     let (mut groups, mut members) = (Vec::new(), Vec::<Members>::new());
     let (trials, with) = (Trials::new(compiled, options), options.experiments());
@@ -103,16 +104,21 @@ pub(super) fn groups(
         }
     }
 
-    let missed = groups.iter().zip(members).filter_map(|(group, Members { positions, .. })| {
+    let missed = groups.iter().zip(&mut members).filter_map(|(group, members)| {
         let is_depth_limit = group.lost.as_ref()?.kind == LossKind::DepthLimit;
-        Some(Missed { positions, is_depth_limit, remedies: Vec::new() })
+        Some(Missed {
+            positions: std::mem::take(&mut members.positions),
+            is_depth_limit,
+            remedies: Vec::new(),
+        })
     });
     let mut missed: Vec<_> = missed.collect();
     if !missed.is_empty() {
         remedy::find(unit, options, compiled.frame.demote_register.is_some(), &mut missed)?;
     }
-    groups.sort_by_key(|group| group.lost.is_none());
-    groups.iter_mut().zip(missed).for_each(|(group, missed)| group.remedies = missed.remedies);
+    let mut groups: Vec<_> = groups.into_iter().zip(members.into_iter().map(|it| it.numbers)).collect();
+    groups.sort_by_key(|(group, _)| group.lost.is_none());
+    groups.iter_mut().zip(missed).for_each(|((group, _), missed)| group.remedies = missed.remedies);
     Ok(groups)
 }
 

@@ -8,6 +8,9 @@ mod rule;
 mod sources;
 mod trace;
 
+pub(crate) use group::groups;
+#[cfg(feature = "cli")]
+pub(crate) use loss::Loss;
 pub(crate) use trace::Tracer;
 
 use crate::checks::unit::{Unit, each_function};
@@ -52,7 +55,7 @@ pub(crate) fn explain_function(unit: &Unit, source: &SourceLines) -> Result<Answ
             setting: unit.setting.clone(),
             demoted: compiled.frame.demote_register.is_some(),
             notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-            groups: group::groups(unit, &compiled, unit.options, source)?,
+            groups: groups(unit, &compiled, source)?.into_iter().map(|(group, _)| group).collect(),
         }),
         Err(skipped) => Err(skipped),
     })

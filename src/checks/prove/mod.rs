@@ -53,6 +53,7 @@ use crate::{Options, Result};
 pub fn prove(text: &str, options: &Options, solver: &Solver, function: Option<&str>) -> Result<Proof> {
     let (functions, skipped) =
         separate(each_function(text, &[options], function, |units| prove_function(&units[0], solver))?);
+    let functions = functions.into_iter().map(|(function, _)| function).collect();
     let assumed = options.assume.iter().map(ToString::to_string).collect();
     Ok(Proof::from_iter([Proof { assumed, functions, skipped, ..Proof::default() }]))
 }
@@ -66,13 +67,14 @@ struct Subject {
     selected: Selected,
 }
 
-fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<Function>> {
+/// The verdicts, and the number of each one's access.
+pub(crate) fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<(Function, Vec<usize>)>> {
     let mut compiled = match unit.compile(unit.options, Goal::Trials)? {
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
     let subjects = subjects(&mut compiled, unit.options);
-    Ok(Ok(Function {
+    let function = Function {
         file: String::new(),
         name: unit.function.name.to_owned(),
         setting: unit.setting.clone(),
@@ -82,7 +84,8 @@ fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<Function>> {
         } else {
             prover::judge(unit, &compiled, &subjects, solver)?
         },
-    }))
+    };
+    Ok(Ok((function, subjects.iter().map(|subject| subject.number).collect())))
 }
 
 fn subjects(compiled: &mut Compiled, options: &Options) -> Vec<Subject> {

@@ -59,6 +59,12 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// The same function under other settings, for the same processor.
+    #[cfg(feature = "cli")]
+    pub fn under(&self, options: &'a Options) -> Self {
+        Self { options, setting: self.setting.clone(), sources: OnceCell::new(), ..*self }
+    }
+
     /// The pipeline's result, or the construct that keeps the function from having one.
     pub fn compile<'s>(&'s self, options: &'s Options, goal: Goal) -> Result<Answer<Compiled<'s>>> {
         if let Some(dag) = self.graph {

@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use super::experiments::neighbours;
 use super::{Flow, Knowledge, Options};
 use crate::codegen::select::{Selected, Selector};
-use crate::dag::{NodeId, Value};
+use crate::dag::{NodeId, Reg, Value};
 use crate::known_bits::Analysis;
-use crate::lowering::{Block, Frame};
+use crate::lowering::{Block, Facts, Frame};
 use crate::support::experiment::{Experiment, Experiments};
 use crate::target::Subtarget;
 
@@ -73,6 +73,15 @@ impl<'a> Compiled<'a> {
     /// An analysis that answers as the selector's did.
     pub fn analysis(&self, options: &Options) -> Analysis {
         self.knowledge.told_to(options.analysis(options.experiments()))
+    }
+
+    /// The facts about registers on which the selector's rest.
+    pub fn known_registers(&self, options: &Options) -> Vec<(Reg, Facts)> {
+        let registers = (0..).map(Reg).zip(&self.frame.registers);
+        match options.adds_facts(options.experiments()) {
+            false => registers.filter_map(|(reg, register)| Some((reg, register.live_out?))).collect(),
+            true => self.knowledge.registers.clone(),
+        }
     }
 
     pub fn selector<'s>(

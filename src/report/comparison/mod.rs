@@ -1,5 +1,6 @@
 //! Folds gained and lost: the result of `compare` and of `diff`.
 
+mod flags;
 mod pairing;
 mod table;
 
@@ -8,10 +9,15 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use flags::labels;
+#[cfg(feature = "cli")]
+pub(crate) use flags::shared_flags;
 pub(crate) use pairing::{Sources, pair};
 pub use table::Detail;
+#[cfg(feature = "cli")]
+pub(crate) use table::why_unlisted;
 
-use super::text::{SourceLines, Word};
+use super::text::SourceLines;
 use super::{Access, Answer, Cost, Function, Schema, Setting, Skipped};
 use crate::{Form, Options};
 
@@ -190,42 +196,6 @@ impl FromIterator<Self> for Comparison {
     }
 }
 
-/// For each setting, the flags in which it differs from the other.
-pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
-    let flags = settings.map(|options| {
-        let or_default = |value: Option<String>| value.unwrap_or_else(|| "(default)".to_owned());
-        [
-            format!("--mcpu {}", options.cpu),
-            format!("--mattr {}", or_default(Some(options.features.clone()).filter(|list| !list.is_empty()))),
-            format!("--mtriple {}", or_default(options.triple.clone())),
-            format!(
-                "--space {}",
-                options.spaces.iter().map(|space| Word(space).to_string()).collect::<Vec<_>>().join(",")
-            ),
-            format!("-O{}", options.opt_level),
-            format!("--sret {}", options.sret),
-            format!("--sret-fact {}", or_default(options.sret_fact.map(|fact| fact.to_string()))),
-            format!("--precision {}", Word(options.precision)),
-            if options.with.is_empty() {
-                "(no experiment)".to_owned()
-            } else {
-                format!("--with {}", options.with)
-            },
-            match &options.assume[..] {
-                [] => "(no assumption)".to_owned(),
-                all => all.iter().map(|it| format!("--assume {it}")).collect::<Vec<_>>().join(" "),
-            },
-            format!("--max-depth {}", options.max_depth),
-            (if options.sign_check { "(sign check)" } else { "--no-sign-check" }).to_owned(),
-        ]
-    });
-    [0, 1].map(|side| {
-        let own: Vec<_> =
-            flags[side].iter().filter(|flag| !flags[1 - side].contains(flag)).cloned().collect();
-        if own.is_empty() { "the same settings".to_owned() } else { own.join(" ") }
-    })
-}
-
 impl Compared {
     pub(crate) fn new(before: &Function, after: &Function, sources: Sources) -> Self {
         let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| {
@@ -294,7 +264,18 @@ impl Change {
         [self.before, self.after].map(|side| side.is_some_and(|access| access.is_folded()))
     }
 
-    fn differs(&self) -> bool {
+    /// What people are told of it.
+    pub(super) fn word(&self) -> &'static str {
+        match self.regrouped {
+            _ if self.is_gain() => "gained",
+            _ if self.is_loss() => "lost",
+            Some(Regrouped::Merged) => "merged",
+            Some(Regrouped::Split) => "split",
+            None => "changed",
+        }
+    }
+
+    pub(super) fn differs(&self) -> bool {
         let instruction = |access: Access| (access.bytes, access.form, access.imm);
         self.before.map(instruction) != self.after.map(instruction)
     }

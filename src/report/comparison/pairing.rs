@@ -1,9 +1,10 @@
 //! Which access on one side is which on the other.
 //!
-//! An unfolded access does not show its offset, and assembly is in the scheduler's order, so there
-//! is no key that names an access. They are grouped by what both sides do show, and each group is
-//! paired so as to claim the fewest gains and losses. What counts is bytes: an access that was merged
-//! or split is paired with each of its pieces.
+//! The model lists the accesses of a line of IR by address, so two settings that move the same bytes are paired
+//! in that order. Otherwise there is no key that names an access: an unfolded one does not show its offset, and
+//! assembly is in the scheduler's order. Those are grouped by what both sides do show, and each group is paired so
+//! as to claim the fewest gains and losses. What counts is bytes: an access that was merged or split is paired
+//! with each of its pieces.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,6 +53,11 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
     let mut pairs = Vec::with_capacity(after.len());
     for group in groups.values_mut() {
         let pairs = &mut pairs;
+        if let Some(by_address) = (sources == Sources::Same).then(|| pair_by_address(sides, group)).flatten()
+        {
+            pairs.extend(by_address);
+            *group = Default::default();
+        }
         take_equal(group, pairs, |side, index| {
             let access = &sides[side][index];
             (access.bytes, access.imm, access.form, access.reason.filter(|_| sources == Sources::Same))
@@ -72,6 +78,30 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
     }
     pairs.sort_by_key(|&[old, new]| (new.is_none(), new, old));
     pairs
+}
+
+/// Lays both sides' bytes end to end, and pairs what overlaps. None unless each access lies within one of the
+/// other side or is made of whole ones, all of its origin.
+fn pair_by_address(sides: [&[Access]; 2], group: &[Vec<usize>; 2]) -> Option<Vec<Pair>> {
+    let (mut pairs, mut next) = (Vec::new(), [0, 0]);
+    let take = |side: usize, next: &mut [usize; 2]| {
+        next[side] += 1;
+        group[side].get(next[side] - 1).map(|&index| (index, &sides[side][index]))
+    };
+    while next[0] < group[0].len() || next[1] < group[1].len() {
+        let mut pair = [take(0, &mut next)?, take(1, &mut next)?];
+        let narrow = usize::from(pair[1].1.bytes < pair[0].1.bytes);
+        let mut left = pair[1 - narrow].1.bytes;
+        loop {
+            left = left.checked_sub(pair[narrow].1.bytes).filter(|_| pair[0].1.origin == pair[1].1.origin)?;
+            pairs.push(pair.map(|(index, _)| Some(index)));
+            if left == 0 {
+                break;
+            }
+            pair[narrow] = take(narrow, &mut next)?;
+        }
+    }
+    Some(pairs)
 }
 
 /// Pairs each access that is left on `side` with narrower ones of the other side, up to its size:

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Change, Compared, Comparison, Counts, Regrouped};
+use super::{Change, Compared, Comparison, Counts};
 use crate::report::setting::no_access;
 use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
 use crate::report::{Access, Cost, Setting, Skipped};
@@ -63,7 +63,7 @@ impl Comparison {
         let is_by_run = self.functions.iter().any(|function| function.setting.run.is_some());
         let (mut rows, mut hidden) = (Vec::new(), 0);
         for functions in self.functions.chunk_by(|a, b| is_by_run && run(a) == run(b)) {
-            let shown = functions.iter().filter(|function| has_row(function, detail));
+            let shown = functions.iter().filter(|function| function.has_row(detail));
             if shown.clone().next().is_none() {
                 hidden += 1;
             } else if is_by_run {
@@ -101,11 +101,7 @@ impl Comparison {
         if !self.cost_after.is_unknown() {
             writeln!(f, "code: {}", self.cost_before.change_to(self.cost_after))?;
         }
-        let why = if detail.unchanged {
-            no_access(self.functions.iter().map(|it| &it.setting))
-        } else {
-            "no change"
-        };
+        let why = why_unlisted(self.functions.iter().map(|it| &it.setting), detail);
         match hidden {
             0 => Ok(()),
             _ => writeln!(
@@ -121,11 +117,18 @@ fn run(function: &Compared) -> (&str, Option<u32>, &[String]) {
     (&function.file, function.setting.run, &function.setting.prefixes)
 }
 
-fn has_row(function: &Compared, detail: Detail) -> bool {
-    let is_of_interest = function.counts.accesses_after > 0 || !function.notes.is_empty();
-    !function.changes.is_empty()
-        || detail.unchanged && is_of_interest
-        || detail.accesses && function.cost_before != function.cost_after
+impl Compared {
+    pub(crate) fn has_row(&self, detail: Detail) -> bool {
+        let is_of_interest = self.counts.accesses_after > 0 || !self.notes.is_empty();
+        !self.changes.is_empty()
+            || detail.unchanged && is_of_interest
+            || detail.accesses && self.cost_before != self.cost_after
+    }
+}
+
+/// What the functions that have no row lack.
+pub(crate) fn why_unlisted<'a>(settings: impl Iterator<Item = &'a Setting>, detail: Detail) -> &'static str {
+    if detail.unchanged { no_access(settings) } else { "no change" }
 }
 
 /// One function, or all those of one `RUN` line.
@@ -226,15 +229,13 @@ fn write_changes(f: &mut Formatter<'_>, function: &Compared) -> fmt::Result {
         let quoted = changes[0].line().and_then(|line| function.lines.get_key_value(&line));
         quoted.iter().try_for_each(|(line, text)| writeln!(f, "    line {line}: {}", Plain(text)))?;
         for change in changes {
-            let (style, verdict) = match change {
-                _ if change.is_gain() => (GREEN, "gained "),
-                _ if change.is_loss() => (RED, "lost   "),
-                Change { regrouped: Some(Regrouped::Merged), .. } => (PLAIN, "merged "),
-                Change { regrouped: Some(Regrouped::Split), .. } => (PLAIN, "split  "),
-                _ => (PLAIN, "changed"),
+            let style = match change {
+                _ if change.is_gain() => GREEN,
+                _ if change.is_loss() => RED,
+                _ => PLAIN,
             };
             f.write_str("      ")?;
-            paint(f, style, verdict)?;
+            paint(f, style, format_args!("{:7}", change.word()))?;
             write_change(f, change, quoted.is_none())?;
         }
     }

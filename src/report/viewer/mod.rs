@@ -1,126 +1,120 @@
 //! The viewer: one offline page of functions, their accesses, and each access's address graph.
 //!
-//! All drawing happens here. A picture is a list of SVG fragments, which the accesses of a function
-//! mostly share, and the page's script only joins the fragments of the chosen one.
+//! What the page says is decided here. Its script only finds things and lays them out.
 
-mod address;
 mod picture;
+mod ranking;
+mod svg;
+mod tables;
+mod view;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::comparison::{Sources, pair};
-use super::text::SourceLines;
-use super::{Access, Change, Compared, Counts, Regrouped, Setting, Skipped, dump};
-use crate::support::demangle;
-use address::Addresses;
-use picture::Fragments;
+pub(crate) use picture::{Card, Edge, Layout, Link, Mark};
+pub(crate) use ranking::Bar;
+pub(crate) use view::{Cause, Row, Shown, View};
 
-const PAGE: &str = include_str!("page.html");
-const PAGE_STYLE: &str = include_str!("page.css");
-const PICTURE_STYLE: &str = include_str!("picture.css");
-const SCRIPT: &str = include_str!("page.js");
+use super::comparison::{labels, shared_flags, why_unlisted};
+use super::proof::Verdict;
+use super::text::Count;
+use super::{Answer, Counts, Detail, Survey, separate};
+use crate::Options;
+use tables::Tables;
+
+const PAGE: &str = include_str!("assets/page.html");
+const STYLE: &str = concat!(include_str!("assets/page.css"), include_str!("assets/picture.css"));
+const SCRIPT: &str = concat!(
+    include_str!("assets/data.js"),
+    include_str!("assets/text.js"),
+    include_str!("assets/list.js"),
+    include_str!("assets/picture.js"),
+    include_str!("assets/overview.js"),
+    include_str!("assets/page.js"),
+);
 
 /// The functions of some files under one setting, or under two side by side.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct Page {
-    /// The flags that tell two settings apart; empty for one setting.
-    labels: Vec<String>,
+    sides: Vec<Side>,
+    /// Those that all sides have, and that are not the default.
+    flags: String,
     pub totals: Counts,
+    /// How many functions are not listed, and why.
+    unlisted: Option<String>,
+    skipped: Vec<String>,
+    /// The command's errors and warnings.
+    complaints: Vec<String>,
+    /// A survey's total, and its rows.
+    ranking: Option<(String, Vec<Bar>)>,
+    #[serde(skip)]
     pub functions: Vec<View>,
-    skipped: Vec<Skipped>,
-}
-
-/// One function.
-#[derive(Serialize)]
-pub(crate) struct View {
-    file: String,
-    name: String,
-    demangled: Option<String>,
-    #[serde(flatten)]
-    setting: Setting,
-    counts: Counts,
-    notes: Vec<String>,
-    lines: BTreeMap<u32, String>,
-    fragments: Vec<String>,
-    /// For each access, what each setting makes of it.
-    rows: Vec<Vec<Option<Shown>>>,
 }
 
 #[derive(Serialize)]
-struct Shown {
-    #[serde(flatten)]
-    access: Access,
-    regrouped: Option<Regrouped>,
-    /// Indices into the function's fragments.
-    picture: Vec<usize>,
-}
-
-impl View {
-    /// Takes the function's selected graphs under each of one or two settings.
-    pub fn new(file: &str, source: &SourceLines, sides: &[dump::Function]) -> Self {
-        let graphs: Vec<_> = sides.iter().map(Addresses::new).collect();
-        let summary = |side: usize| super::Function {
-            notes: sides[side].notes.clone(),
-            accesses: graphs[side].accesses.iter().map(|(_, selected)| selected.access).collect(),
-            ..super::Function::default()
-        };
-        let (before, after) = (summary(0), summary(sides.len() - 1));
-        let Compared { counts, notes, .. } = Compared::new(&before, &after, Sources::Same);
-
-        let (mut fragments, mut lines) = (Fragments::default(), BTreeMap::new());
-        let mut show = |graph: &Addresses, index: usize, regrouped| {
-            let access = graph.accesses[index].1.access;
-            if let Some(line) = access.line {
-                lines.entry(line).or_insert_with(|| source.quote(line).unwrap_or_default());
-            }
-            Shown { access, regrouped, picture: fragments.add(picture::draw(&graph.address(index))) }
-        };
-        let rows = pair(&before.accesses, &after.accesses, Sources::Same)
-            .into_iter()
-            .map(|pair @ [old, new]| {
-                let change = Change::new(old.map(|at| before.accesses[at]), new.map(|at| after.accesses[at]));
-                graphs
-                    .iter()
-                    .zip(pair)
-                    .map(|(graph, index)| Some(show(graph, index?, change.regrouped)))
-                    .collect()
-            })
-            .collect();
-        let (file, name) = (file.to_owned(), sides[0].name.clone());
-        let (demangled, setting) = (demangle::full(&name), sides[sides.len() - 1].setting.clone());
-        Self { file, name, demangled, setting, counts, notes, lines, fragments: fragments.into_vec(), rows }
-    }
-
-    pub fn accesses(&self) -> impl Iterator<Item = Access> {
-        self.rows.iter().filter_map(|row| Some(row[0].as_ref()?.access))
-    }
-
-    /// The address graph of one of [`Self::accesses`], as an SVG document.
-    pub fn svg(&self, index: usize) -> Option<String> {
-        let (opening, rest) = self.rows.get(index)?[0].as_ref()?.picture.split_first()?;
-        let rest: String = rest.iter().map(|&fragment| self.fragments[fragment].as_str()).collect();
-        Some(format!("{}<style>{PICTURE_STYLE}</style>{rest}\n", self.fragments[*opening]))
-    }
+struct Side {
+    /// The flags that tell it from the other.
+    label: String,
+    cpus: BTreeSet<String>,
 }
 
 impl Page {
-    pub fn new(labels: Vec<String>, answers: impl IntoIterator<Item = super::Answer<View>>) -> Self {
-        let (functions, skipped) = super::separate(answers);
+    pub fn new(
+        settings: &[&Options],
+        detail: Detail,
+        answers: impl IntoIterator<Item = Answer<View>>,
+    ) -> Self {
+        let (views, skipped) = separate(answers);
         let mut totals = Counts::default();
-        functions.iter().for_each(|function| totals += function.counts);
-        Self { labels, totals, functions, skipped }
+        views.iter().for_each(|view| totals += view.counts);
+        let labels = settings.try_into().map_or(vec![String::new()], |both| labels(both).into());
+        let sides = labels.into_iter().enumerate();
+        let sides = sides
+            .map(|(at, label)| Side { label, cpus: views.iter().map(|it| it.cpus[at].clone()).collect() });
+        let sides = sides.collect();
+        let why = why_unlisted(views.iter().map(|view| &view.setting), detail);
+        let (functions, others): (Vec<_>, Vec<_>) = views.into_iter().partition(|view| view.is_listed);
+        Self {
+            sides,
+            flags: shared_flags(settings),
+            totals,
+            unlisted: (!others.is_empty())
+                .then(|| format!("not listed: {} with {why}", Count(others.len(), "function"))),
+            skipped: skipped.iter().map(ToString::to_string).collect(),
+            functions,
+            ..Self::default()
+        }
+    }
+
+    /// `views` has at least the survey's examples.
+    pub fn of_survey(options: &Options, survey: &Survey, mut views: Vec<View>) -> Self {
+        let bars = Bar::all(survey);
+        let examples: Vec<Vec<_>> =
+            bars.iter().map(|bar| views.extract_if(.., |it| bar.leads_to(it)).collect()).collect();
+        let answers = examples.into_iter().flatten().map(Ok).chain(survey.skipped.iter().cloned().map(Err));
+        let ranking = Some((survey.total(), bars));
+        Self { ranking, ..Self::new(&[options, options], Detail::default(), answers) }
+    }
+
+    pub fn refutes_a_fold(&self) -> bool {
+        let mut proofs =
+            self.functions.iter().flat_map(View::accesses).filter_map(|shown| shown.proof.as_ref());
+        proofs.any(|proof| proof.verdict == Verdict::Refuted)
+    }
+
+    pub fn with_complaints(self, complaints: Vec<String>) -> Self {
+        Self { complaints, ..self }
     }
 
     pub fn write_html(&self, out: &mut impl Write) -> io::Result<()> {
         // With no `<`, nothing in the data can end its script element.
-        let data = serde_json::to_string(self)?.replace('<', "\\u003c");
+        let data = serde_json::to_string(&(self, Tables::new(&self.functions)))?.replace('<', "\\u003c");
         write!(
             out,
-            "{PAGE}<style>\n{PAGE_STYLE}{PICTURE_STYLE}</style>\n\
-             <script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n{SCRIPT}</script>\n"
+            "{PAGE}<style>\n{STYLE}</style>\n<script type=\"application/json\" id=\"data\">{data}</script>\n\
+             <script>\n\"use strict\";\n{SCRIPT}</script>\n"
         )
     }
 }

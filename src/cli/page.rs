@@ -1,0 +1,37 @@
+//! Printing the viewer's page.
+
+use super::status::{Outcome, Status};
+use super::{output, status};
+use crate::Result;
+use crate::api::Request;
+use crate::report::Answer;
+use crate::report::viewer::{Page, View};
+
+/// The formats of a command that has a page.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// One offline page, with the address graph of each access
+    Html,
+}
+
+/// Prints the page of some files, unless none can be read. `passes` is the command's check.
+pub fn of_files(
+    (files, status): (Vec<Vec<Answer<View>>>, Status),
+    request: Request,
+    passes: fn(&Page) -> bool,
+) -> Outcome {
+    if files.is_empty() {
+        return Ok(status);
+    }
+    let page = Page::new(request.settings, request.detail, files.into_iter().flatten());
+    let status = status.max(Status::check(passes(&page)));
+    print(page).map(|()| status)
+}
+
+/// Its reader does not see standard error, so the page repeats what was said there.
+pub fn print(page: Page) -> Result<()> {
+    let page = page.with_complaints(status::complaints());
+    output::print_with(|out| page.write_html(out))
+}

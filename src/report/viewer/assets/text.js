@@ -1,0 +1,45 @@
+
+// Text from the input enters the page only as text nodes, or in a card, where it is escaped already.
+
+const byId = (id) => document.getElementById(id);
+const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+const nameOf = (view) => view.demangled ?? view.name;
+const runOf = (view) => (view.run ? `RUN line ${view.run} ${view.flags ?? ""}`.trim() : "");
+const placeOf = (at) => `${at.file}:${at.line}${at.column ? `:${at.column}` : ""}`;
+
+// Shortens a text toward `room` characters, but keeps each place at which it parts from one of `others`.
+function abridged(text, others, room) {
+  const [BEFORE, AFTER, SHORTEST_GAP] = [12, 8, 4];
+  if (text.length <= room) return text;
+  const places = new Set([0, text.length]);
+  for (const other of others) {
+    let at = 0;
+    while (at < text.length && text[at] === other[at]) at++;
+    places.add(at);
+  }
+  const gaps = [];
+  let keptUpTo = 0;
+  for (const at of [...places].sort((a, b) => a - b)) {
+    const wordStart = at - text.slice(Math.max(0, at - BEFORE), at).match(/[a-z\d]*$/i)[0].length;
+    if (wordStart - keptUpTo >= SHORTEST_GAP) gaps.push({ start: keptUpTo, end: wordStart });
+    keptUpTo = at + AFTER;
+  }
+  let excess = text.length - room;
+  const cuts = [];
+  for (const { start, end } of gaps.sort((a, b) => b.end - b.start - (a.end - a.start))) {
+    if (excess <= 0) break;
+    const length = Math.min(end - start, Math.max(excess + 1, SHORTEST_GAP));
+    // The end of a path says more than its start, and the start of a name more than its end.
+    cuts.push(text.includes("/") ? [start, start + length] : [end - length, end]);
+    excess -= length - 1;
+  }
+  return cuts.sort((a, b) => b[0] - a[0]).reduce((rest, [start, end]) => `${rest.slice(0, start)}…${rest.slice(end)}`, text);
+}

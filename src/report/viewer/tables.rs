@@ -1,0 +1,93 @@
+//! The page's data. Accesses share most of what is shown of them, so each distinct part is stored once, in
+//! a table, and named by its index there.
+
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+use serde::{Serialize, Serializer};
+
+use super::picture::{Card, Layout};
+use super::view::{Cause, Proved, Shown, View};
+use crate::report::Access;
+
+struct Table<T>(HashMap<T, usize>);
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T: Hash + Eq> Table<T> {
+    fn index(&mut self, part: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(part).or_insert(next)
+    }
+}
+
+impl<T: Serialize> Serialize for Table<T> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let mut parts = Vec::from_iter(&self.0);
+        parts.sort_unstable_by_key(|&(_, index)| index);
+        json.collect_seq(parts.into_iter().map(|(part, _)| part))
+    }
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct Tables<'p> {
+    functions: Vec<Listed<'p>>,
+    shown: Table<Parts<'p>>,
+    accesses: Table<Access>,
+    lines: Table<Option<&'p str>>,
+    causes: Table<&'p Cause>,
+    layouts: Table<&'p Layout>,
+    cards: Table<&'p Card>,
+}
+
+#[derive(Serialize)]
+struct Listed<'p> {
+    #[serde(flatten)]
+    view: &'p View,
+    /// The change, and what is shown on each side.
+    rows: Vec<(Option<&'static str>, Vec<Option<usize>>)>,
+}
+
+/// A [`Shown`] as indices.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+struct Parts<'p> {
+    access: usize,
+    line: usize,
+    cause: usize,
+    layout: usize,
+    cards: Vec<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_missed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'p Proved>,
+}
+
+impl<'p> Tables<'p> {
+    pub fn new(views: &'p [View]) -> Self {
+        let mut tables = Self::default();
+        for view in views {
+            let rows = view.rows.iter().map(|row| {
+                (row.change, row.sides.iter().map(|side| side.as_ref().map(|it| tables.add(it))).collect())
+            });
+            let rows = rows.collect();
+            tables.functions.push(Listed { view, rows });
+        }
+        tables
+    }
+
+    fn add(&mut self, shown: &'p Shown) -> usize {
+        self.shown.index(Parts {
+            access: self.accesses.index(shown.access),
+            line: self.lines.index(shown.quoted.as_deref()),
+            cause: self.causes.index(&shown.cause),
+            layout: self.layouts.index(&shown.layout),
+            cards: shown.cards.iter().map(|card| self.cards.index(card)).collect(),
+            is_missed: shown.is_missed,
+            proof: shown.proof.as_ref(),
+        })
+    }
+}

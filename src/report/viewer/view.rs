@@ -1,0 +1,113 @@
+//! What the viewer shows of one function.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::picture::{Card, Layout};
+use crate::report::explanation::{Group, Lost};
+use crate::report::proof::{Judged, Verdict};
+use crate::report::{Access, Change, Compared, Counts, Detail, Setting};
+use crate::support::demangle;
+
+/// One function under one setting, or under two.
+#[derive(Serialize)]
+pub(crate) struct View {
+    pub file: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub demangled: Option<String>,
+    /// That of the last side.
+    #[serde(flatten)]
+    pub setting: Setting,
+    /// For each side.
+    pub cpus: Vec<String>,
+    /// In a survey, the bar whose example it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    pub counts: Counts,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// If not, it only adds to the totals.
+    #[serde(skip)]
+    pub is_listed: bool,
+    #[serde(skip)]
+    pub rows: Vec<Row>,
+}
+
+/// The same bytes on each side.
+pub(crate) struct Row {
+    /// The word of `compare`, if the sides differ.
+    pub(super) change: Option<&'static str>,
+    pub(super) sides: Vec<Option<Shown>>,
+}
+
+/// One access under one setting.
+pub(crate) struct Shown {
+    pub access: Access,
+    pub is_missed: bool,
+    /// Its line of IR.
+    pub quoted: Option<String>,
+    pub cause: Arc<Cause>,
+    pub cards: Vec<Arc<Card>>,
+    pub layout: Layout,
+    pub proof: Option<Proved>,
+}
+
+/// What `explain` says of an access's group: its lines, each with its label.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Cause(pub(super) Vec<(&'static str, String)>);
+
+/// What `prove` says of an access.
+#[derive(PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Proved {
+    pub(super) verdict: Verdict,
+    offset: i64,
+    why: Option<String>,
+    counterexample: Option<String>,
+}
+
+impl View {
+    pub fn new(file: &str, compared: Compared, cpus: Vec<String>, detail: Detail) -> Self {
+        let is_listed = compared.has_row(detail);
+        let Compared { name, setting, counts, notes, .. } = compared;
+        let (file, demangled) = (file.to_owned(), demangle::full(&name));
+        Self { file, name, demangled, setting, cpus, topic: None, counts, notes, is_listed, rows: Vec::new() }
+    }
+
+    /// The accesses of a view that has one side.
+    pub fn accesses(&self) -> impl Iterator<Item = &Shown> {
+        self.rows.iter().filter_map(|row| row.sides[0].as_ref())
+    }
+
+    /// Gives verdicts to the accesses of those numbers, in a view that has one side.
+    pub fn add_proofs(&mut self, proofs: impl Iterator<Item = (usize, Judged)>) {
+        for (number, Judged { verdict, offset, why, counterexample, .. }) in proofs {
+            let counterexample = counterexample.map(|run| run.to_string().trim_end().to_owned());
+            let shown = self.rows[number].sides[0].as_mut().expect("one side has every access");
+            shown.proof = Some(Proved { verdict, offset, why, counterexample });
+        }
+    }
+}
+
+impl Row {
+    pub fn new(sides: Vec<Option<Shown>>) -> Self {
+        let [before, after] = [&sides[0], &sides[sides.len() - 1]].map(|it| it.as_ref().map(|it| it.access));
+        Self { change: Some(Change::new(before, after)).filter(Change::differs).map(|it| it.word()), sides }
+    }
+}
+
+impl From<&Group> for Cause {
+    fn from(group: &Group) -> Self {
+        let placed = |Lost { node, why, .. }: &Lost| match (node.line, node.location) {
+            (Some(line), Some(location)) => format!("line {line}, at {location}: {why}"),
+            (Some(line), None) => format!("line {line}: {why}"),
+            _ => why.clone(),
+        };
+        let mut lines = vec![("rule", group.rule.clone())];
+        lines.extend(group.not_scalar.iter().map(|it| ("lanes", placed(it))));
+        lines.extend(group.lost.iter().map(|it| ("lost", placed(it))));
+        lines.extend(group.fixes().into_iter().map(|fix| ("fix", fix)));
+        Self(lines)
+    }
+}
