@@ -50,7 +50,7 @@ pub fn fold(text: &str, options: &Options) -> Result<Report> {
 /// As [`fold`].
 pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparison> {
     let answers = each_function(text, &[before, after], None, |units| {
-        let [before, after] = [0, 1].map(|side| units[side].accesses(units[side].options));
+        let [before, after] = [0, 1].map(|side| units[side].addressed());
         let (before, after) = (before?, after?);
         Ok(before.and_then(|before| Ok([before, after?])))
     })?;

@@ -101,9 +101,9 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
 
 /// A function's counts and notes, as `compare` has them.
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
-    let sides = answer!(all(units.iter().map(|unit| unit.accesses(unit.options))));
-    let compared = Compared::new(&sides[0], &sides[sides.len() - 1], Sources::Same);
-    let cpus = sides.into_iter().map(|side| side.setting.cpu).collect();
+    let sides = answer!(all(units.iter().map(|unit| unit.addressed())));
+    let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);
+    let cpus = sides.into_iter().map(|side| side.function.setting.cpu).collect();
     Ok(Ok(View::new(file, compared, cpus, detail)))
 }
 
@@ -113,7 +113,8 @@ fn all<T>(answers: impl Iterator<Item = Result<Answer<T>>>) -> Result<Answer<Vec
 
 fn rows(sides: &[&Side], source: &SourceLines, is_wanted: impl Fn([Option<usize>; 2]) -> bool) -> Vec<Row> {
     let mut pictures: Vec<_> = sides.iter().map(|side| Pictures::new(side)).collect();
-    let pairs = pair(&sides[0].accesses, &sides[sides.len() - 1].accesses, Sources::Same);
+    let (before, after) = (sides[0], sides[sides.len() - 1]);
+    let pairs = pair(&before.accesses, &after.accesses, Sources::Same([&before.offsets, &after.offsets]));
     let rows = pairs.into_iter().filter(|&pair| is_wanted(pair)).map(|pair| {
         Row::new(
             pictures.iter_mut().zip(pair).map(|(side, number)| Some(side.show(number?, source))).collect(),

@@ -25,7 +25,8 @@ pub(super) struct Side<'u> {
     unit: &'u Unit<'u>,
     compiled: Compiled<'u>,
     pub accesses: Vec<Access>,
-    /// For each access.
+    /// For each access, as are the causes.
+    pub offsets: Vec<i64>,
     causes: Vec<Arc<Cause>>,
 }
 
@@ -47,7 +48,7 @@ impl<'u> Side<'u> {
         }
         members.sort_by_key(|&(number, ..)| number);
         let (accesses, causes) = members.into_iter().map(|(_, access, cause)| (access, cause)).unzip();
-        Ok(Ok(Self { unit, compiled, accesses, causes }))
+        Ok(Ok(Self { unit, offsets: compiled.offsets(), compiled, accesses, causes }))
     }
 }
 

@@ -19,6 +19,7 @@ use crate::codegen::select::Selected;
 use crate::dag::{Dag, Opcode, Reg};
 use crate::input::ir::{Body, DebugNode, Function, Module};
 use crate::lowering::{Failure, Frame};
+use crate::report::comparison::Addressed;
 use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
 use crate::{Experiments, Options, Result, Space};
 
@@ -149,13 +150,25 @@ impl<'a> Unit<'a> {
     }
 
     pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
-        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| report::Function {
+        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| self.report(&compiled, options)))
+    }
+
+    /// The same with what pairs them under two settings.
+    pub fn addressed(&self) -> Result<Answer<Addressed>> {
+        Ok(self.compile(self.options, Goal::Accesses)?.map(|compiled| Addressed {
+            function: self.report(&compiled, self.options),
+            offsets: compiled.offsets(),
+        }))
+    }
+
+    fn report(&self, compiled: &Compiled, options: &Options) -> report::Function {
+        report::Function {
             name: self.function.name.to_owned(),
             setting: self.setting.clone(),
             demoted: compiled.frame.demote_register.is_some(),
             notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-            accesses: self.all_accesses(&compiled, options),
+            accesses: self.all_accesses(compiled, options),
             ..report::Function::default()
-        }))
+        }
     }
 }

@@ -98,6 +98,19 @@ impl<'a> Compiled<'a> {
         Selector { with, separated, neighbours, ..plain }
     }
 
+    /// The constant part of each access's address, folded or not.
+    pub fn offsets(&self) -> Vec<i64> {
+        let offset = |(block, access): (usize, &Selected)| {
+            let dag = &self.blocks[block].block.dag;
+            let (base, added) =
+                dag.base_and_offset(dag[access.node].address().expect("only accesses are selected"));
+            added
+                .wrapping_add(dag.as_signed(base).unwrap_or(0))
+                .wrapping_add(dag.place_of_piece(&dag[access.node]))
+        };
+        self.accesses().map(offset).collect()
+    }
+
     /// Each access with its block's place, in the order in which [`Trials`](super::Trials) numbers them.
     pub fn accesses(&self) -> impl Iterator<Item = (usize, &Selected)> {
         self.blocks

@@ -1,7 +1,7 @@
 //! Settings as the flags that give them.
 
-use crate::Options;
 use crate::report::text::Word;
+use crate::{Options, Space};
 
 /// For each setting, the flags in which it differs from the other.
 pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
@@ -29,10 +29,12 @@ fn flags(options: &Options) -> [String; 12] {
         format!("--mcpu {}", options.cpu),
         format!("--mattr {}", or_default(Some(options.features.clone()).filter(|list| !list.is_empty()))),
         format!("--mtriple {}", or_default(options.triple.clone())),
-        format!(
-            "--space {}",
-            options.spaces.iter().map(|space| Word(space).to_string()).collect::<Vec<_>>().join(",")
-        ),
+        if Space::ALL.iter().all(|space| options.spaces.contains(space)) {
+            "--space all".to_owned()
+        } else {
+            let names: Vec<_> = options.spaces.iter().map(|space| Word(space).to_string()).collect();
+            format!("--space {}", names.join(","))
+        },
         format!("-O{}", options.opt_level),
         format!("--sret {}", options.sret),
         format!("--sret-fact {}", or_default(options.sret_fact.map(|fact| fact.to_string()))),

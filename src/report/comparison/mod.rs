@@ -1,5 +1,6 @@
 //! Folds gained and lost: the result of `compare` and of `diff`.
 
+mod addresses;
 mod flags;
 mod pairing;
 mod table;
@@ -154,7 +155,7 @@ impl Comparison {
     pub(crate) fn of_settings(
         text: &str,
         settings: [&Options; 2],
-        answers: Vec<Answer<[Function; 2]>>,
+        answers: Vec<Answer<[Addressed; 2]>>,
     ) -> Self {
         let [before, after] = labels(settings);
         let mut comparison = Self { before, after, ..Self::default() };
@@ -162,7 +163,7 @@ impl Comparison {
         for sides in answers {
             match sides {
                 Ok([before, after]) => {
-                    let mut compared = Compared::new(&before, &after, Sources::Same);
+                    let mut compared = Compared::of_settings([&before, &after]);
                     for line in compared.changes.iter().filter_map(Change::line) {
                         compared.lines.entry(line).or_insert_with(|| source.quote(line).unwrap_or_default());
                     }
@@ -196,7 +197,17 @@ impl FromIterator<Self> for Comparison {
     }
 }
 
+/// The model's answer for a function, and the constant part of each access's address.
+pub(crate) struct Addressed {
+    pub function: Function,
+    pub offsets: Vec<i64>,
+}
+
 impl Compared {
+    pub(crate) fn of_settings(sides: [&Addressed; 2]) -> Self {
+        Self::new(&sides[0].function, &sides[1].function, Sources::Same(sides.map(|side| &side.offsets[..])))
+    }
+
     pub(crate) fn new(before: &Function, after: &Function, sources: Sources) -> Self {
         let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| {
             Change::new(old.map(|index| before.accesses[index]), new.map(|index| after.accesses[index]))

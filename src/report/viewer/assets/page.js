@@ -74,18 +74,19 @@ function showFunctions() {
 
   const groupOf = (view) => view && (view.topic ?? `${view.file} ${runOf(view)}`);
   const namesIn = Map.groupBy(found, groupOf);
-  const files = new Set(found.map((view) => view.file));
+  const folder = sharedFolder([...new Set(views.map((view) => view.file))]);
   const cell = (className, text) => element("td", className, text);
   functions.fill({
     headings: ["function", ...(page.ranking ? [] : ["accesses", ...(isComparison ? sideNames : ["folded"])])],
     items: found.filter((view) => keeps(filters[state.filter], view)),
     heading(view, previous) {
       if (groupOf(view) === groupOf(previous)) return null;
-      const text = view.topic ?? `${abridged(view.file, files, 48)} ${runOf(view)}`;
+      const text = view.topic ?? `${folder.length > 16 ? `…${view.file.slice(folder.length - 1)}` : view.file} ${runOf(view)}`;
       return Object.assign(cell("heading", text), { title: groupOf(view) });
     },
     cells(view) {
-      const name = cell("name", abridged(nameOf(view), namesIn.get(groupOf(view)).map(nameOf), 40));
+      const others = namesIn.get(groupOf(view)).map(nameOf);
+      const name = element("td", "name", ...breakable(abridged(nameOf(view), others, 48)));
       name.title = nameOf(view);
       if (view.notes) name.append(" ", Object.assign(element("b", "doubt", "note"), { title: view.notes.join("\n") }));
       if (page.ranking) return [name];
@@ -137,7 +138,10 @@ function showAccess(view, row) {
   const tried = page.ranking?.[1].find((bar) => bar.name === view.topic);
   const label = (side) => (tried ? ["", `--with ${tried.with}`][side] : page.sides[side].label);
   const heading = (side) => element("h3", "", sideNames[side], element("code", "", `${view.cpus[side]} ${label(side)}`));
-  byId("pictures").replaceChildren(...shown.map((it, side) => sideOf(it, isComparison ? heading(side) : "")));
+  const sections = row && shown[0] === shown[1]
+    ? [sideOf(shown[0], element("h3", "", "the same before and after"))]
+    : shown.map((it, side) => sideOf(it, isComparison ? heading(side) : element("span", "")));
+  byId("pictures").replaceChildren(...sections);
 }
 
 const stop = () => (filters[state.filter].row ? filters[state.filter] : usualStop);

@@ -5,7 +5,6 @@ const BITS_IN_A_LINE = 32;
 const BIT_CLASSES = { 0: "zero", 1: "one", "?": "unknown" };
 
 function sideOf(shown, heading) {
-  const section = element("section", "", heading);
   if (!shown) return element("section", "", heading, element("p", "quiet", "This setting has no such access."));
   const layout = tables.layouts[shown.layout];
   const cards = shown.cards.map((index, row) => card(tables.cards[index], row, layout, tables.accesses[shown.access]));
@@ -13,12 +12,14 @@ function sideOf(shown, heading) {
     element("dt", "", label === all[at - 1]?.[0] ? "" : label),
     element("dd", label, text),
   ]);
-  section.append(
+  return element(
+    "section",
+    "",
+    heading,
     element("dl", "", ...lines, ...proofLines(shown.proof)),
     element("div", "picture", ...cards, ...layout.edges.map(edge)),
     layout.is_cut ? element("p", "quiet", "More distant operands are not drawn.") : "",
   );
-  return section;
 }
 
 function proofLines(proof) {

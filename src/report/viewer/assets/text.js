@@ -15,7 +15,17 @@ const nameOf = (view) => view.demangled ?? view.name;
 const runOf = (view) => (view.run ? `RUN line ${view.run} ${view.flags ?? ""}`.trim() : "");
 const placeOf = (at) => `${at.file}:${at.line}${at.column ? `:${at.column}` : ""}`;
 
-// Shortens a text toward `room` characters, but keeps each place at which it parts from one of `others`.
+// What all the paths start with, up to a separator.
+function sharedFolder(paths) {
+  let folder = (paths[0] ?? "").replace(/[^/\\]*$/, "");
+  while (!paths.every((path) => path.startsWith(folder))) folder = folder.replace(/[^/\\]*.$/, "");
+  return folder;
+}
+
+// Lets a line break between the words of a name.
+const breakable = (name) => name.split(/(?<=[_.:,<(…])/).flatMap((word) => [word, element("wbr", "")]);
+
+// Shortens a name toward `room` characters, but keeps each place at which it parts from one of `others`.
 function abridged(text, others, room) {
   const [BEFORE, AFTER, SHORTEST_GAP] = [12, 8, 4];
   if (text.length <= room) return text;
@@ -37,8 +47,7 @@ function abridged(text, others, room) {
   for (const { start, end } of gaps.sort((a, b) => b.end - b.start - (a.end - a.start))) {
     if (excess <= 0) break;
     const length = Math.min(end - start, Math.max(excess + 1, SHORTEST_GAP));
-    // The end of a path says more than its start, and the start of a name more than its end.
-    cuts.push(text.includes("/") ? [start, start + length] : [end - length, end]);
+    cuts.push([end - length, end]);
     excess -= length - 1;
   }
   return cuts.sort((a, b) => b[0] - a[0]).reduce((rest, [start, end]) => `${rest.slice(0, start)}…${rest.slice(end)}`, text);
