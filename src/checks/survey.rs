@@ -89,17 +89,13 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
         });
         unclaimed.retain(|index| gains.binary_search(index).is_err());
     }
-    let after = trials.select(Experiments::all());
     for index in unclaimed {
         let with = trials.smallest(base, choice, &[index]);
-        survey.combinations.push(Combination {
-            with,
-            gained: 1,
-            examples: vec![example(index, &after[index])],
-        });
+        let examples = vec![example(index, &trials.select(base | with)[index])];
+        survey.combinations.push(Combination { with, gained: 1, examples });
     }
 
-    let mut tracer = None;
+    let (after, mut tracer) = (trials.select(Experiments::all()), None);
     for (index, access) in after.iter().enumerate().filter(|(_, it)| it.misses_fold(&compiled.target)) {
         let tracer = tracer.get_or_insert_with(|| {
             Tracer::trying(

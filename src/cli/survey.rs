@@ -8,7 +8,7 @@ use super::status::Outcome;
 use super::target::{TargetFlags, every_space_is_default};
 use crate::api::survey_views;
 use crate::report::Survey;
-use crate::report::viewer::Page;
+use crate::report::viewer::{Examples, Page};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,19 +36,17 @@ pub fn run(args: &Args) -> Outcome {
     let options = args.reading.options(&args.target)?;
     let (parts, status) = args.paths.map(&args.reading, |file, text| match args.format {
         Format::Html => survey_views(file, text, &options),
-        _ => Ok((crate::survey(text, &options)?.in_file(file), Vec::new())),
+        _ => Ok((crate::survey(text, &options)?.in_file(file), Examples::default())),
     });
     if parts.is_empty() {
         return Ok(status);
     }
-    let (parts, views): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+    let (parts, examples): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     let survey = Survey::from_iter(parts);
     match args.format {
         Format::Text => output::print_text(&survey)?,
         Format::Json => output::print_json(&survey)?,
-        Format::Html => {
-            page::print(Page::of_survey(&options, &survey, views.into_iter().flatten().collect()))?
-        }
+        Format::Html => page::print(Page::of_survey(&options, &survey, examples))?,
     }
     Ok(status)
 }

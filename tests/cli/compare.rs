@@ -62,3 +62,20 @@ fn the_first_command_of_the_readme_passes() {
         .exits(0)
         .prints("skipped: ../../../corpus/dxil-types/struct_index.ll");
 }
+
+#[test]
+fn a_scalar_load_is_paired_with_the_vector_load_of_its_bytes() {
+    // Only gfx12 has scalar loads of a byte. Both offsets fold on both, as `llc-22` shows.
+    let ir = "define amdgpu_ps i32 @f(ptr addrspace(4) inreg %p) {
+      %field = getelementptr i8, ptr addrspace(4) %p, i64 17
+      %byte = load i8, ptr addrspace(4) %field
+      %wide = zext i8 %byte to i32
+      ret i32 %wide
+    }";
+    let args =
+        ["compare", "-", "--space=all", "--before=-mcpu=gfx1100", "--after=-mcpu=gfx1200", "--format=json"];
+    let changes = &piped(ir, &args).exits(0).json()["functions"][0]["changes"];
+    let forms =
+        ["before", "after"].map(|side| (changes[0][side]["form"].as_str(), changes[0][side]["imm"].as_i64()));
+    assert_eq!(forms, [(Some("global-saddr"), Some(17)), (Some("smem"), Some(17))]);
+}

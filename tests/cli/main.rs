@@ -15,6 +15,8 @@ mod guide;
 #[cfg(unix)]
 mod llvm;
 mod manners;
+mod page;
+mod page_agrees;
 mod prove;
 mod run;
 mod schemas;

@@ -14,7 +14,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub(crate) use picture::{Card, Edge, Layout, Link, Mark};
-pub(crate) use ranking::Bar;
+pub(crate) use ranking::{Bar, Examples};
 pub(crate) use view::{Cause, Row, Shown, View};
 
 use super::comparison::{labels, shared_flags, why_unlisted};
@@ -88,14 +88,18 @@ impl Page {
         }
     }
 
-    /// `views` has at least the survey's examples.
-    pub fn of_survey(options: &Options, survey: &Survey, mut views: Vec<View>) -> Self {
-        let bars = Bar::all(survey);
-        let examples: Vec<Vec<_>> =
-            bars.iter().map(|bar| views.extract_if(.., |it| bar.leads_to(it)).collect()).collect();
-        let answers = examples.into_iter().flatten().map(Ok).chain(survey.skipped.iter().cloned().map(Err));
-        let ranking = Some((survey.total(), bars));
-        Self { ranking, ..Self::new(&[options, options], Detail::default(), answers) }
+    pub fn of_survey(options: &Options, survey: &Survey, files: Vec<Examples>) -> Self {
+        let cpus = files.iter().flat_map(|file| file.cpus.clone()).collect();
+        let (bars, mut views) = (Bar::all(survey), Vec::from_iter(files.into_iter().flat_map(|it| it.views)));
+        let of_bar = |bar: &Bar| Vec::from_iter(views.extract_if(.., |view| bar.leads_to(view)));
+        Self {
+            sides: vec![Side { label: String::new(), cpus }],
+            flags: shared_flags(&[options]),
+            skipped: survey.skipped.iter().map(ToString::to_string).collect(),
+            functions: bars.iter().flat_map(of_bar).collect(),
+            ranking: Some((survey.total(), bars)),
+            ..Self::default()
+        }
     }
 
     pub fn refutes_a_fold(&self) -> bool {

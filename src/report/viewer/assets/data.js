@@ -2,7 +2,9 @@
 
 const [page, tables] = JSON.parse(document.getElementById("data").textContent);
 const isComparison = page.sides.length > 1;
-const sideNames = isComparison ? ["before", "after"] : ["selected"];
+// A survey has one setting, and shows each example without its experiments and with them.
+const hasTwoSides = isComparison || Boolean(page.ranking);
+const sideNames = hasTwoSides ? ["before", "after"] : ["selected"];
 
 // Each row is `[change, sides]`, and each side an index into `tables.shown`, or null.
 const views = tables.functions;
@@ -14,7 +16,7 @@ const hasProofs = tables.shown.some((shown) => shown.proof);
 // A filter keeps the functions that have a row which passes `row`, or that themselves pass `view`.
 const filters = {
   all: { view: () => true },
-  ...(isComparison && !page.ranking && {
+  ...(isComparison && {
     changed: { row: ([change]) => change !== null, noun: "change" },
     gained: { row: ([change]) => change === "gained", noun: "gain" },
     lost: { row: ([change]) => change === "lost", noun: "loss" },
@@ -30,7 +32,8 @@ const filters = {
 const keeps = (filter, view) => (filter.view ? filter.view(view) : view.rows.some(filter.row));
 
 // The keys n and p stop at the filter's rows, or else at these.
-const usualStop = page.ranking ? { row: () => true, noun: "example" } : filters.changed ?? filters.missed;
+const refutes = hasProofs && views.some((view) => keeps(filters.refuted, view));
+const usualStop = page.ranking ? { row: () => true, noun: "example" } : refutes ? filters.refuted : filters.changed ?? filters.missed;
 
 // The first item that has a row of the most telling kind.
 function mostTelling(items, rowsOf) {

@@ -4,14 +4,13 @@
 function showHeader() {
   const { totals } = page;
   const MOST_CPUS = 4;
-  const sides = page.sides.slice(0, page.ranking ? 1 : 2).map(({ label, cpus }, side) => {
+  const sides = page.sides.map(({ label, cpus }, side) => {
     const end = side === 0 ? "before" : "after";
     const others = cpus.length > MOST_CPUS ? ` and ${cpus.length - MOST_CPUS} more` : "";
     const cpu = Object.assign(element("span", "", cpus.slice(0, MOST_CPUS).join(", ") + others), { title: cpus.join(", ") });
-    const isPaired = isComparison && !page.ranking;
     const folded = `${totals[`folded_${end}`]} of ${count(totals[`accesses_${end}`], "access")} folded`;
-    const flags = `${page.flags} ${isPaired ? label : ""}`.trim();
-    return element("p", "", element("b", "", isPaired ? end : ""), cpu, element("code", "", flags), element("span", "", page.ranking ? "" : folded));
+    const flags = `${page.flags} ${label}`.trim();
+    return element("p", "", element("b", "", isComparison ? end : ""), cpu, element("code", "", flags), element("span", "", page.ranking ? "" : folded));
   });
   byId("sides").append(...sides);
   const verdicts = views.flatMap((view) => (hasProofs ? view.rows.map(verdictOf) : []));
@@ -49,7 +48,7 @@ function showRanking([, bars]) {
     const row = examples.length ? link(examples[0], ...parts) : element("div", "quiet", ...parts);
     row.classList.add("rank");
     const example = (view) => {
-      const { line, source } = tables.accesses[lastShown(view.rows[0]).access];
+      const { line, source } = view.rows.length ? tables.accesses[lastShown(view.rows[0]).access] : {};
       const place = source ? placeOf(source) : `${view.file}${line ? `:${line}` : ""}`;
       return element("li", "", link(view, abridged(nameOf(view), examples.map(nameOf), 60)), ` ${place} ${runOf(view)}`);
     };

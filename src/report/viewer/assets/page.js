@@ -106,7 +106,7 @@ function showFunction(view) {
   byId("notes").textContent = (view.notes ?? []).map((note) => `note: ${note}`).join("\n");
   byId("accesses").hidden = byId("legend").hidden = !view.rows.length;
   accesses.fill({
-    headings: ["#", "line", ...sideNames, ...(isComparison || hasProofs ? [""] : [])],
+    headings: ["#", "line", ...sideNames, ...(hasTwoSides || hasProofs ? [""] : [])],
     items: view.rows.filter(filters[state.filter].row ?? Boolean),
     cells: (row) => accessCells(row, view.rows.indexOf(row)),
   });
@@ -123,7 +123,7 @@ function accessCells(row, index) {
     return element("td", imm ? "side" : "side quiet", ...parts.flatMap((it) => [it, " "]));
   };
   const word = row[0] ?? verdictOf(row) ?? "";
-  const last = isComparison || hasProofs ? [element("td", word, word)] : [];
+  const last = hasTwoSides || hasProofs ? [element("td", word, word)] : [];
   return [element("td", "quiet", index), element("td", "", sides.findLast(Boolean).line ?? ""), ...sides.map(side), ...last];
 }
 
@@ -140,7 +140,7 @@ function showAccess(view, row) {
   const heading = (side) => element("h3", "", sideNames[side], element("code", "", `${view.cpus[side]} ${label(side)}`));
   const sections = row && shown[0] === shown[1]
     ? [sideOf(shown[0], element("h3", "", "the same before and after"))]
-    : shown.map((it, side) => sideOf(it, isComparison ? heading(side) : element("span", "")));
+    : shown.map((it, side) => sideOf(it, hasTwoSides ? heading(side) : element("span", "")));
   byId("pictures").replaceChildren(...sections);
 }
 
