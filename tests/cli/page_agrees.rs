@@ -119,11 +119,9 @@ fn marks(shown: &Value, group: &Value, base: &Value) -> bool {
     let is_on = |mark, node: &Value| {
         marked(shown, mark).is_some_and(|card| text(&card["text"]).starts_with(&format!("t{}:", node["id"])))
     };
-    // A group names the loss of its first access, and the others have one of the same kind.
-    let has_one_base = each(&group["bases"]).count() == 1;
     (group["reason"] != "base-may-be-negative" || is_on("sign asked", base))
         && marked(shown, "lost here").is_some() != group["lost"].is_null()
-        && (group["lost"].is_null() || !has_one_base || is_on("lost here", &group["lost"]["node"]))
+        && (group["lost"].is_null() || is_on("lost here", &group["lost"]["node"]))
 }
 
 /// Whether edges lead from each card to the access.

@@ -30,6 +30,8 @@ pub(super) struct Addresses<'c, 'a> {
     compiled: &'c Compiled<'a>,
     /// The `CopyToReg` or the phi of each register that is no input.
     writers: HashMap<Reg, Item>,
+    /// By [`Block::index`](crate::lowering::Block::index).
+    places: HashMap<u32, usize>,
 }
 
 impl<'c, 'a> Addresses<'c, 'a> {
@@ -40,7 +42,8 @@ impl<'c, 'a> Addresses<'c, 'a> {
             writers.extend(copies.map(|(reg, id)| (reg, Item::Node(place, id))));
             writers.extend(block.phis.iter().enumerate().map(|(at, phi)| (phi.reg, Item::Phi(place, at))));
         }
-        Self { compiled, writers }
+        let places = compiled.blocks.iter().enumerate().map(|(place, it)| (it.block.index, place)).collect();
+        Self { compiled, writers, places }
     }
 
     /// The items of an access's picture from the top down, and how they hang together.
@@ -86,6 +89,10 @@ impl<'c, 'a> Addresses<'c, 'a> {
         &self.compiled.blocks[block].block.phis[index]
     }
 
+    pub fn block_name(&self, index: u32) -> &'a str {
+        self.compiled.blocks[self.places[&index]].block.name
+    }
+
     fn dag(&self, block: usize) -> &'c Dag<'a> {
         &self.compiled.blocks[block].block.dag
     }
@@ -104,14 +111,14 @@ struct Choice<'p, 'c, 'a> {
 impl Choice<'_, '_, '_> {
     /// The items whose bits flow into one. Of the access, that is only its address.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
-        let Addresses { compiled, writers } = self.addresses;
+        let Addresses { compiled, writers, places } = self.addresses;
         match item {
             Item::Phi(block, index) => {
                 let incoming = self.addresses.phi(block, index).incoming.iter().take(MOST_CARDS);
                 let inputs = incoming.filter_map(|&(from, incoming)| {
                     let Incoming::Reg(reg) = incoming else { return None };
                     // Blocks are in reverse post-order.
-                    let is_back = compiled.blocks[block..].iter().any(|it| it.block.index == from);
+                    let is_back = places[&from] >= block;
                     Some((*writers.get(&reg)?, if is_back { Link::Back } else { Link::Register }))
                 });
                 inputs.collect()

@@ -60,8 +60,6 @@ pub(super) struct Pictures<'s, 'u> {
     tracer: Tracer<'s, 'u>,
     analysis: Analysis,
     registers: HashMap<Reg, Facts>,
-    /// By [`Block::index`](crate::lowering::Block::index).
-    block_names: HashMap<u32, &'u str>,
     cards: HashMap<Item, Arc<Card>>,
 }
 
@@ -75,7 +73,6 @@ impl<'s, 'u> Pictures<'s, 'u> {
             tracer: Tracer::new(compiled, options),
             analysis: compiled.analysis(options),
             registers: compiled.known_registers(options).into_iter().collect(),
-            block_names: compiled.blocks.iter().map(|it| (it.block.index, it.block.name)).collect(),
             cards: HashMap::new(),
         }
     }
@@ -144,7 +141,7 @@ impl<'s, 'u> Pictures<'s, 'u> {
                 Incoming::Slot(slot) => format!("FrameIndex<{}>", slot.index),
                 Incoming::Unknown => "any".to_owned(),
             };
-            format!("[{value}, %{}]", self.block_names[from])
+            format!("[{value}, %{}]", self.addresses.block_name(*from))
         });
         let others = (phi.incoming.len() > MOST_INCOMING).then(|| "…".to_owned());
         each.chain(others).collect::<Vec<_>>().join(", ")
