@@ -30,8 +30,9 @@ pub use api::{Selection, compare, dump, dump_dag, explain_dag, fold, select, ver
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;
-pub use checks::prove::{Solver, prove};
+pub use checks::prove::prove;
 pub use checks::survey::survey;
+pub use checks::symbolic::solver::Solver;
 pub use checks::verify::{Sampling, verify};
 pub use codegen::pipeline::{Options, Passes, Stage};
 pub use codegen::select::Reason;

@@ -2,6 +2,7 @@
 //
 //   g++ -O2 dag_facts.cpp $(llvm-config-22 --cxxflags --ldflags --libs) -o dag_facts
 //   dag_facts < graphs.dag          prints "tN BITS SIGN_BITS" for each node
+//   dag_facts TRIPLE < graphs.dag   the same for another target
 //   dag_facts bench < graphs.dag    prints the CPU nanoseconds a node that both queries take
 //
 // The input is what tools/random_graphs.py prints: LLVM's dump syntax with operands before their
@@ -55,13 +56,19 @@ static const std::map<StringRef, unsigned> Opcodes = {
     OP("build_pair", BUILD_PAIR), OP("AssertZext", AssertZext), OP("AssertSext", AssertSext),
     OP("setcc", SETCC), OP("bitcast", BITCAST), OP("BUILD_VECTOR", BUILD_VECTOR),
     OP("extract_vector_elt", EXTRACT_VECTOR_ELT), OP("insert_vector_elt", INSERT_VECTOR_ELT),
-    OP("concat_vectors", CONCAT_VECTORS)};
+    OP("concat_vectors", CONCAT_VECTORS), OP("extract_subvector", EXTRACT_SUBVECTOR),
+    OP("insert_subvector", INSERT_SUBVECTOR), OP("splat_vector", SPLAT_VECTOR), OP("parity", PARITY),
+    OP("avgflooru", AVGFLOORU), OP("avgfloors", AVGFLOORS), OP("avgceilu", AVGCEILU), OP("avgceils", AVGCEILS),
+    OP("select_cc", SELECT_CC), OP("ucmp", UCMP), OP("scmp", SCMP), OP("uaddo", UADDO), OP("saddo", SADDO),
+    OP("usubo", USUBO), OP("ssubo", SSUBO), OP("umulo", UMULO), OP("smulo", SMULO),
+    OP("uaddo_carry", UADDO_CARRY), OP("usubo_carry", USUBO_CARRY), OP("umul_lohi", UMUL_LOHI),
+    OP("smul_lohi", SMUL_LOHI)};
 
 static int number(StringRef Text) { return std::stoi(Text.str()); }
 
 struct Graph {
   SelectionDAG &DAG;
-  std::map<std::string, SDValue> Values;
+  std::map<std::string, SDValue> Values, Seconds;
   SDLoc Here;
 
   EVT type(StringRef Word) {
@@ -83,7 +90,7 @@ struct Graph {
     if (Predicates.count(Kind))
       return DAG.getCondCode(Predicates.at(Kind));
     if (Kind != "Constant")
-      return Values.at(Word.str());
+      return Rest.empty() ? Values.at(Kind.str()) : Seconds.at(Kind.str());
     auto [Type, Digits] = Rest.drop_back().split('<');
     return DAG.getConstant(integer(Digits, type(Type).getSizeInBits()), Here, type(Type));
   }
@@ -120,7 +127,8 @@ struct Graph {
                        MachineMemOperand::MONone, AAMDNodes(), Range);
   }
 
-  SDValue node(EVT VT, StringRef Text) {
+  // `Second` is the type of the second result, if that is no chain.
+  SDValue node(EVT VT, StringRef Second, StringRef Text) {
     StringRef Name = Text.take_until([](char C) { return C == ' ' || C == '<'; }), Detail;
     Text = Text.drop_front(Name.size());
     if (Text.consume_front("<"))
@@ -156,6 +164,8 @@ struct Graph {
       Operands.insert(Operands.begin(), DAG.getTargetConstant(Intrinsic::lookupIntrinsicID(Name), Here, MVT::i32));
       return DAG.getNode(ISD::INTRINSIC_WO_CHAIN, Here, VT, Operands);
     }
+    if (!Second.empty())
+      return DAG.getNode(opcode(Name), Here, DAG.getVTList(VT, type(Second)), Operands);
     return DAG.getNode(opcode(Name), Here, VT, Operands, SDNodeFlags(Set));
   }
 };
@@ -176,13 +186,13 @@ static void bench(SelectionDAG &DAG, ArrayRef<SDValue> All) {
 
 int main(int Count, char **Args) {
   bool Bench = Count > 1 && StringRef(Args[1]) == "bench";
-  LLVMInitializeAMDGPUTargetInfo();
-  LLVMInitializeAMDGPUTarget();
-  LLVMInitializeAMDGPUTargetMC();
+  InitializeAllTargetInfos();
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
   std::string Error;
-  Triple Amdgcn("amdgcn--");
-  TargetMachine *TM =
-      TargetRegistry::lookupTarget(Amdgcn, Error)->createTargetMachine(Amdgcn, "fiji", "", {}, std::nullopt);
+  Triple Machine(Count > 1 && !Bench ? Args[1] : "amdgcn--");
+  TargetMachine *TM = TargetRegistry::lookupTarget(Machine, Error)
+                          ->createTargetMachine(Machine, Machine.isAMDGCN() ? "fiji" : "", "", {}, std::nullopt);
   LLVMContext Context;
   Module M("graphs", Context);
   M.setDataLayout(TM->createDataLayout());
@@ -196,7 +206,7 @@ int main(int Count, char **Args) {
   DAG.init(*Lowering.MF, Remarks, nullptr, nullptr, nullptr, nullptr, nullptr, MMI, nullptr);
   DAG.setFunctionLoweringInfo(&Lowering);
 
-  Graph G{DAG, {}, {}};
+  Graph G{DAG, {}, {}, {}};
   std::vector<SDValue> All;
   for (std::string Line; std::getline(std::cin, Line);) {
     if (Line.empty()) {
@@ -205,7 +215,13 @@ int main(int Count, char **Args) {
     }
     auto [Name, Rest] = StringRef(Line).split(": ");
     auto [Types, Text] = Rest.split(" = ");
-    SDValue V = G.Values[Name.str()] = G.node(G.type(Types.split(',').first), Text);
+    auto [First, Second] = Types.split(',');
+    SDValue V = G.node(G.type(First), Second, Text);
+    // getNode gives the results of a node that it has folded as the operands of this one.
+    bool IsFolded = V.getOpcode() == ISD::MERGE_VALUES;
+    if (!Second.empty())
+      G.Seconds[Name.str()] = IsFolded ? V.getOperand(1) : V.getValue(1);
+    V = G.Values[Name.str()] = IsFolded ? V.getOperand(0) : V;
     All.push_back(V);
     if (!Bench)
       outs() << Name << ' ' << DAG.computeKnownBits(V) << ' ' << DAG.ComputeNumSignBits(V) << '\n';

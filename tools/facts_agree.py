@@ -12,7 +12,7 @@ from pathlib import Path
 
 
 def facts(command: list[str], graphs: str) -> list[str]:
-    return subprocess.run(command, input=graphs, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+    return subprocess.run(command, input=graphs, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
 def knows_all_of(line: str, other: str) -> bool:
@@ -40,15 +40,16 @@ def main() -> int:
     parser.add_argument("graphs", type=Path)
     parser.add_argument("--bitdag", default="target/release/bitdag")
     parser.add_argument("--oracle", default="target/dag_facts")
+    parser.add_argument("--mtriple", default="amdgcn--")
     parser.add_argument("--equal", type=float, default=99.9, help="the least percentage of lines equal to LLVM's")
     parser.add_argument("--sharper", type=float, default=4, help="the least percentage where best knows more")
     parser.add_argument("--show", type=int, default=0, help="how many differences to print")
     args = parser.parse_args()
 
     graphs = args.graphs.read_text()
-    theirs = facts([args.oracle], graphs)
-    ours = facts([args.bitdag, "facts", "-"], graphs)
-    best = facts([args.bitdag, "facts", "--precision", "best", "-"], graphs)
+    theirs = facts([args.oracle, args.mtriple], graphs)
+    ours = facts([args.bitdag, "facts", "--mtriple", args.mtriple, "-"], graphs)
+    best = facts([args.bitdag, "facts", "--precision", "best", "--mtriple", args.mtriple, "-"], graphs)
     show_differences(graphs, ours, theirs, args.show)
 
     differing = sum(a != b for a, b in zip(ours, theirs, strict=True))
@@ -57,7 +58,7 @@ def main() -> int:
     either = 100 * sum(a != b for a, b in zip(best, ours, strict=True)) / len(ours)
     worse = sum(not knows_all_of(a, b) for a, b in zip(best, ours, strict=True))
     print(
-        f"{args.graphs.name}: {differing} of {len(theirs)} lines differ from LLVM ({equal:.3f}% equal); "
+        f"{args.graphs.name}, {args.mtriple}: {differing} of {len(theirs)} lines differ from LLVM ({equal:.3f}% equal); "
         f"best knows more bits on {sharper:.1f}%, more bits or sign bits on {either:.1f}%, less on {worse}"
     )
     return int(equal < args.equal or either < args.sharper or worse > 0)

@@ -5,6 +5,7 @@ chains   A chain of scalar arithmetic on extended and scaled values.
 scalars  Every scalar node and flag at many widths, with shared operands, constants and undef.
 amdgpu   The same on i32, with the target's nodes and intrinsics and with stack slots.
 vectors  Vectors that are built, cast, shuffled, computed on and taken apart.
+generic  The same with the nodes that AMDGPU seldom has: averages, two results, subvectors. For any target.
 """
 
 import random
@@ -90,8 +91,12 @@ class Graph:
         if depth == 0:
             return self.leaf(bits, lanes)
         choices = self.arithmetic(bits, lanes, depth - 1)
-        if self.family == "vectors":
-            choices += 2 * self.rearranging(bits, lanes, depth - 1)
+        if self.family == "generic":
+            if r.random() < 0.2 and bits > 1:
+                return self.two_results(bits, lanes, depth - 1)
+            choices += 2 * self.generic(bits, lanes, depth - 1)
+        if self.family in ("vectors", "generic"):
+            choices += (2 if self.family == "vectors" else 1) * self.rearranging(bits, lanes, depth - 1)
         if self.family == "amdgpu" and ty == "i32":
             choices += self.amdgpu(depth - 1)
         return self.emit(ty, r.choice(choices)())
@@ -154,6 +159,39 @@ class Graph:
             choices += [lambda: f"concat_vectors {self.value(bits, lanes // 2, depth)}, {self.value(bits, lanes // 2, depth // 2)}"]
         return choices
 
+    def generic(self, bits: int, lanes: int, depth: int) -> list[Callable[[], str]]:
+        r = self.r
+
+        def pair(width: int = bits, count: int = lanes) -> str:
+            # LLVM folds these nodes when they have a constant, and bitdag does not.
+            return f"{self.varying(width, count, depth)}, {self.varying(width, count, depth // 2)}"
+
+        choices = 2 * [lambda: f"avg{r.choice(['floor', 'ceil'])}{r.choice('us')} {pair()}"] + [
+            lambda: f"parity {self.varying(bits, lanes, depth)}",
+            lambda: f"select_cc {pair(32, 0)}, {pair()}, set{r.choice(PREDICATES)}:ch",
+            lambda: f"setcc {pair(32)}, set{r.choice(PREDICATES)}:ch",
+        ] + (bits > 1) * [lambda: f"{r.choice('us')}cmp {pair(16)}"]
+        if lanes:
+            choices += [lambda: f"splat_vector {self.value(bits, 0, depth)}"]
+        if 0 < lanes <= 8:
+            choices += [lambda: f"extract_subvector {self.varying(bits, 2 * lanes, depth)}, Constant:i32<{r.choice([0, lanes])}>"]
+        if lanes and lanes % 4 == 0:
+            choices += [lambda: f"insert_subvector {self.varying(bits, lanes, depth)}, {self.varying(bits, 2, depth)}, "
+                                f"Constant:i32<{r.randrange(0, lanes, 2)}>"]
+        return choices
+
+    def varying(self, bits: int, lanes: int, depth: int) -> str:
+        ty = type_name(bits, lanes)
+        mask = self.emit(ty, f"AssertZext {self.register(ty)}, ValueType:ch:i{self.r.randint(1, bits)}")
+        return self.emit(ty, f"xor {self.value(bits, lanes, depth)}, {mask}")
+
+    def two_results(self, bits: int, lanes: int, depth: int) -> str:
+        r, ty = self.r, type_name(bits, lanes)
+        operation = r.choice(["uaddo", "saddo", "usubo", "ssubo", "umulo", "smulo", "uaddo_carry", "usubo_carry", "umul_lohi", "smul_lohi"])
+        operands = [self.varying(bits, lanes, depth // 2) for _ in range(3 if "carry" in operation else 2)]
+        name = self.emit(ty, f"{operation} {', '.join(operands)}", f",{ty}")
+        return name if r.random() < 0.5 else self.emit(ty, f"xor {name}:1, {self.varying(bits, lanes, 0)}")
+
     def amdgpu(self, depth: int) -> list[Callable[[], str]]:
         r = self.r
 
@@ -191,14 +229,15 @@ def type_name(bits: int, lanes: int) -> str:
 def graph(r: random.Random, family: str) -> str:
     if family == "chains":
         return graphs(r, family)
-    widths = {"scalars": [1, 3, 8, 16, 24, 32, 32, 33, 64, 65, 128, 129, 256], "amdgpu": [32], "vectors": [8, 16, 32, 64]}
+    widths = {"generic": [8, 16, 32, 64], "scalars": [1, 3, 8, 16, 24, 32, 32, 33, 64, 65, 128, 129, 256], "amdgpu": [32],
+              "vectors": [8, 16, 32, 64]}
     made = Graph(r, family)
     made.value(r.choice(widths[family]), 0, r.randint(1, 8))
     return "".join(line + "\n" for line in made.lines)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4 or sys.argv[1] not in ("chains", "scalars", "amdgpu", "vectors"):
+    if len(sys.argv) != 4 or sys.argv[1] not in ("chains", "scalars", "amdgpu", "vectors", "generic"):
         sys.exit(__doc__)
     rng = random.Random(int(sys.argv[3]))
     print("\n".join(graph(rng, sys.argv[1]) for _ in range(int(sys.argv[2]))))

@@ -3,26 +3,36 @@
 use std::path::PathBuf;
 
 use super::input;
-use super::output::Output;
-use super::status::{Outcome, Status};
+use super::output::{self, Output};
+use super::status::{self, Outcome, Status};
 use super::target::TargetFlags;
 use crate::checks::facts;
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag facts bug.dag --precision best
-  llc -debug-only=isel test.ll 2>&1 | bitdag facts -
+  bitdag facts isel.log --function f --stage optimized-legalized --annotate
+  llc -mtriple=aarch64 test.ll 2>&1 | bitdag facts - -mtriple=aarch64
   bitdag dump test.ll --format json | bitdag facts -";
 
 /// These are accepted, and bear on no node of a dump.
-const UNUSED: [&str; 7] = ["assume", "space", "mtriple", "opt_level", "sret", "sret_fact", "no_sign_check"];
+const UNUSED: [&str; 6] = ["assume", "space", "opt_level", "sret", "sret_fact", "no_sign_check"];
 
 /// Print the known bits and the sign bits of each integer node of a DAG dump
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = hide_unused)]
 pub struct Args {
-    /// A dump by LLVM or by bitdag, or - for standard input
+    /// A log, an error message or a dump by LLVM, a dump by bitdag, or - for standard input
     file: PathBuf,
+    /// Only the graphs of this function, by its symbol or its demangled name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Only the graphs of this stage of a log, such as initial or optimized-legalized
+    #[arg(long)]
+    stage: Option<String>,
+    /// Print each graph under its heading, with the facts beside its nodes
+    #[arg(long, conflicts_with = "format")]
+    annotate: bool,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -31,7 +41,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let options = args.target.options();
-    args.output.print(&input::with_text(&args.file, |text| facts::analyse(text, &options))?)?;
+    let (function, stage) = (args.function.as_deref(), args.stage.as_deref());
+    let facts = input::with_text(&args.file, |text| facts::find(text, &options, function, stage))?;
+    facts.notes.iter().for_each(status::warn);
+    if args.annotate { output::print_text(&facts.annotated())? } else { args.output.print(&facts)? }
     Ok(Status::Done)
 }
 

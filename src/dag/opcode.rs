@@ -237,4 +237,19 @@ opcodes! {
     /// Takes a resource, a cache policy, its place among the pieces of a wider load, and an offset.
     /// It reads memory that nothing writes.
     SBufferLoad = "SBUFFER_LOAD": Any, Memory, May;
+    AvgFloorU = "avgflooru": Binary, Nothing, ByFlags, commutative;
+    AvgFloorS = "avgfloors": Binary, Nothing, ByFlags, commutative;
+    AvgCeilU = "avgceilu": Binary, Nothing, ByFlags, commutative;
+    AvgCeilS = "avgceils": Binary, Nothing, ByFlags, commutative;
+    Parity = "parity": Unary, Nothing, ByFlags;
+    /// Gives -1, 0 or 1.
+    UCmp = "ucmp": Comparison, Nothing, ByFlags;
+    /// Gives -1, 0 or 1.
+    SCmp = "scmp": Comparison, Nothing, ByFlags;
+    /// bitdag's own: the first result of `uaddo` and its kin. The lowest bit of the last operand is the carry.
+    AddCarry = "add_with_carry": FunnelShift, Nothing, ByFlags;
+    /// bitdag's own: the same of `usubo` and its kin.
+    SubBorrow = "sub_with_borrow": FunnelShift, Nothing, ByFlags;
+    /// bitdag's own: the first result of `umul_lohi` or `smul_lohi`.
+    MulLow = "mul_low": Binary, Nothing, ByFlags, commutative;
 }

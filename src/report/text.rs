@@ -91,6 +91,17 @@ impl Display for Count {
     }
 }
 
+/// The first few of some names: `a, b, c and 4 more`.
+pub(crate) struct Few<'a, T>(pub &'a std::collections::BTreeSet<T>);
+
+impl<T: AsRef<str>> Display for Few<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        Plain(&Vec::from_iter(self.0.iter().take(SHOWN).map(AsRef::as_ref)).join(", ")).fmt(f)?;
+        self.0.len().checked_sub(SHOWN).filter(|&more| more > 0).iter().try_for_each(|more| write!(f, " and {more} more"))
+    }
+}
+
 /// The lines of an input, for quoting.
 pub(crate) struct SourceLines<'a>(Vec<&'a str>);
 

@@ -1,6 +1,7 @@
-//! The AMDGPU processors and what each can do. No CPU is named outside this module.
+//! The AMDGPU processors and what each can do. No CPU or other target is named outside this module.
 
 mod addressing;
+mod architecture;
 mod cpu;
 mod hardware;
 mod occupancy;
@@ -12,6 +13,7 @@ pub(crate) mod type_actions;
 mod types;
 
 pub use addressing::Form;
+pub(crate) use architecture::{Architecture, Booleans};
 pub use cpu::Cpu;
 pub(crate) use cpu::{Feature, Generation};
 pub(crate) use occupancy::Requests;

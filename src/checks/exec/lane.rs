@@ -41,6 +41,14 @@ pub(super) fn compute<W: Word>(
         (Cttz, _) => count(a.low_zeros(width)),
         (CtlzZeroUndef, _) => (!a.is_zero()).then(|| count(a.high_zeros(width)))?,
         (CttzZeroUndef, _) => (!a.is_zero()).then(|| count(a.low_zeros(width)))?,
+        (Parity, _) => count(a.population() % 2),
+        (UCmp | SCmp, _) => {
+            let less = if opcode == SCmp { Predicate::Slt } else { Predicate::Ult };
+            let [is_less, is_more] = [(a, &x[1]), (&x[1], a)].map(|(a, b)| holds(less, a, b, from, width));
+            count(is_more.into()).minus(&count(is_less.into()), width)
+        }
+        (AddCarry, _) => a.plus(&x[1], width).plus(&count(x[2].bit(0).into()), width),
+        (SubBorrow, _) => a.minus(&x[1], width).minus(&count(x[2].bit(0).into()), width),
         (Bswap, _) => a.bytes_swapped(width),
         (BitReverse, _) => a.reversed(width),
         (SetCC, Attr::Predicate(predicate)) => count(holds(predicate, a, &x[1], from, width).into()),
@@ -120,6 +128,13 @@ fn binary<W: Word>(opcode: Opcode, a: &W, b: &W, width: u32) -> Option<W> {
     Some(match opcode {
         And => a.and(b),
         Xor => a.xor(b),
+        MulLow => a.times(b, width),
+        AvgFloorU => a.and(b).plus(&a.xor(b).lshr(1), width),
+        AvgCeilU => a.or(b).minus(&a.xor(b).lshr(1), width),
+        AvgFloorS | AvgCeilS => {
+            let unsigned = if opcode == AvgFloorS { AvgFloorU } else { AvgCeilU };
+            binary(unsigned, &a.flip_sign(width), &b.flip_sign(width), width)?.flip_sign(width)
+        }
         MulHU => a.full_product(b, width).1,
         MulHS => a.signed_high_product(b, width),
         UDiv | URem | SDiv | SRem if b.is_zero() => return None,

@@ -4,8 +4,10 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::dag::{Attr, Dag, Flags, Opcode, Range, Reg, Type, Value};
+use super::composite::{Composer, Composite};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I64, Opcode, Range, Reg, Type, Value};
 use crate::known_bits::{Known64, KnownBits};
+use crate::target::Architecture;
 
 /// One graph of a dump, with the dump's names for its nodes.
 #[derive(Debug)]
@@ -14,6 +16,8 @@ pub struct Graph<'a> {
     values: Vec<(&'a str, Value)>,
     /// What bitdag's dump records of the registers that the graph reads.
     pub(super) live_outs: Vec<(Reg, Known64, u32)>,
+    /// The operands that an excerpt leaves out.
+    pub(super) missing: Vec<&'a str>,
 }
 
 impl<'a> Graph<'a> {
@@ -39,6 +43,17 @@ pub(super) struct Statement<'a> {
     pub attr: Attr<'a>,
     pub flags: Flags,
     pub range: Option<Range>,
+    /// Then the opcode is `Opaque`, for when that cannot be built.
+    pub composite: Option<Composite>,
+}
+
+/// How to take the statements of a graph.
+#[derive(Clone, Copy)]
+pub(super) enum Author<'l> {
+    /// Nothing is folded, since that would change the facts.
+    Bitdag(&'l LiveOuts),
+    /// In a quotation, an operand may be left out, and a node that does not fit its opcode is opaque.
+    Llvm { architecture: Architecture, is_quoted: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -83,15 +98,16 @@ struct Builder<'a, 's> {
     statements: &'s [Statement<'a>],
     index: HashMap<&'a str, usize>,
     states: Vec<State>,
-    /// The graph is bitdag's own, and a fold would change its facts.
-    is_verbatim: bool,
+    author: Author<'s>,
+    /// The second results of composite nodes, by the place of their statements.
+    seconds: HashMap<usize, Value>,
+    missing: Vec<&'a str>,
 }
 
-/// Builds the statements. A graph that comes with `live_outs` is bitdag's own.
 pub(super) fn build<'a>(
     arena: &'a Bump,
     statements: &[Statement<'a>],
-    live_outs: Option<&LiveOuts>,
+    author: Author,
 ) -> Result<Graph<'a>, Failure> {
     let operands = statements.iter().flat_map(|statement| &statement.operands);
     let leaves = operands.filter(|operand| matches!(operand, Operand::Leaf(..))).count();
@@ -100,7 +116,9 @@ pub(super) fn build<'a>(
         statements,
         index: HashMap::with_capacity(statements.len()),
         states: vec![State::Unseen; statements.len()],
-        is_verbatim: live_outs.is_some(),
+        author,
+        seconds: HashMap::new(),
+        missing: Vec::new(),
     };
     for (position, statement) in statements.iter().enumerate() {
         if builder.index.insert(statement.name, position).is_some() {
@@ -113,10 +131,11 @@ pub(super) fn build<'a>(
         values.push((statement.name, builder.value(position)?));
     }
     let recorded = |statement: &Statement| {
-        let Attr::Reg(reg) = statement.attr else { return None };
-        live_outs?.0.get(&reg).map(|&(known, sign_bits)| (reg, known, sign_bits))
+        let (Attr::Reg(reg), Author::Bitdag(live_outs)) = (statement.attr, author) else { return None };
+        live_outs.0.get(&reg).map(|&(known, sign_bits)| (reg, known, sign_bits))
     };
-    Ok(Graph { dag: builder.dag, values, live_outs: statements.iter().filter_map(recorded).collect() })
+    let live_outs = statements.iter().filter_map(recorded).collect();
+    Ok(Graph { dag: builder.dag, values, live_outs, missing: builder.missing })
 }
 
 impl<'a> Builder<'a, '_> {
@@ -132,7 +151,7 @@ impl<'a> Builder<'a, '_> {
             self.states[position] = State::Open;
             let Some(operand) = statement.operands.get(next) else {
                 self.states[position] =
-                    State::Built(self.node(statement).map_err(|message| (statement.place, message))?);
+                    State::Built(self.statement(position).map_err(|message| (statement.place, message))?);
                 continue;
             };
             path.push((position, next + 1));
@@ -153,13 +172,40 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn node(&mut self, statement: &Statement<'a>) -> Result<Value, String> {
+    fn statement(&mut self, position: usize) -> Result<Value, String> {
+        let statement = &self.statements[position];
+        let Author::Llvm { is_quoted: true, .. } = self.author else { return self.node(position, None) };
+        let is_missing = |name: &&str| !self.index.contains_key(name);
+        let names = statement.operands.iter().filter_map(|it| if let Operand::Named(name, _) = it { Some(*name) } else { None });
+        let is_chained = statement.types.contains(&CHAIN);
+        self.missing.extend(names.skip(is_chained.into()).filter(is_missing));
+        // The type of an operand that is left out is most often that of the result or of another operand.
+        let known = statement.operands.iter().filter_map(|&it| self.operand(it, None).ok());
+        let known: SmallVec<[Value; 4]> = known.take(3).collect();
+        let others = known.into_iter().map(|value| self.dag.ty(value));
+        let guesses: SmallVec<[Type; 5]> = [statement.types[0]].into_iter().chain(others).chain([I64]).collect();
+        Ok(guesses.into_iter().find_map(|ty| self.node(position, Some(ty)).ok()).unwrap_or_else(|| {
+            self.dag.make(Opcode::Opaque, &statement.types, &[], Attr::Name(statement.name), Flags::empty())
+        }))
+    }
+
+    /// An operand that is left out is an unknown value of the type `guess`, if there is one.
+    fn node(&mut self, position: usize, guess: Option<Type>) -> Result<Value, String> {
+        let statement = &self.statements[position];
         let Statement { opcode, ref types, attr, flags, .. } = *statement;
-        let operands = statement.operands.iter().map(|&operand| self.operand(operand));
+        let ty = |place| guess.map(|ty| if place == 0 && types.contains(&CHAIN) { CHAIN } else { ty });
+        let operands = statement.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
         let operands: SmallVec<[Value; 4]> = operands.collect::<Result<_, _>>()?;
+        if let (Some(composite), Author::Llvm { architecture, .. }) = (statement.composite, self.author)
+            && let Some(results) =
+                (Composer { dag: &mut self.dag, architecture, text: statement.name }).build(composite, types, &operands)
+        {
+            self.seconds.extend(results.get(1).map(|&second| (position, second)));
+            return Ok(results[0]);
+        }
         self.dag.check(opcode, types, &operands, attr).map_err(|error| error.to_string())?;
         let folded = match **types {
-            [ty] if !self.is_verbatim => self.dag.fold(opcode, ty, &operands, attr, flags),
+            [ty] if matches!(self.author, Author::Llvm { .. }) => self.dag.fold(opcode, ty, &operands, attr, flags),
             _ => None,
         };
         Ok(folded.unwrap_or_else(|| {
@@ -168,7 +214,7 @@ impl<'a> Builder<'a, '_> {
         }))
     }
 
-    fn operand(&mut self, operand: Operand<'a>) -> Result<Value, String> {
+    fn operand(&mut self, operand: Operand<'a>, guess: Option<Type>) -> Result<Value, String> {
         let (name, result) = match operand {
             Operand::Named(name, result) => (name, result),
             Operand::Leaf(opcode, ty, attr) => {
@@ -178,15 +224,20 @@ impl<'a> Builder<'a, '_> {
                     .map_err(|error| error.to_string());
             }
         };
-        match self.index.get(name).map(|&position| (self.states[position], &self.statements[position])) {
+        match self.index.get(name).map(|&position| (self.states[position], position)) {
             Some((State::Built(value), _)) if result == 0 => Ok(value),
-            Some((State::Built(value), source)) if (result as usize) < source.types.len() => {
-                Ok(value.node.result(result))
+            Some((State::Built(value), source)) if (result as usize) < self.statements[source].types.len() => {
+                Ok(self.seconds.get(&source).copied().unwrap_or(value.node.result(result)))
             }
             Some(_) => Err(format!("{name} has no result {result}")),
             // An excerpt often leaves out the entry token.
             None if (name, result) == ("t0", 0) => Ok(self.dag.entry()),
-            None => Err(format!("{name} is not defined in this graph")),
+            None => {
+                let ty = guess.ok_or_else(|| format!("{name} is not defined in this graph"))?;
+                // Each result of the node is a value of its own.
+                let number = self.dag.constant(result.into(), I64);
+                Ok(self.dag.make(Opcode::Opaque, &[ty], &[number], Attr::Name(name), Flags::empty()))
+            }
         }
     }
 }

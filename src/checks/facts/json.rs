@@ -3,15 +3,16 @@
 use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::graph::{self, Graph, LiveOuts, Operand, Statement};
-use super::tokens;
+use super::Origin;
+use super::graph::{self, Author, Graph, LiveOuts, Operand, Statement};
+use crate::checks::log::tokens;
 use crate::dag::{Attr, Extension, Flags, Memory, Opcode, Range, Reg, Slot, Type};
 use crate::known_bits::KnownBits;
 use crate::report::dump::{Dump, Node};
 use crate::report::json;
 use crate::{Error, Result};
 
-pub(super) fn read<'a>(arena: &'a Bump, text: &str, take: &mut dyn FnMut(Graph<'a>)) -> Result<()> {
+pub(super) fn read<'a>(arena: &'a Bump, text: &str, take: &mut dyn FnMut(Graph<'a>, Origin<'a>)) -> Result<()> {
     let dump: Dump = json::read(text)?;
     let at_node = |(place, message)| Error::at(text, nth_key(text, "\"op\"", place), message);
     let mut places = 0..;
@@ -27,8 +28,9 @@ pub(super) fn read<'a>(arena: &'a Bump, text: &str, take: &mut dyn FnMut(Graph<'
             let statements: Result<Vec<_>, _> = block.nodes.iter().zip(&mut places).map(read).collect();
             take(
                 statements
-                    .and_then(|statements| graph::build(arena, &statements, Some(&live_outs)))
+                    .and_then(|statements| graph::build(arena, &statements, Author::Bitdag(&live_outs)))
                     .map_err(at_node)?,
+                Origin { function: Some(function.name.clone()), ..Origin::default() },
             );
         }
     }
@@ -65,7 +67,7 @@ fn statement<'a>(arena: &'a Bump, node: &Node, place: usize) -> Result<Statement
     let operands =
         node.operands.iter().map(|operand| Operand::Named(name_of(operand.node), operand.result)).collect();
     let flags = node.flags.iter().map(|flag| tokens::flag(flag)).collect::<Flags>();
-    Ok(Statement { name, place, opcode, types, operands, attr, flags, range })
+    Ok(Statement { name, place, opcode, types, operands, attr, flags, range, composite: None })
 }
 
 fn attribute<'a>(arena: &'a Bump, node: &Node, opcode: Opcode, ty: Type) -> Result<Attr<'a>, String> {

@@ -1,13 +1,17 @@
-//! Dumps in LLVM's syntax: which lines make a graph, and what each of them means.
+//! Dumps in LLVM's syntax: what each line of a graph means.
 
 use bumpalo::Bump;
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::graph::{self, Graph, LiveOuts, Operand, Statement, is_opaque};
-use super::line::{self, Item, Line};
-use super::tokens;
+use super::composite::Composite;
+use super::graph::{self, Author, Graph, LiveOuts, Operand, Statement, is_opaque};
+use super::sections::{Section, sections};
+use super::{Origin, Request};
+use crate::checks::log::line::{self, Item, Line};
+use crate::checks::log::{self, tokens};
 use crate::dag::{Attr, Memory, Opcode, Range, Reg, Slot, Type};
-use crate::target::Subtarget;
+use crate::target::{Architecture, Booleans, Subtarget};
 use crate::{Error, Result};
 
 /// A dump does not show the size of the work group, so it may be the largest.
@@ -19,35 +23,36 @@ type Modelled<'l, 'a> = (Opcode, Attr<'a>, &'l [Item<'a>]);
 struct Reader<'a> {
     arena: &'a Bump,
     subtarget: Subtarget,
+    architecture: Architecture,
     /// Present once a heading has shown that the dump is bitdag's own.
     live_outs: Option<LiveOuts>,
+    /// The function of that heading.
+    function: Option<String>,
     statements: Vec<Statement<'a>>,
 }
 
 pub(super) fn read<'a>(
     arena: &'a Bump,
     text: &'a str,
-    subtarget: Subtarget,
-    take: &mut dyn FnMut(Graph<'a>),
+    request: &Request,
+    take: &mut dyn FnMut(Graph<'a>, Origin<'a>),
 ) -> Result<()> {
-    let mut reader = Reader { arena, subtarget, live_outs: None, statements: Vec::new() };
+    let options = request.options;
+    let subtarget = Subtarget::new(options.cpu, false, &[&options.features]);
+    let architecture = request.architecture.unwrap_or(Architecture::AMDGPU);
+    let mut reader =
+        Reader { arena, subtarget, architecture, live_outs: None, function: None, statements: Vec::new() };
     let mut has_graph = false;
-    for (number, line) in (1..).zip(text.lines().map(str::trim).chain([""])) {
-        let ends_graph =
-            line.is_empty() || line.starts_with("SelectionDAG has ") || line.starts_with("; function ");
-        if ends_graph && !reader.statements.is_empty() {
-            let graph = graph::build(arena, &reader.statements, reader.live_outs.as_ref());
-            take(graph.map_err(|(number, message)| Error::on_line(text, number, message))?);
-            reader.statements.clear();
+    for section in sections(text) {
+        let is_quoted = section.is_quoted || request.is_lenient;
+        let found = reader.graph(section, is_quoted);
+        if let Some((graph, origin)) = found.map_err(|(line, message)| Error::on_line(text, line, message))? {
             has_graph = true;
+            take(graph, origin);
         }
-        reader.line(line, number).map_err(|message| Error::on_line(text, number, message))?;
     }
-    match text
-        .lines()
-        .map(str::trim)
-        .position(|line| !has_graph && !line.is_empty() && !line.starts_with(';'))
-    {
+    let is_content = |line: &str| !line.is_empty() && !line.starts_with(';');
+    match text.lines().map(str::trim).position(|line| !has_graph && is_content(line)) {
         Some(first) => {
             Err(Error::on_line(text, first + 1, "there is no node such as `t3: i32 = add t1, t2` here"))
         }
@@ -55,21 +60,38 @@ pub(super) fn read<'a>(
     }
 }
 
-/// The opcode of one of LLVM's operations. `None` means that it is opaque.
+/// `None` means that the operation is opaque.
 fn opcode_of(operation: &str) -> Option<Opcode> {
-    match operation.strip_prefix("AMDGPUISD::").unwrap_or(operation) {
-        "TargetConstant" | "OpaqueConstant" | "OpaqueTargetConstant" => Some(Opcode::Constant),
-        "TargetFrameIndex" => Some(Opcode::FrameIndex),
-        "ptradd" => Some(Opcode::Add),
-        "vselect" => Some(Opcode::Select),
-        name => Opcode::from_name(name).filter(|&opcode| !is_opaque(opcode)),
-    }
+    log::opcode_of(operation).filter(|&opcode| !is_opaque(opcode))
 }
 
 impl<'a> Reader<'a> {
-    fn line(&mut self, text: &'a str, place: usize) -> Result<(), String> {
-        if text.starts_with("; function ") {
+    fn graph(&mut self, section: Section<'a>, is_quoted: bool) -> Result<Option<(Graph<'a>, Origin<'a>)>, graph::Failure> {
+        self.statements.clear();
+        let (mut seen, mut lines) = (HashSet::new(), Vec::new());
+        for (number, whole) in section.lines {
+            let text = whole.trim_start();
+            // A tree has a node once for each of its users.
+            if let Some(line) = self.line(text).map_err(|message| (number, message))?.filter(|_| seen.insert(text)) {
+                self.statements.push(self.statement(&line, text, number).map_err(|message| (number, message))?);
+                lines.push((whole, line.operation));
+            }
+        }
+        if lines.is_empty() {
+            return Ok(None);
+        }
+        let author = self.live_outs.as_ref().map(Author::Bitdag);
+        let author = author.unwrap_or(Author::Llvm { architecture: self.architecture, is_quoted });
+        let Section { title, heading, function, .. } = section;
+        let origin = Origin { title, heading, function: function.or(self.function.clone()), lines };
+        Ok(Some((graph::build(self.arena, &self.statements, author)?, origin)))
+    }
+
+    /// The line, if it is a node's. bitdag's own comments are taken note of.
+    fn line(&mut self, text: &'a str) -> Result<Option<Line<'a>>, String> {
+        if let Some(heading) = text.strip_prefix("; function ") {
             self.live_outs = Some(LiveOuts::default());
+            self.function = heading.trim_start_matches('@').split([' ', ',']).next().map(str::to_owned);
         } else if let Some((facts, live_outs)) =
             text.strip_prefix("; live-out %").zip(self.live_outs.as_mut())
         {
@@ -79,10 +101,8 @@ impl<'a> Reader<'a> {
                 return Err("expected `; live-out %1: 00?? 2`".to_owned());
             };
             live_outs.record(tokens::number(reg)?, pattern, tokens::number(sign_bits)?)?;
-        } else if let Some(line) = line::parse(text)? {
-            self.statements.push(self.statement(&line, text, place)?);
         }
-        Ok(())
+        line::parse(text)
     }
 
     fn statement(&self, line: &Line<'a>, text: &'a str, place: usize) -> Result<Statement<'a>, String> {
@@ -91,7 +111,15 @@ impl<'a> Reader<'a> {
             .split(',')
             .map(|ty| tokens::ty(ty.trim()))
             .collect::<Result<SmallVec<[Type; 2]>, _>>()?;
-        let (opcode, attr, operands) = match self.modelled(line, &types)? {
+        let composite = self.composite(line, types[0]);
+        let modelled = match composite {
+            Some(_) => {
+                let values = line.operands.iter().take_while(|it| !matches!(it, Item::Leaf { ty: "ch", .. }));
+                Some((Opcode::Opaque, Attr::Name(text), &line.operands[..values.count()]))
+            }
+            None => self.modelled(line, &types)?,
+        };
+        let (opcode, attr, operands) = match modelled {
             Some((opcode, attr, items)) => {
                 (opcode, attr, items.iter().map(|&item| self.operand(item)).collect::<Result<_, _>>()?)
             }
@@ -110,7 +138,20 @@ impl<'a> Reader<'a> {
             None if !line.range.is_empty() => return Err("a range is written `range<START,END>`".to_owned()),
             None => None,
         };
-        Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range })
+        Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range, composite })
+    }
+
+    fn composite(&self, line: &Line, ty: Type) -> Option<Composite> {
+        let composite = match (line.operation, line.operands.last()) {
+            ("setcc", Some(Item::Leaf { operation, ty: "ch", .. })) => {
+                let predicate = tokens::predicate(operation);
+                let is_plain = predicate.is_some() && self.architecture.booleans(ty.is_vector()) == Booleans::One;
+                (!is_plain).then_some(Composite::Comparison(predicate))
+            }
+            ("bitcast", _) if !self.architecture.is_little_endian() => Some(Composite::Cast),
+            (operation, _) => Composite::from_name(operation),
+        };
+        composite.filter(|_| self.live_outs.is_none())
     }
 
     /// `None` if the node is opaque.
@@ -183,7 +224,8 @@ impl<'a> Reader<'a> {
     /// LLVM shows only the index; bitdag adds `align 4, high_zeros 15`.
     fn slot(&self, detail: &str, ty: Type) -> Result<Slot, String> {
         let mut parts = detail.split(',');
-        let high_zeros = if ty.bits() == 32 { self.subtarget.stack_high_zeros() as u8 } else { 0 };
+        let is_private = ty.bits() == 32 && self.architecture == Architecture::AMDGPU;
+        let high_zeros = if is_private { self.subtarget.stack_high_zeros() as u8 } else { 0 };
         let mut slot =
             Slot { index: tokens::number(parts.next().unwrap_or_default())?, align_log2: 0, high_zeros };
         for part in parts {

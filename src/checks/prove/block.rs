@@ -6,10 +6,10 @@
 use hashbrown::HashMap;
 
 use super::inputs::{Inputs, Taken, is_aligned, is_in};
-use super::lanes::{Lane, Lanes, chosen, recut, shape};
-use super::meaning;
+use crate::checks::symbolic::lanes::{Lane, Lanes, chosen, recut, shape};
+use crate::checks::symbolic::meaning;
 use super::memory::Touch;
-use super::term::Term;
+use crate::checks::symbolic::term::Term;
 use crate::checks::exec::{Datum, Domain, Input, Request, Site};
 use crate::dag::{Attr, Control, Dag, Flags, I32, Node, Opcode, Reg, Signature, Type, Value};
 use crate::lowering::{Frame, Role};
@@ -221,7 +221,7 @@ impl<'t> Encoder<'_, 't, '_> {
                                 .push((node.source.order, !meaning::division_traps(opcode, at(0), at(1))));
                         }
                         let bits: Vec<_> = (0..x.len()).map(|operand| at(operand).bits).collect();
-                        meaning::compute(opcode, node, &bits, width)?
+                        meaning::compute(opcode, node.flags(), node.attr(), &bits, width)?
                             .poison_if(terms.any((0..x.len()).map(|it| at(it).poison)))
                     }
                 })

@@ -3,7 +3,7 @@
 use super::inputs::Inputs;
 use super::memory::Access;
 use super::run::Visit;
-use super::term::Term;
+use crate::checks::symbolic::term::Term;
 use crate::codegen::select::{Addressing, BaseUse, Selected};
 use crate::dag::{Dag, FLAT, Value};
 use crate::target::{Form, Subtarget};

@@ -5,11 +5,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::lanes::Lane;
+use crate::checks::symbolic::lanes::Lane;
 use super::run::Runs;
-use super::smt::{Answer, cone};
-use super::solver::Solver;
-use super::term::Term;
+use crate::checks::symbolic::smt::{Answer, cone};
+use crate::checks::symbolic::solver::Solver;
+use crate::checks::symbolic::term::Term;
 use crate::Result;
 use crate::codegen::pipeline::{Flow, Loop};
 use crate::dag::Reg;

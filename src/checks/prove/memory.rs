@@ -5,8 +5,8 @@
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::{Inputs, is_aligned};
-use super::lanes::{Lane, Lanes, recut};
-use super::term::Term;
+use crate::checks::symbolic::lanes::{Lane, Lanes, recut};
+use crate::checks::symbolic::term::Term;
 use crate::checks::exec::{Domain, Input};
 use crate::dag::{self, BUFFER_RESOURCE, CHAIN, Extension, FLAT, Node, Opcode, PRIVATE, Value};
 use crate::support::bits::Word;

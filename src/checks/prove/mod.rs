@@ -10,27 +10,19 @@ mod block;
 mod claim;
 mod inputs;
 mod invariants;
-mod lanes;
-mod meaning;
 mod memory;
 mod prover;
 mod replay;
 mod run;
-mod smt;
-mod solver;
-mod sweep;
-mod term;
 #[cfg(test)]
 mod tests;
-
-pub use solver::Solver;
 
 use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::{Compiled, Goal, Taking, separate as separate_constants};
 use crate::codegen::select::{Reason, Selected, Selector};
 use crate::report::proof::{Function, Proof};
 use crate::report::{Answer, separate};
-use crate::{Options, Result};
+use crate::{Options, Result, Solver};
 
 /// Proves each fold in LLVM IR text or refutes it, and says of each missed fold whether it would be safe.
 /// It looks at every function, or at the one that is named.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use hashbrown::HashMap;
 
 use super::run::Runs;
-use super::smt::Model;
+use crate::checks::symbolic::smt::Model;
 use crate::checks::exec::{End, Inputs, Machine, Program, Request, Surroundings};
 use crate::checks::verify::{
     Choice, Replay, Tape, Violation, check_access, inputs_of, recording, shrink, steps_to,

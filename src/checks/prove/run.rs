@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::Inputs;
-use super::lanes::{Lane, Lanes, chosen, recut};
-use super::term::{Term, Terms};
+use crate::checks::symbolic::lanes::{Lane, Lanes, chosen, recut};
+use crate::checks::symbolic::term::{Term, Terms};
 use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Flow};

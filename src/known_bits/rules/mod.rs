@@ -6,6 +6,7 @@
 
 mod amdgpu;
 mod best;
+mod carry;
 mod integer;
 mod leaf;
 mod vector;
@@ -53,6 +54,9 @@ impl Visit<'_, '_> {
             Fshl | Fshr => self.aside(|visit| visit.funnel_shift()),
             AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
             SetCC => Facts::of(Known::unknown(width).zext_from(1)),
+            AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.aside(|visit| visit.average()),
+            AddCarry | SubBorrow | MulLow => self.aside(|visit| visit.first_result()),
+            Parity => Facts::of(Known::unknown(width).zext_from(1)),
             Freeze => self.aside(|visit| visit.freeze()),
             Load => self.aside(|visit| visit.load()),
             FrameIndex => self.frame_index(),
@@ -65,7 +69,7 @@ impl Visit<'_, '_> {
                 _ => Facts::nothing(width),
             },
             // LLVM has no rule for these.
-            CopyFromReg | UAddSat | SAddSat | SSubSat | BuildPair | MulHiU24 | MulHiI24 | MadU24 | MadI24
+            CopyFromReg | UAddSat | SAddSat | SSubSat | BuildPair | MulHiU24 | MulHiI24 | MadU24 | MadI24 | UCmp | SCmp
             | Undef | Poison | GlobalAddress | StackPointer | PackedIds | OneOf | Intrinsic | Expanded
             | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad => Facts::nothing(width),
             EntryToken | TokenFactor | CopyToReg | Store | LifetimeStart | LifetimeEnd | CallSeqStart

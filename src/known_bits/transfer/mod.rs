@@ -13,7 +13,7 @@ pub(crate) use divide::{sdiv, srem, udiv, urem};
 pub(crate) use multiply::{mul, mulhs, mulhu, square};
 pub(crate) use order::{abds, abdu, abs, smax, smin, umax, umin};
 pub(crate) use shift::{Amount, ashr, funnel, lshr, shift, shl};
-pub(crate) use sum::{add, saturating, sub, sum};
+pub(crate) use sum::{add, add_with_carry, average, saturating, sub, sum};
 
 use super::Known;
 use crate::dag::{Flags, Opcode};

@@ -14,6 +14,18 @@ pub(crate) fn sub<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     spanning(&a.min().minus(&b.max(), a.width), &a.max().minus(&b.min(), a.width), a, b)
 }
 
+/// `carry` is 0 or 1.
+pub(crate) fn add_with_carry<W: Word>(a: &Known<W>, b: &Known<W>, carry: &Known<W>) -> Known<W> {
+    let total = |end: fn(&Known<W>) -> W| end(a).plus(&end(b), a.width).plus(&end(carry), a.width);
+    spanning(&total(Known::min), &total(Known::max), a, b)
+}
+
+/// Half the unsigned sum, which is the sum of the halves and of what their lowest bits carry.
+pub(crate) fn average<W: Word>(a: &Known<W>, b: &Known<W>, rounds_up: bool) -> Known<W> {
+    let carry = if rounds_up { super::or(a, b) } else { super::and(a, b) };
+    add_with_carry(&a.lshr(1), &b.lshr(1), &carry.zext_from(1))
+}
+
 /// A carry grows with the operands, so it is fixed if it is the same in both extreme results.
 #[inline(always)]
 fn spanning<W: Word>(least: &W, most: &W, a: &Known<W>, b: &Known<W>) -> Known<W> {

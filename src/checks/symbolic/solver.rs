@@ -30,7 +30,7 @@ impl Solver {
         Self { run: Arc::new(run), keep: None }
     }
 
-    pub(super) fn decide(&self, goals: &[Term]) -> Result<Vec<Answer>> {
+    pub(crate) fn decide(&self, goals: &[Term]) -> Result<Vec<Answer>> {
         let (mut answers, mut open) = (FxHashMap::default(), Vec::new());
         for &goal in goals {
             if answers.insert(goal.index, Answer::Unsat).is_none() && goal.as_constant() != Some(0) {
@@ -54,7 +54,7 @@ impl Solver {
     }
 
     /// Values that make `goal` true, or the answer that there is in their place.
-    pub(super) fn satisfy(&self, goal: Term) -> Result<Result<Model, Answer>> {
+    pub(crate) fn satisfy(&self, goal: Term) -> Result<Result<Model, Answer>> {
         if goal.as_constant() == Some(0) {
             return Ok(Err(Answer::Unsat));
         }

@@ -23,7 +23,7 @@ const OTHER_TYPES: [&str; 12] = [
     "funcref",
 ];
 
-pub(super) fn ty(text: &str) -> Result<Type, String> {
+pub(crate) fn ty(text: &str) -> Result<Type, String> {
     let unknown = || format!("`{text}` is not a type");
     let digits =
         |text: &str| text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse::<u64>().ok())?;
@@ -56,12 +56,12 @@ pub(super) fn ty(text: &str) -> Result<Type, String> {
     }
 }
 
-pub(super) fn number<T: FromStr>(text: &str) -> Result<T, String> {
+pub(crate) fn number<T: FromStr>(text: &str) -> Result<T, String> {
     text.trim().parse().map_err(|_| format!("`{text}` is not a number that fits here"))
 }
 
 /// A constant in signed or unsigned decimal, or in hexadecimal. It is cut to the type's width.
-pub(super) fn constant<'a>(arena: &'a Bump, text: &str, ty: Type) -> Result<Attr<'a>, String> {
+pub(crate) fn constant<'a>(arena: &'a Bump, text: &str, ty: Type) -> Result<Attr<'a>, String> {
     let magnitude = text.strip_prefix('-').unwrap_or(text);
     let (digits, radix) = magnitude.strip_prefix("0x").map_or((magnitude, 10), |digits| (digits, 16));
     if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
@@ -82,12 +82,12 @@ pub(super) fn constant<'a>(arena: &'a Bump, text: &str, ty: Type) -> Result<Attr
 }
 
 /// Other flags promise nothing about known bits.
-pub(super) fn flag(text: &str) -> Flags {
+pub(crate) fn flag(text: &str) -> Flags {
     Flags::from_name(&text.to_ascii_uppercase()).unwrap_or_default()
 }
 
 /// A comparison of integers.
-pub(super) fn predicate(text: &str) -> Option<Predicate> {
+pub(crate) fn predicate(text: &str) -> Option<Predicate> {
     use Predicate::*;
     Some(match text.strip_prefix("set")? {
         "eq" => Eq,
@@ -104,7 +104,7 @@ pub(super) fn predicate(text: &str) -> Option<Predicate> {
     })
 }
 
-pub(super) fn extension(text: &str) -> Result<Extension, String> {
+pub(crate) fn extension(text: &str) -> Result<Extension, String> {
     match text {
         "zext" => Ok(Extension::Zero),
         "sext" => Ok(Extension::Sign),
@@ -113,7 +113,7 @@ pub(super) fn extension(text: &str) -> Result<Extension, String> {
     }
 }
 
-pub(super) fn align_log2(align: u64) -> Result<u8, String> {
+pub(crate) fn align_log2(align: u64) -> Result<u8, String> {
     align
         .is_power_of_two()
         .then(|| align.ilog2() as u8)

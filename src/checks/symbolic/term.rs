@@ -12,7 +12,7 @@ use crate::known_bits::Known64;
 use crate::support::bits::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Op {
+pub(crate) enum Op {
     Constant(u128),
     /// Its index among the names.
     Variable(u32),
@@ -39,7 +39,7 @@ pub(super) enum Op {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Definition {
+pub(crate) struct Definition {
     pub op: Op,
     pub width: u32,
     /// Indices of earlier terms.
@@ -47,7 +47,7 @@ pub(super) struct Definition {
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(crate) struct Table {
     pub definitions: Vec<Definition>,
     /// What each variable stands for.
     pub names: Vec<String>,
@@ -57,10 +57,10 @@ pub(super) struct Table {
 }
 
 #[derive(Default)]
-pub(super) struct Terms(pub RefCell<Table>);
+pub(crate) struct Terms(pub RefCell<Table>);
 
 #[derive(Clone, Copy)]
-pub(super) struct Term<'t> {
+pub(crate) struct Term<'t> {
     pub terms: &'t Terms,
     pub index: u32,
 }

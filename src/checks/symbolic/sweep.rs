@@ -24,7 +24,7 @@ const SHARED_DEPTH: u32 = 2;
 const MOST_ROUNDS: usize = 8;
 
 /// Each goal with the same meaning and fewer terms, and the lemmas, none of which can be true.
-pub(super) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term<'t>>, Vec<Term<'t>>)> {
+pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term<'t>>, Vec<Term<'t>>)> {
     let is_large = |goal: &&Term| cone(&goal.terms.0.borrow(), [goal.index], |_| false).len() >= FEWEST_TERMS;
     let large: Vec<_> = goals.iter().filter(is_large).collect();
     let Some(first) = large.first() else { return Ok((goals.to_vec(), Vec::new())) };

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 /// A value for each term. A variable that the solver did not set is zero.
 #[derive(Debug, Default)]
-pub(super) struct Model {
+pub(crate) struct Model {
     values: RefCell<FxHashMap<u32, u128>>,
 }
 
@@ -39,7 +39,7 @@ impl Model {
 }
 
 /// The terms that `roots` are made of, operands first, short of those that are `known`.
-pub(super) fn cone(
+pub(crate) fn cone(
     table: &Table,
     roots: impl IntoIterator<Item = u32>,
     known: impl Fn(u32) -> bool,
@@ -58,12 +58,12 @@ pub(super) fn cone(
 const LOGIC: &str = "(set-logic QF_BV)\n";
 
 /// A script that stands alone, and asks whether `goal` can be true.
-pub(super) fn script(goal: Term) -> String {
+pub(crate) fn script(goal: Term) -> String {
     LOGIC.to_owned() + &question(goal).0
 }
 
 /// The same, which also asks for the values of its variables.
-pub(super) fn script_for_model(goal: Term) -> String {
+pub(crate) fn script_for_model(goal: Term) -> String {
     let (question, variables) = question(goal);
     let values =
         if variables.is_empty() { String::new() } else { format!("(get-value ({}))\n", variables.join(" ")) };
@@ -71,7 +71,7 @@ pub(super) fn script_for_model(goal: Term) -> String {
 }
 
 /// A script that asks about each goal in turn.
-pub(super) fn script_for_each(goals: &[Term]) -> String {
+pub(crate) fn script_for_each(goals: &[Term]) -> String {
     goals
         .iter()
         .fold(LOGIC.to_owned(), |script, &goal| script + "(push 1)\n" + &question(goal).0 + "(pop 1)\n")
@@ -133,7 +133,7 @@ fn expression(table: &Table, Definition { op, width, operands }: &Definition) ->
 
 /// Whether a term can be true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Unsat,
     Sat,
     Unknown,
@@ -145,7 +145,7 @@ fn words(printed: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The answers at the start of what a solver printed. None after a complaint can be trusted.
-pub(super) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
+pub(crate) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
     words(printed).map_while(|word| match word {
         "unsat" => Some(Answer::Unsat),
         "sat" => Some(Answer::Sat),
@@ -155,7 +155,7 @@ pub(super) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
 }
 
 /// The answer to one question. A solver that is stopped has printed nothing.
-pub(super) fn answer(printed: &str) -> Result<Answer> {
+pub(crate) fn answer(printed: &str) -> Result<Answer> {
     answers(printed)
         .next()
         .or(printed.trim().is_empty().then_some(Answer::Unknown))
@@ -171,7 +171,7 @@ fn unreadable(printed: &str) -> Error {
 }
 
 /// The values that follow `sat`, which must make `goal` true.
-pub(super) fn model(printed: &str, goal: Term) -> Result<Model> {
+pub(crate) fn model(printed: &str, goal: Term) -> Result<Model> {
     let mut words = words(printed);
     let (table, mut values) = (goal.terms.0.borrow(), FxHashMap::default());
     while let Some(word) = words.next() {

@@ -6,16 +6,16 @@ use super::term::Term;
 use crate::dag::Type;
 
 #[derive(Clone, Copy)]
-pub(super) struct Lane<'t> {
+pub(crate) struct Lane<'t> {
     pub bits: Term<'t>,
     pub poison: Term<'t>,
 }
 
 /// A lane of more than 128 bits is held as several of equal width.
-pub(super) type Lanes<'t> = Rc<[Lane<'t>]>;
+pub(crate) type Lanes<'t> = Rc<[Lane<'t>]>;
 
 /// The width of the terms that hold a type, and how many there are.
-pub(super) fn shape(ty: Type) -> (u32, u32) {
+pub(crate) fn shape(ty: Type) -> (u32, u32) {
     let width = (1..=ty.lane_bits().min(128)).rev().find(|&width| ty.lane_bits().is_multiple_of(width));
     width.map_or((1, 0), |width| (width, ty.bits() / width))
 }
@@ -41,12 +41,12 @@ impl<'t> Lane<'t> {
     }
 }
 
-pub(super) fn chosen<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[Lane<'t>]) -> Lanes<'t> {
+pub(crate) fn chosen<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[Lane<'t>]) -> Lanes<'t> {
     then.iter().zip(otherwise).map(|(&a, &b)| Lane::chosen(condition, a, b)).collect()
 }
 
 /// The bits of `lanes` from `start` up, end to end, as a value of type `ty`. Zeros follow the last.
-pub(super) fn recut<'t>(lanes: &[Lane<'t>], start: u32, ty: Type) -> Lanes<'t> {
+pub(crate) fn recut<'t>(lanes: &[Lane<'t>], start: u32, ty: Type) -> Lanes<'t> {
     let ((width, count), first) = (shape(ty), lanes[0].bits);
     let (mut place, mut used) = (0, start);
     while let Some(lane) = lanes.get(place).filter(|lane| lane.bits.width() <= used) {

@@ -6,7 +6,7 @@ use super::tokens;
 use crate::dag::Flags;
 
 /// A node's line, cut into its parts.
-pub(super) struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub name: &'a str,
     pub types: &'a str,
     pub operation: &'a str,
@@ -20,7 +20,7 @@ pub(super) struct Line<'a> {
 
 /// One operand.
 #[derive(Clone, Copy)]
-pub(super) enum Item<'a> {
+pub(crate) enum Item<'a> {
     /// `t5` or `t5:1`.
     Named(&'a str, u32),
     /// `Constant:i32<4>` or `Register:i32 %1`: the operation, its type and whatever follows.
@@ -37,6 +37,11 @@ fn is_name(word: &str) -> bool {
         || word.strip_prefix("0x").is_some_and(|id| is_number(id, 16))
 }
 
+/// Whether a line starts as a node's does.
+pub(crate) fn is_node(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(name, _)| is_name(name))
+}
+
 /// Splits before the first of `stops`, if any.
 fn split_before<'a>(text: &'a str, stops: &[char]) -> (&'a str, &'a str) {
     text.split_at(text.find(stops).unwrap_or(text.len()))
@@ -49,7 +54,7 @@ fn find_outside(text: &str, is_stop: impl Fn(u8) -> bool) -> Result<usize, Strin
     for (offset, byte) in text.bytes().enumerate() {
         match byte {
             _ if quote.is_some() => quote = quote.filter(|&quote| quote != byte),
-            b'"' => quote = Some(byte),
+            b'"' | b'\'' => quote = Some(byte),
             b'<' | b'(' | b'[' => depth += 1,
             b'>' if previous == b'-' => {}
             b'>' | b')' | b']' => depth = depth.saturating_sub(1),
@@ -64,13 +69,13 @@ fn find_outside(text: &str, is_stop: impl Fn(u8) -> bool) -> Result<usize, Strin
 }
 
 /// What is inside the bracket that `text` starts with, and what follows it.
-pub(super) fn bracketed(text: &str) -> Result<(&str, &str), String> {
+pub(crate) fn bracketed(text: &str) -> Result<(&str, &str), String> {
     let end = find_outside(text, |_| true)?;
     text.get(1..end).zip(text.get(end + 1..)).ok_or_else(|| "a value in angle brackets is missing".to_owned())
 }
 
 /// `None` for a line that is not a node's, such as a heading in a log.
-pub(super) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
+pub(crate) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
     let (name, rest) = split_before(text, &[':', ' ', '\t']);
     let parts = rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once('='));
     let (types, rest) = match parts {

@@ -2,28 +2,41 @@
 
 use super::lanes::Lane;
 use super::term::{Op, Term};
-use crate::dag::{Attr, Flags, Node, Opcode, Predicate};
+use crate::dag::{Attr, Flags, Opcode, Predicate};
 
 /// Whether a division is undefined behaviour.
-pub(super) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Term<'t> {
+pub(crate) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Term<'t> {
     let is_signed = a.bits.terms.truth(matches!(opcode, Opcode::SDiv | Opcode::SRem));
     b.poison | b.bits.is_zero() | is_signed & (!b.bits).is_zero() & (a.poison | a.bits.equals(least(a.bits)))
 }
 
-/// The result of `opcode`, with the flags and the attribute of `node`, and whether it makes poison.
-/// There is none for an opcode that does not work lane by lane, or for a product of more than 64 bits.
-pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u32) -> Option<Lane<'t>> {
+/// The result of `opcode`, and whether it makes poison.
+/// There is none for an opcode that does not work lane by lane, or for a product that needs more than 128 bits.
+pub(crate) fn compute<'t>(opcode: Opcode, flags: Flags, attr: Attr, x: &[Term<'t>], width: u32) -> Option<Lane<'t>> {
     use Opcode::*;
     let (a, b) = (*x.first()?, *x.get(1).unwrap_or(&x[0]));
     let (terms, from) = (a.terms, a.width());
     let broken = |flag: Flags, test: &dyn Fn() -> Term<'t>| {
-        if node.flags().contains(flag) { test() } else { terms.truth(false) }
+        if flags.contains(flag) { test() } else { terms.truth(false) }
     };
     let zero = terms.constant(0, width);
     let bit = |place: u32| a.field(place, 1);
     let plain = |bits| (bits, terms.truth(false));
-    let (bits, poison) = match (opcode, node.attr()) {
+    let (bits, poison) = match (opcode, attr) {
+        (Mul | MulLow, _) if !flags.intersects(Flags::NUW | Flags::NSW) => plain(a * b),
         (Mul | MulHU | MulHS, _) if width > 64 => return None,
+        (AddCarry, _) => plain(a + b + x[2].field(0, 1).resized(width)),
+        (SubBorrow, _) => plain(a - b - x[2].field(0, 1).resized(width)),
+        (AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS, _) => {
+            let down = if matches!(opcode, AvgFloorU | AvgCeilU) { Op::Lshr } else { Op::Ashr };
+            let half = (a ^ b).apply(down, a.like(1));
+            plain(if matches!(opcode, AvgFloorU | AvgFloorS) { (a & b) + half } else { (a | b) - half })
+        }
+        (Parity, _) => plain((0..width).map(bit).reduce(|all, bit| all ^ bit)?.resized(width)),
+        (UCmp | SCmp, _) => {
+            let is_first = |a: Term<'t>, b| if opcode == SCmp { a.is_less(b) } else { a.is_below(b) };
+            plain(is_first(b, a).resized(width) - is_first(a, b).resized(width))
+        }
         (Truncate, _) => {
             let low = a.resized(width);
             (
@@ -151,7 +164,7 @@ pub(super) fn compute<'t>(opcode: Opcode, node: &Node, x: &[Term<'t>], width: u3
     Some(Lane { bits, poison })
 }
 
-pub(super) fn population(value: Term) -> Term {
+pub(crate) fn population(value: Term) -> Term {
     (0..value.width()).fold(value.like(0), |sum, place| sum + value.field(place, 1).resized(value.width()))
 }
 

@@ -1,0 +1,40 @@
+//! The line above a graph: `Optimized lowered selection DAG: %bb.2 'f:next'`.
+
+use crate::support::demangle;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Heading {
+    /// As `optimized-lowered`.
+    pub stage: String,
+    pub function: String,
+    /// As `%bb.2 next`.
+    pub block: String,
+}
+
+impl Heading {
+    /// The stage whose nodes are machine instructions.
+    pub const SELECTED: &str = "selected";
+
+    pub fn parse(line: &str) -> Option<Self> {
+        let (title, place) = line.split_once(" selection DAG: ")?;
+        let (number, names) = place.split_once(" '")?;
+        let (function, block) = names.strip_suffix('\'')?.rsplit_once(':')?;
+        let is_title = title.bytes().all(|byte| byte.is_ascii_alphabetic() || b" -/".contains(&byte));
+        is_title.then(|| Self {
+            stage: Self::stage_name(title),
+            function: function.to_owned(),
+            block: format!("{number} {block}").trim_end().to_owned(),
+        })
+    }
+
+    /// A user may also write it as the log does.
+    pub fn stage_name(title: &str) -> String {
+        title.to_ascii_lowercase().replace([' ', '/'], "-")
+    }
+
+    /// Whether `wanted` is the symbol, with or without its `@`, or its demangled name.
+    pub fn names(symbol: &str, wanted: &str) -> bool {
+        let wanted = wanted.strip_prefix('@').unwrap_or(wanted);
+        symbol == wanted || [demangle::bare, demangle::full].iter().any(|it| it(symbol).as_deref() == Some(wanted))
+    }
+}

@@ -1,0 +1,37 @@
+//! The syntax of what LLVM prints of its graphs, in a debug log or an error message.
+
+mod heading;
+pub(crate) mod line;
+pub(crate) mod tokens;
+
+pub(crate) use heading::Heading;
+
+use crate::dag::Opcode;
+use crate::target::Architecture;
+
+/// What stands between a heading and the nodes.
+pub(crate) const NODE_COUNT: &str = "SelectionDAG has ";
+
+/// The opcode of one of LLVM's operations, under its present or an earlier name.
+pub(crate) fn opcode_of(operation: &str) -> Option<Opcode> {
+    match operation.strip_prefix("AMDGPUISD::").unwrap_or(operation) {
+        "TargetConstant" | "OpaqueConstant" | "OpaqueTargetConstant" => Some(Opcode::Constant),
+        "TargetFrameIndex" => Some(Opcode::FrameIndex),
+        "ptradd" => Some(Opcode::Add),
+        "vselect" => Some(Opcode::Select),
+        "ctlz_zero_poison" => Some(Opcode::CtlzZeroUndef),
+        "cttz_zero_poison" => Some(Opcode::CttzZeroUndef),
+        "abs_min_poison" => Some(Opcode::Abs),
+        name => Opcode::from_name(name),
+    }
+}
+
+/// The target that some lines of nodes show, by a node's prefix or else by a physical register.
+pub(crate) fn architecture<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Option<Architecture> {
+    let word = |text: &'l str| text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    let prefix = |line: &'l str| word(line.split_once("ISD::")?.0).next_back().filter(|it| !it.is_empty());
+    let register = |line: &'l str| word(line.split_once("Register:")?.1.split_once(" $")?.1).next();
+    let mut lines = lines.filter(|line| line.contains(" = ") && !line.starts_with(';'));
+    let by_prefix = lines.clone().find_map(prefix).map(Architecture::of_prefix);
+    by_prefix.or_else(|| lines.find_map(|line| Architecture::of_register(register(line)?)))
+}
