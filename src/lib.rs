@@ -7,6 +7,7 @@
 //! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`], [`select()`] or [`dump_dag`] |
 //! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
 //! | find a patch worth writing | [`survey()`], then [`Options::with`] and [`prove()`] |
+//! | read what a real LLVM printed | [`facts::find`] and [`check_log`] |
 //! | try your own sret policy or known-bits rule | [`SretPolicy::custom`], [`known_bits::Rule`] |
 
 #![warn(missing_docs)]
@@ -31,6 +32,7 @@ pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;
 pub use checks::prove::prove;
+pub use checks::stages::check_log;
 pub use checks::survey::survey;
 pub use checks::symbolic::solver::Solver;
 pub use checks::verify::{Sampling, verify};

@@ -76,6 +76,8 @@ for release in "${releases[@]}"; do
     # Two tests match whole output, which has gained the member `cpu` and explain's closing line.
     sed -i 's/"name": "explicit",/& "cpu": "fiji",/' tests/cli/fold.rs
     perl -0pi -e 's/  1 store at line 3: nothing to fold.*?```/nothing to fold (no-offset): 1 access at line 3\n```/s' docs/guide.md
+    # A third lists the commands, of which there are more.
+    sed -i 's/chain(\["crosscheck", /&"prove", "survey", /' tests/cli/schemas.rs
     public_items > items-today.txt
     keeps "public items" items.txt items-today.txt
     cargo check --quiet --benches

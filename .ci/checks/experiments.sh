@@ -35,8 +35,8 @@ done
 
 programs=target/agreement
 tools/real_programs.py $programs/fiji --mcpu fiji
-tools/real_programs.py $programs/gfx942 --mcpu gfx942
+tools/triton_kernels.py $work/triton gfx942
 holds "fiji" 'set(list(gained)[:2]) == {"nuw", "inbounds"} and it["gained_by_all"] >= 0.85 * it["missed"]' survey $programs/fiji --passes
-holds "Triton" '"xor-split" in gained' survey $programs/gfx942/triton-*.ll --passes
+holds "Triton" '"xor-split" in gained' survey $work/triton/*.ll --passes
 holds "hashcat on fiji" "$mostly_proved" prove $programs/fiji/hashcat-{00000_a0,01400_a1}.ll --passes --with all
-tools/agree.py $programs/gfx942/triton-*.ll --mcpu gfx942 --llvm 24 --passes --space local --with xor-split
+tools/agree.py $work/triton/*.ll --mcpu gfx942 --llvm 24 --passes --space local --with xor-split

@@ -6,6 +6,7 @@ pub(crate) mod explain;
 pub mod facts;
 pub(crate) mod log;
 pub(crate) mod prove;
+pub(crate) mod stages;
 pub(crate) mod survey;
 pub(crate) mod symbolic;
 pub(crate) mod unit;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::input;
+use super::logs::{Content, with_content};
 use super::reading::ReadingFlags;
 use super::status::{self, Status};
 use crate::Result;
@@ -31,6 +32,15 @@ impl Paths {
         work: impl Fn(&str, &str) -> Result<T> + Sync,
     ) -> (Vec<T>, Status) {
         self.map_paths(|path| reading.with_ir(path, |text| work(&input::name(path), text)))
+    }
+
+    /// The same, for a command that also reads logs.
+    pub fn map_contents<T: Send>(
+        &self,
+        reading: &ReadingFlags,
+        work: impl Fn(&str, Content) -> Result<T> + Sync,
+    ) -> (Vec<T>, Status) {
+        self.map_paths(|path| with_content(path, reading, |content| work(&input::name(path), content)))
     }
 
     pub fn map_paths<T: Send>(&self, work: impl Fn(&Path) -> Result<T> + Sync) -> (Vec<T>, Status) {

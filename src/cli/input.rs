@@ -36,29 +36,37 @@ pub fn with_text_or<T>(
     from_bitcode: impl FnOnce(&[u8]) -> Result<String>,
     work: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T> {
-    let outcome = with_bytes(path, |bytes| {
-        if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-            return work(&from_bitcode(bytes)?);
-        }
-        let text = encoding_rs::UTF_8.decode(bytes).0;
-        if text.contains('\n') { work(&text) } else { work(&text.replace('\r', "\n")) }
-    });
-    outcome.map_err(|error| if error.file().is_some() { error } else { error.in_file(name(path)) })
+    open(path).and_then(|(source, size)| with_text_of(source, size, from_bitcode, work)).map_err(|error| placed(error, path))
 }
 
-fn with_bytes<T>(path: &Path, work: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let (source, size): (Box<dyn Read>, u64) = if is_stdin(path) {
-        (Box::new(io::stdin()), 0)
-    } else {
-        let file = File::open(path).map_err(unreadable)?;
-        let size = file.metadata().map_err(unreadable)?.len();
-        (Box::new(file), size)
-    };
-    let size = within_limit(size)?;
+pub fn placed(error: Error, path: &Path) -> Error {
+    if error.file().is_some() { error } else { error.in_file(name(path)) }
+}
+
+/// A file or standard input, and its size if it has one.
+pub fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
+    if is_stdin(path) {
+        return Ok((Box::new(io::stdin()), 0));
+    }
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    Ok((Box::new(file), size))
+}
+
+pub fn with_text_of<T>(
+    source: impl Read,
+    size: u64,
+    from_bitcode: impl FnOnce(&[u8]) -> Result<String>,
+    work: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
+    let mut bytes = Vec::with_capacity(within_limit(size)?);
     // A pipe has no size to check beforehand.
-    let mut bytes = Vec::with_capacity(size);
     within_limit(source.take(FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64)?;
-    work(&bytes)
+    if BITCODE_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
+        return work(&from_bitcode(&bytes)?);
+    }
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    if text.contains('\n') { work(&text) } else { work(&text.replace('\r', "\n")) }
 }
 
 fn within_limit(size: u64) -> Result<usize> {
@@ -68,7 +76,7 @@ fn within_limit(size: u64) -> Result<usize> {
     Ok(size as usize)
 }
 
-fn unreadable(cause: impl std::fmt::Display) -> Error {
+pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot read it: {cause}"))
 }
 

@@ -16,6 +16,7 @@ mod fold;
 mod input;
 mod json;
 mod llvm;
+mod logs;
 mod output;
 mod page;
 mod process;

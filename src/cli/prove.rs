@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxBuildHasher;
 
 use super::batch::Paths;
+use super::logs::Content;
 use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
@@ -23,14 +24,15 @@ Examples:
   bitdag prove test.ll -mcpu=fiji --with nuw
   bitdag prove kernel.ll --passes --function f --emit-smt queries/
   bitdag prove tests/ --solver cvc5 --timeout 30
+  bitdag prove isel.log --function f
 
-Exit status: 1 if a fold is refuted.";
+Exit status: 1 if a fold is refuted, or a stage of a log departs from the one before.";
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A query's file takes at most this many characters from a function's name.
 const NAME_LENGTH: usize = 120;
 
-/// Prove each fold with an SMT solver, and say whether each missed fold would be safe
+/// Prove each fold with an SMT solver, and say whether each missed fold would be safe, or prove each stage of a log
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = every_space_is_default, mut_arg("timeout", limits_the_solver))]
 pub struct Args {
@@ -81,8 +83,13 @@ pub fn run(args: &Args) -> Outcome {
         });
         return page::of_files(files, request, |page| !page.refutes_a_fold());
     }
-    let (parts, status) = args.paths.map(&args.reading, |file, text| {
-        Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file))
+    let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
+        Content::Ir(text) => Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file)),
+        Content::Log(_) if args.emit_smt.is_some() => Err(Error::new("--emit-smt is for IR, and this is a log")),
+        Content::Log(log) => {
+            let stages = crate::check_log(log, &options, Default::default(), Some(&solver), function)?;
+            Ok(Proof { logs: Some(stages.in_file(file)), ..Proof::default() })
+        }
     });
     if parts.is_empty() {
         return Ok(status);
@@ -93,7 +100,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         output::print_text(&proof)?;
     }
-    Ok(status.max(Status::check(proof.totals.refuted == 0)))
+    Ok(status.max(Status::check(proof.totals.refuted == 0 && proof.logs.is_none_or(|it| it.faulty == 0))))
 }
 
 fn installed(command: &str, timeout: Duration) -> Result<Solver> {

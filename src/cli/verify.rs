@@ -1,6 +1,7 @@
 //! `bitdag verify`.
 
 use super::batch::Paths;
+use super::logs::Content;
 use super::output::Output;
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
@@ -12,9 +13,10 @@ const EXAMPLES: &str = "\
 Examples:
   bitdag verify tests/ --precision best
   bitdag verify test.ll --function f --runs 100000 --seed 7
-  bitdag verify test.ll -mcpu=fiji --no-sign-check";
+  bitdag verify test.ll -mcpu=fiji --no-sign-check
+  llc -debug-only=isel,dagcombine test.ll 2>&1 | bitdag verify -";
 
-/// Run each function on sampled inputs, and check every fact and fold
+/// Run each function on sampled inputs, and check every fact and fold, or each stage of a log
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -41,8 +43,12 @@ pub fn run(args: &Args) -> Outcome {
     let (options, sampling) =
         (args.reading.options(&args.target)?, Sampling { runs: args.runs, seed: args.seed });
     let function = args.function.as_deref();
-    let (parts, status) = args.paths.map(&args.reading, |file, text| {
-        Ok(crate::verify(text, &options, sampling, function)?.in_file(file))
+    let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
+        Content::Ir(text) => Ok(crate::verify(text, &options, sampling, function)?.in_file(file)),
+        Content::Log(log) => {
+            let logs = Some(crate::check_log(log, &options, sampling, None, function)?.in_file(file));
+            Ok(Verification { seed: args.seed, logs, ..Verification::default() })
+        }
     });
     if parts.is_empty() {
         return Ok(status);

@@ -40,6 +40,13 @@ fn list(types: &[Type]) -> String {
     shown.join(", ") + if types.len() > MOST_SHOWN { ", ..." } else { "" }
 }
 
+impl Opcode {
+    /// Whether it takes such operands and that attribute, and gives one result of type `ty`.
+    pub(crate) fn takes(self, operands: &[Type], ty: Type, attr: Attr) -> bool {
+        self.signature().fits(operands, ty, &[]).0 && self.holds().fits(attr, operands, ty).0
+    }
+}
+
 impl<'a> Dag<'a> {
     /// Builds any node, as LLVM's `getNode` does: a trivial one is folded, and equal ones are shared.
     /// It returns the first result.

@@ -23,6 +23,9 @@ pub struct Proof {
     pub functions: Vec<Function>,
     /// The functions that have no answer.
     pub skipped: Vec<Skipped>,
+    /// The blocks of the inputs that were logs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub logs: Option<super::Stages>,
 }
 
 /// How often each [`Verdict`] was given.
@@ -124,7 +127,7 @@ impl FromIterator<Self> for Proof {
         let all = parts.into_iter().fold(Self::default(), |mut all, part| {
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
-            Self { assumed: part.assumed, ..all }
+            Self { assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
         });
         Self { totals: Totals::of(all.functions.iter().flat_map(|it| &it.accesses)), ..all }
     }
@@ -132,6 +135,12 @@ impl FromIterator<Self> for Proof {
 
 impl Display for Proof {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(logs) = &self.logs {
+            logs.fmt(f)?;
+            if self.functions.is_empty() && self.skipped.is_empty() {
+                return Ok(());
+            }
+        }
         self.functions.iter().try_for_each(|function| function.fmt(f))?;
         Skipped::write_all(&self.skipped, f)?;
         write_assumed(&self.assumed, f)?;

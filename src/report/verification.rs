@@ -25,6 +25,9 @@ pub struct Verification {
     pub functions: Vec<Function>,
     /// The functions that were not run.
     pub skipped: Vec<Skipped>,
+    /// The blocks of the inputs that were logs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub logs: Option<super::Stages>,
 }
 
 /// The runs of one function.
@@ -111,7 +114,7 @@ pub enum ViolationKind {
 impl Verification {
     /// Whether no run refuted a claim.
     pub fn passed(&self) -> bool {
-        self.functions.iter().all(|function| function.counterexample.is_none())
+        self.functions.iter().all(|function| function.counterexample.is_none()) && self.logs.as_ref().is_none_or(|it| it.faulty == 0)
     }
 
     /// Names the file of every function.
@@ -129,13 +132,19 @@ impl FromIterator<Self> for Verification {
         parts.into_iter().fold(Self::default(), |mut all, part| {
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
-            Self { seed: part.seed, assumed: part.assumed, ..all }
+            Self { seed: part.seed, assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
         })
     }
 }
 
 impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(logs) = &self.logs {
+            logs.fmt(f)?;
+            if self.functions.is_empty() && self.skipped.is_empty() {
+                return Ok(());
+            }
+        }
         self.functions.iter().try_for_each(|function| function.fmt(f))?;
         Skipped::write_all(&self.skipped, f)?;
         write_assumed(&self.assumed, f)?;

@@ -27,6 +27,7 @@ const LAYERS: &[&[&str]] = &[
     &["checks::diff"],
     &["checks::log"],
     &["checks::facts"],
+    &["checks::stages"],
     &["api"],
     &["neighbours"],
     &["cli"],

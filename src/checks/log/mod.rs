@@ -12,6 +12,15 @@ use crate::target::Architecture;
 /// What stands between a heading and the nodes.
 pub(crate) const NODE_COUNT: &str = "SelectionDAG has ";
 
+/// Whether a text has the heading of a graph on a line of its own. IR has one only in a comment.
+#[cfg(feature = "cli")]
+pub(crate) fn is_log(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), " selection DAG: ").any(|at| {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        text[start..].lines().next().is_some_and(|line| Heading::parse(line.trim_start_matches('>').trim()).is_some())
+    })
+}
+
 /// The opcode of one of LLVM's operations, under its present or an earlier name.
 pub(crate) fn opcode_of(operation: &str) -> Option<Opcode> {
     match operation.strip_prefix("AMDGPUISD::").unwrap_or(operation) {

@@ -166,6 +166,16 @@ impl Term<'_> {
         if let Op::Constant(bits) = self.op() { Some(bits) } else { None }
     }
 
+    /// The high and the low part, if it is made of two.
+    pub fn as_halves(self) -> Option<(Self, Self)> {
+        (self.op() == Op::Concat).then(|| (self.operand(0), self.operand(1)))
+    }
+
+    /// The term that it is a part of, and the place of its lowest bit there.
+    pub fn as_field(self) -> Option<(Self, u32)> {
+        if let Op::Extract(start) = self.op() { Some((self.operand(0), start)) } else { None }
+    }
+
     /// Its value when every variable is zero.
     pub fn at_zero(self) -> u128 {
         self.terms.0.borrow().at_zero[self.index as usize]

@@ -1,0 +1,212 @@
+//! The integer nodes that work lane by lane.
+
+use super::encode::{Encoder, Results, one};
+use super::graph::Node;
+use super::unknowns::Pin;
+use super::value::{Lane, Lanes};
+use crate::checks::log::{opcode_of, tokens};
+use crate::checks::symbolic::meaning;
+use crate::checks::symbolic::term::{Op, Term};
+use crate::dag::{Attr, Flags, I1, Opcode, Signature, Type};
+use crate::support::bits::Word;
+use crate::target::Booleans;
+
+const PROMISES: Flags = Flags::NUW.union(Flags::NSW).union(Flags::EXACT).union(Flags::DISJOINT).union(Flags::NNEG);
+
+/// The lanes at each place of some values. A scalar stands for all its lanes.
+pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>>>> {
+    let is_shaped = x.iter().all(|it| it.len() == 1 || it.len() == count as usize);
+    is_shaped.then(|| (0..count as usize).map(|lane| x.iter().map(|it| it[lane % it.len()]).collect()).collect())
+}
+
+impl<'t, 'g> Encoder<'_, 't, 'g> {
+    pub(super) fn arithmetic(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let ty = node.types[0];
+        let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
+        if x.is_empty() || types.iter().chain([&ty]).any(|ty| ty.lane_bits() > 128) {
+            return None;
+        }
+        match (node.operation, x) {
+            ("setcc", [_, _]) => return one(self.booleans(&self.comparison(node, x)?, ty)),
+            ("select_cc", [_, _, yes, no]) => return one(select(&self.comparison(node, &x[..2])?, yes, no)?),
+            ("select" | "vselect", [condition, yes, no]) => return one(select(condition, yes, no)?),
+            _ if !ty.is_int() || !types.iter().all(|ty| ty.is_int()) => return None,
+            _ if node.types.len() == 2 => return self.with_two_results(node, x),
+            _ => {}
+        }
+        let opcode = opcode_of(node.operation)?;
+        let attr = match opcode {
+            Opcode::AssertAlign => Attr::Int(node.detail.parse().ok()?),
+            Opcode::AssertZext | Opcode::AssertSext | Opcode::SignExtendInReg => {
+                let from = self.graph.leaf(node, |it| it == "ValueType")?.detail.trim_start_matches(':');
+                Attr::From(tokens::ty(from).ok()?.lane_bits())
+            }
+            _ => Attr::None,
+        };
+        self.lane_wise(node, opcode, attr, &types, x)
+    }
+
+    pub(super) fn lane_wise(&mut self, node: &Node, opcode: Opcode, attr: Attr, types: &[Type], x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let (ty, signature) = (node.types[0], opcode.signature());
+        if signature == Signature::Any || !opcode.takes(types, ty, attr) {
+            return None;
+        }
+        let lanes = across(x, ty.lanes())?.into_iter().enumerate().map(|(place, x)| {
+            let pin = match (opcode, attr) {
+                (Opcode::AnyExtend, _) => return Some(self.any_resized(x[0], place, ty.lane_bits())),
+                (Opcode::AssertZext, Attr::From(from)) => Pin::zeros(!u128::all_ones(from)),
+                (Opcode::AssertSext, Attr::From(from)) => Pin { alike: u128::MAX << (from - 1), ..Pin::default() },
+                (Opcode::AssertAlign, Attr::Int(align)) => Pin::zeros((align - 1).into()),
+                _ => {
+                    let result = compute(opcode, node.flags, attr, &x, ty.lane_bits())?;
+                    let is_least = || x[0].bits.equals(x[0].bits.terms.unsigned(1 << (x[0].width() - 1), x[0].width()));
+                    return Some(match node.operation {
+                        "abs_min_poison" => result.poison_if(is_least(), x[0].is_loose()),
+                        _ => result,
+                    });
+                }
+            };
+            self.assume(x[0].bits, pin);
+            Some(x[0])
+        });
+        one(lanes.collect::<Option<_>>()?)
+    }
+
+    /// One bit for each lane.
+    pub(super) fn comparison(&self, node: &Node, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let condition = self.graph.leaf(node, |it| it.starts_with("set"))?.operation;
+        let ty = self.graph.ty(self.graph.values(node).next()?);
+        let lanes = across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
+        let compare = |x: Vec<Lane<'t>>| match ty.is_int() {
+            true => compute(Opcode::SetCC, Flags::empty(), Attr::Predicate(tokens::predicate(condition)?), &x, 1),
+            false => self.float_comparison(condition, [x[0], x[1]], ty, node),
+        };
+        lanes.into_iter().map(compare).collect()
+    }
+
+    /// Truth values as the target widens them.
+    pub(super) fn booleans(&self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
+        let widened = |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
+            Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
+            Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
+            Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
+        };
+        truths.iter().enumerate().map(widened).collect()
+    }
+
+    fn with_two_results(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let (ty, is_signed) = (node.types[0], node.operation.starts_with('s') && node.operation != "subcarry");
+        let width = ty.lane_bits();
+        let both = across(x, ty.lanes())?.into_iter().map(|x| {
+            let (&[a, b, ..], true) = (&x[..], x.iter().take(2).all(|it| it.width() == width)) else { return None };
+            let plain = |opcode, x: &[Lane<'t>]| compute(opcode, Flags::empty(), Attr::None, x, width);
+            let carry = x.get(2).copied().unwrap_or(Lane::exact(a.bits.like(0))).field(0, 1);
+            let high = || plain(if is_signed { Opcode::MulHS } else { Opcode::MulHU }, &[a, b]);
+            let flag = |holds| Some(blended(holds, &x));
+            let adding = |opcode| {
+                let sum = plain(opcode, &[a, b, carry])?;
+                let (a, b, total) = (a.bits, if opcode == Opcode::AddCarry { b.bits } else { !b.bits }, sum.bits);
+                let carries = (a & b | (a | b) & !total).is_negative();
+                let overflows = match (is_signed, opcode) {
+                    (true, _) => ((a ^ total) & (b ^ total)).is_negative(),
+                    (false, Opcode::AddCarry) => carries,
+                    (false, _) => !carries,
+                };
+                Some(sum).zip(flag(overflows))
+            };
+            match node.operation.get(1..)? {
+                "addo" | "addo_carry" | "ddcarry" => adding(Opcode::AddCarry),
+                "subo" | "subo_carry" | "ubcarry" => adding(Opcode::SubBorrow),
+                "mul_lohi" => plain(Opcode::Mul, &[a, b]).zip(high()),
+                "mulo" => {
+                    let low = plain(Opcode::Mul, &[a, b])?;
+                    let fill = if is_signed { low.bits.is_negative().sign_resized(width) } else { low.bits.like(0) };
+                    Some(low).zip(flag(!high()?.bits.equals(fill)))
+                }
+                "divrem" if is_signed => plain(Opcode::SDiv, &[a, b]).zip(plain(Opcode::SRem, &[a, b])),
+                "divrem" => plain(Opcode::UDiv, &[a, b]).zip(plain(Opcode::URem, &[a, b])),
+                _ => None,
+            }
+        });
+        let (first, second): (Vec<_>, Vec<_>) = both.collect::<Option<Vec<_>>>()?.into_iter().unzip();
+        let is_flag = second[0].width() == I1.bits();
+        Some([first.into(), if is_flag { self.booleans(&second, node.types[1]) } else { second.into() }].into())
+    }
+}
+
+/// A result of which every bit may depend on every bit of the operands.
+pub(super) fn blended<'t>(bits: Term<'t>, x: &[Lane<'t>]) -> Lane<'t> {
+    x.iter().fold(Lane::exact(bits), |result, &operand| result.after(operand).loose_if(operand.is_loose()))
+}
+
+/// Only the lowest bit of a condition counts.
+pub(super) fn select<'t>(condition: &Lanes<'t>, yes: &Lanes<'t>, no: &Lanes<'t>) -> Option<Lanes<'t>> {
+    let lanes = across(&[condition.clone(), yes.clone(), no.clone()], yes.len() as u32)?;
+    let lane = |x: Vec<Lane<'t>>| {
+        let (test, yes, no) = (x[0].field(0, 1), x[1], x[2]);
+        let chosen = Lane::chosen(test.bits, yes, no).after(test);
+        let (never, either) = (test.bits.like(0), yes.loose | no.loose | (yes.bits ^ no.bits));
+        let chosen = Lane { loose: test.loose.choose(either, chosen.loose), ..chosen };
+        chosen.poison_if(never, test.loose & (yes.may_be_poison | no.may_be_poison))
+    };
+    (yes[0].width() == no[0].width()).then(|| lanes.into_iter().map(lane).collect())
+}
+
+/// One lane of an opcode's result.
+pub(super) fn compute<'t>(opcode: Opcode, flags: Flags, attr: Attr, x: &[Lane<'t>], width: u32) -> Option<Lane<'t>> {
+    use Opcode::*;
+    let terms = x[0].bits.terms;
+    let bits: Vec<_> = x.iter().map(|it| it.bits).collect();
+    let mut result = meaning::compute(opcode, flags, attr, &bits, width)?;
+    if matches!(opcode, UDiv | SDiv | URem | SRem) {
+        let [a, b] = [0, 1].map(|at| crate::checks::symbolic::lanes::Lane::defined(bits[at]));
+        result.poison = result.poison | meaning::division_traps(opcode, a, b);
+    }
+    // As a sum, it shows its constant to the comparison of addresses.
+    let is_sum = opcode == Or && flags.contains(Flags::DISJOINT);
+    let value = if is_sum { bits[0] + bits[1] } else { result.bits };
+    let is_any_loose = |x: &[Lane<'t>]| terms.any(x.iter().map(|it| it.is_loose()));
+    let risk = match opcode {
+        _ if flags.intersects(PROMISES) => is_any_loose(x),
+        CtlzZeroUndef | CttzZeroUndef | SDiv | SRem => is_any_loose(x),
+        Shl | Srl | Sra | UDiv | URem => x[1].is_loose(),
+        _ => terms.truth(false),
+    };
+    let loose = match is_any_loose(x).as_constant() {
+        Some(0) => value.like(0),
+        _ => loose_bits(opcode, attr, x, width).unwrap_or_else(|| is_any_loose(x).sign_resized(width)),
+    };
+    Some(x.iter().fold(Lane { loose, ..Lane::exact(value) }, |lane, &it| lane.after(it)).poison_if(result.poison, risk))
+}
+
+/// The bits of the result that the operands' loose bits may reach, if those are not simply all.
+fn loose_bits<'t>(opcode: Opcode, attr: Attr, x: &[Lane<'t>], width: u32) -> Option<Term<'t>> {
+    use Opcode::*;
+    let (a, b, terms) = (x[0], x[x.len().min(2) - 1], x[0].bits.terms);
+    let upwards = |mask: Term<'t>| mask | (mask.like(0).apply(Op::Sub, mask));
+    // The first operands are only moved, by amounts that the others give.
+    let moved = |count: usize| {
+        let operands: Vec<_> = x.iter().enumerate().map(|(at, it)| if at < count { it.loose } else { it.bits }).collect();
+        let mask = meaning::compute(opcode, Flags::empty(), attr, &operands, width)?.bits;
+        Some(mask | terms.any(x[count..].iter().map(|it| it.is_loose())).sign_resized(width))
+    };
+    match opcode {
+        And => Some((a.loose | b.loose) & (a.bits | a.loose) & (b.bits | b.loose)),
+        Or => Some((a.loose | b.loose) & (!a.bits | a.loose) & (!b.bits | b.loose)),
+        Xor => Some(a.loose | b.loose),
+        Add | Sub | Mul => Some(upwards(a.loose | b.loose)),
+        MulU24 | MulI24 | MadU24 | MadI24 => {
+            let addend = x.get(2).map_or(terms.constant(0, width), |it| it.loose);
+            Some(upwards((a.loose | b.loose).resized(24).resized(width) | addend))
+        }
+        Truncate | ZeroExtend | SignExtend | SignExtendInReg | Bswap | BitReverse => moved(1),
+        Shl | Srl | Sra | Rotl | Rotr | BfeU32 | BfeI32 => moved(1),
+        Fshl | Fshr => moved(2),
+        // A selector that gives 0xff would make that byte look loose.
+        Perm => {
+            let zero = terms.constant(0, width);
+            Some(moved(2)? & !meaning::compute(Perm, Flags::empty(), attr, &[zero, zero, x[2].bits], width)?.bits | x[2].is_loose().sign_resized(width))
+        }
+        _ => None,
+    }
+}

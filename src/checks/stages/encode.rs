@@ -1,0 +1,202 @@
+//! What one stage computes and does, as terms.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Node, Use};
+use super::memory::{Access, Earlier};
+use super::sample::Glances;
+use super::unknowns::{Kind, Pin, Unknowns};
+use super::value::{Lane, Lanes, pieces, recut};
+use crate::checks::symbolic::lanes::shape;
+use crate::checks::symbolic::term::Term;
+use crate::dag::{CHAIN, Type};
+use crate::target::Architecture;
+
+/// A block whose stages need more terms is not checked.
+const MOST_TERMS: usize = 1 << 20;
+/// Nor is one with a wider value.
+const MOST_BITS: u32 = 1 << 16;
+
+/// What the stages of a block share.
+pub(super) struct World<'t> {
+    pub unknowns: Unknowns<'t>,
+    pub glances: Glances,
+    pub architecture: Architecture,
+}
+
+impl World<'_> {
+    pub fn is_full(&self) -> bool {
+        self.unknowns.terms.0.borrow().definitions.len() > MOST_TERMS
+    }
+}
+
+/// The values of the inputs that a later stage names differently, by the name that the earlier one has.
+pub(super) type Bindings<'t> = FxHashMap<String, Term<'t>>;
+
+/// A node that does something unknown.
+pub(super) struct Effect<'t> {
+    pub node: usize,
+    pub function: String,
+    pub arguments: Vec<Lane<'t>>,
+}
+
+pub(super) struct Encoded<'t, 'g> {
+    pub graph: &'g Graph<'g>,
+    /// For each node, its results that have bits.
+    values: Vec<SmallVec<[Option<Lanes<'t>>; 2]>>,
+    /// What its assertions promise, and that no division traps.
+    pub given: Vec<Term<'t>>,
+    /// Each register that it writes, with the value, in order.
+    pub writes: Vec<(&'g str, Use)>,
+    pub loads: Vec<Access<'t>>,
+    pub stores: Vec<Access<'t>>,
+    /// The addresses of its stack objects, and of those whose lifetime it ends.
+    pub frames: Vec<Term<'t>>,
+    pub dead: Vec<Term<'t>>,
+    /// Each condition with the block that it leads to and the node that gives it, in order.
+    pub branches: Vec<(Lane<'t>, &'g str, Option<Use>)>,
+    pub effects: Vec<Effect<'t>>,
+    /// The variables of its unknown nodes.
+    pub results: Vec<Term<'t>>,
+    /// The nodes that stand for an input that legalisation replaces: each with its name and its offset.
+    pub inputs: Vec<(usize, String, Term<'t>)>,
+}
+
+impl<'t> Encoded<'t, '_> {
+    pub fn value(&self, (node, result): Use) -> Option<&Lanes<'t>> {
+        self.values[node].get(result)?.as_ref()
+    }
+}
+
+pub(super) struct Encoder<'w, 't, 'g> {
+    pub world: &'w World<'t>,
+    pub bindings: &'w Bindings<'t>,
+    pub graph: &'g Graph<'g>,
+    pub out: Encoded<'t, 'g>,
+    /// For each node, the stores that come before it.
+    pub earlier: Vec<Earlier>,
+    /// The node in hand.
+    pub index: usize,
+}
+
+/// The results of a node that have bits, in order.
+pub(super) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
+
+pub(super) fn one(lanes: Lanes) -> Option<Results> {
+    Some(SmallVec::from_iter([lanes]))
+}
+
+/// `None` if the graph is too large.
+pub(super) fn encode<'t, 'g>(world: &World<'t>, graph: &'g Graph<'g>, bindings: &Bindings<'t>) -> Option<Encoded<'t, 'g>> {
+    let out = Encoded {
+        graph,
+        values: Vec::new(),
+        given: Vec::new(),
+        writes: Vec::new(),
+        loads: Vec::new(),
+        stores: Vec::new(),
+        frames: Vec::new(),
+        dead: Vec::new(),
+        branches: Vec::new(),
+        effects: Vec::new(),
+        results: Vec::new(),
+        inputs: Vec::new(),
+    };
+    let mut encoder = Encoder { world, bindings, graph, out, earlier: Vec::new(), index: 0 };
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if world.is_full() || node.types.iter().any(|ty| ty.bits() > MOST_BITS) {
+            return None;
+        }
+        encoder.index = index;
+        let earlier = Earlier::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
+        encoder.earlier.push(earlier);
+        let types = || node.types.iter().filter(|ty| ty.bits() > 0);
+        let fits = |results: &Results| {
+            let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
+            shapes.eq(types().map(|&ty| vec![shape(ty).0; shape(ty).1 as usize]))
+        };
+        let results = encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node));
+        let mut results = results.into_iter();
+        encoder.out.values.push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
+    }
+    Some(encoder.out)
+}
+
+impl<'t, 'g> Encoder<'_, 't, 'g> {
+    fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
+        let x = self.operands(node);
+        let meanings = [Self::leaf, Self::control, Self::access, Self::movement, Self::amdgpu, Self::arithmetic, Self::float];
+        meanings.into_iter().find_map(|meaning| meaning(self, node, &x))
+    }
+
+    /// The operands that have bits.
+    pub fn operands(&self, node: &Node) -> Vec<Lanes<'t>> {
+        self.graph.values(node).filter_map(|operand| self.out.value(operand).cloned()).collect()
+    }
+
+    /// Bits of this node's own choosing. LLVM keeps a node's name from stage to stage, and so it keeps them.
+    pub fn choice(&self, lane: usize, width: u32) -> Term<'t> {
+        let name = self.graph.nodes[self.index].name;
+        self.world.unknowns.apply(Kind::Choice, name, format!("choice {name} {lane}"), &[], width)
+    }
+
+    pub fn undef(&self, lane: usize, width: u32) -> Lane<'t> {
+        Lane::undef(self.choice(lane, width))
+    }
+
+    /// Truncates, or widens with any bits.
+    pub fn any_resized(&self, lane: Lane<'t>, place: usize, width: u32) -> Lane<'t> {
+        if width <= lane.width() {
+            return lane.field(0, width);
+        }
+        let high = self.choice(place, width - lane.width());
+        Lane { bits: high.above(lane.bits), loose: high.like(-1).above(lane.loose), ..lane }
+    }
+
+    pub fn assume(&mut self, term: Term<'t>, pin: Pin) {
+        self.world.unknowns.pin(term, pin);
+        self.out.given.push(pin.holds(term));
+    }
+
+    /// A node whose meaning is not known is a function of its operands, which may also do something.
+    fn unknown(&mut self, node: &Node) -> Results<'t> {
+        let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
+        let words = self.operands(node).iter().flat_map(|lanes| pieces(lanes, 32)).collect();
+        let leaves = node.operands.iter().map(|it| &self.graph.nodes[it.0]);
+        let leaves = leaves.filter(|it| it.types[0].bits() == 0 && it.name == it.text).map(|it| it.text);
+        // A memory operand's alignment and names change from stage to stage.
+        let detail = if node.detail.starts_with('(') { "" } else { node.detail };
+        let function = format!("{} {detail} {}", node.operation, Vec::from_iter(leaves).join(" "));
+        let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
+        let is_doubted = is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
+        self.call(node, &function, words, &types, if is_doubted { Kind::Doubted } else { Kind::Result })
+    }
+
+    /// The results of an unknown function. If the node has a chain and does more than read, that is an effect.
+    pub fn call(&mut self, node: &Node, function: &str, arguments: Vec<Lane<'t>>, types: &[Type], kind: Kind) -> Results<'t> {
+        let results = types.iter().enumerate().map(|(result, &ty)| {
+            let words = (0..ty.bits()).step_by(32).map(|start| {
+                let name = format!("{function} {result} {start}");
+                self.result(node.operation, name, &arguments, (ty.bits() - start).min(32), kind)
+            });
+            recut(&words.collect::<Vec<_>>(), ty).expect("the words fill the type")
+        });
+        let results = results.collect();
+        let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");
+        if node.types.contains(&CHAIN) && !node.operands.is_empty() && !only_reads {
+            self.out.effects.push(Effect { node: self.index, function: function.to_owned(), arguments });
+        }
+        results
+    }
+
+    pub fn result(&mut self, label: &str, name: String, arguments: &[Lane<'t>], width: u32, kind: Kind) -> Lane<'t> {
+        let widths = Vec::from_iter(arguments.iter().map(|it| it.width()));
+        let settled: Vec<_> = arguments.iter().map(|it| it.settled()).collect();
+        let bits = self.world.unknowns.apply(kind, label, format!("{name} {widths:?}"), &settled, width);
+        self.out.results.push(bits);
+        // Intrinsics are given poison for the operands that they ignore.
+        let doubts = arguments.iter().map(|it| it.may_be_poison).filter(|it| it.as_constant().is_none());
+        Lane::exact(bits).poison_if(bits.terms.truth(false), bits.terms.any(doubts))
+    }
+}

@@ -1,0 +1,46 @@
+//! The single rewrites that `-debug` prints between two stages.
+
+use super::graph::name_of;
+use super::read::Numbered;
+
+/// What starts the line of a node that may be replaced, and whether all its bits have to stay.
+const OLD: [(&str, bool); 5] =
+    [("Combining: ", true), ("Replacing.1 ", true), ("Replacing.2 ", false), ("Replacing.3 ", true), ("... replacing: ", true)];
+const NEW: [&str; 3] = ["... into: ", "With: ", "with: "];
+const CREATED: &str = "Creating new node: ";
+
+pub(super) struct Step<'a> {
+    /// Each with its number, as the log has it.
+    pub lines: [(usize, &'a str); 2],
+    /// If not, only the bits that its users demand have to stay.
+    pub is_exact: bool,
+}
+
+impl Step<'_> {
+    /// The name of the old node, and of the new one.
+    pub fn names(&self) -> [&str; 2] {
+        self.lines.map(|(_, line)| name_of(node(line)))
+    }
+}
+
+pub(super) fn is_of_a_step(line: &str) -> bool {
+    node(line).len() < line.len()
+}
+
+/// The node that a line of a step shows.
+pub(super) fn node(line: &str) -> &str {
+    let mut starts = OLD.iter().map(|it| it.0).chain(NEW).chain([CREATED]);
+    starts.find_map(|start| line.strip_prefix(start)).unwrap_or(line).trim_start()
+}
+
+pub(super) fn steps(lines: &[Numbered]) -> Vec<Step<'_>> {
+    let (mut steps, mut old) = (Vec::new(), None);
+    for (number, line) in lines {
+        if let Some(&(_, is_exact)) = OLD.iter().find(|it| line.starts_with(it.0)) {
+            old = Some(((*number, &**line), is_exact));
+        } else if NEW.iter().any(|start| line.starts_with(start)) {
+            steps.extend(old.map(|(old, is_exact)| Step { lines: [old, (*number, line)], is_exact }));
+        }
+    }
+    steps
+}

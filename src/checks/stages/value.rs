@@ -1,0 +1,147 @@
+//! A value as terms, with what a later stage may make of it.
+//!
+//! A graph leaves some bits open: those of `undef`, of an `any_extend` and of frozen poison. As the earlier
+//! of two stages it allows any bits there, and as the later one it may have any. So each lane has one choice of
+//! them, which a search may vary, and a mask that covers all bits that another choice could change.
+
+use std::rc::Rc;
+
+use crate::checks::symbolic::lanes::shape;
+use crate::checks::symbolic::term::Term;
+use crate::dag::Type;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Lane<'t> {
+    pub bits: Term<'t>,
+    pub poison: Term<'t>,
+    /// The bits that another choice may change.
+    pub loose: Term<'t>,
+    /// Whether it is poison for some choice.
+    pub may_be_poison: Term<'t>,
+}
+
+/// A lane of more than 128 bits is held as several.
+pub(super) type Lanes<'t> = Rc<[Lane<'t>]>;
+
+impl<'t> Lane<'t> {
+    pub fn exact(bits: Term<'t>) -> Self {
+        let never = bits.terms.truth(false);
+        Self { bits, poison: never, loose: bits.like(0), may_be_poison: never }
+    }
+
+    /// Any bits, of which `choice` is one.
+    pub fn open(choice: Term<'t>) -> Self {
+        Self { loose: choice.like(-1), ..Self::exact(choice) }
+    }
+
+    /// LLVM treats `undef` as poison often enough that a later stage may do so here.
+    pub fn undef(choice: Term<'t>) -> Self {
+        Self { may_be_poison: choice.terms.truth(true), ..Self::open(choice) }
+    }
+
+    pub fn width(self) -> u32 {
+        self.bits.width()
+    }
+
+    pub fn is_loose(self) -> Term<'t> {
+        !self.loose.is_zero()
+    }
+
+    pub fn poison_if(self, now: Term<'t>, ever: Term<'t>) -> Self {
+        Self { poison: self.poison | now, may_be_poison: self.may_be_poison | now | ever, ..self }
+    }
+
+    /// Poison if `other` is.
+    pub fn after(self, other: Self) -> Self {
+        self.poison_if(other.poison, other.may_be_poison)
+    }
+
+    /// Loose in all bits if `condition` holds.
+    pub fn loose_if(self, condition: Term<'t>) -> Self {
+        Self { loose: condition.choose(self.loose.like(-1), self.loose), ..self }
+    }
+
+    /// Moves its bits about.
+    pub fn moved(self, change: impl Fn(Term<'t>) -> Term<'t>) -> Self {
+        Self { bits: change(self.bits), loose: change(self.loose), ..self }
+    }
+
+    pub fn field(self, start: u32, width: u32) -> Self {
+        self.moved(|bits| bits.field(start, width))
+    }
+
+    /// The bits that no choice changes, and zeros for the others.
+    pub fn settled(self) -> Term<'t> {
+        self.may_be_poison.choose(self.bits.like(0), self.bits & !self.loose)
+    }
+
+    pub fn chosen(condition: Term<'t>, then: Self, otherwise: Self) -> Self {
+        let part = |of: fn(Self) -> Term<'t>| condition.choose(of(then), of(otherwise));
+        Self {
+            bits: part(|it| it.bits),
+            poison: part(|it| it.poison),
+            loose: part(|it| it.loose),
+            may_be_poison: part(|it| it.may_be_poison),
+        }
+    }
+
+    /// Pieces end to end, the lowest first. LLVM pads values with poison lanes and goes on using the others, so
+    /// a piece that is poison spoils only its own bits.
+    pub fn joined(pieces: &[Self]) -> Self {
+        let terms = pieces[0].bits.terms;
+        let poison = terms.all(pieces.iter().map(|it| it.poison));
+        let is_padding = |piece: &&Self| piece.may_be_poison.as_constant() == Some(1);
+        let may_be_poison = terms.any(pieces.iter().filter(|it| !is_padding(it)).map(|it| it.may_be_poison))
+            | terms.truth(pieces.iter().all(|it| is_padding(&it)));
+        let end_to_end = |part: &dyn Fn(&Self) -> Term<'t>| {
+            pieces.iter().map(part).reduce(|low, high| high.above(low)).expect("there is a piece")
+        };
+        Self {
+            bits: end_to_end(&|it| if it.poison == poison { it.bits } else { it.poison.choose(!it.bits, it.bits) }),
+            loose: end_to_end(&|it| if is_padding(&it) { it.loose.like(-1) } else { it.loose }),
+            poison,
+            may_be_poison,
+        }
+    }
+
+    /// Whether it is something that `earlier` does not allow.
+    pub fn departs_from(self, earlier: Self) -> Term<'t> {
+        if self == earlier {
+            return self.bits.terms.truth(false);
+        }
+        let changed = if self.bits == earlier.bits { self.bits.like(0) } else { self.bits ^ earlier.bits };
+        !earlier.may_be_poison & (self.poison | !(changed & !earlier.loose).is_zero())
+    }
+}
+
+pub(super) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
+    let terms = earlier[0].bits.terms;
+    let is_alike = earlier.iter().map(|it| it.width()).eq(later.iter().map(|it| it.width()));
+    if is_alike { terms.any(later.iter().zip(earlier).map(|(new, &old)| new.departs_from(old))) } else { terms.truth(true) }
+}
+
+/// The bits of `lanes` in pieces of `width`, of which the last may be narrower.
+pub(super) fn pieces<'t>(lanes: &[Lane<'t>], width: u32) -> Vec<Lane<'t>> {
+    let (mut pieces, mut parts, mut room) = (Vec::new(), Vec::new(), width);
+    for lane in lanes {
+        let mut used = 0;
+        while used < lane.width() {
+            let taken = room.min(lane.width() - used);
+            parts.push(lane.field(used, taken));
+            (used, room) = (used + taken, room - taken);
+            if room == 0 {
+                pieces.push(Lane::joined(&std::mem::take(&mut parts)));
+                room = width;
+            }
+        }
+    }
+    pieces.extend((!parts.is_empty()).then(|| Lane::joined(&parts)));
+    pieces
+}
+
+/// The low bits of `lanes`, as a value of type `ty`, if there are enough.
+pub(super) fn recut<'t>(lanes: &[Lane<'t>], ty: Type) -> Option<Lanes<'t>> {
+    let (width, count) = shape(ty);
+    let pieces = pieces(lanes, width);
+    pieces.get(..count as usize).filter(|taken| taken.iter().all(|it| it.width() == width)).map(Lanes::from)
+}

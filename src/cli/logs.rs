@@ -1,0 +1,37 @@
+//! Telling a log from IR by its text, without holding a long one in memory.
+
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytes;
+
+use super::input;
+use super::reading::ReadingFlags;
+use crate::Result;
+use crate::checks::log::is_log;
+
+/// A log whose first graph comes later than this is read whole.
+const HEAD_BYTES: u64 = 8 << 20;
+
+/// What a file holds.
+pub enum Content<'c> {
+    Ir(&'c str),
+    Log(&'c mut dyn BufRead),
+}
+
+/// Hands a file's content to `work`. Any error names the file.
+pub fn with_content<T>(path: &Path, reading: &ReadingFlags, work: impl FnOnce(Content) -> Result<T>) -> Result<T> {
+    let outcome = input::open(path).and_then(|(mut source, size)| {
+        let mut head = Vec::new();
+        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(input::unreadable)?;
+        let is_long_log = head.len() as u64 == HEAD_BYTES && is_log(&encoding_rs::UTF_8.decode(&head).0);
+        let whole = Cursor::new(head).chain(source);
+        if is_long_log {
+            return work(Content::Log(&mut BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(whole))));
+        }
+        input::with_text_of(whole, size, |bitcode| reading.llvm.disassemble(bitcode), |text| {
+            if is_log(text) { work(Content::Log(&mut text.as_bytes())) } else { work(Content::Ir(text)) }
+        })
+    });
+    outcome.map_err(|error| input::placed(error, path))
+}

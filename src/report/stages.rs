@@ -1,0 +1,217 @@
+//! What holding each stage of a log against the one before showed: the result of `verify` and `prove` on logs.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{BOLD, Count, DIM, Demangled, Name, Plain, RED, paint};
+
+/// A report describes this many faults, and this many reasons for not checking.
+const MOST_LISTED: usize = 1000;
+/// The text shows this many reasons.
+const MOST_SHOWN: usize = 12;
+
+/// The blocks of some logs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stages {
+    /// Whether a solver has proved what is checked.
+    pub proved: bool,
+    /// How many blocks there are.
+    pub blocks: usize,
+    /// Those in which each stage refines the one before.
+    pub checked: usize,
+    /// Those in which one does not.
+    pub faulty: usize,
+    /// The first fault of each of those, up to a thousand.
+    pub faults: Vec<Fault>,
+    /// The other blocks, by what stopped their check, the commonest first.
+    pub not_checked: Vec<Obstacle>,
+}
+
+/// An input on which a stage does something that the one before does not allow.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The log; empty if none was named.
+    pub file: String,
+    /// The function's name, without the `@`.
+    pub function: String,
+    /// As `%bb.2 next`.
+    pub block: String,
+    /// What differs: a register, some memory or the branch.
+    pub subject: String,
+    /// Those that are left out are zero, or do not matter.
+    pub inputs: Vec<Given>,
+    /// The last stage that is right.
+    pub before: Side,
+    /// The stage that departs from it.
+    pub after: Side,
+    /// The two lines of the rewrite that changes the value, if the log shows it.
+    pub step: Vec<Quoted>,
+}
+
+/// The value of one input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Given {
+    /// A register, a byte of memory or a node.
+    pub name: String,
+    /// In hexadecimal.
+    pub value: String,
+}
+
+/// One of a fault's two stages.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Side {
+    /// As `optimized-lowered`.
+    pub stage: String,
+    /// The line of its heading.
+    pub line: usize,
+    /// What the subject is there.
+    pub value: String,
+    /// The first node that differs.
+    pub node: Option<Quoted>,
+    /// Its value, if it has one.
+    pub node_value: Option<String>,
+}
+
+/// A line of the log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Quoted {
+    /// Counted from 1.
+    pub line: usize,
+    /// Without its indent.
+    pub text: String,
+}
+
+/// What keeps some blocks from being checked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// The operation of an unknown node that changes between two stages, or another reason in brackets.
+    pub node: String,
+    /// How many blocks it stops.
+    pub blocks: usize,
+    /// The first of them.
+    pub example: Place,
+}
+
+/// One graph of a log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The log; empty if none was named.
+    pub file: String,
+    /// The function's name, without the `@`.
+    pub function: String,
+    /// As `%bb.2 next`.
+    pub block: String,
+    /// As `optimized-lowered`.
+    pub stage: String,
+    /// The line of its heading.
+    pub line: usize,
+}
+
+/// What became of one block.
+pub(crate) enum Outcome {
+    Checked,
+    Fault(Box<Fault>),
+    NotChecked(String, Place),
+}
+
+impl Stages {
+    pub(crate) fn new(proved: bool) -> Self {
+        Self { proved, ..Self::default() }
+    }
+
+    pub(crate) fn add(&mut self, outcome: Outcome) {
+        let mut one = Self { blocks: 1, ..Self::new(self.proved) };
+        match outcome {
+            Outcome::Checked => one.checked = 1,
+            Outcome::Fault(fault) => (one.faulty, one.faults) = (1, vec![*fault]),
+            Outcome::NotChecked(node, example) => one.not_checked.push(Obstacle { node, blocks: 1, example }),
+        }
+        self.append(one);
+    }
+
+    fn append(&mut self, other: Self) {
+        self.proved = other.proved;
+        self.blocks += other.blocks;
+        self.checked += other.checked;
+        self.faulty += other.faulty;
+        self.faults.extend(other.faults.into_iter().take(MOST_LISTED - self.faults.len()));
+        for obstacle in other.not_checked {
+            match self.not_checked.iter().position(|it| it.node == obstacle.node) {
+                Some(at) => self.not_checked[at].blocks += obstacle.blocks,
+                None => self.not_checked.extend((self.not_checked.len() < MOST_LISTED).then_some(obstacle)),
+            }
+            self.not_checked.sort_by_key(|it| std::cmp::Reverse(it.blocks));
+        }
+    }
+
+    /// Both, where there are two.
+    pub(crate) fn join(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).reduce(|mut all, part| {
+            all.append(part);
+            all
+        })
+    }
+
+    /// Names the file of every fault and example.
+    #[must_use]
+    pub fn in_file(mut self, file: &str) -> Self {
+        let files = self.faults.iter_mut().map(|it| &mut it.file);
+        files.chain(self.not_checked.iter_mut().map(|it| &mut it.example.file)).for_each(|name| file.clone_into(name));
+        self
+    }
+}
+
+impl Display for Stages {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.faults.iter().try_for_each(|fault| fault.fmt(f).and_then(|()| writeln!(f)))?;
+        let not_checked = self.blocks - self.checked - self.faulty;
+        if not_checked > 0 {
+            writeln!(f, "not checked, by what stopped the check:")?;
+        }
+        for Obstacle { node, blocks, example } in self.not_checked.iter().take(MOST_SHOWN) {
+            write!(f, "{blocks:7}  {}", Plain(node))?;
+            let Place { file, function, block, stage, line } = example;
+            paint(f, DIM, format_args!("  {}:{line} {} {}, {stage}\n", Plain(file), Name(function), Plain(block)))?;
+        }
+        if let Some(others) = self.not_checked.get(MOST_SHOWN..).filter(|it| !it.is_empty()) {
+            let blocks: usize = others.iter().map(|it| it.blocks).sum();
+            writeln!(f, "{blocks:7}  {}, which --format json lists", Count(others.len(), "other"))?;
+        }
+        let verb = if self.proved { "proved" } else { "checked" };
+        writeln!(f, "{}: {} {verb}, {} with a fault, {not_checked} not checked", Count(self.blocks, "block"), self.checked, self.faulty)?;
+        match (self.faulty, self.checked) {
+            (0, 0) => paint(f, BOLD, "nothing was checked\n"),
+            (0, _) if self.proved => paint(f, BOLD, "no fault found\n"),
+            (0, _) => paint(f, BOLD, "no fault found; this is sampling, not a proof\n"),
+            (faults, _) => paint(f, RED.bold(), format_args!("{} found\n", Count(faults, "fault"))),
+        }
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self { file, function, block, subject, inputs, before, after, step } = self;
+        paint(f, BOLD, format_args!("{}:{} {} {}", Plain(file), after.line, Name(function), Plain(block)))?;
+        writeln!(f, ": {} departs from {}{}", after.stage, before.stage, Demangled(function))?;
+        inputs.iter().try_for_each(|Given { name, value }| writeln!(f, "  input   {} = {value}", Plain(name)))?;
+        for (label, side) in [("before", before), ("after", after)] {
+            if let Some(Quoted { line, text }) = &side.node {
+                let value = side.node_value.as_ref().map_or(String::new(), |value| format!("  ; {value}"));
+                writeln!(f, "  {label:6}  line {line}: {}{value}", Plain(text))?;
+            }
+        }
+        for (label, Quoted { line, text }) in ["step", ""].into_iter().zip(step) {
+            writeln!(f, "  {label:6}  line {line}: {}", Plain(text))?;
+        }
+        paint(f, RED, "  fault ")?;
+        writeln!(f, "  {} was {}, and is {}", Plain(subject), Plain(&before.value), Plain(&after.value))
+    }
+}
