@@ -7,7 +7,7 @@
 //! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`], [`select()`] or [`dump_dag`] |
 //! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
 //! | find a patch worth writing | [`survey()`], then [`Options::with`] and [`prove()`] |
-//! | read what a real LLVM printed | [`facts::find`] and [`check_log`] |
+//! | read what a real LLVM printed | [`facts::find`], [`explain_log`] and [`check_log`] |
 //! | try your own sret policy or known-bits rule | [`SretPolicy::custom`], [`known_bits::Rule`] |
 
 #![warn(missing_docs)]
@@ -27,7 +27,7 @@ pub mod report;
 mod support;
 mod target;
 
-pub use api::{Selection, compare, dump, dump_dag, explain_dag, fold, select, verify_dag};
+pub use api::{Selection, compare, dump, dump_dag, explain_dag, explain_log, fold, select, verify_dag};
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;

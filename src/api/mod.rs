@@ -3,12 +3,14 @@
 mod address;
 mod graphs;
 mod handmade;
+mod log;
 #[cfg(feature = "cli")]
 mod views;
 
 pub use address::{Selection, select};
 use graphs::graphs;
 pub use handmade::{dump_dag, explain_dag, verify_dag};
+pub use log::explain_log;
 #[cfg(feature = "cli")]
 pub(crate) use views::{Request, survey_views, views};
 

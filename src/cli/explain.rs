@@ -1,17 +1,21 @@
 //! `bitdag explain`.
 
 use super::batch::Paths;
+use super::input;
+use super::logs::Content;
 use super::output::Output;
 use super::reading::ReadingFlags;
-use super::status::Outcome;
+use super::status::{self, Outcome};
 use super::target::TargetFlags;
 use crate::report::Explanation;
+use crate::{Options, Space};
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag explain test.ll --function f --sret opaque
   bitdag explain kernel.bc --passes --function ns::trace
-  bitdag explain test.ll -mcpu=gfx1100 -O0 --format json";
+  bitdag explain test.ll -mcpu=gfx1100 -O0 --format json
+  bitdag explain isel.log -mcpu=gfx900";
 
 /// Say why each access folds its offset or does not, and what would make it
 #[derive(clap::Args)]
@@ -32,11 +36,28 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
-    let (parts, status) = args
-        .paths
-        .map(&args.reading, |file, text| Ok(crate::explain(text, &options, function)?.in_file(file)));
+    let (parts, status) = args.paths.map_contents(&args.reading, |file, content| {
+        let explanation = match content {
+            Content::Ir(text) => crate::explain(text, &options, function)?,
+            Content::Log(log) => input::with_text_of(
+                log,
+                0,
+                |_| Ok(String::new()),
+                |text| crate::explain_log(text, &for_a_log(&options), function),
+            )?,
+        };
+        Ok(explanation.in_file(file))
+    });
     if !parts.is_empty() {
         args.output.print(&Explanation::from_iter(parts))?;
     }
     Ok(status)
+}
+
+fn for_a_log(options: &Options) -> Options {
+    if options.cpu.is_default() {
+        status::warn(format_args!("a log does not name its CPU, so {} is assumed; give -mcpu", options.cpu));
+    }
+    let spaces = if options.spaces_are_given { options.spaces.clone() } else { Space::ALL.to_vec() };
+    Options { spaces, spaces_are_given: true, ..options.clone() }
 }

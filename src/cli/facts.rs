@@ -44,7 +44,11 @@ pub fn run(args: &Args) -> Outcome {
     let (function, stage) = (args.function.as_deref(), args.stage.as_deref());
     let facts = input::with_text(&args.file, |text| facts::find(text, &options, function, stage))?;
     facts.notes.iter().for_each(status::warn);
-    if args.annotate { output::print_text(&facts.annotated())? } else { args.output.print(&facts)? }
+    if args.annotate {
+        output::print_text(&facts.annotated())?
+    } else {
+        args.output.print(&facts)?
+    }
     Ok(Status::Done)
 }
 

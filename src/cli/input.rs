@@ -36,7 +36,9 @@ pub fn with_text_or<T>(
     from_bitcode: impl FnOnce(&[u8]) -> Result<String>,
     work: impl FnOnce(&str) -> Result<T>,
 ) -> Result<T> {
-    open(path).and_then(|(source, size)| with_text_of(source, size, from_bitcode, work)).map_err(|error| placed(error, path))
+    open(path)
+        .and_then(|(source, size)| with_text_of(source, size, from_bitcode, work))
+        .map_err(|error| placed(error, path))
 }
 
 pub fn placed(error: Error, path: &Path) -> Error {

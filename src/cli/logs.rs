@@ -20,7 +20,11 @@ pub enum Content<'c> {
 }
 
 /// Hands a file's content to `work`. Any error names the file.
-pub fn with_content<T>(path: &Path, reading: &ReadingFlags, work: impl FnOnce(Content) -> Result<T>) -> Result<T> {
+pub fn with_content<T>(
+    path: &Path,
+    reading: &ReadingFlags,
+    work: impl FnOnce(Content) -> Result<T>,
+) -> Result<T> {
     let outcome = input::open(path).and_then(|(mut source, size)| {
         let mut head = Vec::new();
         source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(input::unreadable)?;
@@ -29,9 +33,14 @@ pub fn with_content<T>(path: &Path, reading: &ReadingFlags, work: impl FnOnce(Co
         if is_long_log {
             return work(Content::Log(&mut BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(whole))));
         }
-        input::with_text_of(whole, size, |bitcode| reading.llvm.disassemble(bitcode), |text| {
-            if is_log(text) { work(Content::Log(&mut text.as_bytes())) } else { work(Content::Ir(text)) }
-        })
+        input::with_text_of(
+            whole,
+            size,
+            |bitcode| reading.llvm.disassemble(bitcode),
+            |text| {
+                if is_log(text) { work(Content::Log(&mut text.as_bytes())) } else { work(Content::Ir(text)) }
+            },
+        )
     });
     outcome.map_err(|error| input::placed(error, path))
 }

@@ -85,7 +85,9 @@ pub fn run(args: &Args) -> Outcome {
     }
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
         Content::Ir(text) => Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file)),
-        Content::Log(_) if args.emit_smt.is_some() => Err(Error::new("--emit-smt is for IR, and this is a log")),
+        Content::Log(_) if args.emit_smt.is_some() => {
+            Err(Error::new("--emit-smt is for IR, and this is a log"))
+        }
         Content::Log(log) => {
             let stages = crate::check_log(log, &options, Default::default(), Some(&solver), function)?;
             Ok(Proof { logs: Some(stages.in_file(file)), ..Proof::default() })

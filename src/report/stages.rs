@@ -164,7 +164,9 @@ impl Stages {
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
         let files = self.faults.iter_mut().map(|it| &mut it.file);
-        files.chain(self.not_checked.iter_mut().map(|it| &mut it.example.file)).for_each(|name| file.clone_into(name));
+        files
+            .chain(self.not_checked.iter_mut().map(|it| &mut it.example.file))
+            .for_each(|name| file.clone_into(name));
         self
     }
 }
@@ -179,14 +181,24 @@ impl Display for Stages {
         for Obstacle { node, blocks, example } in self.not_checked.iter().take(MOST_SHOWN) {
             write!(f, "{blocks:7}  {}", Plain(node))?;
             let Place { file, function, block, stage, line } = example;
-            paint(f, DIM, format_args!("  {}:{line} {} {}, {stage}\n", Plain(file), Name(function), Plain(block)))?;
+            paint(
+                f,
+                DIM,
+                format_args!("  {}:{line} {} {}, {stage}\n", Plain(file), Name(function), Plain(block)),
+            )?;
         }
         if let Some(others) = self.not_checked.get(MOST_SHOWN..).filter(|it| !it.is_empty()) {
             let blocks: usize = others.iter().map(|it| it.blocks).sum();
             writeln!(f, "{blocks:7}  {}, which --format json lists", Count(others.len(), "other"))?;
         }
         let verb = if self.proved { "proved" } else { "checked" };
-        writeln!(f, "{}: {} {verb}, {} with a fault, {not_checked} not checked", Count(self.blocks, "block"), self.checked, self.faulty)?;
+        writeln!(
+            f,
+            "{}: {} {verb}, {} with a fault, {not_checked} not checked",
+            Count(self.blocks, "block"),
+            self.checked,
+            self.faulty
+        )?;
         match (self.faulty, self.checked) {
             (0, 0) => paint(f, BOLD, "nothing was checked\n"),
             (0, _) if self.proved => paint(f, BOLD, "no fault found\n"),
@@ -201,7 +213,9 @@ impl Display for Fault {
         let Self { file, function, block, subject, inputs, before, after, step } = self;
         paint(f, BOLD, format_args!("{}:{} {} {}", Plain(file), after.line, Name(function), Plain(block)))?;
         writeln!(f, ": {} departs from {}{}", after.stage, before.stage, Demangled(function))?;
-        inputs.iter().try_for_each(|Given { name, value }| writeln!(f, "  input   {} = {value}", Plain(name)))?;
+        inputs
+            .iter()
+            .try_for_each(|Given { name, value }| writeln!(f, "  input   {} = {value}", Plain(name)))?;
         for (label, side) in [("before", before), ("after", after)] {
             if let Some(Quoted { line, text }) = &side.node {
                 let value = side.node_value.as_ref().map_or(String::new(), |value| format!("  ; {value}"));

@@ -98,7 +98,12 @@ impl<T: AsRef<str>> Display for Few<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 8;
         Plain(&Vec::from_iter(self.0.iter().take(SHOWN).map(AsRef::as_ref)).join(", ")).fmt(f)?;
-        self.0.len().checked_sub(SHOWN).filter(|&more| more > 0).iter().try_for_each(|more| write!(f, " and {more} more"))
+        self.0
+            .len()
+            .checked_sub(SHOWN)
+            .filter(|&more| more > 0)
+            .iter()
+            .try_for_each(|more| write!(f, " and {more} more"))
     }
 }
 

@@ -114,7 +114,8 @@ pub enum ViolationKind {
 impl Verification {
     /// Whether no run refuted a claim.
     pub fn passed(&self) -> bool {
-        self.functions.iter().all(|function| function.counterexample.is_none()) && self.logs.as_ref().is_none_or(|it| it.faulty == 0)
+        self.functions.iter().all(|function| function.counterexample.is_none())
+            && self.logs.as_ref().is_none_or(|it| it.faulty == 0)
     }
 
     /// Names the file of every function.
@@ -132,7 +133,12 @@ impl FromIterator<Self> for Verification {
         parts.into_iter().fold(Self::default(), |mut all, part| {
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
-            Self { seed: part.seed, assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
+            Self {
+                seed: part.seed,
+                assumed: part.assumed,
+                logs: super::Stages::join(all.logs.take(), part.logs),
+                ..all
+            }
         })
     }
 }

@@ -23,7 +23,11 @@ pub(crate) struct Architecture {
 
 use Booleans::{AllOnes, One, Undefined};
 
-const fn row(prefix: &'static str, triples: &'static [&'static str], [scalars, vectors]: [Booleans; 2]) -> Architecture {
+const fn row(
+    prefix: &'static str,
+    triples: &'static [&'static str],
+    [scalars, vectors]: [Booleans; 2],
+) -> Architecture {
     Architecture { prefix, triples, scalars, vectors }
 }
 

@@ -23,8 +23,12 @@ impl Composite {
     pub fn from_name(operation: &str) -> Option<Self> {
         Some(match operation {
             "select_cc" => Self::SelectCc,
-            "uaddo" | "saddo" | "uaddo_carry" | "saddo_carry" | "addcarry" => Self::Overflowing(Opcode::AddCarry),
-            "usubo" | "ssubo" | "usubo_carry" | "ssubo_carry" | "subcarry" => Self::Overflowing(Opcode::SubBorrow),
+            "uaddo" | "saddo" | "uaddo_carry" | "saddo_carry" | "addcarry" => {
+                Self::Overflowing(Opcode::AddCarry)
+            }
+            "usubo" | "ssubo" | "usubo_carry" | "ssubo_carry" | "subcarry" => {
+                Self::Overflowing(Opcode::SubBorrow)
+            }
             "umulo" | "smulo" => Self::Overflowing(Opcode::Opaque),
             "umul_lohi" => Self::WideProduct(Opcode::MulHU),
             "smul_lohi" => Self::WideProduct(Opcode::MulHS),
@@ -52,7 +56,8 @@ impl<'a> Composer<'_, 'a> {
         let results = match (composite, types, operands) {
             (Comparison(predicate), [_], [_, _]) if ty.is_int() => {
                 let attr = predicate.map_or(Attr::None, Attr::Predicate);
-                let truth = self.dag.node(Opcode::SetCC, &[ty.with_element(I1)], operands, attr, Flags::empty());
+                let truth =
+                    self.dag.node(Opcode::SetCC, &[ty.with_element(I1)], operands, attr, Flags::empty());
                 vec![self.boolean(truth.ok(), ty)]
             }
             (Cast, [_], &[value]) if self.dag.ty(value).lanes() == ty.lanes() => {
@@ -87,7 +92,13 @@ impl<'a> Composer<'_, 'a> {
         results.into_iter().map(Result::ok).collect()
     }
 
-    fn node(&mut self, opcode: Opcode, ty: Type, operands: &[Value], attr: Attr<'a>) -> Result<Value, BuildError> {
+    fn node(
+        &mut self,
+        opcode: Opcode,
+        ty: Type,
+        operands: &[Value],
+        attr: Attr<'a>,
+    ) -> Result<Value, BuildError> {
         self.dag.check(opcode, &[ty], operands, attr)?;
         Ok(self.dag.make(opcode, &[ty], operands, attr, Flags::empty()))
     }
@@ -106,13 +117,21 @@ impl<'a> Composer<'_, 'a> {
         self.dag.node(extension, &[ty], &[truth], Attr::None, Flags::empty())
     }
 
-    fn inserted(&mut self, vector: Value, part: Value, first: u32, ty: Type) -> Option<Result<Value, BuildError>> {
+    fn inserted(
+        &mut self,
+        vector: Value,
+        part: Value,
+        first: u32,
+        ty: Type,
+    ) -> Option<Result<Value, BuildError>> {
         let end = first.checked_add(self.dag.ty(part).lanes()).filter(|&end| end <= ty.lanes())?;
         let mut kept = |start: u32, end: u32| {
             let first_bit = Attr::Int((start * ty.lane_bits()).into());
             (start < end).then(|| self.node(Opcode::Slice, ty.vector(end - start), &[vector], first_bit))
         };
         let pieces = [kept(0, first), Some(Ok(part)), kept(end, ty.lanes())].into_iter().flatten();
-        Some(pieces.collect::<Result<Vec<_>, _>>().and_then(|it| self.node(Opcode::Join, ty, &it, Attr::None)))
+        Some(
+            pieces.collect::<Result<Vec<_>, _>>().and_then(|it| self.node(Opcode::Join, ty, &it, Attr::None)),
+        )
     }
 }

@@ -28,22 +28,30 @@ impl<'a> Doubts<'a> {
         let is_wide = |ty: Type| ty.is_int() && ty.lane_bits() > 1;
         // A node that is folded away has the value of an earlier one.
         let mut seen = HashSet::new();
-        for ((_, value), &(_, operation)) in graph.values().zip(&origin.lines).filter(|it| is_wide(dag.ty(it.0.1))) {
+        for ((_, value), &(_, operation)) in
+            graph.values().zip(&origin.lines).filter(|it| is_wide(dag.ty(it.0.1)))
+        {
             self.has_wide_booleans |= operation == "setcc";
-            let may_hide_bits = seen.insert(value) && !matches!(operation, "Register" | "CopyFromReg" | "opaque" | "opaque_read");
+            let may_hide_bits = seen.insert(value)
+                && !matches!(operation, "Register" | "CopyFromReg" | "opaque" | "opaque_read");
             self.opaque.extend((dag[value].opcode() == Opcode::Opaque && may_hide_bits).then_some(operation));
         }
     }
 
     pub fn notes(&self, architecture: Option<Architecture>) -> Vec<String> {
         let target = match architecture.filter(|&it| it != Architecture::UNKNOWN) {
-            None if architecture.is_some() => Some("the target is not known, so nothing is assumed of its byte order or of a comparison's high bits"),
+            None if architecture.is_some() => Some(
+                "the target is not known, so nothing is assumed of its byte order or of a comparison's high bits",
+            ),
             None => Some("nothing shows the target, so a comparison is taken to give 0 or 1, as on AMDGPU"),
             Some(_) => None,
         };
         let notes = [
-            (!self.opaque.is_empty()).then(|| format!("opaque nodes may hide bits that LLVM knows: {}", Few(&self.opaque))),
-            (!self.missing.is_empty()).then(|| format!("nothing is known of the operands that are left out: {}", Few(&self.missing))),
+            (!self.opaque.is_empty())
+                .then(|| format!("opaque nodes may hide bits that LLVM knows: {}", Few(&self.opaque))),
+            (!self.missing.is_empty()).then(|| {
+                format!("nothing is known of the operands that are left out: {}", Few(&self.missing))
+            }),
             target.filter(|_| self.has_wide_booleans).map(|why| format!("{why}; give -mtriple")),
         ];
         notes.into_iter().flatten().collect()

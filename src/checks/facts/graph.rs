@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::composite::{Composer, Composite};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I64, Opcode, Range, Reg, Type, Value};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I64, Opcode, Range, Reg, Source, Type, Value};
 use crate::known_bits::{Known64, KnownBits};
 use crate::target::Architecture;
 
@@ -53,7 +53,7 @@ pub(super) enum Author<'l> {
     /// Nothing is folded, since that would change the facts.
     Bitdag(&'l LiveOuts),
     /// In a quotation, an operand may be left out, and a node that does not fit its opcode is opaque.
-    Llvm { architecture: Architecture, is_quoted: bool },
+    Llvm { architecture: Architecture, is_quoted: bool, is_folded: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -174,16 +174,21 @@ impl<'a> Builder<'a, '_> {
 
     fn statement(&mut self, position: usize) -> Result<Value, String> {
         let statement = &self.statements[position];
+        self.dag.source = Source { line: statement.place as u32, order: statement.place as u32 };
         let Author::Llvm { is_quoted: true, .. } = self.author else { return self.node(position, None) };
         let is_missing = |name: &&str| !self.index.contains_key(name);
-        let names = statement.operands.iter().filter_map(|it| if let Operand::Named(name, _) = it { Some(*name) } else { None });
+        let names = statement
+            .operands
+            .iter()
+            .filter_map(|it| if let Operand::Named(name, _) = it { Some(*name) } else { None });
         let is_chained = statement.types.contains(&CHAIN);
         self.missing.extend(names.skip(is_chained.into()).filter(is_missing));
         // The type of an operand that is left out is most often that of the result or of another operand.
         let known = statement.operands.iter().filter_map(|&it| self.operand(it, None).ok());
         let known: SmallVec<[Value; 4]> = known.take(3).collect();
         let others = known.into_iter().map(|value| self.dag.ty(value));
-        let guesses: SmallVec<[Type; 5]> = [statement.types[0]].into_iter().chain(others).chain([I64]).collect();
+        let guesses: SmallVec<[Type; 5]> =
+            [statement.types[0]].into_iter().chain(others).chain([I64]).collect();
         Ok(guesses.into_iter().find_map(|ty| self.node(position, Some(ty)).ok()).unwrap_or_else(|| {
             self.dag.make(Opcode::Opaque, &statement.types, &[], Attr::Name(statement.name), Flags::empty())
         }))
@@ -197,15 +202,17 @@ impl<'a> Builder<'a, '_> {
         let operands = statement.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
         let operands: SmallVec<[Value; 4]> = operands.collect::<Result<_, _>>()?;
         if let (Some(composite), Author::Llvm { architecture, .. }) = (statement.composite, self.author)
-            && let Some(results) =
-                (Composer { dag: &mut self.dag, architecture, text: statement.name }).build(composite, types, &operands)
+            && let Some(results) = (Composer { dag: &mut self.dag, architecture, text: statement.name })
+                .build(composite, types, &operands)
         {
             self.seconds.extend(results.get(1).map(|&second| (position, second)));
             return Ok(results[0]);
         }
         self.dag.check(opcode, types, &operands, attr).map_err(|error| error.to_string())?;
         let folded = match **types {
-            [ty] if matches!(self.author, Author::Llvm { .. }) => self.dag.fold(opcode, ty, &operands, attr, flags),
+            [ty] if matches!(self.author, Author::Llvm { is_folded: true, .. }) => {
+                self.dag.fold(opcode, ty, &operands, attr, flags)
+            }
             _ => None,
         };
         Ok(folded.unwrap_or_else(|| {
@@ -226,7 +233,9 @@ impl<'a> Builder<'a, '_> {
         };
         match self.index.get(name).map(|&position| (self.states[position], position)) {
             Some((State::Built(value), _)) if result == 0 => Ok(value),
-            Some((State::Built(value), source)) if (result as usize) < self.statements[source].types.len() => {
+            Some((State::Built(value), source))
+                if (result as usize) < self.statements[source].types.len() =>
+            {
                 Ok(self.seconds.get(&source).copied().unwrap_or(value.node.result(result)))
             }
             Some(_) => Err(format!("{name} has no result {result}")),

@@ -12,7 +12,11 @@ use crate::report::dump::{Dump, Node};
 use crate::report::json;
 use crate::{Error, Result};
 
-pub(super) fn read<'a>(arena: &'a Bump, text: &str, take: &mut dyn FnMut(Graph<'a>, Origin<'a>)) -> Result<()> {
+pub(super) fn read<'a>(
+    arena: &'a Bump,
+    text: &str,
+    take: &mut dyn FnMut(Graph<'a>, Origin<'a>),
+) -> Result<()> {
     let dump: Dump = json::read(text)?;
     let at_node = |(place, message)| Error::at(text, nth_key(text, "\"op\"", place), message);
     let mut places = 0..;

@@ -13,6 +13,7 @@
 //! # Ok::<(), bitdag::Error>(())
 //! ```
 
+mod accesses;
 mod composite;
 mod doubts;
 mod graph;
@@ -108,12 +109,19 @@ struct Request<'r> {
     architecture: Option<Architecture>,
     /// Whether every graph may be an excerpt.
     is_lenient: bool,
+    /// Only each block's last graph before selection, unfolded and with its accesses.
+    is_for_selection: bool,
 }
 
 impl<'r> Request<'r> {
     fn new(text: &str, options: &'r Options, is_lenient: bool) -> Self {
         let given = options.triple.as_deref().map(Architecture::of_triple);
-        Self { options, architecture: given.or_else(|| log::architecture(text.lines())), is_lenient }
+        Self {
+            options,
+            architecture: given.or_else(|| log::architecture(text.lines())),
+            is_lenient,
+            is_for_selection: false,
+        }
     }
 }
 
@@ -143,11 +151,14 @@ pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
 /// # Errors
 /// As [`analyse`], or if no graph is found.
 pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option<&str>) -> Result<Facts> {
-    let (stage, mut functions, mut stages) = (stage.map(Heading::stage_name), BTreeSet::new(), BTreeSet::new());
+    let (stage, mut functions, mut stages) =
+        (stage.map(Heading::stage_name), BTreeSet::new(), BTreeSet::new());
     let facts = facts_where(text, &Request::new(text, options, true), &mut |origin| {
-        let (own_function, own_stage) = (origin.function.as_deref(), origin.heading.as_ref().map(|it| &it.stage));
+        let (own_function, own_stage) =
+            (origin.function.as_deref(), origin.heading.as_ref().map(|it| &it.stage));
         functions.extend(own_function.map(|name| Name(name).to_string()));
-        let is_named = function.is_none_or(|wanted| own_function.is_some_and(|it| Heading::names(it, wanted)));
+        let is_named =
+            function.is_none_or(|wanted| own_function.is_some_and(|it| Heading::names(it, wanted)));
         stages.extend(own_stage.filter(|_| is_named).cloned());
         is_named && stage.as_ref().is_none_or(|stage| own_stage == Some(stage))
     })?;
@@ -159,11 +170,54 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
             format!("no graph is of the stage {stage}; there are {}", Vec::from_iter(stages).join(", "))
         }
         (Some(name), _) if !functions.is_empty() => {
-            format!("no graph is of the function {}; there are {}", Name(name.trim_start_matches('@')), Few(&functions))
+            format!(
+                "no graph is of the function {}; there are {}",
+                Name(name.trim_start_matches('@')),
+                Few(&functions)
+            )
         }
         (None, None) => "there is no graph here".to_owned(),
         _ => "no graph has a heading that names its function and its stage".to_owned(),
     }))
+}
+
+/// A block's last graph before selection.
+pub(crate) struct Last<'a> {
+    pub graph: Graph<'a>,
+    pub function: String,
+    pub block: String,
+    /// Of each of the graph's values.
+    pub lines: Vec<&'a str>,
+}
+
+pub(crate) fn last_graphs<'a>(
+    arena: &'a Bump,
+    text: &'a str,
+    options: &Options,
+    function: Option<&str>,
+) -> Result<Vec<Last<'a>>> {
+    let request = Request { is_for_selection: true, ..Request::new(text, options, true) };
+    if request.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
+        return Err(Error::new(
+            "the graphs are not for AMDGPU, and no other target's addressing is modelled",
+        ));
+    }
+    let mut graphs = Vec::new();
+    text::read(arena, text, &request, &mut |graph, origin| {
+        let (name, block) = (
+            origin.function.unwrap_or("dag".to_owned()),
+            origin.heading.map_or("entry".to_owned(), |it| it.block),
+        );
+        if function.is_none_or(|wanted| Heading::names(&name, wanted)) {
+            graphs.push(Last {
+                graph,
+                function: name,
+                block,
+                lines: origin.lines.iter().map(|it| it.0.trim()).collect(),
+            });
+        }
+    })?;
+    if graphs.is_empty() { Err(log::no_graph(function)) } else { Ok(graphs) }
 }
 
 fn facts_where(text: &str, request: &Request, is_wanted: &mut dyn FnMut(&Origin) -> bool) -> Result<Facts> {
@@ -209,10 +263,14 @@ fn facts_of(graph: &Graph, origin: Origin, analysis: &mut Analysis, reads_live_o
         opaque: dag[value].opcode() == Opcode::Opaque,
     });
     let lines = graph.values().enumerate().map(|(index, (name, value))| {
-        let line = origin.lines.get(index).map_or_else(|| format!("{name}: {}", dag[value].opcode().name()), |it| it.0.to_owned());
+        let line = origin
+            .lines
+            .get(index)
+            .map_or_else(|| format!("{name}: {}", dag[value].opcode().name()), |it| it.0.to_owned());
         (line, dag.ty(value).is_int())
     });
-    let title = origin.title.map(str::to_owned).or(origin.function.as_ref().map(|it| format!("; {}", Name(it))));
+    let title =
+        origin.title.map(str::to_owned).or(origin.function.as_ref().map(|it| format!("; {}", Name(it))));
     let listing = Listing { title, lines: lines.collect() };
     let (stage, block) = origin.heading.map(|it| (it.stage, it.block)).unzip();
     GraphFacts { nodes: nodes.collect(), function: origin.function, block, stage, listing }

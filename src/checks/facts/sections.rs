@@ -33,7 +33,8 @@ pub(super) fn sections(text: &str) -> Vec<Section<'_>> {
         if let Some(heading) = heading {
             is_log = true;
             let function = Some(heading.function.clone());
-            current = Section { title: Some(line), heading: Some(heading), function, is_quoted: true, ..current };
+            current =
+                Section { title: Some(line), heading: Some(heading), function, is_quoted: true, ..current };
         } else if let Some(root) = root {
             current = Section { title: Some("Cannot select"), is_quoted: true, ..Section::default() };
             current.lines.push((number, root));
@@ -50,5 +51,19 @@ pub(super) fn sections(text: &str) -> Vec<Section<'_>> {
         }
     }
     sections.retain(|section| !section.lines.is_empty());
+    sections
+}
+
+/// Keeps what the selector is given: of the graphs of one block in a row, the last that is not its own work.
+pub(super) fn last_of_each_block(mut sections: Vec<Section>) -> Vec<Section> {
+    sections.retain(|section| section.heading.as_ref().is_none_or(|it| it.stage != Heading::SELECTED));
+    sections.reverse();
+    sections.dedup_by(|earlier, later| match (&earlier.heading, &later.heading) {
+        (Some(earlier), Some(later)) => {
+            (&earlier.function, &earlier.block) == (&later.function, &later.block)
+        }
+        _ => false,
+    });
+    sections.reverse();
     sections
 }

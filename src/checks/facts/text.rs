@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::composite::Composite;
 use super::graph::{self, Author, Graph, LiveOuts, Operand, Statement, is_opaque};
-use super::sections::{Section, sections};
-use super::{Origin, Request};
+use super::sections::{Section, last_of_each_block, sections};
+use super::{Origin, Request, accesses};
 use crate::checks::log::line::{self, Item, Line};
 use crate::checks::log::{self, tokens};
 use crate::dag::{Attr, Memory, Opcode, Range, Reg, Slot, Type};
@@ -24,6 +24,7 @@ struct Reader<'a> {
     arena: &'a Bump,
     subtarget: Subtarget,
     architecture: Architecture,
+    is_for_selection: bool,
     /// Present once a heading has shown that the dump is bitdag's own.
     live_outs: Option<LiveOuts>,
     /// The function of that heading.
@@ -40,10 +41,18 @@ pub(super) fn read<'a>(
     let options = request.options;
     let subtarget = Subtarget::new(options.cpu, false, &[&options.features]);
     let architecture = request.architecture.unwrap_or(Architecture::AMDGPU);
-    let mut reader =
-        Reader { arena, subtarget, architecture, live_outs: None, function: None, statements: Vec::new() };
+    let is_for_selection = request.is_for_selection;
+    let mut reader = Reader {
+        arena,
+        subtarget,
+        architecture,
+        is_for_selection,
+        live_outs: None,
+        function: None,
+        statements: Vec::new(),
+    };
     let mut has_graph = false;
-    for section in sections(text) {
+    for section in if is_for_selection { last_of_each_block(sections(text)) } else { sections(text) } {
         let is_quoted = section.is_quoted || request.is_lenient;
         let found = reader.graph(section, is_quoted);
         if let Some((graph, origin)) = found.map_err(|(line, message)| Error::on_line(text, line, message))? {
@@ -66,14 +75,21 @@ fn opcode_of(operation: &str) -> Option<Opcode> {
 }
 
 impl<'a> Reader<'a> {
-    fn graph(&mut self, section: Section<'a>, is_quoted: bool) -> Result<Option<(Graph<'a>, Origin<'a>)>, graph::Failure> {
+    fn graph(
+        &mut self,
+        section: Section<'a>,
+        is_quoted: bool,
+    ) -> Result<Option<(Graph<'a>, Origin<'a>)>, graph::Failure> {
         self.statements.clear();
         let (mut seen, mut lines) = (HashSet::new(), Vec::new());
         for (number, whole) in section.lines {
             let text = whole.trim_start();
             // A tree has a node once for each of its users.
-            if let Some(line) = self.line(text).map_err(|message| (number, message))?.filter(|_| seen.insert(text)) {
-                self.statements.push(self.statement(&line, text, number).map_err(|message| (number, message))?);
+            if let Some(line) =
+                self.line(text).map_err(|message| (number, message))?.filter(|_| seen.insert(text))
+            {
+                self.statements
+                    .push(self.statement(&line, text, number).map_err(|message| (number, message))?);
                 lines.push((whole, line.operation));
             }
         }
@@ -81,7 +97,11 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         let author = self.live_outs.as_ref().map(Author::Bitdag);
-        let author = author.unwrap_or(Author::Llvm { architecture: self.architecture, is_quoted });
+        let author = author.unwrap_or(Author::Llvm {
+            architecture: self.architecture,
+            is_quoted,
+            is_folded: !self.is_for_selection,
+        });
         let Section { title, heading, function, .. } = section;
         let origin = Origin { title, heading, function: function.or(self.function.clone()), lines };
         Ok(Some((graph::build(self.arena, &self.statements, author)?, origin)))
@@ -138,14 +158,22 @@ impl<'a> Reader<'a> {
             None if !line.range.is_empty() => return Err("a range is written `range<START,END>`".to_owned()),
             None => None,
         };
-        Ok(Statement { name: line.name, place, opcode, types, operands, attr, flags: line.flags, range, composite })
+        let (name, flags) = (line.name, line.flags);
+        let mut statement = Statement { name, place, opcode, types, operands, attr, flags, range, composite };
+        if self.is_for_selection {
+            accesses::complete(&mut statement, line, text, |items| {
+                items.iter().map(|&it| self.operand(it)).collect()
+            })?;
+        }
+        Ok(statement)
     }
 
     fn composite(&self, line: &Line, ty: Type) -> Option<Composite> {
         let composite = match (line.operation, line.operands.last()) {
             ("setcc", Some(Item::Leaf { operation, ty: "ch", .. })) => {
                 let predicate = tokens::predicate(operation);
-                let is_plain = predicate.is_some() && self.architecture.booleans(ty.is_vector()) == Booleans::One;
+                let is_plain =
+                    predicate.is_some() && self.architecture.booleans(ty.is_vector()) == Booleans::One;
                 (!is_plain).then_some(Composite::Comparison(predicate))
             }
             ("bitcast", _) if !self.architecture.is_little_endian() => Some(Composite::Cast),

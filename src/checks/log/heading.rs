@@ -35,6 +35,7 @@ impl Heading {
     /// Whether `wanted` is the symbol, with or without its `@`, or its demangled name.
     pub fn names(symbol: &str, wanted: &str) -> bool {
         let wanted = wanted.strip_prefix('@').unwrap_or(wanted);
-        symbol == wanted || [demangle::bare, demangle::full].iter().any(|it| it(symbol).as_deref() == Some(wanted))
+        symbol == wanted
+            || [demangle::bare, demangle::full].iter().any(|it| it(symbol).as_deref() == Some(wanted))
     }
 }

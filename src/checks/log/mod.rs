@@ -6,18 +6,34 @@ pub(crate) mod tokens;
 
 pub(crate) use heading::Heading;
 
+use crate::Error;
 use crate::dag::Opcode;
+use crate::report::text::Name;
 use crate::target::Architecture;
 
 /// What stands between a heading and the nodes.
 pub(crate) const NODE_COUNT: &str = "SelectionDAG has ";
 
-/// Whether a text has the heading of a graph on a line of its own. IR has one only in a comment.
+/// Whether a line of a text is a graph's heading, or one of the nodes that every graph has. IR has such text only in
+/// comments.
 #[cfg(feature = "cli")]
 pub(crate) fn is_log(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), " selection DAG: ").any(|at| {
+    let mut places = [" selection DAG: ", " = CopyFromReg ", " = EntryToken"]
+        .into_iter()
+        .flat_map(|it| memchr::memmem::find_iter(text.as_bytes(), it));
+    places.any(|at| {
         let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-        text[start..].lines().next().is_some_and(|line| Heading::parse(line.trim_start_matches('>').trim()).is_some())
+        let line = text[start..].lines().next().unwrap_or_default().trim_start_matches('>').trim();
+        Heading::parse(line).is_some() || line::is_node(line) && line::parse(line).is_ok()
+    })
+}
+
+pub(crate) fn no_graph(function: Option<&str>) -> Error {
+    Error::new(match function {
+        Some(name) => format!("the log has no graph of {}", Name(name.trim_start_matches('@'))),
+        None => {
+            "there is no graph before selection under its heading; -debug-only=isel prints those".to_owned()
+        }
     })
 }
 

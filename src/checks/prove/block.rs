@@ -6,11 +6,11 @@
 use hashbrown::HashMap;
 
 use super::inputs::{Inputs, Taken, is_aligned, is_in};
+use super::memory::Touch;
+use crate::checks::exec::{Datum, Domain, Input, Request, Site};
 use crate::checks::symbolic::lanes::{Lane, Lanes, chosen, recut, shape};
 use crate::checks::symbolic::meaning;
-use super::memory::Touch;
 use crate::checks::symbolic::term::Term;
-use crate::checks::exec::{Datum, Domain, Input, Request, Site};
 use crate::dag::{Attr, Control, Dag, Flags, I32, Node, Opcode, Reg, Signature, Type, Value};
 use crate::lowering::{Frame, Role};
 use crate::support::bits::Word;

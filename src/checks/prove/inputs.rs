@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use hashbrown::HashMap;
 
+use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::symbolic::lanes::{Lane, Lanes, shape};
 use crate::checks::symbolic::term::{Term, Terms};
-use crate::checks::exec::{Domain, Input, Request};
 use crate::dag::{I32, Range, Slot, Type};
 use crate::lowering::Stack;
 

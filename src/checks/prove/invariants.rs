@@ -5,12 +5,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::checks::symbolic::lanes::Lane;
 use super::run::Runs;
+use crate::Result;
+use crate::checks::symbolic::lanes::Lane;
 use crate::checks::symbolic::smt::{Answer, cone};
 use crate::checks::symbolic::solver::Solver;
 use crate::checks::symbolic::term::Term;
-use crate::Result;
 use crate::codegen::pipeline::{Flow, Loop};
 use crate::dag::Reg;
 use crate::known_bits::Known64;

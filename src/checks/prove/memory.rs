@@ -5,9 +5,9 @@
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::{Inputs, is_aligned};
+use crate::checks::exec::{Domain, Input};
 use crate::checks::symbolic::lanes::{Lane, Lanes, recut};
 use crate::checks::symbolic::term::Term;
-use crate::checks::exec::{Domain, Input};
 use crate::dag::{self, BUFFER_RESOURCE, CHAIN, Extension, FLAT, Node, Opcode, PRIVATE, Value};
 use crate::support::bits::Word;
 use crate::target::{Subtarget, is_segment};

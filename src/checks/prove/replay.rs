@@ -5,8 +5,8 @@ use std::cell::Cell;
 use hashbrown::HashMap;
 
 use super::run::Runs;
-use crate::checks::symbolic::smt::Model;
 use crate::checks::exec::{End, Inputs, Machine, Program, Request, Surroundings};
+use crate::checks::symbolic::smt::Model;
 use crate::checks::verify::{
     Choice, Replay, Tape, Violation, check_access, inputs_of, recording, shrink, steps_to,
 };

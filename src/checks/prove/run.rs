@@ -9,9 +9,9 @@ use hashbrown::HashMap;
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::Inputs;
+use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::symbolic::lanes::{Lane, Lanes, chosen, recut};
 use crate::checks::symbolic::term::{Term, Terms};
-use crate::checks::exec::{Domain, Input, Request};
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Flow};
 use crate::dag::{BUFFER_RESOURCE, Barriers, Opcode, Reg};

@@ -8,11 +8,11 @@ use hashbrown::{HashMap, HashSet};
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::Inputs;
+use crate::checks::exec::evaluate;
 use crate::checks::symbolic::lanes::recut;
 use crate::checks::symbolic::smt::{self, Answer, Model};
 use crate::checks::symbolic::solver::Solver;
 use crate::checks::symbolic::term::{Term, Terms};
-use crate::checks::exec::evaluate;
 use crate::dag::{Attr, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value};
 use crate::lowering::{Frame, Register, Role};
 

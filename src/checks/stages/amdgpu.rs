@@ -5,6 +5,7 @@ use super::encode::{Encoder, Results, one};
 use super::graph::Node;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
+use crate::checks::symbolic::term::Term;
 use crate::dag::{Attr, Flags, I1, I32, Opcode, Type};
 
 /// The intrinsics that become a node with the same operands.
@@ -52,7 +53,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match (name, &scalars[..]) {
             (_, []) if is_input(name) && ty.is_word() => {
                 // LLVM knows a bound of a work item's id, and most often asserts it.
-                let is_asserted = |user: &Node| user.operation == "AssertZext" && user.operands.contains(&(self.index, 0));
+                let is_asserted =
+                    |user: &Node| user.operation == "AssertZext" && user.operands.contains(&(self.index, 0));
                 let is_doubted = name.starts_with("workitem") && !self.graph.nodes.iter().any(is_asserted);
                 let kind = if is_doubted { Kind::Doubted } else { Kind::Result };
                 let input = self.input(node.operation, terms.constant(0, ty.bits()), kind);
@@ -61,13 +63,17 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 }
                 one([input].into())
             }
-            ("FFBH_U32" | "FFBL_B32", &[a]) if are_words(1) => {
+            ("FFBH_U32" | "FFBL_B32", &[a]) if a.width() >= 32 => {
                 let opcode = if name == "FFBH_U32" { Opcode::Ctlz } else { Opcode::Cttz };
-                let count = compute(opcode, Flags::empty(), Attr::None, &[a], 32)?.bits;
+                let count = compute(opcode, Flags::empty(), Attr::None, &[a], a.width())?.bits.resized(32);
                 one([blended(a.bits.is_zero().choose(count.like(-1), count), &[a])].into())
             }
-            ("CARRY", &[a, b]) if are_words(2) => one([blended((a.bits + b.bits).is_below(a.bits).resized(32), &scalars)].into()),
-            ("BORROW", &[a, b]) if are_words(2) => one([blended(a.bits.is_below(b.bits).resized(32), &scalars)].into()),
+            ("CARRY", &[a, b]) if are_words(2) => {
+                one([blended((a.bits + b.bits).is_below(a.bits).resized(32), &scalars)].into())
+            }
+            ("BORROW", &[a, b]) if are_words(2) => {
+                one([blended(a.bits.is_below(b.bits).resized(32), &scalars)].into())
+            }
             ("MAD_U64_U32" | "MAD_I64_I32", &[a, b, addend]) if are_words(2) && addend.width() == 64 => {
                 let extension = if name == "MAD_U64_U32" { Opcode::ZeroExtend } else { Opcode::SignExtend };
                 let step = |opcode, x: &[Lane<'t>]| compute(opcode, Flags::empty(), Attr::None, x, 64);
@@ -75,17 +81,26 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let carry = self.call(node, name, words(x), &[I1], Kind::Doubted).pop()?;
                 Some([Lanes::from([step(Opcode::Add, &[product, addend])?]), carry].into())
             }
+            ("S_MUL_U64_U32_PSEUDO" | "S_MUL_I64_I32_PSEUDO", &[a, b])
+                if a.width() == 64 && b.width() == 64 =>
+            {
+                let extend = if name.contains("U32") { Term::resized } else { Term::sign_resized };
+                let factors = [a, b].map(|it| it.moved(|bits| extend(bits.resized(32), 64)));
+                one([compute(Opcode::Mul, Flags::empty(), Attr::None, &factors, 64)?].into())
+            }
             (_, [_, ..]) if ACROSS_LANES.contains(&name) => {
                 let each = pieces(&x[0], 32).into_iter().map(|word| {
                     let arguments = [&[word.moved(|bits| bits.resized(32))], &scalars[1..]].concat();
                     let result = self.result(node.operation, name.to_owned(), &arguments, 32, Kind::Result);
-                    result.loose_if(terms.truth(word.may_be_poison.as_constant() == Some(1)))
+                    result.loose_if(terms.truth(word.is_undef()))
                 });
                 one(recut(&each.collect::<Vec<_>>(), ty)?)
             }
             ("ballot", &[truth]) => Some(self.ballot(truth, ty)),
             ("SETCC", [_, _]) => Some(self.ballot(self.comparison(node, x)?[0], ty)),
-            ("if" | "else" | "loop" | "IF" | "ELSE" | "LOOP", [_]) => self.divergent_branch(node, name, words(x)),
+            ("if" | "else" | "loop" | "IF" | "ELSE" | "LOOP", [_]) => {
+                self.divergent_branch(node, name, words(x))
+            }
             ("AtomicCmpSwap" | "AtomicCmpSwapWithSuccess" | "ATOMIC_CMP_SWAP", _) => self.exchange(node, x),
             _ => self.buffer(node, name, x),
         }
@@ -99,7 +114,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// The intrinsic says whether to go on, and the node that replaces it branches if not.
-    fn divergent_branch(&mut self, node: &'g Node<'g>, name: &str, words: Vec<Lane<'t>>) -> Option<Results<'t>> {
+    fn divergent_branch(
+        &mut self,
+        node: &'g Node<'g>,
+        name: &str,
+        words: Vec<Lane<'t>>,
+    ) -> Option<Results<'t>> {
         let mask = node.types.iter().copied().filter(|ty| ty.bits() > 1);
         let types = Vec::from_iter([I1].into_iter().chain(mask));
         let mut results = self.call(node, &name.to_ascii_lowercase(), words, &types, Kind::Result);
@@ -116,10 +136,14 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             [address, pair] => (address[0], *pair.get(1)?, pair[0]),
             _ => return None,
         };
-        let mut results = self.call(node, "exchange", vec![address, expected, new], &node.types[..1], Kind::Result);
+        let mut results =
+            self.call(node, "exchange", vec![address, expected, new], &node.types[..1], Kind::Result);
         let found = *results.first()?.first().filter(|it| it.width() == expected.width())?;
         if node.operation.ends_with("WithSuccess") {
-            results.push(self.booleans(&[blended(found.bits.equals(expected.bits), &[found, expected])], *node.types.get(1)?));
+            results.push(self.booleans(
+                &[blended(found.bits.equals(expected.bits), &[found, expected])],
+                *node.types.get(1)?,
+            ));
         }
         Some(results)
     }
@@ -128,34 +152,45 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     fn buffer(&mut self, node: &Node, name: &str, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let terms = self.world.unknowns.terms;
         let zero = Lanes::from([Lane::exact(terms.constant(0, 32))]);
-        let (function, data, resource, index, offsets) = match (name.split_once("buffer."), name.split_once("BUFFER_"), x) {
-            (Some(("s.", "load")), _, [resource, offset, _]) | (_, Some(("S", "LOAD")), [resource, offset, _]) => {
-                ("scalar load".to_owned(), &[][..], resource, &zero, vec![offset])
-            }
-            (Some(("raw." | "raw.ptr.", kind)), _, [data @ .., resource, vector, scalar, _]) => {
-                (kind.to_owned(), data, resource, &zero, vec![vector, scalar])
-            }
-            (Some(("struct." | "struct.ptr.", kind)), _, [data @ .., resource, index, vector, scalar, _]) => {
-                (kind.to_owned(), data, resource, index, vec![vector, scalar])
-            }
-            (_, Some(("", kind)), [data @ .., resource, index, vector, scalar, immediate, _, _]) => {
-                let kind = kind.to_ascii_lowercase().replace('_', ".");
-                let is_size = |end: &&str| ["byte", "ubyte", "short", "ushort", "d16"].contains(end);
-                let plain = kind.rsplit_once('.').filter(|it| is_size(&it.1)).map_or(&*kind, |it| it.0);
-                (plain.to_owned(), data, resource, index, vec![vector, scalar, immediate])
-            }
-            _ => return None,
-        };
+        let (function, data, resource, index, offsets) =
+            match (name.split_once("buffer."), name.split_once("BUFFER_"), x) {
+                (Some(("s.", "load")), _, [resource, offset, _])
+                | (_, Some(("S", "LOAD")), [resource, offset, _]) => {
+                    ("scalar load".to_owned(), &[][..], resource, &zero, vec![offset])
+                }
+                (Some(("raw." | "raw.ptr.", kind)), _, [data @ .., resource, vector, scalar, _]) => {
+                    (kind.to_owned(), data, resource, &zero, vec![vector, scalar])
+                }
+                (
+                    Some(("struct." | "struct.ptr.", kind)),
+                    _,
+                    [data @ .., resource, index, vector, scalar, _],
+                ) => (kind.to_owned(), data, resource, index, vec![vector, scalar]),
+                (_, Some(("", kind)), [data @ .., resource, index, vector, scalar, immediate, _, _]) => {
+                    let kind = kind.to_ascii_lowercase().replace('_', ".");
+                    let is_size = |end: &&str| ["byte", "ubyte", "short", "ushort", "d16"].contains(end);
+                    let plain = kind.rsplit_once('.').filter(|it| is_size(&it.1)).map_or(&*kind, |it| it.0);
+                    (plain.to_owned(), data, resource, index, vec![vector, scalar, immediate])
+                }
+                _ => return None,
+            };
         let offsets: Vec<_> = offsets.iter().map(|it| it[0].moved(|bits| bits.resized(32))).collect();
         let sum = blended(offsets.iter().fold(zero[0].bits, |sum, it| sum + it.bits), &offsets);
         let size = node.detail.split_once("(s").and_then(|it| it.1.split(')').next()?.parse::<u32>().ok());
         let narrow = size.filter(|&bits| matches!(bits, 8 | 16)).map(Type::int);
         let data = data.iter().map(|it| narrow.and_then(|ty| recut(it, ty)).unwrap_or(it.clone()));
-        let mut arguments = Vec::from_iter(data.chain([resource.clone(), index.clone()]).flat_map(|it| pieces(&it, 32)));
+        let mut arguments =
+            Vec::from_iter(data.chain([resource.clone(), index.clone()]).flat_map(|it| pieces(&it, 32)));
         arguments.push(sum);
         let ty = node.types[0];
         let (Some(narrow), I32) = (narrow, ty) else {
-            return Some(self.call(node, &function, arguments, &node.types[..usize::from(ty.bits() > 0)], Kind::Result));
+            return Some(self.call(
+                node,
+                &function,
+                arguments,
+                &node.types[..usize::from(ty.bits() > 0)],
+                Kind::Result,
+            ));
         };
         let loaded = self.call(node, &function, arguments, &[narrow], Kind::Result)[0][0];
         let is_signed = name.ends_with("_BYTE") || name.ends_with("_SHORT");
@@ -165,5 +200,6 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
 /// Whether an intrinsic reads what a kernel is given in a register.
 fn is_input(name: &str) -> bool {
-    ["workitem.id.", "workgroup.id.", "dispatch.id"].iter().any(|start| name.starts_with(start)) || name.ends_with(".ptr")
+    ["workitem.id.", "workgroup.id.", "dispatch.id"].iter().any(|start| name.starts_with(start))
+        || name.ends_with(".ptr")
 }

@@ -11,12 +11,14 @@ use crate::dag::{Attr, Flags, I1, Opcode, Signature, Type};
 use crate::support::bits::Word;
 use crate::target::Booleans;
 
-const PROMISES: Flags = Flags::NUW.union(Flags::NSW).union(Flags::EXACT).union(Flags::DISJOINT).union(Flags::NNEG);
+const PROMISES: Flags =
+    Flags::NUW.union(Flags::NSW).union(Flags::EXACT).union(Flags::DISJOINT).union(Flags::NNEG);
 
 /// The lanes at each place of some values. A scalar stands for all its lanes.
 pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>>>> {
     let is_shaped = x.iter().all(|it| it.len() == 1 || it.len() == count as usize);
-    is_shaped.then(|| (0..count as usize).map(|lane| x.iter().map(|it| it[lane % it.len()]).collect()).collect())
+    is_shaped
+        .then(|| (0..count as usize).map(|lane| x.iter().map(|it| it[lane % it.len()]).collect()).collect())
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
@@ -46,7 +48,14 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         self.lane_wise(node, opcode, attr, &types, x)
     }
 
-    pub(super) fn lane_wise(&mut self, node: &Node, opcode: Opcode, attr: Attr, types: &[Type], x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn lane_wise(
+        &mut self,
+        node: &Node,
+        opcode: Opcode,
+        attr: Attr,
+        types: &[Type],
+        x: &[Lanes<'t>],
+    ) -> Option<Results<'t>> {
         let (ty, signature) = (node.types[0], opcode.signature());
         if signature == Signature::Any || !opcode.takes(types, ty, attr) {
             return None;
@@ -55,13 +64,16 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             let pin = match (opcode, attr) {
                 (Opcode::AnyExtend, _) => return Some(self.any_resized(x[0], place, ty.lane_bits())),
                 (Opcode::AssertZext, Attr::From(from)) => Pin::zeros(!u128::all_ones(from)),
-                (Opcode::AssertSext, Attr::From(from)) => Pin { alike: u128::MAX << (from - 1), ..Pin::default() },
+                (Opcode::AssertSext, Attr::From(from)) => {
+                    Pin { alike: u128::MAX << (from - 1), ..Pin::default() }
+                }
                 (Opcode::AssertAlign, Attr::Int(align)) => Pin::zeros((align - 1).into()),
                 _ => {
                     let result = compute(opcode, node.flags, attr, &x, ty.lane_bits())?;
-                    let is_least = || x[0].bits.equals(x[0].bits.terms.unsigned(1 << (x[0].width() - 1), x[0].width()));
+                    let is_least =
+                        || x[0].bits.equals(x[0].bits.terms.unsigned(1 << (x[0].width() - 1), x[0].width()));
                     return Some(match node.operation {
-                        "abs_min_poison" => result.poison_if(is_least(), x[0].is_loose()),
+                        "abs_min_poison" => result.poison_if(is_least()).risky_if(x[0].is_loose()),
                         _ => result,
                     });
                 }
@@ -76,9 +88,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn comparison(&self, node: &Node, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
         let condition = self.graph.leaf(node, |it| it.starts_with("set"))?.operation;
         let ty = self.graph.ty(self.graph.values(node).next()?);
-        let lanes = across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
+        let lanes =
+            across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
         let compare = |x: Vec<Lane<'t>>| match ty.is_int() {
-            true => compute(Opcode::SetCC, Flags::empty(), Attr::Predicate(tokens::predicate(condition)?), &x, 1),
+            true => {
+                compute(Opcode::SetCC, Flags::empty(), Attr::Predicate(tokens::predicate(condition)?), &x, 1)
+            }
             false => self.float_comparison(condition, [x[0], x[1]], ty, node),
         };
         lanes.into_iter().map(compare).collect()
@@ -86,26 +101,31 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     /// Truth values as the target widens them.
     pub(super) fn booleans(&self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
-        let widened = |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
-            Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
-            Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
-            Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
-        };
+        let widened =
+            |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
+                Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
+                Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
+                Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
+            };
         truths.iter().enumerate().map(widened).collect()
     }
 
     fn with_two_results(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (ty, is_signed) = (node.types[0], node.operation.starts_with('s') && node.operation != "subcarry");
+        let (ty, is_signed) =
+            (node.types[0], node.operation.starts_with('s') && node.operation != "subcarry");
         let width = ty.lane_bits();
         let both = across(x, ty.lanes())?.into_iter().map(|x| {
-            let (&[a, b, ..], true) = (&x[..], x.iter().take(2).all(|it| it.width() == width)) else { return None };
+            let (&[a, b, ..], true) = (&x[..], x.iter().take(2).all(|it| it.width() == width)) else {
+                return None;
+            };
             let plain = |opcode, x: &[Lane<'t>]| compute(opcode, Flags::empty(), Attr::None, x, width);
             let carry = x.get(2).copied().unwrap_or(Lane::exact(a.bits.like(0))).field(0, 1);
             let high = || plain(if is_signed { Opcode::MulHS } else { Opcode::MulHU }, &[a, b]);
             let flag = |holds| Some(blended(holds, &x));
             let adding = |opcode| {
                 let sum = plain(opcode, &[a, b, carry])?;
-                let (a, b, total) = (a.bits, if opcode == Opcode::AddCarry { b.bits } else { !b.bits }, sum.bits);
+                let (a, b, total) =
+                    (a.bits, if opcode == Opcode::AddCarry { b.bits } else { !b.bits }, sum.bits);
                 let carries = (a & b | (a | b) & !total).is_negative();
                 let overflows = match (is_signed, opcode) {
                     (true, _) => ((a ^ total) & (b ^ total)).is_negative(),
@@ -120,7 +140,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 "mul_lohi" => plain(Opcode::Mul, &[a, b]).zip(high()),
                 "mulo" => {
                     let low = plain(Opcode::Mul, &[a, b])?;
-                    let fill = if is_signed { low.bits.is_negative().sign_resized(width) } else { low.bits.like(0) };
+                    let fill =
+                        if is_signed { low.bits.is_negative().sign_resized(width) } else { low.bits.like(0) };
                     Some(low).zip(flag(!high()?.bits.equals(fill)))
                 }
                 "divrem" if is_signed => plain(Opcode::SDiv, &[a, b]).zip(plain(Opcode::SRem, &[a, b])),
@@ -130,7 +151,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         });
         let (first, second): (Vec<_>, Vec<_>) = both.collect::<Option<Vec<_>>>()?.into_iter().unzip();
         let is_flag = second[0].width() == I1.bits();
-        Some([first.into(), if is_flag { self.booleans(&second, node.types[1]) } else { second.into() }].into())
+        Some(
+            [first.into(), if is_flag { self.booleans(&second, node.types[1]) } else { second.into() }]
+                .into(),
+        )
     }
 }
 
@@ -145,15 +169,21 @@ pub(super) fn select<'t>(condition: &Lanes<'t>, yes: &Lanes<'t>, no: &Lanes<'t>)
     let lane = |x: Vec<Lane<'t>>| {
         let (test, yes, no) = (x[0].field(0, 1), x[1], x[2]);
         let chosen = Lane::chosen(test.bits, yes, no).after(test);
-        let (never, either) = (test.bits.like(0), yes.loose | no.loose | (yes.bits ^ no.bits));
+        let either = yes.loose | no.loose | (yes.bits ^ no.bits);
         let chosen = Lane { loose: test.loose.choose(either, chosen.loose), ..chosen };
-        chosen.poison_if(never, test.loose & (yes.may_be_poison | no.may_be_poison))
+        chosen.risky_if(test.loose & (yes.may_be_poison | no.may_be_poison))
     };
     (yes[0].width() == no[0].width()).then(|| lanes.into_iter().map(lane).collect())
 }
 
 /// One lane of an opcode's result.
-pub(super) fn compute<'t>(opcode: Opcode, flags: Flags, attr: Attr, x: &[Lane<'t>], width: u32) -> Option<Lane<'t>> {
+pub(super) fn compute<'t>(
+    opcode: Opcode,
+    flags: Flags,
+    attr: Attr,
+    x: &[Lane<'t>],
+    width: u32,
+) -> Option<Lane<'t>> {
     use Opcode::*;
     let terms = x[0].bits.terms;
     let bits: Vec<_> = x.iter().map(|it| it.bits).collect();
@@ -172,41 +202,52 @@ pub(super) fn compute<'t>(opcode: Opcode, flags: Flags, attr: Attr, x: &[Lane<'t
         Shl | Srl | Sra | UDiv | URem => x[1].is_loose(),
         _ => terms.truth(false),
     };
-    let loose = match is_any_loose(x).as_constant() {
-        Some(0) => value.like(0),
-        _ => loose_bits(opcode, attr, x, width).unwrap_or_else(|| is_any_loose(x).sign_resized(width)),
+    let reached = |mask: Mask<'t>| match terms.any(x.iter().map(|it| !mask(it).is_zero())) {
+        any if any.as_constant() == Some(0) => value.like(0),
+        any => reach(opcode, attr, x, mask, width).unwrap_or_else(|| any.sign_resized(width)),
     };
-    Some(x.iter().fold(Lane { loose, ..Lane::exact(value) }, |lane, &it| lane.after(it)).poison_if(result.poison, risk))
+    let (mut loose, mut poison) = (reached(|it| it.loose), reached(|it| it.poison));
+    // A bit that decides the result hides a loose one, but only a constant hides poison.
+    for operand in x.iter().filter(|_| matches!(opcode, And | Or)) {
+        let passing = if opcode == And { operand.bits } else { !operand.bits };
+        loose = loose & (passing | operand.loose);
+        poison = if passing.as_constant().is_some() { poison & passing } else { poison };
+    }
+    let may_be_poison = terms.any(x.iter().map(|it| it.may_be_poison));
+    // A lane that only pads a vector breaks no promise.
+    let is_broken = result.poison & terms.truth(!x.iter().any(|it| it.is_undef()));
+    Some(Lane { bits: value, poison, loose, may_be_poison }.poison_if(is_broken).risky_if(risk))
 }
 
-/// The bits of the result that the operands' loose bits may reach, if those are not simply all.
-fn loose_bits<'t>(opcode: Opcode, attr: Attr, x: &[Lane<'t>], width: u32) -> Option<Term<'t>> {
+type Mask<'t> = fn(&Lane<'t>) -> Term<'t>;
+
+/// The bits of the result that some bits of the operands may reach, if those are not simply all.
+fn reach<'t>(opcode: Opcode, attr: Attr, x: &[Lane<'t>], mask: Mask<'t>, width: u32) -> Option<Term<'t>> {
     use Opcode::*;
-    let (a, b, terms) = (x[0], x[x.len().min(2) - 1], x[0].bits.terms);
-    let upwards = |mask: Term<'t>| mask | (mask.like(0).apply(Op::Sub, mask));
+    let (terms, zero) = (x[0].bits.terms, x[0].bits.terms.constant(0, width));
+    let either = || mask(&x[0]) | mask(&x[1]);
+    let upwards = |mask: Term<'t>| mask | zero.apply(Op::Sub, mask);
     // The first operands are only moved, by amounts that the others give.
     let moved = |count: usize| {
-        let operands: Vec<_> = x.iter().enumerate().map(|(at, it)| if at < count { it.loose } else { it.bits }).collect();
-        let mask = meaning::compute(opcode, Flags::empty(), attr, &operands, width)?.bits;
-        Some(mask | terms.any(x[count..].iter().map(|it| it.is_loose())).sign_resized(width))
+        let (first, amounts) = x.split_at(count);
+        let with = |first: Vec<Term<'t>>| {
+            let operands = Vec::from_iter(first.into_iter().chain(amounts.iter().map(|it| it.bits)));
+            Some(meaning::compute(opcode, Flags::empty(), attr, &operands, width)?.bits)
+        };
+        // `PERM` also makes bytes of ones.
+        let own = if opcode == Perm { with(vec![zero; count])? } else { zero };
+        let is_anywhere = terms.any(amounts.iter().map(|it| !mask(it).is_zero()));
+        Some(with(first.iter().map(mask).collect())? & !own | is_anywhere.sign_resized(width))
     };
     match opcode {
-        And => Some((a.loose | b.loose) & (a.bits | a.loose) & (b.bits | b.loose)),
-        Or => Some((a.loose | b.loose) & (!a.bits | a.loose) & (!b.bits | b.loose)),
-        Xor => Some(a.loose | b.loose),
-        Add | Sub | Mul => Some(upwards(a.loose | b.loose)),
+        And | Or | Xor => Some(either()),
+        Add | Sub | Mul => Some(upwards(either())),
         MulU24 | MulI24 | MadU24 | MadI24 => {
-            let addend = x.get(2).map_or(terms.constant(0, width), |it| it.loose);
-            Some(upwards((a.loose | b.loose).resized(24).resized(width) | addend))
+            Some(upwards(either().resized(24).resized(width) | x.get(2).map_or(zero, mask)))
         }
         Truncate | ZeroExtend | SignExtend | SignExtendInReg | Bswap | BitReverse => moved(1),
         Shl | Srl | Sra | Rotl | Rotr | BfeU32 | BfeI32 => moved(1),
-        Fshl | Fshr => moved(2),
-        // A selector that gives 0xff would make that byte look loose.
-        Perm => {
-            let zero = terms.constant(0, width);
-            Some(moved(2)? & !meaning::compute(Perm, Flags::empty(), attr, &[zero, zero, x[2].bits], width)?.bits | x[2].is_loose().sign_resized(width))
-        }
+        Fshl | Fshr | Perm => moved(2),
         _ => None,
     }
 }

@@ -12,7 +12,9 @@ const MOST_GUESSES: usize = 48;
 pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> (Vec<Bindings<'t>>, bool) {
     let (mut guesses, mut is_certain) = (vec![Bindings::default()], true);
     let gone = before.inputs.iter().filter(|input| after.inputs.iter().all(|it| it.1 != input.1));
-    let mut gone: Vec<_> = gone.map(|input @ &(node, _, offset)| (input, successor(before, after, node).map(|it| it - offset))).collect();
+    let mut gone: Vec<_> = gone
+        .map(|input @ &(node, _, offset)| (input, successor(before, after, node).map(|it| it - offset)))
+        .collect();
     gone.sort_by_key(|(_, successor)| successor.is_none());
     for ((_, name, offset), successor) in gone {
         if guesses[0].contains_key(name) {
@@ -21,7 +23,9 @@ pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> 
         is_certain &= successor.is_some();
         let values = successor.map_or_else(|| candidates(before, after, offset.width()), |it| vec![it]);
         let extended = values.iter().flat_map(|&value| {
-            guesses.iter().map(move |guess| guess.clone().into_iter().chain([(name.clone(), value)]).collect())
+            guesses
+                .iter()
+                .map(move |guess| guess.clone().into_iter().chain([(name.clone(), value)]).collect())
         });
         guesses = extended.take(MOST_GUESSES).collect();
     }
@@ -36,7 +40,7 @@ fn successor<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, node: usize)
         let new: Use = *kept.operands.get(place).filter(|_| kept.operation == user.operation)?;
         let value = after.value(new).filter(|_| after.graph.ty(new) == before.graph.ty((node, 0)))?[0];
         // An input that the kernel does not get becomes poison.
-        (value.may_be_poison.as_constant() != Some(1)).then_some(value.bits)
+        (!value.is_undef()).then_some(value.bits)
     })
 }
 
@@ -47,10 +51,13 @@ fn candidates<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, width: u32)
         let is_of_input = node.operands.first().is_some_and(|it| is_input[it.0]);
         is_input.push(match node.operation {
             "CopyFromReg" | "AMDGPUISD::PC_ADD_REL_OFFSET" => true,
-            "AssertZext" | "and" | "srl" | "ptradd" => is_of_input && node.operands[1..].iter().all(|it| after.graph.nodes[it.0].operands.is_empty()),
+            "AssertZext" | "and" | "srl" | "ptradd" => {
+                is_of_input && node.operands[1..].iter().all(|it| after.graph.nodes[it.0].operands.is_empty())
+            }
             _ => false,
         });
-        let value = after.value((index, 0)).filter(|it| is_input[index] && it.len() == 1 && it[0].width() == width);
+        let value =
+            after.value((index, 0)).filter(|it| is_input[index] && it.len() == 1 && it[0].width() == width);
         found.extend(value.map(|it| (before.graph.find(node.name).is_some(), it[0].bits)));
     }
     found.sort_by_key(|&(is_old, _)| is_old);

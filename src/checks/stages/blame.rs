@@ -34,7 +34,9 @@ impl<'t> Blame<'_, 't> {
                 line: self.stages[side].line,
                 value: self.observed_value(observed, side),
                 node: node.map(|node| Quoted { line: node.line, text: node.text.to_owned() }),
-                node_value: nodes[side].and_then(|it| self.encoded[side].value(it)).map(|it| self.text(it, side)),
+                node_value: nodes[side]
+                    .and_then(|it| self.encoded[side].value(it))
+                    .map(|it| self.text(it, side)),
             }
         };
         let names = [0, 1].map(|side| nodes[side].map(|(node, _)| self.encoded[side].graph.nodes[node].name));
@@ -77,9 +79,13 @@ impl<'t> Blame<'_, 't> {
             self.encoded[side].stores.iter().find(|it| it.node == node).map(|it| it.operands[0])
         };
         match (old, new) {
-            (Some(old), Some(new)) => [old, new].map(|it| Some(it.operands[usize::from(self.value(address.poison) == 0)])),
-            (Some(old), None) => namesake(1, old.node).map_or([Some((old.node, 0)), None], |new| [Some(old.operands[0]), Some(new)]),
-            (None, Some(new)) => namesake(0, new.node).map_or([None, Some((new.node, 0))], |old| [Some(old), Some(new.operands[0])]),
+            (Some(old), Some(new)) => {
+                [old, new].map(|it| Some(it.operands[usize::from(self.value(address.poison) == 0)]))
+            }
+            (Some(old), None) => namesake(1, old.node)
+                .map_or([Some((old.node, 0)), None], |new| [Some(old.operands[0]), Some(new)]),
+            (None, Some(new)) => namesake(0, new.node)
+                .map_or([None, Some((new.node, 0))], |old| [Some(old), Some(new.operands[0])]),
             (None, None) => [None; 2],
         }
     }
@@ -89,16 +95,21 @@ impl<'t> Blame<'_, 't> {
         let [before, after] = self.encoded;
         loop {
             let (old, new) = (&before.graph.nodes[pair[0].0], &after.graph.nodes[pair[1].0]);
-            let is_alike = (old.operation, &old.types, old.operands.len()) == (new.operation, &new.types, new.operands.len());
+            let is_alike = (old.operation, &old.types, old.operands.len())
+                == (new.operation, &new.types, new.operands.len());
             let operands = before.graph.values(old).zip(after.graph.values(new));
             let mut differing = operands.filter(|&(old, new)| {
                 before.value(old).zip(after.value(new)).is_some_and(|(old, new)| self.differ(old, new))
             });
             // A constant says more beside its user.
-            let is_leaf = |(old, new): (Use, Use)| before.graph.nodes[old.0].operands.is_empty() && after.graph.nodes[new.0].operands.is_empty();
+            let is_leaf = |(old, new): (Use, Use)| {
+                before.graph.nodes[old.0].operands.is_empty() && after.graph.nodes[new.0].operands.is_empty()
+            };
             match (differing.next(), differing.next()) {
                 (Some(only), None) if is_alike && !is_leaf(only) => pair = only.into(),
-                (Some(first), _) if is_alike && old.name == new.name && !is_leaf(first) => pair = first.into(),
+                (Some(first), _) if is_alike && old.name == new.name && !is_leaf(first) => {
+                    pair = first.into()
+                }
                 _ => return pair,
             }
         }
@@ -107,18 +118,30 @@ impl<'t> Blame<'_, 't> {
     /// The rewrite that changes a value for this input. One that has a node of `names` is the likeliest.
     fn step(&self, names: [Option<&str>; 2]) -> Vec<Quoted> {
         let steps = steps::steps(&self.stages[1].steps);
-        let is_named = |step: &Step| step.names().iter().zip(names).any(|(&name, wanted)| Some(name) == wanted);
+        let is_named =
+            |step: &Step| step.names().iter().zip(names).any(|(&name, wanted)| Some(name) == wanted);
         let judged = steps.iter().take(MOST_STEPS).map(|step| (step, self.changes_a_value(step)));
         let suspects = judged.filter(|&(step, changes)| changes.unwrap_or(is_named(step)));
-        let likeliest = suspects.min_by_key(|&(step, changes)| (changes.is_none(), !is_named(step), !step.is_exact));
-        likeliest.into_iter().flat_map(|(step, _)| step.lines).map(|(line, text)| Quoted { line, text: text.to_owned() }).collect()
+        let likeliest =
+            suspects.min_by_key(|&(step, changes)| (changes.is_none(), !is_named(step), !step.is_exact));
+        likeliest
+            .into_iter()
+            .flat_map(|(step, _)| step.lines)
+            .map(|(line, text)| Quoted { line, text: text.to_owned() })
+            .collect()
     }
 
     /// `None` if the log does not show both values.
     fn changes_a_value(&self, step: &Step) -> Option<bool> {
         let [before, after] = self.stages;
-        let printed = before.nodes.iter().chain(&after.steps).chain(&after.nodes).map(|(number, line)| (*number, &**line));
-        let lines: Vec<_> = step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
+        let printed = before
+            .nodes
+            .iter()
+            .chain(&after.steps)
+            .chain(&after.nodes)
+            .map(|(number, line)| (*number, &**line));
+        let lines: Vec<_> =
+            step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
         let graph = Graph::new(&lines, &step.names()).ok()?;
         let both = encode(self.world, &graph, &Bindings::default())?;
         let [old, new] = step.names().map(|name| graph.find(name).map(|node| (node, 0)));
@@ -133,14 +156,18 @@ impl<'t> Blame<'_, 't> {
         let lanes = observed.values.iter().flatten().chain(&observed.address);
         let cone = unknowns.cone(lanes.flat_map(|it| [it.bits.index, it.poison.index]), |_| false);
         let given = cone.into_iter().filter_map(|index| {
-            let (label, (_, arguments)) = (unknowns.kind(index).map(|_| unknowns.label(index))?, self.input.application(unknowns, index));
+            let (label, (_, arguments)) = (
+                unknowns.kind(index).map(|_| unknowns.label(index))?,
+                self.input.application(unknowns, index),
+            );
             let name = match unknowns.kind(index)? {
                 Kind::Memory => format!("the byte at {:#x}", arguments[0]),
                 Kind::Choice => format!("what {label} leaves open"),
                 _ => label,
             };
             let value = self.value(unknowns.term(index));
-            (value != 0 || unknowns.kind(index) == Some(Kind::Register)).then(|| Given { name, value: format!("{value:#x}") })
+            (value != 0 || unknowns.kind(index) == Some(Kind::Register))
+                .then(|| Given { name, value: format!("{value:#x}") })
         });
         let mut given: Vec<_> = given.collect();
         given.sort_by_key(|it| it.value == "0x0");
@@ -152,10 +179,12 @@ impl<'t> Blame<'_, 't> {
     fn observed_value(&self, observed: &Observed<'t>, side: usize) -> String {
         match (&observed.subject, &observed.values[side][..]) {
             (_, []) => "not written".to_owned(),
-            (Subject::Branch(targets), [taken]) if self.value(taken.poison) == 0 => {
-                targets.get(self.value(taken.bits) as usize).map_or("to the next block".to_owned(), |it| format!("to {it}"))
-            }
-            (Subject::Memory, _) if side == 1 && observed.address.is_some_and(|it| self.value(it.poison) == 1) => {
+            (Subject::Branch(targets), [taken]) => targets
+                .get(self.value(taken.bits) as usize)
+                .map_or("to the next block".to_owned(), |it| format!("to {it}")),
+            (Subject::Memory, _)
+                if side == 1 && observed.address.is_some_and(|it| self.value(it.poison) != 0) =>
+            {
                 "stored through poison".to_owned()
             }
             (Subject::Memory, bytes) => self.text(&pieces(bytes, 128), side),
@@ -163,14 +192,19 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    /// In hexadecimal. In the earlier stage, a digit with a bit that may be anything is `?`.
+    /// In hexadecimal, with `p` for a digit that poison has reached, and in the earlier stage `?` for a loose one.
     fn text(&self, lanes: &[Lane<'t>], side: usize) -> String {
         let lane = |lane: &Lane<'t>| {
             let (bits, loose) = (self.value(lane.bits), if side == 0 { self.value(lane.loose) } else { 0 });
-            let digit = |at: u32| if loose >> (4 * at) & 15 == 0 { format!("{:x}", bits >> (4 * at) & 15) } else { "?".to_owned() };
-            match self.value(lane.poison) {
-                0 => format!("0x{}", String::from_iter((0..lane.width().div_ceil(4)).rev().map(digit))),
-                _ => "poison".to_owned(),
+            let spoiled = self.value(lane.poison);
+            let digit = |at: u32| match [spoiled, loose, bits].map(|it| it >> (4 * at) & 15) {
+                [0, 0, digit] => format!("{digit:x}"),
+                [0, ..] => "?".to_owned(),
+                _ => "p".to_owned(),
+            };
+            match spoiled.count_ones() == lane.width() {
+                true => "poison".to_owned(),
+                false => format!("0x{}", String::from_iter((0..lane.width().div_ceil(4)).rev().map(digit))),
             }
         };
         match lanes {

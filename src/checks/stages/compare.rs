@@ -48,7 +48,9 @@ impl<'t> Comparison<'_, 't> {
                     continue;
                 }
                 Err(why) => {
-                    return Ok(obstacle.or(why.map(str::to_owned)).map_or(Verdict::Refines, Verdict::NotChecked));
+                    return Ok(obstacle
+                        .or(why.map(str::to_owned))
+                        .map_or(Verdict::Refines, Verdict::NotChecked));
                 }
             };
             if !is_apart {
@@ -60,7 +62,8 @@ impl<'t> Comparison<'_, 't> {
             let at = observed.iter().position(|it| input.holds(&self.world.unknowns, it.departs));
             let at = at.expect("the goal is that one of them departs");
             let doubted = self.variables(&observed[at], &[Kind::Doubted]).concat();
-            if let Some(node) = observed[at].unknown.clone().or_else(|| self.unmatched(&observed[at], &input)) {
+            if let Some(node) = observed[at].unknown.clone().or_else(|| self.unmatched(&observed[at], &input))
+            {
                 obstacle.get_or_insert(node);
                 observed.swap_remove(at);
             } else if let (Some(&first), None) = (doubted.first(), zeroed) {
@@ -76,7 +79,12 @@ impl<'t> Comparison<'_, 't> {
     }
 
     /// An input, or else why that there is none says nothing. The solver is asked only once it is told all.
-    fn find(&mut self, [given, goal]: [Term<'t>; 2], zeroed: Option<Kind>, is_apart: bool) -> Result<Result<Input, Option<&'static str>>> {
+    fn find(
+        &mut self,
+        [given, goal]: [Term<'t>; 2],
+        zeroed: Option<Kind>,
+        is_apart: bool,
+    ) -> Result<Result<Input, Option<&'static str>>> {
         let unknowns = &self.world.unknowns;
         let solver = match search(unknowns, [given, goal], zeroed, self.runs, self.rng) {
             Found::Input(input) => return Ok(Ok(input)),
@@ -101,10 +109,15 @@ impl<'t> Comparison<'_, 't> {
     fn no_coincidence(&self) -> Term<'t> {
         let [before, after] = self.stages;
         let (terms, mut laws) = (self.world.unknowns.terms, Vec::new());
-        let temporaries = after.stores.iter().filter(|store| after.is_in(store, |frame| !before.frames.contains(&frame)));
+        let temporaries =
+            after.stores.iter().filter(|store| after.is_in(store, |frame| self.world.is_temporary(frame)));
         let stores = Vec::from_iter(before.stores.iter().chain(temporaries).filter(|it| !it.is_anywhere()));
         for (at, store) in stores.iter().enumerate().take_while(|_| !self.world.is_full()) {
-            let others = stores[..at].iter().copied().chain(&before.loads).filter(|it| it.may_meet(store) && !it.is_anywhere());
+            let others = stores[..at]
+                .iter()
+                .copied()
+                .chain(&before.loads)
+                .filter(|it| it.may_meet(store) && !it.is_anywhere());
             laws.extend(others.filter(|it| !it.may_overlap(store, self.world)).map(|it| !it.overlaps(store)));
         }
         terms.all(laws)
@@ -115,7 +128,8 @@ impl<'t> Comparison<'_, 't> {
         let unknowns = &self.world.unknowns;
         [0, 1].map(|side| {
             let addresses = self.stages[side].stores.iter().map(|it| &it.address);
-            let parts = observed.values[side].iter().chain(addresses).flat_map(|it| [it.bits.index, it.poison.index]);
+            let parts =
+                observed.values[side].iter().chain(addresses).flat_map(|it| [it.bits.index, it.poison.index]);
             let mut cone = unknowns.cone(parts, |_| false);
             cone.retain(|&index| unknowns.kind(index).is_some_and(|kind| kinds.contains(&kind)));
             cone
@@ -145,7 +159,8 @@ impl<'t> Encoded<'t, '_> {
     fn is_defined(&self, terms: &'t crate::checks::symbolic::term::Terms) -> Term<'t> {
         let accesses = self.loads.iter().chain(&self.stores).filter(|it| !it.is_anywhere());
         terms.all(accesses.map(|access| {
-            let (address, last) = (access.address, access.address.bits + access.address.bits.like(access.bytes));
+            let (address, last) =
+                (access.address, access.address.bits + access.address.bits.like(access.bytes));
             !(address.may_be_poison | address.is_loose() | last.is_below(address.bits))
         }))
     }

@@ -1,5 +1,7 @@
 //! What one stage computes and does, as terms.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -9,7 +11,7 @@ use super::sample::Glances;
 use super::unknowns::{Kind, Pin, Unknowns};
 use super::value::{Lane, Lanes, pieces, recut};
 use crate::checks::symbolic::lanes::shape;
-use crate::checks::symbolic::term::Term;
+use crate::checks::symbolic::term::{Term, Terms};
 use crate::dag::{CHAIN, Type};
 use crate::target::Architecture;
 
@@ -23,9 +25,24 @@ pub(super) struct World<'t> {
     pub unknowns: Unknowns<'t>,
     pub glances: Glances,
     pub architecture: Architecture,
+    /// The stack objects of the first stage. Any other is a temporary, which nothing reads after the block.
+    pub objects: OnceCell<Vec<Term<'t>>>,
 }
 
-impl World<'_> {
+impl<'t> World<'t> {
+    pub fn new(terms: &'t Terms, architecture: Architecture) -> Self {
+        Self {
+            unknowns: Unknowns::new(terms),
+            glances: Glances::default(),
+            architecture,
+            objects: OnceCell::new(),
+        }
+    }
+
+    pub fn is_temporary(&self, frame: Term<'t>) -> bool {
+        self.objects.get().is_some_and(|objects| !objects.contains(&frame))
+    }
+
     pub fn is_full(&self) -> bool {
         self.unknowns.terms.0.borrow().definitions.len() > MOST_TERMS
     }
@@ -88,7 +105,11 @@ pub(super) fn one(lanes: Lanes) -> Option<Results> {
 }
 
 /// `None` if the graph is too large.
-pub(super) fn encode<'t, 'g>(world: &World<'t>, graph: &'g Graph<'g>, bindings: &Bindings<'t>) -> Option<Encoded<'t, 'g>> {
+pub(super) fn encode<'t, 'g>(
+    world: &World<'t>,
+    graph: &'g Graph<'g>,
+    bindings: &Bindings<'t>,
+) -> Option<Encoded<'t, 'g>> {
     let out = Encoded {
         graph,
         values: Vec::new(),
@@ -118,15 +139,27 @@ pub(super) fn encode<'t, 'g>(world: &World<'t>, graph: &'g Graph<'g>, bindings: 
         };
         let results = encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node));
         let mut results = results.into_iter();
-        encoder.out.values.push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
+        encoder
+            .out
+            .values
+            .push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
     }
+    world.objects.get_or_init(|| encoder.out.frames.clone());
     Some(encoder.out)
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
         let x = self.operands(node);
-        let meanings = [Self::leaf, Self::control, Self::access, Self::movement, Self::amdgpu, Self::arithmetic, Self::float];
+        let meanings = [
+            Self::leaf,
+            Self::control,
+            Self::access,
+            Self::movement,
+            Self::amdgpu,
+            Self::arithmetic,
+            Self::float,
+        ];
         meanings.into_iter().find_map(|meaning| meaning(self, node, &x))
     }
 
@@ -150,8 +183,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         if width <= lane.width() {
             return lane.field(0, width);
         }
-        let high = self.choice(place, width - lane.width());
-        Lane { bits: high.above(lane.bits), loose: high.like(-1).above(lane.loose), ..lane }
+        let high = Lane::open(self.choice(place, width - lane.width()));
+        Lane { may_be_poison: lane.may_be_poison, ..Lane::joined(&[lane, high]) }
     }
 
     pub fn assume(&mut self, term: Term<'t>, pin: Pin) {
@@ -169,12 +202,20 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let detail = if node.detail.starts_with('(') { "" } else { node.detail };
         let function = format!("{} {detail} {}", node.operation, Vec::from_iter(leaves).join(" "));
         let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
-        let is_doubted = is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
+        let is_doubted =
+            is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
         self.call(node, &function, words, &types, if is_doubted { Kind::Doubted } else { Kind::Result })
     }
 
     /// The results of an unknown function. If the node has a chain and does more than read, that is an effect.
-    pub fn call(&mut self, node: &Node, function: &str, arguments: Vec<Lane<'t>>, types: &[Type], kind: Kind) -> Results<'t> {
+    pub fn call(
+        &mut self,
+        node: &Node,
+        function: &str,
+        arguments: Vec<Lane<'t>>,
+        types: &[Type],
+        kind: Kind,
+    ) -> Results<'t> {
         let results = types.iter().enumerate().map(|(result, &ty)| {
             let words = (0..ty.bits()).step_by(32).map(|start| {
                 let name = format!("{function} {result} {start}");
@@ -190,13 +231,23 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         results
     }
 
-    pub fn result(&mut self, label: &str, name: String, arguments: &[Lane<'t>], width: u32, kind: Kind) -> Lane<'t> {
+    pub fn result(
+        &mut self,
+        label: &str,
+        name: String,
+        arguments: &[Lane<'t>],
+        width: u32,
+        kind: Kind,
+    ) -> Lane<'t> {
         let widths = Vec::from_iter(arguments.iter().map(|it| it.width()));
         let settled: Vec<_> = arguments.iter().map(|it| it.settled()).collect();
         let bits = self.world.unknowns.apply(kind, label, format!("{name} {widths:?}"), &settled, width);
         self.out.results.push(bits);
         // Intrinsics are given poison for the operands that they ignore.
-        let doubts = arguments.iter().map(|it| it.may_be_poison).filter(|it| it.as_constant().is_none());
-        Lane::exact(bits).poison_if(bits.terms.truth(false), bits.terms.any(doubts))
+        let doubts = arguments
+            .iter()
+            .map(|it| it.may_be_poison | it.is_loose())
+            .filter(|it| it.as_constant().is_none());
+        Lane::exact(bits).risky_if(bits.terms.any(doubts))
     }
 }

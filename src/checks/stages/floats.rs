@@ -31,14 +31,16 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     pub(super) fn float(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let (name, &[ty]) = (node.operation, &node.types[..]) else { return None };
-        if !(name.starts_with('f') || CONVERSIONS.contains(&name)) || x.is_empty() || !(1..=128).contains(&ty.lane_bits()) {
+        if !(name.starts_with('f') || CONVERSIONS.contains(&name))
+            || x.is_empty()
+            || !(1..=128).contains(&ty.lane_bits())
+        {
             return None;
         }
         let from = self.graph.ty(self.graph.values(node).next()?).element();
         let lanes = across(x, ty.lanes())?.into_iter().map(|mut x| {
             let signed = |a: Lane<'t>, sign: Lane<'t>| {
-                let rest = a.field(0, a.width() - 1);
-                Lane { bits: sign.bits.above(rest.bits), loose: sign.loose.above(rest.loose), ..a }.after(sign)
+                Lane::joined(&[a.field(0, a.width() - 1), sign]).risky_if(a.may_be_poison)
             };
             let sign = |it: Lane<'t>| it.field(it.width() - 1, 1);
             match (name, &x[..]) {
@@ -56,14 +58,21 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             }
             // LLVM knows some bits of these results, such as the sign.
             let kind = if ty.is_int() || CONVERSIONS.contains(&name) { Kind::Doubted } else { Kind::Result };
-            let result = self.result(name, format!("{name} {from} {}", ty.element()), &x, ty.lane_bits(), kind);
-            Some(x.iter().fold(result, |result, it| result.poison_if(it.bits.terms.truth(false), it.may_be_poison | it.is_loose())))
+            let result =
+                self.result(name, format!("{name} {from} {}", ty.element()), &x, ty.lane_bits(), kind);
+            Some(x.iter().fold(result, |result, it| result.risky_if(it.may_be_poison | it.is_loose())))
         });
         one(lanes.collect::<Option<_>>()?)
     }
 
     /// A condition that starts with neither `o` nor `u` may give anything for a NaN, as may a node with `nnan`.
-    pub(super) fn float_comparison(&self, condition: &str, x: [Lane<'t>; 2], ty: Type, node: &Node) -> Option<Lane<'t>> {
+    pub(super) fn float_comparison(
+        &self,
+        condition: &str,
+        x: [Lane<'t>; 2],
+        ty: Type,
+        node: &Node,
+    ) -> Option<Lane<'t>> {
         let exponent = match (ty.kind(), ty.lane_bits()) {
             (dag::Kind::BFloat, _) | (_, 32) => 8,
             (_, 16) => 5,
@@ -73,7 +82,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let (width, terms) = (ty.lane_bits(), x[0].bits.terms);
         let infinity = terms.unsigned(u128::all_ones(exponent) << (width - 1 - exponent), width);
         let size = |bits: Term<'t>| bits.resized(width - 1).resized(width);
-        let [a, b] = x.map(|it| it.bits.is_negative().choose(it.bits.like(0).apply(Op::Sub, size(it.bits)), it.bits));
+        let [a, b] =
+            x.map(|it| it.bits.is_negative().choose(it.bits.like(0).apply(Op::Sub, size(it.bits)), it.bits));
         let is_unordered = terms.any(x.map(|it| infinity.is_below(size(it.bits))));
         let name = condition.strip_prefix("set")?;
         let (if_unordered, relation) = match name {
@@ -95,6 +105,6 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let is_infinite = terms.any(x.map(|it| size(it.bits).equals(infinity)));
         let risk = is_unordered & terms.truth(if_unordered.is_none() || node.text.contains(" nnan "))
             | is_infinite & terms.truth(node.text.contains(" ninf "));
-        Some(result.poison_if(terms.truth(false), risk))
+        Some(result.risky_if(risk))
     }
 }

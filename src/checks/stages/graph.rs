@@ -64,7 +64,9 @@ impl<'a> Graph<'a> {
         let (mut detail, mut operands) = (line.detail, SmallVec::new());
         for &item in &line.operands {
             match item {
-                Item::Named(name, result) if (result as usize) < self.nodes[self.by_name[name]].types.len() => {
+                Item::Named(name, result)
+                    if (result as usize) < self.nodes[self.by_name[name]].types.len() =>
+                {
                     operands.push((self.by_name[name], result as usize));
                 }
                 Item::Named(name, result) => return Err(format!("{name} has no result {result}")),
@@ -72,7 +74,16 @@ impl<'a> Graph<'a> {
                     let (types, flags) = (SmallVec::from_slice(&[tokens::ty(ty)?]), Flags::empty());
                     let detail = rest.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(rest);
                     let operands_of_leaf = SmallVec::new();
-                    let leaf = Node { name: text, text, line: number, operation, detail, flags, types, operands: operands_of_leaf };
+                    let leaf = Node {
+                        name: text,
+                        text,
+                        line: number,
+                        operation,
+                        detail,
+                        flags,
+                        types,
+                        operands: operands_of_leaf,
+                    };
                     operands.push((self.push(leaf), 0));
                 }
                 Item::Other(text) if detail.is_empty() => detail = text,

@@ -24,8 +24,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match (opcode_of(node.operation), node.operation.trim_start_matches("Target")) {
             _ if ty.bits() == 0 => node.operands.is_empty().then(Results::new),
             (Some(Opcode::Constant), _) => one(self.constant(node.detail, ty)?),
-            (Some(Opcode::Undef), _) => each(&|lane| self.undef(lane, width)),
-            (Some(Opcode::Poison), _) => each(&|lane| Lane { poison: terms.truth(true), ..self.undef(lane, width) }),
+            // Legalisation fills unused lanes with either, and then shifts and masks them as plain bits.
+            (Some(Opcode::Undef | Opcode::Poison), _) => each(&|lane| self.undef(lane, width)),
             (Some(Opcode::FrameIndex), _) if ty.is_word() => {
                 let name = format!("FrameIndex<{}>", node.detail);
                 let address = self.world.unknowns.apply(Kind::Frame, &name, name.clone(), &[], width);
@@ -62,7 +62,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn input(&mut self, name: &str, offset: Term<'t>, kind: Kind) -> Lane<'t> {
         self.out.inputs.push((self.index, name.to_owned(), offset));
         let bound = self.bindings.get(name).copied().filter(|it| it.width() == offset.width());
-        let base = bound.unwrap_or_else(|| self.result(name, name.to_owned(), &[], offset.width(), kind).bits);
+        let base =
+            bound.unwrap_or_else(|| self.result(name, name.to_owned(), &[], offset.width(), kind).bits);
         Lane::exact(base + offset)
     }
 
@@ -85,7 +86,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let (width, count) = shape(ty);
                 let lanes = (0..count).map(|lane| {
                     let label = if count > 1 { format!("{register}[{lane}]") } else { register.to_owned() };
-                    Lane::exact(self.world.unknowns.apply(Kind::Register, &label, format!("{label} {place}"), &[], width))
+                    Lane::exact(self.world.unknowns.apply(
+                        Kind::Register,
+                        &label,
+                        format!("{label} {place}"),
+                        &[],
+                        width,
+                    ))
                 });
                 return one(lanes.collect());
             }

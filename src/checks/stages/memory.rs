@@ -55,13 +55,14 @@ impl Earlier {
 
 impl<'t> Access<'t> {
     pub fn overlaps(&self, other: &Self) -> Term<'t> {
-        let is_within = |a: &Self, b: &Self| distance(a.address.bits, b.address.bits).is_within(0, (b.bytes - 1).into());
+        let is_within =
+            |a: &Self, b: &Self| distance(a.address.bits, b.address.bits).is_within(0, (b.bytes - 1).into());
         is_within(self, other) | is_within(other, self)
     }
 
     /// Whether its address is plain `poison` or `undef`, as in tests that need some place to store to.
     pub fn is_anywhere(&self) -> bool {
-        self.address.may_be_poison.as_constant() == Some(1)
+        self.address.is_undef()
     }
 
     pub fn may_meet(&self, other: &Self) -> bool {
@@ -75,8 +76,11 @@ impl<'t> Access<'t> {
             return false;
         }
         let [own, others] = [self, other].map(|it| world.glances.of(&world.unknowns, it.address.bits));
-        let distances: [_; super::sample::GLANCES] = std::array::from_fn(|at| own[at].wrapping_sub(others[at]) & u128::all_ones(width));
-        let is_within = |distance: u128, above: u128, below: u128| distance < above || u128::all_ones(width) - distance + 1 < below;
+        let distances: [_; super::sample::GLANCES] =
+            std::array::from_fn(|at| own[at].wrapping_sub(others[at]) & u128::all_ones(width));
+        let is_within = |distance: u128, above: u128, below: u128| {
+            distance < above || u128::all_ones(width) - distance + 1 < below
+        };
         match distances.iter().all(|&it| it == distances[0]) {
             true => is_within(distances[0], other.bytes.into(), self.bytes.into()),
             false => distances.iter().any(|&it| is_within(it, NEAR, NEAR)),
@@ -84,7 +88,12 @@ impl<'t> Access<'t> {
     }
 
     /// Its bytes, after some stores that are in order.
-    pub fn read<'s>(&self, stores: impl Iterator<Item = &'s Self>, kind: Kind, world: &World<'t>) -> Vec<Lane<'t>>
+    pub fn read<'s>(
+        &self,
+        stores: impl Iterator<Item = &'s Self>,
+        kind: Kind,
+        world: &World<'t>,
+    ) -> Vec<Lane<'t>>
     where
         't: 's,
     {
@@ -92,14 +101,24 @@ impl<'t> Access<'t> {
         let byte = |offset: u32| {
             let address = self.address.bits + self.address.bits.like(offset);
             let label = if kind == Kind::Memory { "memory" } else { "a load with !range" };
-            let found = world.unknowns.apply(kind, label, format!("memory {} {}", self.space, address.width()), &[address], 8);
+            let found = world.unknowns.apply(
+                kind,
+                label,
+                format!("memory {} {}", self.space, address.width()),
+                &[address],
+                8,
+            );
             stores.iter().fold(Lane::exact(found), |older, store| {
-                let (Some(value), place) = (store.value, distance(address, store.address.bits)) else { return older };
+                let (Some(value), place) = (store.value, distance(address, store.address.bits)) else {
+                    return older;
+                };
                 let is_inside = place.is_within(0, (store.bytes - 1).into());
                 let new = match (is_inside.as_constant(), place.as_constant()) {
                     (Some(0), _) => return older,
                     (_, Some(place)) => value.field(8 * place as u32, 8),
-                    _ => value.moved(|bits| bits.apply(Op::Lshr, place.resized(bits.width()) * bits.like(8)).field(0, 8)),
+                    _ => value.moved(|bits| {
+                        bits.apply(Op::Lshr, place.resized(bits.width()) * bits.like(8)).field(0, 8)
+                    }),
                 };
                 Lane::chosen(is_inside, new, older)
             })
@@ -116,7 +135,8 @@ fn distance<'t>(address: Term<'t>, start: Term<'t>) -> Term<'t> {
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn access(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (operands, is_plain) = (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
+        let (operands, is_plain) =
+            (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
         let (operand, ending) = node.detail.rsplit_once(')').filter(|_| is_plain)?;
         let ending = ending.trim_start_matches([',', ' ']);
         let space = operand.rsplit_once(", addrspace ").map_or(Some(0), |it| it.1.parse().ok())?;
@@ -139,7 +159,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let ty = self.graph.ty(operands[0]);
                 let held = ending.strip_prefix("trunc to ").map_or(Some(ty), |held| tokens::ty(held).ok())?;
                 let lanes: Vec<_> = match ty.is_vector() {
-                    true => value.iter().map(|it| recut(&[*it], held.element())).collect::<Option<Vec<_>>>()?.concat(),
+                    true => value
+                        .iter()
+                        .map(|it| recut(&[*it], held.element()))
+                        .collect::<Option<Vec<_>>>()?
+                        .concat(),
                     false => recut(value, held)?.to_vec(),
                 };
                 self.store(access(address, 0, [operands[1], operands[0]]), lanes, held);
@@ -149,7 +173,14 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         }
     }
 
-    fn load(&mut self, access: Access<'t>, kind: Kind, held: Type, extension: Extension, ty: Type) -> Option<Results<'t>> {
+    fn load(
+        &mut self,
+        access: Access<'t>,
+        kind: Kind,
+        held: Type,
+        extension: Extension,
+        ty: Type,
+    ) -> Option<Results<'t>> {
         let earlier = &self.earlier[self.index];
         let stores = self.out.stores.iter().enumerate().filter(|it| earlier.contains(it.0)).map(|it| it.1);
         let bytes = access.read(stores, kind, self.world);
@@ -158,7 +189,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             self.assume(last.bits, Pin::zeros(u128::MAX << used));
         }
         self.out.loads.push(access);
-        let (never, width) = (access.address.bits.terms.truth(false), ty.lane_bits());
+        let width = ty.lane_bits();
         let risk = access.address.may_be_poison | access.address.is_loose();
         let lanes = recut(&bytes, held)?;
         let extended = lanes.iter().enumerate().map(|(place, &lane)| match extension {
@@ -168,7 +199,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Extension::Sign => lane.moved(|bits| bits.sign_resized(width)),
         });
         let is_modelled = held == ty || width <= 128 && ty.is_int();
-        is_modelled.then(|| one(extended.map(|it| it.poison_if(never, risk)).collect()))?
+        is_modelled.then(|| one(extended.map(|it| it.risky_if(risk)).collect()))?
     }
 
     fn store(&mut self, access: Access<'t>, mut lanes: Vec<Lane<'t>>, held: Type) {

@@ -29,16 +29,14 @@ use fastrand::Rng;
 use crate::checks::log::{self, Heading};
 use crate::checks::symbolic::term::Terms;
 use crate::report::stages::{Outcome, Place, Stages};
-use crate::report::text::Name;
 use crate::support::parallel;
 use crate::target::Architecture;
-use crate::{Error, Options, Result, Sampling, Solver};
+use crate::{Options, Result, Sampling, Solver};
 use blame::Blame;
 use compare::{Comparison, TOO_LARGE, Verdict};
 use encode::{Bindings, Encoded, World, encode};
 use graph::{Graph, name_of};
 use read::{Block, Blocks, Stage};
-use unknowns::Unknowns;
 
 /// A stage has no loops and few inputs, so each run tries this many.
 const INPUTS_PER_RUN: usize = 20;
@@ -64,7 +62,13 @@ const BATCH_LINES: usize = 20_000;
 ///
 /// # Errors
 /// If the log cannot be read or has no such graph, or if the solver fails.
-pub fn check_log(log: impl BufRead, options: &Options, sampling: Sampling, solver: Option<&Solver>, function: Option<&str>) -> Result<Stages> {
+pub fn check_log(
+    log: impl BufRead,
+    options: &Options,
+    sampling: Sampling,
+    solver: Option<&Solver>,
+    function: Option<&str>,
+) -> Result<Stages> {
     let (mut blocks, mut report) = (Blocks::new(log), Stages::new(solver.is_some()));
     let mut architecture = options.triple.as_deref().map(Architecture::of_triple);
     loop {
@@ -83,16 +87,13 @@ pub fn check_log(log: impl BufRead, options: &Options, sampling: Sampling, solve
         if batch.is_empty() {
             break;
         }
-        let checker = Checker { architecture: architecture.unwrap_or(Architecture::AMDGPU), sampling, solver };
+        let checker =
+            Checker { architecture: architecture.unwrap_or(Architecture::AMDGPU), sampling, solver };
         for outcome in parallel::map(&batch, |block| checker.block(block)) {
             report.add(outcome?);
         }
     }
-    match function {
-        _ if report.blocks > 0 => Ok(report),
-        Some(name) => Err(Error::new(format!("the log has no graph of {}", Name(name.trim_start_matches('@'))))),
-        None => Err(Error::new("the log has no graph before selection; make it with -debug-only=isel")),
-    }
+    if report.blocks == 0 { Err(log::no_graph(function)) } else { Ok(report) }
 }
 
 struct Checker<'c> {
@@ -105,14 +106,18 @@ impl Checker<'_> {
     fn block(&self, Block { stages }: &Block) -> Result<Outcome> {
         let not_checked = |node: String, stage: &Stage| {
             let Heading { function, block, stage: name } = stage.heading.clone();
-            Outcome::NotChecked(node, Place { file: String::new(), function, block, stage: name, line: stage.line })
+            Outcome::NotChecked(
+                node,
+                Place { file: String::new(), function, block, stage: name, line: stage.line },
+            )
         };
         if let [only] = &stages[..] {
             return Ok(not_checked("(only one stage)".to_owned(), only));
         }
-        let graphs: Vec<_> = (0..stages.len()).map(|at| graph(&stages[at], &stages[at.saturating_sub(1)])).collect();
+        let graphs: Vec<_> =
+            (0..stages.len()).map(|at| graph(&stages[at], &stages[at.saturating_sub(1)])).collect();
         let terms = Terms::default();
-        let world = World { unknowns: Unknowns::new(&terms), glances: Default::default(), architecture: self.architecture };
+        let world = World::new(&terms, self.architecture);
         let encoded = |at: usize| {
             let graph = graphs[at].as_ref().map_err(|why| (why.to_string(), at))?;
             encode(&world, graph, &Bindings::default()).ok_or((TOO_LARGE.to_owned(), at))
@@ -121,7 +126,9 @@ impl Checker<'_> {
         for at in 1..stages.len() {
             let after = encoded(at);
             let found = match (&before, &after) {
-                (Ok(before), Ok(after)) => self.pair(&world, [&stages[at - 1], &stages[at]], before, after)?,
+                (Ok(before), Ok(after)) => {
+                    self.pair(&world, [&stages[at - 1], &stages[at]], before, after)?
+                }
                 (Err((why, at)), _) | (_, Err((why, at))) => Err((why.clone(), &stages[*at])),
             };
             match (found, &outcome) {
@@ -142,15 +149,19 @@ impl Checker<'_> {
         after: &Encoded<'t, '_>,
     ) -> Result<Result<Outcome, (String, &'s Stage)>> {
         let (guesses, is_certain) = bindings::guesses(unbound, after);
-        let (runs, pins) = (self.sampling.runs as usize * INPUTS_PER_RUN, world.unknowns.table.borrow().pins.clone());
+        let (runs, pins) =
+            (self.sampling.runs as usize * INPUTS_PER_RUN, world.unknowns.table.borrow().pins.clone());
         let mut obstacle = None;
         for bindings in &guesses {
             let bound = (!bindings.is_empty()).then(|| encode(world, unbound.graph, bindings)).flatten();
-            let (encoded, rng) = ([bound.as_ref().unwrap_or(unbound), after], &mut Rng::with_seed(self.sampling.seed));
+            let (encoded, rng) =
+                ([bound.as_ref().unwrap_or(unbound), after], &mut Rng::with_seed(self.sampling.seed));
             match (Comparison { world, stages: encoded, runs, solver: self.solver, rng }).judge()? {
                 Verdict::Refines => return Ok(Ok(Outcome::Checked)),
                 Verdict::Fault(observed, input) if is_certain => {
-                    return Ok(Ok(Outcome::Fault(Box::new(Blame { world, stages, encoded, input: &input }.fault(&observed)))));
+                    return Ok(Ok(Outcome::Fault(Box::new(
+                        Blame { world, stages, encoded, input: &input }.fault(&observed),
+                    ))));
                 }
                 Verdict::Fault(..) => {}
                 Verdict::NotChecked(node) => _ = obstacle.get_or_insert(node),
@@ -169,8 +180,10 @@ fn graph<'a>(stage: &'a Stage, earlier: &Stage) -> Result<Graph<'a>, String> {
     }
     let is_whole = !stage.may_be_cut || operation(stage) == operation(earlier);
     let root = name_of(lines.last().filter(|_| is_whole).ok_or("(part of a graph)")?.1);
-    // LLVM's numbers for nodes have 16 bits.
-    if rustc_hash::FxHashSet::from_iter(lines.iter().map(|it| name_of(it.1))).len() < lines.len() {
+    // LLVM's numbers for nodes have 16 bits. It may also print one node twice.
+    let distinct =
+        |key: fn(&str) -> &str| rustc_hash::FxHashSet::from_iter(lines.iter().map(|it| key(it.1))).len();
+    if distinct(name_of) < distinct(|text| text) {
         return Err("(two nodes with one name)".to_owned());
     }
     Graph::new(&lines, &[root]).map_err(|(line, why)| format!("(line {line}: {why})"))

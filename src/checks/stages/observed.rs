@@ -80,10 +80,17 @@ fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>
 }
 
 /// Gives the register that only the later stage writes, if there is one.
-fn registers<'t>(stages: Stages<'_, 't>, are_effects_changed: bool, observed: &mut Vec<Observed<'t>>) -> Option<String> {
+fn registers<'t>(
+    stages: Stages<'_, 't>,
+    are_effects_changed: bool,
+    observed: &mut Vec<Observed<'t>>,
+) -> Option<String> {
     let mut by_register: FxHashMap<&str, [Vec<Use>; 2]> = FxHashMap::default();
     for (side, stage) in stages.into_iter().enumerate() {
-        stage.writes.iter().for_each(|&(register, value)| by_register.entry(register).or_default()[side].push(value));
+        stage
+            .writes
+            .iter()
+            .for_each(|&(register, value)| by_register.entry(register).or_default()[side].push(value));
     }
     let mut seen = FxHashSet::default();
     for &(register, _) in stages[0].writes.iter().filter(|it| seen.insert(it.0)) {
@@ -91,7 +98,9 @@ fn registers<'t>(stages: Stages<'_, 't>, are_effects_changed: bool, observed: &m
         let is_comparable = old.len() == new.len() || new.is_empty() && !are_effects_changed;
         for at in (0..old.len()).filter(|_| is_comparable) {
             let sources = [Some(old[at]), new.get(at).copied()];
-            let values = [0, 1].map(|side| sources[side].and_then(|it| stages[side].value(it)).map_or(Vec::new(), |it| it.to_vec()));
+            let values = [0, 1].map(|side| {
+                sources[side].and_then(|it| stages[side].value(it)).map_or(Vec::new(), |it| it.to_vec())
+            });
             observed.push(Observed::new(Subject::Register(register.to_owned()), values, sources));
         }
     }
@@ -105,7 +114,7 @@ fn memory<'t>(world: &World<'t>, stages @ [before, after]: Stages<'_, 't>, obser
     if before.stores.iter().map(key).eq(after.stores.iter().map(key)) {
         return;
     }
-    let is_dead = |frame| before.dead.contains(&frame) || !before.frames.contains(&frame);
+    let is_dead = |frame| before.dead.contains(&frame) || world.is_temporary(frame);
     let mut seen = FxHashSet::default();
     for (side, stage) in stages.into_iter().enumerate() {
         let stores = stage.stores.iter().filter(|it| !it.is_anywhere() && !stage.is_in(it, is_dead));
@@ -118,7 +127,7 @@ fn memory<'t>(world: &World<'t>, stages @ [before, after]: Stages<'_, 't>, obser
             let values = stages.map(|stage| store.read(stage.stores.iter(), Kind::Memory, world));
             let mut bytes = Observed::new(Subject::Memory, values, [None; 2]);
             bytes.address = Some(store.address);
-            bytes.departs = bytes.departs | store.address.poison;
+            bytes.departs = bytes.departs | store.address.is_poison();
             observed.push(bytes);
         }
     }
@@ -130,14 +139,19 @@ fn branch<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Option<Observed<'t>>
     targets.dedup();
     let number = |index: usize| Lane::exact(world.unknowns.terms.constant(index as u64, 32));
     let values = stages.map(|stage| {
-        let taken = stage.branches.iter().rev().fold(number(targets.len()), |rest, &(condition, target, _)| {
-            let there = number(targets.binary_search(&target).expect("every target is listed"));
-            Lane::chosen(condition.bits, there, rest).after(condition).loose_if(condition.loose)
-        });
+        let taken =
+            stage.branches.iter().rev().fold(number(targets.len()), |rest, &(condition, target, _)| {
+                let there = number(targets.binary_search(&target).expect("every target is listed"));
+                // In a DAG, a branch on poison goes either way.
+                Lane::chosen(condition.bits ^ condition.poison, there, rest)
+                    .loose_if(condition.loose | condition.may_be_poison)
+            });
         vec![taken]
     });
     let sources = stages.map(|stage| stage.branches.iter().find_map(|it| it.2));
     // LLVM prints a block's address after its name.
-    let names = targets.iter().map(|it| it.split_once(' ').filter(|it| !it.0.is_empty()).map_or(*it, |it| it.0).to_owned());
+    let names = targets
+        .iter()
+        .map(|it| it.split_once(' ').filter(|it| !it.0.is_empty()).map_or(*it, |it| it.0).to_owned());
     (!targets.is_empty()).then(|| Observed::new(Subject::Branch(names.collect()), values, sources))
 }

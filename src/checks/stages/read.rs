@@ -87,7 +87,8 @@ impl<R: BufRead> Blocks<R> {
         let length = read.map_err(|cause| Error::new(format!("cannot read it: {cause}")))?;
         self.number += 1;
         let line = bytes.trim_ascii();
-        Ok((length > 0).then(|| String::from_utf8_lossy(line.strip_prefix(b">").unwrap_or(line).trim_ascii())))
+        Ok((length > 0)
+            .then(|| String::from_utf8_lossy(line.strip_prefix(b">").unwrap_or(line).trim_ascii())))
     }
 }
 

@@ -37,7 +37,10 @@ impl Input {
         let value = |index: u32| model.value(unknowns.term(index));
         for index in smt::cone(&unknowns.terms.0.borrow(), [goal.index], |_| false) {
             if let Some(application) = unknowns.table.borrow().applications.get(&index) {
-                results.insert(digest(application.function, application.arguments.iter().map(|&it| value(it))), value(index));
+                results.insert(
+                    digest(application.function, application.arguments.iter().map(|&it| value(it))),
+                    value(index),
+                );
             }
         }
         Self { results, ..Self::default() }
@@ -51,7 +54,11 @@ impl Input {
             let bits = match table.applications.get(&index) {
                 Some(application) => {
                     let key = digest(application.function, application.arguments.iter().map(|it| values[it]));
-                    self.results.get(&key).copied().or(table.pins.get(&index).map(|pin| pin.ones)).unwrap_or(0)
+                    self.results
+                        .get(&key)
+                        .copied()
+                        .or(table.pins.get(&index).map(|pin| pin.ones))
+                        .unwrap_or(0)
                 }
                 None => terms.compute(&terms.definitions[index as usize], |operand| values[&operand]),
             };
@@ -120,7 +127,9 @@ pub(super) fn search<'t>(
                 Some(Application { function, arguments }) => {
                     let kind = table.functions[*function].kind;
                     let key = digest(*function, arguments.iter().map(|&it| values[it as usize]));
-                    let draw = || pin.fit(if Some(kind) == zeroed { 0 } else { drawer.draw(kind, definition.width) });
+                    let draw = || {
+                        pin.fit(if Some(kind) == zeroed { 0 } else { drawer.draw(kind, definition.width) })
+                    };
                     *results.entry(key).or_insert_with(draw)
                 }
             };
@@ -207,7 +216,8 @@ impl Glances {
                 let pin = table.pins.get(&index).copied().unwrap_or_default();
                 // Within the stack's bound, its objects would meet by chance.
                 let is_frame = table.functions[application.function].kind == Kind::Frame;
-                let zeros = if is_frame { u128::all_ones(pin.zeros.trailing_ones().max(1)) } else { pin.zeros };
+                let zeros =
+                    if is_frame { u128::all_ones(pin.zeros.trailing_ones().max(1)) } else { pin.zeros };
                 Pin { zeros, ..pin }.fit(any) & u128::all_ones(*width)
             };
             let all = std::array::from_fn(glance);

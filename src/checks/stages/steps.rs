@@ -4,8 +4,13 @@ use super::graph::name_of;
 use super::read::Numbered;
 
 /// What starts the line of a node that may be replaced, and whether all its bits have to stay.
-const OLD: [(&str, bool); 5] =
-    [("Combining: ", true), ("Replacing.1 ", true), ("Replacing.2 ", false), ("Replacing.3 ", true), ("... replacing: ", true)];
+const OLD: [(&str, bool); 5] = [
+    ("Combining: ", true),
+    ("Replacing.1 ", true),
+    ("Replacing.2 ", false),
+    ("Replacing.3 ", true),
+    ("... replacing: ", true),
+];
 const NEW: [&str; 3] = ["... into: ", "With: ", "with: "];
 const CREATED: &str = "Creating new node: ";
 

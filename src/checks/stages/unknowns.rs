@@ -89,7 +89,14 @@ impl<'t> Unknowns<'t> {
     }
 
     /// `name` tells the function from all others with `width` bits.
-    pub fn apply(&self, kind: Kind, label: &str, name: String, arguments: &[Term<'t>], width: u32) -> Term<'t> {
+    pub fn apply(
+        &self,
+        kind: Kind,
+        label: &str,
+        name: String,
+        arguments: &[Term<'t>],
+        width: u32,
+    ) -> Term<'t> {
         let Table { functions, by_name, variables, applications, .. } = &mut *self.table.borrow_mut();
         let function = *by_name.entry((name, width)).or_insert_with(|| {
             functions.push(Function { label: label.to_owned(), kind });
@@ -155,11 +162,15 @@ impl<'t> Unknowns<'t> {
         let cone = self.cone([goal.index], |_| false);
         let applications: Vec<_> = {
             let table = self.table.borrow();
-            cone.iter().filter_map(|&index| Some((self.term(index), table.applications.get(&index)?.clone()))).collect()
+            cone.iter()
+                .filter_map(|&index| Some((self.term(index), table.applications.get(&index)?.clone())))
+                .collect()
         };
         let mut laws = Vec::new();
         for (at, (result, application)) in applications.iter().enumerate() {
-            for (other_result, other) in applications[..at].iter().filter(|it| it.1.function == application.function) {
+            for (other_result, other) in
+                applications[..at].iter().filter(|it| it.1.function == application.function)
+            {
                 let pairs = application.arguments.iter().zip(&other.arguments);
                 let are_equal = pairs.map(|(&a, &b)| {
                     let [(a, a_offset), (b, b_offset)] = [a, b].map(|it| self.term(it).base_and_offset());

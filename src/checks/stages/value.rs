@@ -3,6 +3,9 @@
 //! A graph leaves some bits open: those of `undef`, of an `any_extend` and of frozen poison. As the earlier
 //! of two stages it allows any bits there, and as the later one it may have any. So each lane has one choice of
 //! them, which a search may vary, and a mask that covers all bits that another choice could change.
+//!
+//! Poison is taken in the way that raises fewer alarms. In the earlier stage it spoils a whole lane, as in IR.
+//! In the later one it spoils only the bits that it reaches, since LLVM packs lanes into scalars with plain shifts.
 
 use std::rc::Rc;
 
@@ -13,10 +16,11 @@ use crate::dag::Type;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Lane<'t> {
     pub bits: Term<'t>,
+    /// The bits that poison has reached.
     pub poison: Term<'t>,
     /// The bits that another choice may change.
     pub loose: Term<'t>,
-    /// Whether it is poison for some choice.
+    /// Whether any has, for some choice.
     pub may_be_poison: Term<'t>,
 }
 
@@ -25,8 +29,7 @@ pub(super) type Lanes<'t> = Rc<[Lane<'t>]>;
 
 impl<'t> Lane<'t> {
     pub fn exact(bits: Term<'t>) -> Self {
-        let never = bits.terms.truth(false);
-        Self { bits, poison: never, loose: bits.like(0), may_be_poison: never }
+        Self { bits, poison: bits.like(0), loose: bits.like(0), may_be_poison: bits.terms.truth(false) }
     }
 
     /// Any bits, of which `choice` is one.
@@ -43,17 +46,31 @@ impl<'t> Lane<'t> {
         self.bits.width()
     }
 
+    /// Whether it comes from `undef` or `poison` itself, whatever the input.
+    pub fn is_undef(self) -> bool {
+        self.may_be_poison.as_constant() == Some(1)
+    }
+
     pub fn is_loose(self) -> Term<'t> {
         !self.loose.is_zero()
     }
 
-    pub fn poison_if(self, now: Term<'t>, ever: Term<'t>) -> Self {
-        Self { poison: self.poison | now, may_be_poison: self.may_be_poison | now | ever, ..self }
+    pub fn is_poison(self) -> Term<'t> {
+        !self.poison.is_zero()
+    }
+
+    pub fn poison_if(self, condition: Term<'t>) -> Self {
+        Self { poison: self.poison | condition.sign_resized(self.width()), ..self }.risky_if(condition)
+    }
+
+    /// Poison for some choice if `condition` holds.
+    pub fn risky_if(self, condition: Term<'t>) -> Self {
+        Self { may_be_poison: self.may_be_poison | condition, ..self }
     }
 
     /// Poison if `other` is.
     pub fn after(self, other: Self) -> Self {
-        self.poison_if(other.poison, other.may_be_poison)
+        self.poison_if(other.is_poison()).risky_if(other.may_be_poison)
     }
 
     /// Loose in all bits if `condition` holds.
@@ -63,7 +80,7 @@ impl<'t> Lane<'t> {
 
     /// Moves its bits about.
     pub fn moved(self, change: impl Fn(Term<'t>) -> Term<'t>) -> Self {
-        Self { bits: change(self.bits), loose: change(self.loose), ..self }
+        Self { bits: change(self.bits), poison: change(self.poison), loose: change(self.loose), ..self }
     }
 
     pub fn field(self, start: u32, width: u32) -> Self {
@@ -85,21 +102,20 @@ impl<'t> Lane<'t> {
         }
     }
 
-    /// Pieces end to end, the lowest first. LLVM pads values with poison lanes and goes on using the others, so
-    /// a piece that is poison spoils only its own bits.
+    /// Pieces end to end, the lowest first. LLVM pads values with `undef` lanes, which spoil only their own bits.
     pub fn joined(pieces: &[Self]) -> Self {
-        let terms = pieces[0].bits.terms;
-        let poison = terms.all(pieces.iter().map(|it| it.poison));
-        let is_padding = |piece: &&Self| piece.may_be_poison.as_constant() == Some(1);
-        let may_be_poison = terms.any(pieces.iter().filter(|it| !is_padding(it)).map(|it| it.may_be_poison))
-            | terms.truth(pieces.iter().all(|it| is_padding(&it)));
+        let (terms, is_all_undef) = (pieces[0].bits.terms, pieces.iter().all(|it| it.is_undef()));
+        let may_be_poison = terms.any(pieces.iter().filter(|it| !it.is_undef()).map(|it| it.may_be_poison))
+            | terms.truth(is_all_undef);
         let end_to_end = |part: &dyn Fn(&Self) -> Term<'t>| {
             pieces.iter().map(part).reduce(|low, high| high.above(low)).expect("there is a piece")
         };
         Self {
-            bits: end_to_end(&|it| if it.poison == poison { it.bits } else { it.poison.choose(!it.bits, it.bits) }),
-            loose: end_to_end(&|it| if is_padding(&it) { it.loose.like(-1) } else { it.loose }),
-            poison,
+            bits: end_to_end(&|it| it.bits),
+            loose: end_to_end(&|it| if it.is_undef() { it.loose.like(-1) } else { it.loose }),
+            poison: end_to_end(&|it| {
+                if it.is_undef() && !is_all_undef { it.poison.like(0) } else { it.poison }
+            }),
             may_be_poison,
         }
     }
@@ -110,14 +126,19 @@ impl<'t> Lane<'t> {
             return self.bits.terms.truth(false);
         }
         let changed = if self.bits == earlier.bits { self.bits.like(0) } else { self.bits ^ earlier.bits };
-        !earlier.may_be_poison & (self.poison | !(changed & !earlier.loose).is_zero())
+        let is_all_poison = (!self.poison).is_zero();
+        !earlier.may_be_poison & (is_all_poison | !((changed | self.poison) & !earlier.loose).is_zero())
     }
 }
 
 pub(super) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
     let terms = earlier[0].bits.terms;
     let is_alike = earlier.iter().map(|it| it.width()).eq(later.iter().map(|it| it.width()));
-    if is_alike { terms.any(later.iter().zip(earlier).map(|(new, &old)| new.departs_from(old))) } else { terms.truth(true) }
+    if is_alike {
+        terms.any(later.iter().zip(earlier).map(|(new, &old)| new.departs_from(old)))
+    } else {
+        terms.truth(true)
+    }
 }
 
 /// The bits of `lanes` in pieces of `width`, of which the last may be narrower.

@@ -12,7 +12,13 @@ pub(crate) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Te
 
 /// The result of `opcode`, and whether it makes poison.
 /// There is none for an opcode that does not work lane by lane, or for a product that needs more than 128 bits.
-pub(crate) fn compute<'t>(opcode: Opcode, flags: Flags, attr: Attr, x: &[Term<'t>], width: u32) -> Option<Lane<'t>> {
+pub(crate) fn compute<'t>(
+    opcode: Opcode,
+    flags: Flags,
+    attr: Attr,
+    x: &[Term<'t>],
+    width: u32,
+) -> Option<Lane<'t>> {
     use Opcode::*;
     let (a, b) = (*x.first()?, *x.get(1).unwrap_or(&x[0]));
     let (terms, from) = (a.terms, a.width());

@@ -231,6 +231,8 @@ impl Term<'_> {
             // The two ways round a branch meet again.
             (Op::Or, _) if let Some(both) = a.either_way(b) => both,
             (Op::Equal, _) if a == b => a.terms.truth(true),
+            (Op::Equal, Some(0)) if a.width() == 1 => !a,
+            (Op::Equal, Some(0)) if a.op() == Op::SignExtend => a.operand(0).is_zero(),
             (Op::Ult, Some(0)) => a.terms.truth(false),
             (Op::Equal | Op::Ult, _) => a.terms.make(op, 1, &[a, b]),
             (Op::Mul, Some(bits)) if bits.is_power_of_two() => a.apply(Op::Shl, a.like(bits.ilog2())),

@@ -1,0 +1,80 @@
+//! What address selection needs of a real graph, beyond its known bits.
+
+use smallvec::SmallVec;
+
+use super::graph::{Operand, Statement};
+use crate::checks::log::line::{Item, Line};
+use crate::checks::log::tokens;
+use crate::dag::{Attr, Extension, Flags, Hints, Memory, Opcode, Reg, Type};
+
+/// Gives a statement its divergence, its register or its memory operand. `operands` reads some of the line's.
+pub(super) fn complete<'a>(
+    statement: &mut Statement<'a>,
+    line: &Line<'a>,
+    text: &'a str,
+    operands: impl Fn(&[Item<'a>]) -> Result<SmallVec<[Operand<'a>; 2]>, String>,
+) -> Result<(), String> {
+    statement.flags |= if text.contains("# D:1") { Flags::VARIES } else { Flags::UNIFORM };
+    let (opcode, items) = match (line.operation, &line.operands[..]) {
+        ("ptradd", _) => {
+            statement.opcode = Opcode::PtrAdd;
+            return Ok(());
+        }
+        ("CopyFromReg", [_, Item::Leaf { rest, .. }, ..]) if statement.opcode == Opcode::CopyFromReg => {
+            (statement.opcode, statement.attr) = match rest.strip_prefix('%').and_then(|it| it.parse().ok()) {
+                Some(number) => (Opcode::CopyFromReg, Attr::Reg(Reg(number))),
+                None => (Opcode::Opaque, Attr::Name(text)),
+            };
+            return Ok(());
+        }
+        ("load" | "AtomicLoad", &[chain, address, ..]) => (Opcode::Load, vec![chain, address]),
+        ("store" | "AtomicStore", &[chain, value, address, ..]) => {
+            (Opcode::Store, vec![chain, value, address])
+        }
+        (name, &[chain, address, ref values @ ..]) if is_atomic(name) && line.detail.starts_with('(') => {
+            (Opcode::Atomic, [&[chain], values, &[address]].concat())
+        }
+        _ => return Ok(()),
+    };
+    let loaded = statement.types.first().copied().filter(|_| opcode == Opcode::Load);
+    if let Some(memory) = memory(line, loaded) {
+        (statement.opcode, statement.attr, statement.operands) =
+            (opcode, Attr::Memory(memory), operands(&items)?);
+    }
+    Ok(())
+}
+
+fn is_atomic(operation: &str) -> bool {
+    operation.starts_with("Atomic") || operation.ends_with("::ATOMIC_CMP_SWAP")
+}
+
+/// Reads `(volatile load (s8) from %ir.p, align 4, addrspace 5), zext from i8`.
+fn memory(line: &Line, loaded: Option<Type>) -> Option<Memory> {
+    let (operand, ending) = line.detail.rsplit_once(')')?;
+    let number = |key: &str| operand.rsplit_once(key)?.1.split([',', ')']).next()?.parse::<u32>().ok();
+    let (extension, ty) = match (ending.trim_start_matches([',', ' ']).split_once(" from "), loaded) {
+        (Some((how, held)), _) => (tokens::extension(how).ok()?, tokens::ty(held).ok()?),
+        (None, Some(ty)) => (Extension::Any, ty),
+        (None, None) => (Extension::Any, stored(operand)?),
+    };
+    let align = number(", align ").unwrap_or(ty.bytes().next_power_of_two());
+    let (qualifiers, is_atomic) = (operand.split(" (").next()?, is_atomic(line.operation));
+    let mut hints = Hints::empty();
+    hints.set(Hints::UNCLOBBERED, qualifiers.contains("amdgpu-noclobber"));
+    hints.set(Hints::ATOMIC, is_atomic);
+    Some(Memory {
+        extension,
+        hints,
+        volatile: qualifiers.contains("volatile") || is_atomic,
+        invariant: qualifiers.contains("invariant"),
+        ..Memory::new(ty, number(", addrspace ").unwrap_or(0), align.into())
+    })
+}
+
+/// The size is written `(s64)`, or as `(<2 x s32>)`.
+fn stored(operand: &str) -> Option<Type> {
+    let size = operand.split_once(" (")?.1.split(')').next()?.trim_matches(['<', '>']);
+    let (lanes, bits) = size.split_once(" x ").unwrap_or(("1", size));
+    let bits = lanes.parse::<u32>().ok()?.checked_mul(bits.get(1..)?.parse().ok()?)?;
+    tokens::ty(&format!("i{bits}")).ok()
+}
