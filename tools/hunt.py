@@ -75,7 +75,8 @@ def hunt(ir: Path, cpu: str, folder: Path, tally: Tally, keeps_pairs: bool) -> N
 
 
 def mutated(graph: str, r: random.Random) -> str | None:
-    sites = list(SITE.finditer(graph))
+    # A pair has no third half.
+    sites = list(SITE.finditer(re.sub(r"extract_element .*", lambda line: "-" * len(line[0]), graph)))
     if not sites:
         return None
     site = r.choice(sites)

@@ -13,6 +13,13 @@ use crate::{Options, Result};
 const AS_IT_IS: &str =
     "the graphs are taken as they are, so a fix that needs the IR or another block is not tried";
 
+const HIDDEN_RANGE: &str = "It is loaded with a !range, and the log does not show its bounds, so LLVM may well fold this. \
+    To give them, write range<0,4096> after the memory operand.";
+
+fn hides_a_range(line: &str) -> bool {
+    line.contains("!range") && !line.contains(" range<")
+}
+
 /// As [`explain`](crate::explain()), for the last graph before selection of each block of a log, or for a dump of
 /// one graph. Lines are those of the log, and nodes have its names.
 ///
@@ -49,6 +56,13 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             node.block = block.trim_start_matches('%').to_owned();
         };
         for group in &mut explained.groups {
+            if let Some(lost) = group
+                .lost
+                .as_mut()
+                .filter(|it| printed.get(&it.node.id).is_some_and(|line| hides_a_range(line)))
+            {
+                lost.why = HIDDEN_RANGE.to_owned();
+            }
             let losses = group.lost.iter_mut().chain(&mut group.not_scalar).map(|lost| &mut lost.node);
             group.bases.iter_mut().chain(losses).for_each(rename);
         }

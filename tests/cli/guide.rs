@@ -36,6 +36,11 @@ fn every_transcript_is_current() {
 }
 
 #[test]
+fn the_walk_through_a_log_is_current() {
+    assert!(check_transcripts(include_str!("../../docs/logs.md"), Path::new(env!("CARGO_MANIFEST_DIR"))) > 2);
+}
+
+#[test]
 #[ignore = "needs clang-22, llvm-22 and z3; CI runs it"]
 fn the_walks_through_programs_are_current() {
     let (root, examples) = (folder(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/examples"));

@@ -14,6 +14,7 @@ mod gate;
 mod guide;
 #[cfg(unix)]
 mod llvm;
+mod logs;
 mod manners;
 mod page;
 mod page_agrees;

@@ -10,6 +10,8 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/schema");
 
 const SPACES: &str = "../../../corpus/spaces/rules.ll";
 
+const FINE_LOG: &str = "../../../corpus/logs/fine.log";
+
 const EXPERIMENTS: &str = "../../pipeline/experiments";
 
 /// The name of a schema, and a command that prints its format.
@@ -35,6 +37,9 @@ const CASES: &[(&str, &[&str])] = &[
     ("dump", &["dump", "sample.ll"]),
     ("dump", &["dump", "nodes.ll", "--stage", "built"]),
     ("facts", &["facts", "dump-1.json"]),
+    ("facts", &["facts", FINE_LOG]),
+    ("explain", &["explain", FINE_LOG]),
+    ("verify", &["verify", FINE_LOG, "../../../corpus/logs/guarded.log", "../../known_bits/isel.log"]),
     ("regprops", &["regprops", "../../../corpus/regprops/dxil_registers.json"]),
     ("rename-subregs", &["rename-subregs", "../../../corpus/rename-subregs/split.mir"]),
     ("dxil-types", &["dxil-types", "../../../corpus/dxil-types/groupshared.ll"]),

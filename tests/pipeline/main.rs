@@ -11,6 +11,7 @@ mod run_lines;
 mod sources;
 mod spaces;
 mod sret;
+mod stages;
 mod targets;
 
 use bitdag::Options;

@@ -5,9 +5,9 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::composite::{Composer, Composite};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I64, Opcode, Range, Reg, Source, Type, Value};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I32, I64, Opcode, Range, Reg, Source, Type, Value};
 use crate::known_bits::{Known64, KnownBits};
-use crate::target::Architecture;
+use crate::target::{Architecture, is_segment};
 
 /// One graph of a dump, with the dump's names for its nodes.
 #[derive(Debug)]
@@ -187,8 +187,12 @@ impl<'a> Builder<'a, '_> {
         let known = statement.operands.iter().filter_map(|&it| self.operand(it, None).ok());
         let known: SmallVec<[Value; 4]> = known.take(3).collect();
         let others = known.into_iter().map(|value| self.dag.ty(value));
-        let guesses: SmallVec<[Type; 5]> =
-            [statement.types[0]].into_iter().chain(others).chain([I64]).collect();
+        let address = match statement.attr {
+            Attr::Memory(memory) => Some(if is_segment(memory.space) { I32 } else { I64 }),
+            _ => None,
+        };
+        let guesses: SmallVec<[Type; 6]> =
+            address.into_iter().chain([statement.types[0]]).chain(others).chain([I64]).collect();
         Ok(guesses.into_iter().find_map(|ty| self.node(position, Some(ty)).ok()).unwrap_or_else(|| {
             self.dag.make(Opcode::Opaque, &statement.types, &[], Attr::Name(statement.name), Flags::empty())
         }))

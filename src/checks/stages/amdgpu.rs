@@ -122,7 +122,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     ) -> Option<Results<'t>> {
         let mask = node.types.iter().copied().filter(|ty| ty.bits() > 1);
         let types = Vec::from_iter([I1].into_iter().chain(mask));
-        let mut results = self.call(node, &name.to_ascii_lowercase(), words, &types, Kind::Result);
+        let mut results = self.call_strictly(node, &name.to_ascii_lowercase(), words, &types);
         if let Some(target) = self.graph.leaf(node, |it| it == "BasicBlock") {
             let goes_on = results.remove(0)[0];
             self.out.branches.push((Lane { bits: !goes_on.bits, ..goes_on }, target.detail, None));
@@ -137,12 +137,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             _ => return None,
         };
         let mut results =
-            self.call(node, "exchange", vec![address, expected, new], &node.types[..1], Kind::Result);
+            self.call_strictly(node, "exchange", vec![address, expected, new], &node.types[..1]);
         let found = *results.first()?.first().filter(|it| it.width() == expected.width())?;
         if node.operation.ends_with("WithSuccess") {
             results.push(self.booleans(
                 &[blended(found.bits.equals(expected.bits), &[found, expected])],
-                *node.types.get(1)?,
+                *node.types.get(1).filter(|ty| ty.is_word())?,
             ));
         }
         Some(results)
@@ -184,13 +184,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         arguments.push(sum);
         let ty = node.types[0];
         let (Some(narrow), I32) = (narrow, ty) else {
-            return Some(self.call(
-                node,
-                &function,
-                arguments,
-                &node.types[..usize::from(ty.bits() > 0)],
-                Kind::Result,
-            ));
+            let types = &node.types[..usize::from(ty.bits() > 0)];
+            // A format may leave bits of its data unused.
+            return Some(match function.contains("format") {
+                true => self.call(node, &function, arguments, types, Kind::Result),
+                false => self.call_strictly(node, &function, arguments, types),
+            });
         };
         let loaded = self.call(node, &function, arguments, &[narrow], Kind::Result)[0][0];
         let is_signed = name.ends_with("_BYTE") || name.ends_with("_SHORT");

@@ -25,7 +25,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn arithmetic(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let ty = node.types[0];
         let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
-        if x.is_empty() || types.iter().chain([&ty]).any(|ty| ty.lane_bits() > 128) {
+        if x.is_empty() || types.iter().chain(&node.types).any(|ty| !(1..=128).contains(&ty.lane_bits())) {
             return None;
         }
         match (node.operation, x) {
@@ -216,7 +216,11 @@ pub(super) fn compute<'t>(
     let may_be_poison = terms.any(x.iter().map(|it| it.may_be_poison));
     // A lane that only pads a vector breaks no promise.
     let is_broken = result.poison & terms.truth(!x.iter().any(|it| it.is_undef()));
-    Some(Lane { bits: value, poison, loose, may_be_poison }.poison_if(is_broken).risky_if(risk))
+    Some(
+        Lane { bits: value, poison, loose, may_be_poison, is_frozen: x.iter().any(|it| it.is_frozen) }
+            .poison_if(is_broken)
+            .risky_if(risk),
+    )
 }
 
 type Mask<'t> = fn(&Lane<'t>) -> Term<'t>;

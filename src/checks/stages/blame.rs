@@ -47,6 +47,7 @@ impl<'t> Blame<'_, 't> {
             block: heading.block.clone(),
             subject: match (&observed.subject, observed.address) {
                 (Subject::Register(name), _) => name.clone(),
+                (Subject::Effect(operation), _) => format!("what {operation} is given"),
                 (_, Some(address)) => format!("the memory at {}", self.text(&[address], 1)),
                 _ => "the branch".to_owned(),
             },

@@ -56,6 +56,8 @@ pub(super) struct Effect<'t> {
     pub node: usize,
     pub function: String,
     pub arguments: Vec<Lane<'t>>,
+    /// Whether it is known to need every bit of them.
+    pub is_strict: bool,
 }
 
 pub(super) struct Encoded<'t, 'g> {
@@ -226,8 +228,31 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let results = results.collect();
         let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");
         if node.types.contains(&CHAIN) && !node.operands.is_empty() && !only_reads {
-            self.out.effects.push(Effect { node: self.index, function: function.to_owned(), arguments });
+            self.out.effects.push(Effect {
+                node: self.index,
+                function: function.to_owned(),
+                arguments,
+                is_strict: false,
+            });
         }
+        results
+    }
+
+    /// The same, for a node that needs every bit of its operands.
+    pub fn call_strictly(
+        &mut self,
+        node: &Node,
+        function: &str,
+        arguments: Vec<Lane<'t>>,
+        types: &[Type],
+    ) -> Results<'t> {
+        let (results, index) = (self.call(node, function, arguments, types, Kind::Result), self.index);
+        self.out
+            .effects
+            .last_mut()
+            .filter(|it| it.node == index)
+            .into_iter()
+            .for_each(|it| it.is_strict = true);
         results
     }
 

@@ -38,6 +38,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             return None;
         }
         let from = self.graph.ty(self.graph.values(node).next()?).element();
+        if from.is_int() && ty.is_int() {
+            return None;
+        }
         let lanes = across(x, ty.lanes())?.into_iter().map(|mut x| {
             let signed = |a: Lane<'t>, sign: Lane<'t>| {
                 Lane::joined(&[a.field(0, a.width() - 1), sign]).risky_if(a.may_be_poison)

@@ -30,29 +30,29 @@ pub(super) struct Graph<'a> {
     by_name: FxHashMap<&'a str, usize>,
 }
 
-/// Why a graph cannot be read, and the line.
-pub(super) type Unreadable = (usize, String);
+/// Why a graph cannot be read, as the summary says it.
+pub(super) const PARTIAL: &str = "(part of a graph)";
+const UNREADABLE: &str = "(a line that cannot be read)";
 
 impl<'a> Graph<'a> {
     /// The nodes that `roots` need. Of two lines with one name, the first counts.
-    pub fn new(lines: &[(usize, &'a str)], roots: &[&'a str]) -> Result<Self, Unreadable> {
+    pub fn new(lines: &[(usize, &'a str)], roots: &[&'a str]) -> Result<Self, &'static str> {
         let mut texts = FxHashMap::default();
         for &(number, text) in lines {
             texts.entry(name_of(text)).or_insert((number, text));
         }
         let mut graph = Self::default();
-        let mut waiting: Vec<_> = roots.iter().rev().map(|&name| (name, lines[0].0, None)).collect();
-        while let Some((name, user_line, opened)) = waiting.pop() {
-            if let Some((line, text)) = opened {
-                graph.add(&line, text, user_line).map_err(|message| (user_line, message))?;
+        let mut waiting: Vec<_> = roots.iter().rev().map(|&name| (name, None)).collect();
+        while let Some((name, opened)) = waiting.pop() {
+            if let Some((line, text, number)) = opened {
+                graph.add(&line, text, number).ok_or(UNREADABLE)?;
             } else if !graph.by_name.contains_key(name) {
-                let missing = || (user_line, format!("{name} is left out, or depends on itself"));
-                let (number, text) = texts.remove(name).ok_or_else(missing)?;
-                let line = line::parse(text).map_err(|message| (number, message))?.ok_or_else(missing)?;
+                let (number, text) = texts.remove(name).ok_or(PARTIAL)?;
+                let line = line::parse(text).ok().flatten().ok_or(UNREADABLE)?;
                 let operands = line.operands.clone();
-                waiting.push((name, number, Some((line, text))));
+                waiting.push((name, Some((line, text, number))));
                 waiting.extend(operands.iter().rev().filter_map(|item| match item {
-                    Item::Named(name, _) => Some((*name, number, None)),
+                    Item::Named(name, _) => Some((*name, None)),
                     _ => None,
                 }));
             }
@@ -60,7 +60,7 @@ impl<'a> Graph<'a> {
         Ok(graph)
     }
 
-    fn add(&mut self, line: &line::Line<'a>, text: &'a str, number: usize) -> Result<(), String> {
+    fn add(&mut self, line: &line::Line<'a>, text: &'a str, number: usize) -> Option<()> {
         let (mut detail, mut operands) = (line.detail, SmallVec::new());
         for &item in &line.operands {
             match item {
@@ -69,9 +69,9 @@ impl<'a> Graph<'a> {
                 {
                     operands.push((self.by_name[name], result as usize));
                 }
-                Item::Named(name, result) => return Err(format!("{name} has no result {result}")),
+                Item::Named(..) => return None,
                 Item::Leaf { text, operation, ty, rest } => {
-                    let (types, flags) = (SmallVec::from_slice(&[tokens::ty(ty)?]), Flags::empty());
+                    let (types, flags) = (SmallVec::from_slice(&[tokens::ty(ty).ok()?]), Flags::empty());
                     let detail = rest.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(rest);
                     let operands_of_leaf = SmallVec::new();
                     let leaf = Node {
@@ -90,10 +90,10 @@ impl<'a> Graph<'a> {
                 Item::Other(_) => {}
             }
         }
-        let types = line.types.split(',').map(|ty| tokens::ty(ty.trim())).collect::<Result<_, _>>()?;
+        let types = line.types.split(',').map(|ty| tokens::ty(ty.trim()).ok()).collect::<Option<_>>()?;
         let line::Line { name, operation, flags, .. } = *line;
         self.push(Node { name, text, line: number, operation, detail, flags, types, operands });
-        Ok(())
+        Some(())
     }
 
     fn push(&mut self, node: Node<'a>) -> usize {
@@ -118,7 +118,7 @@ impl<'a> Graph<'a> {
         values.skip(node.operation.starts_with("llvm.").into())
     }
 
-    /// The detail of the first operand with that operation.
+    /// The first operand with such an operation.
     pub fn leaf(&self, node: &Node, is_wanted: impl Fn(&str) -> bool) -> Option<&Node<'a>> {
         node.operands.iter().map(|operand| &self.nodes[operand.0]).find(|leaf| is_wanted(leaf.operation))
     }

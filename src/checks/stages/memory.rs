@@ -127,6 +127,10 @@ impl<'t> Access<'t> {
     }
 }
 
+fn held_type(text: &str) -> Option<Type> {
+    tokens::ty(text).ok().filter(|ty| ty.bits() > 0)
+}
+
 /// A constant, if the two have one base.
 fn distance<'t>(address: Term<'t>, start: Term<'t>) -> Term<'t> {
     let [(a, a_offset), (b, b_offset)] = [address, start].map(Term::base_and_offset);
@@ -137,6 +141,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn access(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let (operands, is_plain) =
             (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
+        let is_address = |lanes: &&Lanes| matches!(lanes[..], [only] if (16..=64).contains(&only.width()));
+        x.iter().rev().nth(1).filter(is_address)?;
         let (operand, ending) = node.detail.rsplit_once(')').filter(|_| is_plain)?;
         let ending = ending.trim_start_matches([',', ' ']);
         let space = operand.rsplit_once(", addrspace ").map_or(Some(0), |it| it.1.parse().ok())?;
@@ -146,18 +152,18 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Access { space, address: address[0], bytes, value: None, node: self.index, operands }
         };
         match (node.operation, x, &node.types[..]) {
-            ("load", [address, _], &[ty, CHAIN]) if address.len() == 1 => {
+            ("load", [address, _], &[ty, CHAIN]) if ty.bits() > 0 => {
                 let (extension, held) = match ending.split_once(" from ") {
-                    Some((how, held)) => (tokens::extension(how).ok()?, tokens::ty(held).ok()?),
+                    Some((how, held)) => (tokens::extension(how).ok()?, held_type(held)?),
                     None => (Extension::Any, ty),
                 };
                 let access = access(address, held.bytes(), [operands[0]; 2]);
                 let kind = if operand.contains("!range") { Kind::Doubted } else { Kind::Memory };
                 self.load(access, kind, held, extension, ty)
             }
-            ("store", [value, address, _], [CHAIN]) if address.len() == 1 => {
+            ("store", [value, address, _], [CHAIN]) => {
                 let ty = self.graph.ty(operands[0]);
-                let held = ending.strip_prefix("trunc to ").map_or(Some(ty), |held| tokens::ty(held).ok())?;
+                let held = ending.strip_prefix("trunc to ").map_or(Some(ty), |held| held_type(held))?;
                 let lanes: Vec<_> = match ty.is_vector() {
                     true => value
                         .iter()

@@ -35,7 +35,7 @@ use crate::{Options, Result, Sampling, Solver};
 use blame::Blame;
 use compare::{Comparison, TOO_LARGE, Verdict};
 use encode::{Bindings, Encoded, World, encode};
-use graph::{Graph, name_of};
+use graph::{Graph, PARTIAL, name_of};
 use read::{Block, Blocks, Stage};
 
 /// A stage has no loops and few inputs, so each run tries this many.
@@ -173,18 +173,18 @@ impl Checker<'_> {
 }
 
 /// The nodes that lead to a stage's root, which LLVM prints last.
-fn graph<'a>(stage: &'a Stage, earlier: &Stage) -> Result<Graph<'a>, String> {
+fn graph<'a>(stage: &'a Stage, earlier: &Stage) -> Result<Graph<'a>, &'static str> {
     let lines: Vec<_> = stage.nodes.iter().map(|(number, text)| (*number, &**text)).collect();
     fn operation(stage: &Stage) -> Option<&str> {
         stage.nodes.last()?.1.split_once("= ")?.1.split([' ', '<']).next()
     }
     let is_whole = !stage.may_be_cut || operation(stage) == operation(earlier);
-    let root = name_of(lines.last().filter(|_| is_whole).ok_or("(part of a graph)")?.1);
+    let root = name_of(lines.last().filter(|_| is_whole).ok_or(PARTIAL)?.1);
     // LLVM's numbers for nodes have 16 bits. It may also print one node twice.
     let distinct =
         |key: fn(&str) -> &str| rustc_hash::FxHashSet::from_iter(lines.iter().map(|it| key(it.1))).len();
     if distinct(name_of) < distinct(|text| text) {
-        return Err("(two nodes with one name)".to_owned());
+        return Err("(two nodes with one name)");
     }
-    Graph::new(&lines, &[root]).map_err(|(line, why)| format!("(line {line}: {why})"))
+    Graph::new(&lines, &[root])
 }

@@ -19,6 +19,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Lanes::from([super::arithmetic::blended(holds, &index[..1])])
         };
         let joined = |parts: &[Lanes<'t>]| recut(&parts.concat(), ty);
+        if count == 0 {
+            return None;
+        }
         let is_wide = types.iter().chain([&ty]).any(|it| it.lane_bits() > 128);
         one(match (node.operation, x) {
             ("bitcast", [_])
@@ -108,6 +111,6 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Some(0) => lane.bits,
             _ => lane.bits & !lane.poison | self.choice(place, lane.width()) & lane.poison,
         };
-        Lane { loose: lane.loose, ..Lane::exact(bits) }.loose_if(lane.may_be_poison)
+        Lane { loose: lane.loose, is_frozen: true, ..Lane::exact(bits) }.loose_if(lane.may_be_poison)
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::encode::{Encoded, World};
+use super::encode::{Effect, Encoded, World};
 use super::graph::Use;
 use super::memory::Access;
 use super::unknowns::Kind;
@@ -15,7 +15,8 @@ pub(super) enum Subject {
     Memory,
     /// Its value is an index into these blocks, or one past them for the next.
     Branch(Vec<String>),
-    Effect,
+    /// The operands of a node with this operation.
+    Effect(String),
 }
 
 /// One thing that two stages have to agree on.
@@ -68,11 +69,16 @@ fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>
     for old in before.effects.iter().filter(|it| !it.arguments.is_empty()) {
         let others = &by_function[&*old.function][1];
         if others.iter().all(|new| new.arguments != old.arguments) {
-            let terms = old.arguments[0].bits.terms;
+            let (terms, node) = (old.arguments[0].bits.terms, &before.graph.nodes[old.node]);
+            let is_same_node = |new: &&&Effect| after.graph.nodes[new.node].name == node.name;
+            let place = by_function[&*old.function][0].iter().position(|it| it.node == old.node).unwrap_or(0);
+            let new = others.iter().find(is_same_node).unwrap_or(&others[place]);
+            let (values, sources) =
+                ([old.arguments.clone(), new.arguments.clone()], [old, new].map(|it| Some((it.node, 0))));
             observed.push(Observed {
                 departs: terms.all(others.iter().map(|new| departs(&old.arguments, &new.arguments))),
-                unknown: Some(before.graph.nodes[old.node].operation.to_owned()),
-                ..Observed::new(Subject::Effect, [old.arguments.clone(), old.arguments.clone()], [None; 2])
+                unknown: (!old.is_strict).then(|| node.operation.to_owned()),
+                ..Observed::new(Subject::Effect(node.operation.to_owned()), values, sources)
             });
         }
     }

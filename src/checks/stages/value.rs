@@ -22,6 +22,8 @@ pub(super) struct Lane<'t> {
     pub loose: Term<'t>,
     /// Whether any has, for some choice.
     pub may_be_poison: Term<'t>,
+    /// Whether it comes from a `freeze`. Other lanes that are loose in every bit only pad a value.
+    pub is_frozen: bool,
 }
 
 /// A lane of more than 128 bits is held as several.
@@ -29,7 +31,13 @@ pub(super) type Lanes<'t> = Rc<[Lane<'t>]>;
 
 impl<'t> Lane<'t> {
     pub fn exact(bits: Term<'t>) -> Self {
-        Self { bits, poison: bits.like(0), loose: bits.like(0), may_be_poison: bits.terms.truth(false) }
+        Self {
+            bits,
+            poison: bits.like(0),
+            loose: bits.like(0),
+            may_be_poison: bits.terms.truth(false),
+            is_frozen: false,
+        }
     }
 
     /// Any bits, of which `choice` is one.
@@ -70,7 +78,9 @@ impl<'t> Lane<'t> {
 
     /// Poison if `other` is.
     pub fn after(self, other: Self) -> Self {
-        self.poison_if(other.is_poison()).risky_if(other.may_be_poison)
+        Self { is_frozen: self.is_frozen || other.is_frozen, ..self }
+            .poison_if(other.is_poison())
+            .risky_if(other.may_be_poison)
     }
 
     /// Loose in all bits if `condition` holds.
@@ -99,6 +109,7 @@ impl<'t> Lane<'t> {
             poison: part(|it| it.poison),
             loose: part(|it| it.loose),
             may_be_poison: part(|it| it.may_be_poison),
+            is_frozen: then.is_frozen || otherwise.is_frozen,
         }
     }
 
@@ -117,6 +128,7 @@ impl<'t> Lane<'t> {
                 if it.is_undef() && !is_all_undef { it.poison.like(0) } else { it.poison }
             }),
             may_be_poison,
+            is_frozen: pieces.iter().any(|it| it.is_frozen),
         }
     }
 
@@ -126,8 +138,8 @@ impl<'t> Lane<'t> {
             return self.bits.terms.truth(false);
         }
         let changed = if self.bits == earlier.bits { self.bits.like(0) } else { self.bits ^ earlier.bits };
-        let is_all_poison = (!self.poison).is_zero();
-        !earlier.may_be_poison & (is_all_poison | !((changed | self.poison) & !earlier.loose).is_zero())
+        let thaws = (!self.poison).is_zero() & self.bits.terms.truth(earlier.is_frozen);
+        !earlier.may_be_poison & (thaws | !((changed | self.poison) & !earlier.loose).is_zero())
     }
 }
 

@@ -67,9 +67,15 @@ pub(crate) struct Term<'t> {
 
 impl Table {
     /// What SMT-LIB defines, given the values of the operands. A variable is zero.
+    #[inline]
     pub fn compute(&self, definition: &Definition, value: impl Fn(u32) -> u128) -> u128 {
         let Definition { op, width, ref operands } = *definition;
-        let [a, b, c] = [0, 1, 2].map(|place| operands.get(place).map_or(0, |&index| value(index)));
+        let (a, b, c) = match **operands {
+            [] => (0, 0, 0),
+            [a] => (value(a), 0, 0),
+            [a, b] => (value(a), value(b), 0),
+            [a, b, c, ..] => (value(a), value(b), value(c)),
+        };
         let width_of = |place: usize| self.definitions[operands[place] as usize].width;
         let amount = b.min(128) as u32;
         let bits = match op {

@@ -1,0 +1,254 @@
+//! Holding the stages of a log against each other. Each verdict follows from the meaning of the nodes.
+
+use bitdag::report::Stages;
+use bitdag::{Options, Sampling, Solver};
+use fastrand::Rng;
+use rstest::rstest;
+
+const FINE: &str = include_str!("../../corpus/logs/fine.log");
+const GUARDED: &str = include_str!("../../corpus/logs/guarded.log");
+
+/// `t1` and `t2` are `i32` inputs, `t3` is an `i1` and `t4` a pointer. The nodes are parted by `;`, and the last is
+/// written to a register unless it gives a chain.
+fn stage(title: &str, nodes: &str) -> String {
+    let inputs = ["i32", "i32", "i1", "i64"].iter().zip(1..);
+    let inputs = inputs.map(|(ty, id)| format!("t{id}: {ty},ch = CopyFromReg t0, Register:{ty} %{id}\n"));
+    let (name, rest) = nodes.rsplit(';').next().unwrap().trim().split_once(": ").unwrap();
+    let ty = rest.split([' ', ',']).next().unwrap();
+    let write = if ty == "ch" {
+        String::new()
+    } else {
+        format!("t99: ch = CopyToReg t0, Register:{ty} %9, {name}\n")
+    };
+    let nodes = nodes.replace("; ", "\n");
+    format!(
+        "{title} selection DAG: %bb.0 'f:'\nt0: ch,glue = EntryToken\n{}{nodes}\n{write}\n",
+        String::from_iter(inputs)
+    )
+}
+
+fn log(before: &str, after: &str) -> String {
+    stage("Initial", before) + &stage("Legalized", after)
+}
+
+fn check(log: &str, solver: Option<&Solver>) -> Stages {
+    bitdag::check_log(log.as_bytes(), &Options::default(), Sampling::default(), solver, None).unwrap()
+}
+
+fn verdict(stages: &Stages) -> &str {
+    match (stages.checked, stages.faulty) {
+        (1, 0) => "fine",
+        (0, 1) => "fault",
+        _ => &stages.not_checked[0].node,
+    }
+}
+
+const STORE: &str = "ch = store<(store (s32) into %ir.p, addrspace 1)>";
+const SPLIT: &str = "t5: i64 = ptradd t4, Constant:i64<2>; t6: i32 = srl t1, Constant:i32<16>; \
+    t7: ch = store<(store (s16) into %ir.p, addrspace 1), trunc to i16> t0, t1, t4, poison:i64; \
+    t8: ch = store<(store (s16) into %ir.p + 2, addrspace 1), trunc to i16> t0, t6, t5, poison:i64; t9: ch = TokenFactor t7, t8";
+const BRANCH: &str = "t6: ch = brcond t0, t3, BasicBlock:ch<yes 0x1>; t7: ch = br t6, BasicBlock:ch<no 0x2>";
+const CARRY: &str = "t5: i32 = truncate t4; t6: i32 = extract_element t4, Constant:i64<1>; t7: i32,i1 = uaddo t5, t1; \
+    t8: i32,i1 = uaddo_carry t6, Constant:i32<0>, t7:1; t9: i64 = build_pair t7, t8";
+const WIDE_SUM: &str = "t5: i64 = zero_extend t1; t6: i64 = add t4, t5";
+const UNKNOWN: &str = "t5: i32 = frob t1; t6: i32 = shl t5, Constant:i32<1>";
+const NARROW: &str = "t5: i8 = truncate t1; t6: i8 = srl t5, Constant:i32<1>; t7: i32 = zero_extend t6";
+
+fn cases() -> Vec<(String, String, &'static str)> {
+    let stored = format!("t5: {STORE} t0, t1, t4, poison:i64");
+    let load = |chain| {
+        format!(
+            "{stored}; t6: i32,ch = load<(load (s32), addrspace 1)> {chain}, t4, poison:i64; t7: ch = TokenFactor t5, t6:1; t8: ch = CopyToReg t7, Register:i32 %9, t6"
+        )
+    };
+    let cases: [(&str, &str, &str); _] = [
+        ("t5: i32 = mul t1, Constant:i32<8>", "t6: i32 = shl t1, Constant:i32<3>", "fine"),
+        ("t5: i32 = sdiv t1, Constant:i32<8>", "t6: i32 = sra t1, Constant:i32<3>", "fault"),
+        // Flags may be dropped and not added, and a freeze may be added and not dropped.
+        ("t5: i32 = add nsw t1, t2", "t5: i32 = add t1, t2", "fine"),
+        ("t5: i32 = add t1, t2", "t5: i32 = add nuw t1, t2", "fault"),
+        ("t5: i32 = shl t1, t2", "t5: i32 = shl t1, t2; t6: i32 = freeze t5", "fine"),
+        ("t5: i32 = shl t1, t2; t6: i32 = freeze t5", "t5: i32 = shl t1, t2", "fault"),
+        ("t5: i32 = add nsw t1, t2; t6: i32 = freeze t5", "t5: i32 = add t1, t2", "fine"),
+        (
+            "t5: i1 = truncate nuw t1; t6: i1 = select t3, t5, Constant:i1<0>",
+            "t5: i1 = truncate nuw t1; t6: i1 = and t3, t5",
+            "fault",
+        ),
+        // Open bits may be settled, and settled ones not opened.
+        ("t5: i64 = any_extend t1", "t5: i64 = sign_extend t1", "fine"),
+        ("t5: i64 = zero_extend t1", "t5: i64 = any_extend t1", "fault"),
+        (NARROW, "t5: i32 = and t1, Constant:i32<255>; t6: i32 = srl t5, Constant:i32<1>", "fine"),
+        (NARROW, "t5: i32 = srl t1, Constant:i32<1>; t6: i32 = and t5, Constant:i32<255>", "fault"),
+        (
+            "t5: i32 = AssertZext t1, ValueType:ch:i8; t6: i32 = and t5, Constant:i32<255>",
+            "t6: i32 = or t1, t1",
+            "fine",
+        ),
+        (
+            "t5: i32 = AssertZext t1, ValueType:ch:i9; t6: i32 = and t5, Constant:i32<255>",
+            "t6: i32 = or t1, t1",
+            "fault",
+        ),
+        (WIDE_SUM, CARRY, "fine"),
+        (WIDE_SUM, &CARRY.replace("t7:1", "Constant:i1<0>"), "fault"),
+        ("t5: v2i32 = BUILD_VECTOR t1, t2; t6: i64 = bitcast t5", "t5: i64 = build_pair t1, t2", "fine"),
+        ("t5: v2i32 = BUILD_VECTOR t1, t2; t6: i64 = bitcast t5", "t5: i64 = build_pair t2, t1", "fault"),
+        ("t5: v2i32 = BUILD_VECTOR t1, undef:i32", "t5: v2i32 = BUILD_VECTOR t1, t1", "fine"),
+        ("t5: v2i32 = BUILD_VECTOR t1, t1", "t5: v2i32 = BUILD_VECTOR t1, undef:i32", "fault"),
+        (&stored, SPLIT, "fine"),
+        (SPLIT, &stored, "fine"),
+        (&stored, &SPLIT.replace("i64<2>", "i64<3>"), "fault"),
+        (&stored, &SPLIT.replace("t7, t8", "t7"), "fault"),
+        (&load("t5"), &format!("{stored}; t8: ch = CopyToReg t5, Register:i32 %9, t1"), "fine"),
+        (&load("t5"), &load("t0"), "fault"),
+        (
+            BRANCH,
+            "t5: i1 = xor t3, Constant:i1<-1>; t6: ch = brcond t0, t5, BasicBlock:ch<no 0x2>; t7: ch = br t6, BasicBlock:ch<yes 0x1>",
+            "fine",
+        ),
+        (
+            BRANCH,
+            "t6: ch = brcond t0, t3, BasicBlock:ch<no 0x2>; t7: ch = br t6, BasicBlock:ch<yes 0x1>",
+            "fault",
+        ),
+        // In a DAG, a branch on poison goes either way.
+        (
+            &format!("t8: i1 = truncate nuw t1; t5: i1 = freeze t8; {}", BRANCH.replace("t3", "t5")),
+            &format!("t5: i1 = truncate nuw t1; {}", BRANCH.replace("t3", "t5")),
+            "fine",
+        ),
+        ("t5: i32 = add t1, t2", "t5: ch = TokenFactor t0", "fault"),
+        (UNKNOWN, "t7: i32 = xor t1, Constant:i32<0>; t5: i32 = frob t7; t6: i32 = add t5, t5", "fine"),
+        (UNKNOWN, "t5: i32 = frob t1; t6: i32 = mul t5, t5", "fault"),
+        (UNKNOWN, "t5: i32 = frob t2; t6: i32 = add t5, t5", "frob"),
+        (UNKNOWN, "t6: i32 = add t1, t1", "frob"),
+        // LLVM may know that the high bits of a target's node are zero.
+        (
+            "t5: i32 = X86ISD::MOVMSK t1; t6: i32 = and t5, Constant:i32<15>",
+            "t5: i32 = X86ISD::MOVMSK t1",
+            "X86ISD::MOVMSK",
+        ),
+        ("t5: ch = frob t0, t1", "t5: ch = TokenFactor t0", "frob"),
+        // A lane's truth is all ones on AArch64.
+        (
+            "t5: v2i32 = bitcast t4; t6: v2i32 = AArch64ISD::REV t5; t7: v2i1 = setcc t5, t6, seteq:ch; t8: v2i32 = sign_extend t7",
+            "t5: v2i32 = bitcast t4; t6: v2i32 = AArch64ISD::REV t5; t8: v2i32 = setcc t5, t6, seteq:ch",
+            "fine",
+        ),
+        (
+            "t5: v2i32 = bitcast t4; t7: v2i1 = setcc t5, t5, seteq:ch; t8: v2i32 = sign_extend t7",
+            "t5: v2i32 = bitcast t4; t8: v2i32 = setcc t5, t5, seteq:ch",
+            "fault",
+        ),
+        ("t5: i32 = add t1, t2", "t5: i32 = add t1, t17", "(part of a graph)"),
+    ];
+    cases.map(|(before, after, verdict)| (before.to_owned(), after.to_owned(), verdict)).into()
+}
+
+#[test]
+fn sampling_gives_each_verdict() {
+    for (before, after, expected) in cases() {
+        assert_eq!(verdict(&check(&log(&before, &after), None)), expected, "from\n{before}\nto\n{after}");
+    }
+}
+
+fn z3() -> Solver {
+    Solver::new(|script| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, script).unwrap();
+        let output = std::process::Command::new("z3").arg("-smt2").arg(file.path()).output().unwrap();
+        Ok(String::from_utf8(output.stdout).unwrap())
+    })
+}
+
+#[test]
+#[ignore = "needs z3; CI runs it"]
+fn the_solver_gives_each_verdict_and_finds_a_needle() {
+    for (before, after, expected) in cases() {
+        assert_eq!(
+            verdict(&check(&log(&before, &after), Some(&z3()))),
+            expected,
+            "from\n{before}\nto\n{after}"
+        );
+    }
+    assert_eq!(check(FINE, Some(&z3())).checked, 4);
+    // 0x12345679 * 3 = 0x369d036b, and 3 has an inverse.
+    let needle = log(
+        "t5: i32 = mul t1, Constant:i32<3>; t6: i1 = setcc t5, Constant:i32<916259691>, seteq:ch",
+        "t6: i1 = and t3, Constant:i1<0>",
+    );
+    assert_eq!(verdict(&check(&needle, None)), "fine");
+    assert_eq!(check(&needle, Some(&z3())).faults[0].inputs[0].value, "0x12345679");
+}
+
+#[test]
+fn a_solver_that_gives_up_proves_nothing() {
+    let silent = Solver::new(|_| Ok(String::new()));
+    assert_eq!(verdict(&check(&log(WIDE_SUM, CARRY), Some(&silent))), "(the solver's time limit)");
+}
+
+#[test]
+fn a_fault_names_the_first_node_that_differs() {
+    let nodes = |shift| {
+        format!(
+            "t5: i32 = {shift} t1, Constant:i32<24>; t6: i32 = xor t5, t2; t7: {STORE} t0, t6, t4, poison:i64"
+        )
+    };
+    let fault = check(&log(&nodes("srl"), &nodes("sra")), None).faults.remove(0);
+    assert_eq!(
+        [&fault.function, &fault.block, &fault.before.stage, &fault.after.stage],
+        ["f", "%bb.0", "initial", "legalized"]
+    );
+    let node = fault.after.node.unwrap();
+    assert_eq!((node.line, &*node.text), (17, "t5: i32 = sra t1, Constant:i32<24>"));
+    assert!(
+        fault.subject.starts_with("the memory at ")
+            && fault.after.node_value.unwrap().starts_with("0xffffff")
+    );
+}
+
+#[test]
+fn a_real_log_has_its_guilty_combine() {
+    let step = check(GUARDED, None).faults.remove(0).step;
+    assert!(step[0].text.contains("= select ") && step[1].text.contains("= and "), "{step:?}");
+    assert_eq!(GUARDED.lines().nth(step[1].line - 1).unwrap().trim(), step[1].text);
+}
+
+fn one_run() -> Sampling {
+    let mut sampling = Sampling::default();
+    sampling.runs = 1;
+    sampling
+}
+
+/// A crash cuts a log off anywhere, and that is no fault.
+#[test]
+fn no_start_of_a_right_log_raises_an_alarm() {
+    assert_eq!(check(FINE, None).checked, 4);
+    for (end, _) in FINE.match_indices("\n  ").step_by(5) {
+        let stages =
+            bitdag::check_log(&FINE.as_bytes()[..end], &Options::default(), one_run(), None, None).unwrap();
+        assert_eq!(stages.faults, []);
+    }
+}
+
+#[rstest]
+fn no_edit_of_a_log_causes_a_panic(#[values(1, 2)] seed: u64) {
+    let (mut rng, options) = (Rng::with_seed(seed), Options::default());
+    let logs: Vec<_> =
+        cases().iter().map(|(before, after, _)| log(before, after)).chain([GUARDED.to_owned()]).collect();
+    let all = logs.concat() + FINE;
+    let words: Vec<_> =
+        all.split_inclusive([' ', '<', ':']).chain(["i1 ", "i129 ", "v3i1 ", "ch ", "f80 ", ""]).collect();
+    for _ in 0..1500 {
+        let mut pieces: Vec<_> = rng.choice(&logs).unwrap().split_inclusive([' ', '<', ':']).collect();
+        for _ in 0..rng.usize(1..3) {
+            let at = rng.usize(..pieces.len());
+            pieces[at] = rng.choice(&words).unwrap();
+        }
+        let text = pieces.concat();
+        let _ = bitdag::check_log(text.as_bytes(), &options, one_run(), None, None);
+        let _ = bitdag::explain_log(&text, &options, None);
+        let _ = bitdag::facts::find(&text, &options, None, None);
+    }
+}
