@@ -90,6 +90,17 @@ fn cases() -> Vec<(String, String, &'static str)> {
             "t6: i32 = or t1, t1",
             "fault",
         ),
+        // A later stage may assert only what follows from the first.
+        (
+            "t5: i32 = srl t1, Constant:i32<24>",
+            "t5: i32 = srl t1, Constant:i32<24>; t6: i32 = AssertZext t5, ValueType:ch:i8",
+            "fine",
+        ),
+        (
+            "t5: i32 = srl t1, Constant:i32<24>",
+            "t5: i32 = srl t1, Constant:i32<24>; t6: i32 = AssertZext t5, ValueType:ch:i7",
+            "fault",
+        ),
         (WIDE_SUM, CARRY, "fine"),
         (WIDE_SUM, &CARRY.replace("t7:1", "Constant:i1<0>"), "fault"),
         ("t5: v2i32 = BUILD_VECTOR t1, t2; t6: i64 = bitcast t5", "t5: i64 = build_pair t1, t2", "fine"),

@@ -5,8 +5,8 @@ use super::graph::Node;
 use super::unknowns::Pin;
 use super::value::{Lane, Lanes};
 use crate::checks::log::{opcode_of, tokens};
-use crate::checks::symbolic::meaning;
 use crate::checks::symbolic::term::{Op, Term};
+use crate::checks::symbolic::{lanes, meaning};
 use crate::dag::{Attr, Flags, I1, Opcode, Signature, Type};
 use crate::support::bits::Word;
 use crate::target::Booleans;
@@ -78,6 +78,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                     });
                 }
             };
+            if !self.world.trusts_assertion(x[0].bits) {
+                return Some(x[0].poison_if(!pin.holds(x[0].bits)).risky_if(x[0].is_loose()));
+            }
             self.assume(x[0].bits, pin);
             Some(x[0])
         });
@@ -189,7 +192,7 @@ pub(super) fn compute<'t>(
     let bits: Vec<_> = x.iter().map(|it| it.bits).collect();
     let mut result = meaning::compute(opcode, flags, attr, &bits, width)?;
     if matches!(opcode, UDiv | SDiv | URem | SRem) {
-        let [a, b] = [0, 1].map(|at| crate::checks::symbolic::lanes::Lane::defined(bits[at]));
+        let [a, b] = [0, 1].map(|at| lanes::Lane::defined(bits[at]));
         result.poison = result.poison | meaning::division_traps(opcode, a, b);
     }
     // As a sum, it shows its constant to the comparison of addresses.

@@ -1,6 +1,6 @@
 //! From an input on which two stages differ to the node and the step that make them.
 
-use super::encode::{Bindings, Encoded, World, encode};
+use super::encode::{Bindings, Encoded, encode};
 use super::graph::{Graph, Use};
 use super::observed::{Observed, Subject};
 use super::read::Stage;
@@ -8,6 +8,8 @@ use super::sample::Input;
 use super::steps::{self, Step};
 use super::unknowns::Kind;
 use super::value::{Lane, departs, pieces};
+use super::world::World;
+use crate::checks::symbolic::term::Term;
 use crate::report::stages::{Fault, Given, Quoted, Side};
 
 const MOST_INPUTS: usize = 24;
@@ -58,7 +60,7 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    fn value(&self, term: crate::checks::symbolic::term::Term<'t>) -> u128 {
+    fn value(&self, term: Term<'t>) -> u128 {
         self.input.value(&self.world.unknowns, term)
     }
 

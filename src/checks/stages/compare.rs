@@ -3,18 +3,20 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
-use super::encode::{Encoded, World};
+use super::encode::Encoded;
+use super::memory::Access;
 use super::observed::{Observed, observe};
 use super::sample::{Found, Input, search};
 use super::unknowns::Kind;
+use super::world::World;
 use crate::checks::symbolic::smt::{Answer, cone};
 use crate::checks::symbolic::sweep::sweep;
-use crate::checks::symbolic::term::Term;
+use crate::checks::symbolic::term::{Term, Terms};
 use crate::{Result, Solver};
 
 pub(super) enum Verdict<'t> {
     Refines,
-    Fault(Observed<'t>, Input),
+    Fault(Box<Observed<'t>>, Input),
     /// The node or the limit that stopped the check.
     NotChecked(String),
 }
@@ -36,7 +38,8 @@ impl<'t> Comparison<'_, 't> {
         let terms = self.world.unknowns.terms;
         let (mut observed, mut obstacle) = observe(self.world, self.stages);
         observed.retain(|it| it.departs.as_constant() != Some(0));
-        let mut given = terms.all(self.stages.iter().flat_map(|stage| stage.given.iter().copied()));
+        let mut given = terms
+            .all(self.stages.iter().flat_map(|stage| stage.given.iter().copied()).chain(self.world.given()));
         given = given & self.stages[0].is_defined(terms);
         let (mut is_apart, mut zeroed) = (false, None);
         while !self.world.is_full() {
@@ -72,7 +75,7 @@ impl<'t> Comparison<'_, 't> {
                 zeroed = Some(Kind::Doubted);
             } else {
                 let input = input.simplified(&self.world.unknowns, given & observed[at].departs);
-                return Ok(Verdict::Fault(observed.swap_remove(at), input));
+                return Ok(Verdict::Fault(Box::new(observed.swap_remove(at)), input));
             }
         }
         Ok(Verdict::NotChecked(TOO_LARGE.to_owned()))
@@ -156,7 +159,7 @@ impl<'t> Comparison<'_, 't> {
 
 impl<'t> Encoded<'t, '_> {
     /// That its accesses have addresses, and do not wrap round the end of memory.
-    fn is_defined(&self, terms: &'t crate::checks::symbolic::term::Terms) -> Term<'t> {
+    fn is_defined(&self, terms: &'t Terms) -> Term<'t> {
         let accesses = self.loads.iter().chain(&self.stores).filter(|it| !it.is_anywhere());
         terms.all(accesses.map(|access| {
             let (address, last) =
@@ -166,7 +169,7 @@ impl<'t> Encoded<'t, '_> {
     }
 
     /// Whether an access is to a stack object of some kind.
-    pub fn is_in(&self, access: &super::memory::Access<'t>, is_such: impl Fn(Term<'t>) -> bool) -> bool {
+    pub fn is_in(&self, access: &Access<'t>, is_such: impl Fn(Term<'t>) -> bool) -> bool {
         let such = Vec::from_iter(self.frames.iter().filter(|&&frame| is_such(frame)));
         let address = access.address.bits;
         let parts = || cone(&address.terms.0.borrow(), [address.index], |_| false);

@@ -1,52 +1,19 @@
 //! What one stage computes and does, as terms.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Node, Use};
 use super::memory::{Access, Earlier};
-use super::sample::Glances;
-use super::unknowns::{Kind, Pin, Unknowns};
+use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
+use super::world::World;
 use crate::checks::symbolic::lanes::shape;
-use crate::checks::symbolic::term::{Term, Terms};
+use crate::checks::symbolic::term::Term;
 use crate::dag::{CHAIN, Type};
-use crate::target::Architecture;
 
-/// A block whose stages need more terms is not checked.
-const MOST_TERMS: usize = 1 << 20;
-/// Nor is one with a wider value.
+/// A block with a wider value is not checked.
 const MOST_BITS: u32 = 1 << 16;
-
-/// What the stages of a block share.
-pub(super) struct World<'t> {
-    pub unknowns: Unknowns<'t>,
-    pub glances: Glances,
-    pub architecture: Architecture,
-    /// The stack objects of the first stage. Any other is a temporary, which nothing reads after the block.
-    pub objects: OnceCell<Vec<Term<'t>>>,
-}
-
-impl<'t> World<'t> {
-    pub fn new(terms: &'t Terms, architecture: Architecture) -> Self {
-        Self {
-            unknowns: Unknowns::new(terms),
-            glances: Glances::default(),
-            architecture,
-            objects: OnceCell::new(),
-        }
-    }
-
-    pub fn is_temporary(&self, frame: Term<'t>) -> bool {
-        self.objects.get().is_some_and(|objects| !objects.contains(&frame))
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.unknowns.terms.0.borrow().definitions.len() > MOST_TERMS
-    }
-}
 
 /// The values of the inputs that a later stage names differently, by the name that the earlier one has.
 pub(super) type Bindings<'t> = FxHashMap<String, Term<'t>>;
@@ -146,7 +113,7 @@ pub(super) fn encode<'t, 'g>(
             .values
             .push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
     }
-    world.objects.get_or_init(|| encoder.out.frames.clone());
+    world.start_with(&encoder.out.frames, &encoder.out.given);
     Some(encoder.out)
 }
 

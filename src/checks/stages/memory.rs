@@ -5,10 +5,12 @@
 
 use smallvec::SmallVec;
 
-use super::encode::{Encoder, Results, World, one};
+use super::encode::{Encoder, Results, one};
 use super::graph::{Node, Use};
+use super::sample::GLANCES;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
+use super::world::World;
 use crate::checks::log::tokens;
 use crate::checks::symbolic::term::{Op, Term};
 use crate::dag::{CHAIN, Extension, Type};
@@ -76,7 +78,7 @@ impl<'t> Access<'t> {
             return false;
         }
         let [own, others] = [self, other].map(|it| world.glances.of(&world.unknowns, it.address.bits));
-        let distances: [_; super::sample::GLANCES] =
+        let distances: [_; GLANCES] =
             std::array::from_fn(|at| own[at].wrapping_sub(others[at]) & u128::all_ones(width));
         let is_within = |distance: u128, above: u128, below: u128| {
             distance < above || u128::all_ones(width) - distance + 1 < below
@@ -142,7 +144,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let (operands, is_plain) =
             (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
         let is_address = |lanes: &&Lanes| matches!(lanes[..], [only] if (16..=64).contains(&only.width()));
-        x.iter().rev().nth(1).filter(is_address)?;
+        x.get(usize::from(node.operation == "store")).filter(is_address)?;
         let (operand, ending) = node.detail.rsplit_once(')').filter(|_| is_plain)?;
         let ending = ending.trim_start_matches([',', ' ']);
         let space = operand.rsplit_once(", addrspace ").map_or(Some(0), |it| it.1.parse().ok())?;
@@ -152,7 +154,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Access { space, address: address[0], bytes, value: None, node: self.index, operands }
         };
         match (node.operation, x, &node.types[..]) {
-            ("load", [address, _], &[ty, CHAIN]) if ty.bits() > 0 => {
+            ("load", [address, ..], &[ty, CHAIN]) if ty.bits() > 0 => {
                 let (extension, held) = match ending.split_once(" from ") {
                     Some((how, held)) => (tokens::extension(how).ok()?, held_type(held)?),
                     None => (Extension::Any, ty),
@@ -161,9 +163,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let kind = if operand.contains("!range") { Kind::Doubted } else { Kind::Memory };
                 self.load(access, kind, held, extension, ty)
             }
-            ("store", [value, address, _], [CHAIN]) => {
+            ("store", [value, address, ..], [CHAIN]) => {
                 let ty = self.graph.ty(operands[0]);
-                let held = ending.strip_prefix("trunc to ").map_or(Some(ty), |held| held_type(held))?;
+                let held = ending.strip_prefix("trunc to ").map_or(Some(ty), held_type)?;
                 let lanes: Vec<_> = match ty.is_vector() {
                     true => value
                         .iter()
@@ -210,7 +212,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     fn store(&mut self, access: Access<'t>, mut lanes: Vec<Lane<'t>>, held: Type) {
         let terms = access.address.bits.terms;
-        if lanes[0].width() % 8 != 0 {
+        if !lanes[0].width().is_multiple_of(8) {
             let padding = 8 * held.bytes() - held.bits();
             lanes.extend((padding > 0).then(|| Lane::open(terms.constant(0, padding))));
             lanes = pieces(&lanes, 8);

@@ -21,10 +21,12 @@ mod sample;
 mod steps;
 mod unknowns;
 mod value;
+mod world;
 
 use std::io::BufRead;
 
 use fastrand::Rng;
+use rustc_hash::FxHashSet;
 
 use crate::checks::log::{self, Heading};
 use crate::checks::symbolic::term::Terms;
@@ -34,9 +36,10 @@ use crate::target::Architecture;
 use crate::{Options, Result, Sampling, Solver};
 use blame::Blame;
 use compare::{Comparison, TOO_LARGE, Verdict};
-use encode::{Bindings, Encoded, World, encode};
+use encode::{Bindings, Encoded, encode};
 use graph::{Graph, PARTIAL, name_of};
 use read::{Block, Blocks, Stage};
+use world::World;
 
 /// A stage has no loops and few inputs, so each run tries this many.
 const INPUTS_PER_RUN: usize = 20;
@@ -181,8 +184,7 @@ fn graph<'a>(stage: &'a Stage, earlier: &Stage) -> Result<Graph<'a>, &'static st
     let is_whole = !stage.may_be_cut || operation(stage) == operation(earlier);
     let root = name_of(lines.last().filter(|_| is_whole).ok_or(PARTIAL)?.1);
     // LLVM's numbers for nodes have 16 bits. It may also print one node twice.
-    let distinct =
-        |key: fn(&str) -> &str| rustc_hash::FxHashSet::from_iter(lines.iter().map(|it| key(it.1))).len();
+    let distinct = |key: fn(&str) -> &str| FxHashSet::from_iter(lines.iter().map(|it| key(it.1))).len();
     if distinct(name_of) < distinct(|text| text) {
         return Err("(two nodes with one name)");
     }

@@ -1,6 +1,6 @@
 //! The nodes that only move bits about.
 
-use super::arithmetic::select;
+use super::arithmetic::{blended, select};
 use super::encode::{Encoder, Results, one};
 use super::graph::Node;
 use super::value::{Lane, Lanes, pieces, recut};
@@ -16,7 +16,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let number = |index: &Lanes<'t>| usize::try_from(index[0].bits.as_constant()?).ok();
         let is_at = |index: &Lanes<'t>, place: usize| {
             let holds = index[0].bits.resized(64).equals(terms.constant(place as u64, 64));
-            Lanes::from([super::arithmetic::blended(holds, &index[..1])])
+            Lanes::from([blended(holds, &index[..1])])
         };
         let joined = |parts: &[Lanes<'t>]| recut(&parts.concat(), ty);
         if count == 0 {

@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::encode::{Effect, Encoded, World};
+use super::encode::{Effect, Encoded};
 use super::graph::Use;
 use super::memory::Access;
 use super::unknowns::Kind;
 use super::value::{Lane, departs};
+use super::world::World;
 use crate::checks::symbolic::term::Term;
 
 pub(super) enum Subject {

@@ -1,11 +1,13 @@
 //! Cutting a log into blocks as it is read, so that only one is held at a time.
 
-use std::io::BufRead;
+use std::borrow::Cow;
+use std::io::{BufRead, Read};
 
+use super::steps::is_of_a_step;
 use crate::checks::log::{Heading, NODE_COUNT, line};
 use crate::{Error, Result};
 
-/// A longer line is no node's, and is not kept.
+/// A longer line is no node's, and is read in parts.
 const LONGEST_LINE: u64 = 1 << 24;
 
 /// A line of the log and its number.
@@ -60,7 +62,7 @@ impl<R: BufRead> Blocks<R> {
             match Heading::parse(&line) {
                 Some(heading) if heading.stage == Heading::SELECTED => steps.clear(),
                 Some(heading) => break heading,
-                None if super::steps::is_of_a_step(&line) => steps.push((self.number, line.into_owned())),
+                None if is_of_a_step(&line) => steps.push((self.number, line.into_owned())),
                 None => {}
             }
         };
@@ -81,9 +83,9 @@ impl<R: BufRead> Blocks<R> {
     }
 
     /// The next line, without the space around it.
-    fn line<'b>(&mut self, bytes: &'b mut Vec<u8>) -> Result<Option<std::borrow::Cow<'b, str>>> {
+    fn line<'b>(&mut self, bytes: &'b mut Vec<u8>) -> Result<Option<Cow<'b, str>>> {
         bytes.clear();
-        let read = std::io::Read::take(&mut self.log, LONGEST_LINE).read_until(b'\n', bytes);
+        let read = self.log.by_ref().take(LONGEST_LINE).read_until(b'\n', bytes);
         let length = read.map_err(|cause| Error::new(format!("cannot read it: {cause}")))?;
         self.number += 1;
         let line = bytes.trim_ascii();

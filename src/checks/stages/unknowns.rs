@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::checks::symbolic::term::{Term, Terms};
@@ -145,7 +145,7 @@ impl<'t> Unknowns<'t> {
     /// The terms that `roots` are made of, with the arguments of unknown functions, operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = u32>, is_known: impl Fn(u32) -> bool) -> Vec<u32> {
         let (terms, table) = (self.terms.0.borrow(), self.table.borrow());
-        let (mut waiting, mut seen) = (Vec::from_iter(roots), rustc_hash::FxHashSet::default());
+        let (mut waiting, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
         while let Some(index) = waiting.pop() {
             if !is_known(index) && seen.insert(index) {
                 waiting.extend(&terms.definitions[index as usize].operands);
