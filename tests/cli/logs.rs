@@ -31,6 +31,15 @@ fn an_excerpt_says_what_it_lacks() {
         .prints(" t8: i8 = X86ISD::FROB t2        ; ???????? 1 opaque\n");
 }
 
+#[test]
+fn a_wrong_type_is_an_error_unless_llvm_printed_it() {
+    let dump = "t1: i8 = frob\nt2: i8 = add t1, Constant:i16<1>";
+    piped(dump, &["facts", "-"]).refuses("(i8, i16)");
+    piped(format!("SelectionDAG has 3 nodes:\n{dump}"), &["facts", "-"])
+        .exits(0)
+        .complains("LLVM knows: add, frob");
+}
+
 #[rstest]
 #[case::by_triple("i8", "", &["-mtriple=nvptx64"], "???????? 8")]
 #[case::by_node("v2i8", "t9: ch = AArch64ISD::RET_GLUE t0", &[], "???????? 8")]

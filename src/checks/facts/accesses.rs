@@ -1,11 +1,54 @@
-//! What address selection needs of a real graph, beyond its known bits.
+//! The graphs that a real selector is given, with what it needs beyond their known bits.
 
+use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::graph::{Operand, Statement};
+use super::graph::{Graph, Operand, Statement};
+use super::{Request, text};
 use crate::checks::log::line::{Item, Line};
-use crate::checks::log::tokens;
+use crate::checks::log::{self, Heading, tokens};
 use crate::dag::{Attr, Extension, Flags, Hints, Memory, Opcode, Reg, Type};
+use crate::target::Architecture;
+use crate::{Error, Options, Result};
+
+/// A block's last graph before selection.
+pub(crate) struct Last<'a> {
+    pub graph: Graph<'a>,
+    pub function: String,
+    pub block: String,
+    /// Of each of the graph's values.
+    pub lines: Vec<&'a str>,
+}
+
+pub(crate) fn last_graphs<'a>(
+    arena: &'a Bump,
+    text: &'a str,
+    options: &Options,
+    function: Option<&str>,
+) -> Result<Vec<Last<'a>>> {
+    let request = Request { is_for_selection: true, ..Request::new(text, options, true) };
+    if request.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
+        return Err(Error::new(
+            "the graphs are not for AMDGPU, and no other target's addressing is modelled",
+        ));
+    }
+    let mut graphs = Vec::new();
+    text::read(arena, text, &request, &mut |graph, origin| {
+        let (name, block) = (
+            origin.function.unwrap_or("dag".to_owned()),
+            origin.heading.map_or("entry".to_owned(), |it| it.block),
+        );
+        if function.is_none_or(|wanted| Heading::names(&name, wanted)) {
+            graphs.push(Last {
+                graph,
+                function: name,
+                block,
+                lines: origin.lines.iter().map(|it| it.0.trim()).collect(),
+            });
+        }
+    })?;
+    if graphs.is_empty() { Err(log::no_graph(function)) } else { Ok(graphs) }
+}
 
 /// Gives a statement its divergence, its register or its memory operand. `operands` reads some of the line's.
 pub(super) fn complete<'a>(

@@ -52,8 +52,14 @@ pub(super) struct Statement<'a> {
 pub(super) enum Author<'l> {
     /// Nothing is folded, since that would change the facts.
     Bitdag(&'l LiveOuts),
-    /// In a quotation, an operand may be left out, and a node that does not fit its opcode is opaque.
-    Llvm { architecture: Architecture, is_quoted: bool, is_folded: bool },
+    Llvm {
+        architecture: Architecture,
+        /// Whether an operand may be left out.
+        is_excerpt: bool,
+        /// Whether LLVM surely printed it, so that a node that does not fit its opcode is no slip, and is opaque.
+        is_quoted: bool,
+        is_folded: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -175,12 +181,17 @@ impl<'a> Builder<'a, '_> {
     fn statement(&mut self, position: usize) -> Result<Value, String> {
         let statement = &self.statements[position];
         self.dag.source = Source { line: statement.place as u32, order: statement.place as u32 };
-        let Author::Llvm { is_quoted: true, .. } = self.author else { return self.node(position, None) };
+        let Author::Llvm { is_excerpt: true, is_quoted, .. } = self.author else {
+            return self.node(position, None);
+        };
         let is_missing = |name: &&str| !self.index.contains_key(name);
         let names = statement
             .operands
             .iter()
             .filter_map(|it| if let Operand::Named(name, _) = it { Some(*name) } else { None });
+        if !is_quoted && !names.clone().any(|name| is_missing(&name) && name != "t0") {
+            return self.node(position, None);
+        }
         let is_chained = statement.types.contains(&CHAIN);
         self.missing.extend(names.skip(is_chained.into()).filter(is_missing));
         // The type of an operand that is left out is most often that of the result or of another operand.

@@ -28,6 +28,7 @@ use std::fmt::Display;
 use bumpalo::Bump;
 use serde::Serialize;
 
+pub(crate) use accesses::{Last, last_graphs};
 pub use graph::Graph;
 
 use crate::checks::log::{self, Heading};
@@ -107,7 +108,7 @@ struct Request<'r> {
     options: &'r Options,
     /// None if neither the options nor the dump show it.
     architecture: Option<Architecture>,
-    /// Whether every graph may be an excerpt.
+    /// Whether any graph may lack operands.
     is_lenient: bool,
     /// Only each block's last graph before selection, unfolded and with its accesses.
     is_for_selection: bool,
@@ -179,45 +180,6 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
         (None, None) => "there is no graph here".to_owned(),
         _ => "no graph has a heading that names its function and its stage".to_owned(),
     }))
-}
-
-/// A block's last graph before selection.
-pub(crate) struct Last<'a> {
-    pub graph: Graph<'a>,
-    pub function: String,
-    pub block: String,
-    /// Of each of the graph's values.
-    pub lines: Vec<&'a str>,
-}
-
-pub(crate) fn last_graphs<'a>(
-    arena: &'a Bump,
-    text: &'a str,
-    options: &Options,
-    function: Option<&str>,
-) -> Result<Vec<Last<'a>>> {
-    let request = Request { is_for_selection: true, ..Request::new(text, options, true) };
-    if request.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
-        return Err(Error::new(
-            "the graphs are not for AMDGPU, and no other target's addressing is modelled",
-        ));
-    }
-    let mut graphs = Vec::new();
-    text::read(arena, text, &request, &mut |graph, origin| {
-        let (name, block) = (
-            origin.function.unwrap_or("dag".to_owned()),
-            origin.heading.map_or("entry".to_owned(), |it| it.block),
-        );
-        if function.is_none_or(|wanted| Heading::names(&name, wanted)) {
-            graphs.push(Last {
-                graph,
-                function: name,
-                block,
-                lines: origin.lines.iter().map(|it| it.0.trim()).collect(),
-            });
-        }
-    })?;
-    if graphs.is_empty() { Err(log::no_graph(function)) } else { Ok(graphs) }
 }
 
 fn facts_where(text: &str, request: &Request, is_wanted: &mut dyn FnMut(&Origin) -> bool) -> Result<Facts> {

@@ -53,8 +53,8 @@ pub(super) fn read<'a>(
     };
     let mut has_graph = false;
     for section in if is_for_selection { last_of_each_block(sections(text)) } else { sections(text) } {
-        let is_quoted = section.is_quoted || request.is_lenient;
-        let found = reader.graph(section, is_quoted);
+        let is_excerpt = section.is_quoted || request.is_lenient;
+        let found = reader.graph(section, is_excerpt);
         if let Some((graph, origin)) = found.map_err(|(line, message)| Error::on_line(text, line, message))? {
             has_graph = true;
             take(graph, origin);
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
     fn graph(
         &mut self,
         section: Section<'a>,
-        is_quoted: bool,
+        is_excerpt: bool,
     ) -> Result<Option<(Graph<'a>, Origin<'a>)>, graph::Failure> {
         self.statements.clear();
         let (mut seen, mut lines) = (HashSet::new(), Vec::new());
@@ -99,7 +99,8 @@ impl<'a> Reader<'a> {
         let author = self.live_outs.as_ref().map(Author::Bitdag);
         let author = author.unwrap_or(Author::Llvm {
             architecture: self.architecture,
-            is_quoted,
+            is_excerpt,
+            is_quoted: section.is_quoted,
             is_folded: !self.is_for_selection,
         });
         let Section { title, heading, function, .. } = section;
