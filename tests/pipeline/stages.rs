@@ -90,6 +90,12 @@ fn cases() -> Vec<(String, String, &'static str)> {
             "t6: i32 = or t1, t1",
             "fault",
         ),
+        // Only LLVM knows whether two stack arguments are neighbours.
+        (
+            "t5: i32,ch = load<(load (s32), addrspace 5)> t0, FrameIndex:i32<-1>, poison:i32; t6: i32,ch = load<(load (s32), addrspace 5)> t0, FrameIndex:i32<-2>, poison:i32; t7: i64 = build_pair t5, t6",
+            "t5: i64,ch = load<(load (s64), addrspace 5)> t0, FrameIndex:i32<-1>, poison:i32",
+            "(the places of stack arguments)",
+        ),
         // A later stage may assert only what follows from the first.
         (
             "t5: i32 = srl t1, Constant:i32<24>",

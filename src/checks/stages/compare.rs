@@ -23,6 +23,7 @@ pub(super) enum Verdict<'t> {
 
 pub(super) const TOO_LARGE: &str = "(too large)";
 const NO_VALID_INPUT: &str = "(no valid input)";
+const HIDDEN_LAYOUT: &str = "(the places of stack arguments)";
 const OUT_OF_TIME: &str = "(the solver's time limit)";
 
 pub(super) struct Comparison<'c, 't> {
@@ -65,7 +66,8 @@ impl<'t> Comparison<'_, 't> {
             let at = observed.iter().position(|it| input.holds(&self.world.unknowns, it.departs));
             let at = at.expect("the goal is that one of them departs");
             let doubted = self.variables(&observed[at], &[Kind::Doubted]).concat();
-            if let Some(node) = observed[at].unknown.clone().or_else(|| self.unmatched(&observed[at], &input))
+            let unknown = observed[at].unknown.clone().or_else(|| self.unmatched(&observed[at], &input));
+            if let Some(node) = unknown.or_else(|| self.relies_on_layout().then(|| HIDDEN_LAYOUT.to_owned()))
             {
                 obstacle.get_or_insert(node);
                 observed.swap_remove(at);
@@ -124,6 +126,25 @@ impl<'t> Comparison<'_, 't> {
             laws.extend(others.filter(|it| !it.may_overlap(store, self.world)).map(|it| !it.overlaps(store)));
         }
         terms.all(laws)
+    }
+
+    /// LLVM knows where the stack arguments lie, and the log does not show it. That matters when a tail call writes
+    /// over them, or when one access comes to cover two.
+    fn relies_on_layout(&self) -> bool {
+        let [before, after] = self.stages;
+        let is_fixed = |frame: Term| self.world.unknowns.label(frame.index).starts_with("FrameIndex<-");
+        let extent = |stage: &Encoded<'t, '_>, frame: Term<'t>| {
+            let places = stage.loads.iter().map(|it| (it.address.bits.base_and_offset(), it.bytes));
+            let ends = places
+                .filter(|((base, _), _)| *base == frame)
+                .map(|((_, offset), bytes)| offset.at_zero() + u128::from(bytes));
+            ends.max()
+        };
+        before.stores.iter().any(|store| before.is_in(store, is_fixed))
+            || after
+                .frames
+                .iter()
+                .any(|&frame| is_fixed(frame) && extent(after, frame) > extent(before, frame))
     }
 
     /// For each stage, the variables of some kinds on which its value depends, or where its stores go.
