@@ -51,6 +51,8 @@ const BRANCH: &str = "t6: ch = brcond t0, t3, BasicBlock:ch<yes 0x1>; t7: ch = b
 const CARRY: &str = "t5: i32 = truncate t4; t6: i32 = extract_element t4, Constant:i64<1>; t7: i32,i1 = uaddo t5, t1; \
     t8: i32,i1 = uaddo_carry t6, Constant:i32<0>, t7:1; t9: i64 = build_pair t7, t8";
 const WIDE_SUM: &str = "t5: i64 = zero_extend t1; t6: i64 = add t4, t5";
+const ID: &str =
+    "t5: i32 = llvm.amdgcn.workitem.id.x TargetConstant:i64<1>; t6: i32 = AssertZext t5, ValueType:ch:i10";
 const UNKNOWN: &str = "t5: i32 = frob t1; t6: i32 = shl t5, Constant:i32<1>";
 const NARROW: &str = "t5: i8 = truncate t1; t6: i8 = srl t5, Constant:i32<1>; t7: i32 = zero_extend t6";
 
@@ -96,6 +98,8 @@ fn cases() -> Vec<(String, String, &'static str)> {
             "t5: i64,ch = load<(load (s64), addrspace 5)> t0, FrameIndex:i32<-1>, poison:i32",
             "(the places of stack arguments)",
         ),
+        // It also knows the size of the work group.
+        (&format!("{ID}; t7: i32 = and t6, Constant:i32<255>"), ID, "llvm.amdgcn.workitem.id.x"),
         // A later stage may assert only what follows from the first.
         (
             "t5: i32 = srl t1, Constant:i32<24>",

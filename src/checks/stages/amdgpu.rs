@@ -52,11 +52,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let are_words = |count: usize| scalars.iter().take(count).all(|it| it.width() == 32);
         match (name, &scalars[..]) {
             (_, []) if is_input(name) && ty.is_word() => {
-                // LLVM knows a bound of a work item's id, and most often asserts it.
-                let is_asserted =
-                    |user: &Node| user.operation == "AssertZext" && user.operands.contains(&(self.index, 0));
-                let is_doubted = name.starts_with("workitem") && !self.graph.nodes.iter().any(is_asserted);
-                let kind = if is_doubted { Kind::Doubted } else { Kind::Result };
+                // The work group's size bounds an id more tightly than the graph asserts.
+                let kind = if name.starts_with("workitem") { Kind::Doubted } else { Kind::Result };
                 let input = self.input(node.operation, terms.constant(0, ty.bits()), kind);
                 if name.starts_with("workitem") {
                     self.assume(input.bits, Pin::zeros(u128::MAX << WORK_ITEM_BITS));

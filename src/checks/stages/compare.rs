@@ -110,22 +110,22 @@ impl<'t> Comparison<'_, 't> {
         })
     }
 
-    /// That the accesses which are taken to be apart are so.
+    /// That the accesses which are taken to be apart are so, within each stage and between the two.
     fn no_coincidence(&self) -> Term<'t> {
-        let [before, after] = self.stages;
-        let (terms, mut laws) = (self.world.unknowns.terms, Vec::new());
-        let temporaries =
-            after.stores.iter().filter(|store| after.is_in(store, |frame| self.world.is_temporary(frame)));
-        let stores = Vec::from_iter(before.stores.iter().chain(temporaries).filter(|it| !it.is_anywhere()));
-        for (at, store) in stores.iter().enumerate().take_while(|_| !self.world.is_full()) {
-            let others = stores[..at]
-                .iter()
-                .copied()
-                .chain(&before.loads)
-                .filter(|it| it.may_meet(store) && !it.is_anywhere());
-            laws.extend(others.filter(|it| !it.may_overlap(store, self.world)).map(|it| !it.overlaps(store)));
+        let (mut seen, mut laws) = (FxHashSet::default(), Vec::new());
+        let stores = self.stages.iter().flat_map(|stage| &stage.stores);
+        let all = stores.chain(self.stages.iter().flat_map(|stage| &stage.loads));
+        let all = Vec::from_iter(
+            all.filter(|it| !it.is_anywhere() && seen.insert((it.space, it.address.bits.index, it.bytes))),
+        );
+        for (at, store) in
+            all.iter().enumerate().take_while(|it| it.1.value.is_some() && !self.world.is_full())
+        {
+            let apart =
+                all[at + 1..].iter().filter(|it| it.may_meet(store) && !it.may_overlap(store, self.world));
+            laws.extend(apart.map(|it| !it.overlaps(store)));
         }
-        terms.all(laws)
+        self.world.unknowns.terms.all(laws)
     }
 
     /// LLVM knows where the stack arguments lie, and the log does not show it. That matters when a tail call writes
