@@ -114,7 +114,7 @@ impl<'a> Dag<'a> {
         self.link(new, place);
         // No fact depends on a chain.
         if self.ty(new) != CHAIN {
-            self.generation += 1;
+            self.mark_as_edited(user);
             if self[old].divergent != self[new].divergent {
                 self.update_divergence(user);
             }
@@ -262,6 +262,9 @@ impl<'a> Dag<'a> {
 
     fn unlink(&mut self, value: Value, place: u32) {
         *self.uses_mut(value) -= 1;
+        if self.has_one_use(value) && self.ty(value) != CHAIN && !self[value].operands.is_empty() {
+            self.mark_as_edited(value.node);
+        }
         let Use { previous, next, .. } = self.uses[place as usize];
         match self.uses.get_mut(previous as usize) {
             Some(previous) => previous.next = next,

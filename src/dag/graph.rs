@@ -29,7 +29,8 @@ pub struct Dag<'a> {
     pub(super) uses: ArenaVec<'a, Use>,
     pub(super) table: HashTable<NodeId, &'a Bump>,
     pub(super) root: Value,
-    pub(super) generation: u32,
+    /// The nodes whose operands or flags have changed, or that were left with one use, in order.
+    pub(super) edits: Vec<NodeId>,
     identity: u32,
     /// For the few folds that depend on known bits. It is made when one first asks.
     pub(super) analysis: Option<Box<Analysis>>,
@@ -125,7 +126,7 @@ impl<'a> Dag<'a> {
             uses: ArenaVec::with_capacity_in(2 * nodes, arena),
             table: HashTable::with_capacity_in(nodes / 2, arena),
             root: NodeId { number: 0, graph: identity }.result(0),
-            generation: 0,
+            edits: Vec::new(),
             analysis: None,
             identity,
             max_depth: Analysis::DEFAULT_DEPTH,
@@ -203,9 +204,13 @@ impl<'a> Dag<'a> {
         self.identity
     }
 
-    /// Changes whenever an existing node does, so that remembered facts can be dropped.
-    pub(crate) fn generation(&self) -> u32 {
-        self.generation
+    /// Grows whenever an existing node changes, so that the facts which rest on it can be dropped.
+    pub(crate) fn edits(&self) -> &[NodeId] {
+        &self.edits
+    }
+
+    pub(crate) fn mark_as_edited(&mut self, id: NodeId) {
+        self.edits.push(id);
     }
 
     /// Finds or adds a node exactly as given, with no folding, and returns its first result.
@@ -338,7 +343,7 @@ impl<'a> Dag<'a> {
         let kept = node.flags & (flags | Flags::VARIES | Flags::UNIFORM);
         if kept != node.flags {
             node.flags = kept;
-            self.generation += 1;
+            self.mark_as_edited(id);
         }
     }
 

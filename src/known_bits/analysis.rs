@@ -30,7 +30,7 @@ impl Precision {
 /// Answers questions about the values of a [`Dag`], and remembers what it finds.
 ///
 /// One analysis serves any number of graphs. It notices when it is shown another graph, or one that
-/// has changed, and starts afresh. The facts of a vector are those that all its lanes share.
+/// has changed. The facts of a vector are those that all its lanes share.
 ///
 /// ```
 /// use bitdag::dag::{Dag, I32, Reg};
@@ -53,7 +53,7 @@ pub struct Analysis {
     /// The second walk, if there is an experiment, an assumption or a rule for it.
     best: Option<Box<Walk>>,
     max_depth: u8,
-    /// The identity, the generation and the size of the graph that the memos describe.
+    /// The identity, the number of edits and the size of the graph that the memos describe.
     graph: (u32, u32, u32),
     /// The latest question and where its answer is, as sign bits are often wanted after known bits.
     latest: Option<(Value, u8, Place)>,
@@ -175,6 +175,20 @@ impl Analysis {
         self.llvm.is_never_poison(dag, value, remaining(self.max_depth, depth).into())
     }
 
+    /// Whether [`Self::mark_searched`] holds for this depth or a lesser one.
+    #[inline]
+    pub(crate) fn is_searched(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
+        self.follow(dag);
+        self.llvm.memo.is_searched(value, remaining(self.max_depth, depth))
+    }
+
+    /// Notes that nothing below `value` can be simplified. The note lasts as long as the facts that it rests on.
+    #[inline]
+    pub(crate) fn mark_searched(&mut self, dag: &Dag, value: Value, depth: u32) {
+        self.follow(dag);
+        self.llvm.memo.mark_searched(value, remaining(self.max_depth, depth));
+    }
+
     /// Takes these as the facts of each `CopyFromReg` of `reg`.
     pub(crate) fn assume(&mut self, reg: Reg, known: Known64, sign_bits: u32) {
         self.extras().registers.insert(reg, Facts { known, sign_bits });
@@ -199,19 +213,21 @@ impl Analysis {
     /// Makes the memos fit `dag` as it is now.
     #[inline(always)]
     fn follow(&mut self, dag: &Dag) {
-        let graph = (dag.identity(), dag.generation(), dag.ids().len() as u32);
+        let graph = (dag.identity(), dag.edits().len() as u32, dag.ids().len() as u32);
         if self.graph != graph {
-            self.catch_up(graph);
+            self.catch_up(dag, graph);
         }
     }
 
     #[inline(never)]
-    fn catch_up(&mut self, graph: (u32, u32, u32)) {
+    fn catch_up(&mut self, dag: &Dag, graph: (u32, u32, u32)) {
         let (is_stale, nodes) = ((self.graph.0, self.graph.1) != (graph.0, graph.1), graph.2 as usize);
-        if is_stale {
-            self.llvm.memo.clear();
-        }
         self.llvm.memo.make_room(nodes);
+        if self.graph.0 != graph.0 {
+            self.llvm.memo.clear();
+        } else if is_stale {
+            self.llvm.memo.forget(dag, &dag.edits()[self.graph.1 as usize..]);
+        }
         if let Some(best) = &mut self.best {
             best.memo.make_room(nodes);
             if is_stale {

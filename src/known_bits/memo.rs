@@ -1,9 +1,10 @@
 //! The facts found so far about one graph.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::{Known, KnownBits};
-use crate::dag::Value;
+use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::support::bits::Word;
 
 /// What is known of a value, or of each of the lanes that were asked about.
@@ -47,6 +48,8 @@ pub(super) struct Entry {
     width: u16,
     sign_bits: u16,
     pub reach: Reach,
+    /// The greatest remaining depth at which the combiner found nothing to simplify here.
+    searched: u8,
 }
 
 impl Entry {
@@ -82,26 +85,84 @@ pub(super) type Question = (Value, u8, u8, Box<[u32]>);
 #[derive(Debug, Default)]
 pub(super) struct Memo {
     entries: Vec<Entry>,
-    /// For each node, an epoch, and a bit for each depth at which its answer met the limit and found nothing.
-    /// In arithmetic that mixes its bits, as a hash does, nearly all answers are such.
+    /// For each node, a round, and a bit for each depth at which its answer met the limit and found nothing.
     blanks: Vec<(u32, u8)>,
     wide: Vec<KnownBits>,
     others: HashMap<Question, Entry>,
     epoch: u32,
+    /// Each edit starts another. `blanks` and `others` last for one.
+    round: u32,
+    /// Whether some answer rests on nodes that were read without a question, and so are not watched.
+    pub is_unwatched: bool,
 }
 
 impl Memo {
     /// Takes the same time for any graph. It must come before any other use.
     #[inline]
     pub fn clear(&mut self) {
-        if self.overflow() > 0 {
-            (self.wide, self.others) = Default::default();
+        if !self.wide.is_empty() {
+            self.wide = Vec::new();
         }
-        self.epoch = self.epoch.checked_add(1).unwrap_or_else(|| {
+        self.next_round();
+        (self.epoch, self.is_unwatched) = (self.round, false);
+    }
+
+    #[inline]
+    fn next_round(&mut self) {
+        if !self.others.is_empty() {
+            self.others = HashMap::new();
+        }
+        self.round = self.round.checked_add(1).unwrap_or_else(|| {
             self.entries.fill(Entry::default());
             self.blanks.fill((0, 0));
+            self.epoch = 1;
             1
         });
+    }
+
+    /// Drops the answers that rest on these nodes. The combiner goes from users to operands, so it
+    /// has little further need of those, and what it asks next is still here.
+    pub fn forget(&mut self, dag: &Dag, edited: &[NodeId]) {
+        if self.is_unwatched {
+            return self.clear();
+        }
+        self.next_round();
+        let mut stale = SmallVec::<[NodeId; 16]>::new();
+        for &id in edited {
+            // A rule may read the lanes of a vector without asking about them.
+            if dag[id].opcode() == Opcode::BuildVector || dag.has_one_use(id.result(0)) {
+                self.watch(id.result(0));
+            }
+            stale.push(id);
+            while let Some(id) = stale.pop() {
+                if std::mem::take(&mut self.entries[Place::of(id.result(0)).0].epoch) == self.epoch {
+                    stale.extend(dag.users(id));
+                }
+            }
+        }
+    }
+
+    /// Gives a node an entry even if that holds no answer, so that [`Self::forget`] goes on to its users.
+    #[inline(always)]
+    pub fn watch(&mut self, value: Value) {
+        let entry = &mut self.entries[Place::of(value).0];
+        if entry.epoch != self.epoch {
+            (entry.epoch, entry.reach.need, entry.searched) = (self.epoch, Reach::CUT_SHORT, 0);
+        }
+    }
+
+    #[inline]
+    pub fn is_searched(&self, value: Value, remaining: u8) -> bool {
+        let entry = self.entry(Place::of(value));
+        entry.epoch == self.epoch && entry.searched >= remaining && value.result == 0
+    }
+
+    #[inline]
+    pub fn mark_searched(&mut self, value: Value, remaining: u8) {
+        if value.result == 0 {
+            self.watch(value);
+            self.entries[Place::of(value).0].searched = remaining;
+        }
     }
 
     /// How many answers are held outside the nodes' own entries.
@@ -177,18 +238,18 @@ impl Memo {
             self.wide.push(known.into());
         }
         self.entries[place.0] =
-            Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, reach };
+            Entry { low, wide, epoch: self.epoch, width, sign_bits: sign_bits as u16, reach, searched: 0 };
     }
 
     pub fn is_blank(&self, value: Value, remaining: u8) -> bool {
-        let (epoch, depths) = self.blanks[value.node.index()];
-        epoch == self.epoch && depths >> remaining & 1 == 1
+        let (round, depths) = self.blanks[value.node.index()];
+        round == self.round && depths >> remaining & 1 == 1
     }
 
     pub fn mark_blank(&mut self, value: Value, remaining: u8) {
-        let (epoch, depths) = &mut self.blanks[value.node.index()];
+        let (round, depths) = &mut self.blanks[value.node.index()];
         *depths =
-            1 << remaining | if std::mem::replace(epoch, self.epoch) == self.epoch { *depths } else { 0 };
+            1 << remaining | if std::mem::replace(round, self.round) == self.round { *depths } else { 0 };
     }
 
     /// Fetches a remembered answer.

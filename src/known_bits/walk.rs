@@ -181,18 +181,16 @@ impl Walk {
             let place = if is_whole && !is_limited { Place::of(value) } else { Place::PASSING };
             return if remaining == floor { place } else { visit.best_answer::<W>(value, place) };
         }
-        if is_whole
-            && reach.need == Reach::CUT_SHORT
-            && remaining <= SHALLOW
-            && facts.sign_bits == 1
-            && facts.known.is_unknown()
-        {
+        if is_whole && reach.need != Reach::CUT_SHORT {
+            self.memo.put(Place::of(value), facts, reach);
+            return Place::of(value);
+        }
+        if is_whole && remaining <= SHALLOW && facts.is_nothing() {
             self.memo.mark_blank(value, remaining);
         }
-        let place =
-            if is_whole && reach.need != Reach::CUT_SHORT { Place::of(value) } else { Place::PASSING };
-        self.memo.put(place, facts, reach);
-        place
+        self.memo.watch(value);
+        self.memo.put(Place::PASSING, facts, reach);
+        Place::PASSING
     }
 }
 
@@ -221,8 +219,7 @@ impl Visit<'_, '_> {
     fn reach_of<W: Word>(&self, facts: &Facts<Known<W>>) -> Reach {
         let Reach { need, is_erratic } = self.reach;
         let is_constant = matches!(self.node.opcode, Opcode::Constant | Opcode::ConstantFP);
-        let is_nothing =
-            facts.known.is_unknown() & (facts.sign_bits == 1) & !is_erratic & (need != Reach::CUT_SHORT);
+        let is_nothing = facts.is_nothing() & !is_erratic & (need != Reach::CUT_SHORT);
         // Zero is also the answer for poison, which need not agree with a less informed one.
         let is_erratic = is_erratic | facts.known.is_zero() & !is_constant;
         Reach { need: if is_nothing | is_constant { 0 } else { need.saturating_add(1) }, is_erratic }
@@ -233,8 +230,15 @@ impl Visit<'_, '_> {
     pub fn aside<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
         let mut copy = Visit { walk: &mut *self.walk, ..*self };
         let result = rule(&mut copy);
-        self.reach = Reach { is_erratic: true, ..copy.reach };
+        self.reach = copy.reach;
         result
+    }
+
+    /// The same for a rule that may say more of operands of which less is known.
+    #[inline(always)]
+    pub fn erratic<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
+        self.reach.is_erratic = true;
+        self.aside(rule)
     }
 
     #[inline(always)]
@@ -297,6 +301,11 @@ impl<W: Word> Facts<Known<W>> {
     #[inline(always)]
     pub fn nothing(width: u32) -> Self {
         Self { known: Known::unknown(width), sign_bits: 1 }
+    }
+
+    #[inline(always)]
+    pub fn is_nothing(&self) -> bool {
+        self.known.is_unknown() & (self.sign_bits == 1)
     }
 }
 

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::flow;
 use super::types::{leaf_count, value_type};
 use super::usage::value_index;
-use super::{Block, Failure, Incoming, Lowering, Phi, Role};
+use super::{Block, Failure, Lowering, Role};
 use crate::dag::{Attr, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Opcode, Reg, Source, Type, Value};
-use crate::input::ir::{self, Constant, Detail, Instruction, Operand};
+use crate::input::ir::{self, Instruction, Operand};
 use crate::support::limits::VALUE_BYTES;
 
 /// The leaves of one IR value.
@@ -60,7 +60,7 @@ impl<'l, 'a> Builder<'l, 'a> {
             self.dag.source.line = self.function.function.line;
             self.arguments()?;
         }
-        let mut phis = Vec::new();
+        let phis = self.function.phis(self.block);
         for (index, instruction) in flow::instructions(&body, self.block) {
             self.position = index;
             self.dag.source = Source { line: instruction.line, order: self.dag.source.order + 1 };
@@ -76,7 +76,7 @@ impl<'l, 'a> Builder<'l, 'a> {
                     .all(|operand| operand.ty.address_space() < Some(CONSTANT_32_BIT));
             let local = body.parameter_names.len() + index;
             match instruction.opcode {
-                ir::Opcode::Phi => self.phi(local, instruction, &mut phis),
+                ir::Opcode::Phi => {}
                 _ if self.function.locals[local].slot.is_some() => {}
                 ir::Opcode::InsertValue => self.insert_value(local, instruction),
                 _ => {
@@ -158,7 +158,11 @@ impl<'l, 'a> Builder<'l, 'a> {
 
     /// The leaves of all the operands.
     pub fn values(&mut self, operands: &[Operand<'a>]) -> SmallVec<[Value; 4]> {
-        operands.iter().flat_map(|operand| self.parts(operand)).collect()
+        let mut values = SmallVec::new();
+        for operand in operands {
+            self.parts(operand).iter().for_each(|&part| values.push(part));
+        }
+        values
     }
 
     /// The DAG type of a scalar or a vector.
@@ -200,36 +204,6 @@ impl<'l, 'a> Builder<'l, 'a> {
         let operands: SmallVec<[_; 4]> = [chain].iter().chain(operands).copied().collect();
         let root = self.dag.make(opcode, &[CHAIN], &operands, Attr::None, Flags::empty());
         self.dag.set_root(root);
-    }
-
-    fn phi(&mut self, local: usize, instruction: &Instruction<'a>, phis: &mut Vec<Phi>) {
-        let Detail::Blocks(predecessors) = instruction.detail else { return };
-        if self.function.usages[local].uses == 0 {
-            return;
-        }
-        let first = self.function.registers_of(local);
-        for leaf in 0..leaf_count(instruction.ty) as u32 {
-            let mut incoming = Vec::with_capacity(predecessors.len());
-            for (&block, operand) in predecessors.iter().zip(instruction.operands) {
-                if self.function.cfg.rank[block as usize].is_some() {
-                    incoming.push((block, self.incoming(operand, leaf)));
-                }
-            }
-            phis.push(Phi { reg: Reg(first.0 + leaf), incoming });
-        }
-        self.record_phi_facts(instruction, phis.last());
-    }
-
-    fn incoming(&mut self, operand: &Operand<'a>, leaf: u32) -> Incoming {
-        match (operand.value, value_index(&self.function.body, operand.value)) {
-            (ir::Value::Constant(Constant::Bits(bits)), _) => Incoming::Constant(bits),
-            (ir::Value::Constant(Constant::Zero), _) => Incoming::Constant(0),
-            (_, None) => Incoming::Unknown,
-            (_, Some(local)) => match self.function.locals[local].slot {
-                Some(slot) => Incoming::Slot(slot),
-                None => Incoming::Reg(Reg(self.function.registers_of(local).0 + leaf)),
-            },
-        }
     }
 
     /// A register whose value comes from outside the function.

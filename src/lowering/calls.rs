@@ -5,7 +5,6 @@ use smallvec::smallvec;
 use super::arguments::extension;
 use super::builder::{Builder, Parts};
 use super::convention::{self, Assigner};
-use super::intrinsic::Intrinsic;
 use super::stack::align_at;
 use super::transfers::Place;
 use super::types::{leaf_count, leaves};
@@ -25,7 +24,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &Instruction<'a>, call: &Call<'a>) -> Result<Parts, Failure> {
         let Some((callee, arguments)) = instruction.operands.split_last() else { return Ok(Parts::new()) };
         let result = self.result_attributes(callee, call);
-        let intrinsic = Intrinsic::called_by(self.function.module, instruction);
+        let intrinsic = self.function.intrinsics.called_by(instruction).copied();
         let mut parts = if let Some(intrinsic) = intrinsic {
             let mut parts = self.intrinsic(instruction, intrinsic, arguments, call)?;
             if let ([value], Some(&range)) = (&mut parts[..], result.range)
@@ -54,7 +53,7 @@ impl<'a> Builder<'_, 'a> {
         // LLVM restates a result's range only if it starts at zero, and not for its generic intrinsics.
         if let ([value], Some(&range @ Range { start: 0, end: end @ 1.. })) = (&mut parts[..], result.range)
             && self.dag.ty(*value).is_word()
-            && intrinsic.is_none_or(Intrinsic::is_target)
+            && intrinsic.is_none_or(|it| it.name.is_target())
         {
             let asserted = super::Assertion::Zext((u128::BITS - (end - 1).leading_zeros()).max(1))
                 .apply(&mut self.dag, *value);

@@ -25,6 +25,6 @@ pub(super) fn successors<'a>(body: &Body<'a>, block: u32) -> &'a [u32] {
 }
 
 pub(super) fn cfg(body: &Body) -> Cfg {
-    let targets = |block| successors(body, block).iter().map(|&target| target as usize).collect();
+    let targets = |block| successors(body, block).iter().map(|&target| target as usize);
     Cfg::new((0..body.blocks.len() as u32).map(targets).collect())
 }

@@ -5,6 +5,8 @@ use hashbrown::HashMap;
 
 use super::builder::Builder;
 use super::flow;
+use super::intrinsic::Intrinsics;
+use super::relevance::Relevance;
 use super::types::{leaf_count, leaves};
 use super::usage::{self, Usage};
 use super::{
@@ -54,6 +56,9 @@ pub(crate) struct Lowering<'a> {
     pub(super) arena: &'a Bump,
     pub(super) is_demoted: bool,
     pub(super) cfg: Cfg,
+    pub(super) intrinsics: Intrinsics<'a>,
+    /// None if nothing is left out.
+    pub(super) relevance: Option<Relevance>,
     pub(super) usages: Vec<Usage>,
     pub(super) divergent: Vec<bool>,
     pub(super) locals: Vec<Local>,
@@ -101,6 +106,8 @@ impl<'a> Lowering<'a> {
             ),
             usages: usage::usages(&body, &cfg),
             cfg,
+            intrinsics: Intrinsics::new(module, &body),
+            relevance: None,
             divergent: Vec::new(),
             locals: Vec::new(),
             parts: Vec::new(),
@@ -115,24 +122,24 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The blocks to lower, in order: all that are reachable, or those that bear on an access.
-    pub fn blocks(&self, only_relevant: bool) -> Vec<u32> {
-        let relevant = only_relevant.then(|| self.relevant_blocks());
-        let wanted =
-            self.cfg.order.iter().filter(|&&block| relevant.as_ref().is_none_or(|relevant| relevant[block]));
-        wanted.map(|&block| block as u32).collect()
+    /// The reachable blocks, in the order in which they are to be lowered.
+    pub fn blocks(&self) -> Vec<u32> {
+        self.cfg.order.iter().map(|&block| block as u32).collect()
     }
 
-    /// Builds one block's graph. The entry must come first.
-    pub fn block(&mut self, index: u32) -> Result<Block<'a>, Failure> {
+    /// Builds one block's graph, unless it is left out. The entry must come first.
+    pub fn block(&mut self, index: u32) -> Result<Option<Block<'a>>, Failure> {
+        if self.relevance.as_ref().is_some_and(|relevance| !relevance.blocks[index as usize]) {
+            self.phis(index);
+            return Ok(None);
+        }
         if index == 0 {
             self.locals = vec![Local::default(); self.usages.len()];
-            self.divergent =
-                uniformity::divergence(self.module, self.function, &self.body, &self.cfg, &mut self.frame);
+            self.divergent = self.divergence();
             self.place_static_allocas();
             self.find_captures();
         }
-        Builder::new(self, index).build()
+        Builder::new(self, index).build().map(Some)
     }
 
     fn place_static_allocas(&mut self) {

@@ -1,11 +1,64 @@
 //! What each intrinsic means to the model, by its name.
 
+use rustc_hash::FxHashMap;
+
 use crate::dag::{LOCAL, Opcode, PRIVATE};
-use crate::input::ir::{Constant, Instruction, Module, Scalar, Type, Value};
+use crate::input::ir::{Body, Constant, Detail, GlobalId, Instruction, Module, Operand, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Intrinsic<'a>(pub &'a str);
+pub(super) struct Name<'a>(pub &'a str);
+
+/// What a name says, read once for all of a function's calls.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Intrinsic<'a> {
+    pub name: Name<'a>,
+    pub meaning: Meaning,
+    /// The result's divergence, if the arguments have no say.
+    pub divergence: Option<bool>,
+    /// The node of a buffer intrinsic that moves plain bytes between a buffer and registers.
+    pub buffer_access: Option<Opcode>,
+    /// Whether it reaches memory through an image, a typed buffer, a transposition or a copy to LDS.
+    pub is_unmodelled_access: bool,
+    /// Whether its second result is the saved `exec` mask, as in `llvm.amdgcn.if` and `else`.
+    pub saves_exec: bool,
+}
+
+impl Intrinsic<'_> {
+    /// Whether a call may become an access outside private memory, even if it has no pointer.
+    pub fn may_access(&self) -> bool {
+        use Meaning::*;
+        matches!(self.meaning, NonNullCast | Trap | ImplicitArguments | LocalSize(_) | IsIn(_))
+            || self.buffer_access.is_some()
+            || self.is_unmodelled_access
+    }
+}
+
+/// The intrinsics that one function calls.
+pub(super) struct Intrinsics<'a>(FxHashMap<GlobalId, Intrinsic<'a>>);
+
+impl<'a> Intrinsics<'a> {
+    pub fn new(module: &Module<'a>, body: &Body) -> Self {
+        let mut called = FxHashMap::default();
+        for id in body.instructions.iter().filter_map(callee) {
+            if let Some(name) = module.globals[id.0 as usize].name.strip_prefix("llvm.") {
+                called.entry(id).or_insert_with(|| Name(name).read());
+            }
+        }
+        Self(called)
+    }
+
+    pub fn called_by(&self, call: &Instruction) -> Option<&Intrinsic<'a>> {
+        self.0.get(&callee(call)?)
+    }
+}
+
+fn callee(call: &Instruction) -> Option<GlobalId> {
+    match (call.detail, call.operands) {
+        (Detail::Call(_), [.., Operand { value: Value::Constant(Constant::Global(id)), .. }]) => Some(*id),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Meaning {
@@ -55,13 +108,15 @@ pub(super) enum Effect {
 const FIRST: Meaning = Meaning::OneOf { arguments: &[0], or_zero: false };
 const FIRST_OR_SECOND: Meaning = Meaning::OneOf { arguments: &[0, 1], or_zero: false };
 
-impl<'a> Intrinsic<'a> {
-    pub fn called_by(module: &Module<'a>, call: &Instruction) -> Option<Self> {
-        match call.operands.last()?.value {
-            Value::Constant(Constant::Global(id)) => {
-                module.globals[id.0 as usize].name.strip_prefix("llvm.").map(Self)
-            }
-            _ => None,
+impl<'a> Name<'a> {
+    fn read(self) -> Intrinsic<'a> {
+        Intrinsic {
+            name: self,
+            meaning: self.meaning(),
+            divergence: self.divergence(),
+            buffer_access: self.buffer_access(),
+            is_unmodelled_access: self.is_unmodelled_access(),
+            saves_exec: matches!(self.words(), (true, "if" | "else", _)),
         }
     }
 
@@ -76,7 +131,7 @@ impl<'a> Intrinsic<'a> {
         (target.is_some(), first, word(rest).0)
     }
 
-    pub fn meaning(self) -> Meaning {
+    fn meaning(self) -> Meaning {
         use Meaning::*;
         match self.words() {
             (true, first, second) => self.target_meaning(first, second),
@@ -124,7 +179,7 @@ impl<'a> Intrinsic<'a> {
     }
 
     pub fn is_target(self) -> bool {
-        self.words().0
+        self.0.starts_with("amdgcn.")
     }
 
     fn dimension(self) -> Option<usize> {
@@ -166,8 +221,7 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
-    /// The node of a buffer intrinsic that moves plain bytes between a buffer and registers.
-    pub fn buffer_access(self) -> Option<Opcode> {
+    fn buffer_access(self) -> Option<Opcode> {
         let (true, family, _) = self.words() else { return None };
         let has = |word| self.0.split('.').any(|other| other == word);
         match family {
@@ -180,8 +234,7 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
-    /// Whether it reaches memory through an image, a typed buffer, a transposition or a copy to LDS.
-    pub fn is_unmodelled_access(self) -> bool {
+    fn is_unmodelled_access(self) -> bool {
         let has = |words: &[&str]| self.0.split('.').any(|word| words.contains(&word));
         self.is_target()
             && has(&["load", "store", "read", "atomic", "sample", "gather4", "append", "consume", "ordered"])
@@ -192,8 +245,7 @@ impl<'a> Intrinsic<'a> {
         matches!(self.words(), (true, "global" | "flat", "atomic") | (true, "atomic", _))
     }
 
-    /// The result's divergence, if the arguments have no say.
-    pub fn divergence(self) -> Option<bool> {
+    fn divergence(self) -> Option<bool> {
         let (_, first, second) = self.0.starts_with("amdgcn.").then(|| self.words())?;
         match (first, second) {
             ("readfirstlane" | "readlane" | "ballot" | "icmp" | "fcmp", _)

@@ -26,8 +26,8 @@ impl<'a> Builder<'_, 'a> {
         arguments: &[Operand<'a>],
         call: &Call<'a>,
     ) -> Result<Parts, Failure> {
-        let meaning = intrinsic.meaning();
-        let flags = match intrinsic.divergence() {
+        let meaning = intrinsic.meaning;
+        let flags = match intrinsic.divergence {
             Some(true) => Flags::VARIES,
             Some(false) => Flags::UNIFORM,
             None => Flags::empty(),
@@ -66,24 +66,24 @@ impl<'a> Builder<'_, 'a> {
         if let Some(parts) = self.buffer_intrinsic(intrinsic, instruction.ty, arguments) {
             return Ok(parts);
         }
-        if intrinsic.is_atomic()
-            && takes_pointer(0)
+        if takes_pointer(0)
+            && intrinsic.name.is_atomic()
             && let Some(parts) = self.atomic(instruction.ty, &arguments[0], &arguments[1..], 1)
         {
             return Ok(parts);
         }
-        if intrinsic.is_unmodelled_access() && self.function.settings.target.models_every_space() {
+        if intrinsic.is_unmodelled_access && self.function.settings.target.models_every_space() {
             self.function.frame.left_out.push(instruction.line);
         }
-        Ok(match intrinsic.effect(self.function.module, instruction) {
-            Effect::None => self.opaque(intrinsic.0, instruction.ty, arguments, flags),
+        Ok(match intrinsic.name.effect(self.function.module, instruction) {
+            Effect::None => self.opaque(intrinsic.name.0, instruction.ty, arguments, flags),
             Effect::Reads => {
                 let (results, chain) =
-                    self.chained(Opcode::OpaqueRead, intrinsic.0, instruction.ty, arguments, flags);
+                    self.chained(Opcode::OpaqueRead, intrinsic.name.0, instruction.ty, arguments, flags);
                 self.pending_loads.push(chain);
                 results
             }
-            Effect::Writes => self.effect(intrinsic.0, instruction.ty, arguments, flags),
+            Effect::Writes => self.effect(intrinsic.name.0, instruction.ty, arguments, flags),
         })
     }
 
@@ -95,7 +95,7 @@ impl<'a> Builder<'_, 'a> {
         arguments: &[Operand<'a>],
         flags: Flags,
     ) -> Option<Parts> {
-        let meaning = intrinsic.meaning();
+        let meaning = intrinsic.meaning;
         if matches!(meaning, Meaning::Unknown) {
             return None;
         }
@@ -112,8 +112,13 @@ impl<'a> Builder<'_, 'a> {
                     && results.len() == 2
                     && results[1].ty == ty.with_element(I1) =>
             {
-                let overflow =
-                    self.dag.make(Opcode::Opaque, &[results[1].ty], &values, Attr::Name(intrinsic.0), flags);
+                let overflow = self.dag.make(
+                    Opcode::Opaque,
+                    &[results[1].ty],
+                    &values,
+                    Attr::Name(intrinsic.name.0),
+                    flags,
+                );
                 return Some(smallvec![self.dag.binary(opcode, values[0], values[1], flags), overflow]);
             }
             _ if results.len() != 1 => return None,
@@ -136,11 +141,11 @@ impl<'a> Builder<'_, 'a> {
                     .map(|&index| values.get(index).copied().filter(|&v| self.dag.ty(v) == ty));
                 let mut choices: SmallVec<[_; 3]> = choices.collect::<Option<_>>()?;
                 choices.extend(or_zero.then(|| self.dag.constant(0, ty)));
-                self.dag.make(Opcode::OneOf, &[ty], &choices, Attr::Name(intrinsic.0), flags)
+                self.dag.make(Opcode::OneOf, &[ty], &choices, Attr::Name(intrinsic.name.0), flags)
             }
             Meaning::WorkItemId(dimension) if ty == I32 => self.work_item_id(dimension),
             Meaning::WorkGroupId(dimension) if ty == I32 => {
-                let id = self.dag.make(Opcode::Opaque, &[ty], &[], Attr::Name(intrinsic.0), flags);
+                let id = self.dag.make(Opcode::Opaque, &[ty], &[], Attr::Name(intrinsic.name.0), flags);
                 let groups =
                     convention::numbers(self.function.function, "amdgpu-max-num-workgroups").nth(dimension);
                 groups

@@ -3,7 +3,6 @@
 use super::builder::Builder;
 use super::{Assertion, Facts, Incoming, Lowering, Phi};
 use crate::dag::{Attr, Dag, Opcode, Reg, Value};
-use crate::input::ir::{self, Instruction, Scalar};
 use crate::known_bits::{Analysis, Known64};
 
 impl Facts {
@@ -75,7 +74,7 @@ impl Lowering<'_> {
     }
 }
 
-impl<'a> Builder<'_, 'a> {
+impl Builder<'_, '_> {
     /// Reads a register that another block wrote, with its recorded facts as an assertion.
     pub(super) fn import(&mut self, reg: Reg, diverges: bool) -> Value {
         let register = self.function.frame.registers[reg.0 as usize];
@@ -84,17 +83,5 @@ impl<'a> Builder<'_, 'a> {
         }
         let value = self.read_register(self.dag.entry(), reg, diverges);
         register.live_out.map_or(value, |facts| facts.assertion().apply(&mut self.dag, value))
-    }
-
-    /// LLVM merges facts only for integers, not pointers, and only once all predecessors are done.
-    pub(super) fn record_phi_facts(&mut self, instruction: &Instruction<'a>, phi: Option<&Phi>) {
-        let (ir::Type::Scalar(Scalar::Int(width @ ..=64)), Some(phi)) = (instruction.ty, phi) else { return };
-        let rank = |block: u32| self.function.cfg.rank[block as usize];
-        if self.function.optimizes() && phi.incoming.iter().all(|&(block, _)| rank(block) < rank(self.block))
-        {
-            let registers = &mut self.function.frame.registers;
-            let recorded = |reg: Reg| registers[reg.0 as usize].live_out.or(Some(Facts::unknown(width)));
-            registers[phi.reg.0 as usize].live_out = merge_phi(phi, width, recorded);
-        }
     }
 }

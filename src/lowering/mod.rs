@@ -23,6 +23,7 @@ mod lowered;
 mod memory;
 mod objects;
 mod paths;
+mod phis;
 mod promises;
 mod relevance;
 mod returns;

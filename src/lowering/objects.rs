@@ -1,7 +1,7 @@
 //! Which object a pointer is into, as far as LLVM's basic alias analysis tells.
 
 use super::Lowering;
-use super::intrinsic::{Intrinsic, Meaning};
+use super::intrinsic::Meaning;
 use super::usage::value_index;
 use crate::dag::Object;
 use crate::input::ir::{Body, Constant, Detail, Instruction, Opcode, Passing, Scalar, Type, Value};
@@ -28,22 +28,24 @@ fn root<'a>(body: &Body<'a>, mut pointer: Value<'a>) -> Value<'a> {
 impl<'a> Lowering<'a> {
     /// Marks each pointer that is used as more than an address, so that another may be equal to it.
     pub(super) fn find_captures(&mut self) {
+        // Only the capture of an alloca makes a difference.
+        if !self.body.instructions.iter().any(|it| it.opcode == Opcode::Alloca) {
+            return;
+        }
         for instruction in self.body.instructions {
             let addresses = match instruction.opcode {
                 Opcode::Load => 0..1,
                 Opcode::Store => 1..2,
-                Opcode::Call => {
-                    match Intrinsic::called_by(self.module, instruction).map(Intrinsic::meaning) {
-                        Some(
-                            Meaning::Copy
-                            | Meaning::Move
-                            | Meaning::Set
-                            | Meaning::Lifetime(_)
-                            | Meaning::Ignored,
-                        ) => 0..2,
-                        _ => 0..0,
-                    }
-                }
+                Opcode::Call => match self.intrinsics.called_by(instruction).map(|it| it.meaning) {
+                    Some(
+                        Meaning::Copy
+                        | Meaning::Move
+                        | Meaning::Set
+                        | Meaning::Lifetime(_)
+                        | Meaning::Ignored,
+                    ) => 0..2,
+                    _ => 0..0,
+                },
                 _ => 0..0,
             };
             for (place, operand) in instruction

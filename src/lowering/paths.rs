@@ -5,9 +5,8 @@
 //! An edge back to a loop's header is followed on to the loop's exits, since lanes that go round again
 //! leave later. If such lanes part from others that leave now, the loop has a divergent exit.
 
-use std::collections::BTreeMap;
-
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use crate::support::cfg::Cfg;
 
@@ -20,15 +19,20 @@ pub(super) struct Paths<'c> {
     members: HashMap<usize, Vec<usize>>,
     /// The headers of the loops that are known to have a divergent exit.
     left_apart: HashSet<usize>,
+    /// For a branch whose paths meet at one block, and pass no loop and no other way in before it: that block.
+    meets_at: Vec<Option<usize>>,
     steps_left: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Parting {
-    pub joins: Vec<usize>,
+    pub joins: SmallVec<[usize; 4]>,
     /// The headers of loops with a divergent exit, which no earlier answer had.
     pub loops: Vec<usize>,
 }
+
+/// Blocks and their labels, with the first in reverse postorder last.
+type Labelled = SmallVec<[(usize, usize); 4]>;
 
 impl<'c> Paths<'c> {
     pub fn new(cfg: &'c Cfg) -> Self {
@@ -36,6 +40,7 @@ impl<'c> Paths<'c> {
             cfg,
             members: HashMap::new(),
             left_apart: HashSet::new(),
+            meets_at: vec![None; cfg.rank.len()],
             steps_left: MOST_STEPS_PER_BLOCK * cfg.order.len(),
         }
     }
@@ -59,40 +64,48 @@ impl<'c> Paths<'c> {
     /// None once the function's walks have taken too long.
     pub fn parting_at(&mut self, branch: usize) -> Option<Parting> {
         let (cfg, mut parting) = (self.cfg, Parting::default());
-        // By rank: the blocks still to pass their label on, and the headers that lanes have gone back to.
-        let (mut open, mut headers) = (BTreeMap::new(), BTreeMap::new());
-        let mut edges: Vec<_> = cfg.successors[branch].iter().map(|&to| (branch, to, to)).collect();
+        // The blocks still to pass their label on, and the headers that lanes have gone back to.
+        let (mut open, mut headers, mut is_enclosed) = (Labelled::new(), Labelled::new(), true);
+        let mut edges =
+            SmallVec::<[_; 4]>::from_iter(cfg.successors[branch].iter().map(|&to| (branch, to, to)));
         loop {
             for (from, to, label) in edges.drain(..) {
                 let is_back = cfg.rank[to] <= cfg.rank[from];
+                is_enclosed &= !is_back;
                 if is_back && cfg.rank[to] > cfg.rank[branch] {
                     continue;
                 }
-                let (_, earlier) =
-                    if is_back { &mut headers } else { &mut open }.entry(cfg.rank[to]).or_insert((to, label));
-                if *earlier != label {
-                    *earlier = to;
-                    parting.joins.push(to);
+                let list = if is_back { &mut headers } else { &mut open };
+                match list.binary_search_by(|&(block, _)| cfg.rank[to].cmp(&cfg.rank[block])) {
+                    Err(place) => list.insert(place, (to, label)),
+                    Ok(place) if list[place].1 == label => {}
+                    Ok(place) => {
+                        list[place].1 = to;
+                        parting.joins.push(to);
+                    }
                 }
             }
             if open.len() + headers.len() <= 1 {
+                self.meets_at[branch] = open.first().filter(|_| is_enclosed).map(|&(block, _)| block);
                 return Some(parting);
             }
             self.steps_left =
                 self.steps_left.checked_sub(if headers.is_empty() { 1 } else { 1 + open.len() })?;
             // The innermost loop is finished before anything that lies outside it.
-            let next = match headers.last_key_value() {
-                Some((_, &(header, _))) => {
+            let next = match headers.first() {
+                Some(&(header, _)) => {
                     let members = self.members(header);
-                    open.iter()
-                        .find(|(_, (block, _))| members.binary_search(block).is_ok())
-                        .map(|(&rank, _)| rank)
+                    open.iter().rposition(|(block, _)| members.binary_search(block).is_ok())
                 }
-                None => open.keys().next().copied(),
+                None => Some(open.len() - 1),
             };
-            if let Some((block, label)) = next.and_then(|rank| open.remove(&rank)) {
-                edges.extend(cfg.successors[block].iter().map(|&to| (block, to, label)));
-            } else if let Some((_, (header, label))) = headers.pop_last() {
+            if let Some((block, label)) = next.map(|place| open.remove(place)) {
+                is_enclosed &= cfg.dominates(branch, block) && !cfg.successors[block].is_empty();
+                // All that lies between an inner branch and its meeting would get this one label.
+                let ways = self.meets_at[block].as_ref().map_or(&cfg.successors[block], std::slice::from_ref);
+                edges.extend(ways.iter().map(|&to| (block, to, label)));
+            } else {
+                let (header, label) = headers.remove(0);
                 parting.loops.extend(self.left_apart.insert(header).then_some(header));
                 let members = self.members(header);
                 let ways = members

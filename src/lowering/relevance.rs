@@ -1,59 +1,130 @@
 //! The one shortcut: a caller that wants only the accesses need not have every block lowered.
 //!
 //! A block's graph depends on other blocks only through the facts of the integer registers that it
-//! reads. So a block can be left out if it makes no access, and no block that stays reads an integer
-//! of it. Those that stay are lowered whole, as for any other caller.
+//! reads. So a block can be left out if it makes no access, and no block that stays can learn a fact
+//! from it. Those that stay are lowered whole, as for any other caller.
 
-use super::intrinsic::Intrinsic;
+use super::intrinsic::Meaning;
 use super::usage::value_index;
 use super::{Lowering, flow};
 use crate::input::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
+
+pub(super) struct Relevance {
+    pub blocks: Vec<bool>,
+    /// The parameters and instructions whose facts some other block needs.
+    pub values: Vec<bool>,
+}
+
+/// Whether a constant names a global, which lowering may have to place.
+fn has_global(operand: &Operand) -> bool {
+    match operand.value {
+        Value::Constant(Constant::Global(_) | Constant::Expression(_)) => true,
+        Value::Constant(Constant::Aggregate(members)) => members.iter().any(has_global),
+        Value::Constant(Constant::Splat(lane)) => has_global(lane),
+        _ => false,
+    }
+}
 
 impl Lowering<'_> {
     /// Whether an instruction may become an access that is selected, a note, or a reason to skip the function.
     fn may_access(&self, instruction: &Instruction) -> bool {
         use Opcode::*;
-        let is_selected = |operand: &Operand| {
-            operand.ty.address_space().is_some_and(|space| self.settings.target.selects(space))
-        };
-        let last = instruction.operands.last().map(|operand| operand.value);
+        let (target, operands) = (&self.settings.target, instruction.operands);
+        let is_selected =
+            |operand: &Operand| operand.ty.address_space().is_some_and(|space| target.selects(space));
+        let has_global =
+            |operands: &[Operand]| target.models_every_space() && operands.iter().any(has_global);
+        let last = || operands.last().map(|operand| operand.value);
         match instruction.opcode {
-            Load | AtomicRmw | CmpXchg => is_selected(&instruction.operands[0]),
-            Store => is_selected(&instruction.operands[1]),
-            Ret => self.is_demoted,
-            ExtractElement | InsertElement => !matches!(last, Some(Value::Constant(Constant::Bits(_)))),
-            VaArg | Invoke | Resume | LandingPad | IndirectBr | CallBr => true,
-            Call if Intrinsic::called_by(self.module, instruction).is_some() => {
-                instruction.operands.iter().any(is_selected)
+            Load | AtomicRmw | CmpXchg => is_selected(&operands[0]) || target.models_every_space(),
+            Store => is_selected(&operands[1]) || target.models_every_space(),
+            // It may load an aperture.
+            AddrSpaceCast => target.models_every_space(),
+            Ret if self.is_demoted => true,
+            ExtractElement | InsertElement if !matches!(last(), Some(Value::Constant(Constant::Bits(_)))) => {
+                true
             }
-            Call => !matches!(last, Some(Value::Constant(Constant::Assembly(_)))),
-            _ => false,
+            VaArg | Invoke | Resume | LandingPad | IndirectBr | CallBr => true,
+            Call => {
+                let arguments = &operands[..operands.len() - 1];
+                has_global(arguments)
+                    || match self.intrinsics.called_by(instruction) {
+                        Some(called) => {
+                            arguments.iter().any(is_selected)
+                                || target.models_every_space() && called.may_access()
+                        }
+                        None => !matches!(last(), Some(Value::Constant(Constant::Assembly(_)))),
+                    }
+            }
+            Phi => false,
+            _ => has_global(operands),
         }
     }
 
-    /// For each block, whether it bears on an access.
-    pub(super) fn relevant_blocks(&self) -> Vec<bool> {
-        // Arguments and casts load too, so few blocks could be left out.
-        if self.settings.target.models_every_space() {
-            return vec![true; self.body.blocks.len()];
-        }
-        let instructions =
-            |block: u32| flow::instructions(&self.body, block).map(|(_, instruction)| instruction);
-        let makes_access = |block| instructions(block).any(|instruction| self.may_access(instruction));
-        let mut relevant: Vec<_> = (0..self.body.blocks.len() as u32).map(makes_access).collect();
-        // The entry block lowers the arguments, which decide where tail calls put theirs and how returns are made.
-        relevant[0] |= relevant.contains(&true) || self.has_stack_arguments();
-        let mut open: Vec<_> =
-            (0..).zip(&relevant).filter_map(|(block, &is_relevant)| is_relevant.then_some(block)).collect();
-        while let Some(block) = open.pop() {
-            let operands = instructions(block).flat_map(|instruction| instruction.operands);
-            let integers = operands
-                .filter(|operand| !matches!(operand.ty, Type::Scalar(Scalar::Float(_)) | Type::Vector(..)));
-            for local in integers.filter_map(|operand| value_index(&self.body, operand.value)) {
-                let source = self.usages[local].block;
-                open.extend((!std::mem::replace(&mut relevant[source as usize], true)).then_some(source));
+    /// For each parameter and instruction, whether the text alone shows that its register gets no facts.
+    fn blank_values(&self) -> Vec<bool> {
+        let (body, mut is_blank) = (&self.body, vec![false; self.usages.len()]);
+        for block in self.blocks() {
+            for (index, instruction) in flow::instructions(body, block) {
+                let is_unknown = |(_, input): (u32, &Operand)| match input.value {
+                    Value::Constant(constant) => !matches!(constant, Constant::Bits(_) | Constant::Zero),
+                    value => value_index(body, value).is_some_and(|local| is_blank[local]),
+                };
+                is_blank[body.parameter_names.len() + index] =
+                    match (instruction.opcode, instruction.operands) {
+                        _ if matches!(instruction.ty, Type::Scalar(Scalar::Float(_)) | Type::Vector(..)) => {
+                            true
+                        }
+                        (Opcode::Phi, _) => {
+                            self.merged_width(block, instruction).is_none()
+                                || self.inputs(instruction).any(is_unknown)
+                        }
+                        (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) => {
+                            let called = self.intrinsics.called_by(&body.instructions[call as usize]);
+                            called.is_some_and(|it| it.saves_exec && it.meaning == Meaning::Unknown)
+                        }
+                        _ => false,
+                    };
             }
         }
-        relevant
+        is_blank
+    }
+
+    /// From now on, only what bears on an access is lowered.
+    pub fn leave_out_irrelevant(&mut self) {
+        let body = &self.body;
+        let instructions = |block: u32| flow::instructions(body, block).map(|(_, instruction)| instruction);
+        let makes_access = |block| instructions(block).any(|instruction| self.may_access(instruction));
+        let mut blocks: Vec<_> = (0..body.blocks.len() as u32).map(makes_access).collect();
+        // The entry block lowers the arguments, which may be loads, and which decide where tail calls
+        // put theirs and how returns are made.
+        blocks[0] |=
+            blocks.contains(&true) || self.settings.target.models_every_space() || self.has_stack_arguments();
+        let (mut values, is_blank) =
+            (vec![false; self.usages.len()], if blocks[0] { self.blank_values() } else { Vec::new() });
+
+        let read_by =
+            |block: u32| instructions(block).filter(|it| it.opcode != Opcode::Phi).flat_map(|it| it.operands);
+        let mut open: Vec<_> = self.blocks().into_iter().filter(|&block| blocks[block as usize]).collect();
+        let mut read: Vec<&Operand> = Vec::new();
+        while let Some(block) = open.pop() {
+            read.extend(read_by(block));
+            while let Some(operand) = read.pop() {
+                let Some(local) = value_index(body, operand.value) else { continue };
+                if is_blank[local] || std::mem::replace(&mut values[local], true) {
+                    continue;
+                }
+                let source = self.usages[local].block;
+                match operand.value {
+                    // A phi needs no graph, so it does not bring in its block.
+                    Value::Instruction(index) if body.instructions[index as usize].opcode == Opcode::Phi => {
+                        read.extend(self.inputs(&body.instructions[index as usize]).map(|(_, input)| input));
+                    }
+                    _ => open
+                        .extend((!std::mem::replace(&mut blocks[source as usize], true)).then_some(source)),
+                }
+            }
+        }
+        self.relevance = Some(Relevance { blocks, values });
     }
 }

@@ -1,5 +1,7 @@
 //! The rules of LLVM's verifier that the model relies on, and that the grammar does not enforce.
 
+use smallvec::SmallVec;
+
 use super::usage::value_index;
 use super::{Failure, Lowering, Note, flow};
 use crate::Error;
@@ -41,7 +43,8 @@ impl Lowering<'_> {
     fn phi_fault(&self, block: u32, phi: &Instruction, sources: &[u32]) -> Option<String> {
         let name = |block: usize| self.body.blocks[block].name;
         // Predecessors are listed in order.
-        let (predecessors, mut listed) = (&self.cfg.predecessors[block as usize], sources.to_vec());
+        let (predecessors, mut listed) =
+            (&self.cfg.predecessors[block as usize], SmallVec::<[_; 8]>::from_slice(sources));
         listed.sort_unstable();
         if let Some(&missing) = predecessors.iter().find(|&&it| listed.binary_search(&(it as u32)).is_err()) {
             return Some(format!("the phi has no input for the predecessor `%{}`", name(missing)));
@@ -65,7 +68,8 @@ impl Lowering<'_> {
             true => (definition as usize) < user || self.cfg.rank[block as usize].is_none(),
             false => self.cfg.dominates(home as usize, block as usize),
         };
-        let name = self.body.instructions[definition as usize].name;
-        (!is_available).then(|| format!("`%{name}` does not dominate this use"))
+        (!is_available).then(|| {
+            format!("`%{}` does not dominate this use", self.body.instructions[definition as usize].name)
+        })
     }
 }

@@ -3,9 +3,11 @@
 use std::iter::successors;
 use std::ops::Range;
 
+use super::lists::Lists;
+
 pub(crate) struct Cfg {
-    pub successors: Vec<Vec<usize>>,
-    pub predecessors: Vec<Vec<usize>>,
+    pub successors: Lists,
+    pub predecessors: Lists,
     /// The reachable blocks in reverse postorder, which is the order that LLVM selects them in.
     pub order: Vec<usize>,
     /// The place in `order`; `None` if unreachable.
@@ -13,17 +15,14 @@ pub(crate) struct Cfg {
     /// The immediate dominator.
     pub dominator: Vec<Option<usize>>,
     /// The blocks of which it is the immediate dominator.
-    pub dominated: Vec<Vec<usize>>,
+    pub dominated: Lists,
     /// The preorder numbers of each block's subtree in the dominator tree.
     subtree: Vec<Range<usize>>,
 }
 
 impl Cfg {
-    pub fn new(successors: Vec<Vec<usize>>) -> Self {
-        let mut predecessors = vec![Vec::new(); successors.len()];
-        for (block, targets) in successors.iter().enumerate() {
-            targets.iter().for_each(|&target| predecessors[target].push(block));
-        }
+    pub fn new(successors: Lists) -> Self {
+        let predecessors = Lists::grouped(successors.len(), successors.pairs().map(|(from, to)| (to, from)));
         let walk = Walk::new(&successors);
         let order = &walk.reverse_postorder;
         let mut rank = vec![None; successors.len()];
@@ -31,12 +30,8 @@ impl Cfg {
             rank[block] = Some(place);
         }
         let dominator = walk.immediate_dominators(&predecessors);
-        let mut dominated = vec![Vec::new(); successors.len()];
-        for &block in order {
-            if let Some(parent) = dominator[block] {
-                dominated[parent].push(block);
-            }
-        }
+        let dominated =
+            Lists::grouped(rank.len(), order.iter().filter_map(|&block| Some((dominator[block]?, block))));
         let subtree = subtrees(order, &dominator);
         Self { successors, predecessors, order: walk.reverse_postorder, rank, dominator, dominated, subtree }
     }
@@ -58,9 +53,9 @@ struct Walk {
 }
 
 impl Walk {
-    fn new(successors: &[Vec<usize>]) -> Self {
+    fn new(successors: &Lists) -> Self {
         let mut walk = Self { place: vec![None; successors.len()], ..Self::default() };
-        let entry = Vec::from_iter((!successors.is_empty()).then_some(0));
+        let entry = Vec::from_iter((successors.len() > 0).then_some(0));
         let mut stack = vec![(None, entry.iter())];
         while let Some((block, targets)) = stack.last_mut() {
             if let Some(&next) = targets.find(|&&target| walk.place[target].is_none()) {
@@ -77,7 +72,7 @@ impl Walk {
     }
 
     /// The Semi-NCA algorithm, on places in preorder.
-    fn immediate_dominators(&self, predecessors: &[Vec<usize>]) -> Vec<Option<usize>> {
+    fn immediate_dominators(&self, predecessors: &Lists) -> Vec<Option<usize>> {
         let mut above: Vec<_> = self.preorder.iter().map(|&(_, parent)| parent).collect();
         // A compressed link up the walk's tree, and the least semidominator that it passes.
         let mut link = above.clone();
@@ -132,7 +127,7 @@ fn subtrees(order: &[usize], dominator: &[Option<usize>]) -> Vec<Range<usize>> {
 mod tests {
     use super::*;
 
-    fn reaches(successors: &[Vec<usize>], goal: usize, avoided: Option<usize>) -> bool {
+    fn reaches(successors: &Lists, goal: usize, avoided: Option<usize>) -> bool {
         let (mut seen, mut open) = (Vec::from_iter(avoided), vec![0]);
         while let Some(block) = open.pop() {
             if !seen.contains(&block) {
@@ -159,7 +154,7 @@ mod tests {
                     cfg.dominates(above, below),
                     expected,
                     "{above} over {below} in {:?}",
-                    cfg.successors
+                    Vec::from_iter(cfg.successors.pairs())
                 );
             }
         }

@@ -6,4 +6,5 @@ pub(crate) mod demangle;
 pub(crate) mod error;
 pub(crate) mod experiment;
 pub(crate) mod limits;
+pub(crate) mod lists;
 pub(crate) mod parallel;

@@ -72,7 +72,7 @@ pub(super) fn judge(
     prover.look_for_runs(1, |subject| !subject.is_missed)?;
     let (flow, nodes) =
         (&trials.flows()[0], compiled.built.iter().map(|block| block.dag.ids().len()).sum::<usize>());
-    let has_loop = flow.cfg.successors.iter().enumerate().any(|(from, to)| to.iter().any(|&to| to <= from));
+    let has_loop = flow.cfg.successors.pairs().any(|(from, to)| to <= from);
     if let passes @ 2.. = (MOST_UNROLLED_NODES / nodes).min(if has_loop { MOST_PASSES } else { 1 }) {
         prover.look_for_runs(passes, |_| true)?;
     }

@@ -40,19 +40,14 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
     if depth >= combiner.analysis.max_depth() {
         return None;
     }
-    // Paths through shared values multiply, so a fruitless search for all bits is remembered.
-    let (is_whole, mark) = (demanded == ty.mask(), (combiner.dag.generation(), depth));
-    if is_whole
-        && combiner
-            .searched
-            .get(&value)
-            .is_some_and(|&(generation, from)| generation == mark.0 && from <= depth)
-    {
+    // Each user would search it again, so a fruitless search for all bits is remembered.
+    let is_whole = demanded == ty.mask();
+    if is_whole && combiner.analysis.is_searched(combiner.dag, value, depth) {
         return None;
     }
     let change = search_node(combiner, value, demanded, depth);
-    if is_whole && change.is_none() && !combiner.dag.has_one_use(value) {
-        combiner.searched.insert(value, mark);
+    if is_whole && change.is_none() {
+        combiner.analysis.mark_searched(combiner.dag, value, depth);
     }
     change
 }

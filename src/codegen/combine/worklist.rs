@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::memory::{Access, Marks, merge};
 use super::pattern::Op;
 use super::table::{Phase, Rule, combines};
@@ -70,8 +68,6 @@ pub struct Combiner<'c, 'a> {
     pub(super) level: u8,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
-    /// The generation and the depth at which demanded bits last found nothing below a shared value.
-    pub(super) searched: FxHashMap<Value, (u32, u32)>,
     pub(super) unmerged: merge::Unmerged,
     pub(super) marks: Marks,
     /// Nodes from this number on were made by the latest visit.
@@ -94,7 +90,6 @@ impl<'c, 'a> Combiner<'c, 'a> {
             level,
             phase: Phase::Built,
             worklist: Worklist::default(),
-            searched: FxHashMap::default(),
             unmerged: merge::Unmerged::default(),
             marks: Marks::default(),
             first_new: 0,
@@ -106,6 +101,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
         self.phase = phase;
         self.remove_unused_new_nodes();
         nodes.iter().for_each(|&id| self.worklist.push(id));
+        self.learn_facts(nodes);
         nodes.iter().for_each(|&id| self.shorten_long_chain(id));
 
         let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len();
@@ -124,6 +120,27 @@ impl<'c, 'a> Combiner<'c, 'a> {
             if changes_left == 0 {
                 self.doubt(format!("the model's version of {fired} did not settle, and was stopped"));
                 return self.worklist = Worklist::default();
+            }
+        }
+    }
+
+    /// Asked from the operands up, most facts are found once and then hold at any depth.
+    fn learn_facts(&mut self, nodes: &[NodeId]) {
+        for &id in nodes {
+            // Only now can demanded bits take half of it.
+            if self.phase == Phase::Legal
+                && self.dag[id].opcode() == Opcode::Load
+                && self.dag[id].types()[0].bits() > 32
+            {
+                self.dag.mark_as_edited(id);
+            }
+        }
+        for value in nodes.iter().map(|id| id.result(0)) {
+            if self.dag[value].operands().len() > 1
+                && self.dag.ty(value).is_word()
+                && !self.dag[value].is_removed()
+            {
+                self.known(value);
             }
         }
     }
@@ -169,10 +186,14 @@ impl<'c, 'a> Combiner<'c, 'a> {
         if let Some(folded) = self.dag.refold(value.node) {
             return Some((folded, "getNode"));
         }
-        let (op, mut access) = (Op::of(self.dag, value), Access::of(self, value.node));
+        let combines = Some(combines(self.dag[value].opcode())).filter(|all| !all.is_empty())?;
+        let (op, mut access) = (Op::of(self.dag, value), None);
+        if self.dag[value].memory().is_some() {
+            access = Access::of(self, value.node);
+        }
         let (level, phase) = (self.level, self.phase);
-        let combines = combines(self.dag[value].opcode()).iter();
         combines
+            .iter()
             .filter(|combine| combine.level <= level && combine.phase.is_none_or(|it| it == phase))
             .find_map(|combine| {
                 let new = match combine.rule {

@@ -87,8 +87,11 @@ pub(crate) fn compile<'a>(
     let mut blocks = Vec::new();
     // For an experiment, a condition or a freeze in any block bears on what is known of a register.
     let only_accesses = goal == Goal::Accesses && is_plain;
-    for index in lowering.blocks(only_accesses) {
-        let mut block = lowering.block(index)?;
+    if only_accesses {
+        lowering.leave_out_irrelevant();
+    }
+    for index in lowering.blocks() {
+        let Some(mut block) = lowering.block(index)? else { continue };
         let built = (stage == Stage::Built).then(|| block.dag.compacted());
         lowering.analysis.reset();
         transform(&mut block.dag, &mut lowering.frame, &mut lowering.analysis, &target, opt_level);

@@ -44,7 +44,7 @@ impl<'a> Module<'a> {
 
     /// Whether it stands at the head of a MIR file, as `llc -stop-before` prints it.
     pub fn is_in_mir(&self) -> bool {
-        reader::ir_span(self.text).start > 0
+        self.symbols.start > 0
     }
 
     /// The function that a call's last operand names, if it is a direct call.

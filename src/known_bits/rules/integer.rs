@@ -1,7 +1,7 @@
 //! LLVM's rules for integer operations that work lane by lane.
 
 use crate::dag::{Flags, Opcode};
-use crate::known_bits::memo::Facts;
+use crate::known_bits::memo::{Facts, Reach};
 use crate::known_bits::walk::Visit;
 use crate::known_bits::{Known, transfer};
 use crate::support::bits::{Word, limbs};
@@ -10,7 +10,18 @@ impl Visit<'_, '_> {
     #[inline(always)]
     pub(super) fn binary<W: Word>(&mut self) -> Facts<Known<W>> {
         use Opcode::*;
-        let (left, right) = (self.operand::<W>(0), self.operand::<W>(1));
+        let left = self.operand::<W>(0);
+        let left_reach = std::mem::replace(&mut self.reach, Reach::ANY_DEPTH);
+        let right = self.operand::<W>(1);
+        // A sum with a value of which nothing is known is unknown, however deep the other operand goes.
+        if (left_reach.need == 0) & left.is_nothing() | (self.reach.need == 0) & right.is_nothing()
+            && matches!(self.node.opcode, Add | PtrAdd | Sub | Xor)
+            && !self.node.flags.intersects(Flags::NUW | Flags::NSW)
+        {
+            self.reach = Reach::ANY_DEPTH;
+            return Facts::nothing(self.width);
+        }
+        self.reach.include(left_reach);
         let (a, b, width) = (&left.known, &right.known, self.width);
         let shared = left.sign_bits.min(right.sign_bits);
         match self.node.opcode {
@@ -61,7 +72,7 @@ impl Visit<'_, '_> {
         let operands = self.node.operands();
         let is_square = operands[0] == operands[1];
         // Two uses of `undef` may differ.
-        let mut known = if is_square && self.aside(|visit| visit.is_never_poison(operands[0])) {
+        let mut known = if is_square && self.erratic(|visit| visit.is_never_poison(operands[0])) {
             transfer::square(&left.known)
         } else {
             transfer::mul(&left.known, &right.known)
@@ -130,7 +141,7 @@ impl Visit<'_, '_> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
         let by_lane = if self.node.types[0].is_vector() {
-            self.aside(|visit| visit.constant_lane_bounds())
+            self.erratic(|visit| visit.constant_lane_bounds())
         } else {
             None
         };

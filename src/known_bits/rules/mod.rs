@@ -54,18 +54,21 @@ impl Visit<'_, '_> {
             Fshl | Fshr => self.aside(|visit| visit.funnel_shift()),
             AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
             SetCC => Facts::of(Known::unknown(width).zext_from(1)),
-            AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.aside(|visit| visit.average()),
-            AddCarry | SubBorrow | MulLow => self.aside(|visit| visit.first_result()),
+            AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.erratic(|visit| visit.average()),
+            AddCarry | SubBorrow | MulLow => self.erratic(|visit| visit.first_result()),
             Parity => Facts::of(Known::unknown(width).zext_from(1)),
-            Freeze => self.aside(|visit| visit.freeze()),
+            Freeze => self.erratic(|visit| visit.freeze()),
             Load => self.aside(|visit| visit.load()),
             FrameIndex => self.frame_index(),
             MergeValues => self.aside(|visit| visit.operand(0)),
             BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
-            | Slice | Join => self.aside(|visit| visit.rearranged().get()),
+            | Slice | Join => {
+                self.reach.is_erratic = self.node.opcode == VectorShuffle;
+                self.aside(|visit| visit.rearranged().get())
+            }
             BfeU32 | BfeI32 | MulU24 | MulI24 | Perm | UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3
             | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ => match width {
-                ..=64 => self.aside(|visit| Facts::from(visit.amdgpu()).get()),
+                ..=64 => self.erratic(|visit| Facts::from(visit.amdgpu()).get()),
                 _ => Facts::nothing(width),
             },
             // LLVM has no rule for these.
@@ -155,6 +158,7 @@ impl Walk {
     }
 
     pub(super) fn is_never_poison(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
+        self.memo.is_unwatched = true;
         dag.is_never_poison(value, depth, |amount, left| {
             let place = self.locate(dag, amount, left as u8);
             self.amount(place).most()

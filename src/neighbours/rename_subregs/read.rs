@@ -20,7 +20,7 @@ pub(super) fn code<'a>(source: &'a str, function: &mir::Function<'a>) -> Result<
     let blocks = function.blocks.iter().enumerate().map(|(index, block)| reader.block(index, block));
     let blocks = blocks.collect::<Result<_>>()?;
     reader.resolve_lanes()?;
-    let cfg = Cfg::new(successors(source, &function.blocks)?);
+    let cfg = Cfg::new(successors(source, &function.blocks)?.into_iter().collect());
     Ok(Code {
         cfg,
         blocks,

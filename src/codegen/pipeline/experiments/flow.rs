@@ -30,7 +30,7 @@ impl<'f, 'a> Flow<'f, 'a> {
     pub fn new(blocks: impl Iterator<Item = &'f Block<'a>>) -> Self {
         let blocks: Vec<_> = blocks.collect();
         let places: HashMap<_, _> = blocks.iter().enumerate().map(|(place, it)| (it.index, place)).collect();
-        let successors = blocks.iter().map(|block| block.successors.iter().map(|to| places[to]).collect());
+        let successors = blocks.iter().map(|block| block.successors.iter().map(|to| places[to]));
         let (mut writers, mut readers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (block, Block { dag, phis, .. }) in blocks.iter().enumerate() {
             for &(_, incoming) in phis.iter().flat_map(|phi| &phi.incoming) {
@@ -59,8 +59,7 @@ impl<'f, 'a> Flow<'f, 'a> {
 
     /// Whether each loop is entered only at its header.
     pub fn is_reducible(&self) -> bool {
-        let mut edges = self.cfg.successors.iter().enumerate();
-        edges.all(|(from, successors)| successors.iter().all(|&to| to > from || self.cfg.dominates(to, from)))
+        self.cfg.successors.pairs().all(|(from, to)| to > from || self.cfg.dominates(to, from))
     }
 
     /// Each block's promises, with its place.

@@ -76,8 +76,10 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
 
 /// Replaces an instruction's stand-ins, and returns the blocks that it names.
 fn patch<'a>(instruction: &mut Instruction<'a>, resolved: &Resolved, arena: &'a Bump) -> &'a [u32] {
-    instruction.operands =
-        arena.alloc_slice_fill_iter(instruction.operands.iter().map(|operand| resolved.operand(operand)));
+    if instruction.operands.iter().any(Resolved::is_stand_in) {
+        instruction.operands =
+            arena.alloc_slice_fill_iter(instruction.operands.iter().map(|operand| resolved.operand(operand)));
+    }
     let blocks =
         |labels: &[u32]| &*arena.alloc_slice_fill_iter(labels.iter().map(|label| resolved.block(label)));
     match &mut instruction.detail {

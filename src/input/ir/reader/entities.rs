@@ -19,7 +19,8 @@ pub type Map<K, V> = HashMap<K, V, FxBuildHasher>;
 /// What the names in a module stand for.
 #[derive(Debug, Default)]
 pub struct Symbols<'a> {
-    /// Where the IR ends in the text.
+    /// Where the IR starts and ends in the text.
+    pub start: usize,
     pub(super) end: usize,
     pub(super) globals: Map<Name<'a>, GlobalId>,
     pub(super) types: Map<Name<'a>, NamedType<'a>>,
@@ -46,7 +47,7 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
         Dialect::Amdgcn => DataLayout::default(),
         Dialect::OpaquePointers => DataLayout::parse("").map_err(Error::new)?,
     };
-    let symbols = Symbols { end: span.end, ..Symbols::default() };
+    let symbols = Symbols { start: span.start, end: span.end, ..Symbols::default() };
     let module = Module {
         text,
         triple: None,

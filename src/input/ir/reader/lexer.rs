@@ -196,14 +196,14 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn common_token(&mut self) {
         self.start = self.end;
-        let ahead: Option<&[u8; 3 + size_of::<Window>()]> =
+        let ahead: Option<&[u8; 9 + size_of::<Window>()]> =
             self.text.as_bytes().get(self.end..).and_then(<[u8]>::first_chunk);
         let Some(ahead) = ahead else { return self.any_token() };
         let spaces = match ahead {
             [b' ', ..] => 1,
-            [b'\n', b' ', b' ', ..] => {
+            [b'\n', rest @ ..] => {
                 self.line += 1;
-                3
+                1 + shortcuts::spaces(rest)
             }
             _ => 0,
         };
@@ -222,7 +222,7 @@ impl<'a> Lexer<'a> {
         let mut at = self.start;
         (self.kind, self.end) = loop {
             while self.byte(at) == b' ' {
-                at += 1;
+                at += shortcuts::spaces(&self.text.as_bytes()[at..]).max(1);
             }
             self.start = at;
             let next = at + 1;

@@ -90,6 +90,10 @@ impl<'a> Locals<'a> {
 }
 
 impl Resolved {
+    pub fn is_stand_in(operand: &Operand) -> bool {
+        matches!(operand.value, Value::Instruction(FORWARD..))
+    }
+
     pub fn operand<'a>(&self, operand: &Operand<'a>) -> Operand<'a> {
         match operand.value {
             Value::Instruction(index @ FORWARD..) => {

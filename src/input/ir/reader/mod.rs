@@ -31,4 +31,3 @@ mod typing;
 pub(super) use blocks::{Prologue, body};
 pub use debug::DebugNode;
 pub(super) use entities::{Symbols, module};
-pub(super) use outline::ir_span;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
+use memchr::memchr_iter;
 
 use super::lexer::{Group, Kind, Lexer, Place};
 use super::parser::{Name, skip_group, unexpected};
@@ -45,8 +46,10 @@ pub fn ir_span(text: &str) -> Range<usize> {
         Some((offset, line))
             if line.strip_prefix("---").is_some_and(|rest| rest.trim_start().starts_with('|')) =>
         {
-            let end = lines.find(|(_, line)| !line.starts_with([' ', '\t', '\r', '\n']));
-            offset + line.len()..end.map_or(text.len(), |(offset, _)| offset)
+            let starts = memchr_iter(b'\n', &text.as_bytes()[offset..]).map(|end| offset + end + 1);
+            let is_indented =
+                |&start: &usize| matches!(text.as_bytes().get(start), Some(b' ' | b'\t' | b'\r' | b'\n'));
+            offset + line.len()..{ starts }.find(|start| !is_indented(start)).unwrap_or(text.len())
         }
         _ => 0..text.len(),
     }

@@ -41,6 +41,9 @@ pub fn token(window: &Window, number: &mut u64, ty: &mut Type<'static>) -> Optio
         }
         b'(' => Some((Kind::OpenParen, 1)),
         b')' => Some((Kind::CloseParen, 1)),
+        b'[' => Some((Kind::OpenBracket, 1)),
+        b']' => Some((Kind::CloseBracket, 1)),
+        b'{' => Some((Kind::OpenBrace, 1)),
         _ => None,
     }
 }
@@ -73,8 +76,14 @@ fn run(bytes: u64, first: u8, last: u8) -> usize {
 }
 
 #[inline(always)]
-fn eight_bytes(window: &Window, at: usize) -> u64 {
+fn eight_bytes(window: &[u8], at: usize) -> u64 {
     window[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
+}
+
+/// The length of a run of up to eight spaces. It is zero if fewer than eight bytes are left.
+#[inline(always)]
+pub fn spaces(bytes: &[u8]) -> usize {
+    (eight_bytes(bytes, 0) ^ (EACH_BYTE * u64::from(b' '))).trailing_zeros() as usize / 8
 }
 
 /// The length of a run of up to 16 small letters.

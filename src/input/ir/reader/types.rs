@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::entities::NamedType;
-use super::lexer::Kind;
+use super::lexer::{Kind, Place};
 use super::parser::{Name, Parser};
 use crate::Result;
 use crate::input::ir::{Dialect, Float, Scalar, Struct, Type};
@@ -139,6 +139,13 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn base_type(&mut self) -> Result<Type<'a>> {
+        if let Some((spelling, ty)) = self.latest_struct
+            && self.at(Kind::OpenBrace)
+            && self.module.text.as_bytes()[self.token.start..].starts_with(spelling.as_bytes())
+        {
+            self.token.resume_at(Place { offset: self.token.start + spelling.len(), line: self.token.line });
+            return Ok(ty);
+        }
         match self.scalar()? {
             Some(scalar) => Ok(Type::Scalar(scalar)),
             None => self.nested(Self::compound_type),
@@ -187,7 +194,13 @@ impl<'a> Parser<'_, 'a> {
             }
             self.struct_type(None, true)?
         } else if self.at(Kind::OpenBrace) {
-            self.struct_type(None, false)?
+            let ty = self.struct_type(None, false)?;
+            let spelling = self.module.text[offset..self.token.start].trim_end();
+            // A line break has to be counted, and a named member may not be defined yet.
+            if ty.depth() == 1 && !spelling.contains(['\n', '%', ';', '/']) {
+                self.latest_struct = Some((spelling, ty));
+            }
+            ty
         } else if self.eat(Kind::OpenBracket) {
             let len = self.unsigned()?;
             self.expect_word("x")?;
