@@ -88,7 +88,12 @@ pub fn search(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     let is_wanted = |file: &Path| extensions.iter().any(|extension| has_extension(file, extension));
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
     let found = entries.filter_map(|entry| match entry {
-        Ok(entry) => (!entry.file_type().is_dir() && is_wanted(entry.path())).then(|| Ok(entry.into_path())),
+        Ok(entry) if entry.file_type().is_dir() || !is_wanted(entry.path()) => None,
+        // Opening a FIFO would wait for a writer that may never come.
+        Ok(entry) if entry.path().metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) => {
+            Some(Err(unreadable("it is not a regular file; name it to read it").in_file(name(entry.path()))))
+        }
+        Ok(entry) => Some(Ok(entry.into_path())),
         Err(cause) => {
             let place = name(cause.path().unwrap_or(folder));
             Some(Err(unreadable(io::Error::from(cause).kind()).in_file(place)))

@@ -124,7 +124,7 @@ impl<'a> Dag<'a> {
             arena,
             nodes: ArenaVec::with_capacity_in(nodes, arena),
             uses: ArenaVec::with_capacity_in(2 * nodes, arena),
-            table: HashTable::with_capacity_in(nodes / 2, arena),
+            table: HashTable::with_capacity_in(nodes, arena),
             root: NodeId { number: 0, graph: identity }.result(0),
             edits: Vec::new(),
             analysis: None,

@@ -187,14 +187,14 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// Writes over an aggregate that has no other use, so that a long chain of inserts is linear.
+    /// Writes over an aggregate that has no later use, so that a long chain of inserts is linear.
     pub(super) fn insert_value(&mut self, local: usize, instruction: &Instruction<'a>) {
         let ([aggregate, member], Detail::Path(path)) = (instruction.operands, instruction.detail) else {
             return;
         };
         let member = self.parts(member);
         let spare = value_index(&self.function.body, aggregate.value)
-            .filter(|&old| self.function.usages[old].uses == 1);
+            .filter(|&old| self.function.usages[old].last_user == self.position as u32);
         let whole = match spare {
             Some(old) => self.locate(old, aggregate.ty),
             None => {

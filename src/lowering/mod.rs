@@ -28,6 +28,7 @@ mod promises;
 mod relevance;
 mod returns;
 mod room;
+mod size;
 mod sret;
 mod stack;
 mod tail_call;

@@ -19,6 +19,8 @@ pub(super) struct Usage {
     /// The block that defines it.
     pub block: u32,
     pub uses: u32,
+    /// The index of the user that is lowered last.
+    pub last_user: u32,
     /// Whether a phi or another block uses it.
     pub escapes: bool,
 }
@@ -29,10 +31,10 @@ pub(super) fn usages(body: &Body, cfg: &Cfg) -> Vec<Usage> {
         usages.extend(range.instructions.clone().map(|_| Usage { block, ..Usage::default() }));
     }
     for block in cfg.order.iter().map(|&block| block as u32) {
-        for (_, instruction) in flow::instructions(body, block) {
+        for (user, instruction) in flow::instructions(body, block) {
             for index in instruction.operands.iter().filter_map(|operand| value_index(body, operand.value)) {
                 let usage = &mut usages[index];
-                usage.uses += 1;
+                (usage.uses, usage.last_user) = (usage.uses + 1, user as u32);
                 usage.escapes |= usage.block != block || instruction.opcode == Opcode::Phi;
             }
         }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::size::Size;
 use super::usage::value_index;
 use super::{Failure, Lowering, Note, flow};
 use crate::Error;
@@ -9,10 +10,12 @@ use crate::dag::PRIVATE;
 use crate::input::ir::{Detail, Instruction, Opcode, Value};
 
 impl Lowering<'_> {
-    /// Refuses a function at the first line that breaks one.
+    /// Refuses a function at the first line that breaks one, or that makes it too large.
     pub fn check_validity(&self) -> Result<(), Failure> {
+        let mut size = Size::default();
         for block in 0..self.body.blocks.len() as u32 {
             for (index, instruction) in flow::instructions(&self.body, block) {
+                self.check_size(&mut size, index)?;
                 let fault = match (instruction.opcode, instruction.detail) {
                     (Opcode::Phi, Detail::Blocks(sources)) => self.phi_fault(block, instruction, sources),
                     (Opcode::Alloca, _) if instruction.ty.address_space() != Some(PRIVATE) => {

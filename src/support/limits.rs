@@ -34,3 +34,12 @@ pub(crate) const RUN_LINE_BYTES: usize = 1 << 16;
 
 /// The length of a demangled name. A few more bytes of a mangled name can double it.
 pub(crate) const DEMANGLED_BYTES: usize = 1 << 13;
+
+/// The accesses that one function's instructions may become, taking each to be as narrow as its alignment.
+pub(crate) const FUNCTION_ACCESSES: u64 = 300_000;
+
+/// The members and lanes of the aggregates and long vectors that one function's instructions take apart.
+pub(crate) const FUNCTION_PARTS: u64 = 1 << 22;
+
+/// The operations on 64-bit words that one run of `verify` may take for wide values.
+pub(crate) const RUN_WORDS: u64 = 1 << 21;

@@ -3,8 +3,10 @@
 //! HIP's optimiser drops `sret` from a function that it does not inline, and nothing adds a `range`.
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
-use super::remedy::{Position, count_folded};
+use super::remedy::{Outcome, Position};
 use crate::checks::unit::Unit;
 use crate::dag::{PRIVATE, Range};
 use crate::input::ir::{Passing, Scalar, Type, ValueAttributes};
@@ -14,8 +16,17 @@ use crate::{Experiment, Experiments, Options, Result};
 /// The ranges that are tried end at two to these powers, the weakest first.
 const RANGE_BITS: [u32; 4] = [31, 24, 16, 8];
 
-/// The first attribute on a parameter that folds more of `positions` than the same flags do without it.
-pub(super) fn find(unit: &Unit, parameter: usize, positions: &[Position]) -> Result<Option<Attribute>> {
+/// What each candidate has done for each parameter, since many groups may lose their bit in one.
+pub(super) type Tried = HashMap<(usize, usize), Outcome>;
+
+/// The first attribute on a parameter that folds more of `positions` than `without` says that the same experiments do alone.
+pub(super) fn find(
+    unit: &Unit,
+    parameter: usize,
+    positions: &[Position],
+    without: impl Fn(Experiments) -> usize,
+    tried: &mut Tried,
+) -> Result<Option<Attribute>> {
     let (arena, written) = (Bump::new(), unit.function.parameters[parameter]);
     let stated = written.attributes;
     // LLVM reads neither a range nor, past the entry block, an sret, so each comes with its experiment.
@@ -35,14 +46,20 @@ pub(super) fn find(unit: &Unit, parameter: usize, positions: &[Position]) -> Res
         }
         _ => Vec::new(),
     };
-    for (attribute, attributes, with) in candidates {
-        let parameters = arena.alloc_slice_copy(unit.function.parameters);
-        parameters[parameter].attributes = attributes;
-        let mut changed = unit.function.clone();
-        changed.parameters = parameters;
-        let options = Options { with: unit.options.with | with, ..unit.options.clone() };
-        let folded = count_folded(unit, &changed, &options, &[positions])?[0];
-        if folded > 0 && folded > count_folded(unit, unit.function, &options, &[positions])?[0] {
+    for (candidate, (attribute, attributes, with)) in candidates.into_iter().enumerate() {
+        let outcome = match tried.entry((parameter, candidate)) {
+            Entry::Occupied(earlier) => earlier.into_mut(),
+            Entry::Vacant(place) => {
+                let parameters = arena.alloc_slice_copy(unit.function.parameters);
+                parameters[parameter].attributes = attributes;
+                let mut changed = unit.function.clone();
+                changed.parameters = parameters;
+                let options = Options { with: unit.options.with | with, ..unit.options.clone() };
+                place.insert(Outcome::of(unit, &changed, &options)?)
+            }
+        };
+        let folded = outcome.folded(positions);
+        if folded > 0 && folded > without(with) {
             let argument = format!("%{}", unit.body.parameter_names[parameter]);
             return Ok(Some(Attribute {
                 argument,

@@ -7,7 +7,6 @@ use super::loss::Loss;
 use super::remedy::{self, Missed, Position};
 use super::rule::rule;
 use super::trace::Tracer;
-use crate::Result;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Place, Trials};
 use crate::codegen::select::{Reason, Selected};
@@ -18,6 +17,7 @@ use crate::report::dump::nodes::node_text;
 use crate::report::explanation::LossKind;
 use crate::report::explanation::{Group, Lost, Member, Node};
 use crate::report::text::SourceLines;
+use crate::{Precision, Result};
 
 /// What the search for remedies needs to know of a group's accesses.
 #[derive(Default)]
@@ -97,10 +97,12 @@ pub(crate) fn groups(
         members[index].positions.push(position);
         members[index].numbers.push(number);
     }
+    let mut tried = attribute::Tried::new();
     for (group, members) in groups.iter_mut().zip(&members).filter(|(_, members)| members.may_gain) {
         group.experiments = remedy::experiments(&trials, with, &members.numbers);
         if let Some(parameter) = members.parameter {
-            group.attribute = attribute::find(unit, parameter, &members.positions)?;
+            let without = |added| trials.folded(with | added, &members.numbers);
+            group.attribute = attribute::find(unit, parameter, &members.positions, without, &mut tried)?;
         }
     }
 
@@ -109,6 +111,7 @@ pub(crate) fn groups(
         Some(Missed {
             positions: std::mem::take(&mut members.positions),
             is_depth_limit,
+            folded_at_best: trials.folded(with | Precision::Best.experiments(), &members.numbers),
             remedies: Vec::new(),
         })
     });

@@ -22,6 +22,8 @@ pub(super) type Position = (Instruction, u64);
 pub(super) struct Missed {
     pub positions: Vec<Position>,
     pub is_depth_limit: bool,
+    /// How many fold at the best precision, which needs no other graphs.
+    pub folded_at_best: usize,
     pub remedies: Vec<Remedy>,
 }
 
@@ -68,11 +70,11 @@ pub(super) fn find(unit: &Unit, options: &Options, is_demoted: bool, groups: &mu
         }
     }
     if options.precision != Precision::Best {
-        search.run(
-            "--precision best",
-            &Options { precision: Precision::Best, ..options.clone() },
-            Keep::Always,
-        )?;
+        for group in search.groups.iter_mut().filter(|group| group.folded_at_best > 0) {
+            group
+                .remedies
+                .push(Remedy { flags: "--precision best".to_owned(), folded: group.folded_at_best });
+        }
         all.precision = Precision::Best;
         all_flags.push("--precision best");
     }
@@ -109,9 +111,9 @@ struct Search<'t, 'a> {
 
 impl Search<'_, '_> {
     fn run(&mut self, flags: &str, options: &Options, keep: Keep) -> Result<()> {
-        let positions: Vec<_> = self.groups.iter().map(|group| &group.positions[..]).collect();
-        let counts = count_folded(self.unit, self.unit.function, options, &positions)?;
-        for (group, folded) in self.groups.iter_mut().zip(counts) {
+        let outcome = Outcome::of(self.unit, self.unit.function, options)?;
+        for group in self.groups.iter_mut() {
+            let folded = outcome.folded(&group.positions);
             let to_beat = if let Keep::IfBetterThan(prefix) = keep { group.most_folded(prefix) } else { 0 };
             if folded > to_beat {
                 group.remedies.push(Remedy { flags: flags.to_owned(), folded });
@@ -121,24 +123,28 @@ impl Search<'_, '_> {
     }
 }
 
-/// How many accesses of each group fold, if the unit's body is compiled as `function` and with `options`.
-pub(super) fn count_folded(
-    unit: &Unit,
-    function: &Function,
-    options: &Options,
-    groups: &[&[Position]],
-) -> Result<Vec<usize>> {
-    let arena = Bump::new();
-    let (graph, mut unit) = (unit.graph, Unit::new(unit.module, function, unit.body, &arena, options));
-    unit.graph = graph;
-    let compiled = unit.compile(options, Goal::Accesses)?;
-    let mut accesses: Vec<_> = compiled.iter().flat_map(positions).collect();
-    accesses.sort_unstable();
-    let folds = |position: &&Position| {
-        let up_to = &accesses[..accesses.partition_point(|(other, _)| other <= *position)];
-        up_to.last().is_some_and(|&((instruction, _), is_folded)| instruction == position.0 && is_folded)
-    };
-    Ok(groups.iter().map(|positions| positions.iter().filter(folds).count()).collect())
+/// Each access of a function under other settings, and whether it folds, in the order of their positions.
+pub(super) struct Outcome(Vec<(Position, bool)>);
+
+impl Outcome {
+    /// Compiles the unit's body as `function` and with `options`.
+    pub fn of(unit: &Unit, function: &Function, options: &Options) -> Result<Self> {
+        let arena = Bump::new();
+        let (graph, mut unit) = (unit.graph, Unit::new(unit.module, function, unit.body, &arena, options));
+        unit.graph = graph;
+        let compiled = unit.compile(options, Goal::Accesses)?;
+        let mut accesses: Vec<_> = compiled.iter().flat_map(positions).collect();
+        accesses.sort_unstable();
+        Ok(Self(accesses))
+    }
+
+    pub fn folded(&self, positions: &[Position]) -> usize {
+        let folds = |position: &&Position| {
+            let up_to = &self.0[..self.0.partition_point(|(other, _)| other <= *position)];
+            up_to.last().is_some_and(|&((instruction, _), is_folded)| instruction == position.0 && is_folded)
+        };
+        positions.iter().filter(folds).count()
+    }
 }
 
 /// Each experiment that folds some of a group alone, and the smallest set if that folds more.

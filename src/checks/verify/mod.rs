@@ -26,10 +26,12 @@ pub(crate) use shrink::shrink;
 pub(crate) use tape::{Choice, Replay, Tape, recording};
 
 use crate::checks::unit::{Unit, each_function};
-use crate::codegen::pipeline::Goal;
+use crate::codegen::pipeline::{Compiled, Goal};
+use crate::dag::{Attr, Opcode};
 use crate::report::verification::{Function, Verification};
 use crate::report::{Answer, Skipped, separate};
-use crate::{Options, Result, Stage};
+use crate::support::limits::RUN_WORDS;
+use crate::{Error, Options, Result, Stage};
 
 /// How [`verify`] chooses its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +89,7 @@ pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<
         let why = "LLVM traps in it, since no pass has placed a variable of LDS";
         return Ok(Err(Skipped::function(unit.function.name, unit.setting.clone(), why)));
     }
+    check_work(unit, &compiled)?;
     let built = match unit.compile(options, Goal::Graphs(Stage::Built))? {
         Ok(built) => built,
         Err(skipped) => return Ok(Err(skipped)),
@@ -96,6 +99,28 @@ pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<
         (analysis.known_bits(dag, value), analysis.sign_bits(dag, value))
     });
     Ok(Ok(report(unit, &Checker::new(&compiled, claims, &built).with_rules(&options.rules), sampling)))
+}
+
+/// Refuses a function whose wide values would make each run take too long.
+fn check_work(unit: &Unit, compiled: &Compiled) -> Result<()> {
+    let mut total = 0;
+    for dag in compiled.blocks.iter().map(|it| &it.block.dag) {
+        for node in dag.ids().map(|id| &dag[id]) {
+            let (ty, operation) =
+                (node.types()[0], if let Attr::Operation(it) = node.attr() { it } else { node.opcode() });
+            let words = u64::from(ty.lane_bits().div_ceil(64));
+            let is_quadratic =
+                matches!(operation, Opcode::Mul | Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem);
+            total += (u64::from(ty.lanes()) * words * if is_quadratic { words } else { 1 }).saturating_sub(1);
+            if total > RUN_WORDS {
+                let message = format!(
+                    "with this line, a run of verify is past the limit of {RUN_WORDS} operations on words"
+                );
+                return Err(Error::on_line(unit.module.text, node.source.line as usize, message));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {

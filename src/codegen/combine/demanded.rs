@@ -28,6 +28,21 @@ pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64
     true
 }
 
+/// Searches without making a change, for the sake of what the search remembers.
+///
+/// A search from a user passes here again, up to the depth limit. So from the operands up each node is
+/// searched once, and from the users down once at each depth.
+pub(super) fn rehearse(combiner: &mut Combiner, value: Value) {
+    combiner.is_rehearsing = true;
+    search(combiner, value, u64::MAX, 0);
+    combiner.is_rehearsing = false;
+}
+
+/// `old` and what `new` builds, which a rehearsal leaves unbuilt.
+fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -> Value) -> Option<Change> {
+    Some((old, if combiner.is_rehearsing { old } else { new(combiner) }))
+}
+
 fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
     let (ty, opcode) = (combiner.dag.ty(value), combiner.dag[value].opcode());
     if !ty.is_word() || matches!(opcode, Constant | Undef | Poison) {
@@ -35,7 +50,7 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
     }
     let demanded = ty.mask() & if combiner.dag.has_one_use(value) { demanded } else { u64::MAX };
     if demanded == 0 {
-        return Some((value, combiner.dag.undef(ty)));
+        return change(combiner, value, |it| it.dag.undef(ty));
     }
     if depth >= combiner.analysis.max_depth() {
         return None;
@@ -68,13 +83,17 @@ fn search_node(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32)
             start += combiner.dag.ty(piece).bits();
         }
     }
-    if combiner.phase == Phase::Legal
-        && let Some(half) = narrow::only_demanded_half(combiner, value, demanded)
-    {
-        return Some((value, half));
+    if combiner.phase == Phase::Legal && combiner.is_wide_load(value) {
+        if combiner.is_rehearsing {
+            return Some((value, value));
+        }
+        if let Some(half) = narrow::only_demanded_half(combiner, value, demanded) {
+            return Some((value, half));
+        }
     }
     let known = combiner.analysis.word_at(combiner.dag, value, depth);
-    (demanded & !(known.zero | known.one) == 0).then(|| (value, combiner.dag.constant(known.one, ty)))
+    (demanded & !(known.zero | known.one) == 0)
+        .then(|| change(combiner, value, |it| it.dag.constant(known.one, ty)))?
 }
 
 /// An operand that equals `value` in the demanded bits, for use when `value` itself has to stay.
@@ -122,14 +141,15 @@ impl Search<'_, '_, '_> {
         self.demanded & !bits == 0
     }
 
-    fn becomes(&self, new: Value) -> Option<Change> {
-        Some((self.op.value, new))
+    fn becomes(&mut self, new: impl FnOnce(&mut Combiner) -> Value) -> Option<Change> {
+        change(self.combiner, self.op.value, new)
     }
 
     /// Searches an operand. A change in bits that were not demanded voids the node's flags.
     fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
         let change = search(self.combiner, operand, demanded, self.depth + 1)?;
-        if self.op.opcode != Srl && self.op.opcode != Sra || !self.op.flags.contains(Flags::EXACT) {
+        let stays_exact = matches!(self.op.opcode, Srl | Sra) && self.op.flags.contains(Flags::EXACT);
+        if !stays_exact && !self.combiner.is_rehearsing {
             self.combiner.dag.keep_flags(self.op.value.node, Flags::empty());
         }
         Some(change)
@@ -147,8 +167,7 @@ impl Search<'_, '_, '_> {
         a.or(b)?;
         let operands = [a.unwrap_or(op.a), b.unwrap_or(op.b)];
         let count = self.combiner.dag[op.value].operands().len();
-        let new = self.combiner.dag.get(op.opcode, op.ty, &operands[..count], Attr::None, Flags::empty());
-        self.becomes(new)
+        self.becomes(|it| it.dag.get(op.opcode, op.ty, &operands[..count], Attr::None, Flags::empty()))
     }
 
     fn unchanged_operand(&mut self) -> Option<Value> {
@@ -171,9 +190,11 @@ impl Search<'_, '_, '_> {
     /// Clears the bits of the node's constant that make no difference.
     fn shrink_constant(&mut self, needed: u64) -> Option<Change> {
         let constant = self.op.constant.filter(|constant| constant & !needed != 0 && needed != 0)?;
-        let smaller = self.combiner.dag.constant(constant & needed, self.op.ty);
-        let new = self.combiner.build_with(self.op.opcode, self.op.a, smaller, self.op.flags);
-        self.becomes(new)
+        let op = self.op;
+        self.becomes(|it| {
+            let smaller = it.dag.constant(constant & needed, op.ty);
+            it.build_with(op.opcode, op.a, smaller, op.flags)
+        })
     }
 
     /// A 64-bit operation of which only the low half is demanded is done on the low halves.
@@ -182,15 +203,12 @@ impl Search<'_, '_, '_> {
         if op.ty.bits() <= 32 || !self.covers(u32::MAX.into()) {
             return None;
         }
-        let [a, b] = [op.a, op.b].map(|operand| self.combiner.cast(Truncate, I32, operand));
-        let low = self.combiner.build_with(
-            if op.opcode == PtrAdd { Add } else { op.opcode },
-            a,
-            b,
-            op.flags & Flags::DISJOINT,
-        );
-        let new = self.combiner.cast(AnyExtend, op.ty, low);
-        self.becomes(new)
+        self.becomes(|it| {
+            let [a, b] = [op.a, op.b].map(|operand| it.cast(Truncate, I32, operand));
+            let opcode = if op.opcode == PtrAdd { Add } else { op.opcode };
+            let low = it.build_with(opcode, a, b, op.flags & Flags::DISJOINT);
+            it.cast(AnyExtend, op.ty, low)
+        })
     }
 
     fn logic(&mut self) -> Option<Change> {
@@ -199,7 +217,7 @@ impl Search<'_, '_, '_> {
             // LLVM looks one level deeper here than anywhere else.
             let zeros = self.combiner.analysis.word_at(self.combiner.dag, op.a, self.depth).zero;
             if zeros & demanded == !mask & demanded {
-                return self.becomes(op.a);
+                return self.becomes(|_| op.a);
             }
             if let Some(change) = self.shrink_constant(demanded & !zeros) {
                 return Some(change);
@@ -215,19 +233,17 @@ impl Search<'_, '_, '_> {
             return Some(change);
         }
         if let Some(operand) = self.unchanged_operand() {
-            return self.becomes(operand);
+            return self.becomes(|_| operand);
         }
         if op.opcode == Xor {
             let left = self.known(op.a);
             if self.covers(left.zero | right.zero) {
-                let new = self.combiner.build(Or, op.a, op.b);
-                return self.becomes(new);
+                return self.becomes(|it| it.build(Or, op.a, op.b));
             }
             // A `not` is kept or made, rather than shrunk.
             if let Some(flipped) = op.constant.filter(|&flipped| self.covers(flipped)) {
-                let not =
-                    (flipped != op.ty.mask()).then(|| self.combiner.build_constant(Xor, op.a, u64::MAX))?;
-                return self.becomes(not);
+                return (flipped != op.ty.mask())
+                    .then(|| self.becomes(|it| it.build_constant(Xor, op.a, u64::MAX)))?;
             }
         }
         self.shrink_constant(demanded)
@@ -258,8 +274,7 @@ impl Search<'_, '_, '_> {
             && let Some(first) = inner.amount().filter(|_| self.covers(filled_from_a))
         {
             let difference = i64::from(amount) - i64::from(first);
-            let new = shifted(self.combiner, inner.a, if is_left { difference } else { -difference });
-            return self.becomes(new);
+            return self.becomes(|it| shifted(it, inner.a, if is_left { difference } else { -difference }));
         }
         let from_a = from_a | if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
         let narrowed = |search: &mut Self| (is_left && amount < 32).then(|| search.in_32_bits())?;
@@ -272,12 +287,11 @@ impl Search<'_, '_, '_> {
         if self.combiner.analysis.sign_bits_at(self.combiner.dag, op.a, self.depth + 1)
             >= width - demanded.trailing_zeros()
         {
-            return self.becomes(op.a);
+            return self.becomes(|_| op.a);
         }
         if let Some(inner) = self.combiner.matching(op.a, Shl).filter(|inner| inner.b == op.b) {
             let from = Attr::From(width - amount);
-            let new = self.combiner.dag.get(SignExtendInReg, op.ty, &[inner.a], from, Flags::empty());
-            return self.becomes(new);
+            return self.becomes(|it| it.dag.get(SignExtendInReg, op.ty, &[inner.a], from, Flags::empty()));
         }
         let needs_sign = !self.covers(ones >> amount);
         let exact = if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
@@ -286,8 +300,7 @@ impl Search<'_, '_, '_> {
             return Some(change);
         }
         if !needs_sign || self.known(op.a).is_non_negative() {
-            let new = self.combiner.build_with(Srl, op.a, op.b, op.flags & Flags::EXACT);
-            return self.becomes(new);
+            return self.becomes(|it| it.build_with(Srl, op.a, op.b, op.flags & Flags::EXACT));
         }
         self.around(from_a, u64::MAX)
     }
@@ -303,21 +316,20 @@ impl Search<'_, '_, '_> {
         };
         let (low, high) =
             op.both_orders().into_iter().find(|&(low, high)| bounds(low).1 <= bounds(high).0)?;
-        self.becomes(if matches!(op.opcode, UMin | SMin) { low } else { high })
+        self.becomes(|_| if matches!(op.opcode, UMin | SMin) { low } else { high })
     }
 
     fn extension(&mut self, from: u32) -> Option<Change> {
         let Self { op, demanded, .. } = *self;
         let (low, sign) = (u64::MAX >> (64 - from), 1 << (from - 1));
         if self.covers(low) && op.opcode != AnyExtend {
-            let new = self.combiner.cast(AnyExtend, op.ty, op.a);
-            return self.becomes(new);
+            return self.becomes(|it| it.cast(AnyExtend, op.ty, op.a));
         }
         let is_signed = matches!(op.opcode, SignExtend | SignExtendInReg);
         if let Some(change) = self.below(op.a, demanded & low | if is_signed { sign } else { 0 }) {
             return Some(change);
         }
         (op.opcode == SignExtendInReg && self.known(op.a).zero & sign != 0)
-            .then(|| (op.value, self.combiner.build_constant(And, op.a, low)))
+            .then(|| self.becomes(|it| it.build_constant(And, op.a, low)))?
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::demanded;
 use super::memory::{Access, Marks, merge};
 use super::pattern::Op;
 use super::table::{Phase, Rule, combines};
@@ -10,8 +11,10 @@ use crate::known_bits::Analysis;
 use crate::lowering::Frame;
 use crate::target::Subtarget;
 
-/// A run in which rules undo each other stops, with a note, after this many changes for each node.
-const MOST_CHANGES_PER_NODE: usize = 64;
+/// A run stops, with a note, after this many changes for each node and this many more. Rules may undo each
+/// other, and LLVM itself is quadratic where it moves each constant to the end of a long sum.
+const MOST_CHANGES_PER_NODE: usize = 6;
+const SPARE_CHANGES: usize = 20_000;
 
 /// LLVM visits all users of a replacement. Beyond those that moved to it, this many are enough.
 const MOST_OTHER_USERS: usize = 16;
@@ -51,6 +54,12 @@ impl Worklist {
         }
     }
 
+    fn push_all(&mut self, nodes: &[NodeId], dag: &Dag) {
+        self.stack.reserve(nodes.len());
+        self.states.resize(self.states.len().max(2 * dag.ids().len()), State::New);
+        nodes.iter().for_each(|&id| self.push(id));
+    }
+
     fn pop(&mut self) -> Option<NodeId> {
         self.stack
             .pop()
@@ -68,6 +77,8 @@ pub struct Combiner<'c, 'a> {
     pub(super) level: u8,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
+    /// See [`demanded::rehearse`].
+    pub(super) is_rehearsing: bool,
     pub(super) unmerged: merge::Unmerged,
     pub(super) marks: Marks,
     /// Nodes from this number on were made by the latest visit.
@@ -90,6 +101,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
             level,
             phase: Phase::Built,
             worklist: Worklist::default(),
+            is_rehearsing: false,
             unmerged: merge::Unmerged::default(),
             marks: Marks::default(),
             first_new: 0,
@@ -100,11 +112,11 @@ impl<'c, 'a> Combiner<'c, 'a> {
     pub fn run(&mut self, phase: Phase, nodes: &[NodeId]) {
         self.phase = phase;
         self.remove_unused_new_nodes();
-        nodes.iter().for_each(|&id| self.worklist.push(id));
+        self.worklist.push_all(nodes, self.dag);
         self.learn_facts(nodes);
         nodes.iter().for_each(|&id| self.shorten_long_chain(id));
 
-        let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len();
+        let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len() + SPARE_CHANGES.min(64 * nodes.len());
         while let Some(id) = self.worklist.pop() {
             // LLVM rebuilds a token factor after each change to one of its chains, which is quadratic.
             // No access looks into a wide one, so that counts as a change now and is done last.
@@ -126,21 +138,12 @@ impl<'c, 'a> Combiner<'c, 'a> {
 
     /// Asked from the operands up, most facts are found once and then hold at any depth.
     fn learn_facts(&mut self, nodes: &[NodeId]) {
-        for &id in nodes {
-            // Only now can demanded bits take half of it.
-            if self.phase == Phase::Legal
-                && self.dag[id].opcode() == Opcode::Load
-                && self.dag[id].types()[0].bits() > 32
-            {
-                self.dag.mark_as_edited(id);
-            }
-        }
         for value in nodes.iter().map(|id| id.result(0)) {
-            if self.dag[value].operands().len() > 1
-                && self.dag.ty(value).is_word()
-                && !self.dag[value].is_removed()
-            {
-                self.known(value);
+            if self.phase == Phase::Legal && self.is_wide_load(value) {
+                // Only now can demanded bits take half of it.
+                self.dag.mark_as_edited(value.node);
+            } else if self.dag[value].operands().len() > 1 && !self.dag[value].is_removed() {
+                demanded::rehearse(self, value);
             }
         }
     }
@@ -149,8 +152,12 @@ impl<'c, 'a> Combiner<'c, 'a> {
     /// first, as it does in LLVM. Starting from the other end gives the same sums in linear time.
     fn shorten_long_chain(&mut self, id: NodeId) {
         let opcode = self.dag[id].opcode();
-        let below = |&link: &Value| Some(self.with_constant(link, opcode)?.0);
-        if opcode.is_commutative()
+        let below = |&link: &Value| match *self.dag[link].operands() {
+            [a, b] if self.dag[link].opcode() == opcode => self.dag.as_constant(b).map(|_| a),
+            _ => None,
+        };
+        if below(&id.result(0)).is_some()
+            && opcode.is_commutative()
             && !self.dag[id].is_removed()
             && std::iter::successors(Some(id.result(0)), below).nth(LONG_CHAIN + 1).is_some()
             && self.visit(id).is_none()

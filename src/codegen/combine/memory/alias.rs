@@ -143,6 +143,11 @@ impl Combiner<'_, '_> {
         (self.dag[value].opcode() == Opcode::Load).then(|| Access::of(self, value.node))?
     }
 
+    /// Whether it is a load that is several lanes once it is legal.
+    pub(in crate::codegen::combine) fn is_wide_load(&self, value: Value) -> bool {
+        self.dag[value].opcode() == Opcode::Load && self.dag.ty(value).bits() > 32
+    }
+
     pub(super) fn as_store(&self, chain: Value) -> Option<Access> {
         (self.dag[chain].opcode() == Opcode::Store).then(|| Access::of(self, chain.node))?
     }

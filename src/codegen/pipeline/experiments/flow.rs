@@ -1,5 +1,7 @@
 //! How a function's graphs hang together: edges between blocks, and registers between values.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashMap;
 
 use crate::dag::{Attr, Dag, Opcode, Reg, Value};
@@ -74,5 +76,35 @@ impl<'f, 'a> Flow<'f, 'a> {
     pub fn register_read(&self, Place { block, value }: Place) -> Option<Reg> {
         let dag = self.dag(block);
         dag.register_read(value).filter(|&reg| !dag.freezes(reg))
+    }
+}
+
+/// The blocks that a fixed point has yet to do again. Going round in block order takes each loop through
+/// once before any block is done again.
+pub(super) struct Stale {
+    blocks: BTreeSet<usize>,
+    visits: Vec<u32>,
+    next: usize,
+}
+
+impl Stale {
+    /// A 64-bit phi may lose its bits one at a time. Phis that feed each other in a ring take a round each,
+    /// which would be quadratic.
+    const MOST_VISITS: u32 = 128;
+
+    pub fn all(flow: &Flow) -> Self {
+        Self { blocks: (0..flow.blocks.len()).collect(), visits: vec![0; flow.blocks.len()], next: 0 }
+    }
+
+    pub fn add(&mut self, blocks: &[usize]) {
+        self.blocks.extend(blocks);
+    }
+
+    /// The next block, and whether it has been done so often that the worst must be assumed of its phis.
+    pub fn pop(&mut self) -> Option<(usize, bool)> {
+        let block = *self.blocks.range(self.next..).next().or(self.blocks.first())?;
+        self.blocks.remove(&block);
+        (self.next, self.visits[block]) = (block + 1, self.visits[block] + 1);
+        Some((block, self.visits[block] > Self::MOST_VISITS))
     }
 }

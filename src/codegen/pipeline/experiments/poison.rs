@@ -1,11 +1,10 @@
 //! Which registers and values of a function may be poison, of which facts say nothing.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashSet;
 
+use super::flow::Stale;
 use super::{Flow, Place};
-use crate::dag::{CHAIN, Opcode, Reg, Value};
+use crate::dag::{CHAIN, Dag, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Block, Frame, Incoming, Phi, Promised, registers_written};
 
@@ -43,14 +42,19 @@ impl Noundef {
 impl Poison {
     /// Without `noundef`, no input and no assertion is known to be free of poison.
     pub fn new(flow: &Flow, frame: &Frame, noundef: Option<&Noundef>, llvm: &mut Analysis) -> Self {
+        let has_freeze =
+            |dag: &Dag| dag.freezes_any() || dag.ids().any(|id| dag[id].opcode() == Opcode::Freeze);
+        if !flow.blocks.iter().any(|block| has_freeze(&block.dag)) {
+            return Self { withheld: HashSet::new(), defined: Vec::new() };
+        }
         let is_input = |reg: Reg| frame.registers[reg.0 as usize].role.is_input();
         let registers = (0..frame.registers.len() as u32).map(Reg);
         let mut may_be_poison: HashSet<_> = registers
             .filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg)))
             .collect();
         let mut defined = vec![Vec::new(); flow.blocks.len()];
-        let mut stale: BTreeSet<usize> = (0..flow.blocks.len()).collect();
-        while let Some(block) = stale.pop_first() {
+        let mut stale = Stale::all(flow);
+        while let Some((block, gives_up)) = stale.pop() {
             let Block { dag, phis, .. } = flow.blocks[block];
             let mut spoiled = vec![false; dag.ids().len()];
             for (id, value) in dag.ids().map(|id| (id, id.result(0))) {
@@ -81,10 +85,11 @@ impl Poison {
             defined[block] =
                 frozen.filter(|value| noundef.is_some() && !spoiled[value.node.index()]).collect();
             let takes_poison = |phi: &&Phi| {
-                phi.incoming.iter().any(|&(_, incoming)| match incoming {
-                    Incoming::Reg(reg) => may_be_poison.contains(&reg),
-                    incoming => matches!(incoming, Incoming::Unknown),
-                })
+                gives_up
+                    || phi.incoming.iter().any(|&(_, incoming)| match incoming {
+                        Incoming::Reg(reg) => may_be_poison.contains(&reg),
+                        incoming => matches!(incoming, Incoming::Unknown),
+                    })
             };
             let clean: HashSet<_> = registers_written(dag)
                 .filter(|(_, value)| !spoiled[value.node.index()])
@@ -94,7 +99,7 @@ impl Poison {
                 dag.ids().filter_map(|id| dag[id].register_written()).filter(|reg| !clean.contains(reg));
             let found: Vec<_> = phis.iter().filter(takes_poison).map(|phi| phi.reg).chain(copies).collect();
             for reg in found.into_iter().filter(|&reg| may_be_poison.insert(reg)) {
-                stale.extend(flow.readers(reg));
+                stale.add(flow.readers(reg));
             }
         }
         may_be_poison.retain(|&reg| flow.readers(reg).iter().any(|&block| flow.dag(block).freezes(reg)));

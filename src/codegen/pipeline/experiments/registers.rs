@@ -3,12 +3,11 @@
 //! A register starts with no value at all, and only ever loses facts, so the iteration ends. What
 //! is left holds on entry and is kept by every block, so it holds always, unless the register is poison.
 
-use std::collections::BTreeSet;
-
 use hashbrown::{HashMap, HashSet};
 
 use super::bounds::Bounds;
 use super::conditions::Conditions;
+use super::flow::Stale;
 use super::loops::Induction;
 use super::{Flow, Loop};
 use crate::codegen::pipeline::Compiled;
@@ -38,12 +37,8 @@ impl FixedPoint<'_, '_> {
         let inductions: HashMap<_, _> =
             counted.flat_map(|(all, trips)| all.iter().map(move |&it| (it.reg, (it, trips)))).collect();
 
-        let mut stale: BTreeSet<usize> = (0..self.flow.blocks.len()).collect();
-        let mut next = 0;
-        // Going round in block order takes each loop through once before any block is done again.
-        while let Some(&place) = stale.range(next..).next().or(stale.first()) {
-            stale.remove(&place);
-            next = place + 1;
+        let mut stale = Stale::all(self.flow);
+        while let Some((place, gives_up)) = stale.pop() {
             let block = self.flow.blocks[place];
             let mut weaken = |table: &mut [Option<Facts>], analysis: &mut Analysis, reg: Reg, new: Facts| {
                 let new = if self.withheld.contains(&reg) { Facts::unknown(new.known.width) } else { new };
@@ -52,12 +47,17 @@ impl FixedPoint<'_, '_> {
                 if old.replace(new) != Some(new) {
                     let read = self.as_read(reg, new);
                     analysis.assume(reg, read.known, read.sign_bits);
-                    stale.extend(self.flow.readers(reg));
+                    stale.add(self.flow.readers(reg));
                 }
             };
             for phi in block.phis.iter().filter(|phi| registers[phi.reg.0 as usize].ty.is_word()) {
                 let facts = self.of_phi(place, phi, inductions.get(&phi.reg).copied(), &table);
-                weaken(&mut table, &mut analysis, phi.reg, facts);
+                weaken(
+                    &mut table,
+                    &mut analysis,
+                    phi.reg,
+                    if gives_up { Facts::unknown(facts.known.width) } else { facts },
+                );
             }
             analysis.reset();
             // The policy alone decides what is known of the demote register.

@@ -1,0 +1,105 @@
+//! Refusing a function whose few lines would become more nodes than memory holds.
+
+use super::intrinsic::Meaning;
+use super::types::leaf_count;
+use super::usage::value_index;
+use super::{Failure, Lowering};
+use crate::Error;
+use crate::input::ir::{Detail, Instruction, Opcode, Type, Value};
+use crate::support::limits::{FUNCTION_ACCESSES, FUNCTION_PARTS, VALUE_BYTES};
+
+/// A value of no more parts than this costs no more than its text does.
+const FEW_PARTS: u64 = 16;
+
+/// What the instructions so far become.
+#[derive(Default)]
+pub(super) struct Size {
+    accesses: u64,
+    parts: u64,
+}
+
+impl Lowering<'_> {
+    /// Adds the instruction with this index to `size`.
+    #[inline]
+    pub(super) fn check_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
+        let instruction = &self.body.instructions[index];
+        size.accesses += self.accesses(instruction);
+        size.parts += self.parts(index);
+        let (limit, what) = match *size {
+            Size { accesses, .. } if accesses > FUNCTION_ACCESSES => (FUNCTION_ACCESSES, "accesses"),
+            Size { parts, .. } if parts > FUNCTION_PARTS => {
+                (FUNCTION_PARTS, "members of aggregates and lanes")
+            }
+            _ => return Ok(()),
+        };
+        let message = format!("with this line, the function is past the limit of {limit} {what}");
+        Err(Failure::Refused(Error::on_line(self.module.text, instruction.line as usize, message)))
+    }
+
+    /// A value that is past the limit by itself counts for nothing here, since it has its own message.
+    fn pieces(&self, ty: Type, align: u64) -> u64 {
+        match ty {
+            Type::Void | Type::Unsized => 0,
+            _ => match (self.module.layout.extent(ty).size, leaf_count(ty)) {
+                (bytes, leaves) if bytes.max(leaves) > VALUE_BYTES => 0,
+                (bytes, leaves) => leaves.max(bytes / align.min(4)),
+            },
+        }
+    }
+
+    fn accesses(&self, instruction: &Instruction) -> u64 {
+        let operands = instruction.operands;
+        match (instruction.opcode, instruction.detail) {
+            (Opcode::Load, Detail::Memory { align, .. }) => self.pieces(instruction.ty, align),
+            (Opcode::Store, Detail::Memory { align, .. }) => self.pieces(operands[0].ty, align),
+            (Opcode::Ret, _) if self.is_demoted => self.pieces(operands[0].ty, 4),
+            (Opcode::Call, Detail::Call(call)) => {
+                match self.intrinsics.called_by(instruction).map(|it| it.meaning) {
+                    Some(Meaning::Copy | Meaning::Move | Meaning::Set) => {
+                        let bytes =
+                            operands.get(2).and_then(|it| it.uniform_bits()).filter(|&it| it <= VALUE_BYTES);
+                        let align = call.arguments.iter().take(2).filter_map(|it| it.align).min();
+                        bytes.unwrap_or(0) / align.unwrap_or(1).min(4)
+                    }
+                    Some(_) => 0,
+                    None => {
+                        let copied = call.arguments.iter().filter_map(|it| Some(it.pointee?.1));
+                        let passed = operands.iter().map(|it| it.ty).chain(copied).chain([instruction.ty]);
+                        // Registers take the small ones.
+                        passed.map(|ty| self.pieces(ty, 4)).filter(|&pieces| pieces > FEW_PARTS).sum()
+                    }
+                }
+            }
+            _ => 0,
+        }
+    }
+
+    #[inline]
+    fn parts(&self, index: usize) -> u64 {
+        let Instruction { opcode, ty, operands, .. } = self.body.instructions[index];
+        let count = |ty| match ty {
+            Type::Scalar(_) => 0,
+            Type::Vector(lanes, _) => lanes.into(),
+            _ => leaf_count(ty),
+        };
+        let counted =
+            |ty| Some(count(ty)).filter(|parts| (FEW_PARTS + 1..=VALUE_BYTES).contains(parts)).unwrap_or(0);
+        let usage = |value| value_index(&self.body, value).map(|local| self.usages[local]);
+        match (opcode, operands) {
+            // These work on the operand where it lies.
+            (Opcode::ExtractValue | Opcode::ExtractElement, [whole, ..])
+                if !matches!(whole.value, Value::Constant(_)) =>
+            {
+                counted(ty)
+            }
+            (Opcode::InsertElement, _) => 0,
+            (Opcode::InsertValue, [whole, member])
+                if usage(whole.value).is_some_and(|it| it.last_user == index as u32)
+                    && usage(Value::Instruction(index as u32)).is_some_and(|it| !it.escapes) =>
+            {
+                counted(member.ty)
+            }
+            _ => counted(ty) + operands.iter().map(|operand| counted(operand.ty)).sum::<u64>(),
+        }
+    }
+}
