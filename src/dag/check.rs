@@ -121,7 +121,9 @@ impl<'a> Dag<'a> {
             Attr::Operation(inner) if opcode.signature() == Signature::Wrapper => inner.signature(),
             _ => opcode.signature(),
         };
-        let is_possible = |ty: &Type| (ty.bits() > 0 || !ty.is_int()) && ty.lanes() <= Type::MAX_LANES;
+        // The crate itself may move a vector of wide lanes as more words than that.
+        let most_lanes = if self.is_trusted { u32::MAX } else { Type::MAX_LANES };
+        let is_possible = |ty: &Type| (ty.bits() > 0 || !ty.is_int()) && ty.lanes() <= most_lanes;
         let (fits, expected) = match results {
             [first, ..] if results.iter().all(is_possible) => signature.fits(&types, *first, &results[1..]),
             _ => (false, "at least one result, and none of an impossible type"),

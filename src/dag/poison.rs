@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Attr, Dag, Flags, Node, Opcode, Reg, Value};
 
-const POISON_GENERATING: Flags =
+pub(crate) const POISON_GENERATING: Flags =
     Flags::NUW.union(Flags::NSW).union(Flags::EXACT).union(Flags::DISJOINT).union(Flags::NNEG);
 
 /// When LLVM takes a node to give `undef` or `poison` of its own.

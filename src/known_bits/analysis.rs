@@ -143,9 +143,19 @@ impl Analysis {
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
+        self.follow(dag);
+        // The combiner asks several times a node, and nearly always what it has asked before.
+        match self.llvm.memo.find(value, remaining(self.max_depth, depth)) {
+            Some(place) if self.best.is_none() => self.llvm.memo.get(place).known,
+            _ => self.new_word_at(dag, value, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn new_word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         let place = self.llvm_place(dag, value, depth);
         if self.best.is_some() {
             self.with_best(dag, value, place, depth).get()
@@ -176,7 +186,7 @@ impl Analysis {
     }
 
     /// Whether [`Self::mark_searched`] holds for this depth or a lesser one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_searched(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
         self.llvm.memo.is_searched(value, remaining(self.max_depth, depth))

@@ -36,11 +36,12 @@ impl<'l, 'a> Builder<'l, 'a> {
             (ir::Opcode::Ret, Some(value)) if function.is_demoted => {
                 function.module.layout.extent(value.ty).size.min(VALUE_BYTES) as usize * 3 / 2
             }
+            (ir::Opcode::Store | ir::Opcode::GetElementPtr, _) => 4,
             _ => 2,
         };
         let size: usize =
             flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
-        let mut dag = Dag::with_capacity(function.arena, 16 + size);
+        let mut dag = Dag::with_capacity(function.arena, 6 + size);
         dag.max_depth = function.analysis.max_depth();
         dag.has_pointer_adds = function.settings.target.models_every_space();
         Self {
@@ -153,6 +154,12 @@ impl<'l, 'a> Builder<'l, 'a> {
 
     /// The value of a scalar or vector operand.
     pub fn value(&mut self, operand: &Operand<'a>) -> Value {
+        if let (Some(local), ir::Type::Scalar(_)) =
+            (value_index(&self.function.body, operand.value), operand.ty)
+        {
+            let first = self.locate(local, operand.ty).start;
+            return self.function.parts[first];
+        }
         self.parts(operand).first().copied().unwrap_or_else(|| self.dag.undef(I32))
     }
 
@@ -160,7 +167,10 @@ impl<'l, 'a> Builder<'l, 'a> {
     pub fn values(&mut self, operands: &[Operand<'a>]) -> SmallVec<[Value; 4]> {
         let mut values = SmallVec::new();
         for operand in operands {
-            self.parts(operand).iter().for_each(|&part| values.push(part));
+            match operand.ty {
+                ir::Type::Scalar(_) => values.push(self.value(operand)),
+                _ => values.extend(self.parts(operand)),
+            }
         }
         values
     }

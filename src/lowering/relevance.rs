@@ -16,6 +16,7 @@ pub(super) struct Relevance {
 }
 
 /// Whether a constant names a global, which lowering may have to place.
+#[inline]
 fn has_global(operand: &Operand) -> bool {
     match operand.value {
         Value::Constant(Constant::Global(_) | Constant::Expression(_)) => true,
@@ -27,6 +28,7 @@ fn has_global(operand: &Operand) -> bool {
 
 impl Lowering<'_> {
     /// Whether an instruction may become an access that is selected, a note, or a reason to skip the function.
+    #[inline]
     fn may_access(&self, instruction: &Instruction) -> bool {
         use Opcode::*;
         let (target, operands) = (&self.settings.target, instruction.operands);

@@ -23,6 +23,18 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn check_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
         let instruction = &self.body.instructions[index];
+        let is_scalar = |ty| matches!(ty, Type::Scalar(_) | Type::Void);
+        let may_access =
+            matches!(instruction.opcode, Opcode::Load | Opcode::Store | Opcode::Call | Opcode::Ret);
+        if !may_access && is_scalar(instruction.ty) && instruction.operands.iter().all(|it| is_scalar(it.ty))
+        {
+            return Ok(());
+        }
+        self.add_size(size, index)
+    }
+
+    fn add_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
+        let instruction = &self.body.instructions[index];
         size.accesses += self.accesses(instruction);
         size.parts += self.parts(index);
         let (limit, what) = match *size {
@@ -40,6 +52,9 @@ impl Lowering<'_> {
     fn pieces(&self, ty: Type, align: u64) -> u64 {
         match ty {
             Type::Void | Type::Unsized => 0,
+            Type::Vector(..) if let bytes @ ..=VALUE_BYTES = self.module.layout.bits(ty).div_ceil(8) => {
+                bytes.div_ceil(align.min(4))
+            }
             _ => match (self.module.layout.extent(ty).size, leaf_count(ty)) {
                 (bytes, leaves) if bytes.max(leaves) > VALUE_BYTES => 0,
                 (bytes, leaves) => leaves.max(bytes / align.min(4)),

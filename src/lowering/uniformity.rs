@@ -3,7 +3,7 @@
 use super::paths::{Parting, Paths};
 use super::{Lowering, flow};
 use crate::dag::is_per_lane;
-use crate::input::ir::{Constant, Convention, Detail, Function, Instruction, Opcode, Value};
+use crate::input::ir::{Constant, Convention, Detail, Function, Instruction, Opcode, Operand, Value};
 use crate::support::lists::Lists;
 
 pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
@@ -18,38 +18,47 @@ impl Lowering<'_> {
     pub(super) fn divergence(&mut self) -> Vec<bool> {
         let (body, cfg, count) = (&self.body, &self.cfg, self.body.instructions.len());
         let block_of = |index: usize| self.usages[body.parameter_names.len() + index].block as usize;
-        let (mut uses, mut open) = (Vec::with_capacity(2 * count), Vec::new());
+        // One pass in order finds most of it, so only the uses by what is uniform so far are kept for later.
+        let (mut divergent, mut uses, mut open) = (vec![false; count], Vec::new(), Vec::new());
         for &block in &cfg.order {
             for (index, instruction) in flow::instructions(body, block as u32) {
-                match self.decided(instruction) {
-                    Some(diverges) => open.extend(diverges.then_some(index)),
-                    None => instruction.operands.iter().for_each(|operand| match operand.value {
-                        Value::Parameter(place) => {
-                            open.extend(parameter_diverges(self.function, place as usize).then_some(index))
+                let decided = self.decided(instruction);
+                divergent[index] = decided.unwrap_or_else(|| {
+                    instruction.operands.iter().any(|operand| match operand.value {
+                        Value::Parameter(place) => parameter_diverges(self.function, place as usize),
+                        Value::Instruction(used) => {
+                            divergent[used as usize] && !self.is_lane_mask(instruction)
                         }
-                        Value::Instruction(used) => uses.push((used, index as u32)),
-                        Value::Constant(_) => {}
-                    }),
+                        Value::Constant(_) => false,
+                    })
+                });
+                for operand in instruction.operands.iter().filter(|_| decided.is_none() && !divergent[index])
+                {
+                    if let Value::Instruction(used) = operand.value {
+                        uses.push((used, index as u32));
+                    }
                 }
             }
+            open.extend(Some(flow::terminator(body, block as u32)).filter(|&branch| divergent[branch]));
         }
         let users = Lists::grouped(count, uses.iter().map(|&(used, user)| (used as usize, user)));
         let users = |used: usize| users[used].iter().map(|&user| user as usize);
+        // A phi comes before what its back edge brings.
+        let is_phi = |user: u32| body.instructions[user as usize].opcode == Opcode::Phi;
+        open.extend(
+            uses.iter()
+                .filter(|&&(used, user)| divergent[used as usize] && is_phi(user))
+                .map(|it| it.0 as usize),
+        );
 
-        let (mut divergent, mut paths, mut has_given_up) = (vec![false; count], Paths::new(cfg), false);
+        // `open` has what is divergent and has yet to pass that on.
+        let (mut paths, mut has_given_up) = (Paths::new(cfg), false);
         while let Some(index) = open.pop() {
-            if std::mem::replace(&mut divergent[index], true) {
-                continue;
-            }
-            let instruction = &body.instructions[index];
-            let saves_exec = self.intrinsics.called_by(instruction).is_some_and(|it| it.saves_exec);
-            let is_mask = |user: usize| {
-                matches!(
-                    body.instructions[user],
-                    Instruction { detail: Detail::Path([1]), operands: [_], .. }
-                )
+            let mut mark = |index: usize| {
+                open.extend((!std::mem::replace(&mut divergent[index], true)).then_some(index))
             };
-            open.extend(users(index).filter(|&user| !(divergent[user] || saves_exec && is_mask(user))));
+            let instruction = &body.instructions[index];
+            users(index).filter(|&user| !self.is_lane_mask(&body.instructions[user])).for_each(&mut mark);
             if index != flow::terminator(body, block_of(index) as u32) {
                 continue;
             }
@@ -67,21 +76,32 @@ impl Lowering<'_> {
             for join in joins {
                 let phis =
                     flow::instructions(body, join as u32).take_while(|(_, it)| it.opcode == Opcode::Phi);
-                let phis = phis.filter(|&(index, phi)| !divergent[index] && !has_one_value(index, phi));
-                open.extend(phis.map(|(index, _)| index));
+                phis.filter(|&(index, phi)| !has_one_value(index, phi)).for_each(|(index, _)| mark(index));
             }
             for header in loops {
                 let members = paths.members(header);
                 let defined = members.iter().flat_map(|&block| flow::instructions(body, block as u32));
                 let later = defined.flat_map(|(index, _)| users(index));
-                open.extend(later.filter(|&user| members.binary_search(&block_of(user)).is_err()));
+                later.filter(|&user| members.binary_search(&block_of(user)).is_err()).for_each(&mut mark);
             }
         }
         divergent
     }
 
+    /// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
+    #[inline]
+    pub(super) fn is_lane_mask(&self, instruction: &Instruction) -> bool {
+        let (Detail::Path([1]), &[Operand { value: Value::Instruction(call), .. }]) =
+            (instruction.detail, instruction.operands)
+        else {
+            return false;
+        };
+        self.intrinsics.called_by(&self.body.instructions[call as usize]).is_some_and(|it| it.saves_exec)
+    }
+
     /// An instruction's divergence, if its operands have no say.
-    pub(super) fn decided(&self, instruction: &Instruction) -> Option<bool> {
+    #[inline]
+    fn decided(&self, instruction: &Instruction) -> Option<bool> {
         match instruction.opcode {
             Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),
             Opcode::AtomicRmw | Opcode::CmpXchg => Some(true),

@@ -46,8 +46,8 @@ impl Lowering<'_> {
     fn phi_fault(&self, block: u32, phi: &Instruction, sources: &[u32]) -> Option<String> {
         let name = |block: usize| self.body.blocks[block].name;
         // Predecessors are listed in order.
-        let (predecessors, mut listed) =
-            (&self.cfg.predecessors[block as usize], SmallVec::<[_; 8]>::from_slice(sources));
+        let predecessors = &self.cfg.predecessors[block as usize];
+        let mut listed = SmallVec::<[_; 8]>::from_slice(sources);
         listed.sort_unstable();
         if let Some(&missing) = predecessors.iter().find(|&&it| listed.binary_search(&(it as u32)).is_err()) {
             return Some(format!("the phi has no input for the predecessor `%{}`", name(missing)));
@@ -64,6 +64,7 @@ impl Lowering<'_> {
     }
 
     /// What is wrong with using `value` in `block`, at the instruction with the index `user`.
+    #[inline(always)]
     fn use_fault(&self, value: Value, block: u32, user: usize) -> Option<String> {
         let Value::Instruction(definition) = value else { return None };
         let home = self.usages[value_index(&self.body, value)?].block;

@@ -162,14 +162,112 @@ fn each_link_of_a_chain_of_offsets_gets_its_sum() {
     assert!(immediates(&(text + "ret void\n}"), &Options::default()).into_iter().eq(1..=4095));
 }
 
+/// With one exit, each search ends where that of the next branch did.
 #[rstest]
-#[case(100, false)]
-#[case(3000, true)]
-fn a_long_run_of_early_exits_stops_the_search_for_divergence(#[case] exits: usize, #[case] is_stopped: bool) {
+#[case(3000, 1, false)]
+#[case(100, 2, false)]
+#[case(3000, 2, true)]
+fn a_long_run_of_early_exits_stops_the_search_for_divergence(
+    #[case] branches: usize,
+    #[case] exits: usize,
+    #[case] is_stopped: bool,
+) {
     let mut text = String::from("define void @f(i1 %c, ptr addrspace(5) %p) {\n");
-    (0..exits).for_each(|at| writeln!(text, "b{at}:\nbr i1 %c, label %exit, label %b{}", at + 1).unwrap());
-    writeln!(text, "b{exits}:\nbr label %exit\nexit:\nstore i8 0, ptr addrspace(5) %p\nret void\n}}")
-        .unwrap();
+    for at in 0..branches {
+        writeln!(text, "b{at}:\nbr i1 %c, label %exit{}, label %b{}", at % exits, at + 1).unwrap();
+    }
+    writeln!(text, "b{branches}:\nbr label %exit0\nexit1:\nbr label %exit0").unwrap();
+    text += "exit0:\nstore i8 0, ptr addrspace(5) %p\nret void\n}";
     let notes = &bitdag::fold(&text, &Options::default()).unwrap().functions[0].notes;
     assert_eq!(notes.iter().any(|note| note.contains("divergence was stopped")), is_stopped);
+}
+
+/// A function of these lines, whose first is line 2.
+fn function(lines: impl IntoIterator<Item = String>) -> String {
+    let body: String = lines.into_iter().map(|line| line + "\n").collect();
+    format!("define void @f(i32 %a, i1 %c, ptr addrspace(5) sret(i8) %p) {{\n{body}ret void\n}}")
+}
+
+/// Each line is 100,000 accesses or 1,000,000 members, so the fourth or the fifth passes the limit.
+#[rstest]
+#[case("store volatile [100000 x i8] zeroinitializer, ptr addrspace(5) %p", "300000 accesses", 5)]
+#[case("load <25000 x i32>, ptr addrspace(5) %p, align 1", "300000 accesses", 5)]
+#[case(
+    "call void @llvm.memset.p5.i32(ptr addrspace(5) align 4 %p, i8 0, i32 400000, i1 0)",
+    "300000 accesses",
+    5
+)]
+#[case("extractvalue [1000000 x i8] poison, 0", "4194304 members", 6)]
+fn a_function_is_refused_at_the_line_that_makes_it_too_large(
+    #[case] line: &str,
+    #[case] limit: &str,
+    #[case] place: usize,
+) {
+    let error = bitdag::fold(&function(vec![line.to_owned(); 9]), &Options::default()).unwrap_err();
+    assert!(error.message().contains(&format!("limit of {limit}")) && error.line() == Some(place), "{error}");
+}
+
+#[test]
+fn verify_refuses_a_run_that_would_take_too_long() {
+    let text = "define <256 x i32768> @f(<256 x i32768> %v) {\n%x = mul <256 x i32768> %v, %v\n\
+        %e = extractelement <256 x i32768> %x, i32 0\n%y = insertelement <256 x i32768> %x, i32768 %e, i32 1\n\
+        ret <256 x i32768> %y\n}";
+    let error = bitdag::verify(text, &Options::default(), bitdag::Sampling::default(), None).unwrap_err();
+    assert!(
+        error.message().contains("a run of verify is past the limit") && error.line() == Some(2),
+        "{error}"
+    );
+}
+
+/// Copying it for each insert would pass the limit on members.
+#[test]
+fn an_aggregate_that_is_read_as_it_is_filled_is_written_in_place() {
+    let steps = (0..4000).map(|at| {
+        let old = if at == 0 { "poison".to_owned() } else { format!("%x{at}") };
+        format!("%x{0} = insertvalue [4000 x i32] {old}, i32 {at}, {at}\n%y{at} = extractvalue [4000 x i32] %x{0}, {at}", at + 1)
+    });
+    let store = "%at = getelementptr i8, ptr addrspace(5) %p, i32 %y1234\nstore i8 0, ptr addrspace(5) %at";
+    assert_eq!(immediates(&function(steps.chain([store.to_owned()])), &Options::default()), [1234]);
+}
+
+/// The member is 4 until the insert, which must not show through the older value.
+#[test]
+fn an_aggregate_with_a_later_use_is_kept() {
+    let text = "%old = insertvalue { i32 } poison, i32 4, 0\n%new = insertvalue { i32 } %old, i32 8, 0
+        %x = extractvalue { i32 } %old, 0\n%at = getelementptr i8, ptr addrspace(5) %p, i32 %x\nstore i8 0, ptr addrspace(5) %at";
+    assert_eq!(immediates(&function([text.to_owned()]), &Options::default()), [4]);
+}
+
+/// What `%a` brings in reaches the address only after a round for each phi, so giving up must lose the fold too.
+#[rstest]
+#[case::short_and_clean(8, "0", 28)]
+#[case::short(8, "%a", 0)]
+#[case::long(1000, "%a", 0)]
+fn a_ring_of_phis_keeps_no_fact_that_it_loses_late(
+    #[case] phis: usize,
+    #[case] input: &str,
+    #[case] imm: i64,
+) {
+    let ring = (0..phis).map(|at| format!("%p{at} = phi i32 [ 0, %e ], [ %x{}, %l ]", at + 1));
+    let steps = (0..phis).map(|at| format!("%x{at} = xor i32 %p{at}, 16"));
+    let end = format!(
+        "%x{phis} = or i32 %p0, {input}\n%q = inttoptr i32 %p0 to ptr addrspace(5)
+        %g = getelementptr i8, ptr addrspace(5) %q, i32 28\nstore i8 0, ptr addrspace(5) %g\nbr i1 %c, label %l, label %r\nr:"
+    );
+    let mut options = Options::default();
+    options.precision = Precision::Best;
+    let text = function(["e:\nbr label %l\nl:".to_owned()].into_iter().chain(ring).chain(steps).chain([end]));
+    assert_eq!(immediates(&text, &options), [imm]);
+}
+
+#[rstest]
+#[case(20, false)]
+#[case(2000, true)]
+fn a_long_chain_of_sums_stops_with_a_note(#[case] links: usize, #[case] is_stopped: bool) {
+    let steps = (0..links).map(|at| format!("%y{at} = add i32 %x{at}, 1\n%x{} = add i32 %y{at}, %a", at + 1));
+    let store = format!("%q = inttoptr i32 %x{links} to ptr addrspace(5)\nstore i8 0, ptr addrspace(5) %q");
+    let text = function(["%x0 = mul i32 %a, %a".to_owned()].into_iter().chain(steps).chain([store]));
+    let function = &bitdag::fold(&text, &crate::options("gfx900", "live-out", 2)).unwrap().functions[0];
+    assert_eq!(function.notes.iter().any(|note| note.contains("did not settle")), is_stopped);
+    assert!(is_stopped || function.accesses[0].imm == links as i64);
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use bitdag::report::Access;
-use bitdag::{Options, Precision, Sampling, Stage};
+use bitdag::{Options, Precision, Sampling, Space, Stage};
 use rstest::rstest;
 
 use crate::options;
@@ -72,9 +72,12 @@ fn scattered_function(random: &mut fastrand::Rng, index: usize) -> String {
     let count = random.usize(3..9);
     for at in 1..count {
         let (old, mask) = (random.usize(..at), random.choice([0, 12, 255, -4]).unwrap());
-        match random.u8(..6) {
+        match random.u8(..9) {
             0 => write!(text, "%s{at} = insertvalue {{ i32 }} poison, i32 %v{old}, 0\nbr label %x{at}\nx{at}:\n%v{at} = extractvalue {{ i32 }} %s{at}, 0"),
             1 => write!(text, "br i1 %c, label %x{at}, label %y{at}\nx{at}:\nbr label %y{at}\ny{at}:\n%v{at} = phi i32 [ %v{old}, %x{at} ], [ 4, %b{at} ]"),
+            3 => write!(text, "br i1 %c, label %x{at}, label %y{at}\nx{at}:\nbr label %y{at}\ny{at}:\n%v{at} = phi i32 [ %v{old}, %x{at} ], [ poison, %b{at} ]"),
+            4 => write!(text, "br label %x{at}\nx{at}:\n%v{at} = phi i32 [ %v{old}, %b{at} ], [ 4, %x{at} ]\nbr i1 %c, label %x{at}, label %y{at}\ny{at}:"),
+            5 => write!(text, "%l{at} = load i8, ptr addrspace(3) null\n%v{at} = zext i8 %l{at} to i32"),
             2 => write!(text, "%v{at} = lshr i32 %v{old}, 9"),
             _ => write!(text, "%v{at} = and i32 %v{old}, {mask}"),
         }
@@ -95,11 +98,12 @@ fn scattered_function(random: &mut fastrand::Rng, index: usize) -> String {
 fn on_generated_functions(
     #[values("fiji", "gfx1100")] cpu: &str,
     #[values(Precision::Llvm, Precision::Best)] precision: Precision,
+    #[values(&[Space::Private], &Space::ALL)] spaces: &[Space],
 ) {
     let mut random = fastrand::Rng::with_seed(1);
     let text: String = (0..300).map(|index| scattered_function(&mut random, index)).collect();
     let mut options = options(cpu, "live-out", 2);
-    options.precision = precision;
+    (options.precision, options.spaces) = (precision, spaces.to_vec());
     assert!(assert_one_answer(&text, &options) >= 300);
 }
 
@@ -115,4 +119,28 @@ fn when_a_block_without_accesses_freezes_the_base(
     let mut options = Options::default();
     options.precision = precision;
     assert_eq!(assert_one_answer(text, &options), 1);
+}
+
+/// Each makes an access, or a note, in a block that has no load or store.
+#[rstest]
+fn when_a_block_has_a_hidden_access(
+    #[values(
+        "addrspacecast ptr addrspace(3) %p to ptr",
+        "call i1 @llvm.amdgcn.is.shared(ptr %flat)",
+        "call i32 @llvm.amdgcn.s.buffer.load.i32(<4 x i32> zeroinitializer, i32 8, i32 0)",
+        "call i32 @llvm.amdgcn.image.load.1d.i32.i32(i32 1, i32 0, <8 x i32> zeroinitializer, i32 0, i32 0)",
+        "ptrtoint ptr addrspace(3) @first to i32"
+    )]
+    hidden: &str,
+) {
+    let text = format!(
+        "target triple = \"amdgcn-amd-amdhsa\"
+        @first = internal addrspace(3) global [4 x i32] poison\n@second = internal addrspace(3) global i32 poison
+        define amdgpu_kernel void @f(ptr addrspace(3) %p, ptr %flat) {{\nbr label %a\na:\n%v = {hidden}\nbr label %b
+        b:\nstore i32 0, ptr addrspace(3) @second\nbr label %c\nc:\ncall void asm sideeffect \"\", \"v\"({} %v)\nret void\n}}",
+        hidden.split_once(" to ").map_or_else(|| hidden.split(' ').nth(1).unwrap(), |(_, ty)| ty)
+    );
+    let mut options = options("fiji", "live-out", 2);
+    options.spaces = Space::ALL.to_vec();
+    assert!(assert_one_answer(&text, &options) > 0);
 }

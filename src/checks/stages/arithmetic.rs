@@ -7,12 +7,9 @@ use super::value::{Lane, Lanes};
 use crate::checks::log::{opcode_of, tokens};
 use crate::checks::symbolic::term::{Op, Term};
 use crate::checks::symbolic::{lanes, meaning};
-use crate::dag::{Attr, Flags, I1, Opcode, Signature, Type};
+use crate::dag::{Attr, Flags, I1, Opcode, POISON_GENERATING, Signature, Type};
 use crate::support::bits::Word;
 use crate::target::Booleans;
-
-const PROMISES: Flags =
-    Flags::NUW.union(Flags::NSW).union(Flags::EXACT).union(Flags::DISJOINT).union(Flags::NNEG);
 
 /// The lanes at each place of some values. A scalar stands for all its lanes.
 pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>>>> {
@@ -200,7 +197,7 @@ pub(super) fn compute<'t>(
     let value = if is_sum { bits[0] + bits[1] } else { result.bits };
     let is_any_loose = |x: &[Lane<'t>]| terms.any(x.iter().map(|it| it.is_loose()));
     let risk = match opcode {
-        _ if flags.intersects(PROMISES) => is_any_loose(x),
+        _ if flags.intersects(POISON_GENERATING) => is_any_loose(x),
         CtlzZeroUndef | CttzZeroUndef | SDiv | SRem => is_any_loose(x),
         Shl | Srl | Sra | UDiv | URem => x[1].is_loose(),
         _ => terms.truth(false),

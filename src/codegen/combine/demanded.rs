@@ -43,25 +43,32 @@ fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -
     Some((old, if combiner.is_rehearsing { old } else { new(combiner) }))
 }
 
+#[inline(always)]
 fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
-    let (ty, opcode) = (combiner.dag.ty(value), combiner.dag[value].opcode());
-    if !ty.is_word() || matches!(opcode, Constant | Undef | Poison) {
+    let node = &combiner.dag[value];
+    let ty = node.types()[value.result as usize];
+    if !ty.is_word() || matches!(node.opcode(), Constant | Undef | Poison) {
         return None;
     }
     let demanded = ty.mask() & if combiner.dag.has_one_use(value) { demanded } else { u64::MAX };
+    // Each user would search it again, so a fruitless search for all bits is remembered.
+    if demanded == ty.mask() && combiner.analysis.is_searched(combiner.dag, value, depth) {
+        return None;
+    }
+    search_anew(combiner, value, demanded, depth)
+}
+
+#[inline(never)]
+fn search_anew(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
+    let ty = combiner.dag.ty(value);
     if demanded == 0 {
         return change(combiner, value, |it| it.dag.undef(ty));
     }
     if depth >= combiner.analysis.max_depth() {
         return None;
     }
-    // Each user would search it again, so a fruitless search for all bits is remembered.
-    let is_whole = demanded == ty.mask();
-    if is_whole && combiner.analysis.is_searched(combiner.dag, value, depth) {
-        return None;
-    }
     let change = search_node(combiner, value, demanded, depth);
-    if is_whole && change.is_none() {
+    if demanded == ty.mask() && change.is_none() {
         combiner.analysis.mark_searched(combiner.dag, value, depth);
     }
     change
@@ -246,9 +253,7 @@ impl Search<'_, '_, '_> {
                     .then(|| self.becomes(|it| it.build_constant(Xor, op.a, u64::MAX)))?;
             }
         }
-        self.shrink_constant(demanded)
-            .or_else(|| self.in_32_bits())
-            .or_else(|| self.around(demanded, demanded))
+        self.shrink_constant(demanded).or_else(|| self.in_fewer_bits(demanded))
     }
 
     /// Carries only move up, so the operands matter as far as the highest demanded bit.
@@ -258,10 +263,13 @@ impl Search<'_, '_, '_> {
             Mul => low & op.ty.mask().checked_shr(self.known(op.b).min_trailing_zeros()).unwrap_or(0),
             _ => low,
         };
-        self.below(op.b, low)
-            .or_else(|| self.below(op.a, from_a))
-            .or_else(|| self.in_32_bits())
-            .or_else(|| self.around(low, low))
+        self.below(op.b, low).or_else(|| self.below(op.a, from_a)).or_else(|| self.in_fewer_bits(low))
+    }
+
+    /// What may be done if only these bits of both operands matter, and they are not all.
+    #[inline]
+    fn in_fewer_bits(&mut self, needed: u64) -> Option<Change> {
+        (needed != self.op.ty.mask()).then(|| self.in_32_bits().or_else(|| self.around(needed, needed)))?
     }
 
     fn logical_shift(&mut self, amount: u32) -> Option<Change> {

@@ -19,7 +19,7 @@ pub(super) struct Op {
 }
 
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub fn of(dag: &Dag, value: Value) -> Option<Self> {
         let node = &dag[value];
         let (&[ty], operands) = (node.types(), node.operands()) else { return None };
@@ -89,6 +89,7 @@ impl Combiner<'_, '_> {
         self.dag.get(opcode, ty, &[value], Attr::None, Flags::empty())
     }
 
+    #[inline]
     pub(super) fn known(&mut self, value: Value) -> Known64 {
         self.analysis.word_at(self.dag, value, 0)
     }

@@ -13,43 +13,64 @@ pub enum Phase {
     Legal,
 }
 
-/// Gives what replaces a node's first result, or that result itself after changing the graph in
-/// some other way. The variant says which nodes the rule is shown.
-#[derive(Clone, Copy)]
-pub(super) enum Rule {
-    /// An integer of at most 64 bits.
-    Word(fn(&mut Combiner, &Op) -> Option<Value>),
-    /// A load or a store.
-    Memory(fn(&mut Combiner, &Access) -> Option<Value>),
-    /// A load or a store of which the rule learns more. That is no change to the graph.
-    Learn(fn(&mut Combiner, &mut Access)),
-    Node(fn(&mut Combiner, Value) -> Option<Value>),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Combine {
-    pub rule: Rule,
-    /// None if it runs in both.
-    pub phase: Option<Phase>,
-    /// The lowest `-O` level at which it runs.
-    pub level: u8,
-    pub llvm: &'static str,
-}
-
+/// A row starts with the kind of its rule, which says what the rule is shown:
+///
+/// - `Word`: an integer of at most 64 bits, as an [`Op`].
+/// - `Memory`: a load or a store, as an [`Access`].
+/// - `Learn`: the same, of which the rule learns more. That is no change to the graph.
+/// - `Node`: any node's first result.
+///
+/// A rule gives what replaces that result, or the result itself after changing the graph in some other way.
 macro_rules! combines {
-    (@phase Both) => { None };
-    (@phase $phase:ident) => { Some(Phase::$phase) };
+    (@runs $combiner:ident Both) => { true };
+    (@runs $combiner:ident $phase:ident) => { $combiner.phase == Phase::$phase };
+    (@apply Word $rule:path, $combiner:ident, $node:ident) => {
+        $node.op.as_ref().and_then(|op| $rule($combiner, op))
+    };
+    (@apply Memory $rule:path, $combiner:ident, $node:ident) => {
+        $node.access.as_ref().and_then(|access| $rule($combiner, access))
+    };
+    (@apply Learn $rule:path, $combiner:ident, $node:ident) => {
+        $node.access.as_mut().map(|access| $rule($combiner, access)).and(None)
+    };
+    (@apply Node $rule:path, $combiner:ident, $node:ident) => { $rule($combiner, $node.value) };
     ($($opcodes:pat => { $($kind:ident $rule:path, $phase:ident, $level:literal, $llvm:literal;)* })*) => {
-        /// The combines of an opcode, in the order that they are tried.
-        pub(super) fn combines(opcode: Opcode) -> &'static [Combine] {
+        /// Tries the combines of a node's opcode in order. Gives the result of the first that fires, and its name in LLVM.
+        pub(super) fn first_combine(combiner: &mut Combiner, value: Value) -> Option<(Value, &'static str)> {
             use Opcode::*;
-            match opcode {
-                $($opcodes => &[$(
-                    Combine { rule: Rule::$kind($rule), phase: combines!(@phase $phase), level: $level, llvm: $llvm },
-                )*],)*
+            let mut node = Shown::of(combiner, value);
+            match combiner.dag[value].opcode() {
+                $($opcodes => {$(
+                    if ($level..).contains(&combiner.level)
+                        && combines!(@runs combiner $phase)
+                        && let Some(new) = combines!(@apply $kind $rule, combiner, node)
+                    {
+                        return Some((new, $llvm));
+                    }
+                )*})*
             }
+            None
         }
     };
+}
+
+/// A node as each kind of rule is shown it.
+struct Shown {
+    value: Value,
+    op: Option<Op>,
+    access: Option<Access>,
+}
+
+impl Shown {
+    #[inline(always)]
+    fn of(combiner: &Combiner, value: Value) -> Self {
+        match combiner.dag[value].opcode() {
+            Opcode::Load | Opcode::Store => {
+                Self { value, op: None, access: Access::of(combiner, value.node) }
+            }
+            _ => Self { value, op: Op::of(combiner.dag, value), access: None },
+        }
+    }
 }
 
 combines! {

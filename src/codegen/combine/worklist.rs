@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::demanded;
-use super::memory::{Access, Marks, merge};
-use super::pattern::Op;
-use super::table::{Phase, Rule, combines};
+use super::memory::{Marks, merge};
+use super::table::{Phase, first_combine};
 use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::Frame;
@@ -41,6 +40,7 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
+    #[inline]
     fn state(&mut self, id: NodeId) -> &mut State {
         if self.states.len() <= id.index() {
             self.states.resize((id.index() + 1).next_power_of_two(), State::New);
@@ -48,6 +48,7 @@ impl Worklist {
         &mut self.states[id.index()]
     }
 
+    #[inline]
     pub fn push(&mut self, id: NodeId) {
         if std::mem::replace(self.state(id), State::Queued) != State::Queued {
             self.stack.push(id);
@@ -177,7 +178,9 @@ impl<'c, 'a> Combiner<'c, 'a> {
             }
         }
         self.dag.source = self.dag[id].source;
-        let found = self.first_combine(id.result(0));
+        // The node's operands may have changed since it was built.
+        let folded = self.dag.refold(id).map(|folded| (folded, "getNode"));
+        let found = folded.or_else(|| first_combine(self, id.result(0)));
         if let Some((new, _)) = found {
             self.unmerged.clear();
             if new.node != id {
@@ -188,35 +191,8 @@ impl<'c, 'a> Combiner<'c, 'a> {
         found.map(|(_, llvm)| llvm)
     }
 
-    fn first_combine(&mut self, value: Value) -> Option<(Value, &'static str)> {
-        // The node's operands may have changed since it was built.
-        if let Some(folded) = self.dag.refold(value.node) {
-            return Some((folded, "getNode"));
-        }
-        let combines = Some(combines(self.dag[value].opcode())).filter(|all| !all.is_empty())?;
-        let (op, mut access) = (Op::of(self.dag, value), None);
-        if self.dag[value].memory().is_some() {
-            access = Access::of(self, value.node);
-        }
-        let (level, phase) = (self.level, self.phase);
-        combines
-            .iter()
-            .filter(|combine| combine.level <= level && combine.phase.is_none_or(|it| it == phase))
-            .find_map(|combine| {
-                let new = match combine.rule {
-                    Rule::Word(rule) => rule(self, op.as_ref()?),
-                    Rule::Memory(rule) => rule(self, access.as_ref()?),
-                    Rule::Learn(rule) => {
-                        rule(self, access.as_mut()?);
-                        None
-                    }
-                    Rule::Node(rule) => rule(self, value),
-                };
-                Some((new?, combine.llvm))
-            })
-    }
-
     /// What a rule made and did not use would count as a use of its operands.
+    #[inline]
     fn remove_unused_new_nodes(&mut self) {
         let first = std::mem::replace(&mut self.first_new, self.dag.ids().len());
         for index in (first..self.first_new).rev() {

@@ -131,7 +131,7 @@ impl DataLayout {
     }
 
     /// The width of a scalar or a vector; zero for any other type.
-    pub(super) fn bits(&self, ty: Type) -> u64 {
+    pub fn bits(&self, ty: Type) -> u64 {
         ty.scalar()
             .map_or(0, |scalar| u64::from(self.scalar_bits(scalar)) * u64::from(ty.lanes().unwrap_or(1)))
     }
