@@ -73,3 +73,37 @@ fn the_number_of_threads_changes_nothing(#[values("text", "json", "html")] forma
     assert_eq!((&one.out, &one.err), (&many.out, &many.err));
     many.exits(2).complains("bogus0");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fifo_in_a_folder_is_named_and_not_waited_for() {
+    let root = folder(&[("a.ll", SAMPLE)]);
+    run::run(std::process::Command::new("mkfifo").arg(root.path().join("b.ll"))).exits(0);
+    within(&root, &["fold", "."])
+        .exits(2)
+        .prints("a.ll @demoted")
+        .complains("b.ll: cannot read it: it is not a regular file");
+}
+
+#[rstest]
+fn each_reader_takes_a_file_as_it_is_saved(
+    #[values(
+        ("corpus/logs/guarded.log", "facts"),
+        ("corpus/logs/guarded.log", "verify"),
+        ("corpus/logs/guarded.log", "explain -mcpu=gfx900"),
+        ("docs/examples/old/returns.ll", "fold --run-lines")
+    )]
+    (path, command): (&str, &str),
+    #[values(
+        |text: &str| text.replace('\n', "\r").into_bytes(),
+        |text: &str| text.replace('\n', " \r\n").into_bytes(),
+        |text: &str| format!("\u{FEFF}{}", text.trim_end()).into_bytes(),
+        |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    )]
+    saved: fn(&str) -> Vec<u8>,
+) {
+    let text = std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let args: Vec<_> = command.split(' ').chain(["-"]).collect();
+    let clean = piped(&text, &args).out;
+    assert!(!clean.is_empty() && piped(saved(&text), &args).out == clean, "{clean}");
+}

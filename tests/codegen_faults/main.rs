@@ -2,6 +2,8 @@
 //! recorded from LLVM, except that of `dxil-types`, which has no oracle.
 
 mod dxil_types;
+#[path = "../shared/mutation.rs"]
+mod mutation;
 mod regprops;
 mod rename_subregs;
 
@@ -11,6 +13,8 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+use mutation::survives_mutation;
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap()
@@ -58,32 +62,4 @@ impl Run {
         let message = self.stderr.lines().next().unwrap();
         assert!(message.contains(place) && message.contains(cause), "{message}");
     }
-}
-
-/// Feeds `accepts` seeded damage to `text`. It must not panic, and must both accept and refuse some.
-fn survives_mutation(text: &str, words: &[&str], accepts: impl Fn(&str) -> bool) {
-    const ROUNDS: usize = 3000;
-    let mut rng = fastrand::Rng::with_seed(7);
-    let mut mutant = || {
-        let mut chars: Vec<char> = text.chars().collect();
-        for _ in 0..rng.usize(1..4) {
-            let [at, from] = [(); 2].map(|()| rng.usize(..=chars.len()));
-            let (end, until) =
-                ((at + rng.usize(..6)).min(chars.len()), (from + rng.usize(..60)).min(chars.len()));
-            match rng.u8(..4) {
-                0 => drop(chars.drain(at..end)),
-                1 => drop(chars.splice(at..at, chars[from..until].to_vec())),
-                2 => drop(chars.splice(at..end, rng.choice(words).unwrap().chars())),
-                // Another digit usually leaves the text valid, and so reaches past the reader.
-                _ => chars[at..]
-                    .iter_mut()
-                    .filter(|c| c.is_ascii_digit())
-                    .take(1)
-                    .for_each(|c| *c = rng.digit(4)),
-            }
-        }
-        String::from_iter(chars)
-    };
-    let accepted = (0..ROUNDS).filter(|_| accepts(&mutant())).count();
-    assert!(0 < accepted && accepted < ROUNDS, "{accepted} accepted");
 }

@@ -2,8 +2,11 @@
 
 mod best;
 mod cases;
+mod damage;
 mod experiments;
 mod limits;
+#[path = "../shared/mutation.rs"]
+mod mutation;
 mod one_answer;
 mod reading;
 mod records;

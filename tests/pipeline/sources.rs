@@ -5,7 +5,7 @@ use bitdag::report::Report;
 use rstest::rstest;
 
 /// One line of `a.h`, inlined twice, and a store that has no place.
-const INLINED: &str = r#"
+pub const INLINED: &str = r#"
 define void @f(ptr addrspace(5) %p, ptr addrspace(5) %q) !dbg !3 {
   %a = getelementptr i8, ptr addrspace(5) %p, i32 4
   store i32 0, ptr addrspace(5) %a, !dbg !6
