@@ -50,3 +50,8 @@ pub use target::{Cpu, Form, Space};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// And those of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
