@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Time `bitdag fold` beside llc-22's instruction selection, as whole processes pinned to one core.
+"""Time bitdag beside llc-22's instruction selection, as whole processes pinned to one core.
 
-    bench.py [--rounds N] [PATH...]
+    bench.py [--rounds N] [--hashcat LIST] [--darktable LIST] [PATH...]
 
-The inputs are 300 generated returns, libclc's functions with private accesses, and each PATH.
-A folder is one bitdag process, and one llc process for each file. The two take turns, so that a
-change in the machine's speed touches both, and each figure is the best of its runs.
+The inputs are real programs after LLVM's passes, libclc's functions with private accesses, 300 generated returns,
+and each PATH. A folder is one bitdag process, and one llc process for each file. The two take turns, so that a change
+in the machine's speed touches both, and each figure is the best of its runs.
 """
 
 from __future__ import annotations
@@ -13,15 +13,16 @@ from __future__ import annotations
 import argparse
 import os
 import subprocess
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent
+WORK = Path("target/bench")
 BITDAG = os.environ.get("BITDAG", "target/release/bitdag")
 LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc"
-LLC = ["llc-22", "-mcpu=fiji", "-start-before=amdgpu-isel", "-stop-after=amdgpu-isel", "-o", "-"]
+LLC = ["llc-22", "-mcpu=fiji"]
+HEADINGS = ["Input", "llc-22", "`fold`", "Ratio", "`--space all`", "`wc -l`", "Second core", "`survey`", "`explain`"]
 
 
 @dataclass(order=True)
@@ -45,40 +46,70 @@ def measure(command: list[str], cores: int = 1, runs: int = 1) -> Cost:
     return Cost(min(times), int(timed.stderr.split()[-1]) / 1024)
 
 
-def llc(path: Path) -> Cost:
+def llc(file: Path) -> Cost:
+    text = file.read_bytes()
+    flags = ["-x", "mir" if text.startswith(b"---") else "ir", *([] if b'triple = "amdgcn' in text else ["-mtriple=amdgcn"])]
+    return measure([*LLC, *flags, "-start-before=amdgpu-isel", "-stop-after=amdgpu-isel", "-o", "-", str(file)])
+
+
+def turn(path: Path) -> list[Cost]:
     files = sorted(path.rglob("*.ll")) if path.is_dir() else [path]
-    triples = [[] if b'triple = "amdgcn' in file.read_bytes() else ["-mtriple=amdgcn"] for file in files]
-    costs = [measure([*LLC, *triple, str(file)]) for file, triple in zip(files, triples, strict=True)]
-    return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
-
-
-def row(name: str, path: Path, rounds: int) -> str:
-    fold = [BITDAG, "fold", "--format", "json", str(path)]
-    turns = [
-        (llc(path), measure(fold, runs=10), measure(fold, cores=2, runs=10), measure([*fold, "--precision", "best"], runs=10))
-        for _ in range(rounds)
+    peers = [llc(file) for file in files]
+    fold, survey, explain = ([BITDAG, command, "--format", "json", str(path)] for command in ("fold", "survey", "explain"))
+    return [
+        Cost(sum(cost.seconds for cost in peers), max(cost.megabytes for cost in peers)),
+        measure(fold, runs=5),
+        measure([*fold, "--space", "all"], runs=5),
+        measure(["wc", "-l", *map(str, files)], runs=5),
+        measure(fold, cores=2, runs=5),
+        measure(survey),
+        measure(explain),
     ]
-    peer, ours, two, best = (min(costs) for costs in zip(*turns, strict=True))
-    return (
-        f"| {name} | {peer.seconds:.2f} s, {peer.megabytes:.0f} MB | {1000 * ours.seconds:.1f} ms, {ours.megabytes:.0f} MB "
-        f"| {peer.seconds / ours.seconds:.0f}× | {peer.seconds / best.seconds:.0f}× | {ours.seconds / two.seconds:.2f}× |"
-    )
+
+
+def row(name: str, path: Path, rounds: int) -> list[str]:
+    turns = [turn(path) for _ in range(rounds)]
+    peer, fold, every_space, reading, two, survey, explain = (min(costs) for costs in zip(*turns, strict=True))
+    return [
+        name,
+        f"{peer.seconds:.2f} s, {peer.megabytes:.0f} MB",
+        f"{1000 * fold.seconds:.0f} ms, {fold.megabytes:.0f} MB",
+        f"{peer.seconds / fold.seconds:.0f}×",
+        f"{peer.seconds / every_space.seconds:.0f}×, {every_space.megabytes:.0f} MB",
+        f"{1000 * reading.seconds:.0f} ms",
+        f"{fold.seconds / two.seconds:.2f}×",
+        f"{survey.seconds / every_space.seconds:.1f}",
+        f"{explain.seconds / fold.seconds:.1f}",
+    ]
+
+
+def real_programs(choice: list[str]) -> Path:
+    """What the selector gets: the programs after LLVM's passes."""
+    compiled, passed = WORK / "compiled", WORK / "passed"
+    passed.mkdir(parents=True, exist_ok=True)
+    for old in [*compiled.glob("*.ll"), *passed.glob("*.ll")]:
+        old.unlink()
+    subprocess.run([TOOLS / "real_programs.py", compiled, "--mcpu", "fiji", *choice], check=True)
+    for file in compiled.glob("*.ll"):
+        subprocess.run([*LLC, "-stop-before=amdgpu-isel", file, "-o", passed / file.name], check=True)
+    return passed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--hashcat", help="as for real_programs.py")
+    parser.add_argument("--darktable", help="as for real_programs.py")
     args = parser.parse_args()
-    print("| Input | llc-22 | bitdag | Ratio | With `--precision best` | Gain from a second core |\n|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        makers = {"returns": [f"{TOOLS}/generate.py", "returns", "300", "1"], "libclc": [f"{TOOLS}/library_slice.sh", LIBCLC]}
-        for name, command in makers.items():
-            file = Path(folder, f"{name}.ll")
-            file.write_bytes(subprocess.check_output(command))
-            print(row(name, file, args.rounds), flush=True)
-    for path in args.paths:
-        print(row(path.name, path, args.rounds))
+    inputs = {"real programs": real_programs([f"--{name}={it}" for name in ("hashcat", "darktable") if (it := getattr(args, name))])}
+    makers = {"libclc": [f"{TOOLS}/library_slice.sh", LIBCLC], "returns": [f"{TOOLS}/generate.py", "returns", "300", "1"]}
+    for name, command in makers.items():
+        inputs[name] = WORK / f"{name}.ll"
+        inputs[name].write_bytes(subprocess.check_output(command))
+    print(f"| {' | '.join(HEADINGS)} |\n|{'---|' * len(HEADINGS)}")
+    for name, path in [*inputs.items(), *((path.name, path) for path in args.paths)]:
+        print(f"| {' | '.join(row(name, path, args.rounds))} |", flush=True)
 
 
 if __name__ == "__main__":

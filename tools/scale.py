@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import BITDAG, measure
 
-COMMANDS = [["fold"], ["fold", "--precision", "best"], ["explain"], ["dump"]]
+COMMANDS = [["fold"], ["fold", "--with", "all"], ["explain"], ["survey"], ["verify", "--runs", "3"], ["dump"]]
 
 
 def storing_at(index: str, lines: list[str]) -> str:
@@ -51,6 +51,25 @@ def blocks(size: int) -> str:
     return storing_at(f"%v{size}", [*lines, f"b{size + 1}:"])
 
 
+def aggregate(size: int) -> str:
+    """An array that is read while it is filled."""
+    ty = f"[{size} x i32]"
+    step = "%a{1} = insertvalue {2} %a{0}, i32 %x, {0}\n%v{1} = extractvalue {2} %a{1}, {0}"
+    return storing_at(f"%v{size}", [step.format(i, i + 1, ty).replace("%a0,", "poison,") for i in range(size)])
+
+
+def phis(size: int) -> str:
+    """A ring, round which an unknown value moves by one phi in each trip."""
+    ring = [f"%p{i} = phi i32 [ 0, %b0 ], [ %s{i + 1}, %loop ]" for i in range(size)]
+    steps = [*(f"%s{i} = xor i32 %p{i}, 1" for i in range(size)), f"%s{size} = or i32 %x, %p0"]
+    return storing_at("%p0", ["br label %loop\nloop:", *ring, *steps, "br i1 %c, label %loop, label %done\ndone:"])
+
+
+def sums(size: int) -> str:
+    """Each constant has to move to the end of the chain."""
+    return storing_at(f"%v{size}", [f"%s{i} = add i32 %v{i}, {i + 1}\n%v{i + 1} = add i32 %s{i}, %x" for i in range(size)])
+
+
 def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
     """One file of a shape, or with none that many small files."""
     folder.mkdir()
@@ -61,12 +80,14 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
 
 def main() -> None:
     print(f"| Input | {' | '.join(f'`{chr(32).join(words)}`' for words in COMMANDS)} |\n|{'---|' * (len(COMMANDS) + 1)}")
-    shapes = [(chain, 30_000), (sharing, 10_000), (pointers, 4_000), (elements, 4_000), (blocks, 1_000), (None, 1_000)]
+    shapes: list[tuple[Callable[[int], str] | None, int]]
+    shapes = [(chain, 30_000), (sharing, 10_000), (pointers, 4_000), (elements, 4_000), (blocks, 1_000)]
+    shapes += [(aggregate, 10_000), (phis, 2_000), (sums, 2_000), (None, 1_000)]
     for shape, size in shapes:
         with tempfile.TemporaryDirectory() as folder:
             inputs = [write(Path(folder, str(count)), shape, count) for count in (size, 10 * size)]
             commands = [words for words in COMMANDS if shape or words != ["dump"]]
-            costs = [[measure([BITDAG, *words, str(path)], runs=3) for path in inputs] for words in commands]
+            costs = [[measure([BITDAG, *words, str(path)], runs=2) for path in inputs] for words in commands]
         cells = [f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×" for small, big in costs]
         print(f"| {shape.__name__ if shape else 'files'}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
 
