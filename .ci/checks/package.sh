@@ -1,11 +1,22 @@
 #!/usr/bin/env bash
-# The packaged crate installs, and its command runs outside the checkout.
+# The crate installs in release from its package and from a git URL, and its command runs outside the checkout.
 set -euo pipefail
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cargo package --locked --no-verify --allow-dirty
 tar -xzf target/package/bitdag-*.crate -C "$work"
-cargo install --locked --debug --path "$work"/bitdag-* --root "$work" --target-dir target/package-build
-cd "$work"
-echo 'define <33 x i32> @f() { ret <33 x i32> zeroinitializer }' | bin/bitdag fold - | grep -F '32 of 33 folded'
+
+# installs NAME SOURCE...: a release build links on one core, so the two run side by side.
+installs() {
+    mkdir -p "$work/$1"
+    # The dependencies are the same, so those that are built already are kept.
+    [[ ! -d target/release ]] || cp -a target/release "$work/$1/release"
+    cargo install --quiet --locked "${@:2}" --root "$work/$1" --target-dir "$work/$1"
+    cd "$work/$1"
+    echo 'define <33 x i32> @f() { ret <33 x i32> zeroinitializer }' > test.ll
+    bin/bitdag compare test.ll -mcpu=fiji | grep -E '^total +33 +0 +32 +32 +0$'
+}
+installs package --path "$work"/bitdag-* &
+(installs git --git "file://$PWD")
+wait $!
