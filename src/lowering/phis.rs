@@ -17,6 +17,7 @@ impl<'a> Lowering<'a> {
             let local = self.body.parameter_names.len() + index;
             let is_wanted =
                 self.relevance.as_ref().map_or(self.usages[local].uses > 0, |it| it.values[local]);
+            // The builder refuses a phi that is too large.
             if !is_wanted || self.check_type(phi.ty, phi.line).is_err() {
                 continue;
             }

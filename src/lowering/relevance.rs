@@ -4,7 +4,6 @@
 //! reads. So a block can be left out if it makes no access, and no block that stays can learn a fact
 //! from it. Those that stay are lowered whole, as for any other caller.
 
-use super::intrinsic::Meaning;
 use super::usage::value_index;
 use super::{Lowering, flow};
 use crate::input::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
@@ -83,7 +82,7 @@ impl Lowering<'_> {
                         }
                         (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) => {
                             let called = self.intrinsics.called_by(&body.instructions[call as usize]);
-                            called.is_some_and(|it| it.saves_exec && it.meaning == Meaning::Unknown)
+                            called.is_some_and(|it| it.saves_exec)
                         }
                         _ => false,
                     };

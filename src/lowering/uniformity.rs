@@ -90,7 +90,7 @@ impl Lowering<'_> {
 
     /// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
     #[inline]
-    pub(super) fn is_lane_mask(&self, instruction: &Instruction) -> bool {
+    fn is_lane_mask(&self, instruction: &Instruction) -> bool {
         let (Detail::Path([1]), &[Operand { value: Value::Instruction(call), .. }]) =
             (instruction.detail, instruction.operands)
         else {
