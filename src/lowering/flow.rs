@@ -1,6 +1,6 @@
 //! A body's blocks, and the edges between them.
 
-use crate::input::ir::{Body, Detail, Instruction};
+use crate::input::ir::{Body, Detail, Instruction, Opcode};
 use crate::support::cfg::Cfg;
 
 pub(super) fn instructions<'a>(
@@ -10,6 +10,13 @@ pub(super) fn instructions<'a>(
     let range = &body.blocks[block as usize].instructions;
     let (start, end) = (range.start as usize, range.end as usize);
     (start..end).zip(&body.instructions[start..end])
+}
+
+pub(super) fn phis<'a>(
+    body: &Body<'a>,
+    block: u32,
+) -> impl Iterator<Item = (usize, &'a Instruction<'a>)> + use<'a> {
+    instructions(body, block).take_while(|(_, it)| it.opcode == Opcode::Phi)
 }
 
 pub(super) fn terminator(body: &Body, block: u32) -> usize {

@@ -194,7 +194,7 @@ impl<'a> Builder<'_, 'a> {
         };
         let member = self.parts(member);
         let spare = value_index(&self.function.body, aggregate.value)
-            .filter(|&old| self.function.usages[old].last_user == self.position as u32);
+            .filter(|&old| self.function.usages[old].last_user == Some(self.position as u32));
         let whole = match spare {
             Some(old) => self.locate(old, aggregate.ty),
             None => {

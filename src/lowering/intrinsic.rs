@@ -246,7 +246,7 @@ impl<'a> Name<'a> {
     }
 
     fn divergence(self) -> Option<bool> {
-        let (_, first, second) = self.0.starts_with("amdgcn.").then(|| self.words())?;
+        let (_, first, second) = self.is_target().then(|| self.words())?;
         match (first, second) {
             ("readfirstlane" | "readlane" | "ballot" | "icmp" | "fcmp", _)
             | ("if", "break")

@@ -5,26 +5,23 @@ use super::types::leaf_count;
 use super::usage::value_index;
 use super::{Facts, Incoming, Lowering, Phi, flow};
 use crate::dag::Reg;
-use crate::input::ir::{Constant, Detail, Instruction, Opcode, Operand, Scalar, Type, Value};
+use crate::input::ir::{Constant, Detail, Instruction, Operand, Scalar, Type, Value};
 
 impl<'a> Lowering<'a> {
     /// The phis of a block that are of use. Their facts go into the live-out table.
     pub(super) fn phis(&mut self, block: u32) -> Vec<Phi> {
         let mut phis = Vec::new();
-        for (index, phi) in
-            flow::instructions(&self.body, block).take_while(|(_, it)| it.opcode == Opcode::Phi)
-        {
+        for (index, phi) in flow::phis(&self.body, block) {
             let local = self.body.parameter_names.len() + index;
             let is_wanted =
-                self.relevance.as_ref().map_or(self.usages[local].uses > 0, |it| it.values[local]);
+                self.relevance.as_ref().map_or(self.usages[local].last_user.is_some(), |it| it.values[local]);
             // The builder refuses a phi that is too large.
             if !is_wanted || self.check_type(phi.ty, phi.line).is_err() {
                 continue;
             }
-            let first = self.registers_of(local);
+            let (first, inputs) = (self.registers_of(local), Vec::from_iter(self.inputs(phi)));
             for leaf in 0..leaf_count(phi.ty) as u32 {
-                let inputs = Vec::from_iter(self.inputs(phi));
-                let incoming = inputs.into_iter().map(|(from, operand)| (from, self.incoming(operand, leaf)));
+                let incoming = inputs.iter().map(|&(from, operand)| (from, self.incoming(operand, leaf)));
                 phis.push(Phi { reg: Reg(first.0 + leaf), incoming: incoming.collect() });
             }
             if let Some((width, phi)) = self.merged_width(block, phi).zip(phis.last()) {

@@ -143,8 +143,8 @@ impl<'a> Builder<'_, 'a> {
     /// The first leaf of a local that is used.
     fn subject(&self, local: usize) -> Option<Subject> {
         let state = self.function.locals[local];
-        match self.function.usages[local].uses {
-            0 => None,
+        match self.function.usages[local].last_user {
+            None => None,
             _ if state.lowered_in == self.block + 1 => {
                 Some(Subject::Value(self.function.parts[state.first_part as usize]))
             }

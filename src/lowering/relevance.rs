@@ -71,21 +71,14 @@ impl Lowering<'_> {
                     Value::Constant(constant) => !matches!(constant, Constant::Bits(_) | Constant::Zero),
                     value => value_index(body, value).is_some_and(|local| is_blank[local]),
                 };
-                is_blank[body.parameter_names.len() + index] =
-                    match (instruction.opcode, instruction.operands) {
-                        _ if matches!(instruction.ty, Type::Scalar(Scalar::Float(_)) | Type::Vector(..)) => {
-                            true
-                        }
-                        (Opcode::Phi, _) => {
-                            self.merged_width(block, instruction).is_none()
-                                || self.inputs(instruction).any(is_unknown)
-                        }
-                        (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) => {
-                            let called = self.intrinsics.called_by(&body.instructions[call as usize]);
-                            called.is_some_and(|it| it.saves_exec)
-                        }
-                        _ => false,
-                    };
+                is_blank[body.parameter_names.len() + index] = match (instruction.ty, instruction.opcode) {
+                    (Type::Scalar(Scalar::Float(_)) | Type::Vector(..), _) => true,
+                    (_, Opcode::Phi) => {
+                        self.merged_width(block, instruction).is_none()
+                            || self.inputs(instruction).any(is_unknown)
+                    }
+                    _ => self.unpacks_if_or_else(instruction),
+                };
             }
         }
         is_blank

@@ -109,7 +109,7 @@ impl Lowering<'_> {
             }
             (Opcode::InsertElement, _) => 0,
             (Opcode::InsertValue, [whole, member])
-                if usage(whole.value).is_some_and(|it| it.last_user == index as u32)
+                if usage(whole.value).is_some_and(|it| it.last_user == Some(index as u32))
                     && usage(Value::Instruction(index as u32)).is_some_and(|it| !it.escapes) =>
             {
                 counted(member.ty)

@@ -74,8 +74,7 @@ impl Lowering<'_> {
                 }
             };
             for join in joins {
-                let phis =
-                    flow::instructions(body, join as u32).take_while(|(_, it)| it.opcode == Opcode::Phi);
+                let phis = flow::phis(body, join as u32);
                 phis.filter(|&(index, phi)| !has_one_value(index, phi)).for_each(|(index, _)| mark(index));
             }
             for header in loops {
@@ -91,8 +90,14 @@ impl Lowering<'_> {
     /// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
     #[inline]
     fn is_lane_mask(&self, instruction: &Instruction) -> bool {
-        let (Detail::Path([1]), &[Operand { value: Value::Instruction(call), .. }]) =
-            (instruction.detail, instruction.operands)
+        matches!(instruction.detail, Detail::Path([1])) && self.unpacks_if_or_else(instruction)
+    }
+
+    /// Whether it takes either result out of one of those.
+    #[inline]
+    pub(super) fn unpacks_if_or_else(&self, instruction: &Instruction) -> bool {
+        let (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) =
+            (instruction.opcode, instruction.operands)
         else {
             return false;
         };

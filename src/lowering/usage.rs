@@ -18,9 +18,8 @@ pub(super) fn value_index(body: &Body, value: Value) -> Option<usize> {
 pub(super) struct Usage {
     /// The block that defines it.
     pub block: u32,
-    pub uses: u32,
-    /// The index of the user that is lowered last.
-    pub last_user: u32,
+    /// The index of the user that is lowered last, if it has any.
+    pub last_user: Option<u32>,
     /// Whether a phi or another block uses it.
     pub escapes: bool,
 }
@@ -34,7 +33,7 @@ pub(super) fn usages(body: &Body, cfg: &Cfg) -> Vec<Usage> {
         for (user, instruction) in flow::instructions(body, block) {
             for index in instruction.operands.iter().filter_map(|operand| value_index(body, operand.value)) {
                 let usage = &mut usages[index];
-                (usage.uses, usage.last_user) = (usage.uses + 1, user as u32);
+                usage.last_user = Some(user as u32);
                 usage.escapes |= usage.block != block || instruction.opcode == Opcode::Phi;
             }
         }

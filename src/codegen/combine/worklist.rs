@@ -10,10 +10,11 @@ use crate::known_bits::Analysis;
 use crate::lowering::Frame;
 use crate::target::Subtarget;
 
-/// A run stops, with a note, after this many changes for each node and this many more. Rules may undo each
-/// other, and LLVM itself is quadratic where it moves each constant to the end of a long sum.
+/// A run stops, with a note, after this many changes for each node and some spare ones. Rules may undo each
+/// other, and moving each constant to the end of a long sum is quadratic.
 const MOST_CHANGES_PER_NODE: usize = 6;
-const SPARE_CHANGES: usize = 20_000;
+const SPARE_CHANGES_PER_NODE: usize = 64;
+const MOST_SPARE_CHANGES: usize = 20_000;
 
 /// LLVM visits all users of a replacement. Beyond those that moved to it, this many are enough.
 const MOST_OTHER_USERS: usize = 16;
@@ -53,12 +54,6 @@ impl Worklist {
         if std::mem::replace(self.state(id), State::Queued) != State::Queued {
             self.stack.push(id);
         }
-    }
-
-    fn push_all(&mut self, nodes: &[NodeId], dag: &Dag) {
-        self.stack.reserve(nodes.len());
-        self.states.resize(self.states.len().max(2 * dag.ids().len()), State::New);
-        nodes.iter().for_each(|&id| self.push(id));
     }
 
     fn pop(&mut self) -> Option<NodeId> {
@@ -113,11 +108,12 @@ impl<'c, 'a> Combiner<'c, 'a> {
     pub fn run(&mut self, phase: Phase, nodes: &[NodeId]) {
         self.phase = phase;
         self.remove_unused_new_nodes();
-        self.worklist.push_all(nodes, self.dag);
+        nodes.iter().for_each(|&id| self.worklist.push(id));
         self.learn_facts(nodes);
         nodes.iter().for_each(|&id| self.shorten_long_chain(id));
 
-        let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len() + SPARE_CHANGES.min(64 * nodes.len());
+        let spare = (SPARE_CHANGES_PER_NODE * nodes.len()).min(MOST_SPARE_CHANGES);
+        let mut changes_left = MOST_CHANGES_PER_NODE * nodes.len() + spare;
         while let Some(id) = self.worklist.pop() {
             // LLVM rebuilds a token factor after each change to one of its chains, which is quadratic.
             // No access looks into a wide one, so that counts as a change now and is done last.
@@ -153,12 +149,8 @@ impl<'c, 'a> Combiner<'c, 'a> {
     /// first, as it does in LLVM. Starting from the other end gives the same sums in linear time.
     fn shorten_long_chain(&mut self, id: NodeId) {
         let opcode = self.dag[id].opcode();
-        let below = |&link: &Value| match *self.dag[link].operands() {
-            [a, b] if self.dag[link].opcode() == opcode => self.dag.as_constant(b).map(|_| a),
-            _ => None,
-        };
-        if below(&id.result(0)).is_some()
-            && opcode.is_commutative()
+        let below = |&link: &Value| Some(self.with_constant(link, opcode)?.0);
+        if opcode.is_commutative()
             && !self.dag[id].is_removed()
             && std::iter::successors(Some(id.result(0)), below).nth(LONG_CHAIN + 1).is_some()
             && self.visit(id).is_none()

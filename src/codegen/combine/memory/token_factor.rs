@@ -46,8 +46,7 @@ pub fn flatten(combiner: &mut Combiner, value: Value) -> Option<Value> {
     {
         combiner.worklist.push(outer);
     }
-    let (mut factors, mut chains, mut next) =
-        (vec![value], Vec::with_capacity(dag[value].operands().len()), 0);
+    let (mut factors, mut chains, mut next) = (vec![value], Vec::new(), 0);
     combiner.marks.clear();
     combiner.marks.insert(dag.entry().node);
     while let Some(&factor) = factors.get(next).filter(|_| chains.len() <= MOST_OPERANDS) {
@@ -65,10 +64,6 @@ pub fn flatten(combiner: &mut Combiner, value: Value) -> Option<Value> {
 /// As in LLVM, it ends once at most one search is still open; one that reaches the entry stays open.
 fn drop_followed(combiner: &mut Combiner, chains: &mut Vec<Value>) {
     let dag = &*combiner.dag;
-    // Chains that all come straight from the entry, as most register writes do, follow no other.
-    if chains.len() < 2 || chains.iter().all(|chain| predecessors(dag, chain.node) == [dag.entry()]) {
-        return;
-    }
     let places: FxHashMap<_, _> = (0..).zip(&*chains).map(|(place, chain)| (chain.node, place)).collect();
     // For each chain, the one whose search has taken its own over, and the nodes that its search has queued.
     let (mut heirs, mut queued): (Vec<usize>, _) = ((0..chains.len()).collect(), vec![1; chains.len()]);

@@ -103,11 +103,6 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-#[inline(always)]
-pub fn is_name_byte(byte: u8) -> bool {
-    CLASSES[usize::from(byte)] & NAME != 0
-}
-
 impl<'a> Lexer<'a> {
     /// A cursor on the first token at or after `place`.
     pub fn new(text: &'a str, place: Place) -> Self {
@@ -152,9 +147,11 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn run(&self, at: usize, class: u8) -> usize {
-        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
-        at + rest.iter().take_while(|&&byte| CLASSES[usize::from(byte)] & class != 0).count()
+    fn run(&self, mut at: usize, class: u8) -> usize {
+        while self.is(at, class) {
+            at += 1;
+        }
+        at
     }
 
     /// Reads digits into `number`.

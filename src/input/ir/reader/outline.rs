@@ -46,10 +46,10 @@ pub fn ir_span(text: &str) -> Range<usize> {
         Some((offset, line))
             if line.strip_prefix("---").is_some_and(|rest| rest.trim_start().starts_with('|')) =>
         {
-            let starts = memchr_iter(b'\n', &text.as_bytes()[offset..]).map(|end| offset + end + 1);
+            let mut starts = memchr_iter(b'\n', &text.as_bytes()[offset..]).map(|end| offset + end + 1);
             let is_indented =
                 |&start: &usize| matches!(text.as_bytes().get(start), Some(b' ' | b'\t' | b'\r' | b'\n'));
-            offset + line.len()..{ starts }.find(|start| !is_indented(start)).unwrap_or(text.len())
+            offset + line.len()..starts.find(|start| !is_indented(start)).unwrap_or(text.len())
         }
         _ => 0..text.len(),
     }

@@ -3,7 +3,7 @@
 //! These are read from a window of fixed size, many bytes at a time and with no bounds checks.
 //! Whatever is not recognised here is left to the lexer's general rules.
 
-use super::lexer::{Kind, UNNUMBERED, is_name_byte};
+use super::lexer::Kind;
 use crate::input::ir::{Float, Scalar, Type};
 
 /// Longer than any token that is read here, with what follows it.
@@ -14,15 +14,10 @@ pub type Window = [u8; 32];
 pub fn token(window: &Window, number: &mut u64, ty: &mut Type<'static>) -> Option<(Kind, usize)> {
     let ends = |length: usize| matches!(window[length], b' ' | b',' | b'\n' | b')').then_some(length);
     match window[0] {
-        sigil @ (b'%' | b'!' | b'@') => {
-            let length;
-            (*number, length) = digits(window, 1).or_else(|| Some((UNNUMBERED, name(window)?)))?;
-            let kind = match sigil {
-                b'%' => Kind::Local,
-                b'!' => Kind::Metadata,
-                _ => Kind::Global,
-            };
-            Some((kind, 1 + length))
+        b'%' => {
+            let (value, length) = digits(window, 1)?;
+            *number = value;
+            Some((Kind::Local, 1 + length))
         }
         b'=' => Some((Kind::Equals, 1)),
         b'0'..=b'9' => {
@@ -51,13 +46,6 @@ pub fn token(window: &Window, number: &mut u64, ty: &mut Type<'static>) -> Optio
         b'{' => Some((Kind::OpenBrace, 1)),
         _ => None,
     }
-}
-
-/// The length of a name that follows a sigil and starts with a letter.
-#[inline(always)]
-fn name(window: &Window) -> Option<usize> {
-    let length = window[1..].iter().position(|&byte| !is_name_byte(byte))?;
-    (window[1].is_ascii_alphabetic() && window[1 + length] != b'\\').then_some(length)
 }
 
 /// One of the commonest scalar types, and where it ends.
