@@ -8,7 +8,7 @@ use std::mem;
 use smallvec::SmallVec;
 
 use super::graph::{Key, spread};
-use super::{CHAIN, Dag, NodeId, Value};
+use super::{CHAIN, Dag, Node, NodeId, Value};
 
 pub(super) const NO_USE: u32 = u32::MAX;
 
@@ -168,7 +168,7 @@ impl<'a> Dag<'a> {
     fn post_order(&self, extra: impl IntoIterator<Item = Value>) -> Vec<NodeId> {
         let mut order = Vec::with_capacity(self.nodes.len());
         let mut seen = vec![false; self.nodes.len()];
-        let mut path = Vec::new();
+        let mut path = Vec::with_capacity(self.nodes.len().min(64));
         for root in [self.root].into_iter().chain(extra) {
             if !mem::replace(&mut seen[root.node.index()], true) {
                 path.push((root.node, 0));
@@ -193,14 +193,16 @@ impl<'a> Dag<'a> {
 
     /// LLVM's `AssignTopologicalOrder`: the leaves, and then each node once all its operands are listed.
     pub(crate) fn topological_order(&self) -> Vec<NodeId> {
-        let mut waiting: Vec<_> = self.nodes.iter().map(|node| node.operands.len()).collect();
-        let mut order: Vec<_> =
-            self.ids().filter(|&id| !self[id].removed && waiting[id.index()] == 0).collect();
+        let mut waiting: Vec<_> = self.nodes.iter().map(|node| node.operands.len() as u32).collect();
+        let mut order = Vec::with_capacity(waiting.len());
+        order.extend(self.ids().filter(|&id| waiting[id.index()] == 0 && !self[id].removed));
         let mut next = 0;
         while let Some(&id) = order.get(next) {
             for user in self.users(id) {
                 waiting[user.index()] -= 1;
-                order.extend((waiting[user.index()] == 0).then_some(user));
+                if waiting[user.index()] == 0 {
+                    order.push(user);
+                }
             }
             next += 1;
         }
@@ -223,17 +225,22 @@ impl<'a> Dag<'a> {
     }
 
     fn copy_in_order(&self, order: Vec<NodeId>) -> (Self, Vec<NodeId>) {
-        let mut copy = Self::with_capacity(self.arena, order.len());
+        let mut copy = Self::unindexed(self.arena, order.len());
         let mut moved = vec![copy.id(0); self.nodes.len()];
-        let mut operands = Vec::new();
         for id in order.into_iter().filter(|id| id.number != 0) {
-            let node = &self[id];
-            operands.clear();
-            operands.extend(node.operands.iter().map(|old| moved[old.node.index()].result(old.result)));
-            copy.source = node.source;
-            let new = copy.intern(Key { operands: &operands, ..Key::of(node) }, node.flags).node;
-            copy.nodes[new.index()].serial = node.serial;
-            moved[id.index()] = new;
+            let (node, new, first_operand) = (&self[id], copy.id(copy.nodes.len()), copy.uses.len() as u32);
+            let operands = node.operands.iter().map(|old| moved[old.node.index()].result(old.result));
+            let operands = self.arena.alloc_slice_fill_iter(operands);
+            operands.iter().for_each(|&operand| copy.add_use(operand, new));
+            copy.nodes.push(Node {
+                operands,
+                shared: None,
+                uses: [0; 2],
+                latest_use: NO_USE,
+                first_operand,
+                ..*node
+            });
+            (copy.source, moved[id.index()]) = (node.source, new);
         }
         copy.frozen = self.frozen.clone();
         copy.set_root(moved[self.root.node.index()].result(self.root.result));

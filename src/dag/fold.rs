@@ -27,8 +27,12 @@ impl<'a> Dag<'a> {
     /// What `getNode` would give in place of a node of the graph, if not the node itself.
     pub(crate) fn refold(&mut self, id: NodeId) -> Option<Value> {
         let Node { opcode, types: &[ty], attr, flags, .. } = self[id] else { return None };
-        let operands = SmallVec::<[_; 4]>::from_slice(Some(self[id].operands()).filter(|_| ty.bits() > 0)?);
-        self.fold(opcode, ty, &operands, attr, flags).filter(|new| new.node != id)
+        let folded = match *self[id].operands() {
+            _ if ty.bits() == 0 || opcode.signature() == Signature::Any => None,
+            [a, b] => self.fold(opcode, ty, &[a, b], attr, flags),
+            ref operands => self.fold(opcode, ty, &SmallVec::<[_; 4]>::from_slice(operands), attr, flags),
+        };
+        folded.filter(|new| new.node != id)
     }
 
     /// The value that `getNode` gives in place of this node, if it is not the node itself.

@@ -28,6 +28,8 @@ pub struct Dag<'a> {
     pub(super) nodes: ArenaVec<'a, Node<'a>>,
     pub(super) uses: ArenaVec<'a, Use>,
     pub(super) table: HashTable<NodeId, &'a Bump>,
+    /// Whether `table` has the nodes. A copy is rarely added to, so it enters them only then.
+    pub(super) is_indexed: bool,
     pub(super) root: Value,
     /// The nodes whose operands or flags have changed, or that were left with one use, in order.
     pub(super) edits: Vec<NodeId>,
@@ -118,13 +120,23 @@ impl<'a> Dag<'a> {
     }
 
     pub(crate) fn with_capacity(arena: &'a Bump, nodes: usize) -> Self {
+        Self {
+            table: HashTable::with_capacity_in(nodes, arena),
+            is_indexed: true,
+            ..Self::unindexed(arena, nodes)
+        }
+    }
+
+    #[inline]
+    pub(super) fn unindexed(arena: &'a Bump, nodes: usize) -> Self {
         static GRAPHS_MADE: AtomicU32 = AtomicU32::new(0);
         let identity = GRAPHS_MADE.fetch_add(1, Ordering::Relaxed);
         let mut dag = Self {
             arena,
             nodes: ArenaVec::with_capacity_in(nodes, arena),
             uses: ArenaVec::with_capacity_in(2 * nodes, arena),
-            table: HashTable::with_capacity_in(nodes, arena),
+            table: HashTable::new_in(arena),
+            is_indexed: false,
             root: NodeId { number: 0, graph: identity }.result(0),
             edits: Vec::new(),
             analysis: None,
@@ -136,7 +148,7 @@ impl<'a> Dag<'a> {
             keeps_inbounds: false,
             source: Source::default(),
         };
-        dag.make(Opcode::EntryToken, &[CHAIN], &[], Attr::None, Flags::empty());
+        dag.make_apart(Opcode::EntryToken, CHAIN, &[], Flags::empty());
         // One use keeps the entry token for good, and the other is the root's.
         dag.nodes[0].uses[0] = 2;
         dag
@@ -236,6 +248,9 @@ impl<'a> Dag<'a> {
 
     pub(super) fn intern(&mut self, key: Key<'_, 'a>, flags: Flags) -> Value {
         debug_assert_eq!(self.check(key.opcode, key.types, key.operands, key.attr), Ok(()));
+        if !self.is_indexed {
+            self.index_nodes();
+        }
         let shared = key.hash();
         if let Some(found) = shared.and_then(|hash| self.find(hash, key)) {
             self.keep_flags(found, flags);
@@ -245,6 +260,16 @@ impl<'a> Dag<'a> {
             return found.result(0);
         }
         self.push(key, flags, shared)
+    }
+
+    #[cold]
+    fn index_nodes(&mut self) {
+        self.is_indexed = true;
+        for id in self.ids() {
+            if let Some(hash) = Key::of(&self[id]).hash() {
+                self.share(id, hash);
+            }
+        }
     }
 
     /// A node of its own, even if an equal one exists, whose flags thus stay as they are.

@@ -5,8 +5,8 @@ use super::convention::{self, Assigner};
 use super::stack::align_at;
 use super::types::{leaf_count, leaves};
 use super::{Assertion, Failure, Lowering, Role};
-use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Reg, Type, Value};
-use crate::input::ir::{Convention, Passing, ValueAttributes};
+use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
+use crate::input::ir::{Convention, Parameter, Passing, ValueAttributes};
 
 /// What `zeroext` or `signext` says about the register of a narrow integer.
 pub(super) fn extension(ty: Type, attributes: &ValueAttributes) -> Assertion {
@@ -67,7 +67,6 @@ impl<'a> Builder<'_, 'a> {
             return self.kernel_arguments();
         }
         let function = self.function.function;
-        let layout = &self.function.module.layout;
         let mut assigner = Assigner::new(function.convention);
         if self.function.is_demoted {
             assigner.take_registers(1, false);
@@ -76,47 +75,59 @@ impl<'a> Builder<'_, 'a> {
             self.park_hidden_pointer(pointer);
         }
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let attributes = &parameter.attributes;
+            let first = self.function.frame.registers.len() as u32;
+            self.argument(index, parameter, &mut assigner)?;
             let frame = &mut self.function.frame;
-            frame.parameter_starts.push(Reg(frame.registers.len() as u32));
-            self.function.check_type(parameter.ty, function.line)?;
-            if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.copies_by_value()) {
-                let extent = layout.extent(ty);
-                let offset = assigner.take_stack(extent.size, attributes.align.unwrap_or(extent.align));
-                let slot = self.function.frame.stack.add_fixed(extent.size, offset);
-                let address = self.dag.frame_index(slot);
-                let address = self.dag.resize(address, self.ty(parameter.ty), Opcode::ZeroExtend);
-                self.define(index, &[address]);
-                continue;
-            }
-            let diverges = self.function.diverges(index);
-            let is_sret = matches!(attributes.pointee, Some((Passing::Sret, _)))
-                && function.convention != Convention::Kernel;
-            let mut parts = Parts::new();
-            for leaf in leaves(layout, parameter.ty) {
-                let count = self.function.settings.target.registers_for(leaf.ty);
-                let in_registers = assigner.take_registers(count, attributes.inreg);
-                let fact =
-                    if is_sret && leaf.ty == I32 { self.sret_fact() } else { extension(leaf.ty, attributes) };
-                parts.push(if in_registers == count {
-                    self.receive(leaf.ty, fact, attributes, Role::Argument, diverges)
-                } else {
-                    self.receive_partly_on_stack(leaf.ty, in_registers, &mut assigner, attributes)
-                });
-            }
-            self.define(index, &parts);
-            // Other blocks read such an argument's own register, which is below its assertion.
-            if matches!(parts[..], [only] if self.dag[only].opcode() == Opcode::AssertZext)
-                && let Some(reg) = self.function.locals[index].first_reg
-            {
-                self.function.records[reg.0 as usize] = false;
-            }
+            frame.parameter_registers.push(first..frame.registers.len() as u32);
         }
         self.function.argument_bytes = assigner.stack_bytes();
         // Whatever the function then writes, the stack arguments have been read.
         let parked = Some(self.chain).filter(|&chain| chain != self.dag.entry());
         self.pending_loads.extend(parked);
         self.after_loads();
+        Ok(())
+    }
+
+    fn argument(
+        &mut self,
+        index: usize,
+        parameter: &Parameter,
+        assigner: &mut Assigner,
+    ) -> Result<(), Failure> {
+        let (function, layout) = (self.function.function, &self.function.module.layout);
+        let attributes = &parameter.attributes;
+        self.function.check_type(parameter.ty, function.line)?;
+        if let (Some(&(Passing::ByVal, ty)), true) = (attributes.pointee, assigner.copies_by_value()) {
+            let extent = layout.extent(ty);
+            let offset = assigner.take_stack(extent.size, attributes.align.unwrap_or(extent.align));
+            let slot = self.function.frame.stack.add_fixed(extent.size, offset);
+            let address = self.dag.frame_index(slot);
+            let address = self.dag.resize(address, self.ty(parameter.ty), Opcode::ZeroExtend);
+            self.define(index, &[address]);
+            return Ok(());
+        }
+        let diverges = self.function.diverges(index);
+        let is_sret = matches!(attributes.pointee, Some((Passing::Sret, _)))
+            && function.convention != Convention::Kernel;
+        let mut parts = Parts::new();
+        for leaf in leaves(layout, parameter.ty) {
+            let count = self.function.settings.target.registers_for(leaf.ty);
+            let in_registers = assigner.take_registers(count, attributes.inreg);
+            let fact =
+                if is_sret && leaf.ty == I32 { self.sret_fact() } else { extension(leaf.ty, attributes) };
+            parts.push(if in_registers == count {
+                self.receive(leaf.ty, fact, attributes, Role::Argument, diverges)
+            } else {
+                self.receive_partly_on_stack(leaf.ty, in_registers, assigner, attributes)
+            });
+        }
+        self.define(index, &parts);
+        // Other blocks read such an argument's own register, which is below its assertion.
+        if matches!(parts[..], [only] if self.dag[only].opcode() == Opcode::AssertZext)
+            && let Some(reg) = self.function.locals[index].first_reg
+        {
+            self.function.records[reg.0 as usize] = false;
+        }
         Ok(())
     }
 

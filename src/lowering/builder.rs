@@ -22,7 +22,7 @@ pub(super) struct Builder<'l, 'a> {
     /// The chains of those loads, which the next effect must follow.
     pub pending_loads: Vec<Value>,
     /// The chains of register writes, which only the terminator must follow.
-    pub exports: Vec<Value>,
+    pub exports: SmallVec<[Value; 8]>,
     /// The index of the instruction that is being lowered.
     pub position: usize,
 }
@@ -32,10 +32,10 @@ impl<'l, 'a> Builder<'l, 'a> {
         function.parts.clear();
         function.analysis.reset();
         // Growing a graph moves it, so there is room for the pieces of each access from the start.
-        let nodes = |instruction: &Instruction| match (instruction.opcode, instruction.operands.first()) {
-            (ir::Opcode::Ret, Some(value)) if function.is_demoted => {
-                function.module.layout.extent(value.ty).size.min(VALUE_BYTES) as usize * 3 / 2
-            }
+        let pieces = |ty| function.module.layout.extent(ty).size.min(VALUE_BYTES) as usize * 3 / 2;
+        let nodes = |instruction: &Instruction<'a>| match (instruction.opcode, instruction.operands.first()) {
+            (ir::Opcode::Ret, Some(value)) if function.is_demoted => pieces(value.ty),
+            (ir::Opcode::Load, _) if instruction.ty.scalar().is_none() => pieces(instruction.ty),
             (ir::Opcode::Store | ir::Opcode::GetElementPtr, _) => 4,
             _ => 2,
         };
@@ -50,7 +50,7 @@ impl<'l, 'a> Builder<'l, 'a> {
             dag,
             block,
             pending_loads: Vec::new(),
-            exports: Vec::new(),
+            exports: SmallVec::new(),
             position: 0,
         }
     }
@@ -154,8 +154,8 @@ impl<'l, 'a> Builder<'l, 'a> {
 
     /// The value of a scalar or vector operand.
     pub fn value(&mut self, operand: &Operand<'a>) -> Value {
-        if let (Some(local), ir::Type::Scalar(_)) =
-            (value_index(&self.function.body, operand.value), operand.ty)
+        if let Some(local) = value_index(&self.function.body, operand.value)
+            && operand.ty.scalar().is_some()
         {
             let first = self.locate(local, operand.ty).start;
             return self.function.parts[first];
@@ -168,7 +168,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         let mut values = SmallVec::new();
         for operand in operands {
             match operand.ty {
-                ir::Type::Scalar(_) => values.push(self.value(operand)),
+                ir::Type::Scalar(_) | ir::Type::Vector(..) => values.push(self.value(operand)),
                 _ => values.extend(self.parts(operand)),
             }
         }

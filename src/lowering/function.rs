@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
             segment_bytes: [0; 2],
             records: Vec::new(),
             analysis,
-            built: Vec::new(),
+            built: Vec::with_capacity(settings.promises.map_or(0, |_| body.blocks.len())),
             frame: Frame { stack: Stack::new(target.stack_high_zeros()), ..Frame::default() },
         }
     }

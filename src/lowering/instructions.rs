@@ -1,12 +1,12 @@
 //! One instruction at a time: arithmetic, casts and terminators here, and the rest by dispatch.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::builder::{Builder, Parts};
-use super::types::{leaf_count, leaves, leaves_before};
+use super::types::{leaf_count, leaves_before, visit_leaves};
 use super::usage::value_index;
 use super::{Failure, Note};
-use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, Value};
+use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, Type, Value};
 use crate::input::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
 
 fn node_flags(flags: ir::Flags) -> Flags {
@@ -216,9 +216,7 @@ impl<'a> Builder<'_, 'a> {
         operands: &[Operand<'a>],
         flags: Flags,
     ) -> Parts {
-        let operands = self.values(operands);
-        let types: smallvec::SmallVec<[_; 2]> =
-            leaves(&self.function.module.layout, ty).iter().map(|leaf| leaf.ty).collect();
+        let (operands, types) = (self.values(operands), self.leaf_types(ty));
         if types.is_empty() {
             return Parts::new();
         }
@@ -249,13 +247,17 @@ impl<'a> Builder<'_, 'a> {
         operands: &[Operand<'a>],
         flags: Flags,
     ) -> (Parts, Value) {
-        let operands: Vec<Value> = [self.chain].into_iter().chain(self.values(operands)).collect();
-        let results = leaves(&self.function.module.layout, ty);
-        let types: Vec<_> = results.iter().map(|leaf| leaf.ty).chain([CHAIN]).collect();
+        let (chain, mut operands, mut types) = (self.chain, self.values(operands), self.leaf_types(ty));
+        let results = types.len() as u32;
+        operands.insert(0, chain);
+        types.push(CHAIN);
         let node = self.dag.make(opcode, &types, &operands, Attr::Name(name), flags).node;
-        (
-            (0..results.len() as u32).map(|result| node.result(result)).collect(),
-            node.result(results.len() as u32),
-        )
+        ((0..results).map(|result| node.result(result)).collect(), node.result(results))
+    }
+
+    fn leaf_types(&self, ty: ir::Type) -> SmallVec<[Type; 4]> {
+        let mut types = SmallVec::new();
+        visit_leaves(&self.function.module.layout, ty, 0, &mut |leaf| types.push(leaf.ty));
+        types
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::dag::{LOCAL, Opcode, PRIVATE};
-use crate::input::ir::{Body, Constant, Detail, GlobalId, Instruction, Module, Operand, Scalar, Type, Value};
+use crate::input::ir::{Body, Constant, Detail, GlobalId, Instruction, Module, Scalar, Type, Value};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,7 @@ pub(super) struct Name<'a>(pub &'a str);
 pub(super) struct Intrinsic<'a> {
     pub name: Name<'a>,
     pub meaning: Meaning,
+    pub effect: Effect,
     /// The result's divergence, if the arguments have no say.
     pub divergence: Option<bool>,
     /// The node of a buffer intrinsic that moves plain bytes between a buffer and registers.
@@ -35,28 +36,39 @@ impl Intrinsic<'_> {
 }
 
 /// The intrinsics that one function calls.
-pub(super) struct Intrinsics<'a>(FxHashMap<GlobalId, Intrinsic<'a>>);
+pub(super) struct Intrinsics<'a>(FxHashMap<Callee<'a>, Intrinsic<'a>>);
 
 impl<'a> Intrinsics<'a> {
-    pub fn new(module: &Module<'a>, body: &Body) -> Self {
+    pub fn new(module: &Module<'a>, body: &Body<'a>) -> Self {
         let mut called = FxHashMap::default();
-        for id in body.instructions.iter().filter_map(callee) {
-            if let Some(name) = module.globals[id.0 as usize].name.strip_prefix("llvm.") {
-                called.entry(id).or_insert_with(|| Name(name).read());
+        for (call, callee) in body.instructions.iter().filter_map(|call| Some((call, Callee::of(call)?))) {
+            if let Some(name) = module.callee_name(call).and_then(|name| name.strip_prefix("llvm.")) {
+                called.entry(callee).or_insert_with(|| Name(name).read(module, call));
             }
         }
         Self(called)
     }
 
-    pub fn called_by(&self, call: &Instruction) -> Option<&Intrinsic<'a>> {
-        self.0.get(&callee(call)?)
+    #[inline]
+    pub fn called_by(&self, call: &Instruction<'a>) -> Option<&Intrinsic<'a>> {
+        self.0.get(&Callee::of(call)?)
     }
 }
 
-fn callee(call: &Instruction) -> Option<GlobalId> {
-    match (call.detail, call.operands) {
-        (Detail::Call(_), [.., Operand { value: Value::Constant(Constant::Global(id)), .. }]) => Some(*id),
-        _ => None,
+#[derive(PartialEq, Eq, Hash)]
+enum Callee<'a> {
+    Declared(GlobalId),
+    Undeclared(&'a str),
+}
+
+impl<'a> Callee<'a> {
+    #[inline]
+    fn of(call: &Instruction<'a>) -> Option<Self> {
+        match (call.detail, call.operands.last()?.value) {
+            (Detail::Call(_), Value::Constant(Constant::Global(id))) => Some(Self::Declared(id)),
+            (Detail::Call(_), Value::Constant(Constant::Intrinsic(name))) => Some(Self::Undeclared(name)),
+            _ => None,
+        }
     }
 }
 
@@ -109,10 +121,11 @@ const FIRST: Meaning = Meaning::OneOf { arguments: &[0], or_zero: false };
 const FIRST_OR_SECOND: Meaning = Meaning::OneOf { arguments: &[0, 1], or_zero: false };
 
 impl<'a> Name<'a> {
-    fn read(self) -> Intrinsic<'a> {
+    fn read(self, module: &Module, call: &Instruction) -> Intrinsic<'a> {
         Intrinsic {
             name: self,
             meaning: self.meaning(),
+            effect: self.effect(module, call),
             divergence: self.divergence(),
             buffer_access: self.buffer_access(),
             is_unmodelled_access: self.is_unmodelled_access(),
@@ -264,7 +277,7 @@ impl<'a> Name<'a> {
     }
 
     /// What a call of it does to memory: by its declaration if that says, and else by its name and types.
-    pub fn effect(self, module: &Module, call: &Instruction) -> Effect {
+    fn effect(self, module: &Module, call: &Instruction) -> Effect {
         let Some((callee, arguments)) = call.operands.split_last() else { return Effect::Writes };
         match module.callee(callee).and_then(|declared| declared.attribute("memory")) {
             Some(places) if places.contains("write") => return Effect::Writes,

@@ -75,7 +75,7 @@ impl<'a> Builder<'_, 'a> {
         if intrinsic.is_unmodelled_access && self.function.settings.target.models_every_space() {
             self.function.frame.left_out.push(instruction.line);
         }
-        Ok(match intrinsic.name.effect(self.function.module, instruction) {
+        Ok(match intrinsic.effect {
             Effect::None => self.opaque(intrinsic.name.0, instruction.ty, arguments, flags),
             Effect::Reads => {
                 let (results, chain) =

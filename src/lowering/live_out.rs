@@ -10,7 +10,7 @@ impl Facts {
         Self { known: Known64::unknown(width), sign_bits: 1 }
     }
 
-    fn of_known(known: Known64) -> Self {
+    pub fn of_known(known: Known64) -> Self {
         Self { known, sign_bits: known.min_sign_bits() }
     }
 

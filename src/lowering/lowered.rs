@@ -71,6 +71,15 @@ pub(crate) struct Phi {
     pub incoming: Vec<(u32, Incoming)>,
 }
 
+impl Phi {
+    pub fn registers_read(&self) -> impl Iterator<Item = Reg> {
+        self.incoming.iter().filter_map(|&(_, incoming)| match incoming {
+            Incoming::Reg(reg) => Some(reg),
+            _ => None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Incoming {
     Reg(Reg),
@@ -115,8 +124,8 @@ pub(crate) struct Frame {
     /// Indexed by [`Reg`].
     pub registers: Vec<Register>,
     pub stack: Stack,
-    /// For each parameter, the first register that is not an earlier one's.
-    pub parameter_starts: Vec<Reg>,
+    /// For each parameter, the registers in which it arrives, and then those that take it to other blocks.
+    pub parameter_registers: Vec<std::ops::Range<u32>>,
     /// Where the hidden pointer is parked, if the return is demoted.
     pub demote_register: Option<Reg>,
     /// Whether legalisation makes poison of the 32-bit global addresses that have no place.
@@ -129,7 +138,7 @@ pub(crate) struct Frame {
 impl Frame {
     /// The parameter that arrives in an argument's register; none for the hidden one.
     pub fn parameter_of(&self, reg: Reg) -> Option<usize> {
-        self.parameter_starts.partition_point(|&start| start <= reg).checked_sub(1)
+        self.parameter_registers.partition_point(|registers| registers.start <= reg.0).checked_sub(1)
     }
 
     pub fn note(&mut self, line: u32, text: impl Into<String>) {

@@ -110,12 +110,8 @@ impl<'a> Builder<'_, 'a> {
 
     /// The local that an `llvm.assume` is about.
     fn assumed_true(&self, instruction: &Instruction<'a>) -> Option<usize> {
-        let (Detail::Call(_), [condition, .., callee]) = (instruction.detail, instruction.operands) else {
-            return None;
-        };
-        let ir::Value::Constant(ir::Constant::Global(id)) = callee.value else { return None };
-        value_index(&self.function.body, condition.value)
-            .filter(|_| self.function.module.globals[id.0 as usize].name == "llvm.assume")
+        self.function.module.callee_name(instruction).filter(|&name| name == "llvm.assume")?;
+        value_index(&self.function.body, instruction.operands[0].value)
     }
 
     /// What the user states about the value of this name.

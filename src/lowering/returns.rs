@@ -10,7 +10,7 @@ impl<'a> Builder<'_, 'a> {
     /// What the target says of an incoming sret pointer: it is an address on the caller's stack.
     pub(super) fn sret_fact(&self) -> Assertion {
         let settings = &self.function.settings;
-        settings.sret_fact.unwrap_or(Assertion::Zext(32 - settings.target.stack_high_zeros()))
+        Assertion::about_sret(settings.sret_fact, &settings.target)
     }
 
     /// Parks the hidden pointer in the demote register, and settles what a return may assert of it.

@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use super::Facts;
 use crate::Error;
 use crate::dag::{Dag, Range, Value};
-use crate::known_bits::KnownBits;
+use crate::known_bits::{Known64, KnownBits};
+use crate::target::Subtarget;
 
 const POINTER_BITS: u32 = 32;
 
@@ -43,6 +45,22 @@ impl Assertion {
             Self::Sext(width - sign_bits.min(width) + 1)
         } else {
             Self::None
+        }
+    }
+
+    /// What the ABI guarantees of an sret pointer, unless the user has `chosen` otherwise.
+    pub(crate) fn about_sret(chosen: Option<Self>, target: &Subtarget) -> Self {
+        chosen.unwrap_or(Self::Zext(POINTER_BITS - target.stack_high_zeros()))
+    }
+
+    /// What it says of a value of this width.
+    pub(crate) fn facts(self, width: u32) -> Facts {
+        match self {
+            Self::Zext(from) if from < width => Facts::of_known(Known64::at_most(&((1 << from) - 1), width)),
+            Self::Sext(from) if from < width => {
+                Facts { sign_bits: width - from + 1, ..Facts::unknown(width) }
+            }
+            _ => Facts::unknown(width),
         }
     }
 

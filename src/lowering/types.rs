@@ -36,7 +36,7 @@ pub(super) fn leaves(layout: &DataLayout, ty: ir::Type) -> smallvec::SmallVec<[L
     found
 }
 
-fn visit_leaves(layout: &DataLayout, ty: ir::Type, offset: u64, visit: &mut impl FnMut(Leaf)) {
+pub(super) fn visit_leaves(layout: &DataLayout, ty: ir::Type, offset: u64, visit: &mut impl FnMut(Leaf)) {
     match ty {
         _ if leaf_count(ty) == 0 => {}
         ir::Type::Array(array) => {

@@ -97,13 +97,11 @@ pub(crate) fn groups(
         members[index].positions.push(position);
         members[index].numbers.push(number);
     }
-    let mut tried = attribute::Tried::new();
     for (group, members) in groups.iter_mut().zip(&members).filter(|(_, members)| members.may_gain) {
         group.experiments = remedy::experiments(&trials, with, &members.numbers);
-        if let Some(parameter) = members.parameter {
-            let without = |added| trials.folded(with | added, &members.numbers);
-            group.attribute = attribute::find(unit, parameter, &members.positions, without, &mut tried)?;
-        }
+        group.attribute = members
+            .parameter
+            .and_then(|parameter| attribute::find(unit, &trials, parameter, &members.numbers));
     }
 
     let missed = groups.iter().zip(&mut members).filter_map(|(group, members)| {

@@ -6,7 +6,6 @@ use hashbrown::HashMap;
 use crate::checks::unit::Unit;
 use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::dag::Opcode;
-use crate::input::ir::Function;
 use crate::known_bits::Analysis;
 use crate::report::explanation::Remedy;
 use crate::{Experiments, Options, Precision, Result, SretPolicy};
@@ -111,7 +110,7 @@ struct Search<'t, 'a> {
 
 impl Search<'_, '_> {
     fn run(&mut self, flags: &str, options: &Options, keep: Keep) -> Result<()> {
-        let outcome = Outcome::of(self.unit, self.unit.function, options)?;
+        let outcome = Outcome::of(self.unit, options)?;
         for group in self.groups.iter_mut() {
             let folded = outcome.folded(&group.positions);
             let to_beat = if let Keep::IfBetterThan(prefix) = keep { group.most_folded(prefix) } else { 0 };
@@ -124,13 +123,13 @@ impl Search<'_, '_> {
 }
 
 /// Each access of a function under other settings, and whether it folds, in the order of their positions.
-pub(super) struct Outcome(Vec<(Position, bool)>);
+struct Outcome(Vec<(Position, bool)>);
 
 impl Outcome {
-    /// Compiles the unit's body as `function` and with `options`.
-    pub fn of(unit: &Unit, function: &Function, options: &Options) -> Result<Self> {
+    fn of(unit: &Unit, options: &Options) -> Result<Self> {
         let arena = Bump::new();
-        let (graph, mut unit) = (unit.graph, Unit::new(unit.module, function, unit.body, &arena, options));
+        let (graph, mut unit) =
+            (unit.graph, Unit::new(unit.module, unit.function, unit.body, &arena, options));
         unit.graph = graph;
         let compiled = unit.compile(options, Goal::Accesses)?;
         let mut accesses: Vec<_> = compiled.iter().flat_map(positions).collect();
@@ -138,7 +137,7 @@ impl Outcome {
         Ok(Self(accesses))
     }
 
-    pub fn folded(&self, positions: &[Position]) -> usize {
+    fn folded(&self, positions: &[Position]) -> usize {
         let folds = |position: &&Position| {
             let up_to = &self.0[..self.0.partition_point(|(other, _)| other <= *position)];
             up_to.last().is_some_and(|&((instruction, _), is_folded)| instruction == position.0 && is_folded)

@@ -53,13 +53,13 @@ impl Op {
 }
 
 impl Combiner<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn matching(&self, value: Value, opcode: Opcode) -> Option<Op> {
-        (self.dag[value].opcode() == opcode).then(|| Op::of(self.dag, value))?
+        if self.dag[value].opcode() == opcode { Op::of(self.dag, value) } else { None }
     }
 
     /// The same, if nothing else needs the node.
-    #[inline]
+    #[inline(always)]
     pub(super) fn only_use(&self, value: Value, opcode: Opcode) -> Option<Op> {
         self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
     }

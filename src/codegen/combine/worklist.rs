@@ -77,6 +77,8 @@ pub struct Combiner<'c, 'a> {
     pub(super) is_rehearsing: bool,
     pub(super) unmerged: merge::Unmerged,
     pub(super) marks: Marks,
+    /// The place of each chain in the token factor that is being flattened.
+    pub(super) places: Marks<u32>,
     /// Nodes from this number on were made by the latest visit.
     first_new: usize,
 }
@@ -100,6 +102,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
             is_rehearsing: false,
             unmerged: merge::Unmerged::default(),
             marks: Marks::default(),
+            places: Marks::default(),
             first_new: 0,
         }
     }
@@ -108,6 +111,8 @@ impl<'c, 'a> Combiner<'c, 'a> {
     pub fn run(&mut self, phase: Phase, nodes: &[NodeId]) {
         self.phase = phase;
         self.remove_unused_new_nodes();
+        self.worklist.stack.reserve(nodes.len());
+        self.worklist.states.resize(self.worklist.states.len().max(self.first_new), State::New);
         nodes.iter().for_each(|&id| self.worklist.push(id));
         self.learn_facts(nodes);
         nodes.iter().for_each(|&id| self.shorten_long_chain(id));

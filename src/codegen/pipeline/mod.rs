@@ -8,7 +8,7 @@ mod options;
 use bumpalo::Bump;
 pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
-pub(crate) use experiments::{Flow, Knowledge, Loop, Place, Taking, Trials, separate};
+pub(crate) use experiments::{Flow, Knowledge, Loop, Place, Supposed, Taking, Trials, separate};
 pub use options::{Options, Passes};
 
 use crate::codegen::combine::{Combiner, Phase};
@@ -84,12 +84,12 @@ pub(crate) fn compile<'a>(
     lowering.check_validity()?;
     let stage = goal.stage();
 
-    let mut blocks = Vec::new();
     // For an experiment, a condition or a freeze in any block bears on what is known of a register.
     let only_accesses = goal == Goal::Accesses && is_plain;
     if only_accesses {
         lowering.leave_out_irrelevant();
     }
+    let mut blocks = Vec::with_capacity(if only_accesses { 0 } else { body.blocks.len() });
     for index in lowering.blocks() {
         let Some(mut block) = lowering.block(index)? else { continue };
         let built = (stage == Stage::Built).then(|| block.dag.compacted());

@@ -158,6 +158,8 @@ pub enum Constant<'a> {
     Undef,
     Poison,
     Global(GlobalId),
+    /// One that is used without a declaration.
+    Intrinsic(&'a str),
     /// The elements of a vector, an array, a string or a struct.
     Aggregate(&'a [Operand<'a>]),
     Splat(&'a Operand<'a>),

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::reader::{self, Prologue, Symbols};
-use super::{Body, Constant, DataLayout, DebugNode, Operand, Type, Value};
+use super::{Body, Constant, DataLayout, DebugNode, Detail, Instruction, Operand, Type, Value};
 use crate::Result;
 
 /// A file of IR, with its function bodies located but not yet parsed.
@@ -54,6 +54,17 @@ impl<'a> Module<'a> {
         Some(&self.functions[index])
     }
 
+    /// The name of what a direct call calls.
+    pub fn callee_name(&self, call: &Instruction<'a>) -> Option<&'a str> {
+        match (call.detail, call.operands.last()?.value) {
+            (Detail::Call(_), Value::Constant(Constant::Global(id))) => {
+                Some(self.globals[id.0 as usize].name)
+            }
+            (Detail::Call(_), Value::Constant(Constant::Intrinsic(name))) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Parses the body of one of this module's definitions.
     pub fn body<'b>(&'b self, function: &Function<'a>, arena: &'b Bump) -> Result<Body<'b>> {
         reader::body(self, function, arena)
@@ -85,8 +96,6 @@ pub enum GlobalKind<'a> {
     },
     /// An alias or an ifunc.
     Alias,
-    /// An `@llvm.*` name that the text mentions, if only in a comment, and does not declare.
-    Intrinsic,
     /// An index into [`Module::functions`].
     Function(usize),
 }

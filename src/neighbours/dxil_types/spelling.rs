@@ -51,6 +51,7 @@ pub fn value(operand: &Operand, module: &Module) -> String {
         (Constant::Zero, _) => "zeroinitializer".to_owned(),
         (Constant::Undef, _) => "undef".to_owned(),
         (Constant::Poison, _) => "poison".to_owned(),
+        (Constant::Intrinsic(name), _) => format!("@{}", Spelled(name)),
         (Constant::Global(id), _) => format!("@{}", Spelled(module.globals[id.0 as usize].name)),
         (Constant::Aggregate(lanes), _) => format!("<{}>", list(lanes, module)),
         (Constant::Splat(lane), _) => format!("splat ({})", list(&[*lane], module)),

@@ -14,7 +14,7 @@ pub(super) const WIDEST_SEARCHED: usize = 16;
 /// LLVM's `GatherAllAliases`: the latest chains, from `chain` up, that `access` has to follow.
 pub(super) fn dependences(combiner: &mut Combiner, access: &Access, chain: Value) -> SmallVec<[Value; 4]> {
     let (mut found, mut open, mut steps): (_, SmallVec<[_; 16]>, _) = (SmallVec::new(), smallvec![chain], 0);
-    combiner.marks.clear();
+    combiner.marks.clear(combiner.dag);
     while let Some(link) = open.pop() {
         if !combiner.marks.insert(link.node) {
             continue;

@@ -235,7 +235,7 @@ impl Combiner<'_, '_> {
     /// Whether one of `values` may need one of `nodes`. Nothing before the chain `root` does.
     pub(super) fn may_depend(&mut self, values: &[Value], nodes: &[NodeId], root: Option<NodeId>) -> bool {
         let mut open: Vec<_> = values.iter().map(|value| value.node).collect();
-        self.marks.clear();
+        self.marks.clear(self.dag);
         root.into_iter().for_each(|root| _ = self.marks.insert(root));
         let mut searched = 0;
         while let Some(node) = open.pop() {

@@ -18,7 +18,7 @@ pub(super) use alias::Access;
 
 use super::Combiner;
 use crate::codegen::legalize;
-use crate::dag::{NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Dag, NodeId, Opcode, PRIVATE, Value};
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
@@ -59,23 +59,34 @@ fn doubt_partial_use(combiner: &mut Combiner, access: &Access) {
     }
 }
 
-/// A set of nodes that is emptied in constant time, for the many short walks along chains.
+/// A set of nodes, each with a label, that is emptied in constant time, for the many short walks along chains.
 #[derive(Default)]
-pub(super) struct Marks {
-    epochs: Vec<u32>,
+pub(super) struct Marks<Label = ()> {
+    /// A label counts only if the epoch beside it is the present one.
+    labels: Vec<(u32, Label)>,
     epoch: u32,
 }
 
-impl Marks {
-    fn clear(&mut self) {
+impl<Label: Copy + Default> Marks<Label> {
+    /// Also makes room for all of a graph's nodes.
+    fn clear(&mut self, dag: &Dag) {
         self.epoch += 1;
+        if self.labels.len() < dag.ids().len() {
+            self.labels.resize(dag.ids().len().next_power_of_two(), Default::default());
+        }
     }
 
     /// Tells whether the node was not in the set.
+    fn label(&mut self, id: NodeId, label: Label) -> bool {
+        std::mem::replace(&mut self.labels[id.index()], (self.epoch, label)).0 != self.epoch
+    }
+
     fn insert(&mut self, id: NodeId) -> bool {
-        if self.epochs.len() <= id.index() {
-            self.epochs.resize((id.index() + 1).next_power_of_two(), 0);
-        }
-        std::mem::replace(&mut self.epochs[id.index()], self.epoch) != self.epoch
+        self.label(id, Label::default())
+    }
+
+    fn get(&self, id: NodeId) -> Option<Label> {
+        let (epoch, label) = self.labels[id.index()];
+        (epoch == self.epoch).then_some(label)
     }
 }

@@ -1,6 +1,6 @@
 //! Token factors: as flat and as narrow as the order that they state allows.
 
-use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::codegen::combine::Combiner;
 use crate::dag::{CHAIN, Dag, NodeId, Opcode, Value};
@@ -46,12 +46,13 @@ pub fn flatten(combiner: &mut Combiner, value: Value) -> Option<Value> {
     {
         combiner.worklist.push(outer);
     }
-    let (mut factors, mut chains, mut next) = (vec![value], Vec::new(), 0);
-    combiner.marks.clear();
+    let (mut factors, mut next): (SmallVec<[_; 8]>, _) = (smallvec![value], 0);
+    let mut chains = Vec::with_capacity(dag[value].operands().len());
+    combiner.marks.clear(combiner.dag);
     combiner.marks.insert(dag.entry().node);
     while let Some(&factor) = factors.get(next).filter(|_| chains.len() <= MOST_OPERANDS) {
         for &chain in dag[factor].operands().iter().filter(|chain| combiner.marks.insert(chain.node)) {
-            if is_inner(chain) { &mut factors } else { &mut chains }.push(chain);
+            if is_inner(chain) { factors.push(chain) } else { chains.push(chain) }
         }
         next += 1;
     }
@@ -64,19 +65,21 @@ pub fn flatten(combiner: &mut Combiner, value: Value) -> Option<Value> {
 /// As in LLVM, it ends once at most one search is still open; one that reaches the entry stays open.
 fn drop_followed(combiner: &mut Combiner, chains: &mut Vec<Value>) {
     let dag = &*combiner.dag;
-    let places: FxHashMap<_, _> = (0..).zip(&*chains).map(|(place, chain)| (chain.node, place)).collect();
+    combiner.places.clear(dag);
+    (0..).zip(&*chains).for_each(|(place, chain)| _ = combiner.places.label(chain.node, place));
     // For each chain, the one whose search has taken its own over, and the nodes that its search has queued.
     let (mut heirs, mut queued): (Vec<usize>, _) = ((0..chains.len()).collect(), vec![1; chains.len()]);
-    let mut queue: Vec<_> = chains.iter().map(|chain| chain.node).zip(0..).collect();
+    let mut queue = Vec::with_capacity(2 * chains.len());
+    queue.extend(chains.iter().map(|chain| chain.node).zip(0..));
     let mut open = chains.len();
-    combiner.marks.clear();
+    combiner.marks.clear(combiner.dag);
     for next in 0..MOST_SEARCHED {
         let Some(&(node, mut search)) = queue.get(next).filter(|_| open > 1) else { break };
         while heirs[search] != search {
             search = heirs[search];
         }
         for earlier in predecessors(dag, node).iter().filter(|earlier| combiner.marks.insert(earlier.node)) {
-            if let Some(&met) = places.get(&earlier.node) {
+            if let Some(met) = combiner.places.get(earlier.node).map(|place| place as usize) {
                 let inherited = std::mem::take(&mut queued[met]);
                 (heirs[met], open) = (search, open.saturating_sub(1));
                 queued[search] += inherited;

@@ -1,12 +1,14 @@
 //! How a function's graphs hang together: edges between blocks, and registers between values.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use crate::dag::{Attr, Dag, Opcode, Reg, Value};
-use crate::lowering::{Block, Incoming, Promise};
+use crate::dag::{CHAIN, Dag, Opcode, Reg, Value};
+use crate::lowering::{Block, Frame, Phi, Promise};
 use crate::support::cfg::Cfg;
+use crate::support::lists::Lists;
 
 /// A value in one of a function's graphs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +27,19 @@ pub(crate) struct Flow<'f, 'a> {
     /// The value that is copied to each register, unless it is an input or a phi.
     pub writers: HashMap<Reg, Place>,
     /// The blocks that read each register, in a node or in a phi.
-    pub readers: HashMap<Reg, Vec<usize>>,
+    readers: OnceCell<Lists>,
+}
+
+/// See [`Flow::writers`].
+pub(super) fn writers<'f, 'a: 'f>(blocks: impl Iterator<Item = &'f Block<'a>>) -> HashMap<Reg, Place> {
+    let mut writers = HashMap::new();
+    for (block, Block { dag, .. }) in blocks.enumerate() {
+        for node in dag.ids().map(|id| &dag[id]) {
+            writers
+                .extend(node.register_written().map(|reg| (reg, Place { block, value: node.operands()[1] })));
+        }
+    }
+    writers
 }
 
 impl<'f, 'a> Flow<'f, 'a> {
@@ -33,22 +47,8 @@ impl<'f, 'a> Flow<'f, 'a> {
         let blocks: Vec<_> = blocks.collect();
         let places: HashMap<_, _> = blocks.iter().enumerate().map(|(place, it)| (it.index, place)).collect();
         let successors = blocks.iter().map(|block| block.successors.iter().map(|to| places[to]));
-        let (mut writers, mut readers) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
-        for (block, Block { dag, phis, .. }) in blocks.iter().enumerate() {
-            for &(_, incoming) in phis.iter().flat_map(|phi| &phi.incoming) {
-                if let Incoming::Reg(reg) = incoming {
-                    readers.entry(reg).or_default().push(block);
-                }
-            }
-            for node in dag.ids().map(|id| &dag[id]) {
-                match (node.opcode(), node.attr(), node.operands()) {
-                    (Opcode::CopyFromReg, Attr::Reg(reg), _) => readers.entry(reg).or_default().push(block),
-                    (_, Attr::Reg(reg), &[_, value]) => _ = writers.insert(reg, Place { block, value }),
-                    _ => {}
-                }
-            }
-        }
-        Self { cfg: Cfg::new(successors.collect()), blocks, places, writers, readers }
+        let (cfg, writers) = (Cfg::new(successors.collect()), writers(blocks.iter().copied()));
+        Self { blocks, cfg, places, writers, readers: OnceCell::new() }
     }
 
     pub fn dag(&self, block: usize) -> &'f Dag<'a> {
@@ -56,7 +56,17 @@ impl<'f, 'a> Flow<'f, 'a> {
     }
 
     pub fn readers(&self, reg: Reg) -> &[usize] {
-        self.readers.get(&reg).map_or(&[], Vec::as_slice)
+        let readers = self.readers.get_or_init(|| {
+            let mut reads = Vec::new();
+            for (block, Block { dag, phis, .. }) in self.blocks.iter().enumerate() {
+                let copies = dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg);
+                let read = copies.filter_map(|id| dag.register_read(id.result(0)));
+                let read = phis.iter().flat_map(Phi::registers_read).chain(read);
+                reads.extend(read.map(|reg| (reg.0 as usize, block)));
+            }
+            Lists::grouped(reads.iter().map(|&(reg, _)| reg + 1).max().unwrap_or(0), reads.into_iter())
+        });
+        if (reg.0 as usize) < readers.len() { &readers[reg.0 as usize] } else { &[] }
     }
 
     /// Whether each loop is entered only at its header.
@@ -79,6 +89,53 @@ impl<'f, 'a> Flow<'f, 'a> {
     }
 }
 
+/// Some registers with all those that their values come from, and the blocks that write them.
+pub(super) struct Cone {
+    registers: Vec<bool>,
+    pub blocks: Vec<usize>,
+}
+
+impl Cone {
+    pub fn all(flow: &Flow, frame: &Frame) -> Self {
+        Self { registers: vec![true; frame.registers.len()], blocks: (0..flow.blocks.len()).collect() }
+    }
+
+    /// The registers that some values are computed from. Nothing is learnt through memory.
+    pub fn behind(mut values: Vec<Place>, flow: &Flow, frame: &Frame) -> Self {
+        let blocks = flow.blocks.iter().enumerate();
+        let phis: HashMap<_, _> =
+            blocks.flat_map(|(block, it)| it.phis.iter().map(move |phi| (phi.reg, (block, phi)))).collect();
+        let mut cone = Self { registers: vec![false; frame.registers.len()], blocks: Vec::new() };
+        let (mut seen, mut read) = (HashSet::new(), Vec::new());
+        while let Some(Place { block, value }) = values.pop() {
+            let dag = flow.dag(block);
+            if !seen.insert(value.node) || dag[value].memory().is_some() {
+                continue;
+            }
+            let operands = dag[value].operands().iter().filter(|&&operand| dag.ty(operand) != CHAIN);
+            values.extend(operands.map(|&value| Place { block, value }));
+            read.extend(dag.register_read(value));
+            while let Some(reg) = read.pop() {
+                if std::mem::replace(&mut cone.registers[reg.0 as usize], true) {
+                    continue;
+                }
+                if let Some(&written) = flow.writers.get(&reg) {
+                    cone.blocks.push(written.block);
+                    values.push(written);
+                } else if let Some(&(block, phi)) = phis.get(&reg) {
+                    cone.blocks.push(block);
+                    read.extend(phi.registers_read());
+                }
+            }
+        }
+        cone
+    }
+
+    pub fn has(&self, reg: Reg) -> bool {
+        self.registers[reg.0 as usize]
+    }
+}
+
 /// The blocks that a fixed point has yet to do again. Going round in block order takes each loop through
 /// once before any block is done again.
 pub(super) struct Stale {
@@ -92,8 +149,8 @@ impl Stale {
     /// which would be quadratic.
     const MOST_VISITS: u32 = 128;
 
-    pub fn all(flow: &Flow) -> Self {
-        Self { blocks: (0..flow.blocks.len()).collect(), visits: vec![0; flow.blocks.len()], next: 0 }
+    pub fn new(flow: &Flow, blocks: impl IntoIterator<Item = usize>) -> Self {
+        Self { blocks: blocks.into_iter().collect(), visits: vec![0; flow.blocks.len()], next: 0 }
     }
 
     pub fn add(&mut self, blocks: &[usize]) {

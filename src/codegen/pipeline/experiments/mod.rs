@@ -10,11 +10,13 @@ pub(super) mod neighbours;
 mod poison;
 mod registers;
 mod separate;
+mod supposed;
 mod trials;
 
 pub(crate) use flow::{Flow, Place};
 pub(crate) use loops::Loop;
 pub(crate) use separate::{Taking, separate};
+pub(crate) use supposed::Supposed;
 pub(crate) use trials::Trials;
 
 use crate::dag::{Reg, Value};

@@ -53,7 +53,7 @@ impl Poison {
             .filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg)))
             .collect();
         let mut defined = vec![Vec::new(); flow.blocks.len()];
-        let mut stale = Stale::all(flow);
+        let mut stale = Stale::new(flow, 0..flow.blocks.len());
         while let Some((block, gives_up)) = stale.pop() {
             let Block { dag, phis, .. } = flow.blocks[block];
             let mut spoiled = vec![false; dag.ids().len()];

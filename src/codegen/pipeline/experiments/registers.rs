@@ -7,10 +7,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::bounds::Bounds;
 use super::conditions::Conditions;
-use super::flow::Stale;
+use super::flow::{Cone, Stale};
 use super::loops::Induction;
-use super::{Flow, Loop};
-use crate::codegen::pipeline::Compiled;
+use super::{Flow, Loop, Supposed};
+use crate::codegen::pipeline::{Compiled, Options};
 use crate::dag::Reg;
 use crate::known_bits::{Analysis, Known64};
 use crate::lowering::{Content, Facts, Phi, Register, Role, registers_written};
@@ -19,7 +19,11 @@ use crate::support::experiment::{Experiment, Experiments};
 pub(super) struct FixedPoint<'p, 'a> {
     pub compiled: &'p Compiled<'a>,
     pub flow: &'p Flow<'p, 'a>,
+    pub options: &'p Options,
+    /// The registers whose facts are wanted.
+    pub cone: &'p Cone,
     pub with: Experiments,
+    pub supposed: Option<Supposed>,
     pub conditions: &'p Conditions<'p, 'a>,
     pub loops: &'p [Loop],
     /// The registers that may have no facts.
@@ -30,6 +34,11 @@ impl FixedPoint<'_, '_> {
     pub fn solve(&self, mut analysis: Analysis) -> Vec<(Reg, Facts)> {
         let registers = &self.compiled.frame.registers;
         let mut table: Vec<_> = (0..).map(Reg).zip(registers).map(|(reg, it)| self.stated(reg, it)).collect();
+        let supposed = self.supposed.iter().flat_map(|it| it.inputs(self.compiled, self.options));
+        for (reg, facts) in supposed.filter(|(reg, _)| !self.withheld.contains(reg)) {
+            let stated = table[reg.0 as usize].map_or(facts.known, |it| it.known.union_with(facts.known));
+            table[reg.0 as usize] = Some(Facts { known: stated, ..facts });
+        }
         for (reg, facts) in (0..).map(Reg).zip(&table) {
             facts.iter().for_each(|facts| analysis.assume(reg, facts.known, facts.sign_bits));
         }
@@ -37,7 +46,7 @@ impl FixedPoint<'_, '_> {
         let inductions: HashMap<_, _> =
             counted.flat_map(|(all, trips)| all.iter().map(move |&it| (it.reg, (it, trips)))).collect();
 
-        let mut stale = Stale::all(self.flow);
+        let mut stale = Stale::new(self.flow, self.cone.blocks.iter().copied());
         while let Some((place, gives_up)) = stale.pop() {
             let block = self.flow.blocks[place];
             let mut weaken = |table: &mut [Option<Facts>], analysis: &mut Analysis, reg: Reg, new: Facts| {
@@ -50,7 +59,11 @@ impl FixedPoint<'_, '_> {
                     stale.add(self.flow.readers(reg));
                 }
             };
-            for phi in block.phis.iter().filter(|phi| registers[phi.reg.0 as usize].ty.is_word()) {
+            for phi in block
+                .phis
+                .iter()
+                .filter(|phi| self.cone.has(phi.reg) && registers[phi.reg.0 as usize].ty.is_word())
+            {
                 let facts = self.of_phi(place, phi, inductions.get(&phi.reg).copied(), &table);
                 weaken(
                     &mut table,
@@ -62,8 +75,8 @@ impl FixedPoint<'_, '_> {
             analysis.reset();
             // The policy alone decides what is known of the demote register.
             let exports = registers_written(&block.dag)
-                .filter(|(reg, _)| registers[reg.0 as usize].role == Role::Export);
-            let written = exports.map(|(reg, value)| match self.records(&registers[reg.0 as usize]) {
+                .filter(|&(reg, _)| self.cone.has(reg) && registers[reg.0 as usize].role == Role::Export);
+            let written = exports.map(|(reg, value)| match self.records(reg) {
                 true => (reg, Facts::of(&mut analysis, &block.dag, value)),
                 false => (reg, Facts::unknown(block.dag.ty(value).bits())),
             });
@@ -76,16 +89,21 @@ impl FixedPoint<'_, '_> {
 
     /// The alignment that the IR states for an input.
     fn stated(&self, reg: Reg, register: &Register) -> Option<Facts> {
-        let is_used = self.with.has(Experiment::Ranges) && !self.withheld.contains(&reg);
-        (is_used && register.ty.is_word() && register.align > 1).then(|| Facts {
+        let is_used =
+            register.align > 1 && self.with.has(Experiment::Ranges) && !self.withheld.contains(&reg);
+        (is_used && register.ty.is_word()).then(|| Facts {
             known: Known64::zeros((register.align - 1) & register.ty.mask(), register.ty.bits()),
             sign_bits: 1,
         })
     }
 
     /// Whether a copy to the register leaves its facts in the table.
-    fn records(&self, register: &Register) -> bool {
+    fn records(&self, reg: Reg) -> bool {
+        let register = &self.compiled.frame.registers[reg.0 as usize];
         match register.content {
+            _ if self.supposed.is_some_and(|it| it.makes_sret(reg, self.compiled)) => {
+                self.with.has(Experiment::WrittenSret)
+            }
             _ if register.live_out.is_some() => true,
             Content::Sret => self.with.has(Experiment::WrittenSret),
             _ => self.with.has(Experiment::PassThrough),

@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Flow, Place};
+use super::{Place, flow};
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::narrow_sum;
 use crate::dag::{Attr, CHAIN, Flags, NodeId, Opcode, Reg, Value};
@@ -36,7 +36,7 @@ struct Parts {
 
 /// The other address of each access that has one.
 pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) -> HashMap<NodeId, Value> {
-    let writers = Flow::new(compiled.blocks.iter().map(|it| &it.block)).writers;
+    let writers = flow::writers(compiled.blocks.iter().map(|it| &it.block));
     let sizes: Vec<_> = compiled.blocks.iter().map(|it| it.block.dag.ids().len()).collect();
     let mut separator =
         Separator { compiled, taking, llvm, writers, found: HashMap::new(), rests: HashMap::new() };

@@ -6,13 +6,16 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::conditions::Conditions;
+use super::flow::Cone;
 use super::poison::{Noundef, Poison};
 use super::registers::FixedPoint;
-use super::{Flow, Knowledge, Loop};
+use super::{Flow, Knowledge, Loop, Place, Supposed};
 use crate::codegen::pipeline::{Compiled, Options};
 use crate::codegen::select::Selected;
 use crate::lowering::Note;
 use crate::support::experiment::{Experiment, Experiments};
+
+type Trial = (Experiments, Option<Supposed>);
 
 /// It needs every block, with its copy as built. Accesses are numbered through the blocks in order.
 pub(crate) struct Trials<'t, 'a> {
@@ -22,13 +25,14 @@ pub(crate) struct Trials<'t, 'a> {
     loops: OnceCell<Vec<Loop>>,
     /// Without `noundef` and with it.
     poison: [OnceCell<Poison>; 2],
-    done: RefCell<HashMap<Experiments, Rc<[Selected]>>>,
+    behind_addresses: OnceCell<Cone>,
+    done: RefCell<HashMap<Trial, Rc<[Selected]>>>,
 }
 
 impl<'t, 'a> Trials<'t, 'a> {
     pub fn new(compiled: &'t Compiled<'a>, options: &'t Options) -> Self {
-        let (flows, loops, poison, done) = Default::default();
-        Self { compiled, options, flows, loops, poison, done }
+        let (flows, loops, poison, behind_addresses, done) = Default::default();
+        Self { compiled, options, flows, loops, poison, behind_addresses, done }
     }
 
     /// The graphs as built, and the final ones.
@@ -47,6 +51,30 @@ impl<'t, 'a> Trials<'t, 'a> {
         if !self.options.adds_facts(with) {
             return Default::default();
         }
+        self.knowledge_of(&Cone::all(&self.flows()[1], &self.compiled.frame), (with, None))
+    }
+
+    /// The registers on which the selector's answers can rest. Most of a function computes data, not addresses.
+    fn behind_addresses(&self) -> &Cone {
+        self.behind_addresses.get_or_init(|| {
+            let (flow, frame) = (&self.flows()[1], &self.compiled.frame);
+            // A rule of the user's may read the operands of a load.
+            if !self.options.rules.is_empty() {
+                return Cone::all(flow, frame);
+            }
+            let addresses = self.compiled.accesses().flat_map(|(block, access)| {
+                let split = self.compiled.separated.get(&access.node).copied();
+                flow.dag(block)[access.node]
+                    .address()
+                    .into_iter()
+                    .chain(split)
+                    .map(move |value| Place { block, value })
+            });
+            Cone::behind(addresses.collect(), flow, frame)
+        })
+    }
+
+    fn knowledge_of(&self, cone: &Cone, (with, supposed): Trial) -> (Knowledge, Vec<Note>) {
         let ([built, last], llvm) = (self.flows(), &mut self.options.llvm_analysis());
         let mut conditions = Conditions::assumed(built, last);
         if with.has(Experiment::Conditions) {
@@ -66,6 +94,9 @@ impl<'t, 'a> Trials<'t, 'a> {
         let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
         let fixed_point = FixedPoint {
             compiled: self.compiled,
+            options: self.options,
+            cone,
+            supposed,
             flow: last,
             with,
             conditions: &conditions,
@@ -78,11 +109,20 @@ impl<'t, 'a> Trials<'t, 'a> {
 
     /// Every access, as these experiments alone would have it selected.
     pub fn select(&self, with: Experiments) -> Rc<[Selected]> {
+        self.run((with, None))
+    }
+
+    fn run(&self, trial @ (with, supposed): Trial) -> Rc<[Selected]> {
         let mut done = self.done.borrow_mut();
-        let selected = done.entry(with).or_insert_with(|| {
-            let mut analysis = self.knowledge(with).0.told_to(self.options.analysis(with));
+        let selected = done.entry(trial).or_insert_with(|| {
+            let mut analysis = self.options.analysis(with);
+            if supposed.is_some() || self.options.adds_facts(with) {
+                analysis = self.knowledge_of(self.behind_addresses(), trial).0.told_to(analysis);
+            }
             let mut selected = Vec::new();
-            for (block, it) in self.compiled.blocks.iter().enumerate() {
+            for (block, it) in
+                self.compiled.blocks.iter().enumerate().filter(|(_, it)| !it.accesses.is_empty())
+            {
                 let mut selector = self.compiled.selector(block, &mut analysis, self.options, with);
                 selected.extend(it.accesses.iter().map(|access| selector.select_one(access.node)));
             }
@@ -93,7 +133,17 @@ impl<'t, 'a> Trials<'t, 'a> {
 
     /// How many of `accesses` then have an immediate.
     pub fn folded(&self, with: Experiments, accesses: &[usize]) -> usize {
-        let selected = self.select(with);
+        self.folded_supposing(None, with, accesses)
+    }
+
+    /// The same, were a parameter to have an attribute.
+    pub fn folded_supposing(
+        &self,
+        supposed: Option<Supposed>,
+        with: Experiments,
+        accesses: &[usize],
+    ) -> usize {
+        let selected = self.run((with, supposed));
         accesses.iter().filter(|&&index| selected[index].addressing.imm != 0).count()
     }
 

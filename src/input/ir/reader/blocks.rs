@@ -6,7 +6,7 @@ use super::lexer::{Group, Kind, Place};
 use super::locals::{Local, Resolved};
 use super::parser::{Name, Parser};
 use crate::input::ir::{
-    Block, Body, Call, Constant, Detail, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value,
+    Block, Body, Call, Detail, Flags, Function, Instruction, Module, Opcode, Operand, Type,
 };
 use crate::{Error, Result};
 
@@ -170,13 +170,11 @@ impl<'a> Parser<'_, 'a> {
 
     /// The older spelling of a debug record.
     #[inline]
-    fn is_debug_call(&self, instruction: &Instruction) -> bool {
-        matches!(instruction, Instruction {
-            opcode: Opcode::Call,
-            ty: Type::Void,
-            operands: [Operand { ty: Type::Unsized, .. }, .., Operand { value: Value::Constant(Constant::Global(id)), .. }],
-            ..
-        } if self.module.globals[id.0 as usize].name.starts_with("llvm.dbg."))
+    fn is_debug_call(&self, instruction: &Instruction<'a>) -> bool {
+        matches!(
+            instruction,
+            Instruction { ty: Type::Void, operands: [Operand { ty: Type::Unsized, .. }, _, ..], .. }
+        ) && self.module.callee_name(instruction).is_some_and(|name| name.starts_with("llvm.dbg."))
     }
 }
 

@@ -67,6 +67,9 @@ impl<'a> Parser<'_, 'a> {
         let offset = self.token.start;
         let name = self.name(Kind::Global)?;
         let Some(&id) = self.module.symbols.globals.get(&name) else {
+            if name.text.starts_with("llvm.") && space == self.module.layout.program_space {
+                return Ok(Constant::Intrinsic(name.text));
+            }
             return Err(self.error(offset, format!("`@{name}` is not defined")));
         };
         let used = GlobalUse { id, space, offset };

@@ -2,16 +2,15 @@
 
 use bumpalo::Bump;
 use hashbrown::HashMap;
-use memchr::memmem;
 use rustc_hash::FxBuildHasher;
 
 use super::attributes::Attribute;
-use super::lexer::{Kind, Lexer, Place};
+use super::lexer::Kind;
 use super::metadata::Numbers;
-use super::outline::{Category, ENTITY, Entity, ir_span, outline};
+use super::outline::{Category, ENTITY, Entity, ir_start, outline};
 use super::parser::{GlobalUse, Name, Parser};
 use super::types::Signature;
-use crate::input::ir::{DataLayout, Dialect, Global, GlobalId, GlobalKind, Module, Type};
+use crate::input::ir::{DataLayout, Dialect, GlobalId, Module, Type};
 use crate::{Error, Result};
 
 pub type Map<K, V> = HashMap<K, V, FxBuildHasher>;
@@ -40,14 +39,14 @@ pub enum NamedType<'a> {
 }
 
 pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Module<'a>> {
-    let span = ir_span(text);
-    let mut entities = outline(text, span.clone(), arena)?;
+    let start = ir_start(text);
+    let (mut entities, end) = outline(text, start, arena)?;
     entities.sort_by_key(|entity| entity.category);
     let layout = match dialect {
         Dialect::Amdgcn => DataLayout::default(),
         Dialect::OpaquePointers => DataLayout::parse("").map_err(Error::new)?,
     };
-    let symbols = Symbols { start: span.start, end: span.end, ..Symbols::default() };
+    let symbols = Symbols { start, end, ..Symbols::default() };
     let module = Module {
         text,
         triple: None,
@@ -70,9 +69,8 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
             Category::UseListOrder => builder.read(entity, |parser| parser.use_list_order())?,
         }
     }
-    let Builder { mut module, early_uses, .. } = builder;
+    let Builder { module, early_uses, .. } = builder;
     early_uses.into_iter().try_for_each(|used| check_address_space(&module, used))?;
-    declare_intrinsics(&mut module, arena);
     Ok(module)
 }
 
@@ -205,27 +203,6 @@ pub fn check_address_space(module: &Module, used: GlobalUse) -> Result<()> {
     let (defined, wanted) = (Type::pointer(global.address_space), Type::pointer(used.space));
     let message = format!("`@{}` has type `{defined}`, but is used as `{wanted}`", global.name);
     Err(Error::at(module.text, used.offset, message))
-}
-
-/// Intrinsics need no declaration, and bodies cannot add to a module that is shared, so every
-/// name that might be one gets its global now.
-fn declare_intrinsics<'a>(module: &mut Module<'a>, arena: &'a Bump) {
-    let text = &module.text[..module.symbols.end];
-    for offset in memmem::find_iter(text.as_bytes(), "@llvm.") {
-        let name = Name::of(&Lexer::new(text, Place { offset, line: 0 }), arena);
-        module.symbols.globals.entry(name).or_insert_with(|| {
-            let address_space = module.layout.program_space;
-            module.globals.push(Global {
-                name: name.text,
-                address_space,
-                kind: GlobalKind::Intrinsic,
-                is_exported: false,
-                is_dso_local: false,
-                absolute: None,
-            });
-            GlobalId(module.globals.len() as u32 - 1)
-        });
-    }
 }
 
 impl<'a> Parser<'_, 'a> {

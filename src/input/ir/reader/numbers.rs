@@ -40,6 +40,13 @@ pub fn float(text: &str, format: Float) -> Option<u128> {
     }
     match (text.strip_prefix("0x").filter(|hex| !hex.contains('.')), format) {
         (Some(hex), _) => old_hexadecimal(hex, format),
+        // The standard library is many times quicker, where it knows the format and the spelling.
+        (None, Float::Single) if let Ok(number @ f32::MIN..=f32::MAX) = text.parse() => {
+            Some(f32::to_bits(number).into())
+        }
+        (None, Float::Double) if let Ok(number @ f64::MIN..=f64::MAX) = text.parse() => {
+            Some(f64::to_bits(number).into())
+        }
         (None, Float::Half) => nearest::<ieee::Half>(text),
         (None, Float::BFloat) => nearest::<ieee::BFloat>(text),
         (None, Float::Single) => nearest::<ieee::Single>(text),

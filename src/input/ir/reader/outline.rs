@@ -1,9 +1,6 @@
 //! Finds the top-level entities of a file without parsing them.
 
-use std::ops::Range;
-
 use bumpalo::Bump;
-use memchr::memchr_iter;
 
 use super::lexer::{Group, Kind, Lexer, Place};
 use super::parser::{Name, skip_group, unexpected};
@@ -36,8 +33,8 @@ pub struct Entity<'a> {
     pub braces: Option<Group>,
 }
 
-/// The part of a file that is IR: all of it, or the first document of a MIR file.
-pub fn ir_span(text: &str) -> Range<usize> {
+/// Where the IR starts: after the first line of a MIR file, or else at 0.
+pub fn ir_start(text: &str) -> usize {
     let mut lines = text.split_inclusive('\n').scan(0, |offset, line| {
         *offset += line.len();
         Some((*offset - line.len(), line))
@@ -46,20 +43,18 @@ pub fn ir_span(text: &str) -> Range<usize> {
         Some((offset, line))
             if line.strip_prefix("---").is_some_and(|rest| rest.trim_start().starts_with('|')) =>
         {
-            let mut starts = memchr_iter(b'\n', &text.as_bytes()[offset..]).map(|end| offset + end + 1);
-            let is_indented =
-                |&start: &usize| matches!(text.as_bytes().get(start), Some(b' ' | b'\t' | b'\r' | b'\n'));
-            offset + line.len()..starts.find(|start| !is_indented(start)).unwrap_or(text.len())
+            offset + line.len()
         }
-        _ => 0..text.len(),
+        _ => 0,
     }
 }
 
-pub fn outline<'a>(text: &'a str, span: Range<usize>, arena: &'a Bump) -> Result<Vec<Entity<'a>>> {
-    let line = 1 + text[..span.start].matches('\n').count() as u32;
-    let mut token = Lexer::new(&text[..span.end], Place { offset: span.start, line });
+/// The entities from `start` on, and where they end. In a MIR file that is the first line with no indentation.
+pub fn outline<'a>(text: &'a str, start: usize, arena: &'a Bump) -> Result<(Vec<Entity<'a>>, usize)> {
+    let line = 1 + text[..start].matches('\n').count() as u32;
+    let mut token = Lexer::new(text, Place { offset: start, line });
     let mut entities: Vec<Entity> = Vec::new();
-    while token.kind != Kind::End {
+    while token.kind != Kind::End && !(start > 0 && text[..token.start].ends_with('\n')) {
         let current = token.clone();
         let mut braces = None;
         match token.kind {
@@ -69,26 +64,17 @@ pub fn outline<'a>(text: &'a str, span: Range<usize>, arena: &'a Bump) -> Result
             _ => token.advance(),
         }
         if let Some(category) = category(&current, &token) {
-            if let Some(previous) = entities.last_mut() {
-                previous.end = current.start;
-            }
-            entities.push(Entity {
-                category,
-                start: current.place(),
-                end: span.end,
-                name: None,
-                braces: None,
-            });
+            entities.push(Entity { category, start: current.place(), end: 0, name: None, braces: None });
         }
         let entity = entities.last_mut().ok_or_else(|| unexpected(text, &current, ENTITY))?;
-        entity.braces = braces.or(entity.braces);
+        (entity.end, entity.braces) = (token.start, braces.or(entity.braces));
         if let (None, Category::Global, Kind::Global) | (None, Category::Type, Kind::Local) =
             (entity.name, entity.category, current.kind)
         {
             entity.name = Some((Name::of(&current, arena), current.start));
         }
     }
-    Ok(entities)
+    Ok((entities, token.start))
 }
 
 /// The kind of entity that starts with these two tokens, if any does.
