@@ -10,6 +10,8 @@ With --mutants, it then changes one operation or constant of a later stage in th
 the changes that `prove` refutes are caught by `verify`. It needs LLVM24_DIR, as llvm_accesses.py explains.
 """
 
+from __future__ import annotations
+
 import argparse
 import itertools
 import json
@@ -41,7 +43,14 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     obstacles: Counter[str] = field(default_factory=Counter)
     pairs: list[tuple[str, str]] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=lambda: {"LLVM": 0.0, "bitdag": 0.0})
+    milliseconds: Counter[str] = field(default_factory=Counter)
+
+    def __iadd__(self, other: Tally) -> Tally:
+        self.counts.update(other.counts)
+        self.obstacles.update(other.obstacles)
+        self.pairs += other.pairs
+        self.milliseconds.update(other.milliseconds)
+        return self
 
 
 def check(command: str, log: Path) -> dict[str, Any] | None:
@@ -54,15 +63,14 @@ def check(command: str, log: Path) -> dict[str, Any] | None:
     return stages
 
 
-def hunt(ir: Path, cpu: str, folder: Path, tally: Tally, keeps_pairs: bool) -> None:
-    log, start = folder / f"{ir.stem}.{cpu}.log", time.perf_counter()
+def hunt(ir: Path, cpu: str, folder: Path, keeps_pairs: bool) -> Tally:
+    tally, log, start = Tally(), folder / f"{ir.stem}.{cpu}.log", time.perf_counter()
     with log.open("w") as out:
         llvm = subprocess.run([sys.executable, Path(__file__).with_name("llvm_accesses.py"), ir, "--mcpu", cpu, "--llvm", "24", "--log"],
                               stdout=out, stderr=subprocess.DEVNULL)
     written = time.perf_counter()
     stages = check("verify", log) or {"blocks": 0, "checked": 0, "faulty": 0, "faults": [], "not_checked": []}
-    tally.seconds["LLVM"] += written - start
-    tally.seconds["bitdag"] += time.perf_counter() - written
+    tally.milliseconds.update(LLVM=round(1000 * (written - start)), bitdag=round(1000 * (time.perf_counter() - written)))
     tally.counts.update({name: stages[name] for name in ("blocks", "checked", "faulty")}, bytes=log.stat().st_size, stopped=llvm.returncode != 0)
     tally.obstacles.update({it["node"]: it["blocks"] for it in stages["not_checked"]})
     for fault in stages["faults"]:
@@ -72,6 +80,7 @@ def hunt(ir: Path, cpu: str, folder: Path, tally: Tally, keeps_pairs: bool) -> N
         tally.pairs += [(old[0], new[0]) for old, new in itertools.pairwise(graphs) if old[2] == new[2]]
     if not stages["faulty"]:
         log.unlink()
+    return tally
 
 
 def mutated(graph: str, r: random.Random) -> str | None:
@@ -124,14 +133,15 @@ def main() -> int:
         else:
             files += sorted(Path(name).rglob("*.ll")) if Path(name).is_dir() else [Path(name)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda ir, cpu: hunt(ir, cpu, args.folder, tally, args.mutants > 0), files, itertools.cycle(args.mcpu.split(","))))
+        for part in pool.map(lambda ir, cpu: hunt(ir, cpu, args.folder, args.mutants > 0), files, itertools.cycle(args.mcpu.split(","))):
+            tally += part
 
     counts = tally.counts
     checked = 100 * counts["checked"] / max(counts["blocks"], 1)
     print(f"hunt: {checked:.1f}% of {counts['blocks']} blocks are checked, and {counts['faulty']} raise an alarm; "
           f"LLVM stopped early in {counts['stopped']} of {len(files)} files")
     print(f"hunt: not checked: {dict(tally.obstacles.most_common(6))}")
-    print(f"hunt: LLVM wrote {counts['bytes'] / 1e6:.0f} MB in {tally.seconds['LLVM']:.1f} s, and verify took {tally.seconds['bitdag']:.1f} s")
+    print(f"hunt: LLVM wrote {counts['bytes'] / 1e6:.0f} MB in {tally.milliseconds['LLVM'] / 1000:.1f} s, and verify took {tally.milliseconds['bitdag'] / 1000:.1f} s")
     misses_mutants = args.mutants and caught_mutants(tally.pairs, args.mutants, args.seed, args.folder) < args.catches
     return int(bool(counts["faulty"] or checked < args.at_least or misses_mutants))
 

@@ -198,6 +198,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The local that an operand is, if the instruction with this index may write over it.
+    pub(super) fn last_used_by(&self, index: usize, operand: &ir::Operand) -> Option<usize> {
+        usage::value_index(&self.body, operand.value)
+            .filter(|&local| self.usages[local].last_user == Some(index as u32))
+    }
+
     pub(super) fn optimizes(&self) -> bool {
         self.settings.opt_level > 0
     }

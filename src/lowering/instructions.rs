@@ -193,9 +193,7 @@ impl<'a> Builder<'_, 'a> {
             return;
         };
         let member = self.parts(member);
-        let spare = value_index(&self.function.body, aggregate.value)
-            .filter(|&old| self.function.usages[old].last_user == Some(self.position as u32));
-        let whole = match spare {
+        let whole = match self.function.last_used_by(self.position, aggregate) {
             Some(old) => self.locate(old, aggregate.ty),
             None => {
                 let (copy, start) = (self.parts(aggregate), self.function.parts.len());

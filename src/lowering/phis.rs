@@ -48,14 +48,21 @@ impl<'a> Lowering<'a> {
     }
 
     fn incoming(&mut self, operand: &Operand<'a>, leaf: u32) -> Incoming {
-        match (operand.value, value_index(&self.body, operand.value)) {
-            (Value::Constant(Constant::Bits(bits)), _) => Incoming::Constant(bits),
-            (Value::Constant(Constant::Zero), _) => Incoming::Constant(0),
-            (_, None) => Incoming::Unknown,
-            (_, Some(local)) => match self.locals[local].slot {
+        match value_index(&self.body, operand.value) {
+            None => known_constant(operand.value).map_or(Incoming::Unknown, Incoming::Constant),
+            Some(local) => match self.locals[local].slot {
                 Some(slot) => Incoming::Slot(slot),
                 None => Incoming::Reg(Reg(self.registers_of(local).0 + leaf)),
             },
         }
+    }
+}
+
+/// The bits of a constant input, if a phi learns anything from it.
+pub(super) fn known_constant(input: Value) -> Option<u64> {
+    match input {
+        Value::Constant(Constant::Bits(bits)) => Some(bits),
+        Value::Constant(Constant::Zero) => Some(0),
+        _ => None,
     }
 }

@@ -4,6 +4,7 @@
 //! reads. So a block can be left out if it makes no access, and no block that stays can learn a fact
 //! from it. Those that stay are lowered whole, as for any other caller.
 
+use super::phis::known_constant;
 use super::usage::value_index;
 use super::{Lowering, flow};
 use crate::input::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
@@ -67,9 +68,9 @@ impl Lowering<'_> {
         let (body, mut is_blank) = (&self.body, vec![false; self.usages.len()]);
         for block in self.blocks() {
             for (index, instruction) in flow::instructions(body, block) {
-                let is_unknown = |(_, input): (u32, &Operand)| match input.value {
-                    Value::Constant(constant) => !matches!(constant, Constant::Bits(_) | Constant::Zero),
-                    value => value_index(body, value).is_some_and(|local| is_blank[local]),
+                let is_unknown = |(_, input): (u32, &Operand)| match value_index(body, input.value) {
+                    Some(local) => is_blank[local],
+                    None => known_constant(input.value).is_none(),
                 };
                 is_blank[body.parameter_names.len() + index] = match (instruction.ty, instruction.opcode) {
                     (Type::Scalar(Scalar::Float(_)) | Type::Vector(..), _) => true,

@@ -2,7 +2,6 @@
 
 use super::intrinsic::Meaning;
 use super::types::leaf_count;
-use super::usage::value_index;
 use super::{Failure, Lowering};
 use crate::Error;
 use crate::input::ir::{Detail, Instruction, Opcode, Type, Value};
@@ -99,7 +98,7 @@ impl Lowering<'_> {
         };
         let counted =
             |ty| Some(count(ty)).filter(|parts| (FEW_PARTS + 1..=VALUE_BYTES).contains(parts)).unwrap_or(0);
-        let usage = |value| value_index(&self.body, value).map(|local| self.usages[local]);
+        let escapes = self.usages[self.body.parameter_names.len() + index].escapes;
         match (opcode, operands) {
             // These work on the operand where it lies.
             (Opcode::ExtractValue | Opcode::ExtractElement, [whole, ..])
@@ -109,8 +108,7 @@ impl Lowering<'_> {
             }
             (Opcode::InsertElement, _) => 0,
             (Opcode::InsertValue, [whole, member])
-                if usage(whole.value).is_some_and(|it| it.last_user == Some(index as u32))
-                    && usage(Value::Instruction(index as u32)).is_some_and(|it| !it.escapes) =>
+                if !escapes && self.last_used_by(index, whole).is_some() =>
             {
                 counted(member.ty)
             }

@@ -117,8 +117,7 @@ impl Report {
     /// Names the file of every function.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
-        self.functions.iter_mut().for_each(|function| file.clone_into(&mut function.file));
-        self.skipped.iter_mut().for_each(|skipped| file.clone_into(&mut skipped.file));
+        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
         self
     }
 }

@@ -36,3 +36,8 @@ pub use stages::Stages;
 pub use survey::Survey;
 pub(crate) use text::Name;
 pub use verification::Verification;
+
+/// What each report's `in_file` does to its answers, and to what it has skipped.
+fn name_file<'r>(file: &str, answers: impl Iterator<Item = &'r mut String>, skipped: &'r mut [Skipped]) {
+    answers.chain(skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+}

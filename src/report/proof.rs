@@ -115,8 +115,7 @@ impl Proof {
     /// Names the file of every function.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
-        let files = self.functions.iter_mut().map(|it| &mut it.file);
-        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
         self
     }
 }

@@ -99,8 +99,7 @@ impl Survey {
         let examples = (self.experiments.iter_mut().map(|row| &mut row.examples))
             .chain(self.combinations.iter_mut().map(|row| &mut row.examples))
             .chain(self.remaining.iter_mut().map(|row| &mut row.examples));
-        let files = examples.flatten().map(|example| &mut example.file);
-        files.chain(self.skipped.iter_mut().map(|it| &mut it.file)).for_each(|name| file.clone_into(name));
+        super::name_file(file, examples.flatten().map(|it| &mut it.file), &mut self.skipped);
         self
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::graph::{Graph, Operand, Statement};
 use super::{Request, text};
 use crate::checks::log::line::{Item, Line};
-use crate::checks::log::{self, Heading, tokens};
+use crate::checks::log::{self, Heading, MemoryOperand};
 use crate::dag::{Attr, Extension, Flags, Hints, Memory, Opcode, Reg, Type};
 use crate::target::Architecture;
 use crate::{Error, Options, Result};
@@ -93,31 +93,19 @@ fn is_atomic(operation: &str) -> bool {
 
 /// Reads `(volatile load (s8) from %ir.p, align 4, addrspace 5), zext from i8`.
 fn memory(line: &Line, loaded: Option<Type>) -> Option<Memory> {
-    let (operand, ending) = line.detail.rsplit_once(')')?;
-    let number = |key: &str| operand.rsplit_once(key)?.1.split([',', ')']).next()?.parse::<u32>().ok();
-    let (extension, ty) = match (ending.trim_start_matches([',', ' ']).split_once(" from "), loaded) {
-        (Some((how, held)), _) => (tokens::extension(how).ok()?, tokens::ty(held).ok()?),
-        (None, Some(ty)) => (Extension::Any, ty),
-        (None, None) => (Extension::Any, stored(operand)?),
-    };
-    let align = number(", align ").unwrap_or(ty.bytes().next_power_of_two());
-    let (qualifiers, is_atomic) = (operand.split(" (").next()?, is_atomic(line.operation));
+    let operand = Some(MemoryOperand::new(line.detail)).filter(MemoryOperand::is_printed)?;
+    let whole = || Some((Extension::Any, loaded.or_else(|| operand.integer())?));
+    let (extension, ty) = operand.extension().ok()?.or_else(whole)?;
+    let (align, is_atomic) =
+        (operand.align().unwrap_or(ty.bytes().next_power_of_two()), is_atomic(line.operation));
     let mut hints = Hints::empty();
-    hints.set(Hints::UNCLOBBERED, qualifiers.contains("amdgpu-noclobber"));
+    hints.set(Hints::UNCLOBBERED, operand.is("amdgpu-noclobber"));
     hints.set(Hints::ATOMIC, is_atomic);
     Some(Memory {
         extension,
         hints,
-        volatile: qualifiers.contains("volatile") || is_atomic,
-        invariant: qualifiers.contains("invariant"),
-        ..Memory::new(ty, number(", addrspace ").unwrap_or(0), align.into())
+        volatile: operand.is("volatile") || is_atomic,
+        invariant: operand.is("invariant"),
+        ..Memory::new(ty, operand.space(), align.into())
     })
-}
-
-/// The size is written `(s64)`, or as `(<2 x s32>)`.
-fn stored(operand: &str) -> Option<Type> {
-    let size = operand.split_once(" (")?.1.split(')').next()?.trim_matches(['<', '>']);
-    let (lanes, bits) = size.split_once(" x ").unwrap_or(("1", size));
-    let bits = lanes.parse::<u32>().ok()?.checked_mul(bits.get(1..)?.parse().ok()?)?;
-    tokens::ty(&format!("i{bits}")).ok()
 }

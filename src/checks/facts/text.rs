@@ -9,7 +9,7 @@ use super::graph::{self, Author, Graph, LiveOuts, Operand, Statement, is_opaque}
 use super::sections::{Section, last_of_each_block, sections};
 use super::{Origin, Request, accesses};
 use crate::checks::log::line::{self, Item, Line};
-use crate::checks::log::{self, tokens};
+use crate::checks::log::{self, MemoryOperand, tokens};
 use crate::dag::{Attr, Memory, Opcode, Range, Reg, Slot, Type};
 use crate::target::{Architecture, Booleans, Subtarget};
 use crate::{Error, Result};
@@ -293,9 +293,8 @@ impl<'a> Reader<'a> {
 /// volatile so that two loads of the dump stay two.
 fn memory<'a>(detail: &str, ty: Type) -> Result<Attr<'a>, String> {
     let mut memory = Memory { volatile: true, ..Memory::new(ty, 0, 1) };
-    let ending = detail.rsplit(')').next().unwrap_or_default().trim_start_matches([',', ' ']);
-    if let Some((extension, from)) = ending.split_once(" from ") {
-        (memory.extension, memory.ty) = (tokens::extension(extension)?, tokens::ty(from.trim())?);
+    if let Some(extended) = MemoryOperand::new(detail).extension()? {
+        (memory.extension, memory.ty) = extended;
     }
     Ok(Attr::Memory(memory))
 }

@@ -2,9 +2,11 @@
 
 mod heading;
 pub(crate) mod line;
+mod memory;
 pub(crate) mod tokens;
 
 pub(crate) use heading::Heading;
+pub(crate) use memory::MemoryOperand;
 
 use crate::Error;
 use crate::dag::Opcode;

@@ -11,7 +11,7 @@ use super::sample::GLANCES;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
 use super::world::World;
-use crate::checks::log::tokens;
+use crate::checks::log::MemoryOperand;
 use crate::checks::symbolic::term::{Op, Term};
 use crate::dag::{CHAIN, Extension, Type};
 use crate::support::bits::Word;
@@ -129,10 +129,6 @@ impl<'t> Access<'t> {
     }
 }
 
-fn held_type(text: &str) -> Option<Type> {
-    tokens::ty(text).ok().filter(|ty| ty.bits() > 0)
-}
-
 /// A constant, if the two have one base.
 fn distance<'t>(address: Term<'t>, start: Term<'t>) -> Term<'t> {
     let [(a, a_offset), (b, b_offset)] = [address, start].map(Term::base_and_offset);
@@ -145,27 +141,23 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
         let is_address = |lanes: &&Lanes| matches!(lanes[..], [only] if (16..=64).contains(&only.width()));
         x.get(usize::from(node.operation == "store")).filter(is_address)?;
-        let (operand, ending) = node.detail.rsplit_once(')').filter(|_| is_plain)?;
-        let ending = ending.trim_start_matches([',', ' ']);
-        let space = operand.rsplit_once(", addrspace ").map_or(Some(0), |it| it.1.parse().ok())?;
+        let operand = Some(MemoryOperand::new(node.detail)).filter(|it| is_plain && it.is_printed())?;
         let access = |address: &Lanes<'t>, bytes, operands| {
             // A flat, a global and a constant pointer name the same memory.
-            let space = if address[0].width() == 64 { 0 } else { space };
+            let space = if address[0].width() == 64 { 0 } else { operand.space() };
             Access { space, address: address[0], bytes, value: None, node: self.index, operands }
         };
         match (node.operation, x, &node.types[..]) {
             ("load", [address, ..], &[ty, CHAIN]) if ty.bits() > 0 => {
-                let (extension, held) = match ending.split_once(" from ") {
-                    Some((how, held)) => (tokens::extension(how).ok()?, held_type(held)?),
-                    None => (Extension::Any, ty),
-                };
+                let (extension, held) =
+                    operand.extension().ok()?.or(Some((Extension::Any, ty))).filter(|it| it.1.bits() > 0)?;
                 let access = access(address, held.bytes(), [operands[0]; 2]);
-                let kind = if operand.contains("!range") { Kind::Doubted } else { Kind::Memory };
+                let kind = if operand.has_range() { Kind::Doubted } else { Kind::Memory };
                 self.load(access, kind, held, extension, ty)
             }
             ("store", [value, address, ..], [CHAIN]) => {
                 let ty = self.graph.ty(operands[0]);
-                let held = ending.strip_prefix("trunc to ").map_or(Some(ty), held_type)?;
+                let held = operand.truncation().ok()?.or(Some(ty)).filter(|it| it.bits() > 0)?;
                 let lanes: Vec<_> = match ty.is_vector() {
                     true => value
                         .iter()
