@@ -5,6 +5,7 @@
 
 use std::mem;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Key, spread};
@@ -18,6 +19,14 @@ pub(super) struct Use {
     user: u32,
     previous: u32,
     next: u32,
+}
+
+/// An edit can make a user equal to another node, its twin, which then replaces it in turn.
+#[derive(Default)]
+struct Twins {
+    pairs: Vec<(NodeId, NodeId)>,
+    /// Each user's place in `pairs`.
+    places: FxHashMap<NodeId, usize>,
 }
 
 /// CSE hashes all of a node's operands, so a longer one is not looked up again after each edit.
@@ -47,18 +56,17 @@ impl<'a> Dag<'a> {
     /// LLVM's `ReplaceAllUsesWith`: makes the users of each of `old`'s results use `new(result)`.
     /// Gives the number of uses that moved.
     pub(crate) fn redirect(&mut self, old: NodeId, new: impl Fn(u32) -> Value) -> usize {
-        let mut twins = SmallVec::new();
+        let mut twins = Twins::default();
         let moved = self.move_uses(old, new, &mut twins);
-        // An edit can make a user equal to another node, which then replaces it in turn.
         let mut done = 0;
-        while let Some(&(user, mut twin)) = twins.get(done) {
-            while let Some(&(_, next)) = twins[..done].iter().find(|&&(replaced, _)| replaced == twin) {
-                twin = next;
+        while let Some(&(user, mut twin)) = twins.pairs.get(done) {
+            while let Some(&earlier) = twins.places.get(&twin).filter(|&&place| place < done) {
+                twin = twins.pairs[earlier].1;
             }
             self.move_uses(user, |result| twin.result(result), &mut twins);
             done += 1;
         }
-        twins.into_iter().for_each(|(user, _)| self.remove_if_unused(user, &mut |_| ()));
+        twins.pairs.into_iter().for_each(|(user, _)| self.remove_if_unused(user, &mut |_| ()));
         moved
     }
 
@@ -68,12 +76,7 @@ impl<'a> Dag<'a> {
         self.remove_if_unused(old, &mut |_| ());
     }
 
-    fn move_uses(
-        &mut self,
-        old: NodeId,
-        new: impl Fn(u32) -> Value,
-        twins: &mut SmallVec<[(NodeId, NodeId); 4]>,
-    ) -> usize {
+    fn move_uses(&mut self, old: NodeId, new: impl Fn(u32) -> Value, twins: &mut Twins) -> usize {
         if self.root.node == old {
             self.set_root(new(self.root.result));
         }
@@ -84,12 +87,16 @@ impl<'a> Dag<'a> {
             let from = self[user].operands[index];
             let to = new(from.result);
             if to != from && to.node != user {
-                let is_waiting = twins.iter().any(|&(waiting, _)| waiting == user);
                 self.set_operand(user, index, to);
                 let is_done =
                     || !self[user].operands.iter().any(|it| it.node == old && new(it.result) != *it);
-                if self[user].operands.len() <= MOST_OPERANDS_TO_RESHARE && !is_waiting && is_done() {
-                    twins.extend(self.reshare(user).map(|twin| (user, twin)));
+                if self[user].operands.len() <= MOST_OPERANDS_TO_RESHARE
+                    && !twins.places.contains_key(&user)
+                    && is_done()
+                    && let Some(twin) = self.reshare(user)
+                {
+                    twins.places.insert(user, twins.pairs.len());
+                    twins.pairs.push((user, twin));
                 }
                 moved += 1;
             }

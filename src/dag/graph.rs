@@ -6,7 +6,6 @@ use std::ops::Index;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as ArenaVec;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
@@ -24,10 +23,11 @@ use crate::known_bits::Analysis;
 /// and they restore it before anyone else sees the graph.
 #[derive(Debug)]
 pub struct Dag<'a> {
+    /// Holds the nodes' operands and types. The tables grow and are soon dropped, so they are not in it.
     pub(super) arena: &'a Bump,
-    pub(super) nodes: ArenaVec<'a, Node<'a>>,
-    pub(super) uses: ArenaVec<'a, Use>,
-    pub(super) table: HashTable<NodeId, &'a Bump>,
+    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) uses: Vec<Use>,
+    pub(super) table: HashTable<NodeId>,
     /// Whether `table` has the nodes. A copy is rarely added to, so it enters them only then.
     pub(super) is_indexed: bool,
     pub(super) root: Value,
@@ -120,11 +120,7 @@ impl<'a> Dag<'a> {
     }
 
     pub(crate) fn with_capacity(arena: &'a Bump, nodes: usize) -> Self {
-        Self {
-            table: HashTable::with_capacity_in(nodes, arena),
-            is_indexed: true,
-            ..Self::unindexed(arena, nodes)
-        }
+        Self { table: HashTable::with_capacity(nodes), is_indexed: true, ..Self::unindexed(arena, nodes) }
     }
 
     #[inline]
@@ -133,9 +129,9 @@ impl<'a> Dag<'a> {
         let identity = GRAPHS_MADE.fetch_add(1, Ordering::Relaxed);
         let mut dag = Self {
             arena,
-            nodes: ArenaVec::with_capacity_in(nodes, arena),
-            uses: ArenaVec::with_capacity_in(2 * nodes, arena),
-            table: HashTable::new_in(arena),
+            nodes: Vec::with_capacity(nodes),
+            uses: Vec::with_capacity(2 * nodes),
+            table: HashTable::new(),
             is_indexed: false,
             root: NodeId { number: 0, graph: identity }.result(0),
             edits: Vec::new(),

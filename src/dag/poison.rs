@@ -116,8 +116,4 @@ impl Dag<'_> {
     pub(crate) fn freezes(&self, reg: Reg) -> bool {
         self.frozen.contains(&reg)
     }
-
-    pub(crate) fn freezes_any(&self) -> bool {
-        !self.frozen.is_empty()
-    }
 }

@@ -108,19 +108,25 @@ impl<T: AsRef<str>> Display for Few<'_, T> {
 }
 
 /// The lines of an input, for quoting.
-pub(crate) struct SourceLines<'a>(Vec<&'a str>);
+pub(crate) struct SourceLines<'a> {
+    text: &'a str,
+    /// The offset of each line.
+    starts: Vec<usize>,
+}
 
 impl<'a> SourceLines<'a> {
     /// A longer line is cut, since a constant can run to megabytes.
     const BYTES: usize = 160;
 
     pub fn new(text: &'a str) -> Self {
-        Self(text.lines().map(str::trim).collect())
+        let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+        Self { text, starts: [0].into_iter().chain(later).collect() }
     }
 
     /// The line of that number, counted from 1.
     pub fn quote(&self, line: u32) -> Option<String> {
-        let text = self.0.get((line as usize).checked_sub(1)?)?;
+        let start = *self.starts.get((line as usize).checked_sub(1)?).filter(|&&it| it < self.text.len())?;
+        let text = self.text[start..*self.starts.get(line as usize).unwrap_or(&self.text.len())].trim();
         let (shown, cut) = text.split_at(text.floor_char_boundary(Self::BYTES));
         Some(shown.replace('\t', " ") + if cut.is_empty() { "" } else { " ..." })
     }

@@ -1,5 +1,6 @@
 //! The pipeline through the library's entry points, against LLVM's recorded answers and the design.
 
+mod attributes;
 mod best;
 mod cases;
 mod damage;

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use crate::checks::explain::Loss;
-use crate::codegen::pipeline::Compiled;
+use crate::codegen::pipeline::{Compiled, Wiring, Writer};
 use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Attr, CHAIN, Dag, NodeId, Opcode, Reg, Value};
 use crate::lowering::{Incoming, Phi};
@@ -28,22 +28,20 @@ pub(super) enum Item {
 /// One function's graphs, joined by their registers.
 pub(super) struct Addresses<'c, 'a> {
     compiled: &'c Compiled<'a>,
-    /// The `CopyToReg` or the phi of each register that is no input.
-    writers: HashMap<Reg, Item>,
-    /// By [`Block::index`](crate::lowering::Block::index).
-    places: HashMap<u32, usize>,
+    wiring: Wiring,
 }
 
 impl<'c, 'a> Addresses<'c, 'a> {
     pub fn new(compiled: &'c Compiled<'a>) -> Self {
-        let mut writers = HashMap::new();
-        for (place, block) in compiled.blocks.iter().map(|it| &it.block).enumerate() {
-            let copies = block.dag.ids().filter_map(|id| Some((block.dag[id].register_written()?, id)));
-            writers.extend(copies.map(|(reg, id)| (reg, Item::Node(place, id))));
-            writers.extend(block.phis.iter().enumerate().map(|(at, phi)| (phi.reg, Item::Phi(place, at))));
-        }
-        let places = compiled.blocks.iter().enumerate().map(|(place, it)| (it.block.index, place)).collect();
-        Self { compiled, writers, places }
+        Self { compiled, wiring: compiled.wiring() }
+    }
+
+    /// The `CopyToReg` or the phi of a register that is no input.
+    fn writer(&self, reg: Reg) -> Option<Item> {
+        self.wiring.writer(reg).map(|writer| match writer {
+            Writer::Copy(id, written) => Item::Node(written.block, id),
+            Writer::Phi(block, index) => Item::Phi(block, index),
+        })
     }
 
     /// The items of an access's picture from the top down, and how they hang together.
@@ -72,7 +70,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
             picture.join(asked.filter(|_| mark == Mark::Lost).unwrap_or(access), item);
         }
         // The loss at a register is understood only with what was written to it.
-        if let Some((lost, &writer)) = lost.zip(losses[0].and_then(|it| self.writers.get(&it.reg?))) {
+        if let Some((lost, writer)) = lost.zip(losses[0].and_then(|it| self.writer(it.reg?))) {
             picture.join(lost, writer);
             let inputs = picture.inputs(writer).into_iter().filter(|_| picture.items.contains(&writer));
             inputs.collect::<Vec<_>>().into_iter().take(3).for_each(|(input, _)| picture.join(writer, input));
@@ -90,7 +88,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
     }
 
     pub fn block_name(&self, index: u32) -> &'a str {
-        self.compiled.blocks[self.places[&index]].block.name
+        self.compiled.blocks[self.wiring.place(index)].block.name
     }
 
     fn dag(&self, block: usize) -> &'c Dag<'a> {
@@ -111,15 +109,15 @@ struct Choice<'p, 'c, 'a> {
 impl Choice<'_, '_, '_> {
     /// The items whose bits flow into one. Of the access, that is only its address.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
-        let Addresses { compiled, writers, places } = self.addresses;
+        let Addresses { compiled, wiring } = self.addresses;
         match item {
             Item::Phi(block, index) => {
                 let incoming = self.addresses.phi(block, index).incoming.iter().take(MOST_CARDS);
                 let inputs = incoming.filter_map(|&(from, incoming)| {
                     let Incoming::Reg(reg) = incoming else { return None };
                     // Blocks are in reverse post-order.
-                    let is_back = places[&from] >= block;
-                    Some((*writers.get(&reg)?, if is_back { Link::Back } else { Link::Register }))
+                    let is_back = wiring.place(from) >= block;
+                    Some((self.addresses.writer(reg)?, if is_back { Link::Back } else { Link::Register }))
                 });
                 inputs.collect()
             }
@@ -127,7 +125,9 @@ impl Choice<'_, '_, '_> {
                 let dag = self.addresses.dag(block);
                 let operands = match (dag[id].opcode(), dag[id].attr()) {
                     (Opcode::CopyFromReg, Attr::Reg(reg)) => {
-                        return Vec::from_iter(writers.get(&reg).map(|&writer| (writer, Link::Register)));
+                        return Vec::from_iter(
+                            self.addresses.writer(reg).map(|writer| (writer, Link::Register)),
+                        );
                     }
                     _ if item == self.access => {
                         let addressing = self.selected.addressing;

@@ -5,16 +5,18 @@
 //! all of a function's traces together are linear. Where it has the bit, only LLVM's depth limit or
 //! one of its rules can be at fault, and that is at most a few nodes away.
 
+use std::cell::OnceCell;
+
 use hashbrown::HashMap;
 
 use super::loss::Loss;
 use super::sources::sources;
 use crate::Options;
-use crate::codegen::pipeline::{Compiled, Knowledge, Place};
+use crate::codegen::pipeline::{Compiled, Knowledge, Place, Wiring, Writer};
 use crate::codegen::select::{Reason, Selected, narrow_sum};
 use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg};
 use crate::known_bits::{Analysis, Known64};
-use crate::lowering::{Facts, Incoming, Phi, Role, merge_phi, registers_written};
+use crate::lowering::{Facts, Role, merge_phi};
 use crate::report::explanation::LossKind;
 use crate::support::experiment::Experiments;
 use crate::target::Form;
@@ -39,12 +41,6 @@ enum Step {
     },
 }
 
-#[derive(Clone, Copy)]
-enum Writer<'c> {
-    Copy(Place),
-    Phi(usize, &'c Phi),
-}
-
 /// Finds the losses of one function, whose graphs have operands before users.
 pub(crate) struct Tracer<'c, 'a> {
     compiled: &'c Compiled<'a>,
@@ -55,9 +51,7 @@ pub(crate) struct Tracer<'c, 'a> {
     best: Analysis,
     /// For each block that has been asked about, the best facts of each node.
     guides: Vec<Vec<Known64>>,
-    writers: HashMap<Reg, Writer<'c>>,
-    /// The place in `compiled.blocks` of each block index.
-    places: HashMap<u32, usize>,
+    wiring: OnceCell<Wiring>,
     /// What the inputs of each phi share, once one has been asked about.
     phis: HashMap<Reg, Known64>,
     /// The last step of the trace from each need that has been passed.
@@ -80,13 +74,6 @@ impl<'c, 'a> Tracer<'c, 'a> {
         with: Experiments,
         knowledge: &Knowledge,
     ) -> Self {
-        let (mut writers, mut places) = (HashMap::new(), HashMap::new());
-        for (place, block) in compiled.blocks.iter().map(|compiled| &compiled.block).enumerate() {
-            places.insert(block.index, place);
-            writers.extend(block.phis.iter().map(|phi| (phi.reg, Writer::Phi(place, phi))));
-            let copies = registers_written(&block.dag);
-            writers.extend(copies.map(|(reg, value)| (reg, Writer::Copy(Place { block: place, value }))));
-        }
         Self {
             compiled,
             max_depth: options.max_depth,
@@ -95,8 +82,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             selector: knowledge.told_to(options.analysis(with)),
             best: knowledge.told_to(options.analysis(Experiments::all())),
             guides: vec![Vec::new(); compiled.blocks.len()],
-            writers,
-            places,
+            wiring: OnceCell::new(),
             phis: HashMap::new(),
             found: HashMap::new(),
         }
@@ -165,7 +151,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         let source = |&Place { block, value }: &Place| {
             let dag = self.dag(block);
             match dag[value].attr() {
-                Attr::Reg(reg) if let Some(&Writer::Copy(written)) = self.writers.get(&reg) => Some(written),
+                Attr::Reg(reg) if let Some(written) = self.word_written(reg) => Some(written),
                 _ if dag[value].flags().contains(Flags::VARIES) => None,
                 _ => {
                     let mut operands = dag[value].operands().iter().copied();
@@ -284,25 +270,22 @@ impl<'c, 'a> Tracer<'c, 'a> {
             |reg: Reg| registers[reg.0 as usize].live_out.is_some_and(|it| is_zero(it.known, bit));
         // A register that has facts, and not this one, lost it before it was written.
         let is_lost_earlier = register.live_out.is_some() && !is_recorded(reg);
-        match self.writers.get(&reg).copied() {
+        match self.wiring().writer(reg) {
             None if matches!(register.role, Role::CallResult(_)) => lost(LossKind::CallResult, None, None),
             None if matches!(register.role, Role::Argument(_)) => lost(LossKind::Argument, None, None),
             None => lost(LossKind::NotRecorded, None, None),
             Some(_) if !register.ty.is_word() => lost(LossKind::NotRecorded, None, None),
-            Some(Writer::Copy(written)) => match self.guide(written) {
+            Some(Writer::Copy(_, written)) => match self.guide(written) {
                 had if is_zero(had, bit) && !is_lost_earlier => lost(unrecorded, Some(had), Some(written)),
                 _ => Step::To(Need::Value(written, bit)),
             },
-            Some(Writer::Phi(block, phi)) if self.has_back_edge(block, phi) => {
-                lost(LossKind::LoopPhi, None, None)
-            }
-            Some(Writer::Phi(_, phi)) => {
+            Some(Writer::Phi(block, index)) => {
+                let phi = &self.compiled.blocks[block].block.phis[index];
+                if self.wiring().has_back_edge(block, phi) {
+                    return lost(LossKind::LoopPhi, None, None);
+                }
                 self.merge_phis();
-                let had = self.held(reg);
-                let mut inputs = phi.incoming.iter().filter_map(|&(_, incoming)| match incoming {
-                    Incoming::Reg(input) => Some(input),
-                    _ => None,
-                });
+                let (had, mut inputs) = (self.held(reg), phi.registers_read());
                 let culprit = match is_zero(had, bit) {
                     true => inputs.find(|&input| is_lost_earlier && !is_recorded(input)),
                     false => inputs.find(|&input| !is_zero(self.held(input), bit)),
@@ -316,14 +299,19 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
     }
 
-    fn has_back_edge(&self, block: usize, phi: &Phi) -> bool {
-        phi.incoming.iter().any(|(from, _)| self.places[from] >= block)
+    fn wiring(&self) -> &Wiring {
+        self.wiring.get_or_init(|| self.compiled.wiring())
+    }
+
+    /// The integer of at most 64 bits that is copied to a register.
+    fn word_written(&self, reg: Reg) -> Option<Place> {
+        self.wiring().written(reg).filter(|it| self.dag(it.block).ty(it.value).is_word())
     }
 
     /// What is known of the value that is written to a register.
     fn held(&mut self, reg: Reg) -> Known64 {
-        match (self.writers.get(&reg).copied(), self.phis.get(&reg)) {
-            (Some(Writer::Copy(written)), _) => self.guide(written),
+        match (self.word_written(reg), self.phis.get(&reg)) {
+            (Some(written), _) => self.guide(written),
             (_, Some(&known)) => known,
             _ => Known64::unknown(self.compiled.frame.registers[reg.0 as usize].ty.bits()),
         }
@@ -339,15 +327,9 @@ impl<'c, 'a> Tracer<'c, 'a> {
             for phi in &block.block.phis {
                 let ty = compiled.frame.registers[phi.reg.0 as usize].ty;
                 let mut facts = self.assumed.get(&phi.reg).copied();
-                if ty.is_word() && !self.has_back_edge(place, phi) {
-                    let inputs: HashMap<_, _> = (phi.incoming.iter())
-                        .filter_map(|&(_, incoming)| match incoming {
-                            Incoming::Reg(input) => {
-                                Some((input, Facts { known: self.held(input), sign_bits: 1 }))
-                            }
-                            _ => None,
-                        })
-                        .collect();
+                if ty.is_word() && !self.wiring().has_back_edge(place, phi) {
+                    let held = |input| (input, Facts { known: self.held(input), sign_bits: 1 });
+                    let inputs: HashMap<_, _> = phi.registers_read().map(held).collect();
                     facts = merge_phi(phi, ty.bits(), |input| inputs.get(&input).copied());
                 }
                 self.phis.extend(facts.map(|facts| (phi.reg, facts.known)));

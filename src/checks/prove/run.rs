@@ -179,7 +179,7 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     /// What a phi takes from a predecessor.
     pub fn incoming(&mut self, phi: &Phi, from: usize) -> Lanes<'t> {
         let (ty, terms) = (self.compiled.frame.registers[phi.reg.0 as usize].ty, self.inputs.terms);
-        let incoming = phi.incoming.iter().find(|(index, _)| self.flow.places[index] == from);
+        let incoming = phi.incoming.iter().find(|&&(index, _)| self.flow.wiring.place(index) == from);
         let word = |bits| recut(&[Lane::defined(bits)], 0, ty);
         match incoming.map_or(Incoming::Unknown, |&(_, incoming)| incoming) {
             Incoming::Reg(reg) if let Some(lanes) = self.registers.get(&reg) => lanes.clone(),
@@ -243,8 +243,9 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         // A register that only the final graphs have is one that an experiment has added.
         for (dag, encoded, is_built) in [(&built.dag, &as_built, true), (last, &as_selected, false)] {
             for node in dag.ids().map(|id| &dag[id]) {
-                let Some(reg) =
-                    node.register_written().filter(|reg| is_built || !self.flow.writers.contains_key(reg))
+                let Some(reg) = node
+                    .register_written()
+                    .filter(|&reg| is_built || self.flow.wiring.written(reg).is_none())
                 else {
                     continue;
                 };

@@ -120,6 +120,11 @@ fn is_raw(module: &Module) -> bool {
         let line_before = |at| text[..at].iter().rev().take(200).take_while(|&&byte| byte != b'\n');
         memmem::find_iter(text, word).any(|at| line_before(at).all(|&byte| byte != b';'))
     };
-    let marks = ["!amdgpu.uniform", "@llvm.amdgcn.if", "@llvm.amdgcn.loop", ".kernarg.segment = "];
-    !module.is_in_mir() && !marks.iter().any(has) && [" alloca ", "!llvm.ident"].iter().any(has)
+    let marks_branches =
+        |name: &str| name.starts_with("llvm.amdgcn.if") || name.starts_with("llvm.amdgcn.loop");
+    let is_marked = || {
+        module.globals.iter().any(|it| marks_branches(it.name))
+            || ["!amdgpu.uniform", ".kernarg.segment = "].iter().any(has)
+    };
+    !module.is_in_mir() && [" alloca ", "!llvm.ident"].iter().any(has) && !is_marked()
 }

@@ -4,8 +4,7 @@ use std::cell::OnceCell;
 
 use hashbrown::HashMap;
 
-use super::experiments::neighbours;
-use super::{Flow, Knowledge, Options};
+use super::{Knowledge, Options, Wiring};
 use crate::codegen::select::{Selected, Selector};
 use crate::dag::{NodeId, Reg, Value};
 use crate::known_bits::Analysis;
@@ -56,7 +55,7 @@ pub(crate) struct Compiled<'a> {
     pub built: Vec<Block<'a>>,
     /// The address that `xor-split` offers for an access.
     pub separated: HashMap<NodeId, Value>,
-    /// Found when `neighbours` is first tried.
+    /// Found by the first of the [`Trials`](super::Trials) that has `neighbours`.
     pub neighbours: OnceCell<HashMap<NodeId, i64>>,
     /// What the selector was told.
     pub knowledge: Knowledge,
@@ -93,9 +92,12 @@ impl<'a> Compiled<'a> {
     ) -> Selector<'s, 'a> {
         let separated = with.has(Experiment::XorSplit).then_some(&self.separated);
         let plain = Selector::new(&self.blocks[block].block.dag, &self.target, analysis, options.sign_check);
-        let find = || neighbours::distances(&Flow::new(self.blocks.iter().map(|it| &it.block)));
-        let neighbours = with.has(Experiment::Neighbours).then(|| self.neighbours.get_or_init(find));
+        let neighbours = self.neighbours.get().filter(|_| with.has(Experiment::Neighbours));
         Selector { with, separated, neighbours, ..plain }
+    }
+
+    pub fn wiring(&self) -> Wiring {
+        Wiring::new(self.blocks.iter().map(|it| &it.block))
     }
 
     /// The constant part of each access's address, folded or not.

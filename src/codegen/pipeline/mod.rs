@@ -4,12 +4,14 @@ mod compiled;
 mod doubts;
 mod experiments;
 mod options;
+mod wiring;
 
 use bumpalo::Bump;
 pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
-pub(crate) use experiments::{Flow, Knowledge, Loop, Place, Supposed, Taking, Trials, separate};
+pub(crate) use experiments::{Flow, Knowledge, Loop, Supposed, Taking, Trials, separate};
 pub use options::{Options, Passes};
+pub(crate) use wiring::{Place, Wiring, Writer};
 
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;

@@ -6,10 +6,12 @@
 use hashbrown::HashMap;
 
 use super::bounds::Bounds;
+use super::cone::Cone;
 use super::{Flow, Place};
 use crate::dag::{Attr, Barriers, Control, Dag, Opcode, Predicate, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Facts, Note, Promise, Promised, registers_written};
+use crate::support::cfg::Cfg;
 
 /// A condition is taken apart into at most this many nodes.
 const MOST_NODES: usize = 32;
@@ -71,7 +73,7 @@ impl Flow<'_, '_> {
                 }
                 (.., Some(Control::Break { now, .. })) if !truth => waiting.push((beside(now), false)),
                 _ => waiting.extend(
-                    self.register_read(place).and_then(|reg| Some((*self.writers.get(&reg)?, truth))),
+                    self.register_read(place).and_then(|reg| Some((self.wiring.written(reg)?, truth))),
                 ),
             }
         }
@@ -92,47 +94,39 @@ struct Scope {
 }
 
 /// The bounds that hold in parts of a function.
-pub(super) struct Conditions<'c, 'a> {
-    built: &'c Flow<'c, 'a>,
-    last: &'c Flow<'c, 'a>,
+#[derive(Default)]
+pub(super) struct Conditions {
     registers: HashMap<Reg, Vec<(Scope, Bounds)>>,
     /// Of the final graphs.
     values: HashMap<Value, Bounds>,
-    /// The registers to which each value as built is copied.
-    exports: HashMap<Value, Vec<Reg>>,
-    /// By block, once it is needed.
-    survivors: HashMap<usize, HashMap<Value, Value>>,
     /// For the user's assumptions that cannot be used.
     pub notes: Vec<Note>,
 }
 
-impl<'c, 'a> Conditions<'c, 'a> {
-    /// The user's assumptions alone.
-    pub fn assumed(built: &'c Flow<'c, 'a>, last: &'c Flow<'c, 'a>) -> Self {
-        let mut exports = HashMap::<_, Vec<_>>::new();
-        for dag in built.blocks.iter().map(|block| &block.dag) {
-            registers_written(dag)
-                .for_each(|(reg, value)| exports.entry(dag.without_assertions(value)).or_default().push(reg));
-        }
-        let (registers, values, survivors) = Default::default();
-        let mut conditions = Self { built, last, registers, values, exports, survivors, notes: Vec::new() };
-        for (block, Promise { subject: value, kind, source }) in built.promises() {
+struct Learner<'c, 'a> {
+    built: &'c Flow<'c, 'a>,
+    last: &'c Flow<'c, 'a>,
+    /// By block, once it is needed: the registers to which each value as built is copied.
+    exports: HashMap<usize, HashMap<Value, Vec<Reg>>>,
+    /// By block, once it is needed.
+    survivors: HashMap<usize, HashMap<Value, Value>>,
+    found: Conditions,
+}
+
+impl Learner<'_, '_> {
+    fn read_assumptions(&mut self) {
+        for (block, Promise { subject: value, kind, source }) in self.built.promises() {
+            let scope = Scope { block, includes_block: true };
             if let Promised::Given(given) = kind
-                && !conditions.learn(
-                    Place { block, value },
-                    Bounds::given(given),
-                    Scope { block, includes_block: true },
-                )
+                && !self.learn(Place { block, value }, Bounds::given(given), scope)
             {
                 let text = "LLVM rewrites a value that --assume names, and loses the fact; state one about its operands";
-                conditions.notes.push(Note { line: source.line, text: text.to_owned() });
+                self.found.notes.push(Note { line: source.line, text: text.to_owned() });
             }
         }
-        conditions
     }
 
-    /// Adds what the function itself says.
-    pub fn with_branches_and_assumes(mut self, llvm: &mut Analysis) -> Self {
+    fn read_branches_and_assumes(&mut self, llvm: &mut Analysis) {
         let built = self.built;
         let mut learn = |comparisons: Vec<Comparison>, scope| {
             for Comparison { left, predicate, right } in comparisons {
@@ -149,7 +143,6 @@ impl<'c, 'a> Conditions<'c, 'a> {
                 learn(built.implied(Place { block, value: promise.subject }, true), scope);
             }
         }
-        self
     }
 
     /// Whether the fact reaches the value's users in its own block.
@@ -157,8 +150,14 @@ impl<'c, 'a> Conditions<'c, 'a> {
         let dag = self.built.dag(place.block);
         let value = dag.without_assertions(place.value);
         let read = self.built.register_read(place);
-        for reg in self.exports.get(&value).into_iter().flatten().copied().chain(read) {
-            let known = self.registers.entry(reg).or_default();
+        let exports = self.exports.entry(place.block).or_insert_with(|| {
+            let mut exports = HashMap::<_, Vec<_>>::new();
+            registers_written(dag)
+                .for_each(|(reg, value)| exports.entry(dag.without_assertions(value)).or_default().push(reg));
+            exports
+        });
+        for reg in exports.get(&value).into_iter().flatten().copied().chain(read) {
+            let known = self.found.registers.entry(reg).or_default();
             known.extend((known.len() < MOST_PER_REGISTER).then_some((scope, bounds)));
         }
         let survivor = (scope.includes_block && scope.block == place.block).then(|| {
@@ -166,7 +165,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
             self.survivors.entry(place.block).or_insert_with(|| dag.survivors_in(last)).get(&value).copied()
         });
         if let Some(survivor) = survivor.flatten() {
-            self.values.entry(survivor).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
+            self.found.values.entry(survivor).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
         }
         // A range check is written `x + c < n`, and a test of alignment `x & m == 0`.
         let inner = match (dag[value].opcode(), dag[value].operands()) {
@@ -181,28 +180,37 @@ impl<'c, 'a> Conditions<'c, 'a> {
             .is_some_and(|(value, bounds)| self.learn(Place { value, ..place }, bounds, scope));
         read.is_some() || survivor.flatten().is_some() || reaches_operand
     }
+}
+
+impl Conditions {
+    /// The user's assumptions, and with `llvm` to ask, what the function itself says.
+    pub fn new<'a>(built: &Flow<'_, 'a>, last: &Flow<'_, 'a>, llvm: Option<&mut Analysis>) -> Self {
+        let (exports, survivors, found) = Default::default();
+        let mut learner = Learner { built, last, exports, survivors, found };
+        learner.read_assumptions();
+        llvm.into_iter().for_each(|llvm| learner.read_branches_and_assumes(llvm));
+        learner.found
+    }
 
     /// What holds of a register in a block, or as a run leaves it.
-    pub fn of_register(&self, reg: Reg, block: usize, is_leaving: bool) -> Option<Bounds> {
+    pub fn of_register(&self, cfg: &Cfg, reg: Reg, block: usize, is_leaving: bool) -> Option<Bounds> {
         let holds = |scope: Scope| {
-            self.built.cfg.dominates(scope.block, block)
-                && (scope.includes_block || is_leaving || scope.block != block)
+            cfg.dominates(scope.block, block) && (scope.includes_block || is_leaving || scope.block != block)
         };
         let known = self.registers.get(&reg)?.iter().filter(|(scope, _)| holds(*scope));
         known.map(|&(_, bounds)| bounds).reduce(Bounds::and)
     }
 
     /// The facts of the final graphs' values.
-    pub fn given(&self) -> Vec<(Value, Facts)> {
+    pub fn given(&self, last: &Flow, cone: &Cone) -> Vec<(Value, Facts)> {
         let mut values = self.values.clone();
-        for (block, dag) in
-            self.last.blocks.iter().map(|it| &it.dag).enumerate().filter(|_| !self.registers.is_empty())
-        {
+        for &block in cone.blocks.iter().filter(|_| !self.registers.is_empty()) {
+            let dag = last.dag(block);
             for value in
                 dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg).map(|id| id.result(0))
             {
                 if let Some(bounds) =
-                    dag.register_read(value).and_then(|reg| self.of_register(reg, block, false))
+                    dag.register_read(value).and_then(|reg| self.of_register(&last.cfg, reg, block, false))
                 {
                     values.entry(value).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
                 }

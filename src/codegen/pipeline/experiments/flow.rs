@@ -3,52 +3,27 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use hashbrown::{HashMap, HashSet};
-
-use crate::dag::{CHAIN, Dag, Opcode, Reg, Value};
-use crate::lowering::{Block, Frame, Phi, Promise};
+use crate::codegen::pipeline::{Place, Wiring};
+use crate::dag::{Dag, Opcode, Reg};
+use crate::lowering::{Block, Phi, Promise};
 use crate::support::cfg::Cfg;
 use crate::support::lists::Lists;
-
-/// A value in one of a function's graphs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    /// An index into the function's blocks.
-    pub block: usize,
-    pub value: Value,
-}
 
 /// Blocks are named by their place in `blocks`, which is in reverse post-order.
 pub(crate) struct Flow<'f, 'a> {
     pub blocks: Vec<&'f Block<'a>>,
     pub cfg: Cfg,
-    /// The place of each block index.
-    pub places: HashMap<u32, usize>,
-    /// The value that is copied to each register, unless it is an input or a phi.
-    pub writers: HashMap<Reg, Place>,
+    pub wiring: Wiring,
     /// The blocks that read each register, in a node or in a phi.
     readers: OnceCell<Lists>,
-}
-
-/// See [`Flow::writers`].
-pub(super) fn writers<'f, 'a: 'f>(blocks: impl Iterator<Item = &'f Block<'a>>) -> HashMap<Reg, Place> {
-    let mut writers = HashMap::new();
-    for (block, Block { dag, .. }) in blocks.enumerate() {
-        for node in dag.ids().map(|id| &dag[id]) {
-            writers
-                .extend(node.register_written().map(|reg| (reg, Place { block, value: node.operands()[1] })));
-        }
-    }
-    writers
 }
 
 impl<'f, 'a> Flow<'f, 'a> {
     pub fn new(blocks: impl Iterator<Item = &'f Block<'a>>) -> Self {
         let blocks: Vec<_> = blocks.collect();
-        let places: HashMap<_, _> = blocks.iter().enumerate().map(|(place, it)| (it.index, place)).collect();
-        let successors = blocks.iter().map(|block| block.successors.iter().map(|to| places[to]));
-        let (cfg, writers) = (Cfg::new(successors.collect()), writers(blocks.iter().copied()));
-        Self { blocks, cfg, places, writers, readers: OnceCell::new() }
+        let wiring = Wiring::new(blocks.iter().copied());
+        let successors = blocks.iter().map(|block| block.successors.iter().map(|&to| wiring.place(to)));
+        Self { cfg: Cfg::new(successors.collect()), blocks, wiring, readers: OnceCell::new() }
     }
 
     pub fn dag(&self, block: usize) -> &'f Dag<'a> {
@@ -86,53 +61,6 @@ impl<'f, 'a> Flow<'f, 'a> {
     pub fn register_read(&self, Place { block, value }: Place) -> Option<Reg> {
         let dag = self.dag(block);
         dag.register_read(value).filter(|&reg| !dag.freezes(reg))
-    }
-}
-
-/// Some registers with all those that their values come from, and the blocks that write them.
-pub(super) struct Cone {
-    registers: Vec<bool>,
-    pub blocks: Vec<usize>,
-}
-
-impl Cone {
-    pub fn all(flow: &Flow, frame: &Frame) -> Self {
-        Self { registers: vec![true; frame.registers.len()], blocks: (0..flow.blocks.len()).collect() }
-    }
-
-    /// The registers that some values are computed from. Nothing is learnt through memory.
-    pub fn behind(mut values: Vec<Place>, flow: &Flow, frame: &Frame) -> Self {
-        let blocks = flow.blocks.iter().enumerate();
-        let phis: HashMap<_, _> =
-            blocks.flat_map(|(block, it)| it.phis.iter().map(move |phi| (phi.reg, (block, phi)))).collect();
-        let mut cone = Self { registers: vec![false; frame.registers.len()], blocks: Vec::new() };
-        let (mut seen, mut read) = (HashSet::new(), Vec::new());
-        while let Some(Place { block, value }) = values.pop() {
-            let dag = flow.dag(block);
-            if !seen.insert(value.node) || dag[value].memory().is_some() {
-                continue;
-            }
-            let operands = dag[value].operands().iter().filter(|&&operand| dag.ty(operand) != CHAIN);
-            values.extend(operands.map(|&value| Place { block, value }));
-            read.extend(dag.register_read(value));
-            while let Some(reg) = read.pop() {
-                if std::mem::replace(&mut cone.registers[reg.0 as usize], true) {
-                    continue;
-                }
-                if let Some(&written) = flow.writers.get(&reg) {
-                    cone.blocks.push(written.block);
-                    values.push(written);
-                } else if let Some(&(block, phi)) = phis.get(&reg) {
-                    cone.blocks.push(block);
-                    read.extend(phi.registers_read());
-                }
-            }
-        }
-        cone
-    }
-
-    pub fn has(&self, reg: Reg) -> bool {
-        self.registers[reg.0 as usize]
     }
 }
 

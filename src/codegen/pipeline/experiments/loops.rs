@@ -47,9 +47,10 @@ impl Flow<'_, '_> {
         let &[entry, latch] = &self.cfg.predecessors[header][..] else { return None };
         (entry < header && self.cfg.dominates(header, latch)).then_some(())?;
         let induction = |phi: &Phi| {
-            let from = |block| Some(phi.incoming.iter().find(|(from, _)| self.places[from] == block)?.1);
+            let from =
+                |block| Some(phi.incoming.iter().find(|&&(from, _)| self.wiring.place(from) == block)?.1);
             let Incoming::Reg(next) = from(latch)? else { return None };
-            let step = self.distance_from(phi.reg, *self.writers.get(&next)?).filter(|&step| step != 0)?;
+            let step = self.distance_from(phi.reg, self.wiring.written(next)?).filter(|&step| step != 0)?;
             Some(Induction { reg: phi.reg, start: from(entry)?, step })
         };
         let inductions: Vec<_> = self.blocks[header].phis.iter().filter_map(induction).collect();
@@ -72,7 +73,7 @@ impl Flow<'_, '_> {
             let node = &dag[place.value];
             place = match (self.register_read(place), node.operands()) {
                 (Some(read), _) if read == reg => return Some(distance.into()),
-                (Some(read), _) => *self.writers.get(&read)?,
+                (Some(read), _) => self.wiring.written(read)?,
                 (None, &[value, constant]) if node.is_any_add() || node.flags().contains(Flags::DISJOINT) => {
                     distance = distance.checked_add(dag.as_signed(constant)?.try_into().ok()?)?;
                     Place { value, ..place }

@@ -4,21 +4,23 @@
 
 mod bounds;
 mod conditions;
+mod cone;
 mod flow;
 mod loops;
-pub(super) mod neighbours;
+mod neighbours;
 mod poison;
 mod registers;
 mod separate;
 mod supposed;
 mod trials;
 
-pub(crate) use flow::{Flow, Place};
+pub(crate) use flow::Flow;
 pub(crate) use loops::Loop;
 pub(crate) use separate::{Taking, separate};
 pub(crate) use supposed::Supposed;
 pub(crate) use trials::Trials;
 
+use super::Place;
 use crate::dag::{Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::Facts;

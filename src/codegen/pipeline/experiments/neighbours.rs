@@ -4,6 +4,7 @@
 
 use hashbrown::HashMap;
 
+use super::cone::Cone;
 use super::{Flow, Place};
 use crate::dag::{Barriers, NodeId, Opcode, Value};
 use crate::target::is_segment;
@@ -24,10 +25,10 @@ enum Identity {
 type Group = Vec<(u32, i64, NodeId)>;
 
 /// For an access, how far below its address lies that of another which every run makes too.
-pub(crate) fn distances(flow: &Flow) -> HashMap<NodeId, i64> {
-    let identities = identities(flow);
+pub(super) fn distances(flow: &Flow, cone: &Cone) -> HashMap<NodeId, i64> {
+    let identities = identities(flow, cone);
     let (mut distances, mut earlier) = (HashMap::new(), HashMap::<_, Vec<(usize, i64)>>::new());
-    for (block, dag) in flow.blocks.iter().map(|it| &it.dag).enumerate() {
+    for (block, dag) in cone.blocks.iter().map(|&block| (block, flow.dag(block))) {
         let (mut groups, barriers) = (HashMap::<_, Group>::new(), Barriers::new(dag));
         for (id, node) in dag.ids().map(|id| (id, &dag[id])) {
             if let Some((memory, address)) =
@@ -60,9 +61,9 @@ pub(crate) fn distances(flow: &Flow) -> HashMap<NodeId, i64> {
 }
 
 /// A value that is not listed is its own.
-fn identities(flow: &Flow) -> HashMap<Value, Identity> {
+fn identities(flow: &Flow, cone: &Cone) -> HashMap<Value, Identity> {
     let (mut identities, mut operations, mut registers) = (HashMap::new(), HashMap::new(), HashMap::new());
-    for (block, dag) in flow.blocks.iter().map(|it| &it.dag).enumerate() {
+    for (block, dag) in cone.blocks.iter().map(|&block| (block, flow.dag(block))) {
         for value in dag.ids().map(|id| id.result(0)).filter(|&value| dag.ty(value).is_word()) {
             let (own, of) = (Identity::Node(value), |value| {
                 identities.get(&value).copied().unwrap_or(Identity::Node(value))
@@ -74,7 +75,7 @@ fn identities(flow: &Flow) -> HashMap<Value, Identity> {
             ) {
                 (Some(reg), ..) => *registers
                     .entry(reg)
-                    .or_insert(flow.writers.get(&reg).map_or(own, |written| of(written.value))),
+                    .or_insert(flow.wiring.written(reg).map_or(own, |written| of(written.value))),
                 (_, opcode @ (Opcode::Add | Opcode::Shl | Opcode::Mul), &[a, b]) => {
                     let (ty, a, b) = (dag.ty(value), of(a), of(b));
                     let turned =

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::flow::Stale;
 use super::{Flow, Place};
-use crate::dag::{CHAIN, Dag, Opcode, Reg, Value};
+use crate::dag::{CHAIN, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Block, Frame, Incoming, Phi, Promised, registers_written};
 
@@ -42,9 +42,7 @@ impl Noundef {
 impl Poison {
     /// Without `noundef`, no input and no assertion is known to be free of poison.
     pub fn new(flow: &Flow, frame: &Frame, noundef: Option<&Noundef>, llvm: &mut Analysis) -> Self {
-        let has_freeze =
-            |dag: &Dag| dag.freezes_any() || dag.ids().any(|id| dag[id].opcode() == Opcode::Freeze);
-        if !flow.blocks.iter().any(|block| has_freeze(&block.dag)) {
+        if !flow.blocks.iter().any(|block| block.dag.has_freeze()) {
             return Self { withheld: HashSet::new(), defined: Vec::new() };
         }
         let is_input = |reg: Reg| frame.registers[reg.0 as usize].role.is_input();

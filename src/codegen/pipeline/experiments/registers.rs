@@ -7,7 +7,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::bounds::Bounds;
 use super::conditions::Conditions;
-use super::flow::{Cone, Stale};
+use super::cone::Cone;
+use super::flow::Stale;
 use super::loops::Induction;
 use super::{Flow, Loop, Supposed};
 use crate::codegen::pipeline::{Compiled, Options};
@@ -24,7 +25,7 @@ pub(super) struct FixedPoint<'p, 'a> {
     pub cone: &'p Cone,
     pub with: Experiments,
     pub supposed: Option<Supposed>,
-    pub conditions: &'p Conditions<'p, 'a>,
+    pub conditions: &'p Conditions,
     pub loops: &'p [Loop],
     /// The registers that may have no facts.
     pub withheld: &'p HashSet<Reg>,
@@ -133,14 +134,15 @@ impl FixedPoint<'_, '_> {
             Role::Export | Role::Phi => table[reg.0 as usize],
             _ => Some(unknown),
         };
-        let has_back_edge = phi.incoming.iter().any(|(from, _)| self.flow.places[from] >= block);
         let is_merged = (self.compiled.opt_level > 0 || has(Experiment::PassThrough))
             && (register.content == Content::Other || has(Experiment::PointerPhis))
-            && (!has_back_edge || has(Experiment::LoopPhis));
+            && (!self.flow.wiring.has_back_edge(block, phi) || has(Experiment::LoopPhis));
         let arriving = phi.incoming.iter().filter(|_| is_merged).filter_map(|&(from, incoming)| {
             Facts::of_incoming(incoming, width, |reg| {
-                let (facts, bounds) =
-                    (so_far(reg)?, self.conditions.of_register(reg, self.flow.places[&from], true));
+                let (facts, bounds) = (
+                    so_far(reg)?,
+                    self.conditions.of_register(&self.flow.cfg, reg, self.flow.wiring.place(from), true),
+                );
                 Some(bounds.map_or(facts, |bounds| Bounds::of(facts).and(bounds).facts()))
             })
         });

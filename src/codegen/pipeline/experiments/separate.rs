@@ -5,8 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Place, flow};
-use crate::codegen::pipeline::Compiled;
+use crate::codegen::pipeline::{Compiled, Place, Wiring};
 use crate::codegen::select::narrow_sum;
 use crate::dag::{Attr, CHAIN, Flags, NodeId, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
@@ -36,10 +35,10 @@ struct Parts {
 
 /// The other address of each access that has one.
 pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) -> HashMap<NodeId, Value> {
-    let writers = flow::writers(compiled.blocks.iter().map(|it| &it.block));
+    let wiring = compiled.wiring();
     let sizes: Vec<_> = compiled.blocks.iter().map(|it| it.block.dag.ids().len()).collect();
     let mut separator =
-        Separator { compiled, taking, llvm, writers, found: HashMap::new(), rests: HashMap::new() };
+        Separator { compiled, taking, llvm, wiring, found: HashMap::new(), rests: HashMap::new() };
     let mut addresses = HashMap::new();
     for (block, &size) in sizes.iter().enumerate() {
         for index in 0..size {
@@ -62,7 +61,7 @@ struct Separator<'s, 'a> {
     compiled: &'s mut Compiled<'a>,
     taking: Taking,
     llvm: Analysis,
-    writers: HashMap<Reg, Place>,
+    wiring: Wiring,
     found: HashMap<Value, Option<Parts>>,
     /// The new register that carries a rest to other blocks.
     rests: HashMap<Value, Reg>,
@@ -154,7 +153,7 @@ impl Separator<'_, '_> {
     /// The parts of what was written to a register, with a new register for the rest.
     fn across_blocks(&mut self, reg: Reg, read: Place, depth: u32) -> Option<Parts> {
         let is_frozen = self.compiled.blocks[read.block].block.dag.freezes(reg);
-        let written = *self.writers.get(&reg).filter(|it| it.block != read.block && !is_frozen)?;
+        let written = self.wiring.written(reg).filter(|it| it.block != read.block && !is_frozen)?;
         let parts = self.parts(written, depth)?;
         let Compiled { blocks, frame, .. } = &mut *self.compiled;
         let (register, dag) = (frame.registers[reg.0 as usize], &mut blocks[written.block].block.dag);

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::conditions::Conditions;
-use super::flow::Cone;
+use super::cone::Cone;
 use super::poison::{Noundef, Poison};
 use super::registers::FixedPoint;
-use super::{Flow, Knowledge, Loop, Place, Supposed};
+use super::{Flow, Knowledge, Loop, Supposed, neighbours};
 use crate::codegen::pipeline::{Compiled, Options};
 use crate::codegen::select::Selected;
 use crate::lowering::Note;
@@ -23,6 +23,8 @@ pub(crate) struct Trials<'t, 'a> {
     options: &'t Options,
     flows: OnceCell<[Flow<'t, 'a>; 2]>,
     loops: OnceCell<Vec<Loop>>,
+    /// Without the experiment `conditions` and with it.
+    conditions: [OnceCell<Conditions>; 2],
     /// Without `noundef` and with it.
     poison: [OnceCell<Poison>; 2],
     behind_addresses: OnceCell<Cone>,
@@ -31,8 +33,8 @@ pub(crate) struct Trials<'t, 'a> {
 
 impl<'t, 'a> Trials<'t, 'a> {
     pub fn new(compiled: &'t Compiled<'a>, options: &'t Options) -> Self {
-        let (flows, loops, poison, behind_addresses, done) = Default::default();
-        Self { compiled, options, flows, loops, poison, behind_addresses, done }
+        let (flows, loops, conditions, poison, behind_addresses, done) = Default::default();
+        Self { compiled, options, flows, loops, conditions, poison, behind_addresses, done }
     }
 
     /// The graphs as built, and the final ones.
@@ -48,38 +50,32 @@ impl<'t, 'a> Trials<'t, 'a> {
 
     /// What the experiments know, and a note for each assumption that is of no use.
     pub fn knowledge(&self, with: Experiments) -> (Knowledge, Vec<Note>) {
-        if !self.options.adds_facts(with) {
-            return Default::default();
-        }
-        self.knowledge_of(&Cone::all(&self.flows()[1], &self.compiled.frame), (with, None))
+        self.prepare((with, None), &Cone::all(self.compiled))
     }
 
-    /// The registers on which the selector's answers can rest. Most of a function computes data, not addresses.
+    /// Most of a function computes data, on which no answer of the selector rests.
     fn behind_addresses(&self) -> &Cone {
-        self.behind_addresses.get_or_init(|| {
-            let (flow, frame) = (&self.flows()[1], &self.compiled.frame);
+        self.behind_addresses.get_or_init(|| match self.options.rules[..] {
+            [] => Cone::behind_addresses(self.compiled, &self.flows()[1]),
             // A rule of the user's may read the operands of a load.
-            if !self.options.rules.is_empty() {
-                return Cone::all(flow, frame);
-            }
-            let addresses = self.compiled.accesses().flat_map(|(block, access)| {
-                let split = self.compiled.separated.get(&access.node).copied();
-                flow.dag(block)[access.node]
-                    .address()
-                    .into_iter()
-                    .chain(split)
-                    .map(move |value| Place { block, value })
-            });
-            Cone::behind(addresses.collect(), flow, frame)
+            _ => Cone::all(self.compiled),
         })
     }
 
-    fn knowledge_of(&self, cone: &Cone, (with, supposed): Trial) -> (Knowledge, Vec<Note>) {
-        let ([built, last], llvm) = (self.flows(), &mut self.options.llvm_analysis());
-        let mut conditions = Conditions::assumed(built, last);
-        if with.has(Experiment::Conditions) {
-            conditions = conditions.with_branches_and_assumes(llvm);
+    /// Finds what the selector needs for a trial. Only the registers of `cone` get facts.
+    fn prepare(&self, (with, supposed): Trial, cone: &Cone) -> (Knowledge, Vec<Note>) {
+        if with.has(Experiment::Neighbours) {
+            self.compiled
+                .neighbours
+                .get_or_init(|| neighbours::distances(&self.flows()[1], self.behind_addresses()));
         }
+        if supposed.is_none() && !self.options.adds_facts(with) {
+            return Default::default();
+        }
+        let ([built, last], llvm) = (self.flows(), &mut self.options.llvm_analysis());
+        let reads_conditions = with.has(Experiment::Conditions);
+        let conditions = self.conditions[usize::from(reads_conditions)]
+            .get_or_init(|| Conditions::new(built, last, reads_conditions.then_some(llvm)));
         let reads_noundef = with.has(Experiment::Noundef);
         let Poison { withheld, defined } = self.poison[usize::from(reads_noundef)].get_or_init(|| {
             Poison::new(
@@ -89,8 +85,11 @@ impl<'t, 'a> Trials<'t, 'a> {
                 llvm,
             )
         });
-        let knowledge =
-            Knowledge { registers: Vec::new(), given: conditions.given(), defined: defined.clone() };
+        let knowledge = Knowledge {
+            registers: Vec::new(),
+            given: conditions.given(last, cone),
+            defined: defined.clone(),
+        };
         let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
         let fixed_point = FixedPoint {
             compiled: self.compiled,
@@ -99,12 +98,12 @@ impl<'t, 'a> Trials<'t, 'a> {
             supposed,
             flow: last,
             with,
-            conditions: &conditions,
+            conditions,
             loops,
             withheld,
         };
         let registers = fixed_point.solve(knowledge.told_to(self.options.analysis(with)));
-        (Knowledge { registers, ..knowledge }, conditions.notes)
+        (Knowledge { registers, ..knowledge }, conditions.notes.clone())
     }
 
     /// Every access, as these experiments alone would have it selected.
@@ -112,13 +111,11 @@ impl<'t, 'a> Trials<'t, 'a> {
         self.run((with, None))
     }
 
-    fn run(&self, trial @ (with, supposed): Trial) -> Rc<[Selected]> {
+    fn run(&self, trial @ (with, _): Trial) -> Rc<[Selected]> {
         let mut done = self.done.borrow_mut();
         let selected = done.entry(trial).or_insert_with(|| {
-            let mut analysis = self.options.analysis(with);
-            if supposed.is_some() || self.options.adds_facts(with) {
-                analysis = self.knowledge_of(self.behind_addresses(), trial).0.told_to(analysis);
-            }
+            let mut analysis =
+                self.prepare(trial, self.behind_addresses()).0.told_to(self.options.analysis(with));
             let mut selected = Vec::new();
             for (block, it) in
                 self.compiled.blocks.iter().enumerate().filter(|(_, it)| !it.accesses.is_empty())

@@ -43,7 +43,15 @@ fn headers() {
     assert_eq!((outer.offsets, outer.extent), (&[0, 16, 48][..], Extent { size: 80, align: 16, leaves: 7 }));
     assert_eq!((by_reference.attributes.align, typed.ty), (Some(16), Type::pointer(1)));
     let space = |name| module.globals.iter().find(|global| global.name == name).unwrap().address_space;
-    assert_eq!(["late r", "outside", "moved", "llvm.amdgcn.workitem.id.x"].map(space), [3, 1, 1, 0]);
+    assert_eq!(["late r", "outside", "moved"].map(space), [3, 1, 1]);
+}
+
+#[test]
+fn an_intrinsic_needs_no_declaration() {
+    let (text, arena) = ("define void @f() { call void @llvm.trap()\n ret void }", Bump::new());
+    let module = Module::parse(text, &arena).unwrap();
+    let body = module.body(&module.functions[0], &arena).unwrap();
+    assert_eq!(module.callee_name(&body.instructions[0]), Some("llvm.trap"));
 }
 
 #[test]
