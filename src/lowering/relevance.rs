@@ -85,16 +85,24 @@ impl Lowering<'_> {
         is_blank
     }
 
+    /// Whether the entry block may make one as it reads the arguments.
+    fn arguments_may_access(&self) -> bool {
+        self.settings.target.models_every_space() || self.has_stack_arguments()
+    }
+
+    /// False if the text alone shows that the function has no access.
+    pub fn may_have_accesses(&self) -> bool {
+        self.arguments_may_access() || self.body.instructions.iter().any(|it| self.may_access(it))
+    }
+
     /// From now on, only what bears on an access is lowered.
     pub fn leave_out_irrelevant(&mut self) {
         let body = &self.body;
         let instructions = |block: u32| flow::instructions(body, block).map(|(_, instruction)| instruction);
         let makes_access = |block| instructions(block).any(|instruction| self.may_access(instruction));
         let mut blocks: Vec<_> = (0..body.blocks.len() as u32).map(makes_access).collect();
-        // The entry block lowers the arguments, which may be loads, and which decide where tail calls
-        // put theirs and how returns are made.
-        blocks[0] |=
-            blocks.contains(&true) || self.settings.target.models_every_space() || self.has_stack_arguments();
+        // The arguments also decide where tail calls put theirs, and how returns are made.
+        blocks[0] |= blocks.contains(&true) || self.arguments_may_access();
         let (mut values, is_blank) =
             (vec![false; self.usages.len()], if blocks[0] { self.blank_values() } else { Vec::new() });
 

@@ -33,7 +33,7 @@ pub(crate) enum Goal {
     Accesses,
     /// Every reachable block at a stage, with only live nodes and operands before users.
     Graphs(Stage),
-    /// The selected graphs, with all that any experiment needs.
+    /// The selected graphs, with all that any experiment needs. A function with no access may have none.
     Trials,
 }
 

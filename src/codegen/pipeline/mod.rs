@@ -87,7 +87,8 @@ pub(crate) fn compile<'a>(
     let stage = goal.stage();
 
     // For an experiment, a condition or a freeze in any block bears on what is known of a register.
-    let only_accesses = goal == Goal::Accesses && is_plain;
+    let has_nothing_to_try = || goal == Goal::Trials && !lowering.may_have_accesses();
+    let only_accesses = options.is_plain() && (goal == Goal::Accesses || has_nothing_to_try());
     if only_accesses {
         lowering.leave_out_irrelevant();
     }
