@@ -78,18 +78,45 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
     return folder / "0.ll" if shape else folder
 
 
-def main() -> None:
+def cost_of_ten_times(words: list[str], inputs: list[Path]) -> str:
+    small, big = (measure([BITDAG, *words, str(path)], runs=3) for path in inputs)
+    return f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×"
+
+
+def shapes_table(folder: Path) -> None:
     print(f"| Input | {' | '.join(f'`{chr(32).join(words)}`' for words in COMMANDS)} |\n|{'---|' * (len(COMMANDS) + 1)}")
     shapes: list[tuple[Callable[[int], str] | None, int]]
     shapes = [(chain, 30_000), (sharing, 10_000), (pointers, 4_000), (elements, 4_000), (blocks, 1_000)]
     shapes += [(aggregate, 10_000), (phis, 2_000), (sums, 2_000), (None, 1_000)]
     for shape, size in shapes:
-        with tempfile.TemporaryDirectory() as folder:
-            inputs = [write(Path(folder, str(count)), shape, count) for count in (size, 10 * size)]
-            commands = [words for words in COMMANDS if shape or words != ["dump"]]
-            costs = [[measure([BITDAG, *words, str(path)], runs=2) for path in inputs] for words in commands]
-        cells = [f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×" for small, big in costs]
-        print(f"| {shape.__name__ if shape else 'files'}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
+        name = shape.__name__ if shape else "files"
+        inputs = [write(folder / f"{name}-{count}", shape, count) for count in (size, 10 * size)]
+        cells = [cost_of_ten_times(words, inputs) for words in COMMANDS if shape or words != ["dump"]]
+        print(f"| {name}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
+
+
+def repeats_table(folder: Path) -> None:
+    """The commands that ask a solver or read a log, on more and more functions."""
+    log, stored = Path("corpus/logs/fine.log").read_text(), elements(33)
+    rows: list[tuple[list[str], str, int, Callable[[int], str]]] = [
+        (["prove"], "functions", 20, lambda copy: stored.replace("@f", f"@f{copy}")),
+        (["verify"], "copies of a log", 20, lambda _: log),
+        (["prove"], "copies of a log", 2, lambda _: log),
+        (["explain", "-mcpu=gfx900"], "copies of a log", 50, lambda _: log),
+        (["facts"], "copies of a log", 50, lambda _: log),
+    ]
+    print("\n| Command | Input | Cost |\n|---|---|---|")
+    for words, name, size, part in rows:
+        inputs = [folder / f"{words[0]}-{count}" for count in (size, 10 * size)]
+        for path, count in zip(inputs, (size, 10 * size), strict=True):
+            path.write_text("".join(map(part, range(count))))
+        print(f"| `{words[0]}` | {size:,} to {10 * size:,} {name} | {cost_of_ten_times(words, inputs)} |", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        shapes_table(Path(folder))
+        repeats_table(Path(folder))
 
 
 if __name__ == "__main__":
