@@ -12,6 +12,7 @@ mod graph;
 mod memory;
 mod node;
 mod opcode;
+mod order;
 mod pieces;
 mod poison;
 mod signature;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::dag::{LOCAL, Opcode, PRIVATE};
-use crate::input::ir::{Body, Constant, Detail, GlobalId, Instruction, Module, Scalar, Type, Value};
+use crate::input::ir::{Body, Constant, GlobalId, Instruction, Module, Scalar, Type};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
@@ -36,37 +36,34 @@ impl Intrinsic<'_> {
 }
 
 /// The intrinsics that one function calls.
-pub(super) struct Intrinsics<'a>(FxHashMap<Callee<'a>, Intrinsic<'a>>);
+#[derive(Default)]
+pub(super) struct Intrinsics<'a> {
+    declared: FxHashMap<GlobalId, Intrinsic<'a>>,
+    undeclared: FxHashMap<&'a str, Intrinsic<'a>>,
+}
 
 impl<'a> Intrinsics<'a> {
     pub fn new(module: &Module<'a>, body: &Body<'a>) -> Self {
-        let mut called = FxHashMap::default();
-        for (call, callee) in body.instructions.iter().filter_map(|call| Some((call, Callee::of(call)?))) {
-            if let Some(name) = module.callee_name(call).and_then(|name| name.strip_prefix("llvm.")) {
-                called.entry(callee).or_insert_with(|| Name(name).read(module, call));
+        let mut called = Self::default();
+        for call in body.instructions {
+            let Some(name) = module.callee_name(call).and_then(|name| name.strip_prefix("llvm.")) else {
+                continue;
+            };
+            let read = || Name(name).read(module, call);
+            match call.callee() {
+                Some(Constant::Global(id)) => _ = called.declared.entry(id).or_insert_with(read),
+                Some(Constant::Intrinsic(name)) => _ = called.undeclared.entry(name).or_insert_with(read),
+                _ => {}
             }
         }
-        Self(called)
+        called
     }
 
     #[inline]
-    pub fn called_by(&self, call: &Instruction<'a>) -> Option<&Intrinsic<'a>> {
-        self.0.get(&Callee::of(call)?)
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Callee<'a> {
-    Declared(GlobalId),
-    Undeclared(&'a str),
-}
-
-impl<'a> Callee<'a> {
-    #[inline]
-    fn of(call: &Instruction<'a>) -> Option<Self> {
-        match (call.detail, call.operands.last()?.value) {
-            (Detail::Call(_), Value::Constant(Constant::Global(id))) => Some(Self::Declared(id)),
-            (Detail::Call(_), Value::Constant(Constant::Intrinsic(name))) => Some(Self::Undeclared(name)),
+    pub fn called_by(&self, call: &Instruction) -> Option<&Intrinsic<'a>> {
+        match call.callee()? {
+            Constant::Global(id) => self.declared.get(&id),
+            Constant::Intrinsic(name) => self.undeclared.get(name),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use super::runs::{Run, runs};
-use super::{Unit, assumptions, passes};
+use super::{Unit, passes, warnings};
 use crate::codegen::pipeline;
 use crate::input::ir::{Function, Module};
 use crate::report::{Answer, Name, Setting, Skipped};
@@ -31,7 +31,7 @@ pub(crate) fn each_function<R: Send>(
     let arena = Bump::new();
     let module = Module::parse(text, &arena)?;
     let only = only.map(|name| named(&module, name)).transpose()?;
-    settings.iter().for_each(|options| assumptions::warn(&module, options));
+    settings.iter().for_each(|options| warnings::warn(&module, options));
     let per_run = parallel::map(&runs, |run| match run {
         Ok(run) => {
             run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
@@ -63,7 +63,7 @@ fn each_of_run<'a, R: Send>(
     let by_name =
         |&module| (!is_first(module)).then(|| definitions(module).map(|it| (it.name, it)).collect());
     let others: Vec<Option<HashMap<_, _>>> = sides.iter().map(by_name).collect();
-    let other_spaces = assumptions::OtherSpaces::default();
+    let other_spaces = warnings::OtherSpaces::default();
     let answer = |first: &'a Function<'a>, arena: &Bump| {
         let skipped = |why: &str| Ok(Err(Skipped::function(first.name, run.setting.clone(), why)));
         let mut units: Vec<Unit> = Vec::new();

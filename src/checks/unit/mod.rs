@@ -1,9 +1,9 @@
 //! Running a job on each function of a file: parsed once, in parallel, in an arena that is reused.
 
-mod assumptions;
 mod each;
 mod passes;
 mod runs;
+mod warnings;
 
 use std::cell::OnceCell;
 

@@ -1,6 +1,6 @@
 //! The settings that a lit test's `RUN` lines ask for.
 
-use super::assumptions;
+use super::warnings;
 use crate::input::ir::triple_of;
 use crate::input::lit::{self, Flags, LlcRun};
 use crate::report::{Answer, Setting, Skipped};
@@ -49,7 +49,7 @@ pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>
         let options = settings.iter().copied().cloned().collect();
         runs.push(Ok(Run { setting: Setting::default(), options, pass_flags: Vec::new() }));
     }
-    runs.iter().flatten().flat_map(|run| &run.options).for_each(assumptions::warn_of_features);
+    runs.iter().flatten().flat_map(|run| &run.options).for_each(warnings::warn_of_features);
     Ok(runs)
 }
 

@@ -38,6 +38,17 @@ pub struct Instruction<'a> {
     pub detail: Detail<'a>,
 }
 
+impl<'a> Instruction<'a> {
+    /// What a direct call calls.
+    #[inline]
+    pub fn callee(&self) -> Option<Constant<'a>> {
+        match (self.detail, self.operands) {
+            (Detail::Call(_), &[.., Operand { value: Value::Constant(callee), .. }]) => Some(callee),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub enum Opcode {

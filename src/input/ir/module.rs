@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::reader::{self, Prologue, Symbols};
-use super::{Body, Constant, DataLayout, DebugNode, Detail, Instruction, Operand, Type, Value};
+use super::{Body, Constant, DataLayout, DebugNode, Instruction, Operand, Type, Value};
 use crate::Result;
 
 /// A file of IR, with its function bodies located but not yet parsed.
@@ -56,11 +56,9 @@ impl<'a> Module<'a> {
 
     /// The name of what a direct call calls.
     pub fn callee_name(&self, call: &Instruction<'a>) -> Option<&'a str> {
-        match (call.detail, call.operands.last()?.value) {
-            (Detail::Call(_), Value::Constant(Constant::Global(id))) => {
-                Some(self.globals[id.0 as usize].name)
-            }
-            (Detail::Call(_), Value::Constant(Constant::Intrinsic(name))) => Some(name),
+        match call.callee()? {
+            Constant::Global(id) => Some(self.globals[id.0 as usize].name),
+            Constant::Intrinsic(name) => Some(name),
             _ => None,
         }
     }

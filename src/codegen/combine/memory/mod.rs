@@ -9,16 +9,18 @@ mod alias;
 pub(super) mod bytes;
 pub(super) mod chain;
 pub(super) mod load;
+mod marks;
 pub(super) mod merge;
 pub(super) mod narrow;
 pub(super) mod store;
 pub(super) mod token_factor;
 
 pub(super) use alias::Access;
+pub(super) use marks::Marks;
 
 use super::Combiner;
 use crate::codegen::legalize;
-use crate::dag::{Dag, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{Opcode, PRIVATE, Value};
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
@@ -56,37 +58,5 @@ fn doubt_partial_use(combiner: &mut Combiner, access: &Access) {
             .any(|user| matches!(dag[user].opcode(), And | Or | Xor | Srl | Sra | Truncate))
     {
         combiner.doubt("LLVM may keep other bytes of a misaligned load of which only a part is used");
-    }
-}
-
-/// A set of nodes, each with a label, that is emptied in constant time, for the many short walks along chains.
-#[derive(Default)]
-pub(super) struct Marks<Label = ()> {
-    /// A label counts only if the epoch beside it is the present one.
-    labels: Vec<(u32, Label)>,
-    epoch: u32,
-}
-
-impl<Label: Copy + Default> Marks<Label> {
-    /// Also makes room for all of a graph's nodes.
-    fn clear(&mut self, dag: &Dag) {
-        self.epoch += 1;
-        if self.labels.len() < dag.ids().len() {
-            self.labels.resize(dag.ids().len().next_power_of_two(), Default::default());
-        }
-    }
-
-    /// Tells whether the node was not in the set.
-    fn label(&mut self, id: NodeId, label: Label) -> bool {
-        std::mem::replace(&mut self.labels[id.index()], (self.epoch, label)).0 != self.epoch
-    }
-
-    fn insert(&mut self, id: NodeId) -> bool {
-        self.label(id, Label::default())
-    }
-
-    fn get(&self, id: NodeId) -> Option<Label> {
-        let (epoch, label) = self.labels[id.index()];
-        (epoch == self.epoch).then_some(label)
     }
 }
