@@ -15,6 +15,7 @@ pub(crate) struct Place {
 #[derive(Clone, Copy)]
 pub(crate) enum Writer {
     /// A `CopyToReg`, and the value that it copies.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer wants the node"))]
     Copy(NodeId, Place),
     /// A block's place, and an index into its phis.
     Phi(usize, usize),
