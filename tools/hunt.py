@@ -141,7 +141,8 @@ def main() -> int:
     print(f"hunt: {checked:.1f}% of {counts['blocks']} blocks are checked, and {counts['faulty']} raise an alarm; "
           f"LLVM stopped early in {counts['stopped']} of {len(files)} files")
     print(f"hunt: not checked: {dict(tally.obstacles.most_common(6))}")
-    print(f"hunt: LLVM wrote {counts['bytes'] / 1e6:.0f} MB in {tally.milliseconds['LLVM'] / 1000:.1f} s, and verify took {tally.milliseconds['bitdag'] / 1000:.1f} s")
+    writing, checking = (tally.milliseconds[who] / 1000 for who in ("LLVM", "bitdag"))
+    print(f"hunt: LLVM wrote {counts['bytes'] / 1e6:.0f} MB in {writing:.1f} s, and verify took {checking:.1f} s")
     misses_mutants = args.mutants and caught_mutants(tally.pairs, args.mutants, args.seed, args.folder) < args.catches
     return int(bool(counts["faulty"] or checked < args.at_least or misses_mutants))
 
