@@ -46,18 +46,18 @@ fn block(
     let compiled = &function.blocks[place];
     let dag = &compiled.block.dag;
     let accesses = compiled.accesses.iter().map(|selected| dump::Selected {
-        node: selected.node.number,
+        node: selected.node.number(),
         access: unit.access(dag, selected),
         base: selected.addressing.base.map(operand),
         lost: tracer.loss(place, selected).map(|loss| dump::Lost {
             block: loss.block as u32,
-            node: loss.node.number,
+            node: loss.node.number(),
             why: loss.why(function),
         }),
     });
     dump::Block {
         name: compiled.block.name.to_owned(),
-        root: dag.root().node.number,
+        root: dag.root().node.number(),
         nodes: dag.ids().map(|id| node(dag, id, analysis)).collect(),
         accesses: accesses.collect(),
     }

@@ -42,7 +42,7 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             }
         };
         let printed: HashMap<_, _> =
-            graph.values().zip(&lines).map(|((_, value), line)| (value.node.number, *line)).collect();
+            graph.values().zip(&lines).map(|((_, value), line)| (value.node.number(), *line)).collect();
         let rename = |node: &mut Node| {
             // An operand that is written in place has no line of its own.
             let own = || node.text.split_once(" = ").map_or(String::new(), |it| it.1.to_owned());

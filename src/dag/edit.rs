@@ -118,7 +118,7 @@ impl<'a> Dag<'a> {
         let old = mem::replace(&mut self.nodes[user.index()].operands[index], new);
         let place = self[user].first_operand + index as u32;
         self.unlink(old, place);
-        self.link(new, place);
+        self.uses[place as usize] = self.link(new, user, place);
         // No fact depends on a chain.
         if self.ty(new) != CHAIN {
             self.mark_as_edited(user);
@@ -178,17 +178,19 @@ impl<'a> Dag<'a> {
 
     /// Adds the next operand of a node that is being made.
     pub(super) fn add_use(&mut self, value: Value, user: NodeId) {
-        self.uses.push(Use { user: user.number, previous: NO_USE, next: NO_USE });
-        self.link(value, self.uses.len() as u32 - 1);
+        let first = self.link(value, user, self.uses.len() as u32);
+        self.uses.push(first);
     }
 
-    fn link(&mut self, value: Value, place: u32) {
+    /// Puts the use at `place` first in the list of `value`. The caller stores it there.
+    #[inline]
+    fn link(&mut self, value: Value, user: NodeId, place: u32) -> Use {
         *self.uses_mut(value) += 1;
         let next = mem::replace(&mut self.nodes[value.node.index()].latest_use, place);
-        (self.uses[place as usize].previous, self.uses[place as usize].next) = (NO_USE, next);
         if let Some(next) = self.uses.get_mut(next as usize) {
             next.previous = place;
         }
+        Use { user: user.number(), previous: NO_USE, next }
     }
 
     fn unlink(&mut self, value: Value, place: u32) {

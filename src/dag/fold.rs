@@ -25,12 +25,17 @@ impl<'a> Dag<'a> {
     }
 
     /// What `getNode` would give in place of a node of the graph, if not the node itself.
+    #[inline]
     pub(crate) fn refold(&mut self, id: NodeId) -> Option<Value> {
-        let Node { opcode, types: &[ty], attr, flags, .. } = self[id] else { return None };
-        let folded = match *self[id].operands() {
-            _ if ty.bits() == 0 || opcode.signature() == Signature::Any => None,
-            [a, b] => self.fold(opcode, ty, &[a, b], attr, flags),
-            ref operands => self.fold(opcode, ty, &SmallVec::<[_; 4]>::from_slice(operands), attr, flags),
+        let node @ &Node { opcode, ty, flags, .. } = &self[id];
+        let folded = match (opcode.signature(), node.operands()) {
+            (Signature::Binary | Signature::Shift, &[a, b]) => self.fold_binary(opcode, ty, a, b, flags),
+            (signature, _) if ty.lane_bits() == 0 || node.types.len() > 1 || signature == Signature::Any => {
+                None
+            }
+            (_, operands) => {
+                self.fold(opcode, ty, &SmallVec::<[_; 4]>::from_slice(operands), self[id].attr, flags)
+            }
         };
         folded.filter(|new| new.node != id)
     }
@@ -115,6 +120,8 @@ impl<'a> Dag<'a> {
         if ty.is_vector() {
             return self.fold_lanes(opcode, ty, operands, attr);
         }
+        // Most calls end here, before a list is made.
+        self.limbs(operands[0])?;
         let constants: SmallVec<[_; 3]> =
             operands.iter().map(|&operand| self.limbs(operand)).collect::<Option<_>>()?;
         let (from, width) = (self.ty(operands[0]).bits(), ty.bits());
@@ -183,7 +190,7 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn fold_binary(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value, flags: Flags) -> Option<Value> {
         // Nearly all nodes leave here: no fold takes a plain value and an unremarkable second one.
         let width = ty.lane_bits();
@@ -197,6 +204,18 @@ impl<'a> Dag<'a> {
         if is_unremarkable && !self.is_literal(a) && width > 1 {
             return None;
         }
+        self.fold_with_literal(opcode, ty, a, b, flags)
+    }
+
+    #[inline(never)]
+    fn fold_with_literal(
+        &mut self,
+        opcode: Opcode,
+        ty: Type,
+        a: Value,
+        b: Value,
+        flags: Flags,
+    ) -> Option<Value> {
         if opcode.is_commutative() && self.is_constant(a) && !self.is_constant(b) {
             return Some(self.get(opcode, ty, &[b, a], Attr::None, flags));
         }

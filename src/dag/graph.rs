@@ -3,7 +3,6 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::num::NonZeroU32;
 use std::ops::Index;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use bumpalo::Bump;
 use hashbrown::HashTable;
@@ -33,7 +32,10 @@ pub struct Dag<'a> {
     pub(super) root: Value,
     /// The nodes whose operands or flags have changed, or that were left with one use, in order.
     pub(super) edits: Vec<NodeId>,
-    identity: u32,
+    /// The entry token's id.
+    first: NodeId,
+    /// Counts the nodes that are added and the edits, from a start that no other graph has.
+    version: u64,
     /// For the few folds that depend on known bits. It is made when one first asks.
     pub(super) analysis: Option<Box<Analysis>>,
     /// The depth limit of that analysis.
@@ -79,10 +81,14 @@ impl<'k, 'a> Key<'k, 'a> {
     fn equals(&self, other: &Self) -> bool {
         (self.opcode, self.operands, self.types, self.range)
             == (other.opcode, other.operands, other.types, other.range)
-            && self.essential_attr() == other.essential_attr()
+            && match (self.attr, other.attr) {
+                (Attr::Int(a), Attr::Int(b)) => a == b,
+                _ => self.essential_attr() == other.essential_attr(),
+            }
     }
 
     /// The hash under which CSE finds the node. What must happen each time that it is written has none.
+    #[inline(always)]
     pub fn hash(&self) -> Option<NonZeroU32> {
         let is_unique = match (self.opcode.signature(), self.attr) {
             (_, Attr::Memory(memory)) => memory.volatile,
@@ -97,7 +103,7 @@ impl<'k, 'a> Key<'k, 'a> {
         let mut hasher = FxBuildHasher.build_hasher();
         hasher.write_u64(self.opcode as u64 | u64::from(self.types[0].bits()) << 8);
         for operand in self.operands {
-            hasher.write_u32(operand.node.number);
+            hasher.write_u32(operand.node.number());
         }
         match self.attr {
             Attr::None | Attr::Memory(_) => {}
@@ -125,18 +131,18 @@ impl<'a> Dag<'a> {
 
     #[inline]
     pub(super) fn unindexed(arena: &'a Bump, nodes: usize) -> Self {
-        static GRAPHS_MADE: AtomicU32 = AtomicU32::new(0);
-        let identity = GRAPHS_MADE.fetch_add(1, Ordering::Relaxed);
+        let first = NodeId::first_of_new_graph();
         let mut dag = Self {
             arena,
             nodes: Vec::with_capacity(nodes),
             uses: Vec::with_capacity(2 * nodes),
             table: HashTable::new(),
             is_indexed: false,
-            root: NodeId { number: 0, graph: identity }.result(0),
+            root: first.result(0),
             edits: Vec::new(),
             analysis: None,
-            identity,
+            first,
+            version: first.bits(),
             max_depth: Analysis::DEFAULT_DEPTH,
             frozen: FxHashSet::default(),
             is_trusted: true,
@@ -152,7 +158,7 @@ impl<'a> Dag<'a> {
 
     /// The chain that every other starts from.
     pub fn entry(&self) -> Value {
-        self.id(0).result(0)
+        self.first.result(0)
     }
 
     /// The last chain of the block. Whatever it does not reach is dead.
@@ -169,22 +175,23 @@ impl<'a> Dag<'a> {
 
     /// Every node's id, in the order they were made.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
-        let graph = self.identity;
-        (0..self.nodes.len() as u32).map(move |number| NodeId { number, graph })
+        let first = self.first;
+        (0..self.nodes.len() as u32).map(move |number| first.numbered(number))
     }
 
     pub(crate) fn id(&self, index: usize) -> NodeId {
-        NodeId { number: index as u32, graph: self.identity }
+        self.first.numbered(index as u32)
     }
 
     #[inline]
     pub(crate) fn owns(&self, id: NodeId) -> bool {
-        id.graph == self.identity
+        id.counted_from(self.first) >> 32 == 0
     }
 
     /// The type of a value.
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
-        self[value].types[value.result as usize]
+        if value.result == 0 { self[value].ty } else { self[value].types[value.result as usize] }
     }
 
     /// The zero-extended bits of an integer constant of at most 64 bits.
@@ -207,9 +214,9 @@ impl<'a> Dag<'a> {
         matches!(self[value].opcode, Opcode::Undef | Opcode::Poison)
     }
 
-    /// Tells this graph from every other, so that facts remembered of one are not given for another.
-    pub(crate) fn identity(&self) -> u32 {
-        self.identity
+    /// Tells this graph, as it is now, from every other, so that facts remembered of one are not given for another.
+    pub(crate) fn version(&self) -> u64 {
+        self.version
     }
 
     /// Grows whenever an existing node changes, so that the facts which rest on it can be dropped.
@@ -219,6 +226,7 @@ impl<'a> Dag<'a> {
 
     pub(crate) fn mark_as_edited(&mut self, id: NodeId) {
         self.edits.push(id);
+        self.version += 1;
     }
 
     /// Finds or adds a node exactly as given, with no folding, and returns its first result.
@@ -280,19 +288,22 @@ impl<'a> Dag<'a> {
         for &operand in key.operands {
             self.add_use(operand, id);
         }
+        self.version += 1;
         self.nodes.push(Node {
             opcode: key.opcode,
             flags,
             attr: key.attr,
+            ty: key.types[0],
             types: match *key.types {
                 [CHAIN] => &[CHAIN],
                 [I32] => &[I32],
+                [I32, CHAIN] => &[I32, CHAIN],
                 _ => self.copy_of(key.types),
             },
             operands: self.copy_of(key.operands),
             range: key.range,
             source: self.source,
-            serial: id.number,
+            serial: id.number(),
             divergent: self.diverges(flags, key.operands),
             removed: false,
             shared: None,
@@ -307,6 +318,7 @@ impl<'a> Dag<'a> {
     }
 
     /// Most lists are too short to be worth a call of `memcpy`.
+    #[inline(always)]
     fn copy_of<T: Copy>(&self, items: &[T]) -> &'a mut [T] {
         match *items {
             [] => &mut [],
@@ -381,8 +393,9 @@ impl<'a> Index<NodeId> for Dag<'a> {
 
     #[inline]
     fn index(&self, id: NodeId) -> &Node<'a> {
-        assert!(self.owns(id), "the id is from another graph");
-        &self.nodes[id.index()]
+        // One comparison checks both the graph and the bounds.
+        let node = usize::try_from(id.counted_from(self.first)).ok().and_then(|index| self.nodes.get(index));
+        node.expect("the id is from another graph")
     }
 }
 

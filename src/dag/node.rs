@@ -1,21 +1,51 @@
 //! Nodes, and the small ids that name them.
 
 use std::fmt;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Memory, Opcode, Predicate, Range, Type};
 
 /// A node of one [`Dag`](super::Dag). It prints as `t7`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NodeId {
-    pub(crate) number: u32,
-    /// Tells the ids of one graph from those of another.
-    pub(super) graph: u32,
-}
+// The high half tells the ids of one graph from those of another. As one word, it stays in a register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(NonZeroU64);
 
 impl NodeId {
+    /// Keeps every id from zero, so that an `Option` of one takes no more room.
+    const MARK: NonZeroU64 = NonZeroU64::new(1 << 63).unwrap();
+
+    /// The first id of a graph, which no other graph has.
+    pub(super) fn first_of_new_graph() -> Self {
+        static GRAPHS_MADE: AtomicU64 = AtomicU64::new(0);
+        Self(Self::MARK | GRAPHS_MADE.fetch_add(1, Ordering::Relaxed) << 32)
+    }
+
+    /// Never zero, and 2^32 apart from one graph to the next.
+    pub(super) fn bits(self) -> u64 {
+        self.0.get()
+    }
+
+    /// The id with this number in the graph whose first id is `self`.
+    #[inline]
+    pub(super) fn numbered(self, number: u32) -> Self {
+        Self(self.0 | u64::from(number))
+    }
+
+    /// The number of this id in the graph that starts with `first`. If it is of another, that is 2^32 or more.
+    #[inline]
+    pub(super) fn counted_from(self, first: Self) -> u64 {
+        self.0.get() ^ first.0.get()
+    }
+
+    #[inline]
+    pub(crate) fn number(self) -> u32 {
+        self.0.get() as u32
+    }
+
     /// The number after the `t`.
     pub fn index(self) -> usize {
-        self.number as usize
+        self.number() as usize
     }
 
     /// One of this node's results.
@@ -26,7 +56,16 @@ impl NodeId {
 
 impl fmt::Display for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "t{}", self.number)
+        write!(f, "t{}", self.number())
+    }
+}
+
+impl fmt::Debug for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NodeId")
+            .field("number", &self.number())
+            .field("graph", &(self.0.get() << 1 >> 33))
+            .finish()
     }
 }
 
@@ -130,6 +169,8 @@ pub struct Node<'a> {
     pub(crate) flags: Flags,
     pub(crate) attr: Attr<'a>,
     pub(crate) types: &'a [Type],
+    /// The first of `types`, which is the one that is mostly asked for.
+    pub(crate) ty: Type,
     pub(super) operands: &'a mut [Value],
     /// What the IR promises about the first result. LLVM reads it on loads alone.
     pub(crate) range: Option<&'a Range>,
@@ -139,7 +180,7 @@ pub struct Node<'a> {
     pub(crate) divergent: bool,
     pub(super) removed: bool,
     /// Its hash, while it is in the table of shared nodes.
-    pub(super) shared: Option<std::num::NonZeroU32>,
+    pub(super) shared: Option<NonZeroU32>,
     /// How often the first result is used, and how often the others are.
     pub(super) uses: [u32; 2],
     /// The latest use of any of its results, and the place of its own first operand, among the graph's uses.

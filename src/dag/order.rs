@@ -69,7 +69,7 @@ impl Dag<'_> {
     fn copy_in_order(&self, order: Vec<NodeId>) -> (Self, Vec<NodeId>) {
         let mut copy = Self::unindexed(self.arena, order.len());
         let mut moved = vec![copy.id(0); self.nodes.len()];
-        for id in order.into_iter().filter(|id| id.number != 0) {
+        for id in order.into_iter().filter(|id| id.index() != 0) {
             let (node, new, first_operand) = (&self[id], copy.id(copy.nodes.len()), copy.uses.len() as u32);
             let operands = node.operands.iter().map(|old| moved[old.node.index()].result(old.result));
             let operands = self.arena.alloc_slice_fill_iter(operands);

@@ -21,13 +21,12 @@ pub enum Kind {
 }
 
 /// A scalar or vector type, printed as LLVM does: `i32`, `v4f16`, `ch`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type {
-    kind: Kind,
-    lane_bits: u16,
-    /// Zero for a scalar, which differs from a vector of one lane.
-    lanes: u32,
-}
+// From the low end: 16 bits of width, 16 of kind, and 32 of lanes. So most tests are one comparison.
+// A scalar has zero lanes, and differs from a vector of one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(u64);
+
+const ELEMENT: u64 = u32::MAX as u64;
 
 /// The type of chains.
 pub const CHAIN: Type = Type::scalar(Kind::Chain, 0);
@@ -54,7 +53,7 @@ impl Type {
     /// If `bits` is above [`Self::MAX_BITS`].
     pub const fn scalar(kind: Kind, bits: u32) -> Self {
         assert!(bits <= Self::MAX_BITS, "the type is wider than Type::MAX_BITS");
-        Self { kind, lane_bits: bits as u16, lanes: 0 }
+        Self(bits as u64 | (kind as u64) << 16)
     }
 
     /// An integer type.
@@ -72,27 +71,33 @@ impl Type {
     /// If `lanes` is zero or the vector has 2^32 bits or more.
     pub const fn vector(self, lanes: u32) -> Self {
         assert!(lanes > 0 && lanes.checked_mul(self.lane_bits()).is_some(), "impossible vector length");
-        Self { lanes, ..self }
+        Self(self.0 & ELEMENT | (lanes as u64) << 32)
     }
 
     /// What each lane holds.
     pub const fn kind(self) -> Kind {
-        self.kind
+        match (self.0 >> 16) as u16 {
+            0 => Kind::Int,
+            1 => Kind::Float,
+            2 => Kind::BFloat,
+            3 => Kind::Chain,
+            _ => Kind::Glue,
+        }
     }
 
     /// The type of one lane; a scalar is its own element.
     pub const fn element(self) -> Self {
-        Self { lanes: 0, ..self }
+        Self(self.0 & ELEMENT)
     }
 
     /// The width of one lane.
     pub const fn lane_bits(self) -> u32 {
-        self.lane_bits as u32
+        self.0 as u16 as u32
     }
 
     /// The number of lanes; 1 for a scalar.
     pub const fn lanes(self) -> u32 {
-        if self.lanes == 0 { 1 } else { self.lanes }
+        if self.is_vector() { (self.0 >> 32) as u32 } else { 1 }
     }
 
     /// The width of the whole value.
@@ -107,38 +112,49 @@ impl Type {
 
     /// Whether this is a vector, of however many lanes.
     pub const fn is_vector(self) -> bool {
-        self.lanes != 0
+        self.0 > ELEMENT
     }
 
     /// Whether this is an integer or a vector of integers.
     pub const fn is_int(self) -> bool {
-        matches!(self.kind, Kind::Int)
+        matches!(self.kind(), Kind::Int)
     }
 
     /// Whether this is a scalar integer that fits a machine word.
     pub(crate) const fn is_word(self) -> bool {
-        self.is_int() && !self.is_vector() && self.lane_bits <= 64
+        self.0 <= 64
     }
 
     /// The low `lane_bits` bits of a machine word.
     pub(crate) const fn mask(self) -> u64 {
-        if self.lane_bits >= 64 { u64::MAX } else { (1 << self.lane_bits) - 1 }
+        !u64::MAX.unbounded_shl(self.lane_bits())
     }
 
     /// This shape with another element.
     pub(crate) const fn with_element(self, element: Self) -> Self {
-        Self { lanes: self.lanes, ..element }
+        Self(self.0 & !ELEMENT | element.0 & ELEMENT)
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Type");
+        fields
+            .field("kind", &self.kind())
+            .field("lane_bits", &self.lane_bits())
+            .field("lanes", &(self.0 >> 32))
+            .finish()
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_vector() {
-            write!(f, "v{}", self.lanes)?;
+            write!(f, "v{}", self.lanes())?;
         }
-        match self.kind {
-            Kind::Int => write!(f, "i{}", self.lane_bits),
-            Kind::Float => write!(f, "f{}", self.lane_bits),
+        match self.kind() {
+            Kind::Int => write!(f, "i{}", self.lane_bits()),
+            Kind::Float => write!(f, "f{}", self.lane_bits()),
             Kind::BFloat => f.write_str("bf16"),
             Kind::Chain => f.write_str("ch"),
             Kind::Glue => f.write_str("glue"),

@@ -53,13 +53,13 @@ pub struct Analysis {
     /// The second walk, if there is an experiment, an assumption or a rule for it.
     best: Option<Box<Walk>>,
     max_depth: u8,
-    /// The identity, the number of edits and the size of the graph that the memos describe.
-    graph: (u32, u32, u32),
+    /// The version of the graph that the memos describe, or zero.
+    version: u64,
+    /// That graph's entry token, and how many edits it had.
+    graph: Option<(Value, usize)>,
     /// The latest question and where its answer is, as sign bits are often wanted after known bits.
     latest: Option<(Value, u8, Place)>,
 }
-
-const NO_GRAPH: (u32, u32, u32) = (u32::MAX, u32::MAX, 0);
 
 /// LLVM's memo is dropped when, besides their own entries, it holds this many answers for each node.
 const MOST_ANSWERS_PER_NODE: usize = 2;
@@ -73,7 +73,8 @@ impl Analysis {
     /// An analysis with LLVM's depth limit.
     pub fn new(precision: Precision) -> Self {
         let (llvm, max_depth) = (Walk::default(), Self::DEFAULT_DEPTH as u8);
-        Self { llvm, best: None, max_depth, graph: NO_GRAPH, latest: None }.trying(precision.experiments())
+        Self { llvm, best: None, max_depth, version: 0, graph: None, latest: None }
+            .trying(precision.experiments())
     }
 
     /// Adds a rule of the user's own to LLVM's.
@@ -139,7 +140,7 @@ impl Analysis {
 
     /// Forgets all facts but the assumptions.
     pub(crate) fn reset(&mut self) {
-        self.graph = NO_GRAPH;
+        (self.version, self.graph) = (0, None);
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
@@ -223,20 +224,20 @@ impl Analysis {
     /// Makes the memos fit `dag` as it is now.
     #[inline(always)]
     fn follow(&mut self, dag: &Dag) {
-        let graph = (dag.identity(), dag.edits().len() as u32, dag.ids().len() as u32);
-        if self.graph != graph {
-            self.catch_up(dag, graph);
+        if self.version != dag.version() {
+            self.catch_up(dag);
         }
     }
 
     #[inline(never)]
-    fn catch_up(&mut self, dag: &Dag, graph: (u32, u32, u32)) {
-        let (is_stale, nodes) = ((self.graph.0, self.graph.1) != (graph.0, graph.1), graph.2 as usize);
+    fn catch_up(&mut self, dag: &Dag) {
+        let (graph, nodes) = (Some((dag.entry(), dag.edits().len())), dag.ids().len());
+        let is_stale = self.graph != graph;
         self.llvm.memo.make_room(nodes);
-        if self.graph.0 != graph.0 {
-            self.llvm.memo.clear();
-        } else if is_stale {
-            self.llvm.memo.forget(dag, &dag.edits()[self.graph.1 as usize..]);
+        match self.graph {
+            _ if !is_stale => {}
+            Some((entry, seen)) if entry == dag.entry() => self.llvm.memo.forget(dag, &dag.edits()[seen..]),
+            _ => self.llvm.memo.clear(),
         }
         if let Some(best) = &mut self.best {
             best.memo.make_room(nodes);
@@ -244,7 +245,7 @@ impl Analysis {
                 best.memo.clear();
             }
         }
-        (self.graph, self.latest) = (graph, None);
+        (self.version, self.graph, self.latest) = (dag.version(), graph, None);
     }
 
     #[inline(always)]

@@ -157,7 +157,7 @@ impl Walk {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
         let (node, Part { lanes, hops }) = (&dag[value], part);
-        let width = node.types[value.result as usize].lane_bits();
+        let width = dag.ty(value).lane_bits();
         let (floor, is_limited) = (if is_best { FLOOR } else { 0 }, !is_best || remaining != UNLIMITED);
         let below = remaining.saturating_sub(is_limited.into()).max(floor);
         let mut visit =

@@ -46,6 +46,26 @@ fn a_shorthand_panics_on_mismatched_widths() {
 }
 
 #[test]
+#[should_panic(expected = "the id is from another graph")]
+fn a_graph_is_not_indexed_by_the_id_of_another() {
+    let arena = Bump::new();
+    let (dag, other) = (Dag::new(&arena), Dag::new(&arena));
+    dag[other.entry()].opcode();
+}
+
+#[rstest]
+fn a_type_keeps_its_kind_its_width_and_its_lanes(
+    #[values(Kind::Int, Kind::Float, Kind::BFloat, Kind::Chain, Kind::Glue)] kind: Kind,
+) {
+    for (bits, lanes) in [(1, 1), (64, Type::MAX_LANES), (Type::MAX_BITS, 3)] {
+        let scalar = Type::scalar(kind, bits);
+        let vector = scalar.vector(lanes);
+        assert_eq!((vector.kind(), vector.lane_bits(), vector.lanes()), (kind, bits, lanes));
+        assert_eq!((vector.element(), vector.is_vector(), scalar.is_vector()), (scalar, true, false));
+    }
+}
+
+#[test]
 fn a_value_must_exist() {
     let arena = Bump::new();
     let mut dag = Dag::new(&arena);

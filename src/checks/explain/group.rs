@@ -154,7 +154,7 @@ impl Describer<'_, '_, '_> {
         let line = block.dag[place.value].source.line;
         Node {
             block: block.name.to_owned(),
-            id: place.value.node.number,
+            id: place.value.node.number(),
             text: node_text(&block.dag, place.value.node),
             known: KnownBits::from(self.tracer.seen(place)).to_string(),
             line: Some(line).filter(|&line| line != 0),

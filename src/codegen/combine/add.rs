@@ -22,7 +22,7 @@ pub(super) fn absorb_constant_of_or(combiner: &mut Combiner, op: &Op) -> Option<
 
 /// `(x - y) + y` is `x`, and `(0 - x) + y` is `y - x`.
 pub(super) fn cancel_difference(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    op.both_orders().into_iter().find_map(|(difference, other)| match combiner.matching(difference, Sub)? {
+    combiner.on_either_operand(op, Sub, |combiner, difference, other| match difference {
         Op { a, b, .. } if combiner.dag.as_constant(a) == Some(0) => Some(combiner.build(Sub, other, b)),
         Op { a, b, .. } => (b == other).then_some(a),
     })
@@ -30,9 +30,8 @@ pub(super) fn cancel_difference(combiner: &mut Combiner, op: &Op) -> Option<Valu
 
 /// `(c - x) + y` is `(y - x) + c`.
 pub(super) fn hoist_constant_of_difference(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    op.both_orders().into_iter().find_map(|(difference, other)| {
-        let difference = combiner.only_use(difference, Sub)?;
-        combiner.dag.as_constant(difference.a)?;
+    combiner.on_either_operand(op, Sub, |combiner, difference, other| {
+        combiner.dag.as_constant(difference.a).filter(|_| combiner.dag.has_one_use(difference.value))?;
         let variable = combiner.build(Sub, other, difference.b);
         Some(combiner.build(Add, variable, difference.a))
     })
@@ -40,8 +39,9 @@ pub(super) fn hoist_constant_of_difference(combiner: &mut Combiner, op: &Op) -> 
 
 /// `x * c + x` is `x * (c + 1)`.
 pub(super) fn fold_into_product(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    op.both_orders().into_iter().find_map(|(product, other)| {
-        let factor = combiner.only_use(product, Mul).filter(|product| product.a == other)?.constant?;
+    combiner.on_either_operand(op, Mul, |combiner, product, other| {
+        let factor =
+            product.constant.filter(|_| product.a == other && combiner.dag.has_one_use(product.value))?;
         Some(combiner.build_constant(Mul, other, factor.wrapping_add(1)))
     })
 }

@@ -45,8 +45,7 @@ fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -
 
 #[inline(always)]
 fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
-    let node = &combiner.dag[value];
-    let ty = node.types()[value.result as usize];
+    let (node, ty) = (&combiner.dag[value], combiner.dag.ty(value));
     if !ty.is_word() || matches!(node.opcode(), Constant | Undef | Poison) {
         return None;
     }
@@ -140,6 +139,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
+    #[inline]
     fn known(&mut self, operand: Value) -> Known64 {
         self.combiner.analysis.word_at(self.combiner.dag, operand, self.depth + 1)
     }
@@ -153,6 +153,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// Searches an operand. A change in bits that were not demanded voids the node's flags.
+    #[inline]
     fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
         let change = search(self.combiner, operand, demanded, self.depth + 1)?;
         let stays_exact = matches!(self.op.opcode, Srl | Sra) && self.op.flags.contains(Flags::EXACT);
@@ -180,15 +181,15 @@ impl Search<'_, '_, '_> {
     fn unchanged_operand(&mut self) -> Option<Value> {
         let op = self.op;
         match op.opcode {
-            And | Or | Xor => op.both_orders().into_iter().find_map(|(kept, other)| {
-                let (kept_bits, other_bits) = (self.known(kept), self.known(other));
-                let unchanged = match op.opcode {
-                    And => kept_bits.zero | other_bits.one,
-                    Or => kept_bits.one | other_bits.zero,
-                    _ => other_bits.zero,
+            And | Or | Xor => {
+                let (left, right) = (self.known(op.a), self.known(op.b));
+                let keeps = |kept: Known64, other: Known64| match op.opcode {
+                    And => self.covers(kept.zero | other.one),
+                    Or => self.covers(kept.one | other.zero),
+                    _ => self.covers(other.zero),
                 };
-                self.covers(unchanged).then_some(kept)
-            }),
+                keeps(left, right).then_some(op.a).or(keeps(right, left).then_some(op.b))
+            }
             SignExtendInReg => self.covers((1 << width_from(self.combiner, &op)?) - 1).then_some(op.a),
             _ => None,
         }

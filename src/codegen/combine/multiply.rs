@@ -27,8 +27,7 @@ pub(super) fn by_power_of_two(combiner: &mut Combiner, op: &Op) -> Option<Value>
 
 /// `(x << n) * c` is `x * (c << n)`, and `(x << n) * y` is `(x * y) << n`.
 pub(super) fn hoist_shift(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    op.both_orders().into_iter().find_map(|(shift, other)| {
-        let shift = combiner.matching(shift, Shl)?;
+    combiner.on_either_operand(op, Shl, |combiner, shift, other| {
         let amount = shift.amount()?;
         if let Some(factor) = combiner.dag.as_constant(other) {
             return Some(combiner.build_constant(Mul, shift.a, factor << amount));

@@ -22,9 +22,9 @@ impl Op {
     #[inline(always)]
     pub fn of(dag: &Dag, value: Value) -> Option<Self> {
         let node = &dag[value];
-        let (&[ty], operands) = (node.types(), node.operands()) else { return None };
-        let (a, b, c) = match *operands {
-            _ if !ty.is_word() => return None,
+        let ty = node.ty;
+        let (a, b, c) = match *node.operands() {
+            _ if !ty.is_word() || node.types().len() > 1 => return None,
             [a] => (a, a, a),
             [a, b] => (a, b, b),
             [a, b, c] => (a, b, c),
@@ -64,8 +64,24 @@ impl Combiner<'_, '_> {
         self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
     }
 
+    /// Tries `rule` on each of the first two operands that is a node of `opcode`, with the other one.
+    #[inline(always)]
+    pub(super) fn on_either_operand(
+        &mut self,
+        op: &Op,
+        opcode: Opcode,
+        rule: impl Fn(&mut Self, Op, Value) -> Option<Value>,
+    ) -> Option<Value> {
+        if self.dag[op.a].opcode() != opcode && self.dag[op.b].opcode() != opcode {
+            return None;
+        }
+        op.both_orders()
+            .into_iter()
+            .find_map(|(inner, other)| rule(self, self.matching(inner, opcode)?, other))
+    }
+
     /// The operand and the constant of an operation with one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_constant(&self, value: Value, opcode: Opcode) -> Option<(Value, u64)> {
         let op = self.matching(value, opcode)?;
         Some((op.a, op.constant?))
@@ -111,6 +127,13 @@ impl Combiner<'_, '_> {
             Opcode::Xor => op.constant == Some(1 << (op.ty.bits() - 1)),
             _ => false,
         }
+    }
+
+    /// The first two operands, if just one is uniform, with that one first.
+    #[inline]
+    pub(super) fn uniform_first(&self, op: &Op) -> Option<(Value, Value)> {
+        (self.diverges(op.a) != self.diverges(op.b))
+            .then(|| op.both_orders()[usize::from(self.diverges(op.a))])
     }
 
     pub(super) fn diverges(&self, value: Value) -> bool {

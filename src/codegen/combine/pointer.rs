@@ -38,8 +38,7 @@ pub(super) fn hoist_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> 
 pub(super) fn group_uniform_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let sum =
         combiner.only_use(op.b, Add).filter(|sum| sum.constant.is_none() && !combiner.diverges(op.a))?;
-    let (uniform, divergent) =
-        sum.both_orders().into_iter().find(|&(a, b)| !combiner.diverges(a) && combiner.diverges(b))?;
+    let (uniform, divergent) = combiner.uniform_first(&sum)?;
     Some(in_two_steps(combiner, op.a, [uniform, divergent], op.flags & sum.flags & Flags::NUW))
 }
 

@@ -5,8 +5,8 @@ use crate::dag::{BUFFER_RESOURCE, Flags, Opcode, Value};
 
 /// `(x ∘ c) ∘ d` is `x ∘ (c ∘ d)`, and `(x ∘ c) ∘ y` is `(x ∘ y) ∘ c`.
 pub(super) fn constants(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    op.both_orders().into_iter().find_map(|(inner, other)| {
-        let inner = combiner.matching(inner, op.opcode).filter(|inner| inner.constant.is_some())?;
+    combiner.on_either_operand(op, op.opcode, |combiner, inner, other| {
+        inner.constant?;
         let shared = op.flags & inner.flags;
         let no_wrap = if op.opcode == Opcode::Add { shared & Flags::NUW } else { Flags::empty() };
         if combiner.dag.as_constant(other).is_some() {
@@ -35,8 +35,8 @@ pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
         return None;
     }
     constants(combiner, &Op { opcode: Opcode::Add, ..*op }).or_else(|| {
-        op.both_orders().into_iter().find_map(|(inner, other)| {
-            let inner = combiner.only_use(inner, Opcode::Or).filter(|inner| inner.constant.is_some())?;
+        combiner.on_either_operand(op, Opcode::Or, |combiner, inner, other| {
+            inner.constant.filter(|_| combiner.dag.has_one_use(inner.value))?;
             combiner.is_add_like(&inner).then(|| {
                 let variable = combiner.build(Opcode::Add, other, inner.a);
                 combiner.build(Opcode::Add, variable, inner.b)
@@ -48,7 +48,10 @@ pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 /// Whether `(x + c) + d` is an address whose `d` fits the immediate while `c + d` does not.
 pub(super) fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
     let dag = &*combiner.dag;
-    let Some(inner) = Op::of(dag, op.a).filter(|_| dag[op.a].is_any_add()) else { return false };
+    if op.constant.is_none() || !dag[op.a].is_any_add() {
+        return false;
+    }
+    let Some(inner) = Op::of(dag, op.a) else { return false };
     let (Some(first), Some(second)) = (dag.as_signed(inner.b), dag.as_signed(op.b)) else { return false };
     let spare = 64 - op.ty.bits();
     let sum = first.wrapping_add(second) << spare >> spare;
@@ -64,13 +67,11 @@ pub(super) fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
 
 /// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.
 pub(super) fn group_uniform_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    let uniform_first =
-        |op: &Op| op.both_orders().into_iter().find(|&(a, b)| !combiner.diverges(a) && combiner.diverges(b));
     if op.ty.bits() < 32 || op.constant.is_some() {
         return None;
     }
-    let (first, inner) = uniform_first(op)?;
-    let (second, divergent) = uniform_first(&combiner.only_use(inner, op.opcode)?)?;
+    let (first, inner) = combiner.uniform_first(op)?;
+    let (second, divergent) = combiner.uniform_first(&combiner.only_use(inner, op.opcode)?)?;
     let uniform = combiner.build(op.opcode, first, second);
     Some(combiner.build(op.opcode, uniform, divergent))
 }

@@ -184,12 +184,13 @@ impl<'c, 'a> Combiner<'c, 'a> {
                 self.replace(id, &[new]);
             }
         }
-        self.remove_unused_new_nodes();
+        if self.first_new < self.dag.ids().len() {
+            self.remove_unused_new_nodes();
+        }
         found.map(|(_, llvm)| llvm)
     }
 
     /// What a rule made and did not use would count as a use of its operands.
-    #[inline]
     fn remove_unused_new_nodes(&mut self) {
         let first = std::mem::replace(&mut self.first_new, self.dag.ids().len());
         for index in (first..self.first_new).rev() {

@@ -73,14 +73,14 @@ pub(crate) fn compile<'a>(
 ) -> Result<Compiled<'a>, Failure> {
     let target = subtarget(module, function, options).map_err(Failure::Refused)?;
     let opt_level = if function.attribute("optnone").is_some() { 0 } else { options.opt_level };
-    let is_plain = goal != Goal::Trials && options.is_plain();
+    let keeps_promises = goal == Goal::Trials || !options.is_plain();
     let settings = Settings {
         target,
         triple: triple(module, options),
         opt_level,
         sret: &options.sret,
         sret_fact: options.sret_fact,
-        promises: (!is_plain).then_some(&options.assume[..]),
+        promises: keeps_promises.then_some(&options.assume[..]),
     };
     let mut lowering = Lowering::new(module, function, *body, settings, options.llvm_analysis(), arena);
     lowering.check_validity()?;

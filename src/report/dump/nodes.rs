@@ -4,7 +4,7 @@ use crate::dag::{Attr, Dag, Extension, Memory, NodeId, Predicate, Value};
 use crate::report::dump;
 
 pub(crate) fn operand(value: Value) -> dump::Operand {
-    dump::Operand { node: value.node.number, result: value.result }
+    dump::Operand { node: value.node.number(), result: value.result }
 }
 
 /// One node as a dump prints it: `t7: i32 = add t5, Constant:i32<4>`.
@@ -19,7 +19,7 @@ pub(crate) fn node_text(dag: &Dag, id: NodeId) -> String {
 pub(crate) fn shape(dag: &Dag, id: NodeId) -> dump::Node {
     let node = &dag[id];
     let mut copy = dump::Node {
-        id: id.number,
+        id: id.number(),
         op: node.opcode().name().to_owned(),
         types: node.types().iter().map(ToString::to_string).collect(),
         operands: node.operands().iter().copied().map(operand).collect(),
