@@ -70,7 +70,7 @@ impl<'a> Builder<'_, 'a> {
         let mut assigner = Assigner::new(function.convention);
         if self.function.is_demoted {
             assigner.take_registers(1, false);
-            let attributes = ValueAttributes::default();
+            let attributes = ValueAttributes::NONE;
             let pointer = self.receive(I32, self.sret_fact(), &attributes, Role::Argument, true);
             self.park_hidden_pointer(pointer);
         }
@@ -150,7 +150,7 @@ impl<'a> Builder<'_, 'a> {
         if ty == I64 && !is_whole {
             let [low, high] = attributes.range.map_or([None; 2], |&range| halved_range(range));
             let low = ValueAttributes { range: low.as_ref(), ..*attributes };
-            let high = ValueAttributes { range: high.as_ref(), ..Default::default() };
+            let high = ValueAttributes { range: high.as_ref(), ..ValueAttributes::NONE };
             let halves = [low, high].map(|half| self.receive(I32, fact, &half, role, diverges));
             return self.dag.get(Opcode::BuildPair, ty, &halves, Attr::None, Flags::empty());
         }

@@ -88,7 +88,7 @@ impl<'a> Builder<'_, 'a> {
                 Detail::Call(call) => call.result,
                 _ => ValueAttributes {
                     noundef: instruction.flags.contains(ir::Flags::NOUNDEF),
-                    ..Default::default()
+                    ..ValueAttributes::NONE
                 },
             };
             let given = self.assumed(instruction.name, instruction.ty, source, assumptions)?;

@@ -150,7 +150,7 @@ pub enum Convention {
 }
 
 /// The attributes of a parameter, an argument or a result.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct ValueAttributes<'a> {
     pub zeroext: bool,
     pub signext: bool,
@@ -163,6 +163,21 @@ pub struct ValueAttributes<'a> {
     pub align: Option<u64>,
     pub pointee: Option<&'a (Passing, Type<'a>)>,
     pub range: Option<&'a Range>,
+}
+
+impl ValueAttributes<'_> {
+    pub const NONE: Self = Self {
+        zeroext: false,
+        signext: false,
+        inreg: false,
+        noundef: false,
+        nonnull: false,
+        noalias: false,
+        dereferenceable: 0,
+        align: None,
+        pointee: None,
+        range: None,
+    };
 }
 
 /// The attribute that gives a pointer parameter a pointee type.

@@ -67,7 +67,7 @@ impl<'a> Parser<'_, 'a> {
     #[inline(always)]
     pub(super) fn value_attributes(&mut self, before: Before) -> Result<Unfitted<'a>> {
         let mut found =
-            Unfitted { attributes: ValueAttributes::default(), range_type: None, offset: self.token.start };
+            Unfitted { attributes: ValueAttributes::NONE, range_type: None, offset: self.token.start };
         while (self.at(Kind::Word) || self.at(Kind::String)) && self.value_attribute(&mut found, before)? {}
         Ok(found)
     }
@@ -149,10 +149,12 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The attributes after a parameter or argument list, with those of the groups it names.
+    #[inline(always)]
     pub(super) fn function_attributes(&mut self) -> Result<&'a [Attribute<'a>]> {
-        if self.at(Kind::Local) {
-            return Ok(&[]);
-        }
+        if self.at(Kind::Local) { Ok(&[]) } else { self.attribute_list() }
+    }
+
+    fn attribute_list(&mut self) -> Result<&'a [Attribute<'a>]> {
         let mut inline = Vec::new();
         let mut groups = SmallVec::<[&[Attribute]; 2]>::new();
         loop {

@@ -1,5 +1,7 @@
 //! A function's body: its blocks, and the names that its instructions define.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 
 use super::lexer::{Group, Kind, Place};
@@ -33,7 +35,9 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
     let mut parser = Parser::new(module, arena, Place { offset: open.offset + 1, ..open });
     parser.out_of_scope = function.prologue.out_of_scope;
     let (bytes, lines) = (close.offset - open.offset, (close.line - open.line).saturating_sub(comments));
-    parser.locals.reserve(bytes, (lines as usize).min(bytes / SHORT_INSTRUCTION));
+    // LLVM prints a comment after each label.
+    let most = bytes / SHORT_INSTRUCTION;
+    parser.locals.reserve(bytes, (lines as usize).min(most), (comments as usize).min(most));
     parser.locals.parameter_types = function.parameters.iter().map(|parameter| parameter.ty).collect();
     let names = function.prologue.parameters.iter().zip(0..);
     let names: Vec<&str> = names
@@ -54,9 +58,10 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
 
     let resolved = parser.resolve()?;
     let instructions = parser.locals.instructions.into_bump_slice_mut();
-    for index in unresolved {
-        let instruction = &mut instructions[index];
-        if patch(instruction, &resolved, arena).contains(&0) && instruction.opcode != Opcode::Phi {
+    for (index, labels) in unresolved {
+        let (instruction, blocks) = (&mut instructions[index], &resolved.blocks[labels]);
+        patch(instruction, &resolved, blocks, arena);
+        if instruction.opcode != Opcode::Phi && blocks.contains(&0) {
             return Err(Error::on_line(
                 module.text,
                 instruction.line as usize,
@@ -74,30 +79,27 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
     })
 }
 
-/// Replaces an instruction's stand-ins, and returns the blocks that it names.
-fn patch<'a>(instruction: &mut Instruction<'a>, resolved: &Resolved, arena: &'a Bump) -> &'a [u32] {
+/// Replaces an instruction's stand-ins, and gives it the blocks that it names.
+fn patch<'a>(instruction: &mut Instruction<'a>, resolved: &Resolved, blocks: &'a [u32], arena: &'a Bump) {
     if instruction.operands.iter().any(Resolved::is_stand_in) {
         instruction.operands =
             arena.alloc_slice_fill_iter(instruction.operands.iter().map(|operand| resolved.operand(operand)));
     }
-    let blocks =
-        |labels: &[u32]| &*arena.alloc_slice_fill_iter(labels.iter().map(|label| resolved.block(label)));
     match &mut instruction.detail {
-        Detail::Blocks(labels) => {
-            *labels = blocks(labels);
-            labels
-        }
-        Detail::Call(call) => {
-            *call = arena.alloc(Call { successors: blocks(call.successors), ..**call });
-            call.successors
-        }
-        _ => &[],
+        _ if blocks.is_empty() => {}
+        Detail::Call(call) => *call = arena.alloc(Call { successors: blocks, ..**call }),
+        detail => *detail = Detail::Blocks(blocks),
     }
 }
 
 impl<'a> Parser<'_, 'a> {
-    /// Adds to `unresolved` the instructions that hold stand-ins.
-    fn block(&mut self, index: u32, result: Type<'a>, unresolved: &mut Vec<usize>) -> Result<Block<'a>> {
+    /// Adds to `unresolved` the instructions that hold stand-ins or name blocks, each with its uses of labels.
+    fn block(
+        &mut self,
+        index: u32,
+        result: Type<'a>,
+        unresolved: &mut Vec<(usize, Range<usize>)>,
+    ) -> Result<Block<'a>> {
         let offset = self.token.start;
         let label = self.at(Kind::Label).then(|| self.name(Kind::Label)).transpose()?;
         let name = self.define(label, Local::Block(index), offset)?;
@@ -139,7 +141,7 @@ impl<'a> Parser<'_, 'a> {
             past_phis = opcode != Opcode::Phi;
             self.locals.instructions.push(instruction);
             if self.locals.deferred() != deferred {
-                unresolved.push(index);
+                unresolved.push((index, deferred.1..self.locals.deferred().1));
             }
             if is_terminator(opcode) {
                 return Ok(Block { name, instructions: first as u32..index as u32 + 1 });

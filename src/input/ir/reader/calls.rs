@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::keywords::Before;
 use super::lexer::Kind;
 use super::locals::BLANK;
@@ -11,6 +11,9 @@ use super::types::Signature;
 use super::typing::{self, Typed};
 use crate::Result;
 use crate::input::ir::{Call, Constant, Detail, Instruction, Opcode, Operand, Type, Value, ValueAttributes};
+
+/// Calls whose arguments have no attributes share this list.
+static NO_ATTRIBUTES: [ValueAttributes; 16] = [ValueAttributes::NONE; 16];
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
@@ -21,29 +24,36 @@ impl<'a> Parser<'_, 'a> {
         let result = self.fit_attributes(result, ty)?;
         let callee = if self.eat_word("asm") { self.assembly(pointer)? } else { self.value(pointer)? };
 
-        let (mut operands, mut attributes) = (Operands::new(), SmallVec::<[ValueAttributes; 4]>::new());
+        let mut operands = Operands::with_capacity_in(4, self.arena);
+        let mut attributes = SmallVec::<[_; 4]>::new();
         self.expect(Kind::OpenParen)?;
         self.list(Kind::CloseParen, |parser| {
             // A `musttail` call passes on its caller's variable arguments as `...`.
-            if !parser.eat(Kind::Ellipsis) {
-                let index = operands.len();
-                operands.push(BLANK);
-                attributes.push(ValueAttributes::default());
-                parser.argument(&mut operands[index], &mut attributes[index])?;
+            if !parser.eat(Kind::Ellipsis)
+                && let Some(found) = parser.argument(add_operand(&mut operands, Type::Void))?
+            {
+                attributes.resize(operands.len() - 1, ValueAttributes::NONE);
+                attributes.push(found);
             }
             Ok(())
         })?;
+        let arguments = match NO_ATTRIBUTES.get(..operands.len()) {
+            Some(plain) if attributes.is_empty() => plain,
+            _ => self.arena.alloc_slice_fill_with(operands.len(), |at| {
+                *attributes.get(at).unwrap_or(&ValueAttributes::NONE)
+            }),
+        };
         let fits = signature.map_or(Ok(()), |signature| check_arguments(signature, &operands));
         operands.push(callee);
         self.function_attributes()?;
         if self.eat(Kind::OpenBracket) {
             self.list(Kind::CloseBracket, Self::operand_bundle)?;
         }
-        let successors = self.successors(instruction.opcode)?;
-        let arguments = self.arena.alloc_slice_copy(&attributes);
-        instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail =
-            Detail::Call(self.arena.alloc(Call { convention, result, arguments, successors }));
+        self.successors(instruction.opcode)?;
+        (instruction.operands, instruction.detail) = (
+            operands.into_bump_slice(),
+            Detail::Call(self.arena.alloc(Call { convention, result, arguments, successors: &[] })),
+        );
         Ok(fits.map(|()| ty))
     }
 
@@ -59,38 +69,40 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
+    /// Gives its attributes, if it has any.
     #[inline(always)]
-    fn argument(&mut self, operand: &mut Operand<'a>, attributes: &mut ValueAttributes<'a>) -> Result<()> {
+    fn argument(&mut self, operand: &mut Operand<'a>) -> Result<Option<ValueAttributes<'a>>> {
         if self.eat_word("metadata") {
             *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
-            return self.metadata_argument();
+            return self.metadata_argument().map(|()| None);
         }
         self.fill_type(&mut operand.ty)?;
+        let mut attributes = None;
         if self.at(Kind::Word) || self.at(Kind::String) {
             let found = self.value_attributes(Before::Value)?;
-            *attributes = self.fit_attributes(found, operand.ty)?;
+            attributes = Some(self.fit_attributes(found, operand.ty)?);
         }
-        self.fill_value(operand)
+        self.fill_value(operand).map(|()| attributes)
     }
 
     /// Checked, and then dropped.
     fn operand_bundle(&mut self) -> Result<()> {
         self.string()?;
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| parser.argument(&mut { BLANK }, &mut ValueAttributes::default()))
+        self.list(Kind::CloseParen, |parser| parser.argument(&mut { BLANK }).map(drop))
     }
 
-    fn successors(&mut self, opcode: Opcode) -> Result<&'a [u32]> {
+    fn successors(&mut self, opcode: Opcode) -> Result<()> {
         if opcode == Opcode::Call {
-            return Ok(&[]);
+            return Ok(());
         }
         self.expect_word("to")?;
-        let normal = self.label()?;
+        self.label()?;
         if opcode == Opcode::CallBr {
-            return self.label_list(vec![normal]);
+            return self.label_list();
         }
         self.expect_word("unwind")?;
-        Ok(self.arena.alloc([normal, self.label()?]))
+        self.label()
     }
 }
 

@@ -1,8 +1,6 @@
 //! The grammar of branches and phis.
 
-use smallvec::SmallVec;
-
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::typing::{self, Typed};
@@ -12,33 +10,30 @@ use crate::input::ir::{Constant, Detail, Instruction, Type, Value};
 impl<'a> Parser<'_, 'a> {
     pub(super) fn phi(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let ty = self.value_type()?;
-        let (mut operands, mut blocks) = (Operands::new(), SmallVec::<[u32; 4]>::new());
+        let mut operands = Operands::with_capacity_in(2, self.arena);
         let mut more = self.at(Kind::OpenBracket);
         while more {
             self.expect(Kind::OpenBracket)?;
-            operands.push(self.value(ty)?);
+            self.fill_value(add_operand(&mut operands, ty))?;
             self.expect(Kind::Comma)?;
-            blocks.push(self.block_name()?);
+            self.block_name()?;
             self.expect(Kind::CloseBracket)?;
             more = self.more();
         }
-        instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail = Detail::Blocks(self.arena.alloc_slice_copy(&blocks));
+        (instruction.operands, instruction.detail) = (operands.into_bump_slice(), Detail::Blocks(&[]));
         Ok(Ok(ty))
     }
 
     pub(super) fn branch(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        if self.word() == b"label" {
-            instruction.detail = Detail::Blocks(self.arena.alloc([self.label()?]));
-            return Ok(Ok(Type::Void));
+        if self.eat_word("label") {
+            return self.block_name().map(|()| Ok(Type::Void));
         }
-        let condition = self.operand()?;
-        self.expect(Kind::Comma)?;
-        let taken = self.label()?;
-        self.expect(Kind::Comma)?;
-        instruction.detail = Detail::Blocks(self.arena.alloc([taken, self.label()?]));
-        instruction.operands = self.arena.alloc([condition]);
-        Ok(typing::same(condition.ty, Type::int(1)).map(|()| Type::Void))
+        instruction.operands = self.operands(1)?;
+        for _ in 0..2 {
+            self.expect(Kind::Comma)?;
+            self.label()?;
+        }
+        Ok(typing::same(instruction.operands[0].ty, Type::int(1)).map(|()| Type::Void))
     }
 
     pub(super) fn switch(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
@@ -47,7 +42,8 @@ impl<'a> Parser<'_, 'a> {
             return Ok(Err(typing::mismatch("an integer", condition.ty)));
         }
         self.expect(Kind::Comma)?;
-        let (mut operands, mut blocks) = (vec![condition], vec![self.label()?]);
+        self.label()?;
+        let mut operands = vec![condition];
         self.expect(Kind::OpenBracket)?;
         while !self.eat(Kind::CloseBracket) {
             let offset = self.token.start;
@@ -61,17 +57,15 @@ impl<'a> Parser<'_, 'a> {
             }
             self.expect(Kind::Comma)?;
             operands.push(case);
-            blocks.push(self.label()?);
+            self.label()?;
         }
         instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail = Detail::Blocks(self.arena.alloc_slice_copy(&blocks));
         Ok(Ok(Type::Void))
     }
 
-    /// `[label %a, label %b]`, added to `labels`.
-    pub(super) fn label_list(&mut self, mut labels: Vec<u32>) -> Result<&'a [u32]> {
+    /// `[label %a, label %b]`.
+    pub(super) fn label_list(&mut self) -> Result<()> {
         self.expect(Kind::OpenBracket)?;
-        self.list(Kind::CloseBracket, |parser| parser.label().map(|label| labels.push(label)))?;
-        Ok(self.arena.alloc_slice_copy(&labels))
+        self.list(Kind::CloseBracket, Self::label)
     }
 }

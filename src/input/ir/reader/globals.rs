@@ -193,20 +193,22 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// `addrspace(N)`, if it is next.
+    #[inline(always)]
     pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
-        if !self.eat_word("addrspace") {
-            return Ok(None);
-        }
+        if self.eat_word("addrspace") { self.address_space_number().map(Some) } else { Ok(None) }
+    }
+
+    fn address_space_number(&mut self) -> Result<u32> {
         self.parenthesized(|parser| {
             let layout = &parser.module.layout;
             let space = match parser.token.bytes() {
                 b"\"A\"" => layout.alloca_space,
                 b"\"G\"" => layout.global_space,
                 b"\"P\"" => layout.program_space,
-                _ => return parser.unsigned().map(Some),
+                _ => return parser.unsigned(),
             };
             parser.token.advance();
-            Ok(Some(space))
+            Ok(space)
         })
     }
 

@@ -1,7 +1,5 @@
 //! The grammar of instructions, but for calls, branches and memory accesses.
 
-use smallvec::SmallVec;
-
 use super::keywords::Before;
 use super::lexer::Kind;
 use super::locals::BLANK;
@@ -12,7 +10,15 @@ use super::typing::{self, Typed};
 use crate::Result;
 use crate::input::ir::{Call, DebugNode, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
 
-pub type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
+pub type Operands<'a> = bumpalo::collections::Vec<'a, Operand<'a>>;
+
+/// A further operand, to be read in place.
+#[inline(always)]
+pub fn add_operand<'o, 'a>(operands: &'o mut Operands<'a>, ty: Type<'a>) -> &'o mut Operand<'a> {
+    let index = operands.len();
+    operands.push(Operand { ty, ..BLANK });
+    &mut operands[index]
+}
 
 impl<'a> Parser<'_, 'a> {
     /// Fills in a blank instruction from its opcode on, in a function that returns `result`.
@@ -120,6 +126,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// So many typed operands, between commas.
+    #[inline(always)]
     pub(super) fn operands(&mut self, count: u8) -> Result<&'a [Operand<'a>]> {
         let operands = self.arena.alloc_slice_fill_copy(usize::from(count), BLANK);
         for (index, operand) in operands.iter_mut().enumerate() {
@@ -179,8 +186,7 @@ impl<'a> Parser<'_, 'a> {
             Opcode::IndirectBr => {
                 instruction.operands = self.arena.alloc([self.address()?]);
                 self.expect(Kind::Comma)?;
-                instruction.detail = Detail::Blocks(self.label_list(Vec::new())?);
-                Ok(Ok(Type::Void))
+                self.label_list().map(|()| Ok(Type::Void))
             }
             _ => Ok(Ok(Type::Void)),
         }
@@ -214,13 +220,14 @@ impl<'a> Parser<'_, 'a> {
     fn member_access(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let operands = self.operands(if instruction.opcode == Opcode::InsertValue { 2 } else { 1 })?;
         self.expect(Kind::Comma)?;
-        let mut path = SmallVec::<[u32; 4]>::from_elem(self.unsigned()?, 1);
+        let mut path = bumpalo::collections::Vec::with_capacity_in(1, self.arena);
+        path.push(self.unsigned()?);
         while self.more() {
             path.push(self.unsigned()?);
         }
-        instruction.operands = operands;
-        instruction.detail = Detail::Path(self.arena.alloc_slice_copy(&path));
-        Ok(typing::member_at(operands[0].ty, &path).and_then(|member| match operands {
+        let path = path.into_bump_slice();
+        (instruction.operands, instruction.detail) = (operands, Detail::Path(path));
+        Ok(typing::member_at(operands[0].ty, path).and_then(|member| match operands {
             [aggregate, inserted] => typing::same(inserted.ty, member).map(|()| aggregate.ty),
             _ => Ok(member),
         }))

@@ -1,7 +1,8 @@
 //! Cuts text into tokens, which are spans of it: nothing is copied or allocated.
 
-use memchr::{memchr, memchr_iter, memchr2, memchr3, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 
+use super::scan;
 use super::shortcuts::{self, Window};
 use crate::input::ir::Type;
 
@@ -27,7 +28,7 @@ pub enum Kind {
     Summary,
     /// `i32`.
     IntegerType,
-    /// A whole scalar or vector type that a shortcut has read.
+    /// `void`, or a whole scalar or vector type, that a shortcut has read.
     Type,
     Integer,
     Float,
@@ -130,6 +131,13 @@ impl<'a> Lexer<'a> {
         &self.text[self.start..self.end]
     }
 
+    /// The text without a label's colon, or without its sigil.
+    #[inline(always)]
+    pub fn name_text(&self) -> &'a str {
+        let is_label = self.kind == Kind::Label;
+        &self.text[self.start + usize::from(!is_label)..self.end - usize::from(is_label)]
+    }
+
     #[inline(always)]
     pub fn bytes(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.start..self.end]
@@ -193,79 +201,92 @@ impl<'a> Lexer<'a> {
         spaced
     }
 
+    /// Most tokens come after one space, after none, or first on the next line.
     #[inline(never)]
     fn common_token(&mut self) {
         self.start = self.end;
-        let ahead: Option<&[u8; 9 + size_of::<Window>()]> =
+        let ahead: Option<&[u8; 17 + size_of::<Window>()]> =
             self.text.as_bytes().get(self.end..).and_then(<[u8]>::first_chunk);
         let Some(ahead) = ahead else { return self.any_token() };
         let spaces = match ahead {
             [b' ', ..] => 1,
-            [b'\n', rest @ ..] => {
+            [b'\n', ..] => {
                 self.line += 1;
-                1 + shortcuts::spaces(rest)
+                1 + scan::spaces(ahead, 1)
             }
             _ => 0,
         };
         self.start += spaces;
-        match ahead[spaces..]
-            .first_chunk()
-            .and_then(|window| shortcuts::token(window, &mut self.number, &mut self.ty))
+        if let Some(window) = ahead[spaces..].first_chunk()
+            && let Some((kind, length)) = shortcuts::token(window, &mut self.number, &mut self.ty)
         {
-            Some((kind, length)) => (self.kind, self.end) = (kind, self.start + length),
-            None => self.any_token(),
+            (self.kind, self.end) = (kind, self.start + length);
+        } else {
+            self.any_token();
+        }
+    }
+
+    /// Steps over white space and comments.
+    #[inline(always)]
+    fn blanks_end(&mut self, mut at: usize) -> usize {
+        loop {
+            at = match self.byte(at) {
+                b'\n' => {
+                    self.line += 1;
+                    scan::spaces_end(self.text.as_bytes(), at + 1)
+                }
+                b' ' | b'\t' | b'\r' => scan::spaces_end(self.text.as_bytes(), at + 1),
+                b';' => self.line_end(at),
+                b'/' if let Some(end) = self.block_comment_end(at) => {
+                    self.count_lines(at, end);
+                    end
+                }
+                _ => return at,
+            };
         }
     }
 
     #[inline(never)]
     fn any_token(&mut self) {
-        let mut at = self.start;
-        (self.kind, self.end) = loop {
-            while self.byte(at) == b' ' {
-                at += shortcuts::spaces(&self.text.as_bytes()[at..]).max(1);
+        let at = self.blanks_end(self.start);
+        if std::mem::replace(&mut self.start, at) < at {
+            self.end = at;
+            return self.common_token();
+        }
+        let next = at + 1;
+        (self.kind, self.end) = match self.byte(at) {
+            b'%' => self.name(Kind::Local, next),
+            b'@' => self.name(Kind::Global, next),
+            b'i' if self.is(next, DIGIT) => {
+                let end = self.digits(next);
+                self.label_or(Kind::IntegerType, end)
             }
-            self.start = at;
-            let next = at + 1;
-            break match self.byte(at) {
-                b'%' => self.name(Kind::Local, next),
-                b',' => (Kind::Comma, next),
-                b'=' => (Kind::Equals, next),
-                b'i' if self.is(next, DIGIT) => {
-                    let end = self.digits(next);
-                    self.label_or(Kind::IntegerType, end)
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => match self.label_end(next) {
+                Some(end) => (Kind::Label, end),
+                None => (Kind::Word, self.run(next, WORD)),
+            },
+            b'0'..=b'9' | b'-' | b'+' => self.numeral(at),
+            b'!' if self.is(next, DIGIT) => (Kind::Metadata, self.digits(next)),
+            b'!' => {
+                self.number = UNNUMBERED;
+                let mut end = self.name_end(next);
+                while self.byte(end) == b'\\' {
+                    end = self.name_end(end + 1);
                 }
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.label_or(Kind::Word, self.run(next, WORD)),
-                b'0'..=b'9' | b'-' | b'+' => self.numeral(at),
-                b'\n' => {
-                    self.line += 1;
-                    at = next;
-                    continue;
-                }
-                b'\t' | b'\r' => {
-                    at = next;
-                    continue;
-                }
-                b';' => {
-                    at = self.line_end(at);
-                    continue;
-                }
-                b'<' => (Kind::Less, next),
-                b'>' => (Kind::Greater, next),
-                b'(' => (Kind::OpenParen, next),
-                b')' => (Kind::CloseParen, next),
-                b'[' => (Kind::OpenBracket, next),
-                b']' => (Kind::CloseBracket, next),
-                b'{' => (Kind::OpenBrace, next),
-                b'}' => (Kind::CloseBrace, next),
-                b'*' => (Kind::Star, next),
-                b'@' => self.name(Kind::Global, next),
-                b'/' if let Some(end) = self.block_comment_end(at) => {
-                    self.count_lines(at, end);
-                    at = end;
-                    continue;
-                }
-                _ => self.rare_token(at),
-            };
+                (Kind::Metadata, end)
+            }
+            b',' => (Kind::Comma, next),
+            b'=' => (Kind::Equals, next),
+            b'<' => (Kind::Less, next),
+            b'>' => (Kind::Greater, next),
+            b'(' => (Kind::OpenParen, next),
+            b')' => (Kind::CloseParen, next),
+            b'[' => (Kind::OpenBracket, next),
+            b']' => (Kind::CloseBracket, next),
+            b'{' => (Kind::OpenBrace, next),
+            b'}' => (Kind::CloseBrace, next),
+            b'*' => (Kind::Star, next),
+            _ => self.rare_token(at),
         };
     }
 
@@ -277,15 +298,6 @@ impl<'a> Lexer<'a> {
                 (Kind::String, end) if self.byte(end) == b':' => (Kind::Label, end + 1),
                 token => token,
             },
-            b'!' if self.is(next, DIGIT) => (Kind::Metadata, self.digits(next)),
-            b'!' => {
-                self.number = UNNUMBERED;
-                let mut end = self.run(next, NAME);
-                while self.byte(end) == b'\\' {
-                    end = self.run(end + 1, NAME);
-                }
-                (Kind::Metadata, end)
-            }
             b'#' => self.name(Kind::Hash, next),
             b'^' => self.name(Kind::Summary, next),
             b'$' | b'.' if let Some(end) = self.label_end(next) => (Kind::Label, end),
@@ -306,7 +318,7 @@ impl<'a> Lexer<'a> {
             return (if fits { kind } else { Kind::Invalid }, end);
         }
         self.number = UNNUMBERED;
-        match self.run(at, NAME) {
+        match self.name_end(at) {
             end if end > at => (kind, end),
             _ if self.byte(at) == b'"' => self.quoted(kind, at),
             _ => (Kind::Invalid, at),
@@ -381,11 +393,12 @@ impl<'a> Lexer<'a> {
         (kind, end)
     }
 
+    #[inline(always)]
     fn label_end(&mut self, from: usize) -> Option<usize> {
         if from < self.unlabelled_until {
             return None;
         }
-        let end = self.run(from, NAME);
+        let end = self.name_end(from);
         if self.byte(end) != b':' {
             self.unlabelled_until = end;
             return None;
@@ -394,19 +407,27 @@ impl<'a> Lexer<'a> {
         Some(end + 1)
     }
 
+    #[inline(always)]
+    fn name_end(&self, at: usize) -> usize {
+        scan::name_end(self.text.as_bytes(), at)
+    }
+
+    #[inline(always)]
     fn line_end(&self, at: usize) -> usize {
-        memchr2(b'\n', b'\r', &self.text.as_bytes()[at..]).map_or(self.text.len(), |length| at + length)
+        scan::next_of(self.text.as_bytes(), at, *b"\n\r")
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
         memchr(b'"', &self.text.as_bytes()[quote + 1..]).map(|length| quote + length + 2)
     }
 
+    #[cold]
     fn block_comment_end(&self, at: usize) -> Option<usize> {
         let inside = self.text.as_bytes()[at..].strip_prefix(b"/*")?;
         memmem::find(inside, b"*/").map(|length| at + length + 4)
     }
 
+    #[inline(never)]
     fn count_lines(&mut self, from: usize, to: usize) {
         self.line += memchr_iter(b'\n', &self.text.as_bytes()[from..to]).count() as u32;
     }
@@ -417,22 +438,9 @@ impl<'a> Lexer<'a> {
         let bytes = self.text.as_bytes();
         let (opener, closer) = if self.kind == Kind::OpenBrace { (b'{', b'}') } else { (b'(', b')') };
         let (mut at, mut depth, mut comments) = (self.end, 1usize, 0);
-        // `memchr` looks for three bytes at most, so a second search covers what the first passed.
-        let mut ahead = 0;
         while depth > 0 {
-            if ahead < at {
-                ahead = if bytes.get(at) == Some(&b';') {
-                    at
-                } else {
-                    at + memchr3(closer, b'"', b';', &bytes[at..])?
-                };
-            }
-            at = if at < ahead {
-                memchr2(opener, b'/', &bytes[at..ahead]).map_or(ahead, |length| at + length)
-            } else {
-                at
-            };
-            at = match bytes[at] {
+            at = scan::next_of(bytes, at, [opener, closer, b'"', b';', b'/']);
+            at = match *bytes.get(at)? {
                 b'"' => self.string_end(at)?,
                 b';' => {
                     comments += 1;

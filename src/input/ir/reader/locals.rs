@@ -37,9 +37,10 @@ pub struct Locals<'a> {
 }
 
 /// The value and the block that each deferred use turned out to mean.
-pub struct Resolved {
+pub struct Resolved<'a> {
     values: Vec<u32>,
-    blocks: Vec<u32>,
+    /// In the order of the text, so that those of one instruction lie together.
+    pub blocks: &'a [u32],
 }
 
 impl<'a> Locals<'a> {
@@ -56,16 +57,18 @@ impl<'a> Locals<'a> {
         }
     }
 
-    /// Makes room for a body of this many bytes and about this many instructions.
-    pub fn reserve(&mut self, bytes: usize, instructions: usize) {
+    /// Makes room for a body of this many bytes, and about this many instructions and blocks.
+    pub fn reserve(&mut self, bytes: usize, instructions: usize, blocks: usize) {
+        self.named.reserve(blocks);
+        self.labels.reserve(3 * blocks);
         self.dense_limit = bytes as u64;
         self.instructions.reserve(instructions);
         self.numbered.reserve(instructions);
     }
 
-    /// Grows whenever a use is left to be resolved at the end.
-    pub fn deferred(&self) -> usize {
-        self.forward.len() + self.labels.len()
+    /// How many uses of values and of labels are left to be resolved at the end.
+    pub fn deferred(&self) -> (usize, usize) {
+        (self.forward.len(), self.labels.len())
     }
 
     /// The value with this number, if it is defined already and has this type.
@@ -89,7 +92,7 @@ impl<'a> Locals<'a> {
     }
 }
 
-impl Resolved {
+impl Resolved<'_> {
     pub fn is_stand_in(operand: &Operand) -> bool {
         matches!(operand.value, Value::Instruction(FORWARD..))
     }
@@ -101,10 +104,6 @@ impl Resolved {
             }
             _ => *operand,
         }
-    }
-
-    pub fn block(&self, label: &u32) -> u32 {
-        self.blocks[*label as usize]
     }
 }
 
@@ -194,21 +193,22 @@ impl<'a> Parser<'_, 'a> {
         Ok(value)
     }
 
-    /// A block's name. The result is a stand-in for [`Resolved::block`].
-    pub(super) fn block_name(&mut self) -> Result<u32> {
+    /// A block's name, which its instruction gets from [`Resolved::blocks`].
+    pub(super) fn block_name(&mut self) -> Result<()> {
         let offset = self.token.start;
         let name = self.name(Kind::Local)?;
         self.locals.labels.push((name, offset));
-        Ok(self.locals.labels.len() as u32 - 1)
+        Ok(())
     }
 
     /// `label %name`.
-    pub(super) fn label(&mut self) -> Result<u32> {
+    #[inline]
+    pub(super) fn label(&mut self) -> Result<()> {
         self.expect_word("label")?;
         self.block_name()
     }
 
-    pub(super) fn resolve(&self) -> Result<Resolved> {
+    pub(super) fn resolve(&self) -> Result<Resolved<'a>> {
         let value = |&(name, ty, offset): &(Name<'a>, Type<'a>, usize)| {
             let local = self
                 .locals
@@ -226,7 +226,7 @@ impl<'a> Parser<'_, 'a> {
         };
         Ok(Resolved {
             values: self.locals.forward.iter().map(value).collect::<Result<_>>()?,
-            blocks: self.locals.labels.iter().map(block).collect::<Result<_>>()?,
+            blocks: self.arena.alloc_slice_try_fill_iter(self.locals.labels.iter().map(block))?,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The grammar of instructions that allocate, address or access memory.
 
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::lexer::Kind;
 use super::opcodes::classify;
 use super::parser::Parser;
@@ -35,14 +35,12 @@ impl<'a> Parser<'_, 'a> {
     pub(super) fn element_pointer(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let source = self.ty()?;
         self.expect(Kind::Comma)?;
-        let mut operands = Operands::new();
-        operands.push(self.operand()?);
-        while self.more() {
-            operands.push(self.operand()?);
+        let mut operands = Operands::with_capacity_in(2, self.arena);
+        while operands.is_empty() || self.more() {
+            self.fill_operand(add_operand(&mut operands, Type::Void))?;
         }
-        instruction.operands = self.arena.alloc_slice_copy(&operands);
-        instruction.detail = Detail::Source(source);
-        Ok(typing::element_pointer(source, &operands))
+        (instruction.operands, instruction.detail) = (operands.into_bump_slice(), Detail::Source(source));
+        Ok(typing::element_pointer(source, instruction.operands))
     }
 
     /// An operand that must be a pointer.

@@ -23,6 +23,7 @@ mod numbers;
 mod opcodes;
 mod outline;
 mod parser;
+mod scan;
 mod shortcuts;
 mod trace;
 mod types;

@@ -49,8 +49,7 @@ impl<'a> Name<'a> {
     /// The name in a label or after a sigil.
     #[inline(always)]
     pub fn of(token: &Lexer<'a>, arena: &'a Bump) -> Self {
-        let text = token.text();
-        let text = if token.kind == Kind::Label { &text[..text.len() - 1] } else { &text[1..] };
+        let text = token.name_text();
         let quoted = token.number == UNNUMBERED && text.starts_with('"');
         Self { text: if quoted { unquote(text, arena) } else { text }, number: token.number }
     }

@@ -3,34 +3,44 @@
 //! These are read from a window of fixed size, many bytes at a time and with no bounds checks.
 //! Whatever is not recognised here is left to the lexer's general rules.
 
-use super::lexer::Kind;
+use super::lexer::{Kind, UNNUMBERED};
+use super::scan;
 use crate::input::ir::{Float, Scalar, Type};
 
 /// Longer than any token that is read here, with what follows it.
-pub type Window = [u8; 32];
+pub type Window = [u8; 40];
 
 /// A token's kind and length. Its number or its type is written to the place given.
 #[inline(always)]
 pub fn token(window: &Window, number: &mut u64, ty: &mut Type<'static>) -> Option<(Kind, usize)> {
     let ends = |length: usize| matches!(window[length], b' ' | b',' | b'\n' | b')').then_some(length);
     match window[0] {
-        b'%' => {
-            let (value, length) = digits(window, 1)?;
-            *number = value;
-            Some((Kind::Local, 1 + length))
-        }
+        b'%' => name(window, number).map(|length| (Kind::Local, length)),
+        b'@' => name(window, number).map(|length| (Kind::Global, length)),
+        b'!' => name(window, number)
+            .filter(|&length| window[length] != b'\\')
+            .map(|length| (Kind::Metadata, length)),
         b'=' => Some((Kind::Equals, 1)),
         b'0'..=b'9' => {
             let (value, length) = digits(window, 0)?;
             *number = value;
             Some((Kind::Integer, ends(length)?))
         }
+        b'p' if window.starts_with(b"ptr addrspace(") => {
+            let (space, length) = digits(window, 14).filter(|(_, length)| window[14 + length] == b')')?;
+            *ty = Type::pointer(space as u32);
+            Some((Kind::Type, ends(15 + length)?))
+        }
+        b'v' if window.starts_with(b"void ") => {
+            *ty = Type::Void;
+            Some((Kind::Type, 4))
+        }
         b'a'..=b'z' => match scalar(window, 0) {
             Some((scalar, length)) => {
                 *ty = Type::Scalar(scalar);
                 Some((Kind::Type, ends(length)?))
             }
-            None => Some((Kind::Word, ends(letters(window))?)),
+            None => Some((Kind::Word, ends(scan::letters(window, 0))?)),
         },
         b'<' => {
             let (lanes, length) = digits(window, 1).filter(|(lanes, _)| (1..=1024).contains(lanes))?;
@@ -46,6 +56,17 @@ pub fn token(window: &Window, number: &mut u64, ty: &mut Type<'static>) -> Optio
         b'{' => Some((Kind::OpenBrace, 1)),
         _ => None,
     }
+}
+
+/// The length of a sigil and its number or its name.
+#[inline(always)]
+fn name(window: &Window, number: &mut u64) -> Option<usize> {
+    let length;
+    (*number, length) = match window[1] {
+        b'0'..=b'9' => digits(window, 1)?,
+        _ => (UNNUMBERED, Some(scan::name(window, 1)).filter(|length| (1..32).contains(length))?),
+    };
+    Some(1 + length)
 }
 
 /// One of the commonest scalar types, and where it ends.
@@ -78,21 +99,6 @@ fn run(bytes: u64, first: u8, last: u8) -> usize {
 #[inline(always)]
 fn eight_bytes(window: &[u8], at: usize) -> u64 {
     window[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes))
-}
-
-/// The length of a run of up to eight spaces. It is zero if fewer than eight bytes are left.
-#[inline(always)]
-pub fn spaces(bytes: &[u8]) -> usize {
-    (eight_bytes(bytes, 0) ^ (EACH_BYTE * u64::from(b' '))).trailing_zeros() as usize / 8
-}
-
-/// The length of a run of up to 16 small letters.
-#[inline(always)]
-fn letters(window: &Window) -> usize {
-    match run(eight_bytes(window, 0), b'a', b'z') {
-        8 => 8 + run(eight_bytes(window, 8), b'a', b'z'),
-        length => length,
-    }
 }
 
 /// The value and the length of one to seven digits.

@@ -32,6 +32,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The type of a value: any but `void`.
+    #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type<'a>> {
         let mut ty = Type::Void;
         self.fill_type(&mut ty).map(|()| ty)
@@ -40,7 +41,7 @@ impl<'a> Parser<'_, 'a> {
     /// Reads the type of a value into its final place.
     #[inline(always)]
     pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
-        if self.at(Kind::Type) && self.token.is_followed_by_value() {
+        if self.at(Kind::Type) && self.token.is_followed_by_value() && !matches!(self.token.ty, Type::Void) {
             *ty = self.token.ty;
             self.token.advance();
             return Ok(());
@@ -86,17 +87,19 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The same where a call has it, and may name a function type.
+    #[inline(always)]
     pub(super) fn callee_type(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
-        let name = self.at(Kind::Local).then(|| Name::of(&self.token, self.arena));
-        let written = self.type_or_signature()?;
-        Ok(match (written, name.and_then(|name| self.module.symbols.types.get(&name))) {
-            ((Type::Unsized, None), Some(&NamedType::Function(result, signature))) => {
+        let named =
+            self.at(Kind::Local).then(|| self.module.symbols.types.get(&Name::of(&self.token, self.arena)));
+        Ok(match (self.type_or_signature()?, named) {
+            ((Type::Unsized, None), Some(Some(&NamedType::Function(result, signature)))) => {
                 (result, Some(signature))
             }
-            _ => written,
+            (written, _) => written,
         })
     }
 
+    #[cold]
     fn type_suffixes(
         &mut self,
         mut ty: Type<'a>,
@@ -138,6 +141,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(Signature { parameters: self.arena.alloc_slice_copy(&parameters), variadic })
     }
 
+    #[inline(always)]
     fn base_type(&mut self) -> Result<Type<'a>> {
         if let Some((spelling, ty)) = self.latest_struct
             && self.at(Kind::OpenBrace)
@@ -146,6 +150,11 @@ impl<'a> Parser<'_, 'a> {
             self.token.resume_at(Place { offset: self.token.start + spelling.len(), line: self.token.line });
             return Ok(ty);
         }
+        self.new_type()
+    }
+
+    #[inline(never)]
+    fn new_type(&mut self) -> Result<Type<'a>> {
         match self.scalar()? {
             Some(scalar) => Ok(Type::Scalar(scalar)),
             None => self.nested(Self::compound_type),

@@ -92,7 +92,7 @@ fn control_flow() {
     assert!(matches!(body.instructions[9].detail, Detail::Call(Call { successors: [3, 5], .. })));
 }
 
-/// Odd spacing also keeps tokens from the lexer's shortcuts, so this holds those to its general rules.
+/// Odd spacing inside a type keeps it from the lexer's shortcuts, so this holds those to its general rules.
 #[rstest]
 #[case::crlf("\n", "\r\n")]
 #[case::tabs("\n  ", "\n\t")]
@@ -103,9 +103,44 @@ fn control_flow() {
 #[case::before_numbers(", 1", ",  1")]
 #[case::tight(" = ", "=")]
 #[case::comments(", i", " /* , */,i")]
+#[case::spaces("ptr addrspace(", "ptr  addrspace( ")]
+#[case::void("void ", "void\t")]
+#[case::lanes(" x ", "  x ")]
+#[case::after_integers("i32 ", "i32\t")]
+#[case::deep("\n  ", "\n                    ")]
 #[case::before_stars("i32 addrspace(1)*", "i32  addrspace ( 1 ) *")]
 fn spacing_means_nothing(#[case] usual: &str, #[case] odd: &str) {
     assert_eq!(read(GRAMMAR.replace(usual, odd).trim_end()), Ok(read(GRAMMAR).unwrap()));
+}
+
+#[test]
+fn names_of_any_length_are_read_whole() {
+    for length in 1..70 {
+        let name = &"a.$-_Z9".repeat(10)[..length];
+        let text = format!(
+            "define void @{name}() {{\n  br label %{name}\n{name}:\n  call void @{name}(), !{name} !0\n  ret void\n}}\n!0 = !{{}}\n{:64}",
+            ""
+        );
+        let arena = Bump::new();
+        let module = Module::parse(&text, &arena).unwrap();
+        let body = body(&module, name, &arena);
+        assert_eq!((body.blocks[1].name, module.callee_name(&body.instructions[1])), (name, Some(name)));
+        assert!(matches!(body.instructions[0].detail, Detail::Blocks([1])));
+    }
+}
+
+#[test]
+fn each_argument_has_its_own_attributes() {
+    for (count, marked) in (1..20).flat_map(|count| (0..=count).map(move |marked| (count, marked))) {
+        let arguments =
+            Vec::from_iter((0..count).map(|at| if at == marked { "i8 zeroext 1" } else { "i8 1" }));
+        let text = format!("define void @f() {{\n  call void @f({})\n  ret void\n}}", arguments.join(", "));
+        each_body(&text, |body| {
+            let Detail::Call(call) = body.instructions[0].detail else { panic!() };
+            assert!(call.arguments.iter().map(|it| it.zeroext).eq((0..count).map(|at| at == marked)));
+        })
+        .unwrap();
+    }
 }
 
 #[test]
