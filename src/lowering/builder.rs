@@ -99,7 +99,7 @@ impl<'l, 'a> Builder<'l, 'a> {
     /// Records a local's leaves, and writes them to registers if other blocks need them.
     pub fn define(&mut self, local: usize, parts: &[Value]) {
         let first_part = self.function.parts.len();
-        self.function.parts.extend_from_slice(parts);
+        parts.iter().for_each(|&part| self.function.parts.push(part));
         self.define_at(local, first_part..first_part + parts.len());
     }
 
@@ -120,26 +120,31 @@ impl<'l, 'a> Builder<'l, 'a> {
     }
 
     /// Where a local's leaves are in the function's `parts`, read from registers if need be.
+    #[inline]
     pub fn locate(&mut self, local: usize, ty: ir::Type) -> std::ops::Range<usize> {
-        let count = leaf_count(ty) as usize;
         if self.function.locals[local].lowered_in != self.block + 1 {
-            let first_part = self.function.parts.len() as u32;
-            if let Some(slot) = self.function.locals[local].slot {
-                let address = self.dag.frame_index(slot);
-                let address = self.dag.resize(address, self.ty(ty), Opcode::ZeroExtend);
-                self.function.parts.push(address);
-            } else {
-                let (first, diverges) = (self.function.registers_of(local), self.function.diverges(local));
-                for reg in (first.0..).take(count) {
-                    let part = self.import(Reg(reg), diverges);
-                    self.function.parts.push(part);
-                }
-            }
-            let state = &mut self.function.locals[local];
-            (state.first_part, state.lowered_in) = (first_part, self.block + 1);
+            self.bring_in(local, ty);
         }
         let first = self.function.locals[local].first_part as usize;
-        first..first + count
+        first..first + leaf_count(ty) as usize
+    }
+
+    #[inline(never)]
+    fn bring_in(&mut self, local: usize, ty: ir::Type) {
+        let first_part = self.function.parts.len() as u32;
+        if let Some(slot) = self.function.locals[local].slot {
+            let address = self.dag.frame_index(slot);
+            let address = self.dag.resize(address, self.ty(ty), Opcode::ZeroExtend);
+            self.function.parts.push(address);
+        } else {
+            let (first, diverges) = (self.function.registers_of(local), self.function.diverges(local));
+            for reg in (first.0..).take(leaf_count(ty) as usize) {
+                let part = self.import(Reg(reg), diverges);
+                self.function.parts.push(part);
+            }
+        }
+        let state = &mut self.function.locals[local];
+        (state.first_part, state.lowered_in) = (first_part, self.block + 1);
     }
 
     pub fn parts(&mut self, operand: &Operand<'a>) -> Parts {

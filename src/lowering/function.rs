@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
             ),
             usages: usage::usages(&body, &cfg),
             cfg,
-            intrinsics: Intrinsics::new(module, &body),
+            intrinsics: Intrinsics::new(module, arena),
             relevance: None,
             divergent: Vec::new(),
             locals: Vec::new(),
@@ -209,11 +209,16 @@ impl<'a> Lowering<'a> {
     }
 
     /// Refuses a value of a type that would become too many accesses.
+    #[inline]
     pub(super) fn check_type(&self, ty: ir::Type, line: u32) -> Result<(), Failure> {
         match ty {
             ir::Type::Void | ir::Type::Unsized | ir::Type::Scalar(_) => Ok(()),
-            _ => self.check_bytes(self.module.layout.extent(ty).size.max(leaf_count(ty)), "a value", line),
+            _ => self.check_composite(ty, line),
         }
+    }
+
+    fn check_composite(&self, ty: ir::Type, line: u32) -> Result<(), Failure> {
+        self.check_bytes(self.module.layout.extent(ty).size.max(leaf_count(ty)), "a value", line)
     }
 
     pub(super) fn check_bytes(&self, bytes: u64, what: &str, line: u32) -> Result<(), Failure> {

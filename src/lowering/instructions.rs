@@ -17,7 +17,9 @@ fn node_flags(flags: ir::Flags) -> Flags {
         (ir::Flags::DISJOINT, Flags::DISJOINT),
         (ir::Flags::NNEG, Flags::NNEG),
     ];
-    pairs.into_iter().filter(|&(written, _)| flags.contains(written)).map(|(_, flag)| flag).collect()
+    pairs
+        .iter()
+        .fold(Flags::empty(), |all, &(written, flag)| if flags.contains(written) { all | flag } else { all })
 }
 
 fn binary_opcode(opcode: Ir) -> Option<Opcode> {

@@ -1,9 +1,12 @@
 //! What each intrinsic means to the model, by its name.
 
+use std::cell::RefCell;
+
+use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::dag::{LOCAL, Opcode, PRIVATE};
-use crate::input::ir::{Body, Constant, GlobalId, Instruction, Module, Scalar, Type};
+use crate::input::ir::{Constant, GlobalId, Instruction, Module, Scalar, Type};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]
@@ -35,36 +38,37 @@ impl Intrinsic<'_> {
     }
 }
 
-/// The intrinsics that one function calls.
-#[derive(Default)]
+/// The intrinsics that one function calls. Each is read when it is first met.
 pub(super) struct Intrinsics<'a> {
-    declared: FxHashMap<GlobalId, Intrinsic<'a>>,
-    undeclared: FxHashMap<&'a str, Intrinsic<'a>>,
+    module: &'a Module<'a>,
+    arena: &'a Bump,
+    /// None for a function that is no intrinsic.
+    declared: RefCell<FxHashMap<GlobalId, Option<&'a Intrinsic<'a>>>>,
+    undeclared: RefCell<FxHashMap<&'a str, Option<&'a Intrinsic<'a>>>>,
 }
 
 impl<'a> Intrinsics<'a> {
-    pub fn new(module: &Module<'a>, body: &Body<'a>) -> Self {
-        let mut called = Self::default();
-        for call in body.instructions {
-            let Some(name) = module.callee_name(call).and_then(|name| name.strip_prefix("llvm.")) else {
-                continue;
-            };
-            let read = || Name(name).read(module, call);
-            match call.callee() {
-                Some(Constant::Global(id)) => _ = called.declared.entry(id).or_insert_with(read),
-                Some(Constant::Intrinsic(name)) => _ = called.undeclared.entry(name).or_insert_with(read),
-                _ => {}
-            }
-        }
-        called
+    pub fn new(module: &'a Module<'a>, arena: &'a Bump) -> Self {
+        Self { module, arena, declared: RefCell::default(), undeclared: RefCell::default() }
     }
 
-    #[inline]
-    pub fn called_by(&self, call: &Instruction) -> Option<&Intrinsic<'a>> {
+    #[inline(always)]
+    pub fn called_by(&self, call: &Instruction<'a>) -> Option<&'a Intrinsic<'a>> {
+        if let Constant::Global(id) = call.callee()?
+            && let Some(&known) = self.declared.borrow().get(&id)
+        {
+            return known;
+        }
+        self.read(call)
+    }
+
+    #[cold]
+    fn read(&self, call: &Instruction<'a>) -> Option<&'a Intrinsic<'a>> {
+        let name = self.module.callee_name(call)?;
+        let read = || Some(&*self.arena.alloc(Name(name.strip_prefix("llvm.")?).read(self.module, call)));
         match call.callee()? {
-            Constant::Global(id) => self.declared.get(&id),
-            Constant::Intrinsic(name) => self.undeclared.get(name),
-            _ => None,
+            Constant::Global(id) => *self.declared.borrow_mut().entry(id).or_insert_with(read),
+            _ => *self.undeclared.borrow_mut().entry(name).or_insert_with(read),
         }
     }
 }
@@ -105,6 +109,13 @@ pub(super) enum Meaning {
     /// It leaves nothing in the DAG that bears on an access.
     Ignored,
     Unknown,
+}
+
+impl Meaning {
+    /// Whether it is `memcpy`, `memmove` or `memset`.
+    pub fn is_transfer(self) -> bool {
+        matches!(self, Self::Copy | Self::Move | Self::Set)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,11 +39,11 @@ impl<'a> Builder<'_, 'a> {
         };
         match meaning {
             Meaning::Ignored if leaf_count(instruction.ty) == 0 => return Ok(Parts::new()),
-            Meaning::Copy | Meaning::Move | Meaning::Set
-                if arguments.len() == 4
-                    && takes_pointer(0)
-                    && takes_pointer(1) == (meaning != Meaning::Set)
-                    && leaf_count(instruction.ty) == 0 =>
+            _ if meaning.is_transfer()
+                && arguments.len() == 4
+                && takes_pointer(0)
+                && takes_pointer(1) == (meaning != Meaning::Set)
+                && leaf_count(instruction.ty) == 0 =>
             {
                 self.memory_intrinsic(meaning, arguments, call.arguments)?;
                 return Ok(Parts::new());

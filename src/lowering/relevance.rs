@@ -16,20 +16,24 @@ pub(super) struct Relevance {
 }
 
 /// Whether a constant names a global, which lowering may have to place.
-#[inline]
+#[inline(always)]
 fn has_global(operand: &Operand) -> bool {
-    match operand.value {
-        Value::Constant(Constant::Global(_) | Constant::Expression(_)) => true,
-        Value::Constant(Constant::Aggregate(members)) => members.iter().any(has_global),
-        Value::Constant(Constant::Splat(lane)) => has_global(lane),
+    matches!(&operand.value, Value::Constant(constant) if names_global(constant))
+}
+
+fn names_global(constant: &Constant) -> bool {
+    match constant {
+        Constant::Global(_) | Constant::Expression(_) => true,
+        Constant::Aggregate(members) => members.iter().any(has_global),
+        Constant::Splat(lane) => has_global(lane),
         _ => false,
     }
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// Whether an instruction may become an access that is selected, a note, or a reason to skip the function.
-    #[inline]
-    fn may_access(&self, instruction: &Instruction) -> bool {
+    #[inline(always)]
+    fn may_access(&self, instruction: &Instruction<'a>) -> bool {
         use Opcode::*;
         let (target, operands) = (&self.settings.target, instruction.operands);
         let is_selected =
@@ -63,26 +67,30 @@ impl Lowering<'_> {
         }
     }
 
-    /// For each parameter and instruction, whether the text alone shows that its register gets no facts.
-    fn blank_values(&self) -> Vec<bool> {
-        let (body, mut is_blank) = (&self.body, vec![false; self.usages.len()]);
+    /// For each instruction, whether it is a phi of which the text alone shows that it gets no facts.
+    fn blank_phis(&self) -> Vec<bool> {
+        let mut blank_phis = vec![false; self.body.instructions.len()];
         for block in self.blocks() {
-            for (index, instruction) in flow::instructions(body, block) {
-                let is_unknown = |(_, input): (u32, &Operand)| match value_index(body, input.value) {
-                    Some(local) => is_blank[local],
-                    None => known_constant(input.value).is_none(),
-                };
-                is_blank[body.parameter_names.len() + index] = match (instruction.ty, instruction.opcode) {
-                    (Type::Scalar(Scalar::Float(_)) | Type::Vector(..), _) => true,
-                    (_, Opcode::Phi) => {
-                        self.merged_width(block, instruction).is_none()
-                            || self.inputs(instruction).any(is_unknown)
-                    }
-                    _ => self.unpacks_if_or_else(instruction),
-                };
+            for (index, phi) in flow::phis(&self.body, block) {
+                blank_phis[index] = self.merged_width(block, phi).is_none()
+                    || self.inputs(phi).any(|(_, input)| self.is_blank(input, &blank_phis));
             }
         }
-        is_blank
+        blank_phis
+    }
+
+    /// Whether the text alone shows that an operand brings no facts from another block.
+    #[inline]
+    fn is_blank(&self, operand: &Operand, blank_phis: &[bool]) -> bool {
+        match operand.value {
+            Value::Parameter(_) => false,
+            Value::Constant(_) => known_constant(operand.value).is_none(),
+            Value::Instruction(index) => {
+                matches!(operand.ty, Type::Scalar(Scalar::Float(_)) | Type::Vector(..))
+                    || blank_phis[index as usize]
+                    || self.unpacks_if_or_else(&self.body.instructions[index as usize])
+            }
+        }
     }
 
     /// Whether the entry block may make one as it reads the arguments.
@@ -103,8 +111,8 @@ impl Lowering<'_> {
         let mut blocks: Vec<_> = (0..body.blocks.len() as u32).map(makes_access).collect();
         // The arguments also decide where tail calls put theirs, and how returns are made.
         blocks[0] |= blocks.contains(&true) || self.arguments_may_access();
-        let (mut values, is_blank) =
-            (vec![false; self.usages.len()], if blocks[0] { self.blank_values() } else { Vec::new() });
+        let (mut values, blank_phis) =
+            (vec![false; self.usages.len()], if blocks[0] { self.blank_phis() } else { Vec::new() });
 
         let read_by =
             |block: u32| instructions(block).filter(|it| it.opcode != Opcode::Phi).flat_map(|it| it.operands);
@@ -114,7 +122,7 @@ impl Lowering<'_> {
             read.extend(read_by(block));
             while let Some(operand) = read.pop() {
                 let Some(local) = value_index(body, operand.value) else { continue };
-                if is_blank[local] || std::mem::replace(&mut values[local], true) {
+                if self.is_blank(operand, &blank_phis) || std::mem::replace(&mut values[local], true) {
                     continue;
                 }
                 let source = self.usages[local].block;

@@ -1,6 +1,5 @@
 //! Refusing a function whose few lines would become more nodes than memory holds.
 
-use super::intrinsic::Meaning;
 use super::types::leaf_count;
 use super::{Failure, Lowering};
 use crate::Error;
@@ -10,6 +9,11 @@ use crate::support::limits::{FUNCTION_ACCESSES, FUNCTION_PARTS, VALUE_BYTES};
 /// A value of no more parts than this costs no more than its text does.
 const FEW_PARTS: u64 = 16;
 
+#[inline]
+fn parts_of(ty: Type) -> u64 {
+    ty.lanes().map_or_else(|| leaf_count(ty), u64::from)
+}
+
 /// What the instructions so far become.
 #[derive(Default)]
 pub(super) struct Size {
@@ -17,21 +21,27 @@ pub(super) struct Size {
     parts: u64,
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// Adds the instruction with this index to `size`.
     #[inline]
     pub(super) fn check_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
         let instruction = &self.body.instructions[index];
-        let is_scalar = |ty| matches!(ty, Type::Scalar(_) | Type::Void);
-        let may_access =
-            matches!(instruction.opcode, Opcode::Load | Opcode::Store | Opcode::Call | Opcode::Ret);
-        if !may_access && is_scalar(instruction.ty) && instruction.operands.iter().all(|it| is_scalar(it.ty))
+        let has_few_parts = |ty| parts_of(ty) <= FEW_PARTS;
+        let may_access = match instruction.opcode {
+            Opcode::Load | Opcode::Store | Opcode::Ret => true,
+            Opcode::Call => self.intrinsics.called_by(instruction).is_none_or(|it| it.meaning.is_transfer()),
+            _ => false,
+        };
+        if !may_access
+            && has_few_parts(instruction.ty)
+            && instruction.operands.iter().all(|it| has_few_parts(it.ty))
         {
             return Ok(());
         }
         self.add_size(size, index)
     }
 
+    #[inline(never)]
     fn add_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
         let instruction = &self.body.instructions[index];
         size.accesses += self.accesses(instruction);
@@ -61,7 +71,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn accesses(&self, instruction: &Instruction) -> u64 {
+    fn accesses(&self, instruction: &Instruction<'a>) -> u64 {
         let operands = instruction.operands;
         match (instruction.opcode, instruction.detail) {
             (Opcode::Load, Detail::Memory { align, .. }) => self.pieces(instruction.ty, align),
@@ -69,7 +79,7 @@ impl Lowering<'_> {
             (Opcode::Ret, _) if self.is_demoted => self.pieces(operands[0].ty, 4),
             (Opcode::Call, Detail::Call(call)) => {
                 match self.intrinsics.called_by(instruction).map(|it| it.meaning) {
-                    Some(Meaning::Copy | Meaning::Move | Meaning::Set) => {
+                    Some(meaning) if meaning.is_transfer() => {
                         let bytes =
                             operands.get(2).and_then(|it| it.uniform_bits()).filter(|&it| it <= VALUE_BYTES);
                         let align = call.arguments.iter().take(2).filter_map(|it| it.align).min();
@@ -91,13 +101,9 @@ impl Lowering<'_> {
     #[inline]
     fn parts(&self, index: usize) -> u64 {
         let Instruction { opcode, ty, operands, .. } = self.body.instructions[index];
-        let count = |ty| match ty {
-            Type::Scalar(_) => 0,
-            Type::Vector(lanes, _) => lanes.into(),
-            _ => leaf_count(ty),
+        let counted = |ty| {
+            Some(parts_of(ty)).filter(|parts| (FEW_PARTS + 1..=VALUE_BYTES).contains(parts)).unwrap_or(0)
         };
-        let counted =
-            |ty| Some(count(ty)).filter(|parts| (FEW_PARTS + 1..=VALUE_BYTES).contains(parts)).unwrap_or(0);
         let escapes = self.usages[self.body.parameter_names.len() + index].escapes;
         match (opcode, operands) {
             // These work on the operand where it lies.

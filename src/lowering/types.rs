@@ -11,6 +11,7 @@ pub(super) struct Leaf {
 }
 
 /// The DAG type of a scalar or a vector.
+#[inline]
 pub(super) fn value_type(layout: &DataLayout, ty: ir::Type) -> Option<Type> {
     let element = match ty.scalar()? {
         Scalar::Int(bits) => Type::int(bits),
@@ -31,6 +32,9 @@ pub(super) fn leaf_count(ty: ir::Type) -> u64 {
 }
 
 pub(super) fn leaves(layout: &DataLayout, ty: ir::Type) -> smallvec::SmallVec<[Leaf; 2]> {
+    if let Some(ty) = value_type(layout, ty) {
+        return smallvec::smallvec![Leaf { ty, offset: 0 }];
+    }
     let mut found = smallvec::SmallVec::with_capacity(leaf_count(ty) as usize);
     visit_leaves(layout, ty, 0, &mut |leaf| found.push(leaf));
     found

@@ -10,7 +10,7 @@ pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
     function.convention != Convention::Kernel && !function.parameters[index].attributes.inreg
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// Whether each instruction's result, or for a branch its direction, is divergent.
     ///
     /// Divergence spreads from its sources to their users. A divergent branch also makes the phis divergent
@@ -89,13 +89,13 @@ impl Lowering<'_> {
 
     /// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
     #[inline]
-    fn is_lane_mask(&self, instruction: &Instruction) -> bool {
+    fn is_lane_mask(&self, instruction: &Instruction<'a>) -> bool {
         matches!(instruction.detail, Detail::Path([1])) && self.unpacks_if_or_else(instruction)
     }
 
     /// Whether it takes either result out of one of those.
     #[inline]
-    pub(super) fn unpacks_if_or_else(&self, instruction: &Instruction) -> bool {
+    pub(super) fn unpacks_if_or_else(&self, instruction: &Instruction<'a>) -> bool {
         let (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) =
             (instruction.opcode, instruction.operands)
         else {
@@ -106,7 +106,7 @@ impl Lowering<'_> {
 
     /// An instruction's divergence, if its operands have no say.
     #[inline]
-    fn decided(&self, instruction: &Instruction) -> Option<bool> {
+    fn decided(&self, instruction: &Instruction<'a>) -> Option<bool> {
         match instruction.opcode {
             Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),
             Opcode::AtomicRmw | Opcode::CmpXchg => Some(true),

@@ -25,7 +25,8 @@ pub(super) struct Usage {
 }
 
 pub(super) fn usages(body: &Body, cfg: &Cfg) -> Vec<Usage> {
-    let mut usages = vec![Usage::default(); body.parameter_names.len()];
+    let mut usages = Vec::with_capacity(body.parameter_names.len() + body.instructions.len());
+    usages.resize(body.parameter_names.len(), Usage::default());
     for (block, range) in (0..).zip(body.blocks) {
         usages.extend(range.instructions.clone().map(|_| Usage { block, ..Usage::default() }));
     }

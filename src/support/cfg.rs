@@ -43,7 +43,6 @@ impl Cfg {
 }
 
 /// A depth-first walk from the entry.
-#[derive(Default)]
 struct Walk {
     /// Each block, with its parent's place in this list.
     preorder: Vec<(usize, usize)>,
@@ -54,7 +53,9 @@ struct Walk {
 
 impl Walk {
     fn new(successors: &Lists) -> Self {
-        let mut walk = Self { place: vec![None; successors.len()], ..Self::default() };
+        let count = successors.len();
+        let (preorder, reverse_postorder) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut walk = Self { preorder, place: vec![None; count], reverse_postorder };
         let entry = Vec::from_iter((successors.len() > 0).then_some(0));
         let mut stack = vec![(None, entry.iter())];
         while let Some((block, targets)) = stack.last_mut() {
