@@ -62,8 +62,8 @@ def turn(path: Path) -> list[Cost]:
         measure([*fold, "--space", "all"], runs=5),
         measure(["wc", "-l", *map(str, files)], runs=5),
         measure(fold, cores=2, runs=5),
-        measure(survey),
-        measure(explain),
+        measure(survey, runs=5),
+        measure(explain, runs=5),
     ]
 
 
