@@ -84,19 +84,17 @@ pub struct Lexer<'a> {
 }
 
 const WORD: u8 = 1;
-const NAME: u8 = 2;
-const HEX: u8 = 4;
-const DIGIT: u8 = 8;
+const HEX: u8 = 2;
+const DIGIT: u8 = 4;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 128 {
         classes[byte as usize] = match byte {
-            b'0'..=b'9' => WORD | NAME | HEX | DIGIT,
-            b'a'..=b'f' | b'A'..=b'F' => WORD | NAME | HEX,
-            b'g'..=b'z' | b'G'..=b'Z' | b'_' => WORD | NAME,
-            b'-' | b'$' | b'.' => NAME,
+            b'0'..=b'9' => WORD | HEX | DIGIT,
+            b'a'..=b'f' | b'A'..=b'F' => WORD | HEX,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' => WORD,
             _ => 0,
         };
         byte += 1;
@@ -385,12 +383,7 @@ impl<'a> Lexer<'a> {
     /// The token that ends at `end`, unless it is only the start of a label.
     #[inline(always)]
     fn label_or(&mut self, kind: Kind, end: usize) -> (Kind, usize) {
-        if (self.byte(end) == b':' || self.is(end, NAME))
-            && let Some(end) = self.label_end(end)
-        {
-            return (Kind::Label, end);
-        }
-        (kind, end)
+        self.label_end(end).map_or((kind, end), |end| (Kind::Label, end))
     }
 
     #[inline(always)]
