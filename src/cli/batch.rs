@@ -63,7 +63,8 @@ pub fn map_files<T: Send>(
     work: impl Fn(&Path) -> Result<T> + Sync,
 ) -> (Vec<T>, Status) {
     let progress = (files.len() > 1 && std::io::stderr().is_terminal()).then(|| progress_bar(files.len()));
-    let results = parallel::map(files, |file| {
+    let size = |file: &Result<PathBuf>| file.iter().flat_map(|path| path.metadata()).map(|it| it.len()).sum();
+    let results = parallel::map_largest_first(files, size, |file| {
         let result = file.clone().and_then(|path| work(&path));
         if let Some(bar) = &progress {
             if bar.is_hidden() && bar.elapsed() > PATIENCE {

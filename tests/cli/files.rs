@@ -19,8 +19,10 @@ fn give_the_clean_result(#[case] bytes: Vec<u8>) {
 
 #[test]
 fn a_folder_is_searched_deeply_in_sorted_order() {
+    // The largest file is read first, and keeps its place in the report.
+    let largest = format!("{SAMPLE}\n; longer\n");
     let root =
-        folder(&[("b.ll", SAMPLE), ("a dir/é z.ll", SAMPLE), ("a dir/y.mir", "?"), ("c.ll/d.json", "?")]);
+        folder(&[("b.ll", &largest), ("a dir/é z.ll", SAMPLE), ("a dir/y.mir", "?"), ("c.ll/d.json", "?")]);
     let report = within(&root, &["fold", ".", "--format", "json"]).exits(0).json();
     let mut files: Vec<_> = report["functions"].as_array().unwrap().iter().map(|it| &it["file"]).collect();
     files.dedup();
