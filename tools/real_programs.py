@@ -10,6 +10,8 @@ Files that exist are kept. None of them belongs in the project.
 from __future__ import annotations
 
 import argparse
+import fcntl
+import os
 import subprocess
 from pathlib import Path
 
@@ -46,6 +48,9 @@ def main() -> None:
     parser.add_argument("--darktable", type=words, default="demosaic_markesteijn,denoiseprofile,bilateral,nlmeans,soften")
     args = parser.parse_args()
     folder = args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    # Checks that run side by side share the folder.
+    fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
 
     for index, mode in enumerate(args.hashcat):
         source = unpacked("hashcat-data", folder) / f"hashcat/OpenCL/m{mode}-pure.cl"
