@@ -12,6 +12,8 @@ installs() {
     mkdir -p "$work/$1"
     # The dependencies are the same, so those that are built already are kept.
     [[ ! -d target/release ]] || cp -a target/release "$work/$1/release"
+    # Cargo would take the checkout's own binary for that of the git URL.
+    cargo clean --quiet --release --package bitdag --target-dir "$work/$1"
     cargo install --quiet --locked "${@:2}" --root "$work/$1" --target-dir "$work/$1"
     cd "$work/$1"
     echo 'define <33 x i32> @f() { ret <33 x i32> zeroinitializer }' > test.ll
