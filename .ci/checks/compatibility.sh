@@ -6,6 +6,8 @@ releases=(a936a13)
 today=$PWD
 bitdag=$today/target/release/bitdag
 export CARGO_TARGET_DIR=$today/target/released/build LC_ALL=C
+# Each build is used once, so optimising it would take longer than it saves.
+export CARGO_PROFILE_DEV_OPT_LEVEL=0
 
 # keeps WHAT OLD NEW: every line of OLD is a line of NEW.
 keeps() {
