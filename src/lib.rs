@@ -44,7 +44,7 @@ pub use neighbours::fault::Fault;
 pub use neighbours::{dxil_types, regprops, rename_subregs};
 pub use support::error::{Error, Result};
 pub use support::experiment::{Experiment, Experiments};
-pub use target::{Cpu, Form, Space};
+pub use target::{Cpu, Form, Llvm, Space};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

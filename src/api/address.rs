@@ -43,7 +43,7 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
         return Err(Error::new(format!("a private address is an i32, and {address} is {ty}")));
     }
     options.check()?;
-    let target = &Subtarget::new(options.cpu, false, &[&options.features]);
+    let target = &Subtarget::new(options.llvm, options.cpu, false, &[&options.features]);
     let form = target.form(PRIVATE);
     let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));
     let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }.private(

@@ -16,6 +16,9 @@ pub struct ReadingFlags {
     /// Run llc's IR passes first, and model what they leave
     #[arg(long)]
     pub passes: bool,
+    /// Take the IR as it is written
+    #[arg(long, overrides_with = "passes")]
+    no_passes: bool,
     #[command(flatten)]
     pub llvm: LlvmFlags,
 }

@@ -6,7 +6,7 @@ use super::{status, with_two_dashes};
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
 use crate::report::text::Word;
-use crate::target::{Cpu, Space};
+use crate::target::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
 #[derive(clap::Args)]
@@ -27,6 +27,9 @@ pub struct TargetFlags {
     /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: private]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = spaces)]
     space: Vec<&'static [Space]>,
+    /// Whose selector to model: 22 or 24 [default: the nearest to the installed llc]
+    #[arg(long, value_name = "VERSION")]
+    llvm: Option<Llvm>,
     /// How facts reach a demoted return: opaque, live-out or target-hook [default: live-out]
     #[arg(long, value_name = "POLICY")]
     sret: Option<SretPolicy>,
@@ -63,7 +66,8 @@ impl TargetFlags {
             features: lists.map(String::as_str).collect::<Vec<_>>().join(","),
             triple: self.mtriple.clone().or(base.triple),
             opt_level: self.opt_level.unwrap_or(base.opt_level),
-            sret: self.sret.clone().unwrap_or(base.sret),
+            llvm: self.llvm.unwrap_or(base.llvm),
+            sret: self.sret.clone().or(self.llvm.map(SretPolicy::of)).unwrap_or(base.sret),
             sret_fact: self.sret_fact.or(base.sret_fact),
             precision: self.precision.unwrap_or(base.precision),
             with: self.with.iter().fold(base.with, |all, &more| all | more),

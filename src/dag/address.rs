@@ -23,7 +23,7 @@ impl Dag<'_> {
 
     /// LLVM's `getMemBasePlusOffset`. Only a `ptradd` keeps `INBOUNDS`.
     pub(crate) fn pointer_add(&mut self, pointer: Value, offset: Value, flags: Flags) -> Value {
-        if self.has_pointer_adds && self.ty(pointer) == I64 {
+        if self.ty(pointer) == I64 {
             return self.binary(Opcode::PtrAdd, pointer, offset, flags);
         }
         // A constant pointer would change places with its offset.

@@ -40,8 +40,6 @@ pub struct Dag<'a> {
     pub(super) analysis: Option<Box<Analysis>>,
     /// The depth limit of that analysis.
     pub(crate) max_depth: u32,
-    /// Whether 64-bit addresses are made with `ptradd`, which matters only if they are selected.
-    pub(crate) has_pointer_adds: bool,
     /// Whether a step from a 32-bit pointer keeps `INBOUNDS`, which LLVM drops.
     pub(crate) keeps_inbounds: bool,
     /// See [`Self::rely_on_no_poison`].
@@ -146,7 +144,6 @@ impl<'a> Dag<'a> {
             max_depth: Analysis::DEFAULT_DEPTH,
             frozen: FxHashSet::default(),
             is_trusted: true,
-            has_pointer_adds: false,
             keeps_inbounds: false,
             source: Source::default(),
         };

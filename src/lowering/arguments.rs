@@ -3,8 +3,8 @@
 use super::builder::{Builder, Parts};
 use super::convention::{self, Assigner};
 use super::stack::align_at;
-use super::types::{leaf_count, leaves};
-use super::{Assertion, Failure, Lowering, Role};
+use super::types::leaves;
+use super::{Assertion, Failure, Role};
 use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
 use crate::input::ir::{Convention, Parameter, Passing, ValueAttributes};
 
@@ -42,23 +42,6 @@ fn halved_range(range: Range) -> [Option<Range>; 2] {
     let is_short = last.wrapping_sub(first) >> 32 == 0;
     let goes_all_round = first > last && first >> 32 == last >> 32;
     [between(first, last).filter(|_| is_short), between(first >> 32, last >> 32).filter(|_| !goes_all_round)]
-}
-
-impl Lowering<'_> {
-    /// Whether reading the arguments may itself be a private access.
-    pub(super) fn has_stack_arguments(&self) -> bool {
-        let mut assigner = Assigner::new(self.function.convention);
-        let is_callable = assigner.is_limited();
-        assigner.take_registers(self.is_demoted.into(), false);
-        is_callable
-            && self.function.parameters.iter().any(|parameter| {
-                leaf_count(parameter.ty) > 64
-                    || leaves(&self.module.layout, parameter.ty).iter().any(|leaf| {
-                        let count = self.settings.target.registers_for(leaf.ty);
-                        assigner.take_registers(count, parameter.attributes.inreg) < count
-                    })
-            })
-    }
 }
 
 impl<'a> Builder<'_, 'a> {

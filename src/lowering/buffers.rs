@@ -18,8 +18,7 @@ impl<'a> Builder<'_, 'a> {
         result: ir::Type,
         arguments: &[Operand<'a>],
     ) -> Option<Parts> {
-        let opcode =
-            intrinsic.buffer_access.filter(|_| self.function.settings.target.selects(BUFFER_RESOURCE))?;
+        let opcode = intrinsic.buffer_access?;
         let mut operands = self.values(arguments);
         // The scalar offset and the cache policy follow the vector offset; a scalar load has only the policy.
         let place = operands.len().checked_sub(if opcode == Opcode::SBufferLoad { 2 } else { 3 })?;

@@ -43,7 +43,6 @@ impl<'l, 'a> Builder<'l, 'a> {
             flow::instructions(&function.body, block).map(|(_, instruction)| nodes(instruction)).sum();
         let mut dag = Dag::with_capacity(function.arena, 6 + size);
         dag.max_depth = function.analysis.max_depth();
-        dag.has_pointer_adds = function.settings.target.models_every_space();
         Self {
             function,
             chain: dag.entry(),

@@ -56,12 +56,7 @@ impl<'a> Builder<'_, 'a> {
         let settings = self.function.settings;
         match (global.address_space, global.absolute) {
             // The relocation of such a symbol takes a constant offset.
-            (GLOBAL | CONSTANT, _)
-                if global.is_dso_local
-                    && settings.triple.is_hsa()
-                    && self.dag.has_pointer_adds
-                    && ty == I64 =>
-            {
+            (GLOBAL | CONSTANT, _) if global.is_dso_local && settings.triple.is_hsa() && ty == I64 => {
                 let operands = [address, self.dag.constant(0, ty)];
                 self.dag.make(
                     Opcode::Expanded,

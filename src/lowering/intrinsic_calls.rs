@@ -72,7 +72,7 @@ impl<'a> Builder<'_, 'a> {
         {
             return Ok(parts);
         }
-        if intrinsic.is_unmodelled_access && self.function.settings.target.models_every_space() {
+        if intrinsic.is_unmodelled_access {
             self.function.frame.left_out.push(instruction.line);
         }
         Ok(match intrinsic.effect {
@@ -157,12 +157,7 @@ impl<'a> Builder<'_, 'a> {
             }
             Meaning::LocalSize(dimension) if ty == I32 => self.local_size(dimension)?,
             Meaning::ImplicitArguments if ty == I64 => self.implicit_arguments()?,
-            Meaning::IsIn(space)
-                if ty == I1
-                    && values.len() == 1
-                    && self.dag.ty(values[0]) == I64
-                    && self.function.settings.target.models_every_space() =>
-            {
+            Meaning::IsIn(space) if ty == I1 && values.len() == 1 && self.dag.ty(values[0]) == I64 => {
                 self.is_in_aperture(values[0], space, ty)
             }
             Meaning::PointerMask if ty.is_int() && are_alike(2) => {

@@ -22,7 +22,7 @@ const QUEUE_POINTER: u64 = 200;
 impl Lowering<'_> {
     /// Whether the function is a kernel whose loads of its arguments are selected.
     pub(super) fn loads_kernel_arguments(&self) -> bool {
-        self.function.convention == Convention::Kernel && self.settings.target.selects(CONSTANT)
+        self.function.convention == Convention::Kernel
     }
 
     /// The bytes of each explicit argument, counted from the first.
@@ -124,7 +124,7 @@ impl Builder<'_, '_> {
         let (name, place) =
             if space == PRIVATE { ("private_base", PRIVATE_BASE) } else { ("shared_base", SHARED_BASE) };
         let target = self.function.settings.target;
-        if target.generation >= Generation::Gfx9 || !target.selects(CONSTANT) {
+        if target.generation >= Generation::Gfx9 {
             return self.hardware_register(name, I32);
         }
         self.implicit_argument(I32, place)
@@ -143,10 +143,7 @@ impl Builder<'_, '_> {
     /// Before gfx9, the HSA trap handler must be given the queue.
     pub(super) fn pass_queue_to_trap_handler(&mut self) {
         let settings = self.function.settings;
-        if settings.triple.is_hsa()
-            && settings.target.generation < Generation::Gfx9
-            && settings.target.selects(CONSTANT)
-        {
+        if settings.triple.is_hsa() && settings.target.generation < Generation::Gfx9 {
             let operands = [self.dag.entry(), self.implicit_argument(I64, QUEUE_POINTER)];
             let handed = self.dag.make(
                 Opcode::OpaqueRead,

@@ -38,14 +38,12 @@ impl<'a> Lowering<'a> {
         let (target, operands) = (&self.settings.target, instruction.operands);
         let is_selected =
             |operand: &Operand| operand.ty.address_space().is_some_and(|space| target.selects(space));
-        let has_global =
-            |operands: &[Operand]| target.models_every_space() && operands.iter().any(has_global);
+        let has_global = |operands: &[Operand]| operands.iter().any(has_global);
         let last = || operands.last().map(|operand| operand.value);
         match instruction.opcode {
-            Load | AtomicRmw | CmpXchg => is_selected(&operands[0]) || target.models_every_space(),
-            Store => is_selected(&operands[1]) || target.models_every_space(),
+            Load | Store | AtomicRmw | CmpXchg => true,
             // It may load an aperture.
-            AddrSpaceCast => target.models_every_space(),
+            AddrSpaceCast => true,
             Ret if self.is_demoted => true,
             ExtractElement | InsertElement if !matches!(last(), Some(Value::Constant(Constant::Bits(_)))) => {
                 true
@@ -55,10 +53,7 @@ impl<'a> Lowering<'a> {
                 let arguments = &operands[..operands.len() - 1];
                 has_global(arguments)
                     || match self.intrinsics.called_by(instruction) {
-                        Some(called) => {
-                            arguments.iter().any(is_selected)
-                                || target.models_every_space() && called.may_access()
-                        }
+                        Some(called) => arguments.iter().any(is_selected) || called.may_access(),
                         None => !matches!(last(), Some(Value::Constant(Constant::Assembly(_)))),
                     }
             }
@@ -93,26 +88,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Whether the entry block may make one as it reads the arguments.
-    fn arguments_may_access(&self) -> bool {
-        self.settings.target.models_every_space() || self.has_stack_arguments()
-    }
-
-    /// False if the text alone shows that the function has no access.
-    pub fn may_have_accesses(&self) -> bool {
-        self.arguments_may_access() || self.body.instructions.iter().any(|it| self.may_access(it))
-    }
-
     /// From now on, only what bears on an access is lowered.
     pub fn leave_out_irrelevant(&mut self) {
         let body = &self.body;
         let instructions = |block: u32| flow::instructions(body, block).map(|(_, instruction)| instruction);
         let makes_access = |block| instructions(block).any(|instruction| self.may_access(instruction));
         let mut blocks: Vec<_> = (0..body.blocks.len() as u32).map(makes_access).collect();
-        // The arguments also decide where tail calls put theirs, and how returns are made.
-        blocks[0] |= blocks.contains(&true) || self.arguments_may_access();
-        let (mut values, blank_phis) =
-            (vec![false; self.usages.len()], if blocks[0] { self.blank_phis() } else { Vec::new() });
+        // The entry block may load the arguments, which also decide where tail calls put theirs.
+        blocks[0] = true;
+        let (mut values, blank_phis) = (vec![false; self.usages.len()], self.blank_phis());
 
         let read_by =
             |block: u32| instructions(block).filter(|it| it.opcode != Opcode::Phi).flat_map(|it| it.operands);

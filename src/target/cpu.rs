@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const FLAT_SCRATCH_INIT = 1 << 24;
         /// What gfx7 added: accesses of three words, and 32-bit scalar offsets.
         const CI_INSTRUCTIONS = 1 << 25;
+        /// A uniform load of global memory that nothing clobbers may be a scalar load.
+        const SCALARIZE_GLOBAL_LOADS = 1 << 26;
     }
 }
 
@@ -92,11 +94,11 @@ const GFX12_5: Feature = Feature::GLOBAL_SCRATCH.union(Feature::SIGNED_VECTOR_OF
 
 #[rustfmt::skip]
 static FAMILIES: &[Family] = &[
-    family("fiji carrizo iceland polaris10 polaris11 stoney tonga tongapro gfx801 gfx802 gfx803 gfx805 gfx810",
-        Generation::Gfx8, [256, 4, 10], PLAIN),
     family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, [256, 4, 10], PLAIN),
     family("generic-hsa bonaire hawaii kabini kaveri mullins gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
         Generation::Gfx7, [256, 4, 10], PLAIN),
+    family("fiji carrizo iceland polaris10 polaris11 stoney tonga tongapro gfx801 gfx802 gfx803 gfx805 gfx810",
+        Generation::Gfx8, [256, 4, 10], PLAIN),
     family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, [256, 4, 10], PLAIN),
     family("gfx90a", Generation::Gfx9, [512, 8, 8], Feature::PACKED_IDS.union(Feature::UNIFIED_REGISTERS)),
     family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, [512, 8, 8], CDNA3.union(Feature::UNIFIED_REGISTERS)),
@@ -132,7 +134,7 @@ impl Family {
 
 /// A processor that `llc -mtriple=amdgcn -mcpu=help` lists, up to LLVM 24.
 ///
-/// The default is fiji, but it gives way to a triple that names a processor.
+/// The default stands for no `-mcpu`: the processor that the triple names, or else `llc`'s generic one.
 ///
 /// ```
 /// use bitdag::Cpu;
@@ -182,7 +184,7 @@ impl Cpu {
     }
 }
 
-/// A flag that plays no part in equality: the default processor is equal to fiji.
+/// A flag that plays no part in equality: the default processor is equal to `generic`.
 #[derive(Clone, Copy, Debug, Eq)]
 struct Unseen(bool);
 
@@ -194,7 +196,7 @@ impl PartialEq for Unseen {
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self { name: "fiji", family: &FAMILIES[0], is_default: Unseen(true) }
+        Self { name: "generic", family: &FAMILIES[0], is_default: Unseen(true) }
     }
 }
 

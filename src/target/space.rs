@@ -200,14 +200,9 @@ pub(crate) fn is_segment(space: u32) -> bool {
 }
 
 impl Subtarget {
-    /// The spaces shape each other's graphs, so asking for any but private memory has all modelled.
-    pub fn models_every_space(&self) -> bool {
-        self.reported != Space::Private.bit()
-    }
-
     /// Whether the accesses to `space` are legalised and given instructions.
     pub fn selects(&self, space: u32) -> bool {
-        space == PRIVATE || self.models_every_space() && Space::of(space).is_some()
+        Space::of(space).is_some()
     }
 
     pub fn reports(&self, space: u32) -> bool {
@@ -236,7 +231,10 @@ impl Subtarget {
     pub fn is_scalar_load(&self, memory: Memory, is_divergent: bool) -> bool {
         let is_unchanged = match memory.space {
             CONSTANT | CONSTANT_32_BIT => true,
-            GLOBAL => memory.invariant || !memory.volatile && memory.hints.contains(Hints::UNCLOBBERED),
+            GLOBAL => {
+                let is_unclobbered = !memory.volatile && memory.hints.contains(Hints::UNCLOBBERED);
+                memory.invariant || is_unclobbered && self.has(Feature::SCALARIZE_GLOBAL_LOADS)
+            }
             _ => false,
         };
         let bytes = u64::from(memory.ty.bytes());

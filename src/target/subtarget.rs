@@ -1,6 +1,6 @@
 //! A processor with its features switched on or off.
 
-use super::{Cpu, Feature, Generation, Space};
+use super::{Cpu, Feature, Generation, Llvm, Space};
 
 const FEATURE_NAMES: [(&str, Feature); 17] = [
     ("wavefrontsize32", Feature::WAVE32),
@@ -52,6 +52,7 @@ pub(crate) fn ignored_features(list: &str) -> impl Iterator<Item = (&str, &'stat
 /// The machine that one function is compiled for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Subtarget {
+    pub llvm: Llvm,
     pub cpu: Cpu,
     pub generation: Generation,
     features: Feature,
@@ -61,8 +62,9 @@ pub(crate) struct Subtarget {
 
 impl Subtarget {
     /// Applies the feature lists in order. The HSA runtime switches unaligned access on.
-    pub fn new(cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
+    pub fn new(llvm: Llvm, cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
         let (cpu, mut features) = cpu.on_system(is_hsa);
+        features.insert(Feature::SCALARIZE_GLOBAL_LOADS);
         features.set(Feature::UNALIGNED_MODE, is_hsa);
         features.set(
             Feature::FLAT_FOR_GLOBAL,
@@ -78,7 +80,7 @@ impl Subtarget {
             }
             features.set(feature, on);
         }
-        Self { cpu, generation: cpu.family.generation, features, reported: Space::Private.bit() }
+        Self { llvm, cpu, generation: cpu.family.generation, features, reported: u8::MAX }
     }
 
     pub fn reporting(self, spaces: &[Space]) -> Self {

@@ -32,9 +32,9 @@ impl Triple<'_> {
         if self.links_lds() && !self.is_mesa() { 36 } else { 0 }
     }
 
-    /// Its own processor, unless `chosen` is more than the default.
+    /// What `llc` compiles for, when `chosen` is its `-mcpu`.
     pub fn cpu_unless(self, chosen: Cpu) -> Cpu {
-        self.cpu().filter(|_| chosen.is_default()).unwrap_or(chosen)
+        if chosen.is_default() { self.default_cpu() } else { chosen }
     }
 
     /// As it is, unless it names no architecture or another processor.

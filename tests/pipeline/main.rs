@@ -6,6 +6,8 @@ mod cases;
 mod damage;
 mod experiments;
 mod limits;
+mod llvm_24;
+mod model_rules;
 #[path = "../shared/mutation.rs"]
 mod mutation;
 mod one_answer;

@@ -20,7 +20,8 @@ impl<'a> Scope<'a> {
 
     /// For a processor that the file itself names. A flag may describe the other side of a diff.
     pub fn stated(options: &'a Options, cpu: Cpu, features: &str) -> Self {
-        let uses_flat_scratch = Subtarget::new(cpu, false, &[features]).uses_flat_scratch();
+        let uses_flat_scratch =
+            Subtarget::new(crate::Llvm::default(), cpu, false, &[features]).uses_flat_scratch();
         Self { uses_flat_scratch, ..Self::new(options, cpu) }
     }
 

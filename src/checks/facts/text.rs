@@ -39,7 +39,7 @@ pub(super) fn read<'a>(
     take: &mut dyn FnMut(Graph<'a>, Origin<'a>),
 ) -> Result<()> {
     let options = request.options;
-    let subtarget = Subtarget::new(options.cpu, false, &[&options.features]);
+    let subtarget = Subtarget::new(options.llvm, options.cpu, false, &[&options.features]);
     let architecture = request.architecture.unwrap_or(Architecture::AMDGPU);
     let is_for_selection = request.is_for_selection;
     let mut reader = Reader {

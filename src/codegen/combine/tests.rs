@@ -86,7 +86,10 @@ fn apply(rule: WordRule, text: &str) -> Option<String> {
     let root = dag.copy_to_reg(dag.entry(), Reg(99), value);
     dag.set_root(root);
     dag.ids().rev().for_each(|id| dag.remove_if_unused(id, &mut |_| ()));
-    let (target, mut analysis) = (Subtarget::new(Cpu::default(), false, &[]), Analysis::new(Precision::Llvm));
+    let (target, mut analysis) = (
+        Subtarget::new(crate::Llvm::V22, "fiji".parse::<Cpu>().unwrap(), false, &[]),
+        Analysis::new(Precision::Llvm),
+    );
     let (before, op) = (print(&dag, value), Op::of(&dag, value).unwrap());
     let new = rule(&mut Combiner::new(&mut dag, &mut Frame::default(), &mut analysis, &target, 2), &op);
     let after = print(&dag, new.filter(|&new| new != value).unwrap_or(dag[root].operands()[1]));

@@ -15,7 +15,7 @@ pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
 
 /// A note for the first access that LLVM could not select as it stands.
 pub(super) fn about_spaces(dag: &Dag, target: &Subtarget) -> Option<Note> {
-    dag.ids().filter(|&id| target.models_every_space() && !dag[id].is_removed()).find_map(|id| {
+    dag.ids().filter(|&id| !dag[id].is_removed()).find_map(|id| {
         let text = match dag[id].memory()?.space {
             space if !target.selects(space) => {
                 "an access through a fat pointer is left out; --passes makes it a buffer intrinsic"

@@ -52,7 +52,7 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
         None => triple.cpu_unless(options.cpu),
     };
     let features = [function.attribute("target-features").unwrap_or_default(), &options.features];
-    let mut target = Subtarget::new(cpu, triple.is_hsa(), &features).reporting(&options.spaces);
+    let mut target = Subtarget::new(options.llvm, cpu, triple.is_hsa(), &features).reporting(&options.spaces);
     let sets_up_flat_scratch = (triple.is_hsa() || triple.is_mesa())
         && function.convention == Convention::Kernel
         && function.attribute("amdgpu-no-flat-scratch-init").is_none();
@@ -60,6 +60,7 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
         Feature::FLAT_SCRATCH_INIT,
         sets_up_flat_scratch || !matches!(function.convention, Convention::Kernel | Convention::Shader),
     );
+    target.set(Feature::SCALARIZE_GLOBAL_LOADS, options.scalarize_global_loads);
     Ok(target)
 }
 
@@ -87,8 +88,7 @@ pub(crate) fn compile<'a>(
     let stage = goal.stage();
 
     // For an experiment, a condition or a freeze in any block bears on what is known of a register.
-    let has_nothing_to_try = || goal == Goal::Trials && !lowering.may_have_accesses();
-    let only_accesses = options.is_plain() && (goal == Goal::Accesses || has_nothing_to_try());
+    let only_accesses = options.is_plain() && goal == Goal::Accesses;
     if only_accesses {
         lowering.leave_out_irrelevant();
     }

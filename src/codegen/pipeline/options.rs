@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::known_bits::{Analysis, Precision, Rule};
 use crate::lowering::{Assertion, Assumption, SretPolicy};
 use crate::support::experiment::Experiments;
-use crate::target::{Cpu, Space};
+use crate::target::{Cpu, Llvm, Space};
 use crate::{Error, Result};
 
 /// What to compile for, and how much the selector may know.
@@ -28,6 +28,10 @@ pub struct Options {
     pub triple: Option<String>,
     /// From 0 to 3; the default is 2. Only 0 differs from the others.
     pub opt_level: u8,
+    /// Whose selector is modelled. This leaves `sret` as it is; [`Options::released`] sets both.
+    pub llvm: Llvm,
+    /// `-amdgpu-scalarize-global-loads`, which is on by default.
+    pub scalarize_global_loads: bool,
     /// How facts about a demoted return's pointer reach the return.
     pub sret: SretPolicy,
     /// Replaces what the target asserts about an incoming sret pointer.
@@ -45,7 +49,7 @@ pub struct Options {
     /// Whether a base must be proved non-negative where the hardware needs that.
     /// Switching this off gives wrong code, which `verify` shows.
     pub sign_check: bool,
-    /// The spaces whose accesses are reported. The default is private memory alone.
+    /// The spaces whose accesses are reported. The default is all.
     pub spaces: Vec<Space>,
     /// Whether the text is a lit test, to be answered once for each `RUN` line that runs `llc`.
     /// A field that is not at its default wins over the line's flag.
@@ -86,6 +90,8 @@ impl Default for Options {
             features: String::new(),
             triple: None,
             opt_level: 2,
+            llvm: Llvm::default(),
+            scalarize_global_loads: true,
             sret: SretPolicy::default(),
             sret_fact: None,
             precision: Precision::Llvm,
@@ -94,7 +100,7 @@ impl Default for Options {
             assume: Vec::new(),
             rules: Vec::new(),
             sign_check: true,
-            spaces: vec![Space::Private],
+            spaces: Space::ALL.to_vec(),
             run_lines: false,
             passes: None,
             on_warning: |_| {},
@@ -105,6 +111,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The selector of an LLVM as it was released, with that LLVM's sret policy.
+    pub fn released(llvm: Llvm) -> Self {
+        Self { llvm, sret: SretPolicy::of(llvm), ..Self::default() }
+    }
+
     /// The spaces that a report names, which are none if only private memory is asked for.
     pub(crate) fn named_spaces(&self) -> &[Space] {
         if self.spaces.iter().all(|&space| space == Space::Private) { &[] } else { &self.spaces }

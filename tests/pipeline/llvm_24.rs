@@ -1,0 +1,1 @@
+//! Where LLVM 24 selects other accesses than LLVM 22.
