@@ -5,8 +5,10 @@ local, region   LDS or GDS, behind a pointer, a constant address or a placed var
 global, flat    64-bit addresses with uniform and divergent parts, and 32-bit indices.
 constant        Loads that are scalar if their address is uniform, in loops and after branches too.
 buffer          The raw, struct and scalar buffer intrinsics.
+bases           A uniform pointer and an index that is extended and scaled in another block.
+parts           A wide load in any space, of which only some lanes or bits are used.
 
-Each function has one load, store or atomic operation, of any size and alignment.
+Each function has one load, store or atomic operation, of any size and alignment. In `bases` it has up to three.
 """
 from __future__ import annotations
 
@@ -29,6 +31,7 @@ class Function:
     def __init__(self, r: random.Random) -> None:
         self.r = r
         self.lines: list[str] = []
+        self.pointers = "ptr addrspace(1) inreg %up"
 
     def emit(self, text: str) -> str:
         self.lines.append(f"  %v{len(self.lines)} = {text}")
@@ -125,6 +128,83 @@ class Function:
         else:
             self.use("i32", self.emit(f"call i32 @llvm.amdgcn.{family}.buffer.{kind}(i32 %d, {rest})"))
 
+    def cross(self, value: str, ty: str) -> str:
+        """The value, perhaps in a later block, after a loop, or merged with a constant."""
+        r, n = self.r, len(self.lines)
+        shape = r.choice(["none", "none", "guard", "loop", "join"])
+        if shape == "none":
+            return value
+        self.lines += [f"  br label %head{n}", f"head{n}:", f'  %s{n} = call i32 asm sideeffect "", "=s"()',
+                       f"  %c{n} = icmp eq i32 %s{n}, 7"]
+        other = f"%head{n}" if shape == "loop" else f"%side{n}"
+        self.lines.append(f"  br i1 %c{n}, label {other}, label %next{n}")
+        if shape != "loop":
+            self.lines += [f"side{n}:", '  call void asm sideeffect "", ""()', f"  br label %next{n}"]
+        self.lines.append(f"next{n}:")
+        return self.emit(f"phi {ty} [ {value}, %head{n} ], [ 48, %side{n} ]") if shape == "join" else value
+
+    def through_lanes(self, value: str, extension: str) -> str:
+        """The value extended in a lane of a vector, as the vectoriser leaves the indices of a table."""
+        r, lanes = self.r, self.r.choice([2, 2, 4])
+        ty, wide = f"<{lanes} x i32>", f"<{lanes} x i64>"
+        vector = self.emit(f"insertelement {ty} poison, i32 {value}, i64 0")
+        vector = self.emit(f"shufflevector {ty} {vector}, {ty} poison, {ty} zeroinitializer")
+        constants = ", ".join(f"i32 {r.randrange(1, 16)}" for _ in range(lanes))
+        vector = self.emit(f"{r.choice(['xor', 'and', 'add', 'lshr'])} {ty} {vector}, <{constants}>")
+        vector = self.emit(f"{extension} {ty} {vector} to {wide}")
+        other = self.emit(f"extractelement {wide} {vector}, i64 0")
+        self.lines.append(f'  call void asm sideeffect "", "v"(i64 {other})')
+        return self.emit(f"extractelement {wide} {vector}, i64 1")
+
+    def base(self) -> None:
+        r, pointer = self.r, "ptr addrspace(1)"
+        index = self.cross(self.index(["%d", "id", "id", "id", "%u"]), "i32")
+        extension = r.choice(["zext", "zext nneg", "sext"])
+        index = self.through_lanes(index, extension) if r.random() < 0.15 else self.emit(f"{extension} i32 {index} to i64")
+        index = self.cross(index, "i64")
+        for _ in range(r.choice([0, 0, 1, 1, 2])):
+            index = self.cross(self.emit(r.choice([
+                f"{r.choice(['shl', 'shl nuw nsw', 'lshr'])} i64 {index}, {r.choice([1, 2, 4])}",
+                f"{r.choice(['add', 'add nuw nsw', 'or', 'xor'])} i64 {index}, {r.choice([1, 4, 64, 1024])}",
+                f"and i64 {index}, {r.choice([255, 0xFFF0, 0xFFFFFFFF])}",
+                f"mul {r.choice(['', 'nuw nsw'])} i64 {index}, {r.choice([3, 12, 100])}",
+            ])), "i64")
+        for _ in range(r.choice([1, 1, 2, 3])):
+            address = self.step(pointer, "%up", r.choice(["i8", "i32", "i32", "<4 x i32>", "[3 x i32]"]), f"i64 {index}")
+            if r.random() < 0.5:
+                address = self.step(pointer, address, "i8", f"i64 {r.choice([4, 16, 1024, 8192, -64])}")
+            self.lines.append(f"  store volatile i32 %d, {pointer} {address}")
+
+    def parts(self) -> None:
+        r = self.r
+        space = r.choice([0, 1, 1, 3, 4, 4, 5])
+        self.pointers = f"ptr addrspace({space}) {'inreg' * (space == 4 or r.random() < 0.2)} %p"
+        address = self.emit(f"getelementptr inbounds i8, ptr addrspace({space}) %p, i32 {r.choice([0, 32, 64])}")
+        element, bits = r.choice([("i32", 32)] * 3 + [("float", 32), ("i64", 64), ("i64", 64), ("i16", 16), ("i8", 8)])
+        lanes = r.choice([lanes for lanes in (1, 2, 3, 4, 8, 16) if 64 <= lanes * bits <= 512])
+        ty, size = f"<{lanes} x {element}>" if lanes > 1 else element, 1 << (lanes * bits // 8 - 1).bit_length()
+        loaded = self.emit(f"load {ty}, ptr addrspace({space}) {address}, align {r.choice([min(size, 32), 4, 8])}")
+        if lanes > 2 and r.random() < 0.2:
+            count = r.choice([count for count in (2, 3, 4) if count < lanes])
+            first = r.randrange(lanes - count + 1)
+            mask = ", ".join(f"i32 {first + lane}" for lane in range(count))
+            part = self.emit(f"shufflevector {ty} {loaded}, {ty} poison, <{count} x i32> <{mask}>")
+            self.lines.append(f"  store volatile <{count} x {element}> {part}, ptr addrspace(1) null, align 16")
+            return
+        for lane in r.sample(range(lanes), r.choice([count for count in (1, 1, 2, 3) if count <= lanes])):
+            part, kind = self.emit(f"extractelement {ty} {loaded}, i32 {lane}") if lanes > 1 else loaded, element
+            if element in ("i32", "i64") and r.random() < 0.6:
+                if r.random() < 0.5:
+                    part = self.emit(f"{r.choice(['lshr', 'lshr', 'ashr', 'shl'])} {kind} {part}, {r.choice(range(8, bits, 8))}")
+                if r.random() < 0.4:
+                    part = self.emit(f"and {kind} {part}, {r.choice([255, 0xFFFF, 0xFF00, 1023, 0x7FFFFFFF])}")
+                if r.random() < 0.6:
+                    kind = r.choice(["i8", "i16"] + ["i32"] * 4 * (bits == 64))
+                    part = self.emit(f"trunc {element} {part} to {kind}")
+            if r.random() < 0.5:
+                part = self.emit(f"{'fadd' if kind == 'float' else 'mul'} {kind} {part}, {part}")
+            self.lines.append(f"  store volatile {kind} {part}, ptr addrspace(1) null")
+
     def value(self, ty: str) -> str:
         return self.emit("trunc i32 %d to " + ty if TYPES[ty] < 4 else f'call {ty} asm "", "=v"()')
 
@@ -138,17 +218,21 @@ def function(r: random.Random, family: str, name: str) -> str:
     made = Function(r)
     if family == "buffer":
         made.buffer()
-        pointers = "ptr addrspace(8) inreg %resource, <4 x i32> inreg %words"
+        made.pointers = "ptr addrspace(8) inreg %resource, <4 x i32> inreg %words"
+    elif family == "bases":
+        made.base()
+    elif family == "parts":
+        made.parts()
     else:
         space = 6 if family == "constant" and r.random() < 0.15 else SPACES[family]
         made.access(space)
-        pointers = f"ptr addrspace({space}) inreg %up, ptr addrspace({space}) %dp"
+        made.pointers = f"ptr addrspace({space}) inreg %up, ptr addrspace({space}) %dp"
     body = "\n".join(made.lines)
-    return f"define void @{name}(i32 inreg %u, i32 %d, {pointers}) {{\nentry:\n{body}\n  ret void\n}}\n"
+    return f"define void @{name}(i32 inreg %u, i32 %d, {made.pointers}) {{\nentry:\n{body}\n  ret void\n}}\n"
 
 
 def main() -> None:
-    if len(sys.argv) != 4 or sys.argv[1] not in [*SPACES, "buffer"]:
+    if len(sys.argv) != 4 or sys.argv[1] not in [*SPACES, "buffer", "bases", "parts"]:
         sys.exit(__doc__)
     family, count, r = sys.argv[1], int(sys.argv[2]), random.Random(int(sys.argv[3]))
     print(PRELUDE * (family == "local") + "\n".join(function(r, family, f"{family}{n}") for n in range(count)))

@@ -40,7 +40,7 @@ VOID = re.compile(r'^define [^@]*\bvoid\s+@"?([^"(]+)', re.M)
 RETURNS_IN_REGISTERS = re.compile(r"\bSI_RETURN\w* .*\$[vs]gpr")
 BYTES = {"BYTE": 1, "SHORT": 2, "DWORDX2": 8, "DWORDX3": 12, "DWORDX4": 16, "DWORD": 4}
 OTHER = re.compile(r"\b((?:DS|FLAT|GLOBAL|BUFFER|S_LOAD|S_BUFFER_LOAD)_\w+) (.*?) :: \((.*)\)")
-LEFT_OUT = re.compile(r"FORMAT|_LDS|TENSOR|PREFETCH|ADDTID|GWS|ORDERED|APPEND|CONSUME|BVH|_TR\d*_|_BLOCK|BARRIER")
+LEFT_OUT = re.compile(r"FORMAT|_LDS|TENSOR|PREFETCH|ADDTID|GWS|ORDERED|APPEND|CONSUME|BVH|_BLOCK|BARRIER")
 SPACES = {"0": "flat", "1": "global", "2": "region", "3": "local", "4": "constant", "5": "private",
           "6": "constant", "7": "buffer", "8": "buffer", "9": "buffer"}
 DWORD_OFFSETS = re.compile(r"generic|tahiti|pitcairn|verde|oland|hainan|kaveri|hawaii|kabini|mullins|bonaire|gfx[67]")

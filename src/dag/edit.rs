@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Key, spread};
-use super::{CHAIN, Dag, NodeId, Value};
+use super::{CHAIN, Dag, Node, NodeId, Opcode, Value};
 
 pub(super) const NO_USE: u32 = u32::MAX;
 
@@ -51,6 +51,13 @@ impl<'a> Dag<'a> {
         let at = |index: u32| self.uses.get(index as usize);
         std::iter::successors(at(self[id].latest_use), move |previous| at(previous.next))
             .map(|it| self.id(it.user as usize))
+    }
+
+    /// The nodes that use a value that is no chain, once for each use of its node.
+    pub(crate) fn users_of(&self, value: Value) -> impl Iterator<Item = NodeId> {
+        // A token factor takes only chains, and may take too many to search.
+        let takes = move |node: &Node| node.opcode != Opcode::TokenFactor && node.operands().contains(&value);
+        self.users(value.node).filter(move |&user| takes(&self[user]))
     }
 
     /// LLVM's `ReplaceAllUsesWith`: makes the users of each of `old`'s results use `new(result)`.

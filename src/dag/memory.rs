@@ -146,6 +146,10 @@ impl Memory {
         1 << self.align_log2
     }
 
+    pub(crate) fn is_atomic(self) -> bool {
+        self.hints.contains(Hints::ATOMIC)
+    }
+
     /// Whether it is to a stack slot that the back end made.
     pub(crate) fn is_temporary(self) -> bool {
         matches!(self.object, Object::Temporary(_))

@@ -254,4 +254,7 @@ opcodes! {
     SubBorrow = "sub_with_borrow": FunnelShift, Nothing, ByFlags;
     /// bitdag's own: the first result of `umul_lohi` or `smul_lohi`.
     MulLow = "mul_low": Binary, Nothing, ByFlags, commutative;
+    /// bitdag's own: takes a chain, the other arguments of an intrinsic such as a transposing load, and last
+    /// an address. It reads by `Attr::Memory`, and its result may come from what other lanes read.
+    IntrinsicLoad = "intrinsic_load": Any, Memory, May;
 }

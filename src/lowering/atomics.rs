@@ -1,7 +1,8 @@
 //! Accesses other than plain loads and stores, as nodes with a memory operand.
 
 use super::builder::{Builder, Parts};
-use super::types::leaves;
+use super::intrinsic::Intrinsic;
+use super::types::{leaves, value_type};
 use crate::dag::{Attr, CHAIN, Flags, Hints, Memory, Opcode, PRIVATE, Value};
 use crate::input::ir::{self, Operand};
 
@@ -29,6 +30,34 @@ impl<'a> Builder<'_, 'a> {
         Some(self.ordered_access(Opcode::Atomic, result, &operands, memory))
     }
 
+    /// A call of an intrinsic that accesses what its first argument points to.
+    pub(super) fn pointer_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        result: ir::Type,
+        arguments: &[Operand<'a>],
+    ) -> Option<Parts> {
+        let (opcode, (pointer, others)) = (intrinsic.pointer_access?, arguments.split_first()?);
+        if opcode == Opcode::Atomic {
+            return self.atomic(result, pointer, others, 1);
+        }
+        let moved = if opcode == Opcode::Store { others.first()?.ty } else { result };
+        let ty = value_type(&self.function.module.layout, moved)?;
+        let align = ty.bytes().next_power_of_two().into();
+        let memory = Memory { ty, ..self.memory_at(pointer, align, opcode != Opcode::IntrinsicLoad) };
+        if memory.space == PRIVATE || !self.function.settings.target.selects(memory.space) {
+            return None;
+        }
+        let (mut operands, hints) = match opcode {
+            Opcode::IntrinsicLoad => (self.values(others), Hints::empty()),
+            Opcode::Store if result == ir::Type::Void => (self.values(&others[..1]), Hints::ATOMIC),
+            Opcode::Store => return None,
+            _ => (self.values(&[]), Hints::ATOMIC),
+        };
+        operands.push(self.value(pointer));
+        Some(self.ordered_access(opcode, result, &operands, Memory { hints, ..memory }))
+    }
+
     /// The results of an access that takes its place in the chain. Its address is its last operand.
     pub(super) fn ordered_access(
         &mut self,
@@ -37,11 +66,12 @@ impl<'a> Builder<'_, 'a> {
         operands: &[Value],
         memory: Memory,
     ) -> Parts {
-        let only_reads = opcode == Opcode::BufferLoad;
+        let only_reads = matches!(opcode, Opcode::BufferLoad | Opcode::IntrinsicLoad);
         let chain = if only_reads { self.chain } else { self.after_loads() };
         let results = leaves(&self.function.module.layout, result);
         let types: Vec<_> = results.iter().map(|leaf| leaf.ty).chain([CHAIN]).collect();
-        let flags = if opcode == Opcode::Atomic { Flags::VARIES } else { Flags::empty() };
+        let varies = matches!(opcode, Opcode::Atomic | Opcode::IntrinsicLoad | Opcode::Load);
+        let flags = if varies { Flags::VARIES } else { Flags::empty() };
         let node =
             self.dag.make(opcode, &types, &[&[chain], operands].concat(), Attr::Memory(memory), flags).node;
         let after = node.result(results.len() as u32);

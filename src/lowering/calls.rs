@@ -8,6 +8,7 @@ use super::convention::{self, Assigner};
 use super::stack::align_at;
 use super::transfers::Place;
 use super::types::{leaf_count, leaves};
+use super::uniformity::assembly_diverges;
 use super::{Failure, Role};
 use crate::dag::{Attr, CHAIN, Flags, I16, I32, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
 use crate::input::ir::{self, Call, Constant, Instruction, Operand, Passing, ValueAttributes};
@@ -38,7 +39,7 @@ impl<'a> Builder<'_, 'a> {
             parts
         } else if let ir::Value::Constant(Constant::Assembly(&(constraints, has_side_effects))) = callee.value
         {
-            let varies = if constraints.starts_with("=s") { Flags::UNIFORM } else { Flags::VARIES };
+            let varies = if assembly_diverges(constraints) { Flags::VARIES } else { Flags::UNIFORM };
             let touches_memory = constraints
                 .split(',')
                 .any(|it| it.contains(['*', 'm']) && !it.contains('{') || it == "~{memory}");

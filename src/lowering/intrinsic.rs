@@ -22,8 +22,12 @@ pub(super) struct Intrinsic<'a> {
     pub divergence: Option<bool>,
     /// The node of a buffer intrinsic that moves plain bytes between a buffer and registers.
     pub buffer_access: Option<Opcode>,
-    /// Whether it reaches memory through an image, a typed buffer, a transposition or a copy to LDS.
+    /// The node of an intrinsic that accesses what its first argument points to.
+    pub pointer_access: Option<Opcode>,
+    /// Whether it reaches memory in another way, as through an image, a typed buffer or a copy to LDS.
     pub is_unmodelled_access: bool,
+    /// Whether it is an access that an IR pass expands before selection, as a masked one is.
+    pub is_expanded_access: bool,
     /// Whether its second result is the saved `exec` mask, as in `llvm.amdgcn.if` and `else`.
     pub saves_exec: bool,
 }
@@ -35,6 +39,7 @@ impl Intrinsic<'_> {
         matches!(self.meaning, NonNullCast | Trap | ImplicitArguments | LocalSize(_) | IsIn(_))
             || self.buffer_access.is_some()
             || self.is_unmodelled_access
+            || self.is_expanded_access
     }
 }
 
@@ -92,6 +97,7 @@ pub(super) enum Meaning {
     },
     WorkItemId(usize),
     WorkGroupId(usize),
+    WaveId,
     WaveSize,
     PointerMask,
     NonNullCast,
@@ -136,7 +142,9 @@ impl<'a> Name<'a> {
             effect: self.effect(module, call),
             divergence: self.divergence(),
             buffer_access: self.buffer_access(),
+            pointer_access: self.pointer_access(),
             is_unmodelled_access: self.is_unmodelled_access(),
+            is_expanded_access: self.is_expanded_access(),
             saves_exec: matches!(self.words(), (true, "if" | "else", _)),
         }
     }
@@ -226,6 +234,7 @@ impl<'a> Name<'a> {
             ("implicitarg", "ptr") => ImplicitArguments,
             ("is", "shared") => IsIn(LOCAL),
             ("is", "private") => IsIn(PRIVATE),
+            ("wave", "id") => WaveId,
             ("wavefrontsize", _) => WaveSize,
             ("addrspacecast", "nonnull") => NonNullCast,
             ("readfirstlane" | "readlane" | "wwm" | "softwqm" | "strict" | "permlane64", _) => FIRST,
@@ -255,15 +264,31 @@ impl<'a> Name<'a> {
         }
     }
 
-    fn is_unmodelled_access(self) -> bool {
-        let has = |words: &[&str]| self.0.split('.').any(|word| words.contains(&word));
-        self.is_target()
-            && has(&["load", "store", "read", "atomic", "sample", "gather4", "append", "consume", "ordered"])
+    fn has_any(self, words: &[&str]) -> bool {
+        self.0.split('.').any(|word| words.contains(&word))
     }
 
-    /// Whether it is an atomic operation on what its first argument points to.
-    pub fn is_atomic(self) -> bool {
-        matches!(self.words(), (true, "global" | "flat", "atomic") | (true, "atomic", _))
+    fn pointer_access(self) -> Option<Opcode> {
+        match self.words() {
+            (false, ..) => None,
+            _ if self.has_any(&["lds", "ordered"]) => None,
+            (_, "global" | "flat", "atomic") | (_, "atomic", _) => Some(Opcode::Atomic),
+            (_, "ds" | "global" | "flat", "load" | "read") => Some(Opcode::IntrinsicLoad),
+            (_, "cooperative", _) => Some(if self.has_any(&["store"]) { Opcode::Store } else { Opcode::Load }),
+            _ => None,
+        }
+    }
+
+    fn is_unmodelled_access(self) -> bool {
+        let words = ["load", "store", "read", "atomic", "sample", "gather4", "append", "consume", "ordered"];
+        self.is_target() && self.has_any(&words)
+    }
+
+    fn is_expanded_access(self) -> bool {
+        let words =
+            ["load", "store", "gather", "scatter", "expandload", "compressstore", "histogram", "pattern"];
+        matches!(self.words(), (false, "masked" | "vp" | "experimental" | "matrix" | "load", _))
+            && self.has_any(&words)
     }
 
     fn divergence(self) -> Option<bool> {
@@ -280,7 +305,7 @@ impl<'a> Name<'a> {
             | ("mov" | "update" | "set" | "permlane16" | "permlanex16" | "permlane64" | "mfma" | "wmma", _) => {
                 Some(true)
             }
-            _ => self.0.contains("atomic").then_some(true),
+            _ => (self.0.contains("atomic") || self.pointer_access().is_some()).then_some(true),
         }
     }
 
@@ -292,14 +317,12 @@ impl<'a> Name<'a> {
             Some(places) => return if places.contains("read") { Effect::Reads } else { Effect::None },
             None => {}
         }
-        let has_pointer =
-            arguments.iter().any(|argument| matches!(argument.ty, Type::Scalar(Scalar::Ptr(_))));
-        let has_word = |words: &[&str]| self.0.split('.').any(|word| words.contains(&word));
+        let has_pointer = arguments.iter().any(|argument| matches!(argument.ty.scalar(), Some(Scalar::Ptr(_))));
         match self.words() {
-            _ if matches!(call.ty, Type::Void) || has_word(&["atomic"]) => Effect::Writes,
+            _ if matches!(call.ty, Type::Void) || self.has_any(&["atomic"]) => Effect::Writes,
             (true, "is" | "make" | "reloc", _) | (true, "s", "buffer" | "getpc") => Effect::None,
             (false, "is" | "objectsize" | "threadlocal" | "ptrmask", _) => Effect::None,
-            (true, ..) if has_word(&["load", "sample", "gather4"]) => Effect::Reads,
+            (true, ..) if self.has_any(&["load", "sample", "gather4"]) => Effect::Reads,
             (
                 true,
                 "raw" | "struct" | "image" | "global" | "flat" | "ds" | "s" | "if" | "else" | "loop",

@@ -11,6 +11,8 @@ use crate::input::ir::{self, Call, Convention, Instruction, Operand};
 use crate::target::Feature;
 
 const ID_MASK: u32 = 1023;
+const GROUP_ID_MASK: u32 = 0xffff;
+const WAVE_ID_MASK: u32 = 31;
 
 const WORK_ITEM_IDS: [(Opcode, &str); 3] = [
     (Opcode::WorkItemIdX, "amdgpu-no-workitem-id-x"),
@@ -67,10 +69,13 @@ impl<'a> Builder<'_, 'a> {
             return Ok(parts);
         }
         if takes_pointer(0)
-            && intrinsic.name.is_atomic()
-            && let Some(parts) = self.atomic(instruction.ty, &arguments[0], &arguments[1..], 1)
+            && let Some(parts) = self.pointer_intrinsic(intrinsic, instruction.ty, arguments)
         {
             return Ok(parts);
+        }
+        if intrinsic.is_expanded_access {
+            let text = format!("llvm.{} is left out; LLVM's passes make plain accesses of it", intrinsic.name.0);
+            self.function.frame.note(instruction.line, text);
         }
         if intrinsic.is_unmodelled_access {
             self.function.frame.left_out.push(instruction.line);
@@ -144,13 +149,10 @@ impl<'a> Builder<'_, 'a> {
                 self.dag.make(Opcode::OneOf, &[ty], &choices, Attr::Name(intrinsic.name.0), flags)
             }
             Meaning::WorkItemId(dimension) if ty == I32 => self.work_item_id(dimension),
-            Meaning::WorkGroupId(dimension) if ty == I32 => {
-                let id = self.dag.make(Opcode::Opaque, &[ty], &[], Attr::Name(intrinsic.name.0), flags);
-                let groups =
-                    convention::numbers(self.function.function, "amdgpu-max-num-workgroups").nth(dimension);
-                groups
-                    .filter(|&groups| groups > 0)
-                    .map_or(id, |groups| self.dag.with_range(id, Range { start: 0, end: groups.into() }))
+            Meaning::WorkGroupId(dimension) if ty == I32 => self.work_group_id(intrinsic.name.0, dimension),
+            Meaning::WaveId if ty == I32 => {
+                let register = self.hardware_register(intrinsic.name.0, ty);
+                self.register_field(register, WAVE_ID_MASK)
             }
             Meaning::WaveSize if ty == I32 => {
                 self.dag.constant(self.function.settings.target.wave_size().into(), ty)
@@ -219,9 +221,29 @@ impl<'a> Builder<'_, 'a> {
     /// An id as the mask that takes it out of a shared register. After legalisation, rules can change that mask.
     fn unpacked(&mut self, id: Value) -> Value {
         let register = self.dag.make(Opcode::PackedIds, &[I32], &[id], Attr::None, Flags::empty());
-        let operands = [register, self.dag.constant(ID_MASK.into(), I32)];
-        let field =
-            self.dag.make(Opcode::Intrinsic, &[I32], &operands, Attr::Operation(Opcode::And), Flags::empty());
+        let field = self.register_field(register, ID_MASK);
         self.dag.assert_zext(field, ID_MASK.count_ones())
+    }
+
+    fn work_group_id(&mut self, name: &'a str, dimension: usize) -> Value {
+        let (function, mut id) = (self.function.function, self.hardware_register(name, I32));
+        // The hardware clears the half for z in a kernel that does not ask for it, so y then needs no mask.
+        let lacks_z = matches!(function.convention, Convention::Kernel | Convention::Shader)
+            && ["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"]
+                .iter()
+                .all(|absent| function.attribute(absent).is_some());
+        if dimension > 0 && !lacks_z && self.function.settings.target.has(Feature::ARCHITECTED_SGPRS) {
+            id = self.register_field(id, GROUP_ID_MASK);
+        }
+        let groups = convention::numbers(function, "amdgpu-max-num-workgroups").nth(dimension);
+        groups
+            .filter(|&groups| groups > 0)
+            .map_or(id, |groups| self.dag.with_range(id, Range { start: 0, end: groups.into() }))
+    }
+
+    /// The low bits of a register, of which LLVM knows nothing until legalisation shows it the mask.
+    fn register_field(&mut self, register: Value, mask: u32) -> Value {
+        let operands = [register, self.dag.constant(mask.into(), I32)];
+        self.dag.make(Opcode::Intrinsic, &[I32], &operands, Attr::Operation(Opcode::And), Flags::empty())
     }
 }

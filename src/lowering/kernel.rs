@@ -46,7 +46,7 @@ impl Builder<'_, '_> {
         let (function, first) =
             (self.function.function, self.function.settings.triple.kernel_argument_offset());
         let places: Vec<_> = self.function.kernel_argument_places().collect();
-        let can_preload = self.function.settings.target.has(Feature::UNIFIED_REGISTERS);
+        let can_preload = self.function.settings.target.has(Feature::KERNARG_PRELOAD);
         for (index, (parameter, place)) in function.parameters.iter().zip(places).enumerate() {
             self.function.check_type(parameter.ty, function.line)?;
             let start = first.saturating_add(place.start);

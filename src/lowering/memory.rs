@@ -60,7 +60,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn load(&mut self, instruction: &Instruction<'a>, align: u64, range: Option<&Range>) -> Parts {
         let pointer = &instruction.operands[0];
         let (address, mut whole) = (self.value(pointer), self.memory(instruction, pointer, align));
-        if matches!(instruction.ty, ir::Type::Vector(3, _)) && whole.space != PRIVATE {
+        if matches!(instruction.ty, ir::Type::Vector(3 | 4, _)) && whole.space != PRIVATE {
             whole.hints.set(Hints::ROOMY, self.function.readable_bytes(pointer.value) >= 16);
         }
         self.load_leaves(address, &leaves(&self.function.module.layout, instruction.ty), whole, range)

@@ -10,6 +10,12 @@ pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
     function.convention != Convention::Kernel && !function.parameters[index].attributes.inreg
 }
 
+/// Whether inline assembly with these constraints has a result that is not in scalar registers.
+pub(super) fn assembly_diverges(constraints: &str) -> bool {
+    let mut results = constraints.split(',').filter_map(|constraint| constraint.strip_prefix('='));
+    results.any(|result| !result.trim_start_matches(['&', '{']).starts_with(['s', 'r']))
+}
+
 impl<'a> Lowering<'a> {
     /// Whether each instruction's result, or for a branch its direction, is divergent.
     ///
@@ -111,7 +117,10 @@ impl<'a> Lowering<'a> {
             Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),
             Opcode::AtomicRmw | Opcode::CmpXchg => Some(true),
             Opcode::Call => {
-                self.intrinsics.called_by(instruction).map_or(Some(true), |called| called.divergence)
+                match instruction.callee() {
+                    Some(Constant::Assembly(&(constraints, _))) => Some(assembly_diverges(constraints)),
+                    _ => self.intrinsics.called_by(instruction).map_or(Some(true), |called| called.divergence),
+                }
             }
             _ => None,
         }

@@ -45,6 +45,16 @@ impl<'a> Builder<'_, 'a> {
         {
             return self.dag.slice(source, first * ty.lane_bits(), ty);
         }
+        // Until the combiner lists its lanes, a broadcast is two more steps for known bits to pass.
+        if let Some((source, 0)) = picks[0]
+            && self.dag[source].opcode() == Opcode::InsertElement
+            && source_lanes == ty.lanes()
+            && picks.iter().all(|&pick| pick == picks[0])
+        {
+            let mask = Attr::Mask(self.function.arena.alloc_slice_fill_copy(picks.len(), 0));
+            let operands = [source, self.dag.undef(ty)];
+            return self.dag.get(Opcode::VectorShuffle, ty, &operands, mask, Flags::empty());
+        }
         let lanes: Vec<_> = (picks.into_iter())
             .map(|pick| match pick {
                 Some((source, lane)) => self.dag.slice(source, lane * ty.lane_bits(), ty.element()),

@@ -59,6 +59,10 @@ bitflags::bitflags! {
         const CI_INSTRUCTIONS = 1 << 25;
         /// A uniform load of global memory that nothing clobbers may be a scalar load.
         const SCALARIZE_GLOBAL_LOADS = 1 << 26;
+        /// The ids of a work group in y and z are the halves of one scalar register.
+        const ARCHITECTED_SGPRS = 1 << 27;
+        /// A kernel's `inreg` arguments arrive in registers.
+        const KERNARG_PRELOAD = 1 << 28;
     }
 }
 
@@ -73,45 +77,50 @@ pub(super) struct Family {
     pub granule: u32,
     /// The most waves that one SIMD holds.
     pub waves: u32,
+    /// The KiB of LDS that a work group can address.
+    pub lds_kib: u32,
     extra: Feature,
 }
 
 const fn family(
     names: &'static str,
     generation: Generation,
-    [vgprs, granule, waves]: [u32; 3],
+    [vgprs, granule, waves, lds_kib]: [u32; 4],
     extra: Feature,
 ) -> Family {
-    Family { names, generation, vgprs, granule, waves, extra }
+    Family { names, generation, vgprs, granule, waves, lds_kib, extra }
 }
 
 const PLAIN: Feature = Feature::empty();
 const CDNA3: Feature = Feature::ARCHITECTED_FLAT_SCRATCH.union(Feature::SVS_MODE).union(Feature::PACKED_IDS);
+const CDNA2: Feature = Feature::PACKED_IDS.union(Feature::UNIFIED_REGISTERS).union(Feature::KERNARG_PRELOAD);
 const GFX7: Feature = Feature::UNALIGNED_BUFFER.union(Feature::DS_128).union(Feature::CI_INSTRUCTIONS);
 const GFX10_1: Feature =
     Feature::NEGATIVE_UNALIGNED_OFFSET_BUG.union(Feature::FLAT_OFFSET_BUG).union(Feature::LDS_MISALIGNED_BUG);
-const GFX12_5: Feature = Feature::GLOBAL_SCRATCH.union(Feature::SIGNED_VECTOR_OFFSETS);
+const GFX12_5: Feature =
+    Feature::GLOBAL_SCRATCH.union(Feature::SIGNED_VECTOR_OFFSETS).union(Feature::KERNARG_PRELOAD);
 
 #[rustfmt::skip]
 static FAMILIES: &[Family] = &[
-    family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, [256, 4, 10], PLAIN),
+    family("generic hainan oland pitcairn tahiti verde gfx600 gfx601 gfx602", Generation::Gfx6, [256, 4, 10, 32], PLAIN),
     family("generic-hsa bonaire hawaii kabini kaveri mullins gfx700 gfx701 gfx702 gfx703 gfx704 gfx705",
-        Generation::Gfx7, [256, 4, 10], PLAIN),
+        Generation::Gfx7, [256, 4, 10, 64], PLAIN),
     family("fiji carrizo iceland polaris10 polaris11 stoney tonga tongapro gfx801 gfx802 gfx803 gfx805 gfx810",
-        Generation::Gfx8, [256, 4, 10], PLAIN),
-    family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, [256, 4, 10], PLAIN),
-    family("gfx90a", Generation::Gfx9, [512, 8, 8], Feature::PACKED_IDS.union(Feature::UNIFIED_REGISTERS)),
-    family("gfx9-4-generic gfx942 gfx950", Generation::Gfx9, [512, 8, 8], CDNA3.union(Feature::UNIFIED_REGISTERS)),
+        Generation::Gfx8, [256, 4, 10, 64], PLAIN),
+    family("gfx9-generic gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c", Generation::Gfx9, [256, 4, 10, 64], PLAIN),
+    family("gfx90a", Generation::Gfx9, [512, 8, 8, 64], CDNA2),
+    family("gfx9-4-generic gfx942", Generation::Gfx9, [512, 8, 8, 64], CDNA3.union(CDNA2)),
+    family("gfx950", Generation::Gfx9, [512, 8, 8, 160], CDNA3.union(CDNA2)),
     family("gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013",
-        Generation::Gfx10, [512, 4, 20], GFX10_1),
+        Generation::Gfx10, [512, 4, 20, 64], GFX10_1),
     family("gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036",
-        Generation::Gfx10, [512, 8, 16], PLAIN),
+        Generation::Gfx10, [512, 8, 16, 64], PLAIN),
     family("gfx11-generic gfx1102 gfx1103 gfx1150 gfx1152 gfx1153 gfx1154 gfx11-7-generic gfx1170 gfx1171 gfx1172",
-        Generation::Gfx11, [512, 8, 16], PLAIN),
-    family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, [768, 12, 16], PLAIN),
-    family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, [768, 12, 16], PLAIN),
-    family("gfx12-5-generic gfx1250 gfx1250-strict gfx1251", Generation::Gfx12, [512, 8, 16], GFX12_5),
-    family("gfx13-generic gfx1310", Generation::Gfx12, [768, 12, 16], Feature::GLOBAL_SCRATCH),
+        Generation::Gfx11, [512, 8, 16, 64], PLAIN),
+    family("gfx1100 gfx1101 gfx1151", Generation::Gfx11, [768, 12, 16, 64], PLAIN),
+    family("gfx12-generic gfx1200 gfx1201", Generation::Gfx12, [768, 12, 16, 64], Feature::ARCHITECTED_SGPRS),
+    family("gfx12-5-generic gfx1250 gfx1250-strict gfx1251", Generation::Gfx12, [512, 8, 16, 320], GFX12_5),
+    family("gfx13-generic gfx1310", Generation::Gfx12, [768, 12, 16, 192], Feature::GLOBAL_SCRATCH),
 ];
 
 impl Family {

@@ -8,7 +8,8 @@ impl Subtarget {
     pub(crate) fn end_of(&self, space: u32, width: u32) -> u128 {
         match space {
             PRIVATE => 1 << (32 - self.stack_high_zeros()),
-            LOCAL | REGION => 1 << 16,
+            LOCAL => u128::from(self.cpu.family.lds_kib) << 10,
+            REGION => 1 << 16,
             _ => 1 << width,
         }
     }

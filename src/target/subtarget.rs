@@ -121,6 +121,11 @@ impl Subtarget {
         32 - wave_scratch_bits + self.wave_size().ilog2()
     }
 
+    /// Whether the vector unit multiplies 64-bit integers, which came with gfx1250's addressing.
+    pub fn has_wide_vector_multiply(&self) -> bool {
+        self.has(Feature::SIGNED_VECTOR_OFFSETS)
+    }
+
     pub fn has_16_bit_instructions(&self) -> bool {
         self.generation >= Generation::Gfx8
     }

@@ -25,9 +25,7 @@ pub(super) fn access(opcode: &str, line: usize) -> Option<Access> {
     };
     let rest = rest.to_ascii_lowercase();
     let words: Vec<_> = rest.split('_').filter(|&word| word != "buffer").collect();
-    let is_transposing =
-        |word: &str| word.strip_prefix("tr").is_some_and(|bits| bits.bytes().all(|it| it.is_ascii_digit()));
-    if words.iter().any(|word| LEFT_OUT.contains(word) || is_transposing(word)) {
+    if words.iter().any(|word| LEFT_OUT.contains(word)) {
         return None;
     }
     let kind = match *words.first()? {

@@ -156,7 +156,7 @@ impl<'f> Machine<'f> {
     fn inherit(&self, datum: &mut Datum, step: &Step) {
         use Opcode::*;
         let opcode = step.node.opcode();
-        if !matches!(opcode, Load | MergeValues | Opaque | OpaqueRead | Atomic | BufferLoad) {
+        if !matches!(opcode, Load | MergeValues | Opaque | OpaqueRead | Atomic | BufferLoad | IntrinsicLoad) {
             let operands = step.node.operands().iter().filter(|&&operand| step.dag.ty(operand).bits() > 0);
             operands.for_each(|&operand| datum.taint.include(self[operand].taint));
         }
@@ -185,7 +185,7 @@ impl<'f> Machine<'f> {
             Constant | ConstantFP => Datum::new(Datum::field(node.limbs().unwrap_or_default(), 0, ty.bits())),
             Poison => Datum::poison(ty.bits()),
             Undef => step.unset(ty, stated).at_best(Certainty::Unknown),
-            Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad => {
+            Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad | IntrinsicLoad => {
                 if matches!(opcode, Opaque | Atomic | BufferStore) && node.types().last() == Some(&CHAIN) {
                     self.memory.checkpoint(true);
                 }

@@ -170,9 +170,11 @@ pub(super) fn push_freeze_down(combiner: &mut Combiner, op: &Op) -> Option<Value
     }
 }
 
-/// A mask of a 64-bit zero extension is applied before it.
+/// A mask of a 64-bit zero extension is applied before it. So is one that clears what any extension adds.
 pub(super) fn mask_before_extension(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    let (mask, narrow) = (op.constant?, combiner.only_use(op.a, ZeroExtend)?.a);
+    let mask = op.constant?;
+    let cleared = || combiner.matching(op.a, AnyExtend).filter(|_| mask >> 32 == 0);
+    let narrow = combiner.only_use(op.a, ZeroExtend).or_else(cleared)?.a;
     (op.ty == I64 && combiner.dag.ty(narrow) == I32).then(|| {
         let masked = combiner.build_constant(And, narrow, mask);
         combiner.cast(ZeroExtend, I64, masked)

@@ -7,7 +7,7 @@ use super::memory::narrow;
 use super::shift::shifted;
 use super::{Combiner, Op, Phase};
 use crate::dag::Opcode::*;
-use crate::dag::{Attr, Flags, I32, Value};
+use crate::dag::{Attr, Flags, I32, I64, Value};
 use crate::known_bits::Known64;
 
 /// A value and what replaces it.
@@ -287,7 +287,34 @@ impl Search<'_, '_, '_> {
         }
         let from_a = from_a | if op.flags.contains(Flags::EXACT) { (1 << amount) - 1 } else { 0 };
         let narrowed = |search: &mut Self| (is_left && amount < 32).then(|| search.in_32_bits())?;
-        self.below(op.a, from_a).or_else(|| self.around(from_a, u64::MAX)).or_else(|| narrowed(self))
+        if !is_left && let Some(change) = self.shift_of_low_half(amount) {
+            return Some(change);
+        }
+        self.below(op.a, from_a)
+            .or_else(|| self.around(from_a, u64::MAX))
+            .or_else(|| narrowed(self))
+            .or_else(|| is_left.then(|| self.shift_of_low_half(amount))?)
+    }
+
+    /// A 64-bit shift that stays within the low half is done there, and then extended. That lets an index
+    /// from another block, of which only the leading zeros are known, be the offset from a scalar base.
+    fn shift_of_low_half(&mut self, amount: u32) -> Option<Change> {
+        let Self { op, demanded, .. } = *self;
+        if op.ty != I64 || amount >= 32 {
+            return None;
+        }
+        let zeros = self.known(op.a).min_leading_zeros();
+        let flags = match op.opcode {
+            Shl if demanded.leading_ones() >= 32 && zeros > 32 + amount => Flags::NUW | Flags::NSW,
+            Shl if demanded.leading_ones() >= 32 && zeros == 32 + amount => Flags::NUW,
+            Srl if zeros >= 32 || demanded.leading_zeros() >= 32 + amount => Flags::empty(),
+            _ => return None,
+        };
+        self.becomes(|it| {
+            let low = it.cast(Truncate, I32, op.a);
+            let shifted = it.build_with(op.opcode, low, op.b, flags);
+            it.cast(ZeroExtend, I64, shifted)
+        })
     }
 
     fn arithmetic_shift(&mut self, amount: u32) -> Option<Change> {

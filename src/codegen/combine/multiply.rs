@@ -2,7 +2,7 @@
 
 use super::{Combiner, Op, demanded};
 use crate::dag::Opcode::{Add, Mul, MulHiU24, MulI24, MulU24, Shl, Sub};
-use crate::dag::{Flags, I32, Value};
+use crate::dag::{Attr, Flags, I32, Value};
 use crate::target::Generation;
 
 const LOW_24_BITS: u64 = (1 << 24) - 1;
@@ -76,7 +76,9 @@ pub(super) fn to_24_bits(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 pub(super) fn narrow_24_bit_operands(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let bypassed = [op.a, op.b].map(|operand| demanded::bypass(combiner, operand, LOW_24_BITS, 0));
     if bypassed != [None; 2] {
-        return Some(combiner.build(op.opcode, bypassed[0].unwrap_or(op.a), bypassed[1].unwrap_or(op.b)));
+        // The product may be wider than its operands.
+        let operands = [bypassed[0].unwrap_or(op.a), bypassed[1].unwrap_or(op.b)];
+        return Some(combiner.dag.get(op.opcode, op.ty, &operands, Attr::None, Flags::empty()));
     }
     [op.a, op.b]
         .into_iter()

@@ -252,6 +252,9 @@ combines! {
         Node   vector::insert_through_stack,                    Built, 0, "visitINSERT_VECTOR_ELT";
         Node   vector::select_by_index,                         Both,  1, "performInsertVectorEltCombine";
     }
+    VectorShuffle => {
+        Node   vector::list_shuffled_lanes,                     Both,  0, "combineShuffleOfScalars";
+    }
     Bitcast => {
         Node   memory::load::as_cast_type,                      Built, 0, "visitBITCAST";
     }
@@ -270,8 +273,11 @@ combines! {
         Memory memory::load::forward_stored_value,              Both,  1, "ForwardStoreValueToDirectLoad";
         Learn  memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
         Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
+        Memory memory::part::as_words,                          Built, 1, "performExtractVectorEltCombine";
+        Memory memory::part::only_used_word,                    Legal, 0, "scalarizeExtractedVectorLoad";
         Memory memory::load::widen_to_scalar_word,              Legal, 1, "widenLoad";
         Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
+        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performLoadCombine";
     }
     Store => {
@@ -289,10 +295,11 @@ combines! {
         Memory memory::narrow::only_replaced_bytes,             Built, 0, "ShrinkLoadReplaceStoreWithStore";
         Memory memory::narrow::only_changed_bytes,              Both,  0, "ReduceLoadOpStoreWidth";
         Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
+        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performStoreCombine";
     }
-    Atomic => {
-        Node   memory::address::pull_atomic_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
+    Atomic | IntrinsicLoad => {
+        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
     }
     _ => {}
 }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Combiner, Op, Phase};
 use crate::codegen::legalize::temporary::{Temporary, lacks_insert};
 use crate::dag::Opcode::*;
-use crate::dag::{Attr, Dag, Flags, I1, NodeId, Predicate, Signature, Value};
+use crate::dag::{Attr, Dag, Flags, I1, I32, I64, NodeId, Predicate, Signature, Value};
 
 /// The members of an aggregate are used directly.
 pub(super) fn dissolve_members(combiner: &mut Combiner, value: Value) -> Option<Value> {
@@ -34,11 +34,18 @@ pub(super) fn trace_piece(combiner: &mut Combiner, value: Value) -> Option<Value
 /// A lane of an operation that nothing else uses is the operation on that lane.
 pub(super) fn scalarize_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let (whole, _) = combiner.dag.as_piece(value)?;
-    combiner.dag.has_one_use(whole).then(|| scalarize_shared_lane(combiner, value))?
+    combiner.dag.has_one_use(whole).then(|| operation_on_lane(combiner, value))?
 }
 
-/// The hardware has no vector arithmetic, so in the end that is so whoever else uses the operation.
+/// The hardware has little vector arithmetic, so in the end that is so whoever else uses the operation.
 pub(super) fn scalarize_shared_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
+    let (whole, _) = combiner.dag.as_piece(value)?;
+    // Logic on two words is one 64-bit instruction.
+    let is_kept = matches!(combiner.dag[whole].opcode(), And | Or | Xor) && combiner.dag.ty(whole) == I32.vector(2);
+    (!is_kept).then(|| operation_on_lane(combiner, value))?
+}
+
+fn operation_on_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let dag = &mut *combiner.dag;
     let (ty, (whole, start)) = (dag.ty(value), dag.as_piece(value)?);
     let (opcode, flags) = (dag[whole].opcode(), dag[whole].flags());
@@ -46,7 +53,9 @@ pub(super) fn scalarize_shared_lane(combiner: &mut Combiner, value: Value) -> Op
         opcode.signature(),
         Signature::Binary | Signature::Shift | Signature::Truncation | Signature::Extension
     );
-    if !is_lanewise || ty != dag.ty(whole).element() || !start.is_multiple_of(ty.bits()) {
+    // Legalisation has its own way with these.
+    let is_paired = opcode == ZeroExtend && ty == I64;
+    if !is_lanewise || is_paired || ty != dag.ty(whole).element() || !start.is_multiple_of(ty.bits()) {
         return None;
     }
     let lanes: SmallVec<[_; 2]> = (0..dag[whole].operands().len())
@@ -71,6 +80,13 @@ pub(super) fn mask_piece(combiner: &mut Combiner, value: Value) -> Option<Value>
 fn lane(dag: &mut Dag, vector: Value, index: u32) -> Value {
     let element = dag.ty(vector).element();
     dag.slice(vector, index * element.bits(), element)
+}
+
+/// A shuffle lists the lanes that it picks.
+pub(super) fn list_shuffled_lanes(combiner: &mut Combiner, value: Value) -> Option<Value> {
+    let (ty, dag) = (combiner.dag.ty(value), &mut *combiner.dag);
+    let lanes: Vec<_> = (0..ty.lanes()).map(|index| lane(dag, value, index)).collect();
+    Some(dag.get(BuildVector, ty, &lanes, Attr::None, Flags::empty()))
 }
 
 /// A chain of inserts that fills a vector, or starts from listed lanes, lists the lanes itself.

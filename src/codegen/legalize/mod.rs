@@ -59,7 +59,7 @@ fn legalize_node(dag: &mut Dag, id: NodeId, target: &Subtarget, frame: &mut Fram
             pieces.and_then(|pieces| rewrite::access(dag, id, &pieces, target))
         }
         _ => {
-            let new = operations::expand(dag, id.result(0), frame)
+            let new = operations::expand(dag, id.result(0), target, frame)
                 .or_else(|| temporary::expand(dag, id.result(0), target, frame));
             new.map(|new| smallvec![new])
         }

@@ -7,7 +7,7 @@ use crate::target::{Generation, Subtarget};
 
 pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
     let text = format!(
-        "accesses to images or typed buffers, and copies to LDS, are left out: {} in all",
+        "special accesses, such as those to images or typed buffers and copies to LDS, are left out: {} in all",
         lines.len()
     );
     Some(Note { line: *lines.iter().min()?, text })

@@ -57,7 +57,7 @@ impl Selector<'_, '_> {
             .unwrap_or_else(|| (form, self.vector_address(form, address, room)))
     }
 
-    fn vector_address(&mut self, form: Form, address: Value, room: Room) -> Addressing {
+    pub(super) fn vector_address(&mut self, form: Form, address: Value, room: Room) -> Addressing {
         let folded = self.split_wide(address).and_then(|(base, offset)| {
             if *self.target.immediates(form).end() == 0 {
                 return Err(Reason::NoImmediate);

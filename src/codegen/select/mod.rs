@@ -10,7 +10,7 @@ mod smem;
 
 use hashbrown::HashMap;
 
-use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, Node, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
 use crate::support::experiment::{Experiment, Experiments};
 use crate::target::{Feature, Form, Subtarget};
@@ -165,9 +165,9 @@ impl<'s, 'a> Selector<'s, 'a> {
             in_object: self.with.has(Experiment::Inbounds).then_some(memory.room.into()),
             to_neighbour: self.neighbours.and_then(|distances| distances.get(&id)).copied(),
         };
-        let (mut form, mut addressing) = self.select(node, memory, address, room);
+        let (mut form, mut addressing) = self.select(id, memory, address, room);
         if let Some(&address) = self.separated.and_then(|addresses| addresses.get(&id)) {
-            let other = self.select(node, memory, address, room);
+            let other = self.select(id, memory, address, room);
             if other.1.imm != 0 && other.1.imm != addressing.imm {
                 let is_checked = other.1.reason != Reason::SignCheckRemoved;
                 (form, addressing) = other;
@@ -177,16 +177,16 @@ impl<'s, 'a> Selector<'s, 'a> {
         Selected { node: id, form, addressing }
     }
 
-    fn select(&mut self, node: &Node, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
-        let form = self.target.form(memory.space);
+    fn select(&mut self, id: NodeId, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
+        let (node, form) = (&self.dag[id], self.target.form(memory.space));
         match (node.opcode(), memory.space, form) {
             (Opcode::SBufferLoad, ..) => self.scalar_buffer(node, memory, address),
             (_, BUFFER_RESOURCE, _) => (form, self.buffer(address)),
             (_, PRIVATE, _) => (form, self.private(form, address, room)),
+            // The one such load of flat memory has no form with a scalar base.
+            (Opcode::IntrinsicLoad, _, Form::Flat) => (form, self.vector_address(form, address, room)),
             (.., Form::Ds) => self.ds(memory, address, room),
-            (Opcode::Load, ..) if self.target.is_scalar_load(memory, node.divergent) => {
-                (Form::Smem, self.smem(address))
-            }
+            (Opcode::Load, ..) if self.is_scalar_load(id, memory) => (Form::Smem, self.smem(address)),
             (.., Form::Mubuf) => (form, self.global_mubuf(address)),
             // From gfx8 there is no `addr64`, but a uniform address can be the base of a resource.
             (_, space, _)

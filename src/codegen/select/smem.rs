@@ -1,12 +1,37 @@
 //! Scalar loads: a scalar base, an immediate, and from gfx9 a scalar offset as well.
 
 use super::{Addressing, Reason, Selector};
-use crate::dag::{Flags, I32, Opcode, Value};
+use crate::dag::{Dag, Flags, I32, Memory, NodeId, Opcode, Value};
 use crate::target::{Form, Generation};
 
 const MOST_WITHOUT_LITERAL: i64 = 255 * 4;
+/// The uses of a narrow load are followed through this many casts.
+const MOST_CASTS: u32 = 3;
+
+/// Whether all that uses a narrow value takes it as a word, so that LLVM makes its load an extending one.
+fn is_used_as_word(dag: &Dag, value: Value, casts: u32) -> bool {
+    use Opcode::*;
+    let takes_word = |user: NodeId| match dag[user].opcode() {
+        ZeroExtend | SignExtend | AnyExtend if dag[user].ty.bits() > 32 => false,
+        ZeroExtend | SignExtend | AnyExtend | Truncate | Bitcast | Slice | Join => {
+            casts > 0 && is_used_as_word(dag, user.result(0), casts - 1)
+        }
+        // The scalar unit has no narrow arithmetic.
+        Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra | SetCC | Select | UMin | UMax | SMin | SMax => {
+            !dag[user].divergent
+        }
+        _ => false,
+    };
+    dag.ty(value).lane_bits() >= 32 || dag.users_of(value).all(takes_word)
+}
 
 impl Selector<'_, '_> {
+    /// A scalar load of a byte or a half can only fill a whole register.
+    pub(super) fn is_scalar_load(&self, load: NodeId, memory: Memory) -> bool {
+        self.target.is_scalar_load(memory, self.dag[load].divergent)
+            && (memory.ty.bytes() >= 4 || is_used_as_word(self.dag, load.result(0), MOST_CASTS))
+    }
+
     pub(super) fn smem(&mut self, address: Value) -> Addressing {
         let is_narrow = self.dag.ty(address) == I32;
         let folded = self.split_wide(address).and_then(|(base, offset)| {

@@ -1,5 +1,7 @@
 //! The data layout: the size and alignment of each type.
 
+use std::collections::BTreeMap;
+
 use bumpalo::Bump;
 
 use super::{Array, Extent, Scalar, Shape, Struct, Type};
@@ -25,10 +27,12 @@ pub struct DataLayout {
     pub(super) alloca_space: u32,
     pub(super) global_space: u32,
     pub(super) program_space: u32,
+    /// The address spaces that the file's layout names, as in `p1(global):64:64`.
+    pub(super) named_spaces: BTreeMap<String, u32>,
 }
 
 /// Entries by width or by address space.
-type Table<T> = std::collections::BTreeMap<u32, T>;
+type Table<T> = BTreeMap<u32, T>;
 
 #[derive(Clone, Copy, Debug)]
 struct Pointer {
@@ -76,11 +80,22 @@ impl DataLayout {
             alloca_space: 0,
             global_space: 0,
             program_space: 0,
+            named_spaces: BTreeMap::new(),
         };
         for part in BASE.split('-').chain(text.split_terminator('-')) {
-            layout.apply(part).ok_or(part)?;
+            let unnamed = split_name(part).map(|(before, _, after)| [before, after].concat());
+            layout.apply(unnamed.as_deref().unwrap_or(part)).ok_or(part)?;
         }
         Ok(layout)
+    }
+
+    /// Takes the names of address spaces from a layout string, even one whose sizes are not used.
+    pub(super) fn name_spaces(&mut self, text: &str) {
+        for (before, name, _) in text.split('-').filter_map(split_name) {
+            let digits = before.trim_start_matches(['p', 'u', 'e']);
+            let space = if digits.is_empty() { Some(0) } else { digits.parse().ok() };
+            self.named_spaces.extend(space.map(|space| (name.to_owned(), space)));
+        }
     }
 
     fn apply(&mut self, part: &str) -> Option<()> {
@@ -205,6 +220,13 @@ impl DataLayout {
             is_target: false,
         }
     }
+}
+
+/// What comes before the name in a pointer's entry such as `p1(global):64:64`, the name, and what follows.
+fn split_name(part: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = part.split_once('(').filter(|_| part.starts_with('p'))?;
+    let (name, after) = rest.split_once(')')?;
+    Some((before, name, after))
 }
 
 fn round_up(size: u64, align: u64) -> u64 {

@@ -27,14 +27,14 @@ pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Opt
     Some(access.first_result())
 }
 
-/// The same for an atomic operation.
-pub fn pull_atomic_offset_out_of_shift(combiner: &mut Combiner, atomic: Value) -> Option<Value> {
-    let node = &combiner.dag[atomic];
+/// The same for an atomic access, or that of an intrinsic.
+pub fn pull_other_offset_out_of_shift(combiner: &mut Combiner, access: Value) -> Option<Value> {
+    let node = &combiner.dag[access];
     let (address, memory) = (node.address()?, node.memory().filter(|it| it.space != BUFFER_RESOURCE)?);
     let address = with_offset_outside(combiner, address, memory)?;
-    let results = combiner.dag.readdressed(atomic.node, address);
-    combiner.replace(atomic.node, &results);
-    Some(atomic)
+    let results = combiner.dag.readdressed(access.node, address);
+    combiner.replace(access.node, &results);
+    Some(access)
 }
 
 fn with_offset_outside(combiner: &mut Combiner, address: Value, memory: Memory) -> Option<Value> {

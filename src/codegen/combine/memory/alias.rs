@@ -75,7 +75,7 @@ impl Extent {
     }
 }
 
-/// A load or a store.
+/// A load or a store that is not atomic. LLVM has other nodes for the atomic ones, and few combines of them.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
     pub node: NodeId,
@@ -95,6 +95,9 @@ impl Access {
         else {
             return None;
         };
+        if memory.is_atomic() {
+            return None;
+        }
         let extent = Extent::new(combiner, address, memory.ty.bytes().into());
         Some(Self { node: id, chain, stored: stored.first().copied(), address, memory, extent })
     }

@@ -12,6 +12,7 @@ pub(super) mod load;
 mod marks;
 pub(super) mod merge;
 pub(super) mod narrow;
+pub(super) mod part;
 pub(super) mod store;
 pub(super) mod token_factor;
 
@@ -20,14 +21,16 @@ pub(super) use marks::Marks;
 
 use super::Combiner;
 use crate::codegen::legalize;
-use crate::dag::{Opcode, PRIVATE, Value};
+use crate::dag::{BUFFER_RESOURCE, NodeId, Opcode, PRIVATE, Value};
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
     doubt_partial_use(combiner, access);
     let dag = &mut *combiner.dag;
-    if access.is_load() && dag.users(access.node).any(|user| dag[user].memory().is_some_and(|it| it.volatile))
-    {
+    let is_volatile = |user: NodeId| {
+        dag[user].memory().is_some_and(|it| it.volatile && !it.is_atomic() && it.space != BUFFER_RESOURCE)
+    };
+    if access.is_load() && dag.users(access.node).any(is_volatile) {
         return None;
     }
     let results = legalize::early_step(dag, access.node, combiner.target)?;

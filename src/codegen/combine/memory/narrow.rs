@@ -1,13 +1,13 @@
 //! Accesses that move fewer bytes, because the others are not used or not changed.
 
-use super::Access;
+use super::{Access, part};
 use crate::codegen::combine::{Combiner, Op, Phase};
 use crate::dag::Opcode::{self, And, Or, Shl, SignExtend, SignExtendInReg, Sra, Srl, Truncate, ZeroExtend};
 use crate::dag::{Attr, Flags, I32, Memory, Origin, Type, Value};
 
 impl Combiner<'_, '_> {
     /// The part of a load that starts at bit `start`, if it is whole bytes that one instruction can read.
-    fn narrowed(&mut self, load: &Access, start: u32, ty: Type, flags: Flags) -> Option<Value> {
+    pub(super) fn narrowed(&mut self, load: &Access, start: u32, ty: Type, flags: Flags) -> Option<Value> {
         let memory = load.memory.part((start / 8).into(), ty);
         let is_allowed = start == 0 || self.target.allows_access(ty, memory.space, memory.align());
         (is_allowed && (start | ty.bits()).is_multiple_of(8) && start + ty.bits() <= load.memory.ty.bits())
@@ -29,7 +29,8 @@ pub fn only_used_piece(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let load = combiner.only_used_load(whole).filter(|load| may_narrow(load.memory.ty, ty))?;
     let is_lane = load.memory.ty.is_vector() && ty.bits() <= load.memory.ty.lane_bits();
     let flags = if load.memory.ty.is_vector() { Flags::empty() } else { Flags::NUW };
-    (!is_lane && ty.bits().is_power_of_two()).then(|| combiner.narrowed(&load, start, ty, flags))?
+    let is_whole = ty.bits().is_power_of_two() || ty.is_vector() && ty.lane_bits() >= 32 && start.is_multiple_of(ty.bits());
+    (!is_lane && is_whole).then(|| combiner.narrowed(&load, start, ty, flags))?
 }
 
 /// A load of which one 32-bit lane is used reads only that.
@@ -112,6 +113,9 @@ pub fn only_used_bits(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 /// A 64-bit load is two lanes once it is legal, so it reads one if only bits of that are demanded.
 pub fn only_demanded_half(combiner: &mut Combiner, value: Value, demanded: u64) -> Option<Value> {
     let start = [0, 32].into_iter().find(|start| demanded & !(u64::from(u32::MAX) << start) == 0)?;
+    if part::is_cut_at_once(combiner, value) {
+        return None;
+    }
     let half = load_lane(combiner, value, start, I32)?;
     let half = combiner.dag.resize(half, combiner.dag.ty(value), Opcode::AnyExtend);
     Some(combiner.build_constant(Shl, half, start.into()))

@@ -119,14 +119,14 @@ impl<'a> Builder<'_, 'a> {
     fn directive(&mut self, entity: &Entity) -> Result<()> {
         match self.read(entity, |parser| parser.directive())? {
             Some(("triple", triple)) => self.module.triple = Some(triple),
-            Some(("datalayout", layout)) if self.module.dialect != Dialect::Amdgcn => {
-                self.module.layout = DataLayout::parse(layout).map_err(|part| {
-                    Error::at(
-                        self.module.text,
-                        entity.start.offset,
-                        format!("`{part}` in the data layout is malformed"),
-                    )
-                })?;
+            Some(("datalayout", layout)) => {
+                if self.module.dialect != Dialect::Amdgcn {
+                    self.module.layout = DataLayout::parse(layout).map_err(|part| {
+                        let message = format!("`{part}` in the data layout is malformed");
+                        Error::at(self.module.text, entity.start.offset, message)
+                    })?;
+                }
+                self.module.layout.name_spaces(layout);
             }
             _ => {}
         }

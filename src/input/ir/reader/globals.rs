@@ -205,6 +205,13 @@ impl<'a> Parser<'_, 'a> {
                 b"\"A\"" => layout.alloca_space,
                 b"\"G\"" => layout.global_space,
                 b"\"P\"" => layout.program_space,
+                [b'"', name @ .., b'"'] => {
+                    let name = String::from_utf8_lossy(name);
+                    *layout.named_spaces.get(&*name).ok_or_else(|| {
+                        let message = format!("the data layout names no address space \"{name}\"");
+                        parser.error(parser.token.start, message)
+                    })?
+                }
                 _ => return parser.unsigned(),
             };
             parser.token.advance();

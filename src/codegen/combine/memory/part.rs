@@ -1,0 +1,108 @@
+//! Wide loads of which only a part is used.
+//!
+//! Legalisation makes every wide load a vector of words, and each use of it an extract of those that it needs.
+//! A load that is left with one extract then reads just that word. The model keeps the uses as they were
+//! written, so it asks them which bits they need.
+
+use std::ops::Range;
+
+use super::Access;
+use crate::codegen::combine::{Combiner, Op};
+use crate::dag::{Flags, I32, I64, Memory, NodeId, Opcode, Type, Value};
+
+/// Users are followed this far from a load, and no more than this many of one value.
+const MOST_STEPS: u32 = 4;
+const MOST_USERS: usize = 16;
+
+/// A vector of narrow lanes that is only taken apart is loaded as words, and so is never split into lanes.
+pub fn as_words(combiner: &mut Combiner, load: &Access) -> Option<Value> {
+    let (dag, value, ty) = (&*combiner.dag, load.first_result(), load.memory.ty);
+    let is_narrow = matches!(ty.lane_bits(), 8 | 16) && ty.bits() > 32 && ty.bits().is_multiple_of(32);
+    let is_lane = |user: NodeId| dag.as_piece(user.result(0)).is_some() && !dag[user].ty.is_vector();
+    if !is_narrow || !load.is_simple() || dag.ty(value) != ty || !dag.users_of(value).all(is_lane) {
+        return None;
+    }
+    let words = I32.vector(ty.bits() / 32);
+    combiner.target.allows_access(words, load.memory.space, load.memory.align()).then(|| {
+        let loaded = combiner.reload(load, load.address, Memory { ty: words, ..load.memory });
+        let cast = combiner.dag.bitcast(loaded, ty);
+        combiner.replace_value(value, cast);
+        value
+    })
+}
+
+/// A wide load whose users need bits of only one word reads that word.
+pub fn only_used_word(combiner: &mut Combiner, load: &Access) -> Option<Value> {
+    let (value, memory) = (load.first_result(), load.memory);
+    if memory.ty.bits() <= 32
+        || !load.is_simple()
+        || combiner.dag.ty(value) != memory.ty
+        || is_cut_at_once(combiner, value)
+        || !combiner.target.allows_access(I32, memory.space, memory.align())
+    {
+        return None;
+    }
+    let used = used_bits(combiner, value, MOST_STEPS);
+    let start = Some(used.start / 32 * 32).filter(|start| used.end <= start + 32)?;
+    let word = combiner.narrowed(load, start, I32, Flags::NUW | Flags::INBOUNDS)?;
+    let mut zeros = |bits: u32| (bits > 0).then(|| combiner.dag.constant(0, Type::of_bits(bits)));
+    let pieces = [zeros(start), Some(word), zeros(memory.ty.bits() - start - 32)];
+    let padded = combiner.dag.join(&Vec::from_iter(pieces.into_iter().flatten()), memory.ty);
+    combiner.replace_value(value, padded);
+    Some(value)
+}
+
+/// Whether a 64-bit load is only cut to 16 bits or fewer, for a store or the vector unit. Where there are
+/// 16-bit registers that is one operation, and so no word is extracted.
+pub(super) fn is_cut_at_once(combiner: &Combiner, load: Value) -> bool {
+    let dag = &*combiner.dag;
+    let stays_narrow = |user: NodeId| dag[user].opcode() == Opcode::Store || dag[user].divergent;
+    let is_cut = |user: NodeId| {
+        dag[user].opcode() == Opcode::Truncate
+            && dag[user].ty.bits() <= 16
+            && dag.users(user).take(MOST_USERS).all(stays_narrow)
+    };
+    dag.ty(load) == I64 && combiner.target.has_16_bit_instructions() && dag.users_of(load).any(is_cut)
+}
+
+/// A run of a value's bits that holds all that its users need.
+fn used_bits(combiner: &Combiner, value: Value, steps: u32) -> Range<u32> {
+    let all = 0..combiner.dag.ty(value).bits();
+    if steps == 0 || combiner.dag.uses(value) as usize > MOST_USERS {
+        return all;
+    }
+    let needs = combiner.dag.users_of(value).map(|user| needed_by(combiner, user, value, steps - 1));
+    let needs = needs.map(|bits| bits.filter(|bits| !bits.is_empty()).unwrap_or(all.clone()));
+    needs.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(all.clone())
+}
+
+/// The bits of `value` that one user needs, if it is of a kind that may need only some.
+fn needed_by(combiner: &Combiner, user: NodeId, value: Value, steps: u32) -> Option<Range<u32>> {
+    let (dag, result) = (&*combiner.dag, user.result(0));
+    let passed_on = || used_bits(combiner, result, steps);
+    if let Some((_, start)) = dag.as_piece(result) {
+        // A load of floats becomes a cast of words, through which LLVM does not narrow it.
+        let is_float_lane = !dag.ty(result).is_int() && dag.ty(result).bits() == 32 && dag.ty(value).element() == dag.ty(result);
+        return (!is_float_lane).then(passed_on).map(|bits| start + bits.start..start + bits.end);
+    }
+    let width = dag.ty(value).bits();
+    match (dag[user].opcode(), Op::of(dag, result)) {
+        (Opcode::Bitcast, _) => Some(passed_on()),
+        (Opcode::Store, _) if dag[user].address() != Some(value) && !dag.ty(value).is_vector() => {
+            Some(0..dag[user].memory()?.ty.bits())
+        }
+        // The zeros that stand for the other bits could break this flag's promise.
+        (_, Some(op)) if op.flags.contains(Flags::NSW) => None,
+        (Opcode::Truncate, Some(_)) => Some(passed_on()),
+        (Opcode::And, Some(Op { constant: Some(mask), .. })) => {
+            let bits = passed_on();
+            Some(bits.start.max(mask.trailing_zeros())..bits.end.min(u64::BITS - mask.leading_zeros()))
+        }
+        (Opcode::Shl, Some(op)) => Some(0..passed_on().end.checked_sub(op.amount()?)?),
+        (Opcode::Srl | Opcode::Sra, Some(op)) => {
+            let (amount, bits) = (op.amount()?, passed_on());
+            Some((bits.start + amount).min(width - 1)..(bits.end + amount).min(width))
+        }
+        _ => None,
+    }
+}
