@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Two bf16 lanes share a register from gfx8 on, and take one each before that.
 
 define <64 x bfloat> @lanes_64(ptr addrspace(1) %from) {

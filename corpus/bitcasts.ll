@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Each byte of a returned vector takes a whole register, so these are demoted.
 ; The return is in a later block than the hidden pointer.
 

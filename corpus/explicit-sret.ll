@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; A written-out sret argument is never parked in the demote register, so it folds under every policy.
 ; A plain pointer has no known bits, and folds under none.
 

@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; The MUBUF immediate ends at 4095, so the stores past it need an addition under every policy.
 
 define [1100 x i32] @array_of_1100(ptr addrspace(1) %from) {

@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Values too large for the 32 return registers, and so stored through the hidden pointer.
 
 define <33 x i32> @vector_of_33(ptr addrspace(1) %from) {

@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Returns that just fit in registers, and the smallest of the same kinds that do not.
 
 define <32 x i32> @words_32(ptr addrspace(1) %from) {

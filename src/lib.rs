@@ -5,6 +5,7 @@
 //! |---|---|
 //! | ask about IR text | [`fold`], [`compare`], [`explain()`], [`verify()`] and [`dump`], with [`Options`] |
 //! | build a graph by hand | [`dag::Dag`], then [`known_bits::Analysis`], [`select()`] or [`dump_dag`] |
+//! | test the sret fix on such a graph | [`dag::Dag::set_demote_register`], then [`demote_register`] |
 //! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
 //! | find a patch worth writing | [`survey()`], then [`Options::with`] and [`prove()`] |
 //! | read what a real LLVM printed | [`facts::find`], [`explain_log`] and [`check_log`] |
@@ -27,7 +28,9 @@ pub mod report;
 mod support;
 mod target;
 
-pub use api::{Selection, compare, dump, dump_dag, explain_dag, explain_log, fold, select, verify_dag};
+pub use api::{
+    Selection, compare, demote_register, dump, dump_dag, explain_dag, explain_log, fold, select, verify_dag,
+};
 pub use checks::diff::diff;
 pub use checks::explain::explain;
 pub use checks::facts;

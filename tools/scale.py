@@ -97,7 +97,7 @@ def shapes_table(folder: Path) -> None:
 
 def repeats_table(folder: Path) -> None:
     """The commands that ask a solver or read a log, on more and more functions."""
-    log, stored = Path("corpus/logs/fine.log").read_text(), elements(33)
+    log, stored = Path("tests/data/logs/fine.log").read_text(), elements(33)
     rows: list[tuple[list[str], str, int, Callable[[int], str]]] = [
         (["prove"], "functions", 20, lambda copy: stored.replace("@f", f"@f{copy}")),
         (["verify"], "copies of a log", 20, lambda _: log),

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 tools/build_oracle.sh dag_facts
-target/dag_facts < corpus/facts/sample.dag | diff corpus/facts/sample.expected -
+target/dag_facts < tests/data/facts/sample.dag | diff tests/data/facts/sample.expected -
 for seed in ${SEEDS:-1 2 3}; do
     for family in chains scalars amdgpu vectors; do
         tools/random_graphs.py $family 3000 "$seed" > target/$family.dag

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # regprops must print LLVM 22's own table, all 157 lines, for each target. The tables recorded under
-# corpus/regprops, which `cargo test` relies on, must be LLVM's too.
+# tests/data/regprops, which `cargo test` relies on, must be LLVM's too.
 set -euo pipefail
 
 bitdag=${BITDAG:-target/release/bitdag}
@@ -19,7 +19,7 @@ while read -ra target; do
         echo "DIFFERENT: ${target[*]}"
         failed=1
     fi
-    recorded=corpus/regprops/${target[0]}-${target[1]}
+    recorded=tests/data/regprops/${target[0]}-${target[1]}
     if [[ -e $recorded.json ]]; then
         diff "$recorded.expected" target/regprops.expected || failed=1
         $oracle --extended "${target[@]}" | diff "$recorded.extended" - || failed=1

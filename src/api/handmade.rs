@@ -10,7 +10,7 @@ use crate::codegen::pipeline;
 use crate::dag::Dag;
 use crate::input::ir::Module;
 use crate::report::text::SourceLines;
-use crate::report::{Answer, Dump, Explanation, Setting, Skipped, Verification, separate};
+use crate::report::{Answer, Dump, Explanation, Setting, Settings, Skipped, Verification, separate};
 use crate::{Options, Result, Sampling, Stage};
 
 /// Gives a graph with its facts and its accesses. Like any [`Dump`], that prints as text and as JSON.
@@ -18,7 +18,7 @@ use crate::{Options, Result, Sampling, Stage};
 /// ```
 /// use bitdag::dag::{Dag, I32, Memory, PRIVATE, Reg};
 ///
-/// let arena = bumpalo::Bump::new();
+/// let arena = bitdag::dag::Arena::new();
 /// let mut dag = Dag::new(&arena);
 /// let base = dag.copy_from_reg(dag.entry(), Reg(0), I32);
 /// let twelve = dag.constant(12, I32);
@@ -36,8 +36,8 @@ use crate::{Options, Result, Sampling, Stage};
 /// # Errors
 /// If an address has the wrong width for its space, a register has two types, or the options are out of range.
 pub fn dump_dag(dag: &Dag, options: &Options) -> Result<Dump> {
-    let (functions, skipped) = report_on(dag, options, |unit| graphs(unit, Stage::Selected))?;
-    Ok(Dump { functions, skipped, ..Dump::default() })
+    let (settings, functions, skipped) = report_on(dag, options, |unit| graphs(unit, Stage::Selected))?;
+    Ok(Dump { settings, functions, skipped, ..Dump::default() })
 }
 
 /// As [`explain`](crate::explain()), for a graph.
@@ -45,8 +45,9 @@ pub fn dump_dag(dag: &Dag, options: &Options) -> Result<Dump> {
 /// # Errors
 /// As [`dump_dag`].
 pub fn explain_dag(dag: &Dag, options: &Options) -> Result<Explanation> {
-    let (functions, skipped) = report_on(dag, options, |unit| explain_function(unit, &SourceLines::new("")))?;
-    Ok(Explanation { functions, skipped, ..Explanation::default() })
+    let (settings, functions, skipped) =
+        report_on(dag, options, |unit| explain_function(unit, &SourceLines::new("")))?;
+    Ok(Explanation { settings, functions, skipped, ..Explanation::default() })
 }
 
 /// As [`verify`](crate::verify()), for a graph. An assertion directly on a register is taken as given.
@@ -54,15 +55,15 @@ pub fn explain_dag(dag: &Dag, options: &Options) -> Result<Explanation> {
 /// # Errors
 /// As [`dump_dag`].
 pub fn verify_dag(dag: &Dag, options: &Options, sampling: Sampling) -> Result<Verification> {
-    let (functions, skipped) = report_on(dag, options, |unit| verify_function(unit, sampling))?;
-    Ok(Verification { seed: sampling.seed, functions, skipped, ..Verification::default() })
+    let (settings, functions, skipped) = report_on(dag, options, |unit| verify_function(unit, sampling))?;
+    Ok(Verification { settings, seed: sampling.seed, functions, skipped, ..Verification::default() })
 }
 
 fn report_on<T>(
     dag: &Dag,
     options: &Options,
     work: impl Fn(&Unit) -> Result<Answer<T>>,
-) -> Result<(Vec<T>, Vec<Skipped>)> {
+) -> Result<(Option<Settings>, Vec<T>, Vec<Skipped>)> {
     options.check()?;
     let arena = Bump::new();
     let module = Module::parse("define void @dag() { ret void }", &arena)?;
@@ -70,6 +71,7 @@ fn report_on<T>(
     let mut unit = Unit::new(&module, function, module.body(function, &arena)?, &arena, options);
     let cpu = pipeline::subtarget(&module, function, options)?.cpu.to_string();
     (unit.graph, unit.setting) =
-        (Some(dag), Setting { cpu, spaces: options.named_spaces().to_vec(), ..Setting::default() });
-    Ok(separate([work(&unit)?]))
+        (Some(dag), Setting { cpu, spaces: options.spaces.clone(), ..Setting::default() });
+    let (functions, skipped) = separate([work(&unit)?]);
+    Ok((Some(Settings::of(options, [&unit.setting])), functions, skipped))
 }

@@ -7,7 +7,7 @@ use super::explain_dag;
 use crate::checks::facts::{self, Last};
 use crate::report::explanation::{Function, Node};
 use crate::report::text::Count;
-use crate::report::{Explanation, Setting, Skipped};
+use crate::report::{Explanation, Setting, Settings, Skipped};
 use crate::{Options, Result};
 
 const AS_IT_IS: &str =
@@ -87,5 +87,6 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
     for function in all.functions.iter_mut().filter(|it| it.groups.iter().any(|group| group.lost.is_some())) {
         function.notes.push(AS_IT_IS.to_owned());
     }
+    all.settings = Some(Settings::of(options, all.functions.iter().map(|it| &it.setting)));
     Ok(all)
 }

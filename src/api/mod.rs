@@ -7,7 +7,7 @@ mod log;
 #[cfg(feature = "cli")]
 mod views;
 
-pub use address::{Selection, select};
+pub use address::{Selection, demote_register, select};
 use graphs::graphs;
 pub use handmade::{dump_dag, explain_dag, verify_dag};
 pub use log::explain_log;
@@ -15,7 +15,7 @@ pub use log::explain_log;
 pub(crate) use views::{Request, survey_views, views};
 
 use crate::checks::unit::each_function;
-use crate::report::{Comparison, Dump, Report, separate};
+use crate::report::{Comparison, Dump, Report, Settings, separate};
 use crate::{Options, Result, Stage};
 
 /// Finds each access to the chosen spaces in LLVM IR text, and the immediate that it gets.
@@ -30,9 +30,15 @@ use crate::{Options, Result, Stage};
 /// # Errors
 /// If the text is not IR for AMDGPU, or passes a limit.
 pub fn fold(text: &str, options: &Options) -> Result<Report> {
-    let answers = each_function(text, &[options], None, |units| units[0].accesses(units[0].options))?;
+    fold_function(text, options, None)
+}
+
+/// The same for the one function that is named, if one is.
+pub(crate) fn fold_function(text: &str, options: &Options, function: Option<&str>) -> Result<Report> {
+    let answers = each_function(text, &[options], function, |units| units[0].accesses(units[0].options))?;
     let (functions, skipped) = separate(answers);
-    Ok(Report { functions, skipped, ..Report::default() })
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
+    Ok(Report { settings, functions, skipped, ..Report::default() })
 }
 
 /// Counts the folds that IR text gains and loses between two settings.
@@ -73,5 +79,6 @@ pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparis
 pub fn dump(text: &str, options: &Options, stage: Stage, function: Option<&str>) -> Result<Dump> {
     let (functions, skipped) =
         separate(each_function(text, &[options], function, |units| graphs(&units[0], stage))?);
-    Ok(Dump { functions, skipped, ..Dump::default() })
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
+    Ok(Dump { settings, functions, skipped, ..Dump::default() })
 }

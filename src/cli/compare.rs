@@ -8,14 +8,17 @@ use super::status::{Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use crate::api::{Request, views};
 use crate::report::{Comparison, Detail};
+use crate::{Result, SretPolicy};
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag compare corpus
-  bitdag compare llvm/test/CodeGen/AMDGPU --run-lines --changed
+  bitdag compare llvm/test/CodeGen/AMDGPU --changed
   bitdag compare test.ll -O0 --after '--sret target-hook' --verbose
-  bitdag compare test.ll --before '--precision llvm' --after '--precision best'
+  bitdag compare test.ll --after '--precision best'
   bitdag compare corpus --format html > folds.html
+
+With neither --before nor --after, it holds --sret opaque against --sret live-out.
 
 Exit status: 1 if a fold is lost.";
 
@@ -26,8 +29,8 @@ pub struct Args {
     #[command(flatten)]
     paths: Paths,
     /// Target flags for the first setting, on top of the common ones
-    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, default_value = "--sret opaque")]
-    before: String,
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    before: Option<String>,
     /// Target flags for the second setting, on top of the common ones
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     after: Option<String>,
@@ -59,22 +62,39 @@ impl TableFlags {
     }
 }
 
+impl Args {
+    fn sides(&self) -> Result<[TargetFlags; 2]> {
+        let side = |flag, value: &Option<String>| {
+            side_flags(flag, value.as_deref().unwrap_or_default()).map(|own| self.target.followed_by(own))
+        };
+        let (mut before, mut after) = (side("--before", &self.before)?, side("--after", &self.after)?);
+        if self.before.is_none() && self.after.is_none() {
+            before.sret = Some(SretPolicy::Opaque);
+            after.sret.get_or_insert(SretPolicy::LiveOut);
+        }
+        Ok([before, after])
+    }
+}
+
 pub fn run(args: &Args) -> Outcome {
-    let common = args.reading.options(&args.target)?;
-    let side =
-        |flag, value| side_flags(flag, value).map(|flags: TargetFlags| flags.on_top_of(common.clone()));
-    let before = side("--before", &args.before)?;
-    let after = side("--after", args.after.as_deref().unwrap_or_default())?;
+    let [before, after] = args.sides()?.map(|flags| args.reading.options(&flags));
+    let (before, after) = (before?, after?);
 
     if args.format == Format::Html {
-        let settings = [&before, &after];
-        let request = Request { detail: args.table.detail(), ..Request::new(&settings) };
-        let files = args.paths.map(&args.reading, |file, text| views(file, text, request));
-        return page::of_files(files, request, |page| page.totals.lost == 0);
+        let detail = args.table.detail();
+        let files = args.paths.map(&args.reading, |file, text| {
+            let settled = args.reading.settle(text, [&before, &after])?;
+            views(file, text, Request { detail, ..Request::new(&settled.each_ref()) })
+        });
+        return page::of_files(files, &[&before, &after], detail, |page| {
+            Status::check(page.totals.lost == 0)
+        });
     }
 
-    let (parts, status) =
-        args.paths.map(&args.reading, |file, text| Ok(crate::compare(text, &before, &after)?.in_file(file)));
+    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+        let [before, after] = args.reading.settle(text, [&before, &after])?;
+        Ok(crate::compare(text, &before, &after)?.in_file(file))
+    });
     if parts.is_empty() {
         return Ok(status);
     }

@@ -6,28 +6,27 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::batch::Paths;
 use super::input;
-use super::llvm::Llc;
+use super::llc::{Llc, report_failed_run_line};
 use super::output::Output;
 use super::reading::ReadingFlags;
-use super::status::{Outcome, Status};
+use super::status::Outcome;
 use super::target::TargetFlags;
 use crate::checks::unit::{each_function, runs};
 use crate::dag::Origin;
 use crate::input::ir;
 use crate::lowering::SretPolicy;
 use crate::report::crosscheck::Crosscheck;
-use crate::report::{Function, Report, Skipped, separate};
+use crate::report::{Function, Report, Settings, Skipped, separate};
 use crate::{Options, Result};
 
 const POLICIES: [SretPolicy; 3] = [SretPolicy::Opaque, SretPolicy::TargetHook, SretPolicy::LiveOut];
 
 const EXAMPLES: &str = "\
 Examples:
-  bitdag crosscheck tests/ --llc llc-22 --sret opaque
-  bitdag crosscheck tests/ --run-lines --passes --sret opaque
-  bitdag crosscheck test.ll --llc build/bin/llc -mcpu=gfx900 --sret target-hook
+  bitdag crosscheck tests/
+  bitdag crosscheck test.ll --llc build/bin/llc -mcpu=gfx900
 
-Exit status: 1 if llc and the model differ.";
+Exit status: 1 if llc and the model differ, 3 if something was skipped or nothing was compared.";
 
 /// Run your own llc, and list where it and the model differ
 #[derive(clap::Args)]
@@ -36,7 +35,7 @@ pub struct Args {
     #[command(flatten)]
     paths: Paths,
     /// Which accesses to hold against llc's
-    #[arg(long, value_delimiter = ',', default_value = "return,ir", value_parser = origin())]
+    #[arg(long, value_delimiter = ',', default_value = "return,ir,frame", value_parser = origin())]
     origin: Vec<Origin>,
     #[command(flatten)]
     output: Output,
@@ -59,8 +58,10 @@ struct Answers {
 
 pub fn run(args: &Args) -> Outcome {
     let (llc, options) = (args.reading.llvm.llc()?, args.reading.options(&args.target)?);
-    let (files, status) =
-        args.paths.map_paths(|path| args.reading.with_ir(path, |text| answers(path, text, &llc, &options)));
+    let (files, status) = args.paths.map_paths(|path| {
+        args.reading
+            .with_ir(path, |text| answers(path, text, &llc, &args.reading.settle_one(text, &options)?))
+    });
     if files.is_empty() {
         return Ok(status);
     }
@@ -72,13 +73,15 @@ pub fn run(args: &Args) -> Outcome {
         }
         check
     };
-    let mut result = Crosscheck { llc: llc.to_string(), skipped: skipped.concat(), ..check(0) };
+    let functions = runs.iter().flatten().flat_map(|answers| &answers.model);
+    let settings = Some(Settings::of(&options, functions.map(|variants| &variants[0].setting)));
+    let mut result = Crosscheck { settings, llc: llc.to_string(), skipped: skipped.concat(), ..check(0) };
     let agrees = result.functions.is_empty();
     let matching =
         POLICIES.iter().zip(1..).find(|&(_, variant)| !agrees && check(variant).functions.is_empty());
     result.matching_sret = matching.map(|(policy, _)| policy.to_string());
     args.output.print(&result)?;
-    Ok(status.max(Status::check(agrees)))
+    Ok(status.max(result.conclusion().into()))
 }
 
 fn answers(path: &Path, text: &str, llc: &Llc, options: &Options) -> Result<(Vec<Answers>, Vec<Skipped>)> {
@@ -103,7 +106,7 @@ fn answers(path: &Path, text: &str, llc: &Llc, options: &Options) -> Result<(Vec
         match llc.select(path, text, arguments, &run.options[0]) {
             Ok(real) => answers.push(Answers { real, model }),
             Err(cause) if line.is_some() => {
-                llc.report_failed_run_lines();
+                report_failed_run_line();
                 skipped.push(Skipped::run_line(line, cause.message()));
             }
             Err(cause) => return Err(cause),

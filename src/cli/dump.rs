@@ -8,6 +8,7 @@ use super::target::TargetFlags;
 use super::{input, output, page};
 use crate::api::{Request, views};
 use crate::codegen::select::Reason;
+use crate::report::Detail;
 use crate::report::viewer::{Page, Shown, View};
 use crate::{Error, Result, Stage};
 
@@ -78,13 +79,16 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Error::new("--access needs --format svg"));
     }
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
-    let dump = || args.reading.with_ir(&args.file, |text| crate::dump(text, &options, stage, function));
+    let dump = || {
+        let dump = |text: &str| crate::dump(text, &args.reading.settle_one(text, &options)?, stage, function);
+        args.reading.with_ir(&args.file, dump)
+    };
     let page = || {
-        let file = input::name(&args.file);
-        let settings = [&options];
-        let request = Request { function, ..Request::new(&settings) };
-        let views = args.reading.with_ir(&args.file, |text| views(&file, text, request));
-        views.map(|views| Page::new(&settings, request.detail, views))
+        let views = args.reading.with_ir(&args.file, |text| {
+            let settled = args.reading.settle_one(text, &options)?;
+            views(&input::name(&args.file), text, Request { function, ..Request::new(&[&settled]) })
+        });
+        views.map(|views| Page::new(&[&options], Detail::default(), views))
     };
     match args.format {
         Format::Text => output::print_text(&dump()?)?,
@@ -111,7 +115,7 @@ fn svg(functions: &[View], chosen: Option<usize>) -> Result<String> {
         None => accesses.iter().min_by_key(dullness),
     };
     shown.map(|shown| shown.svg()).ok_or_else(|| match accesses.len() {
-        0 => Error::new("there is no private access to draw; --space chooses others"),
+        0 => Error::new("there is no access to draw"),
         all => Error::new(format!("--access must be from 0 to {}", all - 1)),
     })
 }

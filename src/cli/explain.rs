@@ -8,12 +8,12 @@ use super::reading::ReadingFlags;
 use super::status::{self, Outcome};
 use super::target::TargetFlags;
 use crate::report::Explanation;
-use crate::{Options, Space};
+use crate::{Options, Result};
 
 const EXAMPLES: &str = "\
 Examples:
-  bitdag explain test.ll --function f --sret opaque
-  bitdag explain kernel.bc --passes --function ns::trace
+  bitdag explain test.ll --function f
+  bitdag explain kernel.bc --function ns::trace
   bitdag explain test.ll -mcpu=gfx1100 -O0 --format json
   bitdag explain isel.log -mcpu=gfx900";
 
@@ -38,12 +38,12 @@ pub fn run(args: &Args) -> Outcome {
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| {
         let explanation = match content {
-            Content::Ir(text) => crate::explain(text, &options, function)?,
+            Content::Ir(text) => crate::explain(text, &args.reading.settle_one(text, &options)?, function)?,
             Content::Log(log) => input::with_text_of(
                 log,
                 0,
                 |_| Ok(String::new()),
-                |text| crate::explain_log(text, &for_a_log(&options), function),
+                |text| explain_log(text, &options, function),
             )?,
         };
         Ok(explanation.in_file(file))
@@ -54,10 +54,9 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status)
 }
 
-fn for_a_log(options: &Options) -> Options {
+fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     if options.cpu.is_default() {
         status::warn(format_args!("a log does not name its CPU, so {} is assumed; give -mcpu", options.cpu));
     }
-    let spaces = if options.spaces_are_given { options.spaces.clone() } else { Space::ALL.to_vec() };
-    Options { spaces, spaces_are_given: true, ..options.clone() }
+    crate::explain_log(text, options, function)
 }

@@ -6,6 +6,7 @@ use super::input;
 use super::output::{self, Output};
 use super::status::{self, Outcome, Status};
 use super::target::TargetFlags;
+use crate::Options;
 use crate::checks::facts;
 
 const EXAMPLES: &str = "\
@@ -40,7 +41,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let options = args.target.options();
+    let options = args.target.on_top_of(Options::default());
     let (function, stage) = (args.function.as_deref(), args.stage.as_deref());
     let facts = input::with_text(&args.file, |text| facts::find(text, &options, function, stage))?;
     facts.notes.iter().for_each(status::warn);

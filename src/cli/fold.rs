@@ -5,13 +5,14 @@ use super::output::Output;
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
+use crate::api::fold_function;
 use crate::report::Report;
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag fold test.ll -mcpu=gfx900
-  bitdag fold tests/ --sret opaque --format json > before.json
-  bitdag fold test.ll --run-lines --passes";
+  bitdag fold kernel.bc --function ns::trace --space local
+  bitdag fold tests/ --format json > before.json";
 
 /// List each access and the immediate that it gets
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
+    /// Only this function, by its symbol or its demangled name
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -29,8 +33,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let options = args.reading.options(&args.target)?;
-    let (reports, status) =
-        args.paths.map(&args.reading, |file, text| Ok(crate::fold(text, &options)?.in_file(file)));
+    let (reports, status) = args.paths.map(&args.reading, |file, text| {
+        let options = args.reading.settle_one(text, &options)?;
+        Ok(fold_function(text, &options, args.function.as_deref())?.in_file(file))
+    });
     if reports.is_empty() {
         return Ok(status);
     }

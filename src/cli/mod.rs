@@ -15,6 +15,7 @@ mod facts;
 mod fold;
 mod input;
 mod json;
+mod llc;
 mod llvm;
 mod logs;
 mod output;
@@ -38,14 +39,15 @@ use status::Outcome;
 
 const AFTER_HELP: &str = "\
 Examples:
-  bitdag fold test.ll -mcpu=fiji        each private access and its immediate
-  bitdag fold test.ll --space all       the same for LDS, global, flat and the rest
+  bitdag fold test.ll                   each access and its immediate
   bitdag compare corpus                 folds gained by the sret fix
   bitdag explain test.ll --function f   why an access does not fold
-  bitdag survey kernels/ --passes       which patch to LLVM would gain most
+  bitdag survey kernels/                which patch to LLVM would gain most
   bitdag diff old/ new/                 what a patch did to a folder of lit tests
 
-Exit status: 0 done, 1 a check failed, 2 bad input or usage.";
+With no flags it answers for the installed llc, and for each RUN line of a lit test.
+
+Exit status: 0 done, 1 a fault was found, 2 bad input or usage, 3 something was not checked.";
 
 /// Predicts, explains and checks which AMDGPU memory accesses fold their offset
 #[derive(Parser)]

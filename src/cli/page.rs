@@ -2,10 +2,9 @@
 
 use super::status::{Outcome, Status};
 use super::{output, status};
-use crate::Result;
-use crate::api::Request;
-use crate::report::Answer;
 use crate::report::viewer::{Page, View};
+use crate::report::{Answer, Detail};
+use crate::{Options, Result};
 
 /// The formats of a command that has a page.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -16,17 +15,18 @@ pub enum Format {
     Html,
 }
 
-/// Prints the page of some files, unless none can be read. `passes` is the command's check.
+/// Prints the page of some files, unless none can be read. `check` gives the command's own status.
 pub fn of_files(
     (files, status): (Vec<Vec<Answer<View>>>, Status),
-    request: Request,
-    passes: fn(&Page) -> bool,
+    sides: &[&Options],
+    detail: Detail,
+    check: fn(&Page) -> Status,
 ) -> Outcome {
     if files.is_empty() {
         return Ok(status);
     }
-    let page = Page::new(request.settings, request.detail, files.into_iter().flatten());
-    let status = status.max(Status::check(passes(&page)));
+    let page = Page::new(sides, detail, files.into_iter().flatten());
+    let status = status.max(check(&page));
     print(page).map(|()| status)
 }
 

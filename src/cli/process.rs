@@ -18,46 +18,86 @@ const READ_ERROR_BYTES: u64 = 1 << 20;
 /// That of a shell for a command that Ctrl-C ends.
 const INTERRUPTED: i32 = 130;
 
-/// What the program prints, or else an error that quotes its own.
+/// How a program ended.
+pub struct Ending<'p> {
+    program: &'p Path,
+    timeout: Duration,
+    /// None if it had to be stopped.
+    status: Option<ExitStatus>,
+    pub printed: String,
+    /// Its standard error.
+    pub complaint: String,
+}
+
+impl Ending<'_> {
+    /// The ending if it is a good one, or else an error that quotes the program's own.
+    pub fn success(self) -> Result<Self> {
+        let what = match self.status {
+            _ if self.printed.len() as u64 > FILE_BYTES => {
+                format!("printed more than the limit of {} MiB", FILE_BYTES >> 20)
+            }
+            Some(status) if status.success() => return Ok(self),
+            Some(status) if status.code().is_some() => format!("failed ({status})"),
+            Some(status) => format!("crashed ({status})"),
+            None => format!("timed out after {} s and was stopped; see --timeout", self.timeout.as_secs()),
+        };
+        // Warnings may come first, and a crash ends in a stack dump.
+        let lines = self.complaint.lines().take_while(|line| !line.starts_with("PLEASE submit"));
+        let first_error = lines.clone().position(|line| line.contains("error:") || line.contains("ERROR:"));
+        let earlier =
+            if self.complaint.contains("cannot be verified") { 0 } else { first_error.unwrap_or(0) };
+        let quoted = lines.skip(earlier).take(QUOTED_LINES);
+        let quoted: String =
+            quoted.flat_map(|line| ["\n  ", &line[..line.floor_char_boundary(QUOTED_LINE_BYTES)]]).collect();
+        Err(Error::new(format!("{} {what}{quoted}", self.program.display())))
+    }
+}
+
+/// What a program prints, if it succeeds.
 pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Duration) -> Result<String> {
-    let (status, printed, complaint) = run(program, arguments, input, timeout)?;
-    let what = match status {
-        _ if printed.len() as u64 > FILE_BYTES => {
-            format!("printed more than the limit of {} MiB", FILE_BYTES >> 20)
-        }
-        Some(status) if status.success() => return Ok(printed),
-        Some(status) if status.code().is_some() => format!("failed ({status})"),
-        Some(status) => format!("crashed ({status})"),
-        None => format!("timed out after {} s and was stopped; see --timeout", timeout.as_secs()),
-    };
-    // Warnings may come first, and a crash ends in a stack dump.
-    let lines = complaint.lines().take_while(|line| !line.starts_with("PLEASE submit"));
-    let first_error = lines.clone().position(|line| line.contains("error:") || line.contains("ERROR:"));
-    let earlier = if complaint.contains("cannot be verified") { 0 } else { first_error.unwrap_or(0) };
-    let quoted = lines.skip(earlier).take(QUOTED_LINES);
-    let quoted: String =
-        quoted.flat_map(|line| ["\n  ", &line[..line.floor_char_boundary(QUOTED_LINE_BYTES)]]).collect();
-    Err(Error::new(format!("{} {what}{quoted}", program.display())))
+    Ok(run(program, arguments, input, timeout)?.success()?.printed)
 }
 
-/// What a solver prints until it ends or is stopped, or else its complaint. Its exit status tells nothing,
-/// as it fails when it is asked for the values of a model that does not exist.
+/// What a solver prints until it ends or is stopped. Its exit status tells nothing once it has printed an
+/// answer, as it fails when it is asked for the values of a model that does not exist.
 pub fn reply(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
-    let (status, printed, complaint) = run(program, arguments, &[], timeout)?;
-    // A signal ends one that runs out of memory.
-    let has_ended = status.is_some_and(|status| status.code().is_some());
-    Ok(if printed.is_empty() && has_ended { complaint } else { printed })
+    let ending = run(program, arguments, &[], timeout)?;
+    if !ending.printed.trim().is_empty() || ending.status.is_none_or(was_killed) {
+        return Ok(ending.printed);
+    }
+    let cause =
+        ending.success().err().unwrap_or(Error::new(format!("{} printed no answer", program.display())));
+    Err(Error::new(format!("the solver is broken: {cause}")))
 }
 
-/// The exit status, or none if it had to be stopped, then its standard output and error.
-type Ending = (Option<ExitStatus>, String, String);
-
-fn run(program: &Path, arguments: &[String], input: &[u8], timeout: Duration) -> Result<Ending> {
-    run_command(Command::new(program).args(arguments), input, timeout)
-        .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))
+/// The system kills a program that runs out of memory, which is no more its fault than running out of time.
+#[cfg(unix)]
+fn was_killed(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(rustix::process::Signal::KILL.as_raw())
 }
 
-fn run_command(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Ending> {
+#[cfg(not(unix))]
+fn was_killed(_: ExitStatus) -> bool {
+    false
+}
+
+pub fn run<'p>(
+    program: &'p Path,
+    arguments: &[String],
+    input: &[u8],
+    timeout: Duration,
+) -> Result<Ending<'p>> {
+    let (status, printed, complaint) = run_command(Command::new(program).args(arguments), input, timeout)
+        .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))?;
+    Ok(Ending { program, timeout, status, printed, complaint })
+}
+
+/// Gives the exit status, the standard output and the standard error.
+fn run_command(
+    command: &mut Command,
+    input: &[u8],
+    timeout: Duration,
+) -> io::Result<(Option<ExitStatus>, String, String)> {
     // A pipe would stay open for as long as any child of a wrapper script lived.
     let (mut given, out, err) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     given.write_all(input)?;

@@ -12,21 +12,22 @@ use super::batch::Paths;
 use super::logs::Content;
 use super::page::{self, Format};
 use super::reading::ReadingFlags;
-use super::status::{Outcome, Status};
-use super::target::{TargetFlags, every_space_is_default};
+use super::status::Outcome;
+use super::target::TargetFlags;
 use super::{output, process};
 use crate::api::{Request, views};
-use crate::report::Proof;
+use crate::report::{Detail, Proof};
 use crate::{Error, Result, Solver};
 
 const EXAMPLES: &str = "\
 Examples:
   bitdag prove test.ll -mcpu=fiji --with nuw
-  bitdag prove kernel.ll --passes --function f --emit-smt queries/
+  bitdag prove kernel.ll --function f --emit-smt queries/
   bitdag prove tests/ --solver cvc5 --timeout 30
   bitdag prove isel.log --function f
 
-Exit status: 1 if a fold is refuted, or a stage of a log departs from the one before.";
+Exit status: 1 if a fold is refuted, or a stage of a log departs from the one before;
+3 if something was not checked or not decided.";
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A query's file takes at most this many characters from a function's name.
@@ -34,7 +35,7 @@ const NAME_LENGTH: usize = 120;
 
 /// Prove each fold with an SMT solver, and say whether each missed fold would be safe, or prove each stage of a log
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = every_space_is_default, mut_arg("timeout", limits_the_solver))]
+#[command(after_help = EXAMPLES, mut_arg("timeout", limits_the_solver))]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
@@ -76,15 +77,17 @@ pub fn run(args: &Args) -> Outcome {
         solver
     };
     if args.format == Format::Html {
-        let settings = [&options];
-        let request = Request { function, ..Request::new(&settings) };
         let files = args.paths.map(&args.reading, |file, text| {
-            views(file, text, Request { solver: Some(&solver_for(file)), ..request })
+            let (settled, solver) = (args.reading.settle_one(text, &options)?, solver_for(file));
+            views(file, text, Request { function, solver: Some(&solver), ..Request::new(&[&settled]) })
         });
-        return page::of_files(files, request, |page| !page.refutes_a_fold());
+        return page::of_files(files, &[&options], Detail::default(), |page| page.proved().into());
     }
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
-        Content::Ir(text) => Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file)),
+        Content::Ir(text) => {
+            let options = args.reading.settle_one(text, &options)?;
+            Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file))
+        }
         Content::Log(_) if args.emit_smt.is_some() => {
             Err(Error::new("--emit-smt is for IR, and this is a log"))
         }
@@ -102,7 +105,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         output::print_text(&proof)?;
     }
-    Ok(status.max(Status::check(proof.totals.refuted == 0 && proof.logs.is_none_or(|it| it.faulty == 0))))
+    Ok(status.max(proof.conclusion().into()))
 }
 
 fn installed(command: &str, timeout: Duration) -> Result<Solver> {

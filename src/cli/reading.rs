@@ -1,21 +1,26 @@
-//! The flags that say how to take a file of IR.
+//! The flags that say how to take a file of IR, and what is done without them.
 
 use std::path::Path;
 
 use super::input;
 use super::llvm::LlvmFlags;
 use super::target::TargetFlags;
-use crate::{Options, Result};
+use crate::checks::unit::{Readiness, runs};
+use crate::input::lit;
+use crate::{Error, Llvm, Options, Result};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct ReadingFlags {
-    /// Answer once for each RUN line that runs llc, with its flags; those given here win
+    /// Answer once for each RUN line that runs llc [default: if there is one, and no -mcpu]
     #[arg(long)]
     pub run_lines: bool,
-    /// Run llc's IR passes first, and model what they leave
+    /// Answer once, whatever the RUN lines say
+    #[arg(long, overrides_with = "run_lines")]
+    no_run_lines: bool,
+    /// Have llc run its IR passes first [default: unless the IR has been through them]
     #[arg(long)]
-    pub passes: bool,
+    passes: bool,
     /// Take the IR as it is written
     #[arg(long, overrides_with = "passes")]
     no_passes: bool,
@@ -24,10 +29,60 @@ pub struct ReadingFlags {
 }
 
 impl ReadingFlags {
+    /// The settings of the flags, on top of those of the installed `llc`. Each file still has to [`settle`](Self::settle) them.
     pub fn options(&self, target: &TargetFlags) -> Result<Options> {
-        let llc = self.passes.then(|| self.llvm.llc()).transpose()?;
-        let passes = llc.map(|llc| llc.into_passes(self.run_lines));
-        Ok(Options { run_lines: self.run_lines, passes, ..target.options() })
+        if self.no_passes && target.llvm.is_some() {
+            return Ok(target.on_top_of(Options::default()));
+        }
+        let llc = if self.passes { Some(self.llvm.llc()?) } else { self.llvm.llc_if_any()? };
+        let Some(llc) = llc else { return Ok(target.on_top_of(Options::default())) };
+        let version = match llc.version() {
+            // No later run would show that it is broken.
+            Err(cause) if self.no_passes => return Err(cause),
+            version => version.ok().flatten(),
+        };
+        let released = Options::released(version.map(Llvm::nearest).unwrap_or_default());
+        let passes = (!self.no_passes).then(|| llc.into_passes(version));
+        Ok(target.on_top_of(Options { passes, ..released }))
+    }
+
+    /// Whether a lit test is to be taken by its `RUN` lines.
+    pub fn wants_run_lines(&self, sides: &[&Options]) -> bool {
+        self.run_lines || !self.no_run_lines && sides.iter().all(|options| options.cpu.is_default())
+    }
+
+    /// Decides for one text whether its `RUN` lines are read, and whether the passes run.
+    pub fn settle<const N: usize>(&self, text: &str, sides: [&Options; N]) -> Result<[Options; N]> {
+        let wants_run_lines = self.wants_run_lines(&sides);
+        // A broken `RUN` line that is not to be read is no error.
+        let lines =
+            lit::llc_runs(text).or_else(|cause| if wants_run_lines { Err(cause) } else { Ok(Vec::new()) })?;
+        let run_lines = self.run_lines || wants_run_lines && !lines.is_empty();
+        let readiness =
+            if self.passes || self.no_passes { Readiness::Unsaid } else { Readiness::of(text, &lines) };
+        let sides = sides.map(|options| Options {
+            run_lines,
+            passes: options.passes.clone().filter(|_| readiness != Readiness::Ready),
+            ..options.clone()
+        });
+        match readiness {
+            // A test for another target is skipped with an `llc`, so it is without one.
+            Readiness::NeedsPasses(why)
+                if sides[0].passes.is_none() && runs(text, &sides.each_ref())?.iter().any(Result::is_ok) =>
+            {
+                Err(Error::new(format!(
+                    "llc's IR passes remove and merge many accesses, and {why}, but {}; install LLVM or name \
+                     an llc with --llc, or give --no-passes to take the IR as it is written",
+                    self.llvm.why_none()
+                )))
+            }
+            _ => Ok(sides),
+        }
+    }
+
+    /// The same for a command that has one setting.
+    pub fn settle_one(&self, text: &str, options: &Options) -> Result<Options> {
+        self.settle(text, [options]).map(|[settled]| settled)
     }
 
     /// As [`input::with_text`], but bitcode is turned into text.

@@ -9,21 +9,42 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anstyle::{AnsiColor, Style};
 
 use crate::Fault;
+use crate::report::Conclusion;
 use crate::report::text::Plain;
 
-/// The exit status of a command that ran to its end. The worst of several is their `max`.
+/// How a command that ran to its end came out. The worst of several is their `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
-    Done = 0,
-    CheckFailed = 1,
+    Done,
+    NotChecked,
+    CheckFailed,
     /// Some input was refused, and has been reported already.
-    BadInput = 2,
+    BadInput,
 }
 
 impl Status {
-    /// The status of a check.
+    /// The status of a check that leaves nothing out.
     pub fn check(passed: bool) -> Self {
         if passed { Self::Done } else { Self::CheckFailed }
+    }
+
+    fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::CheckFailed => 1,
+            Self::BadInput => 2,
+            Self::NotChecked => 3,
+        }
+    }
+}
+
+impl From<Conclusion> for Status {
+    fn from(conclusion: Conclusion) -> Self {
+        match conclusion {
+            Conclusion::Holds => Self::Done,
+            Conclusion::NotChecked => Self::NotChecked,
+            Conclusion::Fault => Self::CheckFailed,
+        }
     }
 }
 
@@ -62,7 +83,7 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
             _ => say(AnsiColor::Yellow.on_default().bold(), "warning", message),
         }
     }
-    ExitCode::from(worst as u8)
+    ExitCode::from(worst.code())
 }
 
 /// Reports, at the end, something that went wrong in the middle of a result.

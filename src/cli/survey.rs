@@ -5,21 +5,21 @@ use super::output;
 use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::Outcome;
-use super::target::{TargetFlags, every_space_is_default};
+use super::target::TargetFlags;
 use crate::api::survey_views;
 use crate::report::Survey;
-use crate::report::viewer::{Examples, Page};
+use crate::report::viewer::Page;
 
 const EXAMPLES: &str = "\
 Examples:
-  bitdag survey kernels/ --passes
-  bitdag survey kernels/ --passes --with nuw     what is left once nuw has landed
+  bitdag survey kernels/
+  bitdag survey kernels/ --with nuw     what is left once nuw has landed
   bitdag survey test.ll -mcpu=gfx942 --space local --format json
-  bitdag survey kernels/ --passes --format html > survey.html";
+  bitdag survey kernels/ --format html > survey.html";
 
 /// Rank the experiments by the folds that they gain, and sort the other misses by cause
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = every_space_is_default)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     paths: Paths,
@@ -34,9 +34,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let options = args.reading.options(&args.target)?;
-    let (parts, status) = args.paths.map(&args.reading, |file, text| match args.format {
-        Format::Html => survey_views(file, text, &options),
-        _ => Ok((crate::survey(text, &options)?.in_file(file), Examples::default())),
+    let (parts, status) = args.paths.map(&args.reading, |file, text| {
+        let options = args.reading.settle_one(text, &options)?;
+        match args.format {
+            Format::Html => survey_views(file, text, &options),
+            _ => Ok((crate::survey(text, &options)?.in_file(file), Vec::new())),
+        }
     });
     if parts.is_empty() {
         return Ok(status);

@@ -9,10 +9,10 @@ use crate::report::text::Word;
 use crate::target::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Target and model")]
 pub struct TargetFlags {
-    /// The processor; a function's "target-cpu" wins over it [default: fiji]
+    /// The processor; a function's "target-cpu" wins over it [default: llc's own]
     #[arg(long, value_name = "CPU")]
     mcpu: Option<Cpu>,
     /// Features to switch on or off, such as +enable-flat-scratch
@@ -24,15 +24,15 @@ pub struct TargetFlags {
     /// The optimisation level, from 0 to 3 [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     opt_level: Option<u8>,
-    /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: private]
+    /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = spaces)]
-    space: Vec<&'static [Space]>,
+    pub space: Vec<&'static [Space]>,
     /// Whose selector to model: 22 or 24 [default: the nearest to the installed llc]
     #[arg(long, value_name = "VERSION")]
-    llvm: Option<Llvm>,
-    /// How facts reach a demoted return: opaque, live-out or target-hook [default: live-out]
+    pub llvm: Option<Llvm>,
+    /// How facts reach a demoted return: opaque, live-out or target-hook [default: that LLVM's, or live-out with no llc]
     #[arg(long, value_name = "POLICY")]
-    sret: Option<SretPolicy>,
+    pub sret: Option<SretPolicy>,
     /// What is asserted of an incoming sret pointer: zext:N, sext:N or none
     #[arg(long, value_name = "FACT")]
     sret_fact: Option<Assertion>,
@@ -54,41 +54,49 @@ pub struct TargetFlags {
 }
 
 impl TargetFlags {
-    pub fn options(&self) -> Options {
-        self.on_top_of(Options { on_warning: |message| status::warn(message), ..Options::default() })
+    /// These flags followed by those of one side of a comparison, which win.
+    pub fn followed_by(&self, side: Self) -> Self {
+        let common = self.clone();
+        Self {
+            mcpu: side.mcpu.or(common.mcpu),
+            mattr: [common.mattr, side.mattr].concat(),
+            mtriple: side.mtriple.or(common.mtriple),
+            opt_level: side.opt_level.or(common.opt_level),
+            space: if side.space.is_empty() { common.space } else { side.space },
+            llvm: side.llvm.or(common.llvm),
+            sret: side.sret.or(common.sret),
+            sret_fact: side.sret_fact.or(common.sret_fact),
+            precision: side.precision.or(common.precision),
+            with: [common.with, side.with].concat(),
+            assume: [common.assume, side.assume].concat(),
+            max_depth: side.max_depth.or(common.max_depth),
+            no_sign_check: common.no_sign_check || side.no_sign_check,
+        }
     }
 
     /// Changes the settings that were given, and keeps the others.
     pub fn on_top_of(&self, base: Options) -> Options {
-        let lists = [&base.features].into_iter().chain(&self.mattr).filter(|list| !list.is_empty());
+        let features: Vec<_> =
+            self.mattr.iter().map(String::as_str).filter(|list| !list.is_empty()).collect();
         Options {
             cpu: self.mcpu.unwrap_or(base.cpu),
-            features: lists.map(String::as_str).collect::<Vec<_>>().join(","),
-            triple: self.mtriple.clone().or(base.triple),
+            features: features.join(","),
+            triple: self.mtriple.clone(),
             opt_level: self.opt_level.unwrap_or(base.opt_level),
             llvm: self.llvm.unwrap_or(base.llvm),
             sret: self.sret.clone().or(self.llvm.map(SretPolicy::of)).unwrap_or(base.sret),
-            sret_fact: self.sret_fact.or(base.sret_fact),
+            sret_fact: self.sret_fact,
             precision: self.precision.unwrap_or(base.precision),
             with: self.with.iter().fold(base.with, |all, &more| all | more),
-            assume: [&base.assume[..], &self.assume].concat(),
+            assume: self.assume.clone(),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
-            sign_check: base.sign_check && !self.no_sign_check,
+            sign_check: !self.no_sign_check,
             spaces: if self.space.is_empty() { base.spaces } else { self.space.concat() },
-            spaces_are_given: base.spaces_are_given || !self.space.is_empty(),
-            level_is_given: base.level_is_given || self.opt_level.is_some(),
+            on_warning: |message| status::warn(message),
+            level_is_given: self.opt_level.is_some(),
             ..base
         }
     }
-}
-
-/// For a command that is about all of memory unless it is told otherwise.
-pub fn every_space_is_default(flag: clap::Arg) -> clap::Arg {
-    if flag.get_id() != "space" {
-        return flag;
-    }
-    let help = flag.get_help().map(|help| help.to_string().replace(" [default: private]", ""));
-    flag.default_value("all").help(help.unwrap_or_default())
 }
 
 fn spaces(text: &str) -> Result<&'static [Space]> {

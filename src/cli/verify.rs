@@ -4,7 +4,7 @@ use super::batch::Paths;
 use super::logs::Content;
 use super::output::Output;
 use super::reading::ReadingFlags;
-use super::status::{Outcome, Status};
+use super::status::Outcome;
 use super::target::TargetFlags;
 use crate::Sampling;
 use crate::report::Verification;
@@ -14,7 +14,9 @@ Examples:
   bitdag verify tests/ --precision best
   bitdag verify test.ll --function f --runs 100000 --seed 7
   bitdag verify test.ll -mcpu=fiji --no-sign-check
-  llc -debug-only=isel,dagcombine test.ll 2>&1 | bitdag verify -";
+  llc -debug-only=isel,dagcombine test.ll 2>&1 | bitdag verify -
+
+Exit status: 1 if a run refutes a claim, 3 if something was not checked.";
 
 /// Run each function on sampled inputs, and check every fact and fold, or each stage of a log
 #[derive(clap::Args)]
@@ -44,7 +46,10 @@ pub fn run(args: &Args) -> Outcome {
         (args.reading.options(&args.target)?, Sampling { runs: args.runs, seed: args.seed });
     let function = args.function.as_deref();
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
-        Content::Ir(text) => Ok(crate::verify(text, &options, sampling, function)?.in_file(file)),
+        Content::Ir(text) => {
+            let options = args.reading.settle_one(text, &options)?;
+            Ok(crate::verify(text, &options, sampling, function)?.in_file(file))
+        }
         Content::Log(log) => {
             let logs = Some(crate::check_log(log, &options, sampling, None, function)?.in_file(file));
             Ok(Verification { seed: args.seed, logs, ..Verification::default() })
@@ -55,5 +60,5 @@ pub fn run(args: &Args) -> Outcome {
     }
     let verification = Verification::from_iter(parts);
     args.output.print(&verification)?;
-    Ok(status.max(Status::check(verification.passed())))
+    Ok(status.max(verification.conclusion().into()))
 }

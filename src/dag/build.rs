@@ -3,17 +3,28 @@
 //! They check as [`Dag::node`] does, and panic where it would give an error.
 
 use super::{
-    Attr, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Kind, Memory, Opcode, Reg, Slot, Type, Value, is_per_lane,
+    Attr, BuildError, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Kind, Memory, Opcode, Reg, Slot, Type, Value,
+    is_per_lane,
 };
+
+/// A closure would report its own line, and not the caller's.
+#[track_caller]
+fn or_panic<T>(built: Result<T, BuildError>) -> T {
+    match built {
+        Ok(built) => built,
+        Err(error) => panic!("{error}"),
+    }
+}
 
 /// Shorthands for [`Dag::node`].
 ///
 /// # Panics
-/// Each panics with the message of the [`BuildError`](super::BuildError) that `node` would return,
-/// as when the widths of two operands differ.
+/// Each panics with the message of the [`BuildError`] that `node` would return,
+/// as when the widths of two operands differ. The panic names the caller's line.
 impl<'a> Dag<'a> {
     /// The low bits of `bits` as a constant, zero-extended if the type is wider than 64.
     /// A vector has it in every lane.
+    #[track_caller]
     pub fn constant(&mut self, bits: u64, ty: Type) -> Value {
         if ty.is_word() {
             return self.make(Opcode::Constant, &[ty], &[], Attr::Int(bits & ty.mask()), Flags::empty());
@@ -22,6 +33,7 @@ impl<'a> Dag<'a> {
     }
 
     /// A constant of any width from its words, least significant first.
+    #[track_caller]
     pub fn wide_constant(&mut self, words: &[u64], ty: Type) -> Value {
         assert!(ty.bits() > 0, "a constant cannot have the type {ty}");
         if ty.is_vector() {
@@ -69,47 +81,61 @@ impl<'a> Dag<'a> {
         attr: Attr<'a>,
         flags: Flags,
     ) -> Value {
-        self.node(opcode, types, operands, attr, flags).unwrap_or_else(|error| panic!("{error}"))
+        or_panic(self.node(opcode, types, operands, attr, flags))
+    }
+
+    /// The type of a value that the caller gives, which may be of another graph.
+    #[track_caller]
+    pub(crate) fn operand_ty(&self, value: Value) -> Type {
+        if self.is_trusted { self.ty(value) } else { or_panic(self.checked_ty(value)) }
     }
 
     /// An undefined value.
+    #[track_caller]
     pub fn undef(&mut self, ty: Type) -> Value {
         self.make(Opcode::Undef, &[ty], &[], Attr::None, Flags::empty())
     }
 
     /// The value in a register.
+    #[track_caller]
     pub fn copy_from_reg(&mut self, chain: Value, reg: Reg, ty: Type) -> Value {
         self.vetted(Opcode::CopyFromReg, &[ty, CHAIN], &[chain], Attr::Reg(reg), Flags::empty())
     }
 
     /// The chain after writing a register.
+    #[track_caller]
     pub fn copy_to_reg(&mut self, chain: Value, reg: Reg, value: Value) -> Value {
         self.vetted(Opcode::CopyToReg, &[CHAIN], &[chain, value], Attr::Reg(reg), Flags::empty())
     }
 
     /// `value`, known to be zero-extended from its low `from` bits.
+    #[track_caller]
     pub fn assert_zext(&mut self, value: Value, from: u32) -> Value {
-        self.vetted(Opcode::AssertZext, &[self.ty(value)], &[value], Attr::From(from), Flags::empty())
+        self.vetted(Opcode::AssertZext, &[self.operand_ty(value)], &[value], Attr::From(from), Flags::empty())
     }
 
     /// `value`, known to be sign-extended from its low `from` bits.
+    #[track_caller]
     pub fn assert_sext(&mut self, value: Value, from: u32) -> Value {
-        self.vetted(Opcode::AssertSext, &[self.ty(value)], &[value], Attr::From(from), Flags::empty())
+        self.vetted(Opcode::AssertSext, &[self.operand_ty(value)], &[value], Attr::From(from), Flags::empty())
     }
 
     /// `a + b`, which may wrap.
+    #[track_caller]
     pub fn add(&mut self, a: Value, b: Value) -> Value {
         self.binary(Opcode::Add, a, b, Flags::empty())
     }
 
     /// An operation on one value, such as an extension to `ty`.
+    #[track_caller]
     pub fn unary(&mut self, opcode: Opcode, ty: Type, a: Value) -> Value {
         self.vetted(opcode, &[ty], &[a], Attr::None, Flags::empty())
     }
 
     /// An operation on two values, with the type of the first.
+    #[track_caller]
     pub fn binary(&mut self, opcode: Opcode, a: Value, b: Value, flags: Flags) -> Value {
-        self.vetted(opcode, &[self.ty(a)], &[a, b], Attr::None, flags)
+        self.vetted(opcode, &[self.operand_ty(a)], &[a, b], Attr::None, flags)
     }
 
     /// `yes` if `condition` holds, and else `no`.
@@ -128,6 +154,7 @@ impl<'a> Dag<'a> {
     }
 
     /// The value at `address`; the node's second result is the chain after the load.
+    #[track_caller]
     pub fn load(&mut self, chain: Value, address: Value, ty: Type, memory: Memory) -> Value {
         let flags = match memory.space {
             CONSTANT_32_BIT => Flags::UNIFORM,
@@ -138,11 +165,13 @@ impl<'a> Dag<'a> {
     }
 
     /// The chain after storing `value` at `address`.
+    #[track_caller]
     pub fn store(&mut self, chain: Value, value: Value, address: Value, memory: Memory) -> Value {
         self.vetted(Opcode::Store, &[CHAIN], &[chain, value, address], Attr::Memory(memory), Flags::empty())
     }
 
     /// The chain after all of `chains`.
+    #[track_caller]
     pub fn token_factor(&mut self, chains: &[Value]) -> Value {
         match *chains {
             [] => self.entry(),

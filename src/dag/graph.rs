@@ -46,6 +46,8 @@ pub struct Dag<'a> {
     pub(super) frozen: FxHashSet<Reg>,
     /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
     pub(super) is_trusted: bool,
+    /// See [`Self::set_demote_register`].
+    pub(crate) demote_register: Option<Reg>,
     /// Stamped on each new node.
     pub(crate) source: Source,
 }
@@ -145,6 +147,7 @@ impl<'a> Dag<'a> {
             frozen: FxHashSet::default(),
             is_trusted: true,
             keeps_inbounds: false,
+            demote_register: None,
             source: Source::default(),
         };
         dag.make_apart(Opcode::EntryToken, CHAIN, &[], Flags::empty());
@@ -164,7 +167,9 @@ impl<'a> Dag<'a> {
     }
 
     /// Makes `root` the last chain of the block.
+    #[track_caller]
     pub fn set_root(&mut self, root: Value) {
+        self.operand_ty(root);
         *self.uses_mut(self.root) -= 1;
         *self.uses_mut(root) += 1;
         self.root = root;

@@ -5,6 +5,7 @@ mod build;
 mod check;
 pub(crate) mod constant;
 mod control;
+mod demote;
 mod edit;
 mod fold;
 mod fold_vector;
@@ -20,6 +21,8 @@ mod stages;
 mod ty;
 
 pub use crate::input::ir::{Predicate, Range};
+/// The arena that a [`Dag`] keeps its nodes' operands in, so that a user needs no dependency for it.
+pub use bumpalo::Bump as Arena;
 pub use check::BuildError;
 pub(crate) use control::{Barriers, Control};
 pub use graph::Dag;

@@ -1,13 +1,37 @@
-//! The registers and the stack of a graph that was built by hand.
+//! The registers, the stack and the demoted return of a graph that was built by hand.
 
-use super::{Block, Frame, Register, Role, Stack};
+use super::{Assertion, Block, DemoteRegister, Facts, Frame, Register, Role, SretPolicy, Stack};
 use crate::dag::{Attr, BUFFER_RESOURCE, CONSTANT_32_BIT, Dag, I32, I64, Opcode, Range};
+use crate::known_bits::Analysis;
 use crate::support::bits::Word;
 use crate::target::{Subtarget, is_segment};
 use crate::{Error, Result};
 
 /// Registers and frame indices are numbered below this.
 const MOST_NUMBERS: u32 = 1 << 20;
+
+impl DemoteRegister {
+    /// What `policy` makes of the register that a graph names, if it names one.
+    pub(crate) fn of_graph(
+        dag: &Dag,
+        analysis: &mut Analysis,
+        policy: &SretPolicy,
+        opt_level: u8,
+        target_fact: Assertion,
+    ) -> Result<Option<Self>> {
+        let Some(reg) = dag.demote_register else { return Ok(None) };
+        let refuse = |why: String| Err(Error::new(format!("the demote register, %{}, {why}", reg.0)));
+        let writes: Vec<_> = dag.ids().filter(|&id| dag[id].register_written() == Some(reg)).collect();
+        let &[write] = &writes[..] else {
+            return refuse(format!("needs one CopyToReg, and has {}", writes.len()));
+        };
+        let pointer = dag[write].operands()[1];
+        if dag.ty(pointer) != I32 {
+            return refuse(format!("holds a private pointer, an i32, and {pointer} is {}", dag.ty(pointer)));
+        }
+        Ok(Some(Self::record(Facts::of(analysis, dag, pointer), policy, opt_level, target_fact)))
+    }
+}
 
 impl<'a> Block<'a> {
     pub fn of_graph(dag: &Dag<'a>) -> Self {
@@ -23,8 +47,9 @@ impl<'a> Block<'a> {
 }
 
 impl Frame {
-    /// Every register is an argument, of which an assertion directly on it is guaranteed.
-    pub fn of_graph(dag: &Dag, target: &Subtarget) -> Result<Self> {
+    /// Every register is an argument, of which an assertion directly on it is guaranteed. The demote register is
+    /// not: it holds what the graph copies to it.
+    pub fn of_graph(dag: &Dag, demoted: Option<DemoteRegister>, target: &Subtarget) -> Result<Self> {
         let mut frame = Self { stack: Stack::new(target.stack_high_zeros()), ..Self::default() };
         let mut types = hashbrown::HashMap::new();
         for (id, node) in dag.ids().map(|id| (id, &dag[id])) {
@@ -79,6 +104,11 @@ impl Frame {
                     }
                 }
             }
+        }
+        if let Some((reg, demoted)) = dag.demote_register.zip(demoted) {
+            frame.demote_register = Some(reg);
+            frame.registers[reg.0 as usize] =
+                Register { live_out: demoted.recorded, ..Register::new(I32, Role::Demote, 0) };
         }
         Ok(frame)
     }

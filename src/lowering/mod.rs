@@ -11,6 +11,7 @@ mod builder;
 mod calls;
 mod constants;
 mod convention;
+mod demote;
 mod flow;
 mod function;
 mod handmade;
@@ -41,6 +42,7 @@ mod vectors;
 
 pub use assumption::Assumption;
 pub(crate) use assumption::Given;
+pub use demote::DemoteRegister;
 pub(crate) use function::{Lowering, Settings};
 pub(crate) use live_out::{merge_phi, registers_written};
 pub(crate) use lowered::*;

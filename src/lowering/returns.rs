@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::types::leaves;
-use super::{Assertion, DemotedPointer, Facts, Role, SretPolicy};
+use super::{Assertion, DemoteRegister, Facts, Role};
 use crate::dag::{I32, Memory, Opcode, Origin, PRIVATE, Value};
 use crate::input::ir::Instruction;
 
@@ -21,18 +21,9 @@ impl<'a> Builder<'_, 'a> {
 
         let facts = Facts::of(&mut self.function.analysis, &self.dag, pointer);
         let settings = self.function.settings;
-        let recorded =
-            (matches!(settings.sret, SretPolicy::LiveOut) && self.function.optimizes()).then_some(facts);
-        self.function.frame.registers[reg.0 as usize].live_out = recorded;
-        self.function.return_assertion = match settings.sret {
-            SretPolicy::Opaque | SretPolicy::LiveOut => recorded.map_or(Assertion::None, Facts::assertion),
-            SretPolicy::TargetHook => self.sret_fact(),
-            SretPolicy::Custom(rule) => rule(&DemotedPointer {
-                known: facts.known.into(),
-                sign_bits: facts.sign_bits,
-                opt_level: settings.opt_level,
-            }),
-        };
+        let demoted = DemoteRegister::record(facts, settings.sret, settings.opt_level, self.sret_fact());
+        self.function.frame.registers[reg.0 as usize].live_out = demoted.recorded;
+        self.function.return_assertion = demoted.assertion();
     }
 
     pub(super) fn ret(&mut self, instruction: &Instruction<'a>) {

@@ -65,8 +65,9 @@ impl Assertion {
     }
 
     /// Wraps `value` in the assertion, unless that says nothing at its width.
+    #[track_caller]
     pub(crate) fn apply(self, dag: &mut Dag, value: Value) -> Value {
-        let narrower = 1..dag.ty(value).bits();
+        let narrower = 1..dag.operand_ty(value).bits();
         match self {
             Self::Zext(from) if narrower.contains(&from) => dag.assert_zext(value, from),
             Self::Sext(from) if narrower.contains(&from) => dag.assert_sext(value, from),

@@ -6,8 +6,9 @@ use std::fmt;
 use hashbrown::HashMap;
 use serde::Serialize;
 
+use super::settings::write_heading;
 use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
-use super::{Access, Function, Report, Schema, Setting, Skipped};
+use super::{Access, Conclusion, Function, Report, Schema, Setting, Settings, Skipped};
 use crate::dag::Origin;
 
 /// The text shows this many accesses for each side of a function.
@@ -16,6 +17,7 @@ const SHOWN: usize = 4;
 #[derive(Default, Serialize)]
 pub(crate) struct Crosscheck {
     pub schema: Schema,
+    pub settings: Option<Settings>,
     pub llc: String,
     pub totals: Totals,
     /// The functions that differ.
@@ -50,6 +52,10 @@ pub(crate) struct Difference {
 }
 
 impl Crosscheck {
+    pub fn conclusion(&self) -> Conclusion {
+        Conclusion::of(self.totals.differing > 0, self.totals.functions > 0 && self.skipped.is_empty())
+    }
+
     /// Holds one file's two answers together, in the accesses that have one of `origins`.
     pub fn add<'a>(
         &mut self,
@@ -106,6 +112,7 @@ fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item 
 
 impl fmt::Display for Crosscheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         for function in &self.functions {
             paint(f, BOLD, Place(&function.file, &function.name, &function.setting))?;
             writeln!(f, "{}", Demangled(&function.name))?;
@@ -129,7 +136,11 @@ impl fmt::Display for Crosscheck {
             Count(functions, "function"),
             Count(accesses, "access"),
         );
-        paint(f, if differing == 0 { GREEN } else { RED }, verdict)?;
+        match (functions, differing) {
+            (0, _) => paint(f, BOLD, "nothing was compared\n")?,
+            (_, 0) => paint(f, GREEN, verdict)?,
+            _ => paint(f, RED, verdict)?,
+        }
         if left_out > 0 {
             let (style, outcome) = match left_out_differing {
                 0 => (PLAIN, "none differs".to_owned()),
@@ -140,9 +151,7 @@ impl fmt::Display for Crosscheck {
             paint(
                 f,
                 style,
-                format_args!(
-                    "left out: {count}, of which {outcome}; --origin return,ir,frame compares all\n"
-                ),
+                format_args!("left out: {count}, of which {outcome}; without --origin all are compared\n"),
             )?;
         }
         self.matching_sret

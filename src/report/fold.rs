@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::write_heading;
 use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word, paint};
-use super::{Cost, Schema, Setting, Skipped, Source, json};
+use super::{Cost, Schema, Setting, Settings, Skipped, Source, json};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
 use crate::target::{Form, Space};
@@ -17,6 +18,9 @@ use crate::{Experiments, Result};
 pub struct Report {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// In the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
@@ -64,8 +68,8 @@ pub struct Access {
     /// Why it exists.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
-    /// The memory that it reaches. It is absent if only private memory was asked for.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The memory that it reaches. Stored JSON may leave it out for private memory.
+    #[serde(default = "private")]
     pub space: Option<Space>,
     /// Its size.
     pub bytes: u32,
@@ -85,6 +89,10 @@ pub struct Access {
     /// Its place in the program, if the IR has debug information.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
     pub source: Option<&'static Source>,
+}
+
+fn private() -> Option<Space> {
+    Some(Space::Private)
 }
 
 /// The direction of an access.
@@ -126,6 +134,7 @@ impl Report {
 impl FromIterator<Self> for Report {
     fn from_iter<I: IntoIterator<Item = Self>>(reports: I) -> Self {
         reports.into_iter().fold(Self::default(), |mut all, report| {
+            all.settings = Settings::join(all.settings, report.settings);
             all.functions.extend(report.functions);
             all.skipped.extend(report.skipped);
             all
@@ -137,6 +146,19 @@ impl Function {
     /// How many accesses have an immediate.
     pub fn folded(&self) -> usize {
         self.accesses.iter().filter(|access| access.is_folded()).count()
+    }
+
+    /// Leaves out the accesses to other spaces than these.
+    pub(crate) fn keep_spaces(&mut self, spaces: &[Space]) {
+        let is_kept = |access: &Access| access.space.is_some_and(|space| spaces.contains(&space));
+        if let Some(on_stack) = &mut self.on_stack {
+            let kept = self.accesses.iter().enumerate().filter(|(_, access)| is_kept(access)).enumerate();
+            let moved = kept.filter(|(_, (old, _))| on_stack.binary_search(old).is_ok());
+            *on_stack = moved.map(|(new, _)| new).collect();
+        }
+        self.accesses.retain(is_kept);
+        let listed = self.setting.listed_spaces().iter().copied();
+        self.setting.spaces = listed.filter(|space| spaces.contains(space)).collect();
     }
 }
 
@@ -153,6 +175,7 @@ impl Access {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         let (mut accesses, mut folded) = (0, 0);
         for function in self.functions.iter().filter(|it| !it.accesses.is_empty() || !it.notes.is_empty()) {
             function.fmt(f)?;

@@ -3,6 +3,7 @@
 //! Each prints as text with `{}`, and in colour with `{:#}`.
 
 pub(crate) mod comparison;
+mod conclusion;
 mod cost;
 #[cfg(feature = "cli")]
 pub(crate) mod crosscheck;
@@ -12,6 +13,7 @@ mod fold;
 pub(crate) mod json;
 pub mod proof;
 mod setting;
+mod settings;
 mod skipped;
 mod source;
 pub mod stages;
@@ -22,6 +24,7 @@ pub mod verification;
 pub(crate) mod viewer;
 
 pub use comparison::{Change, Compared, Comparison, Counts, Detail, Regrouped, Unmatched};
+pub use conclusion::Conclusion;
 pub use cost::Cost;
 pub use dump::Dump;
 pub use explanation::Explanation;
@@ -29,6 +32,7 @@ pub use fold::{Access, AccessKind, Function, Report};
 pub use json::Schema;
 pub use proof::Proof;
 pub use setting::Setting;
+pub use settings::Settings;
 pub use skipped::Skipped;
 pub(crate) use skipped::{Answer, separate};
 pub use source::Source;

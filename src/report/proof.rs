@@ -4,9 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::write_heading;
 use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
 use super::verification::{Counterexample, write_assumed};
-use super::{Access, Schema, Setting, Skipped};
+use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 
 /// The verdicts on the folds of some functions, and on those that they miss.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ use super::{Access, Schema, Setting, Skipped};
 pub struct Proof {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// Of all the functions.
     pub totals: Totals,
     /// The user's assumptions, which every verdict takes as given.
@@ -103,15 +107,28 @@ impl Display for Verdict {
 }
 
 impl Totals {
-    fn of<'a>(accesses: impl Iterator<Item = &'a Judged>) -> Self {
+    pub(super) fn of(verdicts: impl Iterator<Item = Verdict>) -> Self {
         let mut counts = [0; 6];
-        accesses.for_each(|access| counts[access.verdict as usize] += 1);
+        verdicts.for_each(|verdict| counts[verdict as usize] += 1);
         let [proved, refuted, unknown, safe, r#unsafe, undecided] = counts;
         Self { proved, refuted, unknown, safe, r#unsafe, undecided }
+    }
+
+    /// `has_skipped` says that some function has no verdicts at all.
+    pub(super) fn conclusion(self, has_skipped: bool) -> Conclusion {
+        let is_decided = self != Self::default() && self.unknown + self.undecided == 0;
+        Conclusion::of(self.refuted > 0, is_decided && !has_skipped)
     }
 }
 
 impl Proof {
+    /// Whether every fold and every block of a log was proved, and every missed fold decided.
+    pub fn conclusion(&self) -> Conclusion {
+        let has_ir = !self.functions.is_empty() || !self.skipped.is_empty();
+        let of_ir = has_ir.then(|| self.totals.conclusion(!self.skipped.is_empty()));
+        Conclusion::of_parts(of_ir, self.logs.as_ref())
+    }
+
     /// Names the file of every function.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
@@ -124,16 +141,19 @@ impl Proof {
 impl FromIterator<Self> for Proof {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let all = parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.settings = Settings::join(all.settings, part.settings);
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
             Self { assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
         });
-        Self { totals: Totals::of(all.functions.iter().flat_map(|it| &it.accesses)), ..all }
+        let verdicts = all.functions.iter().flat_map(|it| &it.accesses).map(|it| it.verdict);
+        Self { totals: Totals::of(verdicts), ..all }
     }
 }
 
 impl Display for Proof {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         if let Some(logs) = &self.logs {
             logs.fmt(f)?;
             if self.functions.is_empty() && self.skipped.is_empty() {
@@ -150,7 +170,11 @@ impl Display for Proof {
         paint(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
         writeln!(f)?;
         paint(f, BOLD, format_args!("{missed}: {safe} safe, {} unsafe, {undecided} undecided", r#unsafe))?;
-        writeln!(f)
+        writeln!(f)?;
+        if self.totals == Totals::default() {
+            paint(f, BOLD, "nothing was checked\n")?;
+        }
+        Ok(())
     }
 }
 

@@ -11,9 +11,12 @@ pub struct Setting {
     /// The processor; empty if the input does not show it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cpu: String,
-    /// The spaces whose accesses are listed; empty for private memory alone.
+    /// The spaces whose accesses are listed. Stored JSON without them lists private memory alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spaces: Vec<Space>,
+    /// Whether `llc`'s IR passes were run on the function first.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub passes: bool,
     /// The line on which the `RUN` line starts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub run: Option<u32>,
@@ -25,7 +28,18 @@ pub struct Setting {
     pub prefixes: Vec<String>,
 }
 
+impl Setting {
+    /// The spaces whose accesses are listed, in stored JSON too.
+    pub(crate) fn listed_spaces(&self) -> &[Space] {
+        if self.spaces.is_empty() { &[Space::Private] } else { &self.spaces }
+    }
+}
+
+pub(super) fn is_every_space(spaces: &[Space]) -> bool {
+    Space::ALL.iter().all(|space| spaces.contains(space))
+}
+
 /// What functions with these settings lack if none of their accesses is listed.
 pub(super) fn no_access<'a>(mut settings: impl Iterator<Item = &'a Setting>) -> &'static str {
-    if settings.all(|setting| setting.spaces.is_empty()) { "no private access" } else { "no such access" }
+    if settings.all(|setting| is_every_space(&setting.spaces)) { "no access" } else { "no such access" }
 }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use super::Conclusion;
 use super::text::{BOLD, Count, DIM, Demangled, Name, Plain, RED, paint};
 
 /// A report describes this many faults, and this many reasons for not checking.
@@ -127,6 +128,11 @@ impl Stages {
         Self { proved, ..Self::default() }
     }
 
+    /// Whether every block was checked, and refines its earlier stages.
+    pub fn conclusion(&self) -> Conclusion {
+        Conclusion::of(self.faulty > 0, self.blocks > 0 && self.checked == self.blocks)
+    }
+
     pub(crate) fn add(&mut self, outcome: Outcome) {
         let mut one = Self { blocks: 1, ..Self::new(self.proved) };
         match outcome {
@@ -201,6 +207,7 @@ impl Display for Stages {
         )?;
         match (self.faulty, self.checked) {
             (0, 0) => paint(f, BOLD, "nothing was checked\n"),
+            (0, _) if not_checked > 0 => paint(f, BOLD, "no fault in what was checked, but not all was\n"),
             (0, _) if self.proved => paint(f, BOLD, "no fault found\n"),
             (0, _) => paint(f, BOLD, "no fault found; this is sampling, not a proof\n"),
             (faults, _) => paint(f, RED.bold(), format_args!("{} found\n", Count(faults, "fault"))),

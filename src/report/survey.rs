@@ -6,8 +6,9 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::explanation::LossKind;
+use super::settings::write_heading;
 use super::text::{BOLD, Count, DIM, Place, Word, paint};
-use super::{Access, Schema, Setting, Skipped};
+use super::{Access, Schema, Setting, Settings, Skipped};
 use crate::{Experiment, Experiments};
 
 /// A row keeps this many examples, each from another function.
@@ -19,6 +20,9 @@ const MOST_EXAMPLES: usize = 3;
 pub struct Survey {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// How many functions were looked at.
     pub functions: usize,
     /// Their accesses.
@@ -132,6 +136,7 @@ impl FromIterator<Self> for Survey {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let mut all = Self::default();
         for part in parts {
+            all.settings = Settings::join(all.settings, part.settings);
             all.functions += part.functions;
             all.accesses += part.accesses;
             all.missed += part.missed;
@@ -176,6 +181,7 @@ impl FromIterator<Self> for Survey {
 
 impl Display for Survey {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         let heading = |f: &mut Formatter<'_>, text| paint(f, BOLD, text).and_then(|()| writeln!(f));
         let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
             examples

@@ -4,8 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::write_heading;
 use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint};
-use super::{Access, Schema, Setting, Skipped, Source};
+use super::{Access, Conclusion, Schema, Setting, Settings, Skipped, Source};
 
 /// The blocks at the end of a path that the text shows.
 const MOST_BLOCKS: usize = 12;
@@ -16,6 +17,9 @@ const MOST_BLOCKS: usize = 12;
 pub struct Verification {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// The seed of the inputs.
     pub seed: u64,
     /// The user's assumptions. A run that breaks one is not valid.
@@ -112,10 +116,23 @@ pub enum ViolationKind {
 }
 
 impl Verification {
-    /// Whether no run refuted a claim.
+    /// Whether no run refuted a claim. [`Self::conclusion`] also tells whether every claim was tried.
     pub fn passed(&self) -> bool {
-        self.functions.iter().all(|function| function.counterexample.is_none())
-            && self.logs.as_ref().is_none_or(|it| it.faulty == 0)
+        self.conclusion() != Conclusion::Fault
+    }
+
+    /// Whether every function was run, every access reached and every block of a log checked, with no fault.
+    pub fn conclusion(&self) -> Conclusion {
+        let has_ir = !self.functions.is_empty() || !self.skipped.is_empty();
+        Conclusion::of_parts(has_ir.then(|| self.conclusion_of_ir()), self.logs.as_ref())
+    }
+
+    fn conclusion_of_ir(&self) -> Conclusion {
+        let is_covered = |function: &Function| function.valid_runs > 0 && function.unreached.is_empty();
+        Conclusion::of(
+            self.functions.iter().any(|function| function.counterexample.is_some()),
+            self.skipped.is_empty() && self.functions.iter().all(is_covered),
+        )
     }
 
     /// Names the file of every function.
@@ -130,6 +147,7 @@ impl Verification {
 impl FromIterator<Self> for Verification {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.settings = Settings::join(all.settings, part.settings);
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
             Self {
@@ -144,6 +162,7 @@ impl FromIterator<Self> for Verification {
 
 impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         if let Some(logs) = &self.logs {
             logs.fmt(f)?;
             if self.functions.is_empty() && self.skipped.is_empty() {
@@ -169,6 +188,10 @@ impl Display for Verification {
             Count(accesses, "access")
         )?;
         match sum(|it| it.counterexample.iter().len()) {
+            0 if sum(|it| it.valid_runs as usize) == 0 => paint(f, BOLD, "nothing was checked")?,
+            0 if self.conclusion_of_ir() == Conclusion::NotChecked => {
+                paint(f, BOLD, "no fault in what was checked, but not all was")?;
+            }
             0 => paint(f, BOLD, "no fault found; this is sampling, not a proof")?,
             faults => paint(f, RED.bold(), format_args!("{} found", Count(faults, "fault")))?,
         }

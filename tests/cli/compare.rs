@@ -60,7 +60,7 @@ fn a_bad_side_is_named() {
 fn the_first_command_of_the_readme_passes() {
     bitdag(&["compare", "../../../corpus"])
         .exits(0)
-        .prints("skipped: ../../../corpus/dxil-types/struct_index.ll");
+        .prints("skipped: ../../../tests/data/dxil-types/struct_index.ll");
 }
 
 #[test]

@@ -90,9 +90,9 @@ fn a_fifo_in_a_folder_is_named_and_not_waited_for() {
 #[rstest]
 fn each_reader_takes_a_file_as_it_is_saved(
     #[values(
-        ("corpus/logs/guarded.log", "facts"),
-        ("corpus/logs/guarded.log", "verify"),
-        ("corpus/logs/guarded.log", "explain -mcpu=gfx900"),
+        ("tests/data/logs/guarded.log", "facts"),
+        ("tests/data/logs/guarded.log", "verify"),
+        ("tests/data/logs/guarded.log", "explain -mcpu=gfx900"),
         ("docs/examples/old/returns.ll", "fold --run-lines")
     )]
     (path, command): (&str, &str),

@@ -6,8 +6,8 @@ use serde_json::json;
 use crate::page::each;
 use crate::run::{bitdag, piped};
 
-const FINE: &str = include_str!("../../corpus/logs/fine.log");
-const GUARDED: &str = include_str!("../../corpus/logs/guarded.log");
+const FINE: &str = include_str!("../data/logs/fine.log");
+const GUARDED: &str = include_str!("../data/logs/guarded.log");
 
 #[test]
 fn a_selection_error_is_one_graph() {
@@ -127,7 +127,7 @@ fn a_log_is_read_however_it_was_saved(#[case] log: Vec<u8>) {
 
 #[test]
 fn logs_and_ir_may_be_given_together() {
-    let run = bitdag(&["verify", "sample.ll", "../../../corpus/logs/fine.log"]).exits(0);
+    let run = bitdag(&["verify", "sample.ll", "../../data/logs/fine.log"]).exits(0);
     run.prints("4 blocks: 4 checked, 0 with a fault, 0 not checked").prints("functions, seed 0");
     piped(FINE, &["verify", "-", "--function", "g"]).refuses("the log has no graph of @g");
 }

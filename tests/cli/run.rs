@@ -16,8 +16,14 @@ pub struct Run {
     pub err: String,
 }
 
-/// The command, in the folder of fixtures.
+/// The command, in the folder of fixtures. It finds no llc, so that no result depends on what is installed.
 pub fn command(args: &[&str]) -> Command {
+    let mut command = with_installed_tools(args);
+    command.env("PATH", "").env("TOOLS", std::env::var_os("PATH").unwrap_or_default());
+    command
+}
+
+pub fn with_installed_tools(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bitdag"));
     command.args(args).current_dir(FIXTURES).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
     command
@@ -49,6 +55,16 @@ pub fn folder(files: &[(&str, &str)]) -> TempDir {
         std::fs::write(path, text).unwrap();
     }
     folder
+}
+
+/// A program for the command to run, which itself finds the usual tools.
+#[cfg(unix)]
+pub fn add_script(folder: &TempDir, name: &str, script: &str) {
+    use std::os::unix::fs::PermissionsExt;
+
+    let path = folder.path().join(name);
+    std::fs::write(&path, format!("#!/bin/sh\nPATH=$TOOLS\n{script}\n")).unwrap();
+    std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
 }
 
 pub fn within(folder: &TempDir, args: &[&str]) -> Run {

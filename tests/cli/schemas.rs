@@ -10,7 +10,7 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/schema");
 
 const SPACES: &str = "../../../corpus/spaces/rules.ll";
 
-const FINE_LOG: &str = "../../../corpus/logs/fine.log";
+const FINE_LOG: &str = "../../data/logs/fine.log";
 
 const EXPERIMENTS: &str = "../../pipeline/experiments";
 
@@ -39,10 +39,10 @@ const CASES: &[(&str, &[&str])] = &[
     ("facts", &["facts", "dump-1.json"]),
     ("facts", &["facts", FINE_LOG]),
     ("explain", &["explain", FINE_LOG]),
-    ("verify", &["verify", FINE_LOG, "../../../corpus/logs/guarded.log", "../../known_bits/isel.log"]),
-    ("regprops", &["regprops", "../../../corpus/regprops/dxil_registers.json"]),
-    ("rename-subregs", &["rename-subregs", "../../../corpus/rename-subregs/split.mir"]),
-    ("dxil-types", &["dxil-types", "../../../corpus/dxil-types/groupshared.ll"]),
+    ("verify", &["verify", FINE_LOG, "../../data/logs/guarded.log", "../../known_bits/isel.log"]),
+    ("regprops", &["regprops", "../../data/regprops/dxil_registers.json"]),
+    ("rename-subregs", &["rename-subregs", "../../data/rename-subregs/split.mir"]),
+    ("dxil-types", &["dxil-types", "../../data/dxil-types/groupshared.ll"]),
 ];
 
 /// Whether `output` fits `NAME.schema.json`.

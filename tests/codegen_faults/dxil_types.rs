@@ -5,9 +5,9 @@ use serde_json::json;
 
 use crate::{Run, bitdag, survives_mutation};
 
-const GROUPSHARED: &str = include_str!("../../corpus/dxil-types/groupshared.ll");
-const STRUCT_INDEX: &str = include_str!("../../corpus/dxil-types/struct_index.ll");
-const STRUCT_INDEX_BROKEN: &str = include_str!("../../corpus/dxil-types/struct_index_broken.ll");
+const GROUPSHARED: &str = include_str!("../data/dxil-types/groupshared.ll");
+const STRUCT_INDEX: &str = include_str!("../data/dxil-types/struct_index.ll");
+const STRUCT_INDEX_BROKEN: &str = include_str!("../data/dxil-types/struct_index_broken.ll");
 
 fn run(ir: &str, flags: &str) -> Run {
     bitdag(&format!("dxil-types - {flags}"), ir)
@@ -19,8 +19,8 @@ fn faults(run: &Run) -> Vec<&str> {
 }
 
 #[rstest]
-#[case(GROUPSHARED, include_str!("../../corpus/dxil-types/groupshared.expected"))]
-#[case(include_str!("../../corpus/dxil-types/pointer_to_pointer.ll"), include_str!("../../corpus/dxil-types/pointer_to_pointer.expected"))]
+#[case(GROUPSHARED, include_str!("../data/dxil-types/groupshared.expected"))]
+#[case(include_str!("../data/dxil-types/pointer_to_pointer.ll"), include_str!("../data/dxil-types/pointer_to_pointer.expected"))]
 #[case(STRUCT_INDEX, "@pick: i32 (i32)*\n@pick %dims: i8*\n@pick %slot: i32*\n")]
 fn fixed_llvm_has_no_fault(#[case] ir: &str, #[case] expected: &str) {
     for ir in [ir, &format!("\u{feff}{}", ir.replace('\n', "\r\n"))] {

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::{bitdag, read, survives_mutation};
 
-const DXIL: &str = "regprops corpus/regprops/dxil_registers.json";
+const DXIL: &str = "regprops tests/data/regprops/dxil_registers.json";
 
 #[rstest]
 #[case::as_declared("", true)]
@@ -12,7 +12,7 @@ const DXIL: &str = "regprops corpus/regprops/dxil_registers.json";
 #[case::own_member_early("--members register-info,lowering,instr-info", false)]
 fn the_member_order_decides_the_fault_and_not_the_table(#[case] flags: &str, #[case] is_faulty: bool) {
     let run = bitdag(&format!("{DXIL} {flags}"), "");
-    assert_eq!(run.stdout, read("corpus/regprops/dxil_registers.expected"));
+    assert_eq!(run.stdout, read("tests/data/regprops/dxil_registers.expected"));
     assert_eq!((run.code, run.stderr.lines().count()), (is_faulty.into(), is_faulty.into()));
     assert_eq!(run.stderr.starts_with("fault: register-info-not-constructed at lowering: "), is_faulty);
 
@@ -31,8 +31,8 @@ fn the_member_order_decides_the_fault_and_not_the_table(#[case] flags: &str, #[c
 fn prints_llvms_table(
     #[values("amdgcn-gfx900", "x86_64-x86-64", "aarch64-generic", "s390x-z15")] target: &str,
 ) {
-    let run = bitdag("regprops -", &read(&format!("corpus/regprops/{target}.json")));
-    assert_eq!((run.code, run.stdout), (0, read(&format!("corpus/regprops/{target}.expected"))));
+    let run = bitdag("regprops -", &read(&format!("tests/data/regprops/{target}.json")));
+    assert_eq!((run.code, run.stdout), (0, read(&format!("tests/data/regprops/{target}.expected"))));
 }
 
 #[rstest]

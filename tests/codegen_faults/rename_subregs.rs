@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use crate::{Run, bitdag, read, survives_mutation};
 
-fn corpus(name: &str) -> String {
-    read(&format!("corpus/rename-subregs/{name}"))
+fn recorded(name: &str) -> String {
+    read(&format!("tests/data/rename-subregs/{name}"))
 }
 
 fn run(case: &str, flags: &str) -> Run {
-    bitdag(&format!("rename-subregs corpus/rename-subregs/{case}.mir {flags}"), "")
+    bitdag(&format!("rename-subregs tests/data/rename-subregs/{case}.mir {flags}"), "")
 }
 
 /// What `grep -E '^ +.*%[0-9]'` keeps.
@@ -38,7 +38,7 @@ fn function(lines: &[&str]) -> String {
 #[case("seven_lanes", "", "22", 0)]
 fn prints_what_llc_prints(#[case] case: &str, #[case] flags: &str, #[case] llc: &str, #[case] faults: usize) {
     let run = run(case, flags);
-    assert_eq!(register_lines(&run.stdout), corpus(&format!("{case}.{llc}.expected")));
+    assert_eq!(register_lines(&run.stdout), recorded(&format!("{case}.{llc}.expected")));
     assert_eq!((run.code, run.stderr.lines().count()), (i32::from(faults > 0), faults));
 }
 
@@ -51,7 +51,7 @@ fn agrees_with_llc_on_random_functions() {
         let parts = |line: &str| line.split(':').map(drop_class).collect();
         register_lines(mir).lines().map(parts).collect()
     };
-    assert_eq!(without_classes(&run("random", "").stdout), without_classes(&corpus("random.22.expected")));
+    assert_eq!(without_classes(&run("random", "").stdout), without_classes(&recorded("random.22.expected")));
 }
 
 #[rstest]
@@ -146,7 +146,7 @@ body: |
 
 #[test]
 fn reads_the_subregister_names_that_it_writes() {
-    let once = rename(&corpus("seven_lanes.mir"), Llvm::V22).unwrap().mir;
+    let once = rename(&recorded("seven_lanes.mir"), Llvm::V22).unwrap().mir;
     assert!(once.contains("lo16_hi16") && rename(&once, Llvm::V22).is_ok());
 }
 
@@ -214,5 +214,5 @@ fn survives_damaged_input(#[values("implicit_def.mir", "tied.mir", "omitted_def.
         "\n    DBG_VALUE %0\n",
         "\nregisters:\n- {id: 0, class: vreg_64}\n",
     ];
-    survives_mutation(&corpus(case), &words, |mir| rename(mir, Llvm::PreFix).is_ok());
+    survives_mutation(&recorded(case), &words, |mir| rename(mir, Llvm::PreFix).is_ok());
 }

@@ -29,8 +29,8 @@ fn last(text: &str, precision: Precision, max_depth: u32) -> String {
 /// The file holds LLVM 22's answers; `.ci/checks/facts.sh` sees that it still does.
 #[test]
 fn gives_llvms_answers() {
-    let answers = facts_of(include_str!("../../corpus/facts/sample.dag"), Precision::Llvm, 6);
-    let expected = include_str!("../../corpus/facts/sample.expected");
+    let answers = facts_of(include_str!("../data/facts/sample.dag"), Precision::Llvm, 6);
+    let expected = include_str!("../data/facts/sample.expected");
     assert_eq!(answers.lines().count(), expected.lines().count());
     for (number, (answer, expected)) in (1..).zip(answers.lines().zip(expected.lines())) {
         assert_eq!(answer, expected, "on line {number}");
@@ -208,7 +208,7 @@ fn counts_sign_bits(#[case] node: &str, #[case] llvm: u32, #[case] best: u32) {
 #[test]
 fn mutated_dumps_are_read_or_refused() {
     let graphs =
-        include_str!("../../corpus/facts/sample.dag").split("\n\n").filter(|graph| !graph.is_empty());
+        include_str!("../data/facts/sample.dag").split("\n\n").filter(|graph| !graph.is_empty());
     let seeds: Vec<_> = graphs.chain([LOG, JSON].repeat(40)).collect();
     let mut rng = Rng::with_seed(7);
     let (mut read, mut refused) = (0, 0);

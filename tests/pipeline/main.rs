@@ -22,8 +22,15 @@ mod targets;
 
 use bitdag::Options;
 
+/// The settings of most tests here, which are about MUBUF's range check.
+fn fiji() -> Options {
+    options("fiji", "live-out", 2)
+}
+
+/// Settings that report private memory alone.
 fn options(cpu: &str, sret: &str, opt_level: u8) -> Options {
     let mut options = Options::default();
+    options.spaces = vec![bitdag::Space::Private];
     options.cpu = cpu.parse().unwrap();
     options.sret = sret.parse().unwrap();
     options.opt_level = opt_level;

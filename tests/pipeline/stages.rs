@@ -5,8 +5,8 @@ use bitdag::{Options, Sampling, Solver};
 use fastrand::Rng;
 use rstest::rstest;
 
-const FINE: &str = include_str!("../../corpus/logs/fine.log");
-const GUARDED: &str = include_str!("../../corpus/logs/guarded.log");
+const FINE: &str = include_str!("../data/logs/fine.log");
+const GUARDED: &str = include_str!("../data/logs/guarded.log");
 
 /// `t1` and `t2` are `i32` inputs, `t3` is an `i1` and `t4` a pointer. The nodes are parted by `;`, and the last is
 /// written to a register unless it gives a chain.

@@ -8,7 +8,7 @@ use crate::checks::survey::survey_with;
 use crate::checks::unit::{Unit, each_function};
 use crate::report::comparison::{Sources, pair};
 use crate::report::text::SourceLines;
-use crate::report::viewer::{Bar, Examples, Row, View};
+use crate::report::viewer::{Bar, Row, View};
 use crate::report::{Access, Answer, Compared, Detail, Skipped, Survey};
 use crate::{Experiments, Options, Result, Solver};
 use side::{Pictures, Side};
@@ -61,17 +61,15 @@ pub(crate) fn views(file: &str, text: &str, request: Request) -> Result<Vec<Answ
 }
 
 /// The survey of a file, and a view of each of its examples.
-pub(crate) fn survey_views(file: &str, text: &str, options: &Options) -> Result<(Survey, Examples)> {
+pub(crate) fn survey_views(file: &str, text: &str, options: &Options) -> Result<(Survey, Vec<View>)> {
     let source = SourceLines::new(text);
-    let (survey, functions) = survey_with(text, options, |unit, part| {
-        Ok(Ok((unit.setting.cpu.clone(), answer!(examples(file, unit, &Bar::all(part), &source)))))
-    })?;
+    let (survey, views) =
+        survey_with(text, options, |unit, part| examples(file, unit, &Bar::all(part), &source))?;
     let survey = survey.in_file(file);
     let bars = Bar::all(&survey);
-    let (cpus, views): (_, Vec<_>) = functions.into_iter().unzip();
     let views = views.into_iter().flatten().filter(|view| bars.iter().any(|bar| bar.leads_to(view)));
     let views = views.collect();
-    Ok((survey, Examples { cpus, views }))
+    Ok((survey, views))
 }
 
 /// For each bar of one function's survey, its example without the bar's experiments and with them.
@@ -105,8 +103,8 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
     let sides = answer!(all(units.iter().map(|unit| unit.addressed())));
     let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);
-    let cpus = sides.into_iter().map(|side| side.function.setting.cpu).collect();
-    Ok(Ok(View::new(file, compared, cpus, detail)))
+    let settings = sides.into_iter().map(|side| side.function.setting).collect();
+    Ok(Ok(View::new(file, compared, settings, detail)))
 }
 
 fn all<T>(answers: impl Iterator<Item = Result<Answer<T>>>) -> Result<Answer<Vec<T>>> {

@@ -9,7 +9,7 @@ use crate::target::Cpu;
 use crate::{Error, Options, Result};
 
 impl Report {
-    /// Reads the private accesses in AMDGPU assembly, as `llc` prints it.
+    /// Reads the accesses in AMDGPU assembly, as `llc` prints it.
     ///
     /// # Errors
     /// If the text has no function, or an offset is not a number.

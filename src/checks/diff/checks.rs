@@ -15,7 +15,7 @@ use crate::{Error, Form, Options, Result, Space};
 const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so accesses may be missed";
 
 impl Report {
-    /// Reads the private accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
+    /// Reads the accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
     ///
     /// Besides `prefixes`, it reads those that every `RUN` line with all of them also names, since
     /// that is where update scripts put the functions that several runs share. If no line has them
@@ -86,7 +86,9 @@ impl Report {
                 let own = &run.options[0];
                 let (cpu, scope) = (own.cpu.to_string(), Scope::stated(own, own.cpu, &own.features));
                 let setting = Setting { cpu, prefixes: prefixes.clone(), ..run.setting.clone() };
-                report.functions.extend(Self::read_checks(text, scope, &names, &setting)?.functions);
+                let read = Self::read_checks(text, scope, &names, &setting)?;
+                report.functions.extend(read.functions);
+                report.skipped.extend(read.skipped);
             }
             if !is_repeat && report.functions.len() == earlier {
                 report
@@ -100,7 +102,7 @@ impl Report {
     fn read_checks(text: &str, scope: Scope, prefixes: &BTreeSet<&str>, setting: &Setting) -> Result<Self> {
         let mut directives =
             directives(text).filter(|directive| prefixes.contains(directive.prefix)).peekable();
-        let (mut report, mut open, mut repeats) = (Self::default(), None, 0);
+        let (mut functions, mut open, mut repeats) = (Vec::new(), None, 0);
         while let Some(Directive { kind, pattern, line, .. }) = directives.next() {
             let mut pattern = pattern.to_owned();
             while let Some(more) = directives.next_if(|next| next.kind == Kind::Same) {
@@ -110,8 +112,7 @@ impl Report {
                 (Kind::Label, open) => {
                     let symbol = symbol(&pattern);
                     if !symbol.as_deref().is_some_and(assembly::is_local) {
-                        let closed = std::mem::replace(open, symbol.map(|symbol| Checked::new(&symbol)));
-                        report.functions.extend(closed.map(|checked: Checked| checked.finish(scope)));
+                        functions.extend(std::mem::replace(open, symbol.map(|symbol| Checked::new(&symbol))));
                     }
                 }
                 (Kind::Match(times), Some(function)) => {
@@ -126,10 +127,18 @@ impl Report {
                 _ => {}
             }
         }
-        report.functions.extend(open.map(|checked: Checked| checked.finish(scope)));
-        report.functions.iter_mut().for_each(|function| {
-            function.setting = Setting { spaces: scope.setting().spaces, ..setting.clone() }
-        });
+        let (mut report, setting) =
+            (Self::default(), Setting { spaces: scope.setting().spaces, ..setting.clone() });
+        for checked in functions.into_iter().chain(open) {
+            let unread = checked.first_unread_line;
+            let function = Function { setting: setting.clone(), ..checked.finish(scope) };
+            report.skipped.extend(unread.map(|line| {
+                let why =
+                    format!("line {line}: the pattern does not give the offset, so the access is left out");
+                Skipped::function(&function.name, setting.clone(), why)
+            }));
+            report.functions.push(function);
+        }
         Ok(report)
     }
 }
@@ -143,15 +152,12 @@ pub(crate) fn prefixes(text: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-/// Equal for two tests that check the same text under the prefixes that label a function.
+/// Whether any line has a prefix that FileCheck holds against the output of `llc`.
 #[cfg(feature = "cli")]
-pub(crate) fn fingerprint(text: &str) -> Option<u64> {
-    use std::hash::BuildHasher;
-
-    let labelled = prefixes(text);
-    let checks = directives(text).filter(|directive| labelled.contains(directive.prefix));
-    let checks: Vec<_> = checks.map(|directive| (directive.prefix, directive.pattern)).collect();
-    (!checks.is_empty()).then(|| rustc_hash::FxBuildHasher.hash_one(checks))
+pub(crate) fn has_checks(text: &str) -> Result<bool> {
+    let prefixes: HashSet<_> =
+        lit::llc_runs(text)?.into_iter().flat_map(|run| run.checks).flatten().collect();
+    Ok(directives(text).any(|directive| prefixes.contains(directive.prefix)))
 }
 
 struct Directive<'a> {
@@ -193,10 +199,12 @@ fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     })
 }
 
-/// The function that a label names: `f:`, `{{^}}f:`, `name: f` or a bare `f`.
+/// The function that a label names: `f:`, `{{^}}f:`, `name: f`, `@f` or a bare `f`.
 fn symbol(pattern: &str) -> Option<String> {
     let literal = without_anchors(pattern);
-    let literal = literal.trim();
+    // In assembly, `@f` matches the comment beside the function's label.
+    let literal = literal.trim().trim_start_matches([';', ' ']);
+    let literal = literal.strip_prefix('@').map_or(literal, |name| name.trim_end_matches(['(', ':']));
     let is_bare =
         |word: &&str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_.$-".contains(c));
     let in_mir =
@@ -213,12 +221,13 @@ struct Checked {
     listing: Listing,
     /// An update script starts each listing at the entry block.
     extent: Extent,
-    notes: Vec<String>,
+    /// The first line with an access whose offset cannot be read.
+    first_unread_line: Option<usize>,
 }
 
 impl Checked {
     fn new(symbol: &str) -> Self {
-        Self { listing: Listing::new(symbol), extent: Extent::Excerpts, notes: Vec::new() }
+        Self { listing: Listing::new(symbol), extent: Extent::Excerpts, first_unread_line: None }
     }
 
     fn read(&mut self, pattern: &str, line: usize, times: usize, scope: Scope) {
@@ -229,9 +238,7 @@ impl Checked {
         // A repeated pattern is read again each time, so its length is bounded too.
         let pattern = if times > 1 { &pattern[..pattern.floor_char_boundary(256)] } else { &pattern };
         if (0..times).try_for_each(|_| self.instruction(pattern, line, scope)).is_none() {
-            self.notes.push(format!(
-                "line {line}: the pattern does not give the offset, so the access is left out"
-            ));
+            self.first_unread_line.get_or_insert(line);
         }
     }
 
@@ -258,10 +265,9 @@ impl Checked {
         Some(())
     }
 
-    fn finish(mut self, scope: Scope) -> Function {
-        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
-            self.notes.insert(0, EXCERPT_NOTE.to_owned());
-        }
-        Function { notes: self.notes, ..self.listing.finish(self.extent, scope) }
+    fn finish(self, scope: Scope) -> Function {
+        let is_excerpt = self.extent == Extent::Excerpts && self.listing.has_candidates();
+        let notes = Vec::from_iter(is_excerpt.then(|| EXCERPT_NOTE.to_owned()));
+        Function { notes, ..self.listing.finish(self.extent, scope) }
     }
 }

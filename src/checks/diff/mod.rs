@@ -12,21 +12,22 @@ mod scope;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 use scope::Scope;
 
 #[cfg(feature = "cli")]
-pub(crate) use checks::{fingerprint as check_fingerprint, prefixes as check_prefixes};
+pub(crate) use checks::{has_checks, prefixes as check_prefixes};
 
-use crate::report::{Comparison, Report, Setting, Unmatched};
+use crate::report::{Comparison, Function, Report, Setting, Unmatched};
 
 /// Counts the folds gained and lost between two reports, wherever each came from.
 ///
 /// Functions are matched by name within matching files. Files match by the longest ending that
 /// their paths share, extension aside; if each side has one file, those two match. `RUN` lines
-/// match by their flags and prefixes.
+/// match by their flags and prefixes. Two functions are compared in the spaces that both list.
 ///
 /// ```
 /// use bitdag::report::Report;
@@ -45,8 +46,13 @@ pub fn diff(before: &Report, after: &Report) -> Comparison {
     }));
     let run_of =
         |side: usize, file: &str, setting: &Setting| runs[side][&runs::key(files[side][file], setting)];
-    let mut comparison =
-        Comparison { before: "before".into(), after: "after".into(), ..Comparison::default() };
+    let mut comparison = Comparison {
+        settings: after.settings.clone(),
+        settings_before: before.settings.clone(),
+        before: "before".into(),
+        after: "after".into(),
+        ..Comparison::default()
+    };
 
     let mut unanswered = HashSet::new();
     for (side, report) in sides.iter().enumerate() {
@@ -65,7 +71,10 @@ pub fn diff(before: &Report, after: &Report) -> Comparison {
     for function in &after.functions {
         let key = (run_of(1, &function.file, &function.setting), function.name.as_str());
         match waiting.get_mut(&key).and_then(VecDeque::pop_front) {
-            Some(old) => comparison.push(frame::compare([&before.functions[old], function])),
+            Some(old) => {
+                let old = &before.functions[old];
+                comparison.push(frame::compare([&in_spaces_of(old, function), &in_spaces_of(function, old)]));
+            }
             None if unanswered.contains(&key) => {}
             None => comparison.only_after.push(function.into()),
         }
@@ -76,6 +85,17 @@ pub fn diff(before: &Report, after: &Report) -> Comparison {
     comparison.only_before =
         left.into_iter().map(|index| Unmatched::from(&before.functions[index])).collect();
     comparison
+}
+
+/// A function without its accesses to the spaces that `other` does not list, which would all seem to be new.
+fn in_spaces_of<'f>(function: &'f Function, other: &Function) -> Cow<'f, Function> {
+    let (own, wanted) = (function.setting.listed_spaces(), other.setting.listed_spaces());
+    if own.iter().all(|space| wanted.contains(space)) {
+        return Cow::Borrowed(function);
+    }
+    let mut narrowed = function.clone();
+    narrowed.keep_spaces(wanted);
+    Cow::Owned(narrowed)
 }
 
 /// The file and the setting of each function, answered or not.

@@ -20,18 +20,17 @@ impl<'a> Scope<'a> {
 
     /// For a processor that the file itself names. A flag may describe the other side of a diff.
     pub fn stated(options: &'a Options, cpu: Cpu, features: &str) -> Self {
-        let uses_flat_scratch =
-            Subtarget::new(crate::Llvm::default(), cpu, false, &[features]).uses_flat_scratch();
+        let uses_flat_scratch = Subtarget::new(options.llvm, cpu, false, &[features]).uses_flat_scratch();
         Self { uses_flat_scratch, ..Self::new(options, cpu) }
     }
 
     /// The access, in the first wanted one of the spaces that it may reach.
     pub fn admit(self, access: Access, spaces: &[Space]) -> Option<Access> {
         let space = spaces.iter().copied().find(|space| self.options.spaces.contains(space))?;
-        Some(Access { space: Some(space).filter(|_| !self.options.named_spaces().is_empty()), ..access })
+        Some(Access { space: Some(space), ..access })
     }
 
     pub fn setting(self) -> Setting {
-        Setting { spaces: self.options.named_spaces().to_vec(), ..Setting::default() }
+        Setting { spaces: self.options.spaces.clone(), ..Setting::default() }
     }
 }

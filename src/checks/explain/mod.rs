@@ -17,7 +17,7 @@ use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::Goal;
 use crate::report::explanation::Function;
 use crate::report::text::SourceLines;
-use crate::report::{Answer, Explanation, separate};
+use crate::report::{Answer, Explanation, Settings, separate};
 use crate::{Options, Result};
 
 /// Says why each access in LLVM IR text folds or does not, in every function or in the one
@@ -44,7 +44,8 @@ pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<
     let source = SourceLines::new(text);
     let (functions, skipped) =
         separate(each_function(text, &[options], function, |units| explain_function(&units[0], &source))?);
-    Ok(Explanation { functions, skipped, ..Explanation::default() })
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
+    Ok(Explanation { settings, functions, skipped, ..Explanation::default() })
 }
 
 pub(crate) fn explain_function(unit: &Unit, source: &SourceLines) -> Result<Answer<Function>> {

@@ -10,6 +10,7 @@ use super::runs::{Run, runs};
 use super::{Unit, passes, warnings};
 use crate::codegen::pipeline;
 use crate::input::ir::{Function, Module};
+use crate::input::mir;
 use crate::report::{Answer, Name, Setting, Skipped};
 use crate::support::{demangle, parallel};
 use crate::{Error, Options, Result};
@@ -28,6 +29,7 @@ pub(crate) fn each_function<R: Send>(
     if runs.iter().all(Answer::is_err) {
         return Ok(runs.into_iter().filter_map(Answer::err).map(Err).collect());
     }
+    refuse_machine_code(text)?;
     let arena = Bump::new();
     let module = Module::parse(text, &arena)?;
     let only = only.map(|name| named(&module, name)).transpose()?;
@@ -42,6 +44,7 @@ pub(crate) fn each_function<R: Send>(
                     each_of_run(&sides, run, only.as_deref(), &work)
                 }
                 Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
+                    run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
                     Ok(vec![Err(Skipped::run_line(run.setting.run, cause.message()))])
                 }
                 Err(cause) => Err(cause),
@@ -50,6 +53,13 @@ pub(crate) fn each_function<R: Send>(
         Err(skipped) => Ok(vec![Err(skipped.clone())]),
     });
     Ok(per_run.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// The IR at the head of MIR says nothing of the instructions that some selector has already made of it.
+fn refuse_machine_code(text: &str) -> Result<()> {
+    let why = "this MIR has been through instruction selection; `bitdag diff` reads its accesses, \
+        and the other commands need the IR, or what `llc -stop-before=amdgpu-isel` prints";
+    mir::first_block(text).map_or(Ok(()), |offset| Err(Error::at(text, offset, why)))
 }
 
 /// `sides` has a module for each setting. They differ only if LLVM's passes have made them.
@@ -63,7 +73,6 @@ fn each_of_run<'a, R: Send>(
     let by_name =
         |&module| (!is_first(module)).then(|| definitions(module).map(|it| (it.name, it)).collect());
     let others: Vec<Option<HashMap<_, _>>> = sides.iter().map(by_name).collect();
-    let other_spaces = warnings::OtherSpaces::default();
     let answer = |first: &'a Function<'a>, arena: &Bump| {
         let skipped = |why: &str| Ok(Err(Skipped::function(first.name, run.setting.clone(), why)));
         let mut units: Vec<Unit> = Vec::new();
@@ -77,10 +86,10 @@ fn each_of_run<'a, R: Send>(
                 body => body?,
             };
             let cpu = pipeline::subtarget(module, function, options)?.cpu.to_string();
-            let setting = Setting { cpu, spaces: options.named_spaces().to_vec(), ..run.setting.clone() };
+            let (spaces, passes) = (options.spaces.clone(), module.is_traced);
+            let setting = Setting { cpu, spaces, passes, ..run.setting.clone() };
             units.push(Unit { setting, ..Unit::new(module, function, body, arena, options) });
         }
-        other_spaces.look_at(&units[0]);
         work(&units)
     };
 

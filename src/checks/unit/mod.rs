@@ -3,6 +3,7 @@
 mod each;
 mod passes;
 mod runs;
+mod switches;
 mod warnings;
 
 use std::cell::OnceCell;
@@ -10,6 +11,8 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 pub(crate) use each::each_function;
 use hashbrown::HashMap;
+#[cfg(feature = "cli")]
+pub(crate) use passes::Readiness;
 pub(crate) use runs::Run;
 #[cfg(feature = "cli")]
 pub(crate) use runs::runs;
@@ -120,7 +123,7 @@ impl<'a> Unit<'a> {
                 Opcode::Atomic => AccessKind::Atomic,
                 _ => AccessKind::Load,
             },
-            space: Space::of(memory.space).filter(|_| !self.setting.spaces.is_empty()),
+            space: Space::of(memory.space),
             origin: Some(memory.origin),
             bytes: memory.ty.bytes(),
             form: selected.form,

@@ -10,6 +10,44 @@ use super::Run;
 use crate::input::ir::Module;
 use crate::{Error, Passes, Result};
 
+/// What a text shows of whether its IR is ready for the selector.
+#[cfg(feature = "cli")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Readiness {
+    /// It has been through the passes, or its `RUN` lines all start after them.
+    Ready,
+    /// It is plainly meant for the whole of `llc`, for this reason.
+    NeedsPasses(&'static str),
+    Unsaid,
+}
+
+#[cfg(feature = "cli")]
+impl Readiness {
+    /// `runs` are those of the text's `RUN` lines. They come first, since a test may write the passes' marks by hand.
+    pub fn of(text: &str, runs: &[crate::input::lit::LlcRun]) -> Self {
+        /// What the passes leave on kernels and on branches.
+        const MARKS_OF_PASSES: [&str; 4] =
+            ["!amdgpu.uniform", ".kernarg.segment = ", "@llvm.amdgcn.if.", "@llvm.amdgcn.loop."];
+        /// What front ends and LLVM's own tools write, and people do not.
+        const MARKS_OF_COMPILERS: [&str; 3] = ["!llvm.ident", "!llvm.dbg.cu", "source_filename"];
+        let bytes = text.as_bytes();
+        let is_in_code = |mark: &&str| {
+            let line_before = |at| bytes[..at].iter().rev().take(200).take_while(|&&byte| byte != b'\n');
+            memchr::memmem::find_iter(bytes, mark).any(|at| line_before(at).all(|&byte| byte != b';'))
+        };
+        match () {
+            () if crate::input::mir::is_mir(text) => Self::Ready,
+            () if runs.iter().any(super::runs::runs_ir_passes) => Self::NeedsPasses("a RUN line runs them"),
+            () if runs.iter().any(super::runs::starts_at_selector) => Self::Ready,
+            () if MARKS_OF_PASSES.iter().any(is_in_code) => Self::Ready,
+            () if MARKS_OF_COMPILERS.iter().any(is_in_code) => {
+                Self::NeedsPasses("this is a compiler's output")
+            }
+            () => Self::Unsaid,
+        }
+    }
+}
+
 /// For each of a run's settings, the module after the passes, or none if it is to be taken as it is.
 pub(super) fn modules<'a>(
     module: &Module,
@@ -35,7 +73,7 @@ pub(super) fn modules<'a>(
 
 fn run_passes<'a>(
     module: &Module,
-    Passes(llc): &Passes,
+    Passes { llc, .. }: &Passes,
     arguments: &[String],
     arena: &'a Bump,
 ) -> Result<Module<'a>> {

@@ -1,15 +1,14 @@
 //! The settings that a lit test's `RUN` lines ask for.
 
+use super::switches::{self, SELECTOR};
 use super::warnings;
 use crate::input::ir::triple_of;
-use crate::input::lit::{self, Flags, LlcRun};
+use crate::input::lit::{self, LlcRun};
 use crate::report::{Answer, Setting, Skipped};
 use crate::target::{Cpu, Triple};
 use crate::{Options, Result};
 
-/// Besides `-amdgpu-…`, the starts of the flags that tune LLVM's IR passes.
-const PASS_FLAGS: [&str; 6] =
-    ["amdgpu-", "disable-promote-alloca", "disable-cgp", "disable-lsr", "enable-ipra", "mem-intrinsic-"];
+const NO_SCALAR_LOADS: &str = "-amdgpu-scalarize-global-loads=false";
 
 /// One way to compile a file.
 #[derive(Clone)]
@@ -27,15 +26,13 @@ pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>
     if settings.iter().any(|options| options.run_lines) {
         let triple = triple_of(text);
         for line in lit::llc_runs(text)? {
-            let run = Run::of(&line, triple, settings).and_then(|run| match &line.fed_by {
-                Some(program) => Err(Skipped::run_line(
-                    Some(line.line),
-                    format!("llc's input comes from {program}, which is not run"),
-                )),
+            let run = Run::of(&line, triple, settings).and_then(|run| match why_not_modelled(&line) {
+                Some(why) => Err(Skipped::run_line(Some(line.line), why)),
                 None => Ok(run),
             });
             let key = |run: &Run| {
-                Vec::from_iter(run.options.iter().map(|options| run.llc_arguments(options, triple)))
+                let side = |options| (run.llc_arguments(options, triple), options.passes.is_some());
+                Vec::from_iter(run.options.iter().map(side))
             };
             let own_key = run.as_ref().ok().map(key);
             if !runs.iter().flatten().any(|earlier| Some(key(earlier)) == own_key) {
@@ -65,12 +62,17 @@ impl Run {
         if let Some(why) = why_not_selected(line) {
             return Err(skipped(why.to_owned()));
         }
-        let options = settings.iter().map(|options| with_flags(&line.flags, own_triple, options));
+        let options = settings.iter().map(|options| with_flags(line, own_triple, options));
         let options = options.collect::<Result<Vec<_>, _>>().map_err(skipped)?;
-        let pass_flags =
-            if settings.iter().any(|it| it.passes.is_some()) { pass_flags(&line.flags) } else { Vec::new() };
+        let pass_flags = match options.iter().any(|it| it.passes.is_some()) {
+            true => switches::for_ir_passes(&line.flags),
+            false => Vec::new(),
+        };
         let mut flags = shown_flags(&options[0]);
         flags.retain(|flag| options[1..].iter().all(|other| shown_flags(other).contains(flag)));
+        if starts_at_selector(line) && settings.iter().any(|it| it.passes.is_some()) {
+            flags.push(format!("-start-before={SELECTOR}"));
+        }
         let flags = [flags, pass_flags.clone()].concat().join(" ");
         Ok(Self {
             setting: Setting { run: Some(line.line), flags, ..Setting::default() },
@@ -86,30 +88,48 @@ impl Run {
         let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
         arguments.extend([format!("-mtriple={}", triple.for_cpu(cpu)), "-global-isel=0".to_owned()]);
+        arguments.extend((!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()));
         [arguments, self.pass_flags.clone()].concat()
     }
 }
 
-fn why_not_selected(LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&'static str> {
-    let is_on =
-        |name| flags.value(name).is_some_and(|value| !matches!(value, "0" | "false" | "False" | "FALSE"));
-    let starts_elsewhere = flags.value("start-before").is_some_and(|pass| pass != "amdgpu-isel");
-    let stops_early = flags.value("stop-before") == Some("amdgpu-isel");
+pub(super) fn starts_at_selector(line: &LlcRun) -> bool {
+    line.flags.value("start-before") == Some(SELECTOR)
+}
+
+/// Whether the line has `llc` run its usual passes from the first.
+pub(super) fn runs_ir_passes(line: &LlcRun) -> bool {
+    ["run-pass", "passes", "start-before", "start-after"].iter().all(|name| line.flags.value(name).is_none())
+}
+
+fn why_not_selected(line @ LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&'static str> {
+    let ends_after_selector = flags.value("stop-before").is_none_or(switches::is_after_selection)
+        && flags
+            .value("stop-after")
+            .is_none_or(|pass| pass == SELECTOR || switches::is_after_selection(pass));
     match () {
-        () if is_on("global-isel") => Some("it uses GlobalISel (-global-isel)"),
+        () if flags.value("global-isel").is_some_and(switches::is_true) => {
+            Some("it uses GlobalISel (-global-isel)")
+        }
         () if *must_fail => Some("llc is meant to fail"),
-        () if starts_elsewhere
-            || stops_early
-            || ["run-pass", "passes", "start-after"].into_iter().any(is_on) =>
-        {
+        () if !(runs_ir_passes(line) || starts_at_selector(line)) || !ends_after_selector => {
             Some("it runs only some of llc's passes")
         }
         () => None,
     }
 }
 
+/// What keeps the model from answering for a line, though its `CHECK` lines can still be read.
+fn why_not_modelled(line: &LlcRun) -> Option<String> {
+    let fed =
+        line.fed_by.as_ref().map(|program| format!("llc's input comes from {program}, which is not run"));
+    let switch = || switches::first_unmodelled(&line.flags);
+    fed.or_else(|| Some(format!("{} may bear on selection, and is not modelled", switch()?)))
+}
+
 /// What the user set wins over the line's flag.
-fn with_flags(flags: &Flags, own_triple: Option<&str>, base: &Options) -> Result<Options, String> {
+fn with_flags(line: &LlcRun, own_triple: Option<&str>, base: &Options) -> Result<Options, String> {
+    let flags = &line.flags;
     let written = flags.value("mtriple").or(own_triple).filter(|triple| !triple.is_empty());
     let from_line = match (flags.value("march"), written) {
         (Some(march), Some(triple)) => {
@@ -140,6 +160,9 @@ fn with_flags(flags: &Flags, own_triple: Option<&str>, base: &Options) -> Result
         opt_level,
         features: features.join(","),
         triple: Some(triple),
+        scalarize_global_loads: base.scalarize_global_loads
+            && flags.value("amdgpu-scalarize-global-loads").is_none_or(switches::is_true),
+        passes: base.passes.clone().filter(|_| !starts_at_selector(line)),
         run_lines: false,
         ..base.clone()
     })
@@ -151,19 +174,7 @@ fn shown_flags(options: &Options) -> Vec<String> {
         Some(format!("-mcpu={}", options.cpu)),
         (!options.features.is_empty()).then(|| format!("-mattr={}", options.features)),
         (options.opt_level != Options::default().opt_level).then(|| format!("-O{}", options.opt_level)),
+        (!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()),
     ];
     flags.into_iter().flatten().collect()
-}
-
-/// A test must not make llc load a plugin or write a file, so only plain switches are passed on.
-fn pass_flags(flags: &Flags) -> Vec<String> {
-    let is_plain = |(name, value): &&(String, String)| {
-        PASS_FLAGS.iter().any(|start| name.starts_with(start))
-            && !["print", "dump", "file"].iter().any(|word| name.contains(word))
-            && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
-    let spelled = |(name, value): &(String, String)| {
-        if value.is_empty() { format!("-{name}") } else { format!("-{name}={value}") }
-    };
-    flags.0.iter().filter(is_plain).map(spelled).collect()
 }

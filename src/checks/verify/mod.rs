@@ -29,7 +29,7 @@ use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::{Compiled, Goal};
 use crate::dag::{Attr, Opcode};
 use crate::report::verification::{Function, Verification};
-use crate::report::{Answer, Skipped, separate};
+use crate::report::{Answer, Settings, Skipped, separate};
 use crate::support::limits::RUN_WORDS;
 use crate::{Error, Options, Result, Stage};
 
@@ -76,7 +76,8 @@ pub fn verify(
     let answers = each_function(text, &[options], function, |units| verify_function(&units[0], sampling))?;
     let (functions, skipped) = separate(answers);
     let assumed = options.assume.iter().map(ToString::to_string).collect();
-    Ok(Verification { seed: sampling.seed, assumed, functions, skipped, ..Verification::default() })
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
+    Ok(Verification { settings, seed: sampling.seed, assumed, functions, skipped, ..Verification::default() })
 }
 
 pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<Function>> {

@@ -19,7 +19,7 @@ use crate::dag::{Dag, NodeId};
 use crate::input::ir::{Body, Convention, Function, Module};
 use crate::known_bits::Analysis;
 pub(crate) use crate::lowering::Failure;
-use crate::lowering::{Block, Frame, Lowering, Settings};
+use crate::lowering::{Assertion, Block, DemoteRegister, Frame, Lowering, Settings};
 use crate::support::experiment::Experiment;
 use crate::target::{Feature, Subtarget, Triple};
 use crate::{Error, Result};
@@ -115,14 +115,28 @@ pub(crate) fn compile<'a>(
     ))
 }
 
-/// A graph that was built by hand is neither combined nor legalised.
+/// What the sret policy makes of the demote register of a graph that was built by hand, if it names one.
+pub(crate) fn demote_register(
+    dag: &Dag,
+    target: &Subtarget,
+    options: &Options,
+) -> Result<Option<DemoteRegister>> {
+    let target_fact = Assertion::about_sret(options.sret_fact, target);
+    DemoteRegister::of_graph(dag, &mut options.llvm_analysis(), &options.sret, options.opt_level, target_fact)
+}
+
+/// A graph that was built by hand gets the assertion of the sret policy, and is neither combined nor legalised.
 pub(crate) fn take_as_it_is<'a>(
     dag: &Dag<'a>,
     target: Subtarget,
     options: &Options,
     goal: Goal,
 ) -> Result<Compiled<'a>> {
-    let (frame, built) = (Frame::of_graph(dag, &target)?, vec![Block::of_graph(dag)]);
+    let demoted = demote_register(dag, &target, options)?;
+    let rebuilt =
+        demoted.map(|demoted| dag.wrapping_demoted_reads(&|dag, read| demoted.rebuild(dag, read)).0);
+    let dag = rebuilt.as_ref().unwrap_or(dag);
+    let (frame, built) = (Frame::of_graph(dag, demoted, &target)?, vec![Block::of_graph(dag)]);
     let blocks = vec![CompiledBlock { block: Block::of_graph(dag), accesses: Vec::new() }];
     let (opt_level, (separated, neighbours, knowledge)) = (options.opt_level, Default::default());
     let compiled = Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge };

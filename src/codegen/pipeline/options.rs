@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// What to compile for, and how much the selector may know.
 ///
+/// The default takes IR as it is written, with LLVM 22's selector and the `live-out` patch.
+///
 /// ```
 /// let mut options = bitdag::Options::default();
 /// options.cpu = "gfx900".parse()?;
@@ -54,26 +56,31 @@ pub struct Options {
     /// Whether the text is a lit test, to be answered once for each `RUN` line that runs `llc`.
     /// A field that is not at its default wins over the line's flag.
     pub run_lines: bool,
-    /// Runs LLVM's IR passes first, so that what they leave is modelled.
+    /// Runs LLVM's IR passes first, so that what they leave is modelled. IR in the wrapping of MIR has had
+    /// them, and a `RUN` line may start after them.
     pub passes: Option<Passes>,
-    /// Hears of each assumption, such as that of a processor. The default ignores them.
+    /// Hears of each setting that has no effect, such as a feature that is not modelled. The default ignores them.
     pub on_warning: fn(&str),
     /// Whether even the default level wins over a `RUN` line's.
     pub(crate) level_is_given: bool,
-    /// Whether even the default spaces were asked for, so that no warning need name the others.
-    pub(crate) spaces_are_given: bool,
 }
 
 /// A way to run LLVM's IR passes, since the library starts no program itself.
 #[derive(Clone)]
-pub struct Passes(pub(crate) Arc<Llc>);
+pub struct Passes {
+    pub(crate) llc: Arc<Llc>,
+    /// The major version of that `llc`, for reports to name.
+    pub(crate) version: Option<u32>,
+    /// Hears that a `RUN` line is skipped because `llc` failed on it.
+    pub(crate) on_failed_run_line: fn(),
+}
 
 type Llc = dyn Fn(&str, &[String]) -> Result<String> + Send + Sync;
 
 impl Passes {
     /// `llc` gets IR text and arguments, and gives what a real `llc` prints for those.
     pub fn new(llc: impl Fn(&str, &[String]) -> Result<String> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(llc))
+        Self { llc: Arc::new(llc), version: None, on_failed_run_line: || {} }
     }
 }
 
@@ -105,7 +112,6 @@ impl Default for Options {
             passes: None,
             on_warning: |_| {},
             level_is_given: false,
-            spaces_are_given: false,
         }
     }
 }
@@ -114,11 +120,6 @@ impl Options {
     /// The selector of an LLVM as it was released, with that LLVM's sret policy.
     pub fn released(llvm: Llvm) -> Self {
         Self { llvm, sret: SretPolicy::of(llvm), ..Self::default() }
-    }
-
-    /// The spaces that a report names, which are none if only private memory is asked for.
-    pub(crate) fn named_spaces(&self) -> &[Space] {
-        if self.spaces.iter().all(|&space| space == Space::Private) { &[] } else { &self.spaces }
     }
 
     pub(crate) fn experiments(&self) -> Experiments {

@@ -9,25 +9,33 @@ const KEYWORDS: [&str; 8] =
 
 /// Each command line, after the number of the line on which it starts. `%s` and `%t` stay as they are.
 pub(super) fn read(text: &str) -> Result<Vec<(u32, String)>> {
-    let mut directives = text.lines().zip(1..).filter_map(|(text, line)| {
+    // Every input is asked for its `RUN` lines, and a large program has none.
+    if !text.contains("RUN:") {
+        return Ok(Vec::new());
+    }
+    let directives = text.lines().zip(1..).filter_map(|(text, line)| {
         let (start, keyword) = KEYWORDS.iter().filter_map(|&word| Some((text.find(word)?, word))).min()?;
-        Some((line, keyword, text[start + keyword.len()..].trim()))
+        Some((line, keyword, text[start + keyword.len()..].trim_end()))
     });
+    let mut directives = directives
+        .take_while(|&(_, keyword, rest)| (keyword, rest) != ("END.", ""))
+        .filter(|(_, keyword, _)| matches!(*keyword, "RUN:" | "DEFINE:" | "REDEFINE:"));
     let (mut script, mut definitions) = (Vec::new(), Vec::<(String, String)>::new());
     while let Some((line, keyword, first)) = directives.next() {
         let error = |message: String| Error::on_line(text, line as usize, message);
-        match keyword {
-            "END." if first.is_empty() => break,
-            "RUN:" | "DEFINE:" | "REDEFINE:" => {}
-            _ => continue,
-        }
-        let mut value = first.to_owned();
+        let mut value = first.trim_start().to_owned();
         while value.ends_with('\\') {
             let Some((.., more)) = directives.next().filter(|&(_, next, _)| next == keyword) else {
                 return Err(error(format!("this line ends in `\\`, and no `{keyword}` line continues it")));
             };
             value.pop();
-            value.extend([" ", more]);
+            // lit puts nothing between the parts of a command, so a word may go on in the next line.
+            if keyword == "RUN:" {
+                value.push_str(more);
+            } else {
+                value.truncate(value.trim_end().len());
+                value.extend([" ", more.trim_start()]);
+            }
         }
         if script.len() + definitions.len() == RUN_LINES {
             return Err(error(format!(

@@ -21,6 +21,19 @@ pub(crate) fn read(source: &str) -> Result<File<'_>> {
     Ok(file)
 }
 
+/// Whether a text starts as a `.mir` file does.
+pub(crate) fn is_mir(text: &str) -> bool {
+    text.lines().find(|line| is_content(line)).is_some_and(|line| line.starts_with("---"))
+}
+
+/// Where the first machine code of a `.mir` file starts. Before instruction selection, every body is empty.
+pub(crate) fn first_block(text: &str) -> Option<usize> {
+    let bodies = is_mir(text).then(|| memchr::memmem::find_iter(text.as_bytes(), "\nbody:"))?;
+    let mut first_lines =
+        bodies.filter_map(|at| text[at + 1..].lines().skip(1).find(|line| is_content(line)));
+    first_lines.find(|line| indentation(line) > 0).map(|line| offset_in(text, line.trim_start()))
+}
+
 /// Numbers lines in one pass, for slices that come in order.
 pub(super) struct LineCounter<'a> {
     source: &'a str,

@@ -11,7 +11,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-pub(crate) use document::read;
+pub(crate) use document::{first_block, is_mir, read};
 pub(crate) use operand::{RegisterFlags, VirtualRegister, block_number};
 
 use crate::Error;

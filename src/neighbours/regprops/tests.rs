@@ -21,7 +21,7 @@ fn extended_types_are_legalised_as_in_llvm(
     #[values("amdgcn-gfx900", "x86_64-x86-64", "aarch64-generic", "s390x-z15")] target: &str,
 ) {
     let read = |extension| {
-        let path = format!("{}/corpus/regprops/{target}.{extension}", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/tests/data/regprops/{target}.{extension}", env!("CARGO_MANIFEST_DIR"));
         std::fs::read_to_string(path).unwrap()
     };
     let (target, expected) = (Description::read(&read("json")).unwrap(), read("extended"));

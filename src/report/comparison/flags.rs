@@ -1,7 +1,8 @@
 //! Settings as the flags that give them.
 
+use crate::Options;
+use crate::report::setting::is_every_space;
 use crate::report::text::Word;
-use crate::{Options, Space};
 
 /// For each setting, the flags in which it differs from the other.
 pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
@@ -13,23 +14,24 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
     })
 }
 
-/// The flags that all the settings have, but for defaults.
+/// The flags that all the settings have, but for defaults and for what a report's heading says.
 #[cfg(feature = "cli")]
 pub(crate) fn shared_flags(settings: &[&Options]) -> String {
-    let (first, defaults) = (settings[0], flags(&Options::default()));
+    let Options { llvm, sret, spaces, cpu, .. } = settings[0].clone();
+    let said = flags(&Options { llvm, sret, spaces, cpu, ..Options::default() });
     let is_shared = |flag: &String| settings.iter().all(|options| flags(options).contains(flag));
-    let target = flags(first).into_iter().filter(|flag| is_shared(flag) && !defaults.contains(flag));
-    let reading = [first.run_lines.then_some("--run-lines"), first.passes.as_ref().map(|_| "--passes")];
-    target.chain(reading.into_iter().flatten().map(String::from)).collect::<Vec<_>>().join(" ")
+    let shared = flags(settings[0]).into_iter().filter(|flag| is_shared(flag) && !said.contains(flag));
+    shared.collect::<Vec<_>>().join(" ")
 }
 
-fn flags(options: &Options) -> [String; 12] {
+fn flags(options: &Options) -> [String; 13] {
     let or_default = |value: Option<String>| value.unwrap_or_else(|| "(default)".to_owned());
     [
-        format!("--mcpu {}", options.cpu),
+        format!("--llvm {}", options.llvm),
+        format!("--mcpu {}", or_default((!options.cpu.is_default()).then(|| options.cpu.to_string()))),
         format!("--mattr {}", or_default(Some(options.features.clone()).filter(|list| !list.is_empty()))),
         format!("--mtriple {}", or_default(options.triple.clone())),
-        if Space::ALL.iter().all(|space| options.spaces.contains(space)) {
+        if is_every_space(&options.spaces) {
             "--space all".to_owned()
         } else {
             let names: Vec<_> = options.spaces.iter().map(|space| Word(space).to_string()).collect();

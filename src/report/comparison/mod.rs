@@ -19,7 +19,7 @@ pub use table::Detail;
 pub(crate) use table::why_unlisted;
 
 use super::text::SourceLines;
-use super::{Access, Answer, Cost, Function, Schema, Setting, Skipped};
+use super::{Access, Answer, Conclusion, Cost, Function, Schema, Setting, Settings, Skipped};
 use crate::{Form, Options};
 
 /// Two sets of accesses, function by function.
@@ -28,6 +28,12 @@ use crate::{Form, Options};
 pub struct Comparison {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for on the second side; none if that side is LLVM's own output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
+    /// The same for the first side.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings_before: Option<Settings>,
     /// What the first side is: the flags that set it apart, or its path.
     pub before: String,
     /// What the second side is.
@@ -140,6 +146,13 @@ pub struct Unmatched {
 }
 
 impl Comparison {
+    /// Whether every fold of the first side was looked for on the second, and none is lost.
+    pub fn conclusion(&self) -> Conclusion {
+        let has_accesses = self.totals.accesses_before + self.totals.accesses_after > 0;
+        let is_whole = has_accesses && self.skipped.is_empty() && self.only_before.is_empty();
+        Conclusion::of(self.totals.lost > 0, is_whole)
+    }
+
     /// Names the file of every function.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
@@ -158,7 +171,11 @@ impl Comparison {
         answers: Vec<Answer<[Addressed; 2]>>,
     ) -> Self {
         let [before, after] = labels(settings);
-        let mut comparison = Self { before, after, ..Self::default() };
+        let [settings_before, settings] = [0, 1].map(|side| {
+            let functions = answers.iter().flatten().map(|sides| &sides[side].function.setting);
+            Some(Settings::of(settings[side], functions))
+        });
+        let mut comparison = Self { settings, settings_before, before, after, ..Self::default() };
         let source = std::cell::LazyCell::new(|| SourceLines::new(text));
         for sides in answers {
             match sides {
@@ -187,6 +204,8 @@ impl Comparison {
 impl FromIterator<Self> for Comparison {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         let joined = parts.into_iter().reduce(|mut all, part| {
+            all.settings = Settings::join(all.settings, part.settings);
+            all.settings_before = Settings::join(all.settings_before, part.settings_before);
             part.functions.into_iter().for_each(|function| all.push(function));
             all.only_before.extend(part.only_before);
             all.only_after.extend(part.only_after);

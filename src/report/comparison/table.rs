@@ -7,8 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{Change, Compared, Comparison, Counts};
 use crate::report::setting::no_access;
+use crate::report::settings::write_phrases;
 use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
-use crate::report::{Access, Cost, Setting, Skipped};
+use crate::report::{Access, Cost, Setting, Settings, Skipped};
 
 const HEADINGS: [&str; 6] = ["function", "accesses", "folded before", "folded after", "gained", "lost"];
 
@@ -41,7 +42,7 @@ impl Comparison {
     /// The table, with more or less detail than `{}` gives.
     pub fn text(&self, detail: Detail) -> impl Display {
         fmt::from_fn(move |f| {
-            writeln!(f, "before: {}\nafter:  {}\n", Plain(&self.before), Plain(&self.after))?;
+            self.write_sides(f)?;
             self.write_table(f, detail)?;
             for (side, functions) in [("before", &self.only_before), ("after", &self.only_after)] {
                 for function in functions {
@@ -57,6 +58,24 @@ impl Comparison {
             }
             Skipped::write_all(&self.skipped, f)
         })
+    }
+
+    /// What both sides answer for, and then each side with what sets it apart.
+    fn write_sides(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let [before, after] = [&self.settings_before, &self.settings]
+            .map(|settings| settings.as_ref().map(Settings::phrases).unwrap_or_default());
+        let shared: Vec<_> = before.iter().filter(|phrase| after.contains(phrase)).cloned().collect();
+        if !shared.is_empty() {
+            write_phrases(&shared, f)?;
+            writeln!(f)?;
+        }
+        for (side, label, mut own) in [("before:", &self.before, before), ("after: ", &self.after, after)] {
+            // A label of flags, such as `--sret opaque`, has said its phrase already.
+            own.retain(|phrase| !shared.contains(phrase) && !label.contains(&phrase.to_lowercase()));
+            let own = if own.is_empty() { String::new() } else { format!(" ({})", own.join(", ")) };
+            writeln!(f, "{side} {}{own}", Plain(label))?;
+        }
+        writeln!(f)
     }
 
     fn write_table(&self, f: &mut Formatter<'_>, detail: Detail) -> fmt::Result {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use text::Graph;
 
-use super::{Access, Schema, Setting, Skipped};
+use super::{Access, Schema, Setting, Settings, Skipped};
 use crate::dag::Origin;
 
 /// The graphs of one file.
@@ -17,6 +17,9 @@ use crate::dag::Origin;
 pub struct Dump {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// In the order of the text.
     pub functions: Vec<Function>,
     /// The functions that have no graphs.

@@ -125,6 +125,7 @@ fn write_memory(f: &mut Formatter<'_>, op: &str, memory: &Memory) -> fmt::Result
 
 impl Display for Dump {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.settings.iter().try_for_each(|settings| writeln!(f, "; {settings}"))?;
         self.functions.iter().try_for_each(|function| function.fmt(f))?;
         self.skipped.iter().try_for_each(|skipped| writeln!(f, "; {skipped}"))
     }

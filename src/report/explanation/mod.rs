@@ -4,7 +4,7 @@ mod text;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Schema, Setting, Skipped, Source};
+use super::{Access, Schema, Setting, Settings, Skipped, Source};
 use crate::Experiments;
 use crate::codegen::select::Reason;
 
@@ -14,6 +14,9 @@ use crate::codegen::select::Reason;
 pub struct Explanation {
     /// The version of the format.
     pub schema: Schema,
+    /// What the model answered for; none if it had no part in the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings: Option<Settings>,
     /// In the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
@@ -203,6 +206,7 @@ impl Explanation {
 impl FromIterator<Self> for Explanation {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         parts.into_iter().fold(Self::default(), |mut all, part| {
+            all.settings = Settings::join(all.settings, part.settings);
             all.functions.extend(part.functions);
             all.skipped.extend(part.skipped);
             all

@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 use super::{Attribute, Explanation, Function, Group, Lost};
 use crate::codegen::select::Reason;
 use crate::report::setting::no_access;
+use crate::report::settings::write_heading;
 use crate::report::text::{
     BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint,
 };
@@ -17,6 +18,7 @@ const MOST_SOURCE_LINES: usize = 6;
 
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write_heading(self.settings.as_ref(), f)?;
         let is_shown =
             |function: &&Function| function.groups_with_offsets().count() > 0 || !function.notes.is_empty();
         let shown: Vec<_> = self.functions.iter().filter(is_shown).collect();

@@ -8,19 +8,18 @@ mod svg;
 mod tables;
 mod view;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 pub(crate) use picture::{Card, Edge, Layout, Link, Mark};
-pub(crate) use ranking::{Bar, Examples};
+pub(crate) use ranking::Bar;
 pub(crate) use view::{Cause, Row, Shown, View};
 
 use super::comparison::{labels, shared_flags, why_unlisted};
-use super::proof::Verdict;
+use super::proof::Totals;
 use super::text::Count;
-use super::{Answer, Counts, Detail, Survey, separate};
+use super::{Answer, Conclusion, Counts, Detail, Settings, Survey, separate};
 use crate::Options;
 use tables::Tables;
 
@@ -57,7 +56,16 @@ pub(crate) struct Page {
 struct Side {
     /// The flags that tell it from the other.
     label: String,
-    cpus: BTreeSet<String>,
+    /// What it answers for, as the first line of the command's text has it.
+    heading: String,
+    settings: Option<Settings>,
+}
+
+impl Side {
+    fn new(label: String, settings: Option<Settings>) -> Self {
+        let heading = settings.iter().flat_map(Settings::phrases).collect::<Vec<_>>().join(", ");
+        Self { label, heading, settings }
+    }
 }
 
 impl Page {
@@ -70,10 +78,10 @@ impl Page {
         let mut totals = Counts::default();
         views.iter().for_each(|view| totals += view.counts);
         let labels = settings.try_into().map_or(vec![String::new()], |both| labels(both).into());
-        let sides = labels.into_iter().enumerate();
-        let sides = sides
-            .map(|(at, label)| Side { label, cpus: views.iter().map(|it| it.cpus[at].clone()).collect() });
-        let sides = sides.collect();
+        let side = |(at, label)| {
+            Side::new(label, Some(Settings::of(settings[at], views.iter().map(|view| &view.sides[at]))))
+        };
+        let sides = labels.into_iter().enumerate().map(side).collect();
         let why = why_unlisted(views.iter().map(|view| &view.setting), detail);
         let (functions, others): (Vec<_>, Vec<_>) = views.into_iter().partition(|view| view.is_listed);
         Self {
@@ -88,12 +96,11 @@ impl Page {
         }
     }
 
-    pub fn of_survey(options: &Options, survey: &Survey, files: Vec<Examples>) -> Self {
-        let cpus = files.iter().flat_map(|file| file.cpus.clone()).collect();
-        let (bars, mut views) = (Bar::all(survey), Vec::from_iter(files.into_iter().flat_map(|it| it.views)));
+    pub fn of_survey(options: &Options, survey: &Survey, files: Vec<Vec<View>>) -> Self {
+        let (bars, mut views) = (Bar::all(survey), Vec::from_iter(files.into_iter().flatten()));
         let of_bar = |bar: &Bar| Vec::from_iter(views.extract_if(.., |view| bar.leads_to(view)));
         Self {
-            sides: vec![Side { label: String::new(), cpus }],
+            sides: vec![Side::new(String::new(), survey.settings.clone())],
             flags: shared_flags(&[options]),
             skipped: survey.skipped.iter().map(ToString::to_string).collect(),
             functions: bars.iter().flat_map(of_bar).collect(),
@@ -102,10 +109,10 @@ impl Page {
         }
     }
 
-    pub fn refutes_a_fold(&self) -> bool {
-        let mut proofs =
-            self.functions.iter().flat_map(View::accesses).filter_map(|shown| shown.proof.as_ref());
-        proofs.any(|proof| proof.verdict == Verdict::Refuted)
+    /// What the page's proofs come to.
+    pub fn proved(&self) -> Conclusion {
+        let proofs = self.functions.iter().flat_map(View::accesses).filter_map(|shown| shown.proof.as_ref());
+        Totals::of(proofs.map(|proof| proof.verdict)).conclusion(!self.skipped.is_empty())
     }
 
     pub fn with_complaints(self, complaints: Vec<String>) -> Self {

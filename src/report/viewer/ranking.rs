@@ -1,7 +1,5 @@
 //! A survey as a bar chart.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 
 use super::View;
@@ -9,14 +7,6 @@ use crate::Experiments;
 use crate::report::Survey;
 use crate::report::survey::Example;
 use crate::report::text::{Count, Word};
-
-/// What a page needs beside the survey of a file.
-#[derive(Default)]
-pub(crate) struct Examples {
-    /// Those of all its functions.
-    pub cpus: BTreeSet<String>,
-    pub views: Vec<View>,
-}
 
 /// One row of a survey.
 #[derive(Serialize)]

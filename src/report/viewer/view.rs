@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::picture::{Card, Layout};
 use crate::report::explanation::{Group, Lost};
@@ -21,7 +21,8 @@ pub(crate) struct View {
     #[serde(flatten)]
     pub setting: Setting,
     /// For each side.
-    pub cpus: Vec<String>,
+    #[serde(rename = "cpus", serialize_with = "cpus")]
+    pub sides: Vec<Setting>,
     /// In a survey, the bar whose example it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
@@ -33,6 +34,10 @@ pub(crate) struct View {
     pub is_listed: bool,
     #[serde(skip)]
     pub rows: Vec<Row>,
+}
+
+fn cpus<S: Serializer>(sides: &[Setting], json: S) -> Result<S::Ok, S::Error> {
+    json.collect_seq(sides.iter().map(|side| &side.cpu))
 }
 
 /// The same bytes on each side.
@@ -68,11 +73,22 @@ pub(crate) struct Proved {
 }
 
 impl View {
-    pub fn new(file: &str, compared: Compared, cpus: Vec<String>, detail: Detail) -> Self {
+    pub fn new(file: &str, compared: Compared, sides: Vec<Setting>, detail: Detail) -> Self {
         let is_listed = compared.has_row(detail);
         let Compared { name, setting, counts, notes, .. } = compared;
         let (file, demangled) = (file.to_owned(), demangle::full(&name));
-        Self { file, name, demangled, setting, cpus, topic: None, counts, notes, is_listed, rows: Vec::new() }
+        Self {
+            file,
+            name,
+            demangled,
+            setting,
+            sides,
+            topic: None,
+            counts,
+            notes,
+            is_listed,
+            rows: Vec::new(),
+        }
     }
 
     /// The accesses of a view that has one side.

@@ -3,14 +3,12 @@
 
 function showHeader() {
   const { totals } = page;
-  const MOST_CPUS = 4;
-  const sides = page.sides.map(({ label, cpus }, side) => {
+  const sides = page.sides.map(({ label, heading, settings }, side) => {
     const end = side === 0 ? "before" : "after";
-    const others = cpus.length > MOST_CPUS ? ` and ${cpus.length - MOST_CPUS} more` : "";
-    const cpu = Object.assign(element("span", "", cpus.slice(0, MOST_CPUS).join(", ") + others), { title: cpus.join(", ") });
+    const answeredFor = Object.assign(element("span", "", heading), { title: settings?.cpus.join(", ") ?? "" });
     const folded = `${totals[`folded_${end}`]} of ${count(totals[`accesses_${end}`], "access")} folded`;
     const flags = `${page.flags} ${label}`.trim();
-    return element("p", "", element("b", "", isComparison ? end : ""), cpu, element("code", "", flags), element("span", "", page.ranking ? "" : folded));
+    return element("p", "", element("b", "", isComparison ? end : ""), answeredFor, element("code", "", flags), element("span", "", page.ranking ? "" : folded));
   });
   byId("sides").append(...sides);
   const verdicts = views.flatMap((view) => (hasProofs ? view.rows.map(verdictOf) : []));
