@@ -10,7 +10,7 @@ use crate::report::{Answer, separate};
 use crate::{Experiments, Options, Result};
 
 /// Ranks the experiments by the folds that they gain in LLVM IR text, and sorts the folds that none gains by cause.
-/// Those that `options` has already are taken as given.
+/// Those that `options` has already are taken as given, and those that its LLVM has are left out.
 ///
 /// ```
 /// let ir = "define void @f(ptr addrspace(5) %p) {
@@ -43,7 +43,7 @@ pub(crate) fn survey_with<T: Send>(
         }
     })?);
     let (functions, more): (Vec<_>, _) = answers.into_iter().unzip();
-    let untried = Experiments::all().without(options.experiments()).iter();
+    let untried = options.llvm.lacking().without(options.experiments()).iter();
     let experiments =
         untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
     let rows = Survey { experiments: experiments.collect(), skipped, ..Survey::default() };
@@ -71,7 +71,7 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
             .collect()
     };
 
-    let choice = Experiments::all().without(base);
+    let choice = trials.lacking().without(base);
     let mut unclaimed = changes(choice, true);
     survey.gained_by_all = unclaimed.len();
     // Facts only add up, so if all of them together change nothing, none does alone.
@@ -95,14 +95,15 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
         survey.combinations.push(Combination { with, gained: 1, examples });
     }
 
-    let (after, mut tracer) = (trials.select(Experiments::all()), None);
+    let all = base | choice;
+    let (after, mut tracer) = (trials.select(all), None);
     for (index, access) in after.iter().enumerate().filter(|(_, it)| it.misses_fold(&compiled.target)) {
         let tracer = tracer.get_or_insert_with(|| {
             Tracer::trying(
                 compiled,
                 unit.options,
-                Experiments::all(),
-                &trials.knowledge(Experiments::all()).0,
+                all,
+                &trials.knowledge(all).0,
             )
         });
         let kind = tracer.loss(blocks[index], access).map_or(LossKind::Opaque, |loss| loss.kind);

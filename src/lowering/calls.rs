@@ -12,6 +12,7 @@ use super::uniformity::assembly_diverges;
 use super::{Failure, Role};
 use crate::dag::{Attr, CHAIN, Flags, I16, I32, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
 use crate::input::ir::{self, Call, Constant, Instruction, Operand, Passing, ValueAttributes};
+use crate::target::Change;
 
 /// What a call passes at `offset` in the argument area.
 struct StackArgument {
@@ -51,10 +52,12 @@ impl<'a> Builder<'_, 'a> {
         } else {
             self.call_function(instruction, arguments, call, &result)?
         };
-        // LLVM restates a result's range only if it starts at zero, and not for its generic intrinsics.
-        if let ([value], Some(&range @ Range { start: 0, end: end @ 1.. })) = (&mut parts[..], result.range)
+        // LLVM restates the top of a result's range, but not for its generic intrinsics.
+        if let ([value], Some(&range @ Range { start, end })) = (&mut parts[..], result.range)
+            && start < end
+            && (start == 0 || self.function.settings.target.llvm.has(Change::RangesAboveZero))
             && self.dag.ty(*value).is_word()
-            && intrinsic.is_none_or(|it| it.name.is_target())
+            && intrinsic.is_none_or(|it| it.name.is_target() || it.name.0.starts_with("r600."))
         {
             let asserted = super::Assertion::Zext((u128::BITS - (end - 1).leading_zeros()).max(1))
                 .apply(&mut self.dag, *value);

@@ -64,7 +64,7 @@ pub(super) struct Part {
 /// How a value is cut into registers: a lane, two 16-bit lanes or 32 bits to each.
 pub(super) fn parts(target: &Subtarget, ty: Type) -> impl Iterator<Item = Part> + use<> {
     let has_halves = target.has_16_bit_instructions();
-    let is_packed = ty.is_vector() && ty.lane_bits() == 16 && has_halves;
+    let is_packed = ty.is_vector() && ty.lane_bits() == 16 && target.packs_halves();
     let group = if is_packed { ty.bits() } else { ty.lane_bits() };
     let starts = (0..ty.bits())
         .step_by(group as usize)

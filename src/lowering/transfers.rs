@@ -6,6 +6,7 @@ use super::types::Leaf;
 use super::{Failure, STACK_ALIGN};
 use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
 use crate::input::ir::{self, Operand, ValueAttributes};
+use crate::target::Change;
 
 /// An earlier pass makes a loop of a longer transfer.
 const LONGEST_UNROLLED: u64 = 1024;
@@ -49,12 +50,14 @@ impl<'a> Builder<'_, 'a> {
         if bytes == 0 || self.dag.is_undef(values[1]) {
             return Ok(());
         }
-        let pointers = if meaning == Meaning::Set { &attributes[..1] } else { &attributes[..2] };
-        let align = pointers.iter().map(|pointer| pointer.align.unwrap_or(1)).min().unwrap_or(1);
+        let mut aligns = [0, 1].map(|index| attributes[index].align.unwrap_or(1));
+        if meaning != Meaning::Set && !self.function.settings.target.llvm.has(Change::SeparateCopyAlignments) {
+            aligns = [aligns[0].min(aligns[1]); 2];
+        }
         let volatile = self.dag.as_constant(values[3]) != Some(0);
         let [to, from] = [0, 1].map(|index| Place {
             address: values[index],
-            memory: self.memory_at(&arguments[index], align, volatile),
+            memory: self.memory_at(&arguments[index], aligns[index], volatile),
         });
         let chain = self.after_loads();
         self.chain = match meaning {
@@ -67,7 +70,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// The chain after a copy between places that do not overlap. Its groups of pieces are unordered.
     pub(super) fn copy(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
-        let (steps, mut chains) = (self.steps(&mut to, bytes, true), Vec::new());
+        let (steps, mut chains) = (self.steps(&mut to, Some(from), bytes, true), Vec::new());
         let values = self.load_steps(chain, from, &steps);
         for (steps, values) in steps.rchunks(COPIED_TOGETHER).zip(values.rchunks(COPIED_TOGETHER)) {
             let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
@@ -83,7 +86,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// The chain after loading everything and then storing it.
     fn move_bytes(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
-        let steps = self.steps(&mut to, bytes, false);
+        let steps = self.steps(&mut to, Some(from), bytes, false);
         let values = self.load_steps(chain, from, &steps);
         let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
         let loaded = self.dag.token_factor(&loads);
@@ -101,7 +104,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn fill(&mut self, chain: Value, mut to: Place, byte: Value, bytes: u64) -> Value {
-        let steps = self.steps(&mut to, bytes, true);
+        let steps = self.steps(&mut to, None, bytes, true);
         let values: Vec<_> = (steps.iter())
             .map(|step| {
                 let lane = step.ty.element();
@@ -117,17 +120,18 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The accesses that cover `bytes`, widest first. The last may step back over bytes already moved.
-    fn steps(&mut self, to: &mut Place, bytes: u64, may_repeat_bytes: bool) -> Vec<Leaf> {
+    fn steps(&mut self, to: &mut Place, from: Option<Place>, bytes: u64, may_repeat_bytes: bool) -> Vec<Leaf> {
         let target = self.function.settings.target;
         // LLVM raises the alignment of a whole stack object to suit the first step.
         let can_realign = self.dag.as_slot(to.address).is_some_and(|slot| slot.index >= 0);
         let (space, align) = (to.memory.space, if can_realign { 1 } else { to.memory.align() });
         let is_word_aligned = can_realign || align >= 4;
+        let least_align = from.map_or(align, |from| align.min(from.memory.align()));
         let mut ty = match bytes {
             16.. if is_word_aligned => I32.vector(4),
             8.. if is_word_aligned => I32.vector(2),
-            _ if can_realign || target.allows_misaligned(I32, space, align) => Type::int(64),
-            _ => Type::int(8 * align.min(8) as u32),
+            _ if can_realign || target.allows_misaligned(I32, space, least_align) => Type::int(64),
+            _ => Type::int(8 * least_align.min(8) as u32),
         };
         let (mut steps, mut offset) = (Vec::new(), 0);
         while offset < bytes {

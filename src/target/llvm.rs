@@ -1,4 +1,4 @@
-//! The releases of LLVM whose selector is modelled.
+//! The releases of LLVM whose selector is modelled, and the table of what changed between them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::support::experiment::{Experiment, Experiments};
 
 /// A release of LLVM whose instruction selector is modelled. In JSON it is its major version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,6 +28,54 @@ impl Llvm {
     pub fn nearest(major: u32) -> Self {
         let newest_first = Self::ALL.iter().copied().rev();
         newest_first.min_by_key(|&llvm| u32::from(llvm).abs_diff(major)).unwrap_or_default()
+    }
+}
+
+macro_rules! changes {
+    ($($(#[doc = $sentence:literal])+ $name:ident: $first:ident;)*) => {
+        /// A way in which LLVM has changed since the oldest modelled release. The code that it bears on asks
+        /// for it by name, and nothing else compares releases.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Change {
+            $($(#[doc = $sentence])+ $name,)*
+        }
+
+        impl Llvm {
+            /// Whether this release has the change.
+            pub(crate) fn has(self, change: Change) -> bool {
+                self >= match change {
+                    $(Change::$name => Self::$first,)*
+                }
+            }
+        }
+    };
+}
+
+// A row is what changed, its name, and the first modelled release that has it. `docs/model.md` lists them too.
+changes! {
+    /// The target asserts its fact about a demoted return's pointer again at each return.
+    SretHook: V24;
+    /// Calls pass 16-bit lanes in pairs on gfx6 and gfx7 too.
+    PackedHalves: V24;
+    /// The range of a call's result gives its leading zeros even if it does not start at 0.
+    RangesAboveZero: V24;
+    /// `readfirstlane` of a constant is that constant.
+    ConstantFirstLane: V24;
+    /// Each end of a `memcpy` or `memmove` keeps its own alignment, and no longer takes the lesser.
+    SeparateCopyAlignments: V24;
+    /// On gfx1250, a zero-extended offset goes beside a scalar base only if it is not negative as a word.
+    SignedOffsetCheck: V24;
+    /// On gfx1250, the constant of a divergent `s.buffer.load` offset folds only if the sum cannot wrap.
+    ScalarBufferWrapCheck: V24;
+    /// `SeparateConstOffsetFromGEP` does what the experiment `xor-split` does.
+    XorSplit: V24;
+}
+
+impl Llvm {
+    /// The experiments that would be new to this release.
+    pub(crate) fn lacking(self) -> Experiments {
+        let is_landed = |experiment| experiment == Experiment::XorSplit && self.has(Change::XorSplit);
+        Experiments::all().iter().filter(|&experiment| !is_landed(experiment)).collect()
     }
 }
 

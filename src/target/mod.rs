@@ -17,6 +17,7 @@ pub use addressing::Form;
 pub(crate) use architecture::{Architecture, Booleans};
 pub use cpu::Cpu;
 pub(crate) use cpu::{Feature, Generation};
+pub(crate) use llvm::Change;
 pub use llvm::Llvm;
 pub(crate) use occupancy::Requests;
 pub use space::Space;

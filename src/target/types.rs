@@ -1,6 +1,6 @@
 //! The types that fit the registers.
 
-use super::Subtarget;
+use super::{Change, Subtarget};
 use crate::dag::Type;
 
 impl Subtarget {
@@ -16,9 +16,14 @@ impl Subtarget {
         }
     }
 
+    /// Whether a call passes two 16-bit lanes in each register.
+    pub fn packs_halves(&self) -> bool {
+        self.has_16_bit_instructions() || self.llvm.has(Change::PackedHalves)
+    }
+
     /// The 32-bit registers in which a call passes or returns a value.
     pub fn registers_for(&self, ty: Type) -> u32 {
-        if ty.lane_bits() == 16 && self.has_16_bit_instructions() {
+        if ty.lane_bits() == 16 && self.packs_halves() {
             ty.lanes().div_ceil(2)
         } else {
             ty.lanes() * ty.lane_bits().div_ceil(32)

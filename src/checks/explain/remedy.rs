@@ -8,6 +8,7 @@ use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::dag::Opcode;
 use crate::known_bits::Analysis;
 use crate::report::explanation::Remedy;
+use crate::target::Change;
 use crate::{Experiments, Options, Precision, Result, SretPolicy};
 
 /// A block's index, an instruction's place in it, and whether the access is a store.
@@ -49,7 +50,9 @@ pub(super) fn find(unit: &Unit, options: &Options, is_demoted: bool, groups: &mu
         all.opt_level = 2;
         all_flags.push("-O2");
     }
-    for sret in [SretPolicy::LiveOut, SretPolicy::TargetHook].into_iter().filter(|_| is_demoted) {
+    // An LLVM that has the hook needs no other policy, but the user may have taken it away.
+    let patch = (!options.llvm.has(Change::SretHook)).then_some(SretPolicy::LiveOut);
+    for sret in patch.into_iter().chain([SretPolicy::TargetHook]).filter(|_| is_demoted) {
         if std::mem::discriminant(&sret) != std::mem::discriminant(&options.sret) {
             search.run(&format!("--sret {sret}"), &Options { sret, ..options.clone() }, Keep::Always)?;
         }
@@ -148,7 +151,7 @@ impl Outcome {
 
 /// Each experiment that folds some of a group alone, and the smallest set if that folds more.
 pub(super) fn experiments(trials: &Trials, base: Experiments, accesses: &[usize]) -> Vec<Remedy> {
-    let (choice, already) = (Experiments::all().without(base), trials.folded(base, accesses));
+    let (choice, already) = (trials.lacking().without(base), trials.folded(base, accesses));
     let gain = |with: Experiments| trials.folded(base | with, accesses).saturating_sub(already);
     let most = gain(choice);
     let tried = if most > 0 && gain(choice.facts()) > 0 { choice } else { choice.without(choice.facts()) };

@@ -252,6 +252,9 @@ combines! {
         Node   vector::insert_through_stack,                    Built, 0, "visitINSERT_VECTOR_ELT";
         Node   vector::select_by_index,                         Both,  1, "performInsertVectorEltCombine";
     }
+    OneOf => {
+        Word   vector::first_lane_of_constant,                  Both,  1, "PerformDAGCombine";
+    }
     VectorShuffle => {
         Node   vector::list_shuffled_lanes,                     Both,  0, "combineShuffleOfScalars";
     }

@@ -6,6 +6,7 @@ use super::{Combiner, Op, Phase};
 use crate::codegen::legalize::temporary::{Temporary, lacks_insert};
 use crate::dag::Opcode::*;
 use crate::dag::{Attr, Dag, Flags, I1, I32, I64, NodeId, Predicate, Signature, Value};
+use crate::target::Change;
 
 /// The members of an aggregate are used directly.
 pub(super) fn dissolve_members(combiner: &mut Combiner, value: Value) -> Option<Value> {
@@ -80,6 +81,13 @@ pub(super) fn mask_piece(combiner: &mut Combiner, value: Value) -> Option<Value>
 fn lane(dag: &mut Dag, vector: Value, index: u32) -> Value {
     let element = dag.ty(vector).element();
     dag.slice(vector, index * element.bits(), element)
+}
+
+/// A constant is the same in every lane of a wave.
+pub(super) fn first_lane_of_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
+    let is_first_lane =
+        matches!(combiner.dag[op.value].attr(), Attr::Name(name) if name.starts_with("amdgcn.readfirstlane"));
+    (combiner.target.llvm.has(Change::ConstantFirstLane) && is_first_lane && op.constant.is_some()).then_some(op.a)
 }
 
 /// A shuffle lists the lanes that it picks.

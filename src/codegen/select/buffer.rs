@@ -2,7 +2,7 @@
 
 use super::{Addressing, Reason, Selector};
 use crate::dag::{Memory, Node, Value};
-use crate::target::{Feature, Form, Generation};
+use crate::target::{Change, Feature, Form, Generation};
 
 /// A scalar offset up to this is an inline constant.
 const MOST_INLINE: i64 = 64;
@@ -49,14 +49,17 @@ impl Selector<'_, '_> {
             }
             _ => selector.beside_scalar_offset(constant, memory),
         };
+        // The scalar unit adds in 64 bits, and on gfx1250 so does the vector unit.
+        let checks_wrap = is_scalar
+            || self.target.has(Feature::SIGNED_VECTOR_OFFSETS)
+                && self.target.llvm.has(Change::ScalarBufferWrapCheck);
         let addressing = match (self.dag.as_signed(offset), self.split(offset)) {
             (Some(constant), _) => Addressing::constant(constant, immediate(self, constant).unwrap_or(0)),
             (_, Err(reason)) => Addressing::unfolded(offset, reason),
             _ if is_scalar && self.target.generation < Generation::Gfx9 => {
                 Addressing::unfolded(offset, Reason::NoImmediate)
             }
-            // The hardware adds in 64 bits.
-            _ if is_scalar && self.sign_check && !self.cannot_wrap(offset) => {
+            _ if checks_wrap && self.sign_check && !self.cannot_wrap(offset) => {
                 Addressing::unfolded(offset, Reason::OffsetMayWrap)
             }
             (_, Ok((base, constant))) => match immediate(self, constant).filter(|&imm| imm != 0) {

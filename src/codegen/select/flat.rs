@@ -2,7 +2,7 @@
 
 use super::{Addressing, BaseUse, Reason, Room, Selector};
 use crate::dag::{Dag, Flags, I32, Memory, Opcode, Value};
-use crate::target::{Feature, Form, Generation};
+use crate::target::{Change, Feature, Form, Generation};
 
 /// The integers that an instruction holds without a literal.
 const INLINE_CONSTANTS: std::ops::RangeInclusive<i32> = -16..=64;
@@ -165,9 +165,11 @@ impl Selector<'_, '_> {
         let is_extension = match self.dag[value].opcode() {
             Opcode::AnyExtend => true,
             opcode @ (Opcode::ZeroExtend | Opcode::SignExtend) => {
-                // LLVM asks for the sign of the result, which a zero extension never has.
+                // LLVM 22 asks for the sign of the result, which a zero extension never has.
+                let word = self.dag[value].operands()[0];
+                let asked = if self.target.llvm.has(Change::SignedOffsetCheck) { word } else { value };
                 (opcode == Opcode::SignExtend) == is_signed
-                    || self.analysis.word_at(self.dag, value, 0).is_non_negative()
+                    || self.dag.ty(word) == I32 && self.analysis.word_at(self.dag, asked, 0).is_non_negative()
             }
             _ => false,
         };

@@ -22,7 +22,7 @@ fn is_used_as_word(dag: &Dag, value: Value, casts: u32) -> bool {
         }
         _ => false,
     };
-    dag.ty(value).lane_bits() >= 32 || dag.users_of(value).all(takes_word)
+    dag.ty(value).lane_bits() >= 32 || dag.uses(value) > 0 && dag.users_of(value).all(takes_word)
 }
 
 impl Selector<'_, '_> {

@@ -37,6 +37,11 @@ impl<'t, 'a> Trials<'t, 'a> {
         Self { compiled, options, flows, loops, conditions, poison, behind_addresses, done }
     }
 
+    /// The experiments that are worth trying, since the modelled LLVM does not have them.
+    pub fn lacking(&self) -> Experiments {
+        self.options.llvm.lacking()
+    }
+
     /// The graphs as built, and the final ones.
     pub fn flows(&self) -> &[Flow<'t, 'a>; 2] {
         let Compiled { built, blocks, .. } = self.compiled;
