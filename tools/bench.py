@@ -21,8 +21,10 @@ TOOLS = Path(__file__).resolve().parent
 WORK = Path("target/bench")
 BITDAG = os.environ.get("BITDAG", "target/release/bitdag")
 LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc"
+# The selector alone is timed, so bitdag starts no llc.
+SELECTOR = ["-mcpu=fiji", "--no-passes", "--llvm=22"]
 LLC = ["llc-22", "-mcpu=fiji"]
-HEADINGS = ["Input", "llc-22", "`fold`", "Ratio", "`--space all`", "`wc -l`", "Second core", "`survey`", "`explain`"]
+HEADINGS = ["Input", "llc-22", "`fold`", "Ratio", "`wc -l`", "Second core", "`survey`", "`explain`"]
 
 
 @dataclass(order=True)
@@ -38,8 +40,11 @@ def measure(command: list[str], cores: int = 1, runs: int = 1) -> Cost:
     times = []
     for _ in range(runs):
         start = time.perf_counter()
-        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=command[0] == BITDAG)
+        done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
         times.append(time.perf_counter() - start)
+        # With status 3, a check has run to its end too.
+        if command[0] == BITDAG and done.returncode != 3:
+            done.check_returncode()
     # A child of this process would start with Python's own memory on its account.
     timed = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     os.sched_setaffinity(0, allowed)
@@ -55,11 +60,10 @@ def llc(file: Path) -> Cost:
 def turn(path: Path) -> list[Cost]:
     files = sorted(path.rglob("*.ll")) if path.is_dir() else [path]
     peers = [llc(file) for file in files]
-    fold, survey, explain = ([BITDAG, command, "--format", "json", str(path)] for command in ("fold", "survey", "explain"))
+    fold, survey, explain = ([BITDAG, command, *SELECTOR, "--format=json", str(path)] for command in ("fold", "survey", "explain"))
     return [
         Cost(sum(cost.seconds for cost in peers), max(cost.megabytes for cost in peers)),
         measure(fold, runs=5),
-        measure([*fold, "--space", "all"], runs=5),
         measure(["wc", "-l", *map(str, files)], runs=5),
         measure(fold, cores=2, runs=5),
         measure(survey, runs=5),
@@ -69,16 +73,15 @@ def turn(path: Path) -> list[Cost]:
 
 def row(name: str, path: Path, rounds: int) -> list[str]:
     turns = [turn(path) for _ in range(rounds)]
-    peer, fold, every_space, reading, two, survey, explain = (min(costs) for costs in zip(*turns, strict=True))
+    peer, fold, reading, two, survey, explain = (min(costs) for costs in zip(*turns, strict=True))
     return [
         name,
         f"{peer.seconds:.2f} s, {peer.megabytes:.0f} MB",
         f"{1000 * fold.seconds:.0f} ms, {fold.megabytes:.0f} MB",
         f"{peer.seconds / fold.seconds:.0f}×",
-        f"{peer.seconds / every_space.seconds:.0f}×, {every_space.megabytes:.0f} MB",
         f"{1000 * reading.seconds:.0f} ms",
         f"{fold.seconds / two.seconds:.2f}×",
-        f"{survey.seconds / every_space.seconds:.1f}",
+        f"{survey.seconds / fold.seconds:.1f}",
         f"{explain.seconds / fold.seconds:.1f}",
     ]
 

@@ -50,7 +50,8 @@ class Pages:
     def url(self, *args: str) -> str:
         path = self.folder / "page.html"
         with path.open("w") as out:
-            subprocess.run([BITDAG, *args, "--format", "html"], cwd=self.folder, stdout=out, stderr=subprocess.DEVNULL, check=False)
+            subprocess.run([BITDAG, *args, "-mcpu=fiji", "--no-passes", "--llvm=22", "--format", "html"],
+                           cwd=self.folder, stdout=out, stderr=subprocess.DEVNULL, check=False)
         return path.as_uri()
 
 
@@ -201,7 +202,7 @@ def walk(browser: Browser, pages: Pages, steps: Callable[[Page, Pages], None]) -
 
 
 def measure(browser: Browser, pages: Pages, inputs: list[Path]) -> None:
-    url = pages.url("compare", "--space", "all", *(str(path.resolve()) for path in inputs))
+    url = pages.url("compare", *(str(path.resolve()) for path in inputs))
     with browser.new_page() as page:
         start = time.perf_counter()
         page.goto(url)

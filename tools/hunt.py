@@ -54,10 +54,10 @@ class Tally:
 
 
 def check(command: str, log: Path) -> dict[str, Any] | None:
-    done = subprocess.run([BITDAG, command, log, "--format", "json"], capture_output=True, text=True)
+    done = subprocess.run([BITDAG, command, log, "--no-passes", "--llvm=24", "--format", "json"], capture_output=True, text=True)
     if done.returncode == 2 and not GRAPH.search(log.read_text(errors="replace")):
         return None
-    if done.returncode > 1 or done.returncode < 0:
+    if done.returncode not in (0, 1, 3):
         sys.exit(f"{log}: {done.stderr}")
     stages: dict[str, Any] = json.loads(done.stdout)["logs"]
     return stages

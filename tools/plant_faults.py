@@ -55,14 +55,16 @@ def main() -> None:
     plant(copy)
     library = copy / "src/lib.rs"
     library.write_text("#![allow(unused_parens)]\n" + library.read_text())
-    quick = {"CARGO_PROFILE_DEV_OPT_LEVEL": "0", "CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_TARGET_DIR": str(copy / "target")}
+    quick = {"CARGO_PROFILE_DEV_DEBUG": "false", "CARGO_TARGET_DIR": str(copy / "target")}
     subprocess.run(["cargo", "build", "--quiet", "--locked"], cwd=copy, env=os.environ | quick, check=True)
 
     missed = []
     for name, *_ in FAULTS:
         command = [str(copy / "target/debug/bitdag"), "prove", str(ROOT / f"tests/pipeline/experiments/{name}.ll"), "--with", name]
+        command += ["-mcpu=fiji", "--no-passes", "--llvm=22", "--sret=live-out"]
         runs = [subprocess.run(command, env=os.environ | {"PLANTED": planted}, capture_output=True, check=False) for planted in ("", name)]
-        missed += [name] * ([run.returncode for run in runs] != [0, 1])
+        # Status 3 is that of a missed fold which is left undecided.
+        missed += [name] * (runs[0].returncode not in (0, 3) or runs[1].returncode != 1)
     print(f"plant_faults: prove refutes {len(FAULTS) - len(missed)} of {len(FAULTS)} planted faults", *missed)
     sys.exit(bool(missed))
 

@@ -42,7 +42,7 @@ def check(file: str, cpu: str, show: bool) -> Counter[str]:
     module = "; ModuleID" + re.split(r"^(?:error:|warning:|# )", printed.rsplit("; ModuleID", 1)[1], flags=re.M)[0]
     answers = []
     for architecture, cpu_flag in (("amdgcn", [f"-mcpu={cpu}"]), (f"amdgpu{cpu[3:-2]}.{cpu[-2:]}", [])):
-        command = [os.environ.get("BITDAG", "target/release/bitdag"), "fold", "-", "--sret=target-hook", "--format=json"]
+        command = [os.environ.get("BITDAG", "target/release/bitdag"), "fold", "-", "--llvm=24", "--no-passes", "--format=json"]
         done = subprocess.run(command + cpu_flag, input=TRIPLE.sub(rf"\g<1>{architecture}", module),
                               capture_output=True, text=True)
         if done.returncode:

@@ -81,7 +81,7 @@ def compare(file: str, cpu: str, all_spaces: bool) -> Counter[str]:
             Path(folder, name).write_text(text)
             done = subprocess.run([os.environ.get("BITDAG", "target/release/bitdag"), "diff", f"{folder}/mir.json",
                                    f"{folder}/{name}", "--format=json", f"-mcpu={cpu}", *flags,
-                                   *["--space=all"] * all_spaces], capture_output=True, text=True)
+                                   f"--space={'all' if all_spaces else 'private'}"], capture_output=True, text=True)
             found = {row["name"]: row for row in json.loads(done.stdout or '{"functions": []}')["functions"]}
             for function in functions:
                 row = found.get(function["name"], {"changes": function["accesses"]})

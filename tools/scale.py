@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import BITDAG, measure
+from bench import BITDAG, SELECTOR, measure
 
 COMMANDS = [["fold"], ["fold", "--with", "all"], ["explain"], ["survey"], ["verify", "--runs", "3"], ["dump"]]
 
@@ -79,7 +79,8 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
 
 
 def cost_of_ten_times(words: list[str], inputs: list[Path]) -> str:
-    small, big = (measure([BITDAG, *words, str(path)], runs=3) for path in inputs)
+    flags = [] if words == ["facts"] else SELECTOR
+    small, big = (measure([BITDAG, words[0], *flags, *words[1:], str(path)], runs=3) for path in inputs)
     return f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×"
 
 

@@ -56,14 +56,14 @@ for cpu in fiji:97 gfx942:100 gfx1100:100; do
     tools/real_programs.py "$work/${cpu%:*}" --mcpu "${cpu%:*}"
     agree "${cpu#*:}" "$work/${cpu%:*}" --mcpu "${cpu%:*}" --passes --accesses-at-least 99.9
 done
-agree 100 $work/gfx942 --mcpu gfx942 --space all --passes
+agree 100 $work/gfx942 --mcpu gfx942 --defaults
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then
     agree 100 "$tests" --run-lines --passes
     agree 98.6 "$tests" --mcpu fiji,gfx900,gfx1100 --noted-at-least 80
     agree 100 "$tests" --mcpu tahiti,fiji,gfx900 --origin return
-    [[ ! -d $tests-spaces ]] || agree 99.7 "$tests-spaces" --run-lines --passes --space all
+    [[ ! -d $tests-spaces ]] || agree 99.7 "$tests-spaces" --run-lines --defaults
 else
     echo "agreement: LLVM's own tests are skipped, since LLVM_TESTS names no folder of them"
 fi

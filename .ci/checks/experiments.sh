@@ -25,18 +25,19 @@ tools/plant_faults.py $work/planted
 tools/generate_experiments.py "${COUNT:-25}" "${SEED:-1}" > $work/generated.ll
 for cpu in tahiti fiji gfx942 gfx1100; do
     for experiment in $(basename -s .ll tests/pipeline/experiments/*.ll) all; do
-        holds "$cpu --with $experiment" "$mostly_proved" prove $work/generated.ll -mcpu=$cpu --with "$experiment" --solver "${SOLVER:-z3}"
+        holds "$cpu --with $experiment" "$mostly_proved" prove $work/generated.ll -mcpu=$cpu --no-passes --with "$experiment" --solver "${SOLVER:-z3}"
     done | tail -n 1
 done
 tools/generate_experiments.py 1000 "${SEED:-1}" > $work/generated.ll
 for cpu in tahiti fiji gfx942 gfx1100; do
-    "$bitdag" verify $work/generated.ll -mcpu=$cpu --space all --with all 2> /dev/null | tail -n 2
+    # Status 3 says that sampling did not reach every access.
+    { "$bitdag" verify $work/generated.ll -mcpu=$cpu --no-passes --with all || [[ $? = 3 ]]; } | tail -n 2
 done
 
 programs=target/agreement
 tools/real_programs.py $programs/fiji --mcpu fiji
 tools/triton_kernels.py $work/triton gfx942
-holds "fiji" 'set(list(gained)[:2]) == {"nuw", "inbounds"} and it["gained_by_all"] >= 0.85 * it["missed"]' survey $programs/fiji --passes
-holds "Triton" '"xor-split" in gained' survey $work/triton/*.ll --passes
-holds "hashcat on fiji" "$mostly_proved" prove $programs/fiji/hashcat-{00000_a0,01400_a1}.ll --passes --with all
-tools/agree.py $work/triton/*.ll --mcpu gfx942 --llvm 24 --passes --space local --with xor-split
+holds "fiji" 'set(list(gained)[:2]) == {"nuw", "inbounds"} and it["gained_by_all"] >= 0.85 * it["missed"]' survey $programs/fiji
+holds "Triton" '"xor-split" in gained' survey $work/triton/*.ll
+holds "hashcat on fiji" "$mostly_proved" prove $programs/fiji/hashcat-{00000_a0,01400_a1}.ll --with all
+tools/agree.py $work/triton/*.ll --mcpu gfx942 --llvm 24 --selector 22 --passes --space local --with xor-split

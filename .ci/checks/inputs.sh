@@ -9,7 +9,7 @@ if [[ ! -d $tests ]]; then
     tests=corpus/functions
 fi
 
-# The guide's walks, and --passes with a real llc.
+# The guide's walks, and the IR passes with a real llc.
 cargo test --test cli -- --ignored
 
 tools/read_llvm_24.py "$tests" corpus/functions --mcpu gfx900 --at-least 99
@@ -22,5 +22,6 @@ tools/readers_agree.py "$tests" --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1030,
 [[ ! -d $tests-spaces ]] || tools/readers_agree.py "$tests-spaces" --all-spaces --mcpu tahiti,gfx900,gfx1200
 
 if [[ $tests != corpus/functions ]]; then
-    $bitdag crosscheck "$tests" --run-lines --passes --llc llc-22 --sret opaque --origin return,ir,frame | tail -1
+    # Status 3 says that some RUN lines are skipped, such as those for GlobalISel.
+    { $bitdag crosscheck "$tests" --llc llc-22 || [[ $? = 3 ]]; } | tail -1
 fi

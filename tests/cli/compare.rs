@@ -5,6 +5,7 @@ use crate::run::{bitdag, piped};
 #[test]
 fn the_table_is_aligned_and_has_totals() {
     let expected = "\
+answered for LLVM 22, generic, no IR passes run
 before: --sret opaque
 after:  --sret live-out
 
@@ -14,7 +15,7 @@ sample.ll
   @explicit             1              1             1       0     0
   @unknown_sign         1              0             0       0     0
 total                  35              1            33      32     0
-not listed: 1 function with no private access
+not listed: 1 function with no access
 ";
     assert_eq!(bitdag(&["compare", "sample.ll"]).exits(0).out, expected);
 }
@@ -54,13 +55,6 @@ fn two_precisions_list_the_folds_that_llvm_misses() {
 #[test]
 fn a_bad_side_is_named() {
     bitdag(&["compare", "sample.ll", "--after", "--format json"]).refuses("in --after '--format json'");
-}
-
-#[test]
-fn the_first_command_of_the_readme_passes() {
-    bitdag(&["compare", "../../../corpus"])
-        .exits(0)
-        .prints("skipped: ../../../tests/data/dxil-types/struct_index.ll");
 }
 
 #[test]

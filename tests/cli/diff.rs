@@ -36,7 +36,8 @@ fn a_lost_fold_fails() {
 #[test]
 fn check_lines_are_held_against_each_other_or_the_model() {
     let gains = |flags: &[&str]| {
-        let args = ["diff", "lit.ll", "lit.ll", "--format", "json", "--before", "--check-prefix VI"];
+        let args =
+            ["diff", "lit.ll", "lit.ll", "--format", "json", "--no-passes", "--before=--check-prefix VI"];
         let totals = &bitdag(&[&args, flags].concat()).exits(0).json()["totals"];
         [totals["folded_before"].clone(), totals["gained"].clone()]
     };
@@ -57,7 +58,7 @@ fn folders_match_by_file_and_function() {
     let root =
         folder(&[("a/x.s", assembly), ("a/sub/x.s", assembly), ("b/x.ll", SAMPLE), ("b/sub/x.ll", &renamed)]);
     let run = within(&root, &["diff", "a", "b"])
-        .exits(0)
+        .exits(3)
         .prints("only before: a/sub/x.s @explicit: 1 of 1 folded\n")
         .prints("only after: b/sub/x.ll @renamed: 1 of 1 folded\n");
     let total = run.out.lines().find(|line| line.starts_with("total")).unwrap();

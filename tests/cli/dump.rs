@@ -34,7 +34,7 @@ fn text_is_in_llvm_s_syntax_with_facts_in_comments() {
         .prints("= CopyFromReg t0, Register:i32 %")
         .prints(", Constant:i32<12> ")
         .prints("; 000000000000000????????????????? 15\n")
-        .prints("; line 10: store 4 bytes, ir, mubuf offset:12 (base-non-negative)\n");
+        .prints("; line 10: store 4 bytes, private, ir, mubuf offset:12 (base-non-negative)\n");
 }
 
 #[test]

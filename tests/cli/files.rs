@@ -93,7 +93,7 @@ fn each_reader_takes_a_file_as_it_is_saved(
         ("tests/data/logs/guarded.log", "facts"),
         ("tests/data/logs/guarded.log", "verify"),
         ("tests/data/logs/guarded.log", "explain -mcpu=gfx900"),
-        ("docs/examples/old/returns.ll", "fold --run-lines")
+        ("docs/examples/old/returns.ll", "fold --no-passes")
     )]
     (path, command): (&str, &str),
     #[values(

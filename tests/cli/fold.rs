@@ -8,17 +8,24 @@ fn text_lists_each_access() {
     bitdag(&["fold", "sample.ll"])
         .exits(0)
         .prints("sample.ll @demoted: 32 of 33 folded, demoted return\n")
-        .prints("  line 5: store 4 bytes, return, mubuf offset:128 (base-non-negative)\n")
-        .prints("  line 16: load 4 bytes, ir, mubuf offset:0 (base-may-be-negative)\n")
+        .prints("  line 5: store 4 bytes, private, return, mubuf offset:128 (base-non-negative)\n")
+        .prints("  line 16: load 4 bytes, private, ir, mubuf offset:0 (base-may-be-negative)\n")
         .prints("total: 33 of 35 folded in 4 functions\n");
 }
 
 #[test]
+fn one_function_can_be_chosen() {
+    bitdag(&["fold", "sample.ll", "--function", "explicit"]).exits(0).prints("1 of 1 folded in 1 function\n");
+    bitdag(&["fold", "sample.ll", "--function", "explicet"]).refuses("the nearest is @explicit");
+}
+
+#[test]
 fn json_has_every_function() {
-    let report = bitdag(&["fold", "sample.ll", "--format", "json"]).exits(0).json();
-    let access = json!({"kind": "store", "origin": "ir", "bytes": 4, "form": "mubuf", "imm": 12,
+    let report = bitdag(&["fold", "sample.ll", "--space=private", "--format=json"]).exits(0).json();
+    let access = json!({"kind": "store", "origin": "ir", "space": "private", "bytes": 4, "form": "mubuf", "imm": 12,
         "reason": "base-non-negative", "line": 10});
-    let function = json!({"file": "sample.ll", "name": "explicit", "cpu": "fiji", "demoted": false, "notes": [], "accesses": [access]});
+    let function = json!({"file": "sample.ll", "name": "explicit", "cpu": "generic", "spaces": ["private"],
+        "demoted": false, "notes": [], "accesses": [access]});
     assert_eq!(report["functions"][1], function);
     assert_eq!(report["functions"][3]["accesses"], json!([]));
 }

@@ -18,7 +18,7 @@ fn diff(before: &str, after: &str, flags: &[&str]) -> Run {
 #[case::lines_swap({ let lines: Vec<_> = OLD.splitn(3, '\n').collect(); [lines[1], lines[0], lines[2]].join("\n") })]
 #[case::flags_change_too(OLD.replace("amdgcn", "amdgcn-amd-amdhsa"))]
 fn a_lost_fold_fails_under_its_own_run_line(#[case] after: String) {
-    let report = diff(NEW, &after, &["--run-lines", "--format", "json"]).exits(1).json();
+    let report = diff(NEW, &after, &["--format", "json"]).exits(1).json();
     let lost = |cpu: &str| {
         &report["functions"].as_array().unwrap().iter().find(|it| it["cpu"] == cpu).unwrap()["lost"]
     };
@@ -36,11 +36,20 @@ fn prefixes_of_different_lines_are_compared_apart(#[values("GFX8,GFX9", "GFX9,GF
 }
 
 #[rstest]
-#[case::unread_checks(NEW, "the CHECK lines differ")]
-#[case::other_function("define void @other() { ret void }", "nothing was compared")]
-fn a_pass_that_means_nothing_says_so(#[case] after: &str, #[case] warning: &str) {
-    diff(OLD, after, &[]).exits(0).complains(warning);
-    assert_eq!(diff(OLD, OLD, &["-mcpu=fiji"]).err, "");
+#[case::other_function(&NEW.replace("ends", "other"), "no function in common")]
+#[case::no_test("define void @ends() { ret void }", "one side alone has RUN lines")]
+fn a_comparison_of_nothing_says_why(#[case] after: &str, #[case] warning: &str) {
+    diff(OLD, after, &[]).exits(3).complains(warning);
+}
+
+#[test]
+fn a_saved_report_is_held_against_the_model_and_not_the_checks() {
+    let root = folder(&[("a.ll", OLD)]);
+    let saved = within(&root, &["fold", "a.ll", "--no-passes", "--format=json"]).exits(0).out;
+    std::fs::write(root.path().join("saved.json"), saved).unwrap();
+    within(&root, &["diff", "saved.json", "a.ll", "--no-passes"]).exits(0);
+    let changed = within(&root, &["diff", "saved.json", "a.ll", "--no-passes", "--sret=opaque"]).exits(1);
+    changed.prints("before: saved.json (sret live-out)\nafter:  a.ll (sret opaque)\n");
 }
 
 #[test]

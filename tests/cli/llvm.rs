@@ -1,24 +1,28 @@
-//! `--passes` and bitcode, against shell scripts that stand in for LLVM, and against the real one.
+//! The IR passes and bitcode, against shell scripts that stand in for LLVM, and against the real one.
 
-use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, Instant};
 
 use rstest::rstest;
 
 use crate::crosscheck::{mock, recorded_llc};
-use crate::run::{self, SAMPLE, command, folder, piped, within};
+use crate::run::{self, SAMPLE, add_script, command, folder, piped, within};
 
 const BITCODE: &[u8] = b"BC\xC0\xDE\x35\x14";
 
 #[test]
 fn a_run_line_can_make_llc_do_nothing_but_compile() {
-    let line = "; RUN: touch made; llc -mtriple=amdgcn -load evil.so -amdgpu-a=0 -amdgpu-b=/tmp/b -amdgpu-print-c=c @d -o made %s";
-    let root = recorded_llc(&[("a.ll", &format!("{line}\n{SAMPLE}"))]);
-    within(&root, &["fold", "a.ll", "--run-lines", "--passes", "--llc", "./llc"]).exits(0);
+    let lines = "; RUN: touch made; llc -mtriple=amdgcn -amdgpu-sroa=0 -print-after-all @d -o made %s
+        ; RUN: llc -mtriple=amdgcn -load evil.so %s
+        ; RUN: llc -mtriple=amdgcn -amdgpu-sroa=/tmp/b %s";
+    let root = recorded_llc(&[("a.ll", &format!("{lines}\n{SAMPLE}"))]);
+    within(&root, &["fold", "a.ll", "--llc", "./llc"])
+        .exits(0)
+        .prints("a.ll:2: -load may")
+        .prints("a.ll:3: -amdgpu-sroa=");
     let arguments = std::fs::read_to_string(root.path().join("llc.args")).unwrap().replace('\n', " ");
     assert_eq!(
         arguments,
-        "-mcpu=generic -O2 -mtriple=amdgcn -global-isel=0 -amdgpu-a=0 -stop-before=amdgpu-isel -o - - "
+        "-mcpu=generic -O2 -mtriple=amdgcn -global-isel=0 -amdgpu-sroa=0 -stop-before=amdgpu-isel -o - - "
     );
     assert!(!root.path().join("made").exists());
 }
@@ -31,8 +35,8 @@ fn a_run_line_can_make_llc_do_nothing_but_compile() {
 #[case::silent("true", "no usable MIR")]
 fn a_failure_of_the_passes_is_an_error(#[case] script: &str, #[case] message: &str) {
     let root = mock(script, &[("a.ll", &format!("; RUN: llc -mtriple=amdgcn < %s\n{SAMPLE}"))]);
-    within(&root, &["fold", "a.ll", "--passes", "--llc", "./llc"]).refuses(message);
-    let under_run_lines = within(&root, &["fold", "a.ll", "--passes", "--llc", "./llc", "--run-lines"]);
+    within(&root, &["fold", "a.ll", "--no-run-lines", "--llc", "./llc"]).refuses(message);
+    let under_run_lines = within(&root, &["fold", "a.ll", "--llc", "./llc"]);
     under_run_lines.exits(2).prints("skipped: a.ll:1: ");
 }
 
@@ -59,9 +63,8 @@ fn bitcode_is_read_by_the_installed_llvm() {
     std::fs::write(root.path().join("a.bc"), BITCODE).unwrap();
     let fold = || run::run(command(&["fold", "."]).current_dir(&root).env("PATH", root.path()));
     fold().refuses("no llvm-dis on the PATH");
-    for (name, script) in [("llvm-dis", "echo LLVM version 14.0.6"), ("llvm-dis-22", "/bin/cat sample.txt")] {
-        std::fs::write(root.path().join(name), format!("#!/bin/sh\n{script}\n")).unwrap();
-        std::fs::set_permissions(root.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    for (name, script) in [("llvm-dis", "echo LLVM version 14.0.6"), ("llvm-dis-22", "cat sample.txt")] {
+        add_script(&root, name, script);
     }
     fold().exits(0).prints("33 of 35 folded").complains("llvm-dis-22 < FILE");
 }
@@ -81,10 +84,11 @@ const PROMOTED: &str = "define i32 @f(ptr addrspace(5) %p, i32 %i) {
 #[rstest]
 #[ignore = "needs llc-22; CI runs it"]
 fn lines_after_the_passes_are_those_of_the_input(#[values("amdgcn", "amdgpu11.00")] triple: &str) {
-    let args = ["fold", "-", "--passes", "--llc=llc-22", "-mcpu=gfx1100", "--mtriple", triple];
+    let llc = which::which("llc-22").unwrap();
+    let args = ["fold", "-", "--llc", llc.to_str().unwrap(), "-mcpu=gfx1100", "--mtriple", triple];
     piped(PROMOTED, &args)
         .exits(0)
-        .prints("@f: 1 of 1 folded\n  line 7: store 4 bytes, ir, scratch offset:8");
+        .prints("@f: 1 of 1 folded\n  line 7: store 4 bytes, private, ir, scratch offset:8");
     let wrong = PROMOTED.replace("%p, i32 %i)", "%p, i32 novel %i)");
     assert!(!piped(wrong, &args).exits(2).complains("i32 novel %i)").err.contains("!dbg"));
 }

@@ -4,6 +4,8 @@
 mod compare;
 #[cfg(unix)]
 mod crosscheck;
+#[cfg(unix)]
+mod defaults;
 mod diff;
 mod dump;
 mod explain;
@@ -11,16 +13,19 @@ mod files;
 mod fold;
 mod gate;
 #[cfg(unix)]
-mod guide;
-#[cfg(unix)]
 mod llvm;
 mod logs;
 mod manners;
+#[cfg(unix)]
+mod manual;
 mod page;
 mod page_agrees;
 mod prove;
 mod run;
 mod schemas;
+#[cfg(unix)]
+mod statuses;
+mod stored;
 mod verify;
 mod viewer;
 mod warnings;

@@ -16,7 +16,7 @@ fn ask(args: &[&str], format: &str) -> Run {
     let inputs = std::env::var("VIEWER_INPUTS").unwrap_or(OWN_INPUTS.to_owned());
     let mut command = command(args);
     command.current_dir(env!("CARGO_MANIFEST_DIR")).args(inputs.split(':'));
-    run(command.args(["--space", "all", "--format", format]))
+    run(command.args(["--no-passes", "--format", format]))
 }
 
 fn key(function: &Value) -> [&Value; 3] {

@@ -10,11 +10,14 @@ const NUW_TEXT: &str = include_str!("../pipeline/experiments/nuw.ll");
 /// A folder with `a.ll`, and a `solver` that runs a line of shell.
 #[cfg(unix)]
 pub fn with_solver(line: &str) -> tempfile::TempDir {
-    use std::os::unix::fs::PermissionsExt;
-
-    let root = folder(&[("a.ll", NUW_TEXT), ("solver", &format!("#!/bin/sh\n{line}\n"))]);
-    std::fs::set_permissions(root.path().join("solver"), PermissionsExt::from_mode(0o755)).unwrap();
+    let root = folder(&[("a.ll", NUW_TEXT)]);
+    crate::run::add_script(&root, "solver", line);
     root
+}
+
+/// The tests' commands find no program by themselves.
+pub fn z3() -> String {
+    format!("--solver={}", which::which("z3").unwrap().display())
 }
 
 #[test]
@@ -29,7 +32,7 @@ fn a_time_out_is_unknown() {
         &with_solver("sleep 30"),
         &["prove", "a.ll", "--with=nuw", "--function=gains", "--solver=./solver", "--timeout=1"],
     );
-    run.exits(0).prints("unknown; the solver ran out of time").prints("0 proved, 0 refuted, 1 unknown");
+    run.exits(3).prints("unknown; the solver ran out of time").prints("0 proved, 0 refuted, 1 unknown");
 }
 
 #[cfg(unix)]
@@ -86,7 +89,8 @@ fn each_query_stands_alone_and_agrees_with_its_verdict() {
         .replace("@gains(", "@\"../a b\\0A(check-sat)\"(");
     let root = folder(&[("a.ll", &text)]);
     let run =
-        within(&root, &["prove", "a.ll", "--with=all", "--emit-smt=new/queries", "--format=json"]).exits(0);
+        within(&root, &["prove", "a.ll", "--with=all", "--emit-smt=new/queries", "--format=json", &z3()])
+            .exits(0);
     crate::schemas::check("prove", &run.json()).unwrap();
     let mut answers = Vec::new();
     for path in std::fs::read_dir(root.path().join("new/queries")).unwrap().map(|entry| entry.unwrap().path())
@@ -115,18 +119,22 @@ fn one_bad_input_in_four_billion_is_found() {
       store i32 1, ptr addrspace(5) %at
       ret void
     }";
-    piped(text, &["prove", "-", "--no-sign-check", "--assume=%x=0..65536"])
+    piped(text, &["prove", "-", "--no-sign-check", "--assume=%x=0..65536", &z3()])
         .exits(1)
         .prints("argument %x = 1\n")
         .prints("taken as given");
-    piped(text, &["prove", "-", "--no-sign-check", "--assume=%x=2..65536"]).exits(0).prints("1 proved");
+    piped(text, &["prove", "-", "--no-sign-check", "--assume=%x=2..65536", &z3()])
+        .exits(0)
+        .prints("1 proved");
 }
 
 #[test]
 #[ignore = "needs z3; CI runs it"]
 fn each_gain_is_proved_and_each_look_alike_is_unsafe() {
     let proof =
-        bitdag(&["prove", "../../pipeline/experiments", "--with=all", "--format=json"]).exits(0).json();
+        bitdag(&["prove", "../../pipeline/experiments", "--with=all", "-mcpu=fiji", "--format=json", &z3()])
+            .exits(3)
+            .json();
     crate::schemas::check("prove", &proof).unwrap();
     for function in proof["functions"].as_array().unwrap() {
         let verdicts: Vec<_> = function["accesses"]

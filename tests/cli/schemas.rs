@@ -83,7 +83,10 @@ fn output_fits_its_schema() {
 #[test]
 fn crosscheck_fits_its_schema() {
     let root = crate::crosscheck::recorded_llc(&[("a.ll", crate::run::SAMPLE)]);
-    let run = crate::run::within(&root, &["crosscheck", "a.ll", "--llc", "./llc", "--format", "json"]);
+    let run = crate::run::within(
+        &root,
+        &["crosscheck", "a.ll", "--llc", "./llc", "--no-passes", "--sret=live-out", "--format=json"],
+    );
     check("crosscheck", &run.exits(1).json()).unwrap();
 }
 
@@ -91,7 +94,7 @@ fn crosscheck_fits_its_schema() {
 #[test]
 fn prove_fits_its_schema() {
     let args = ["prove", "a.ll", "--with=nuw", "--assume=%x=0..8", "--solver=./solver", "--format=json"];
-    check("prove", &crate::run::within(&crate::prove::with_solver("echo unknown"), &args).exits(0).json())
+    check("prove", &crate::run::within(&crate::prove::with_solver("echo unknown"), &args).exits(3).json())
         .unwrap();
 }
 

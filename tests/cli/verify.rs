@@ -50,13 +50,16 @@ fn a_policy_that_is_one_bit_too_narrow_is_caught() {
 fn the_corpus_has_no_fault(#[values("llvm", "best")] precision: &str) {
     let files =
         ["returns", "explicit-sret", "large-offsets"].map(|name| format!("../../../corpus/{name}.ll"));
-    let args = ["verify", &files[0], &files[1], &files[2], "--runs", "10", "--precision", precision];
+    let args = ["verify", &files[0], &files[1], &files[2], "--space=private", "--precision", precision];
     bitdag(&args).exits(0).prints("no fault found");
 }
 
 fn checked(body: &str) -> serde_json::Value {
     let text = format!("define void @f(i32 %x, i32 range(i32 5, 9) %r, ptr addrspace(5) %p) {{\n{body}\n}}");
-    piped(text, &["verify", "-", "--format", "json", "--runs", "30"]).exits(0).json()["functions"][0].take()
+    let run = piped(text, &["verify", "-", "--format", "json", "--runs", "30"]);
+    let function = run.json()["functions"][0].take();
+    run.exits(if function["valid_runs"] == 0 || function["unreached"][0].is_object() { 3 } else { 0 });
+    function
 }
 
 #[rstest]

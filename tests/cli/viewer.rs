@@ -44,7 +44,7 @@ fn svg_draws_the_chosen_access() {
     bitdag(&["dump", "sample.ll", "--format", "svg", "--function", "demoted", "--access", "3"])
         .prints("offset:12 ");
     bitdag(&["dump", "sample.ll", "--format", "svg", "--access", "35"]).refuses("from 0 to 34");
-    bitdag(&["dump", "sample.ll", "--format", "svg", "--function", "no_access"]).refuses("no private access");
+    bitdag(&["dump", "sample.ll", "--format", "svg", "--function", "no_access"]).refuses("no access");
     bitdag(&["dump", "sample.ll", "--format", "html", "--stage", "built"]).refuses("--format dot");
 }
 
@@ -61,7 +61,7 @@ fn names(page: &Value) -> Vec<&str> {
 fn the_page_describes_only_what_it_lists() {
     let all = compared(SAMPLE, &[]);
     assert_eq!(names(&all), ["demoted", "explicit", "unknown_sign"]);
-    assert_eq!(all["unlisted"], "not listed: 1 function with no private access");
+    assert_eq!(all["unlisted"], "not listed: 1 function with no access");
     let changed = compared(SAMPLE, &["--changed"]);
     assert_eq!((names(&changed), &changed["totals"]), (vec!["demoted"], &all["totals"]));
 }
@@ -70,8 +70,12 @@ fn the_page_describes_only_what_it_lists() {
 fn the_header_has_both_settings() {
     let page = compared(SAMPLE, &["-O1", "--before=-mcpu=tahiti", "--after=-mcpu=gfx900 --with nuw"]);
     assert_eq!(page["flags"], "-O1");
-    assert_eq!(page["sides"][0], json!({"label": "--mcpu tahiti (no experiment)", "cpus": ["tahiti"]}));
-    assert_eq!(page["sides"][1], json!({"label": "--mcpu gfx900 --with nuw", "cpus": ["gfx900"]}));
+    let side = |at: usize| [text(&page["sides"][at]["heading"]), text(&page["sides"][at]["label"])];
+    assert_eq!(
+        side(0),
+        ["LLVM 22, sret live-out, tahiti, no IR passes run", "--mcpu tahiti (no experiment)"]
+    );
+    assert_eq!(side(1), ["LLVM 22, sret live-out, gfx900, no IR passes run", "--mcpu gfx900 --with nuw"]);
 }
 
 #[test]
@@ -161,7 +165,7 @@ fn two_processors_are_paired_by_address() {
 #[test]
 #[ignore = "needs z3; CI runs it"]
 fn a_proof_stands_beside_its_access() {
-    let args = ["prove", "sample.ll", "--no-sign-check", "--format"];
+    let args = ["prove", "sample.ll", &crate::prove::z3(), "--no-sign-check", "--format"];
     let page = page::read(&bitdag(&[&args[..], &["html"]].concat()).exits(1));
     let report = bitdag(&[&args[..], &["json"]].concat()).json();
     let rows = each(&page["functions"]).flat_map(|function| each(&function["rows"]));

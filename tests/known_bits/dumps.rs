@@ -207,8 +207,7 @@ fn counts_sign_bits(#[case] node: &str, #[case] llvm: u32, #[case] best: u32) {
 /// Set `MUTATIONS` for a longer run.
 #[test]
 fn mutated_dumps_are_read_or_refused() {
-    let graphs =
-        include_str!("../data/facts/sample.dag").split("\n\n").filter(|graph| !graph.is_empty());
+    let graphs = include_str!("../data/facts/sample.dag").split("\n\n").filter(|graph| !graph.is_empty());
     let seeds: Vec<_> = graphs.chain([LOG, JSON].repeat(40)).collect();
     let mut rng = Rng::with_seed(7);
     let (mut read, mut refused) = (0, 0);

@@ -4,6 +4,7 @@ mod attributes;
 mod best;
 mod cases;
 mod damage;
+mod demote_register;
 mod experiments;
 mod limits;
 mod llvm_24;

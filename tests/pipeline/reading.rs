@@ -23,7 +23,7 @@ fn new_syntax_is_read(#[case] attributes: &str, #[case] tail: &str, #[case] body
            {body}
            %q = getelementptr i8, ptr addrspace(5) %p, i32 4\nstore i32 1, ptr addrspace(5) %q\nret void\n}}"
     );
-    assert_eq!(immediates(&text, &Options::default()), [4]);
+    assert_eq!(immediates(&text, &crate::fiji()), [4]);
 }
 
 /// With the null check, the base is a select whose other arm is -1.

@@ -24,7 +24,7 @@ fn thirty_three_words(#[case] cpu: &str, #[case] sret: &str, #[case] level: u8, 
 
 #[test]
 fn the_immediate_ends_at_4095() {
-    assert_eq!(folded("[1100 x i32]", &Options::default()), (1023, 1100));
+    assert_eq!(folded("[1100 x i32]", &crate::fiji()), (1023, 1100));
 }
 
 #[rstest]
@@ -69,7 +69,7 @@ fn assertions_come_from_the_recorded_facts(
 
 #[test]
 fn a_custom_policy_sees_the_pointer_and_decides() {
-    let mut options = Options::default();
+    let mut options = crate::fiji();
     options.sret = SretPolicy::custom(|pointer| Assertion::Sext(33 - pointer.sign_bits));
     let dump = bitdag::dump(&returning("<33 x i32>"), &options, Stage::Built, None).unwrap().to_string();
     assert!(dump.lines().any(|line| line.contains("AssertSext") && line.contains("i18")), "{dump}");
@@ -79,5 +79,5 @@ fn a_custom_policy_sees_the_pointer_and_decides() {
 #[test]
 fn optnone_is_o0() {
     let text = returning("<33 x i32>").replace("%p) {", "%p) noinline optnone {");
-    assert_eq!(immediates(&text, &Options::default()), [0; 33]);
+    assert_eq!(immediates(&text, &crate::fiji()), [0; 33]);
 }

@@ -1,3 +1,4 @@
 //! The shape of the source tree, as `docs/architecture.md` gives it.
 
 mod layers;
+mod panics;

@@ -13,6 +13,7 @@ use crate::support::limits::CHECK_REPEATS;
 use crate::{Error, Form, Options, Result, Space};
 
 const EXCERPT_NOTE: &str = "the CHECK lines are not a whole listing, so accesses may be missed";
+const UNREAD_OFFSETS: &str = "some accesses are left out, since their CHECK lines do not give the offset";
 
 impl Report {
     /// Reads the accesses in the `CHECK` lines of a lit test, which may hold assembly or MIR.
@@ -127,19 +128,13 @@ impl Report {
                 _ => {}
             }
         }
-        let (mut report, setting) =
-            (Self::default(), Setting { spaces: scope.setting().spaces, ..setting.clone() });
-        for checked in functions.into_iter().chain(open) {
-            let unread = checked.first_unread_line;
-            let function = Function { setting: setting.clone(), ..checked.finish(scope) };
-            report.skipped.extend(unread.map(|line| {
-                let why =
-                    format!("line {line}: the pattern does not give the offset, so the access is left out");
-                Skipped::function(&function.name, setting.clone(), why)
-            }));
-            report.functions.push(function);
-        }
-        Ok(report)
+        functions.extend(open);
+        let setting = Setting { spaces: scope.setting().spaces, ..setting.clone() };
+        let is_partial = functions.iter().any(|checked| !checked.notes.is_empty());
+        let skipped = is_partial.then(|| Skipped::function("", setting.clone(), UNREAD_OFFSETS));
+        let finished = |checked: Checked| Function { setting: setting.clone(), ..checked.finish(scope) };
+        let functions = functions.into_iter().map(finished).collect();
+        Ok(Self { functions, skipped: Vec::from_iter(skipped), ..Self::default() })
     }
 }
 
@@ -221,13 +216,13 @@ struct Checked {
     listing: Listing,
     /// An update script starts each listing at the entry block.
     extent: Extent,
-    /// The first line with an access whose offset cannot be read.
-    first_unread_line: Option<usize>,
+    /// One for each access whose offset cannot be read.
+    notes: Vec<String>,
 }
 
 impl Checked {
     fn new(symbol: &str) -> Self {
-        Self { listing: Listing::new(symbol), extent: Extent::Excerpts, first_unread_line: None }
+        Self { listing: Listing::new(symbol), extent: Extent::Excerpts, notes: Vec::new() }
     }
 
     fn read(&mut self, pattern: &str, line: usize, times: usize, scope: Scope) {
@@ -238,7 +233,9 @@ impl Checked {
         // A repeated pattern is read again each time, so its length is bounded too.
         let pattern = if times > 1 { &pattern[..pattern.floor_char_boundary(256)] } else { &pattern };
         if (0..times).try_for_each(|_| self.instruction(pattern, line, scope)).is_none() {
-            self.first_unread_line.get_or_insert(line);
+            self.notes.push(format!(
+                "line {line}: the pattern does not give the offset, so the access is left out"
+            ));
         }
     }
 
@@ -265,9 +262,10 @@ impl Checked {
         Some(())
     }
 
-    fn finish(self, scope: Scope) -> Function {
-        let is_excerpt = self.extent == Extent::Excerpts && self.listing.has_candidates();
-        let notes = Vec::from_iter(is_excerpt.then(|| EXCERPT_NOTE.to_owned()));
-        Function { notes, ..self.listing.finish(self.extent, scope) }
+    fn finish(mut self, scope: Scope) -> Function {
+        if self.extent == Extent::Excerpts && self.listing.has_candidates() {
+            self.notes.insert(0, EXCERPT_NOTE.to_owned());
+        }
+        Function { notes: self.notes, ..self.listing.finish(self.extent, scope) }
     }
 }

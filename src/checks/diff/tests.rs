@@ -9,6 +9,10 @@ const MIR: &str = include_str!("../../../tests/cli/fixtures/sample.mir");
 const LIT_TEST: &str = include_str!("../../../tests/cli/fixtures/lit.ll");
 const SAVED: &str = include_str!("../../../tests/cli/fixtures/fold-1.json");
 
+fn private() -> crate::Options {
+    crate::Options { spaces: vec![crate::Space::Private], ..everywhere("fiji") }
+}
+
 /// The size and the immediate of each access of the only function.
 fn accesses(report: &Report) -> Vec<(u32, i64)> {
     assert_eq!(report.functions.len(), 1);
@@ -59,7 +63,10 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
     &[(1, 8)]
 )]
 fn assembly_gives_the_private_accesses(#[case] code: &str, #[case] expected: &[(u32, i64)]) {
-    assert_eq!(accesses(&Report::from_assembly(&format!("f: ; @f\n.LBB0_1:\n{code}")).unwrap()), expected);
+    assert_eq!(
+        accesses(&Report::from_assembly_with(&format!("f: ; @f\n.LBB0_1:\n{code}"), &private()).unwrap()),
+        expected
+    );
 }
 
 #[rstest]
@@ -69,7 +76,7 @@ fn no_buffer_is_private_on_a_processor_with_flat_scratch(#[case] cpu: &str, #[ca
     let text = format!(
         ".amdgcn_target \"amdgcn-amd-amdhsa--{cpu}\"\nf:\nbuffer_load_dword v0, v0, s[0:3], 0 offen offset:8"
     );
-    assert_eq!(accesses(&Report::from_assembly(&text).unwrap()), expected);
+    assert_eq!(accesses(&Report::from_assembly_with(&text, &private()).unwrap()), expected);
 }
 
 #[test]
@@ -116,9 +123,10 @@ fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i
 #[rstest]
 #[case("scratch_load_b32 v0, v1, off offset:{{[0-9]+}}")]
 #[case("buffer_store_dword")]
-fn a_pattern_without_its_offset_is_noted(#[case] pattern: &str) {
+fn a_pattern_without_its_offset_is_named(#[case] pattern: &str) {
     let report = Report::from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"), &["C"]).unwrap();
     assert_eq!(accesses(&report), []);
+    assert_eq!(report.skipped.len(), 1);
     assert!(report.functions[0].notes[0].starts_with("line 2: the pattern does not give the offset"));
 }
 
@@ -129,6 +137,13 @@ fn a_pattern_without_its_offset_is_noted(#[case] pattern: &str) {
 fn a_prefix_brings_those_that_always_run_with_it(#[case] prefix: &str, #[case] expected: &[&str]) {
     let report = Report::from_checks(LIT_TEST, &[prefix]).unwrap();
     assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), expected);
+}
+
+#[rstest]
+fn a_label_names_its_function_in_any_spelling(
+    #[values("f:", "{{^}}f:", "f", "name: f", "@f", "; @f", "@f(", "f: ; @f")] label: &str,
+) {
+    assert_eq!(Report::from_checks(&format!("; C-LABEL: {label}"), &["C"]).unwrap().functions[0].name, "f");
 }
 
 #[test]
@@ -173,7 +188,7 @@ fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case]
 #[test]
 fn an_excerpt_that_does_not_show_the_resource_is_noted() {
     let checks = "; C-LABEL: f:\n; C: buffer_store_byte v0, off, s[12:15], 0 offset:8";
-    let report = Report::from_checks(checks, &["C"]).unwrap();
+    let report = Report::from_checks_with(checks, &["C"], &private()).unwrap();
     assert_eq!(accesses(&report), []);
     assert!(report.functions[0].notes[0].contains("not a whole listing"));
 }
@@ -346,11 +361,10 @@ fn a_pair_that_a_later_pass_makes_loses_no_fold() {
 }
 
 #[rstest]
-fn a_pattern_for_an_offset_gets_a_note_if_its_space_is_wanted(
+fn a_pattern_for_an_offset_is_named_if_its_space_is_wanted(
     #[values("ds_read_b32 v0, v1 offset:{{[0-9]+}}", "s_load_dword s0, s[0:1], 0x{{.*}}")] pattern: &str,
 ) {
     let text = format!("; CHECK-LABEL: f:\n; CHECK: {pattern}");
-    let notes =
-        |options| Report::from_checks_with(&text, &["CHECK"], &options).unwrap().functions[0].notes.len();
-    assert_eq!([notes(crate::Options::default()), notes(everywhere("fiji"))], [0, 1]);
+    let named = |options| Report::from_checks_with(&text, &["CHECK"], &options).unwrap().skipped.len();
+    assert_eq!([named(private()), named(everywhere("fiji"))], [0, 1]);
 }

@@ -30,6 +30,11 @@ fn summary(text: &str) -> String {
     "1 mcpu=a O=0 mattr=+b,-c [A,B,C]"
 )]
 #[case::continued("\n; RUN: llc \\\n; a remark\n; RUN:  -mcpu=a<%s", "2 mcpu=a")]
+#[case::continued_within_a_word(
+    "; RUN: llc -mcpu=gfx\\\n; RUN:900 -mattr=+a,\\\n; RUN:+b %s",
+    "1 mcpu=gfx900 mattr=+a,+b"
+)]
+#[case::continued_past_another_keyword("; RUN: llc \\\n; REQUIRES: asserts\n; RUN: -O0 %s", "1 O=0")]
 #[case::windows("; RUN: llc \\ \r\n; RUN: -mcpu=a %s\r\n", "1 mcpu=a")]
 #[case::temporary(
     "; RUN: llc %s -o %t.s\n; RUN: FileCheck -check-prefix=A %s < %t.s\n; RUN: FileCheck --input-file=%t.s %s",
@@ -66,7 +71,7 @@ fn is_read_as_lit_reads_it(#[case] text: &str, #[case] runs: &str) {
 #[rstest]
 #[case::unfinished("\n; RUN: llc \\\n", "no `RUN:` line continues it")]
 #[case::open_quote("\n; RUN: llc 'a", "a quote is not closed")]
-#[case::no_name("\n; DEFINE: a = b", "expected `DEFINE: %{name} = value`")]
+#[case::no_name("\n; DEFINE: a = b\n; RUN: true", "expected `DEFINE: %{name} = value`")]
 fn a_broken_line_is_refused_at_its_place(#[case] text: &str, #[case] message: &str) {
     let error = llc_runs(text).unwrap_err();
     assert!(error.line() == Some(2) && error.message().contains(message), "{error}");
