@@ -101,7 +101,8 @@ fn each_of_run<'a, R: Send>(
         (function.line <= first_bad_line.load(Relaxed)).then(|| {
             with_arena(|arena| answer(function, arena)).map_err(|cause| {
                 first_bad_line.fetch_min(function.line, Relaxed);
-                if sides[0].is_traced { passes::unplaced(&cause, Name(function.name)) } else { cause }
+                let has_misleading_line = sides[0].is_traced && cause.line().is_some();
+                if has_misleading_line { passes::unplaced(&cause, Name(function.name)) } else { cause }
             })
         })
     });

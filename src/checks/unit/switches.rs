@@ -16,9 +16,9 @@ const OF_IR_PASSES: &str = "amdgpu-atomic-optimizer-strategy amdgpu-annotate-* a
     amdgpu-kernarg-preload* amdgpu-late-codegenprepare-* amdgpu-load-store-vectorizer amdgpu-loop-prefetch \
     amdgpu-lower-global-ctor-dtor amdgpu-lower-module-lds-strategy amdgpu-memcpy-loop-unroll \
     amdgpu-promote-alloca-* amdgpu-scalar-ir-passes amdgpu-sroa amdgpu-stress-function-calls \
-    amdgpu-super-align-lds-globals amdgpu-function-calls amdgpu-bypass-slow-div amdgpu-use-aa-in-codegen \
+    amdgpu-super-align-lds-globals amdgpu-function-calls amdgpu-bypass-slow-div \
     disable-cgp* disable-complex-addr-modes disable-constant-hoisting disable-lsr disable-promote-alloca* \
-    disable-separate-const-offset-from-gep enable-amdgpu-aa enable-ipra mem-intrinsic-* structurizecfg-*";
+    disable-separate-const-offset-from-gep enable-ipra mem-intrinsic-* structurizecfg-*";
 
 /// The switches of later passes, of floating point, of GlobalISel, of checks and of the output.
 const OF_NO_ACCESS: &str = "o x filetype asm-verbose show-mc-* verify-* debug* stats print-* pass-remarks* \
@@ -40,13 +40,15 @@ const OF_NO_ACCESS: &str = "o x filetype asm-verbose show-mc-* verify-* debug* s
     amdgpu-spill-* amdgpu-use-amdgpu-trackers amdgpu-verify-hsa-metadata amdgpu-waitcnt-*";
 
 /// The switches that the selector reads, each with the one value for which it is modelled.
-const OF_THE_SELECTOR: [(&str, bool); 6] = [
+const OF_THE_SELECTOR: [(&str, bool); 8] = [
+    ("amdgpu-use-aa-in-codegen", true),
     ("amdgpu-use-divergent-register-indexing", false),
     ("amdgpu-use-sdag-ptradd", true),
     ("amdgpu-vgpr-index-mode", false),
     ("combiner-disabled", false),
     ("combiner-reduce-load-op-store-width", true),
     ("combiner-store-merging", true),
+    ("enable-amdgpu-aa", true),
 ];
 
 /// The passes on machine code.
