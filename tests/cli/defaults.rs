@@ -72,7 +72,7 @@ fn an_llc_that_will_not_do_counts_as_none(#[case] banner: &str, #[case] why: &st
 #[rstest]
 #[case::plain("", &[], true)]
 #[case::compiled(FROM_CLANG, &[], true)]
-#[case::test(RUNS_LLC, &[], true)]
+#[case::lit(RUNS_LLC, &[], true)]
 #[case::refused("", &["--no-passes"], false)]
 #[case::been_through_them(AFTER_PASSES, &[], false)]
 #[case::asked_again(AFTER_PASSES, &["--passes"], true)]

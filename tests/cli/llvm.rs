@@ -92,3 +92,22 @@ fn lines_after_the_passes_are_those_of_the_input(#[values("amdgcn", "amdgpu11.00
     let wrong = PROMOTED.replace("%p, i32 %i)", "%p, i32 novel %i)");
     assert!(!piped(wrong, &args).exits(2).complains("i32 novel %i)").err.contains("!dbg"));
 }
+
+#[test]
+#[ignore = "needs llc-22; CI runs it"]
+fn an_assumption_never_passes_to_another_value() {
+    // The passes remove the dead sum, so that `%2` becomes `%1`.
+    let text = "define void @f(ptr addrspace(5) %p, i32 %i) {
+      %1 = add i32 %i, 1
+      %2 = getelementptr i8, ptr addrspace(5) %p, i32 %i
+      %base = getelementptr i32, ptr addrspace(5) %2, i32 %i
+      %field = getelementptr i8, ptr addrspace(5) %base, i32 4
+      store i32 1, ptr addrspace(5) %field
+      ret void
+    }";
+    let llc = which::which("llc-22").unwrap();
+    let fold = |fact| piped(text, &["fold", "-", "--llc", llc.to_str().unwrap(), "--assume", fact]).exits(0);
+    fold("%1=0..8").prints("skipped: <stdin> @f: llc's passes rename or remove %1");
+    fold("%2=0..8").prints("rename or remove %2");
+    fold("%base=0..8").prints("total: 1 of 1 folded");
+}

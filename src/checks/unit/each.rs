@@ -33,7 +33,7 @@ pub(crate) fn each_function<R: Send>(
     let arena = Bump::new();
     let module = Module::parse(text, &arena)?;
     let only = only.map(|name| named(&module, name)).transpose()?;
-    settings.iter().for_each(|options| warnings::warn(&module, options));
+    settings.iter().for_each(|options| warnings::warn_of_cpus(&module, options));
     let per_run = parallel::map(&runs, |run| match run {
         Ok(run) => {
             run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
@@ -41,7 +41,11 @@ pub(crate) fn each_function<R: Send>(
             match passes::modules(&module, run, &arena) {
                 Ok(passed) => {
                     let sides: Vec<_> = passed.iter().map(|it| it.as_deref().unwrap_or(&module)).collect();
-                    each_of_run(&sides, run, only.as_deref(), &work)
+                    sides
+                        .iter()
+                        .zip(&run.options)
+                        .for_each(|(side, it)| warnings::warn_of_assumptions(side, it));
+                    each_of_run(&module, &sides, run, only.as_deref(), &work)
                 }
                 Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
                     run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
@@ -62,8 +66,9 @@ fn refuse_machine_code(text: &str) -> Result<()> {
     mir::first_block(text).map_or(Ok(()), |offset| Err(Error::at(text, offset, why)))
 }
 
-/// `sides` has a module for each setting. They differ only if LLVM's passes have made them.
+/// `sides` has a module for each setting. They differ from `written` only if LLVM's passes have made them.
 fn each_of_run<'a, R: Send>(
+    written: &Module,
     sides: &[&'a Module<'a>],
     run: &Run,
     only: Option<&[&str]>,
@@ -85,6 +90,13 @@ fn each_of_run<'a, R: Send>(
                 Err(cause) if cause.is_out_of_scope() => return skipped(cause.message()),
                 body => body?,
             };
+            if module.is_traced
+                && let Some(name) = passes::renamed_assumption(written, function, &body, options, arena)
+            {
+                return skipped(&format!(
+                    "llc's passes rename or remove %{name}, which --assume names; give --no-passes"
+                ));
+            }
             let cpu = pipeline::subtarget(module, function, options)?.cpu.to_string();
             let (spaces, passes) = (options.spaces.clone(), module.is_traced);
             let setting = Setting { cpu, spaces, passes, ..run.setting.clone() };

@@ -7,8 +7,8 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use super::Run;
-use crate::input::ir::Module;
-use crate::{Error, Passes, Result};
+use crate::input::ir::{Body, Function, Module};
+use crate::{Error, Options, Passes, Result};
 
 /// What a text shows of whether its IR is ready for the selector.
 #[cfg(feature = "cli")]
@@ -92,6 +92,25 @@ fn run_passes<'a>(
         .iter_mut()
         .for_each(|function| function.line = lines.get(function.name).copied().unwrap_or(0));
     Ok(passed)
+}
+
+/// The name of an assumption that is about an instruction of the user's text, and would be about another, or
+/// about none, in `body`. The passes number unnamed values anew.
+pub(super) fn renamed_assumption<'o>(
+    written: &Module,
+    function: &Function,
+    body: &Body,
+    options: &'o Options,
+    arena: &Bump,
+) -> Option<&'o str> {
+    options.assume.first()?;
+    let place = written.functions.binary_search_by_key(&function.line, |it| it.line).ok()?;
+    let written_body =
+        written.body(Some(&written.functions[place]).filter(|it| it.body.is_some())?, arena).ok()?;
+    let line_of =
+        |body: &Body, name: &str| body.instructions.iter().find(|it| it.name == name).map(|it| it.line);
+    let mut names = options.assume.iter().map(|assumption| &*assumption.name);
+    names.find(|name| line_of(&written_body, name).is_some_and(|line| line_of(body, name) != Some(line)))
 }
 
 /// The lines of llc's output, which nobody keeps, would only mislead.

@@ -4,7 +4,7 @@ use crate::Options;
 use crate::input::ir::Module;
 use crate::target::ignored_features;
 
-pub(super) fn warn(module: &Module, options: &Options) {
+pub(super) fn warn_of_cpus(module: &Module, options: &Options) {
     let definitions = module.functions.iter().filter(|function| function.body.is_some());
     let mut attributes: Vec<_> = definitions.filter_map(|it| it.attribute("target-cpu")).collect();
     attributes.dedup();
@@ -16,6 +16,9 @@ pub(super) fn warn(module: &Module, options: &Options) {
             "\"target-cpu\"=\"{attribute}\" in the input overrides -mcpu={cpu}, as it does in llc"
         ));
     }
+}
+
+pub(super) fn warn_of_assumptions(module: &Module, options: &Options) {
     for name in
         options.assume.iter().map(|assumption| &assumption.name).filter(|name| !mentions(module.text, name))
     {
