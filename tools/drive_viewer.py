@@ -70,8 +70,8 @@ def press(page: Page, *keys: str) -> None:
 
 def the_first_screen(page: Page, pages: Pages) -> None:
     page.goto(pages.url("compare", ".", "-O1"))
-    expect(page.locator("#sides p")).to_have_text(["beforefiji-O1 --sret opaque1 of 1173 accesses folded",
-                                                   "afterfiji-O1 --sret live-out1088 of 1173 accesses folded"])
+    expect(page.locator("#sides p")).to_have_text(["beforeLLVM 22, fiji, no IR passes run-O1 --sret opaque1 of 1173 accesses folded",
+                                                   "afterLLVM 22, fiji, no IR passes run-O1 --sret live-out1088 of 1173 accesses folded"])
     expect(page.locator("#left-out p").first).to_contain_text("broken.ll:1")
     expect(page.locator("#file")).to_have_text("./sample.ll")
     expect(page.locator(".verdict")).to_have_text(["mubuf offset:0 · base-may-be-negative", "mubuf offset:4 · base-non-negative"])

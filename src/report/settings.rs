@@ -65,6 +65,12 @@ impl Settings {
         })
     }
 
+    /// The phrases that a label of flags, such as `--sret opaque`, has not said already.
+    pub(crate) fn phrases_beside(&self, label: &str) -> Vec<String> {
+        let is_said = |phrase: &String| label.starts_with('-') && label.contains(&phrase.to_lowercase());
+        self.phrases().into_iter().filter(|phrase| !is_said(phrase)).collect()
+    }
+
     /// What people are told, a phrase for each setting.
     pub(crate) fn phrases(&self) -> Vec<String> {
         let cpus = match self.cpus.len() {

@@ -17,14 +17,10 @@ pub struct Run {
 }
 
 /// The command, in the folder of fixtures. It finds no llc, so that no result depends on what is installed.
+/// `BITDAG` names a quicker build, for large inputs.
 pub fn command(args: &[&str]) -> Command {
-    let mut command = with_installed_tools(args);
+    let mut command = Command::new(std::env::var_os("BITDAG").unwrap_or(env!("CARGO_BIN_EXE_bitdag").into()));
     command.env("PATH", "").env("TOOLS", std::env::var_os("PATH").unwrap_or_default());
-    command
-}
-
-pub fn with_installed_tools(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bitdag"));
     command.args(args).current_dir(FIXTURES).env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
     command
 }

@@ -71,11 +71,8 @@ fn the_header_has_both_settings() {
     let page = compared(SAMPLE, &["-O1", "--before=-mcpu=tahiti", "--after=-mcpu=gfx900 --with nuw"]);
     assert_eq!(page["flags"], "-O1");
     let side = |at: usize| [text(&page["sides"][at]["heading"]), text(&page["sides"][at]["label"])];
-    assert_eq!(
-        side(0),
-        ["LLVM 22, sret live-out, tahiti, no IR passes run", "--mcpu tahiti (no experiment)"]
-    );
-    assert_eq!(side(1), ["LLVM 22, sret live-out, gfx900, no IR passes run", "--mcpu gfx900 --with nuw"]);
+    assert_eq!(side(0), ["LLVM 22, sret live-out, no IR passes run", "--mcpu tahiti (no experiment)"]);
+    assert_eq!(side(1), ["LLVM 22, sret live-out, no IR passes run", "--mcpu gfx900 --with nuw"]);
 }
 
 #[test]

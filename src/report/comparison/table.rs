@@ -69,9 +69,11 @@ impl Comparison {
             write_phrases(&shared, f)?;
             writeln!(f)?;
         }
-        for (side, label, mut own) in [("before:", &self.before, before), ("after: ", &self.after, after)] {
-            // A label of flags, such as `--sret opaque`, has said its phrase already.
-            own.retain(|phrase| !shared.contains(phrase) && !label.contains(&phrase.to_lowercase()));
+        let sides =
+            [("before:", &self.before, &self.settings_before), ("after: ", &self.after, &self.settings)];
+        for (side, label, settings) in sides {
+            let phrases = settings.iter().flat_map(|settings| settings.phrases_beside(label));
+            let own: Vec<_> = phrases.filter(|phrase| !shared.contains(phrase)).collect();
             let own = if own.is_empty() { String::new() } else { format!(" ({})", own.join(", ")) };
             writeln!(f, "{side} {}{own}", Plain(label))?;
         }

@@ -56,14 +56,14 @@ pub(crate) struct Page {
 struct Side {
     /// The flags that tell it from the other.
     label: String,
-    /// What it answers for, as the first line of the command's text has it.
+    /// What it answers for, in the words of the command's text.
     heading: String,
     settings: Option<Settings>,
 }
 
 impl Side {
     fn new(label: String, settings: Option<Settings>) -> Self {
-        let heading = settings.iter().flat_map(Settings::phrases).collect::<Vec<_>>().join(", ");
+        let heading = settings.iter().flat_map(|it| it.phrases_beside(&label)).collect::<Vec<_>>().join(", ");
         Self { label, heading, settings }
     }
 }
