@@ -50,7 +50,8 @@ class Pages:
     def url(self, *args: str) -> str:
         path = self.folder / "page.html"
         with path.open("w") as out:
-            subprocess.run([BITDAG, *args, "--format", "html"], cwd=self.folder, stdout=out, stderr=subprocess.DEVNULL, check=False)
+            subprocess.run([BITDAG, *args, "-mcpu=fiji", "--no-passes", "--llvm=22", "--format", "html"],
+                           cwd=self.folder, stdout=out, stderr=subprocess.DEVNULL, check=False)
         return path.as_uri()
 
 
@@ -69,8 +70,8 @@ def press(page: Page, *keys: str) -> None:
 
 def the_first_screen(page: Page, pages: Pages) -> None:
     page.goto(pages.url("compare", ".", "-O1"))
-    expect(page.locator("#sides p")).to_have_text(["beforefiji-O1 --sret opaque1 of 1173 accesses folded",
-                                                   "afterfiji-O1 --sret live-out1088 of 1173 accesses folded"])
+    expect(page.locator("#sides p")).to_have_text(["beforeLLVM 22, fiji, no IR passes run-O1 --sret opaque1 of 1173 accesses folded",
+                                                   "afterLLVM 22, fiji, no IR passes run-O1 --sret live-out1088 of 1173 accesses folded"])
     expect(page.locator("#left-out p").first).to_contain_text("broken.ll:1")
     expect(page.locator("#file")).to_have_text("./sample.ll")
     expect(page.locator(".verdict")).to_have_text(["mubuf offset:0 · base-may-be-negative", "mubuf offset:4 · base-non-negative"])
@@ -201,7 +202,7 @@ def walk(browser: Browser, pages: Pages, steps: Callable[[Page, Pages], None]) -
 
 
 def measure(browser: Browser, pages: Pages, inputs: list[Path]) -> None:
-    url = pages.url("compare", "--space", "all", *(str(path.resolve()) for path in inputs))
+    url = pages.url("compare", *(str(path.resolve()) for path in inputs))
     with browser.new_page() as page:
         start = time.perf_counter()
         page.goto(url)
