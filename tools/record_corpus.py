@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Record the private accesses that real LLVM selects for the corpus: record_corpus.py 22|24
 
-Rewrites corpus/records/llvmN.txt, and with 22 also spaces.txt. llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
+Rewrites corpus/records/llvmN.txt, that LLVM's lines in tests/pipeline/rules, and with 22 also spaces.txt.
+llvm_accesses.py says where each LLVM comes from. LLVM 24 runs
 its IR passes first, so only its return stores are recorded, and only of the functions whose
 stores both versions split alike, since their calling conventions differ a little. At -O0 it also
 keeps the offset of a vector apart from those of its pieces, so functions whose immediates differ from
@@ -41,6 +42,24 @@ def comparable(file: str, cpu: str, level: int, llvm: int) -> dict[str, list[Acc
     }
 
 
+def spelled(accesses: list[Access]) -> list[str]:
+    return sorted(f"{a['space']}:{a['form']}:{a['bytes']}@{a['imm']}" for a in accesses)
+
+
+def record_rules(path: Path, llvm: int) -> None:
+    """Each paragraph after the first is compiled with the first, once for each of its `; LLVM N CPU:` lines."""
+    prelude, *paragraphs = path.read_text().split("\n\n")
+
+    def answer(line: re.Match[str]) -> str:
+        with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
+            print(prelude, line.string, sep="\n", file=file, flush=True)
+            (accesses,) = select(file.name, line[2], llvm=llvm, spaces=["all"]).values()
+        return " ".join([line[1], *spelled(accesses)])
+
+    answered = [re.sub(rf"^(; LLVM {llvm} (\S+):).*", answer, paragraph, flags=re.M) for paragraph in paragraphs]
+    path.write_text("\n\n".join([prelude, *answered]))
+
+
 def record_spaces() -> None:
     """gfx6 has no flat instructions, so it gets the file without those functions."""
     lines = ["# Written by tools/record_corpus.py. CPU FUNCTION, then SPACE:FORM:BYTES@IMMEDIATE for each access."]
@@ -49,8 +68,7 @@ def record_spaces() -> None:
         with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
             print(re.sub(r"define i32 @flat_.*?\n}", "", text, flags=re.S) if cpu == "tahiti" else text, file=file, flush=True)
             for name, accesses in select(file.name, cpu, spaces=["all"]).items():
-                words = sorted(f"{a['space']}:{a['form']}:{a['bytes']}@{a['imm']}" for a in accesses)
-                lines.append(" ".join([cpu, name, *words]))
+                lines.append(" ".join([cpu, name, *spelled(accesses)]))
     (CORPUS / "records/spaces.txt").write_text("\n".join(lines) + "\n")
 
 
@@ -65,6 +83,8 @@ def main() -> None:
                 words = [f"{size}@{imm}*{count}".removesuffix("*1") for (imm, size), count in sorted(counts.items())]
                 lines.append(" ".join([file.relative_to(CORPUS).as_posix(), cpu, str(level), name, *words]))
     (CORPUS / "records" / f"llvm{llvm}.txt").write_text("\n".join(lines) + "\n")
+    for path in sorted(CORPUS.parent.glob("tests/pipeline/rules/*.ll")):
+        record_rules(path, llvm)
     if llvm == 22:
         record_spaces()
 

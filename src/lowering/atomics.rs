@@ -27,7 +27,7 @@ impl<'a> Builder<'_, 'a> {
             ..memory
         };
         let operands = [&self.values(values)[..], &[self.value(pointer)]].concat();
-        Some(self.ordered_access(Opcode::Atomic, result, &operands, memory))
+        Some(self.ordered_access(Opcode::Atomic, result, &operands, memory, Flags::VARIES))
     }
 
     /// A call of an intrinsic that accesses what its first argument points to.
@@ -36,6 +36,7 @@ impl<'a> Builder<'_, 'a> {
         intrinsic: Intrinsic,
         result: ir::Type,
         arguments: &[Operand<'a>],
+        flags: Flags,
     ) -> Option<Parts> {
         let (opcode, (pointer, others)) = (intrinsic.pointer_access?, arguments.split_first()?);
         if opcode == Opcode::Atomic {
@@ -44,7 +45,7 @@ impl<'a> Builder<'_, 'a> {
         let moved = if opcode == Opcode::Store { others.first()?.ty } else { result };
         let ty = value_type(&self.function.module.layout, moved)?;
         let align = ty.bytes().next_power_of_two().into();
-        let memory = Memory { ty, ..self.memory_at(pointer, align, opcode != Opcode::IntrinsicLoad) };
+        let memory = Memory { ty, ..self.memory_at(pointer, align, intrinsic.name.is_atomic()) };
         if memory.space == PRIVATE || !self.function.settings.target.selects(memory.space) {
             return None;
         }
@@ -55,7 +56,7 @@ impl<'a> Builder<'_, 'a> {
             _ => (self.values(&[]), Hints::ATOMIC),
         };
         operands.push(self.value(pointer));
-        Some(self.ordered_access(opcode, result, &operands, Memory { hints, ..memory }))
+        Some(self.ordered_access(opcode, result, &operands, Memory { hints, ..memory }, flags))
     }
 
     /// The results of an access that takes its place in the chain. Its address is its last operand.
@@ -65,13 +66,12 @@ impl<'a> Builder<'_, 'a> {
         result: ir::Type,
         operands: &[Value],
         memory: Memory,
+        flags: Flags,
     ) -> Parts {
-        let only_reads = matches!(opcode, Opcode::BufferLoad | Opcode::IntrinsicLoad);
+        let only_reads = !memory.volatile;
         let chain = if only_reads { self.chain } else { self.after_loads() };
         let results = leaves(&self.function.module.layout, result);
         let types: Vec<_> = results.iter().map(|leaf| leaf.ty).chain([CHAIN]).collect();
-        let varies = matches!(opcode, Opcode::Atomic | Opcode::IntrinsicLoad | Opcode::Load);
-        let flags = if varies { Flags::VARIES } else { Flags::empty() };
         let node =
             self.dag.make(opcode, &types, &[&[chain], operands].concat(), Attr::Memory(memory), flags).node;
         let after = node.result(results.len() as u32);

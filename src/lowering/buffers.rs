@@ -30,9 +30,10 @@ impl<'a> Builder<'_, 'a> {
         let mut memory =
             Memory::new(self.buffer_type(opcode, moved, self.dag[offset].divergent), BUFFER_RESOURCE, 4);
         if opcode != Opcode::SBufferLoad {
-            memory.volatile = opcode != Opcode::BufferLoad;
+            memory.volatile = opcode != Opcode::BufferLoad || intrinsic.name.is_atomic();
             operands.push(offset);
-            return Some(self.ordered_access(opcode, result, &operands, memory));
+            let flags = if opcode == Opcode::Atomic { Flags::VARIES } else { Flags::empty() };
+            return Some(self.ordered_access(opcode, result, &operands, memory, flags));
         }
         let load = |builder: &mut Self, ty: Type, place: u32, memory| {
             let operands = [&operands[..], &[builder.dag.constant(place.into(), I32), offset]].concat();

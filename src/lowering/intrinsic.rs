@@ -264,6 +264,11 @@ impl<'a> Name<'a> {
         }
     }
 
+    /// Whether it has an effect even if it only loads.
+    pub fn is_atomic(self) -> bool {
+        self.has_any(&["atomic"])
+    }
+
     fn has_any(self, words: &[&str]) -> bool {
         self.0.split('.').any(|word| words.contains(&word))
     }
@@ -305,7 +310,9 @@ impl<'a> Name<'a> {
             | ("mov" | "update" | "set" | "permlane16" | "permlanex16" | "permlane64" | "mfma" | "wmma", _) => {
                 Some(true)
             }
-            _ => (self.0.contains("atomic") || self.pointer_access().is_some()).then_some(true),
+            ("cooperative", _) => None,
+            ("global", "load") if !self.has_any(&["monitor"]) => Some(true),
+            _ => self.0.contains("atomic").then_some(true),
         }
     }
 
@@ -319,7 +326,7 @@ impl<'a> Name<'a> {
         }
         let has_pointer = arguments.iter().any(|argument| matches!(argument.ty.scalar(), Some(Scalar::Ptr(_))));
         match self.words() {
-            _ if matches!(call.ty, Type::Void) || self.has_any(&["atomic"]) => Effect::Writes,
+            _ if matches!(call.ty, Type::Void) || self.is_atomic() => Effect::Writes,
             (true, "is" | "make" | "reloc", _) | (true, "s", "buffer" | "getpc") => Effect::None,
             (false, "is" | "objectsize" | "threadlocal" | "ptrmask", _) => Effect::None,
             (true, ..) if self.has_any(&["load", "sample", "gather4"]) => Effect::Reads,

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::builder::{Builder, Parts};
 use super::intrinsic::{Effect, Intrinsic, Meaning};
 use super::types::{leaf_count, leaves};
-use super::{Failure, convention};
+use super::{Failure, Note, convention};
 use crate::dag::{Attr, CHAIN, Flags, Holds, I1, I32, I64, Opcode, Range, Type, Value};
 use crate::input::ir::{self, Call, Convention, Instruction, Operand};
 use crate::target::Feature;
@@ -69,13 +69,13 @@ impl<'a> Builder<'_, 'a> {
             return Ok(parts);
         }
         if takes_pointer(0)
-            && let Some(parts) = self.pointer_intrinsic(intrinsic, instruction.ty, arguments)
+            && let Some(parts) = self.pointer_intrinsic(intrinsic, instruction.ty, arguments, flags)
         {
             return Ok(parts);
         }
         if intrinsic.is_expanded_access {
-            let text = format!("llvm.{} is left out; LLVM's passes make plain accesses of it", intrinsic.name.0);
-            self.function.frame.note(instruction.line, text);
+            let text = format!("llvm.{} is not modelled until LLVM's passes have expanded it", intrinsic.name.0);
+            return Err(Failure::Skipped(Note { line: instruction.line, text }));
         }
         if intrinsic.is_unmodelled_access {
             self.function.frame.left_out.push(instruction.line);

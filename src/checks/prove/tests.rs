@@ -19,7 +19,7 @@ use crate::lowering::{Frame, Register, Role};
 /// These compute nothing from operands. Whole functions test them.
 const OTHERS: &str = "EntryToken TokenFactor Constant ConstantFP undef poison FrameIndex CopyFromReg CopyToReg \
     load store lifetime.start lifetime.end br brcond switch RET_GLUE callseq_start CALL stack_pointer GlobalAddress \
-    opaque opaque_read AtomicRMW BUFFER_LOAD BUFFER_STORE SBUFFER_LOAD intrinsic expanded \
+    opaque opaque_read AtomicRMW BUFFER_LOAD BUFFER_STORE SBUFFER_LOAD intrinsic_load intrinsic expanded \
     llvm.amdgcn.workitem.id.x llvm.amdgcn.workitem.id.y llvm.amdgcn.workitem.id.z";
 
 #[derive(Clone, Debug)]

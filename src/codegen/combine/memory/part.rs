@@ -44,6 +44,10 @@ pub fn only_used_word(combiner: &mut Combiner, load: &Access) -> Option<Value> {
     }
     let used = used_bits(combiner, value, MOST_STEPS);
     let start = Some(used.start / 32 * 32).filter(|start| used.end <= start + 32)?;
+    let dag = &*combiner.dag;
+    if dag.users_of(value).any(|user| is_float_word(dag[user].ty)) {
+        combiner.doubt("whether LLVM narrows a piece of a split load of floats depends on its order of visits");
+    }
     let word = combiner.narrowed(load, start, I32, Flags::NUW | Flags::INBOUNDS)?;
     let mut zeros = |bits: u32| (bits > 0).then(|| combiner.dag.constant(0, Type::of_bits(bits)));
     let pieces = [zeros(start), Some(word), zeros(memory.ty.bits() - start - 32)];
@@ -65,6 +69,10 @@ pub(super) fn is_cut_at_once(combiner: &Combiner, load: Value) -> bool {
     dag.ty(load) == I64 && combiner.target.has_16_bit_instructions() && dag.users_of(load).any(is_cut)
 }
 
+fn is_float_word(ty: Type) -> bool {
+    !ty.is_int() && !ty.is_vector() && ty.bits() == 32
+}
+
 /// A run of a value's bits that holds all that its users need.
 fn used_bits(combiner: &Combiner, value: Value, steps: u32) -> Range<u32> {
     let all = 0..combiner.dag.ty(value).bits();
@@ -82,7 +90,7 @@ fn needed_by(combiner: &Combiner, user: NodeId, value: Value, steps: u32) -> Opt
     let passed_on = || used_bits(combiner, result, steps);
     if let Some((_, start)) = dag.as_piece(result) {
         // A load of floats becomes a cast of words, through which LLVM does not narrow it.
-        let is_float_lane = !dag.ty(result).is_int() && dag.ty(result).bits() == 32 && dag.ty(value).element() == dag.ty(result);
+        let is_float_lane = is_float_word(dag.ty(result)) && dag.ty(value).element() == dag.ty(result);
         return (!is_float_lane).then(passed_on).map(|bits| start + bits.start..start + bits.end);
     }
     let width = dag.ty(value).bits();
