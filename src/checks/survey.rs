@@ -98,14 +98,8 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let all = base | choice;
     let (after, mut tracer) = (trials.select(all), None);
     for (index, access) in after.iter().enumerate().filter(|(_, it)| it.misses_fold(&compiled.target)) {
-        let tracer = tracer.get_or_insert_with(|| {
-            Tracer::trying(
-                compiled,
-                unit.options,
-                all,
-                &trials.knowledge(all).0,
-            )
-        });
+        let tracer = tracer
+            .get_or_insert_with(|| Tracer::trying(compiled, unit.options, all, &trials.knowledge(all).0));
         let kind = tracer.loss(blocks[index], access).map_or(LossKind::Opaque, |loss| loss.kind);
         survey.remaining.push(Remaining { kind, accesses: 1, examples: vec![example(index, access)] });
     }

@@ -101,9 +101,10 @@ impl<'a> Builder<'_, 'a> {
                 let start = used.checked_next_multiple_of(extent.align)?;
                 *used = start.checked_add(extent.size)?;
                 if start > 0 || space == LOCAL {
-                    function
-                        .frame
-                        .note(self.dag.source.line, "a variable of LDS or GDS has no place yet, and LLVM may give it another; see --passes");
+                    function.frame.note(
+                        self.dag.source.line,
+                        "no pass has placed a variable of LDS or GDS, and LLVM may give it another place",
+                    );
                 }
                 *function.placed.entry(global.name).or_insert(start)
             }

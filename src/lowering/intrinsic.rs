@@ -279,7 +279,9 @@ impl<'a> Name<'a> {
             _ if self.has_any(&["lds", "ordered"]) => None,
             (_, "global" | "flat", "atomic") | (_, "atomic", _) => Some(Opcode::Atomic),
             (_, "ds" | "global" | "flat", "load" | "read") => Some(Opcode::IntrinsicLoad),
-            (_, "cooperative", _) => Some(if self.has_any(&["store"]) { Opcode::Store } else { Opcode::Load }),
+            (_, "cooperative", _) => {
+                Some(if self.has_any(&["store"]) { Opcode::Store } else { Opcode::Load })
+            }
             _ => None,
         }
     }
@@ -324,7 +326,8 @@ impl<'a> Name<'a> {
             Some(places) => return if places.contains("read") { Effect::Reads } else { Effect::None },
             None => {}
         }
-        let has_pointer = arguments.iter().any(|argument| matches!(argument.ty.scalar(), Some(Scalar::Ptr(_))));
+        let has_pointer =
+            arguments.iter().any(|argument| matches!(argument.ty.scalar(), Some(Scalar::Ptr(_))));
         match self.words() {
             _ if matches!(call.ty, Type::Void) || self.is_atomic() => Effect::Writes,
             (true, "is" | "make" | "reloc", _) | (true, "s", "buffer" | "getpc") => Effect::None,

@@ -74,7 +74,8 @@ impl<'a> Builder<'_, 'a> {
             return Ok(parts);
         }
         if intrinsic.is_expanded_access {
-            let text = format!("llvm.{} is not modelled until LLVM's passes have expanded it", intrinsic.name.0);
+            let text =
+                format!("llvm.{} is not modelled until LLVM's passes have expanded it", intrinsic.name.0);
             return Err(Failure::Skipped(Note { line: instruction.line, text }));
         }
         if intrinsic.is_unmodelled_access {

@@ -51,7 +51,8 @@ impl<'a> Builder<'_, 'a> {
             return Ok(());
         }
         let mut aligns = [0, 1].map(|index| attributes[index].align.unwrap_or(1));
-        if meaning != Meaning::Set && !self.function.settings.target.llvm.has(Change::SeparateCopyAlignments) {
+        if meaning != Meaning::Set && !self.function.settings.target.llvm.has(Change::SeparateCopyAlignments)
+        {
             aligns = [aligns[0].min(aligns[1]); 2];
         }
         let volatile = self.dag.as_constant(values[3]) != Some(0);
@@ -120,7 +121,13 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The accesses that cover `bytes`, widest first. The last may step back over bytes already moved.
-    fn steps(&mut self, to: &mut Place, from: Option<Place>, bytes: u64, may_repeat_bytes: bool) -> Vec<Leaf> {
+    fn steps(
+        &mut self,
+        to: &mut Place,
+        from: Option<Place>,
+        bytes: u64,
+        may_repeat_bytes: bool,
+    ) -> Vec<Leaf> {
         let target = self.function.settings.target;
         // LLVM raises the alignment of a whole stack object to suit the first step.
         let can_realign = self.dag.as_slot(to.address).is_some_and(|slot| slot.index >= 0);

@@ -116,12 +116,10 @@ impl<'a> Lowering<'a> {
         match instruction.opcode {
             Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),
             Opcode::AtomicRmw | Opcode::CmpXchg => Some(true),
-            Opcode::Call => {
-                match instruction.callee() {
-                    Some(Constant::Assembly(&(constraints, _))) => Some(assembly_diverges(constraints)),
-                    _ => self.intrinsics.called_by(instruction).map_or(Some(true), |called| called.divergence),
-                }
-            }
+            Opcode::Call => match instruction.callee() {
+                Some(Constant::Assembly(&(constraints, _))) => Some(assembly_diverges(constraints)),
+                _ => self.intrinsics.called_by(instruction).map_or(Some(true), |called| called.divergence),
+            },
             _ => None,
         }
     }

@@ -32,7 +32,8 @@ fn the_two_faults_of_gfx1250_are_mended() {
     let records = records("llvm-24");
     let faulty = |llvm| {
         let runs = records.iter().filter(|record| record.options.llvm == llvm);
-        let verified = runs.map(|it| bitdag::verify(&it.text, &it.options, &Sampling::default()).unwrap());
+        let verified =
+            runs.map(|it| bitdag::verify(&it.text, &it.options, Sampling::default(), None).unwrap());
         let functions = verified.flat_map(|it| it.functions).filter(|it| it.counterexample.is_some());
         Vec::from_iter(functions.map(|function| function.name))
     };

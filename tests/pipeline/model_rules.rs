@@ -54,9 +54,11 @@ fn the_model_gives_llvms_accesses(
 }
 
 #[rstest]
-fn the_rules_keep_the_meaning(#[values("scalar-bases", "partial-loads", "intrinsics", "atomics")] file: &str) {
+fn the_rules_keep_the_meaning(
+    #[values("scalar-bases", "partial-loads", "intrinsics", "atomics")] file: &str,
+) {
     for Record { text, options, .. } in records(file) {
-        let verification = bitdag::verify(&text, &options, &Sampling::default()).unwrap();
+        let verification = bitdag::verify(&text, &options, Sampling::default(), None).unwrap();
         assert!(verification.functions[0].counterexample.is_none(), "{verification}\n{text}");
     }
 }
@@ -96,7 +98,8 @@ fn a_run_is_valid_up_to_the_end_of_lds(#[case] cpu: &str, #[case] bytes: u32) {
                ret void
              }}"
         );
-        let verification = bitdag::verify(&text, &settings(Llvm::V22, cpu), &Sampling::default()).unwrap();
+        let verification =
+            bitdag::verify(&text, &settings(Llvm::V22, cpu), Sampling::default(), None).unwrap();
         verification.functions[0].unreached.is_empty()
     };
     assert!(is_reached(bytes - 4) && !is_reached(bytes));

@@ -174,8 +174,10 @@ impl<'t> Encoder<'_, 't, '_> {
         let bytes = i64::from(memory.ty.bytes());
         for touch in self.encoded.touches.iter().rev().take(MOST_EARLIER).filter(|_| !memory.volatile) {
             let Some(earlier) = &touch.access else { if memory.invariant { continue } else { return None } };
-            let is_read = matches!(touch.opcode, Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad | Opcode::IntrinsicLoad)
-                && !earlier.memory.volatile;
+            let is_read = matches!(
+                touch.opcode,
+                Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad | Opcode::IntrinsicLoad
+            ) && !earlier.memory.volatile;
             let apart =
                 (earlier.memory.space == memory.space).then(|| earlier.address.bits.base_and_offset());
             let apart = apart

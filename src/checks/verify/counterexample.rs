@@ -124,7 +124,7 @@ fn input_name(unit: &Unit, program: &Program, input: Input) -> String {
                 | Opcode::Atomic
                 | Opcode::BufferLoad
                 | Opcode::SBufferLoad
-| Opcode::IntrinsicLoad
+                | Opcode::IntrinsicLoad
                 | Opcode::StackPointer
                 | Opcode::Undef => "",
                 Opcode::CopyFromReg | Opcode::Freeze => "the frozen poison of ",

@@ -33,7 +33,15 @@ impl Visit {
         let stays = |&id: &NodeId| {
             matches!(
                 dag[id].opcode(),
-                CopyToReg | Return | Call | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | IntrinsicLoad
+                CopyToReg
+                    | Return
+                    | Call
+                    | Opaque
+                    | OpaqueRead
+                    | Atomic
+                    | BufferLoad
+                    | BufferStore
+                    | IntrinsicLoad
             )
         };
         let operands = |id: NodeId| {

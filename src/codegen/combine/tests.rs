@@ -136,11 +136,7 @@ fn apply(rule: WordRule, text: &str) -> Option<String> {
 #[case(multiply::distribute_over_constant, "(mul (add x 2) 12)", "(add (mul x 12) 24)")]
 #[case(multiply::to_24_bits, "(mul (srl x 8) 12)", "(MUL_U24 (srl x 8) 12)")]
 #[case(multiply::narrow_24_bit_operands, "(MUL_U24 (and x 16777215) 12)", "(MUL_U24 x 12)")]
-#[case(
-    multiply::narrow_24_bit_operands,
-    "(MUL_U24:i64 (and x 16777215) y)",
-    "(MUL_U24:i64 x y)"
-)]
+#[case(multiply::narrow_24_bit_operands, "(MUL_U24:i64 (and x 16777215) y)", "(MUL_U24:i64 x y)")]
 #[case(divide::trivially, "(urem x 1)", "0")]
 #[case(divide::to_unsigned, "(sdiv (srl x 1) 3)", "(udiv (srl x 1) 3)")]
 #[case(divide::by_power_of_two, "(urem x 8)", "(and x 7)")]
@@ -180,11 +176,7 @@ fn apply(rule: WordRule, text: &str) -> Option<String> {
 #[case(demanded::simplify, "(and (sra x 4) 255)", "(and (srl x 4) 255)")]
 #[case(demanded::simplify, "(umin (srl x 24) 300)", "(srl x 24)")]
 #[case(demanded::simplify, "(shl (srl w 34) 2)", "(zero_extend:i64 (shl.nuw (truncate:i32 (srl w 34)) 2))")]
-#[case(
-    demanded::simplify,
-    "(srl (zero_extend:i64 x) 2)",
-    "(zero_extend:i64 (srl x 2))"
-)]
+#[case(demanded::simplify, "(srl (zero_extend:i64 x) 2)", "(zero_extend:i64 (srl x 2))")]
 #[case(cast::mask_before_extension, "(and (any_extend:i64 x) 255)", "(zero_extend:i64 (and x 255))")]
 #[case::a_change_below_voids_nuw(
     demanded::simplify,

@@ -42,7 +42,8 @@ pub(super) fn scalarize_lane(combiner: &mut Combiner, value: Value) -> Option<Va
 pub(super) fn scalarize_shared_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let (whole, _) = combiner.dag.as_piece(value)?;
     // Logic on two words is one 64-bit instruction.
-    let is_kept = matches!(combiner.dag[whole].opcode(), And | Or | Xor) && combiner.dag.ty(whole) == I32.vector(2);
+    let is_kept =
+        matches!(combiner.dag[whole].opcode(), And | Or | Xor) && combiner.dag.ty(whole) == I32.vector(2);
     (!is_kept).then(|| operation_on_lane(combiner, value))?
 }
 
@@ -87,7 +88,8 @@ fn lane(dag: &mut Dag, vector: Value, index: u32) -> Value {
 pub(super) fn first_lane_of_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let is_first_lane =
         matches!(combiner.dag[op.value].attr(), Attr::Name(name) if name.starts_with("amdgcn.readfirstlane"));
-    (combiner.target.llvm.has(Change::ConstantFirstLane) && is_first_lane && op.constant.is_some()).then_some(op.a)
+    (combiner.target.llvm.has(Change::ConstantFirstLane) && is_first_lane && op.constant.is_some())
+        .then_some(op.a)
 }
 
 /// A shuffle lists the lanes that it picks.

@@ -18,7 +18,7 @@ pub(super) fn about_spaces(dag: &Dag, target: &Subtarget) -> Option<Note> {
     dag.ids().filter(|&id| !dag[id].is_removed()).find_map(|id| {
         let text = match dag[id].memory()?.space {
             space if !target.selects(space) => {
-                "an access through a fat pointer is left out; --passes makes it a buffer intrinsic"
+                "an access through a fat pointer is left out; LLVM's passes make it a buffer intrinsic"
             }
             FLAT if target.generation == Generation::Gfx6 => {
                 "gfx6 has no flat instructions, so LLVM fails on this access"

@@ -74,9 +74,8 @@ impl Visit<'_, '_> {
             // LLVM has no rule for these.
             CopyFromReg | UAddSat | SAddSat | SSubSat | BuildPair | MulHiU24 | MulHiI24 | MadU24 | MadI24
             | UCmp | SCmp | Undef | Poison | GlobalAddress | StackPointer | PackedIds | OneOf | Intrinsic
-            | Expanded | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad | IntrinsicLoad => {
-                Facts::nothing(width)
-            }
+            | Expanded | Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad
+            | IntrinsicLoad => Facts::nothing(width),
             EntryToken | TokenFactor | CopyToReg | Store | LifetimeStart | LifetimeEnd | CallSeqStart
             | Call | Br | BrCond | Switch | Return => unreachable!("a chain has no bits"),
         }

@@ -29,7 +29,8 @@ pub fn only_used_piece(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let load = combiner.only_used_load(whole).filter(|load| may_narrow(load.memory.ty, ty))?;
     let is_lane = load.memory.ty.is_vector() && ty.bits() <= load.memory.ty.lane_bits();
     let flags = if load.memory.ty.is_vector() { Flags::empty() } else { Flags::NUW };
-    let is_whole = ty.bits().is_power_of_two() || ty.is_vector() && ty.lane_bits() >= 32 && start.is_multiple_of(ty.bits());
+    let is_whole = ty.bits().is_power_of_two()
+        || ty.is_vector() && ty.lane_bits() >= 32 && start.is_multiple_of(ty.bits());
     (!is_lane && is_whole).then(|| combiner.narrowed(&load, start, ty, flags))?
 }
 

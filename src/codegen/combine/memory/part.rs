@@ -13,13 +13,25 @@ use crate::dag::{Flags, I32, I64, Memory, NodeId, Opcode, Type, Value};
 /// Users are followed this far from a load, and no more than this many of one value.
 const MOST_STEPS: u32 = 4;
 const MOST_USERS: usize = 16;
+/// A load is visited again after each change to a user, so searching a very long list would be quadratic.
+const MOST_SEARCHED: u32 = 1024;
+
+/// Whether a load is plain and wider than a word, and may be read as words.
+fn is_plain_and_wide(combiner: &Combiner, load: &Access) -> bool {
+    let (dag, memory) = (&*combiner.dag, load.memory);
+    memory.ty.bits() > 32
+        && load.is_simple()
+        && dag.ty(load.first_result()) == memory.ty
+        && dag.uses(load.first_result()) + dag.uses(load.after()) <= MOST_SEARCHED
+        && combiner.target.allows_access(I32, memory.space, memory.align())
+}
 
 /// A vector of narrow lanes that is only taken apart is loaded as words, and so is never split into lanes.
 pub fn as_words(combiner: &mut Combiner, load: &Access) -> Option<Value> {
     let (dag, value, ty) = (&*combiner.dag, load.first_result(), load.memory.ty);
-    let is_narrow = matches!(ty.lane_bits(), 8 | 16) && ty.bits() > 32 && ty.bits().is_multiple_of(32);
+    let is_narrow = matches!(ty.lane_bits(), 8 | 16) && ty.bits().is_multiple_of(32);
     let is_lane = |user: NodeId| dag.as_piece(user.result(0)).is_some() && !dag[user].ty.is_vector();
-    if !is_narrow || !load.is_simple() || dag.ty(value) != ty || !dag.users_of(value).all(is_lane) {
+    if !is_narrow || !is_plain_and_wide(combiner, load) || !dag.users_of(value).all(is_lane) {
         return None;
     }
     let words = I32.vector(ty.bits() / 32);
@@ -34,19 +46,15 @@ pub fn as_words(combiner: &mut Combiner, load: &Access) -> Option<Value> {
 /// A wide load whose users need bits of only one word reads that word.
 pub fn only_used_word(combiner: &mut Combiner, load: &Access) -> Option<Value> {
     let (value, memory) = (load.first_result(), load.memory);
-    if memory.ty.bits() <= 32
-        || !load.is_simple()
-        || combiner.dag.ty(value) != memory.ty
-        || is_cut_at_once(combiner, value)
-        || !combiner.target.allows_access(I32, memory.space, memory.align())
-    {
+    if !is_plain_and_wide(combiner, load) || is_cut_at_once(combiner, value) {
         return None;
     }
     let used = used_bits(combiner, value, MOST_STEPS);
     let start = Some(used.start / 32 * 32).filter(|start| used.end <= start + 32)?;
     let dag = &*combiner.dag;
     if dag.users_of(value).any(|user| is_float_word(dag[user].ty)) {
-        combiner.doubt("whether LLVM narrows a piece of a split load of floats depends on its order of visits");
+        combiner
+            .doubt("whether LLVM narrows a piece of a split load of floats depends on its order of visits");
     }
     let word = combiner.narrowed(load, start, I32, Flags::NUW | Flags::INBOUNDS)?;
     let mut zeros = |bits: u32| (bits > 0).then(|| combiner.dag.constant(0, Type::of_bits(bits)));
