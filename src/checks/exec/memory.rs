@@ -38,6 +38,13 @@ pub(crate) struct Surroundings {
     polled: FxHashMap<(Cell, u32), u8>,
 }
 
+impl Surroundings {
+    /// What the last volatile load of a byte found.
+    pub fn last_polled(&self, cell: Cell) -> Option<u8> {
+        (0..).map_while(|earlier| self.polled.get(&(cell, earlier))).last().copied()
+    }
+}
+
 /// What has been written since the last checkpoint, as a call or the next block sees it.
 #[derive(Debug)]
 pub(crate) struct Checkpoint {

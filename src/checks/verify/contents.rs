@@ -41,7 +41,12 @@ impl Contents {
                 .get(&cell)
                 .is_some_and(|it| it.bits.is_none() || it.taint.certainty != Certainty::Exact)
         };
-        let cell = cells.filter(|&cell| !is_free(cell) && content(0, cell) != content(1, cell)).min()?;
+        // A plain store of what a volatile load has just found may go.
+        let is_put_back = |cell| {
+            !self.sides[1].contains_key(&cell) && content(0, cell) == Some(surroundings.last_polled(cell))
+        };
+        let differs = |cell| content(0, cell) != content(1, cell) && !is_put_back(cell);
+        let cell = cells.filter(|&cell| !is_free(cell) && differs(cell)).min()?;
         let [built, last] = [0, 1].map(|side| {
             let words = match content(side, cell) {
                 Some(Some(bits)) => format!("{bits:#04x}"),
