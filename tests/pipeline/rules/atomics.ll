@@ -3,7 +3,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; A store of what was just loaded goes, unless the load is atomic.
-; LLVM 22 gfx1010:
+; LLVM 22 gfx1010: global:global:4@0
 define void @after_volatile_load(ptr addrspace(1) %p) {
   %v = load volatile i32, ptr addrspace(1) %p
   store i32 %v, ptr addrspace(1) %p
