@@ -6,7 +6,7 @@ use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
 use crate::report::explanation::LossKind;
 use crate::report::survey::{Combination, Example, Remaining, Survey, Trial};
-use crate::report::{Answer, separate};
+use crate::report::{Answer, Settings, separate};
 use crate::{Experiments, Options, Result};
 
 /// Ranks the experiments by the folds that they gain in LLVM IR text, and sorts the folds that none gains by cause.
@@ -46,14 +46,16 @@ pub(crate) fn survey_with<T: Send>(
     let untried = options.llvm.lacking().without(options.experiments()).iter();
     let experiments =
         untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
-    let rows = Survey { experiments: experiments.collect(), skipped, ..Survey::default() };
+    let settings = Some(Settings::of(options, []));
+    let rows = Survey { settings, experiments: experiments.collect(), skipped, ..Survey::default() };
     Ok(([rows].into_iter().chain(functions).collect(), more))
 }
 
 fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let (trials, base) = (Trials::new(compiled, unit.options), unit.options.experiments());
     let (blocks, before): (Vec<_>, Vec<&Selected>) = compiled.accesses().unzip();
-    let mut survey = Survey { functions: 1, accesses: before.len(), ..Survey::default() };
+    let settings = Some(Settings::of(unit.options, [&unit.setting]));
+    let mut survey = Survey { settings, functions: 1, accesses: before.len(), ..Survey::default() };
     let is_folded = |access: &Selected| access.addressing.imm != 0;
     if compiled.separated.is_empty() && !before.iter().any(|access| access.misses_fold(&compiled.target)) {
         return survey;

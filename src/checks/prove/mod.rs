@@ -21,7 +21,7 @@ use crate::checks::unit::{Unit, each_function};
 use crate::codegen::pipeline::{Compiled, Goal, Taking, separate as separate_constants};
 use crate::codegen::select::{Reason, Selected, Selector};
 use crate::report::proof::{Function, Proof};
-use crate::report::{Answer, separate};
+use crate::report::{Answer, Settings, separate};
 use crate::{Options, Result, Solver};
 
 /// Proves each fold in LLVM IR text or refutes it, and says of each missed fold whether it would be safe.
@@ -45,9 +45,10 @@ use crate::{Options, Result, Solver};
 pub fn prove(text: &str, options: &Options, solver: &Solver, function: Option<&str>) -> Result<Proof> {
     let (functions, skipped) =
         separate(each_function(text, &[options], function, |units| prove_function(&units[0], solver))?);
-    let functions = functions.into_iter().map(|(function, _)| function).collect();
+    let functions = Vec::from_iter(functions.into_iter().map(|(function, _)| function));
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
     let assumed = options.assume.iter().map(ToString::to_string).collect();
-    Ok(Proof::from_iter([Proof { assumed, functions, skipped, ..Proof::default() }]))
+    Ok(Proof::from_iter([Proof { settings, assumed, functions, skipped, ..Proof::default() }]))
 }
 
 /// A fold, or the one that a missed access would have if the selector dared.
