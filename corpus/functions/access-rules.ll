@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; One function for each rule that removes, narrows or merges a private access.
 
 define void @unused_load_is_dropped(ptr addrspace(5) byval([64 x i8]) align 16 %p) {

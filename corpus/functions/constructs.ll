@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Where a private address can come from, and what LLVM knows about each source.
 
 declare void @consume(ptr addrspace(5))

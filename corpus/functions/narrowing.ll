@@ -1,3 +1,4 @@
+; RUN: llc -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Accesses that get narrower, wider or fewer, and bases whose bits LLVM does or does not know.
 target triple = "amdgcn-amd-amdhsa"
 

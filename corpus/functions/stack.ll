@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; Accesses that the calling convention and legalisation make, and addresses on the stack pointer.
 
 declare void @takes_three(<31 x i32>, i32, i32, i32)

@@ -1,3 +1,4 @@
+; RUN: llc -mtriple=amdgcn -mcpu=fiji -start-before=amdgpu-isel < %s
 ; One function for each rule outside private memory. ../records/spaces.txt has what llc-22 selects.
 
 @tile = internal addrspace(3) global [64 x i32] poison, align 16, !absolute_symbol !0
