@@ -192,6 +192,10 @@ impl<'a> Builder<'_, 'a> {
             BfeU32 | BfeI32 | Perm => {
                 self.dag.make(Intrinsic, &[ty], operands, Attr::Operation(opcode), flags)
             }
+            // LLVM finds too few leading zeros of this to be of use to an address.
+            MulI24 if ty == I64 => {
+                self.dag.make(Expanded, &[ty], operands, Attr::Operation(opcode), flags)
+            }
             _ => self.dag.get(opcode, ty, operands, attr, flags),
         })
     }

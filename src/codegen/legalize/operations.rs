@@ -22,7 +22,6 @@ pub(super) fn expand(dag: &mut Dag, value: Value, target: &Subtarget, frame: &Fr
         (Mul, _) if dag.ty(value) == I64 && node.divergent && !target.has_wide_vector_multiply() => {
             (Expanded, Attr::Operation(Mul))
         }
-        (MulI24, _) if dag.ty(value) == I64 => (Expanded, Attr::Operation(MulI24)),
         (GlobalAddress, _) if frame.poisons_lds && node.range.is_none() && dag.ty(value) == I32 => {
             return Some(dag.poison(I32));
         }

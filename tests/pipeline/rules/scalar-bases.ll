@@ -135,3 +135,14 @@ define void @vector_of_indices(ptr addrspace(1) inreg %base, i32 %x) {
   store i32 2, ptr addrspace(1) %b
   ret void
 }
+
+; Too little is known of a signed 24-bit product that is 64 bits wide.
+; LLVM 22 gfx1200: global:global:4@0
+; LLVM 24 gfx1200: global:global:4@0
+define void @signed_product(ptr addrspace(1) inreg %base, i32 %x) {
+  %row = and i32 %x, 1023
+  %index = call i64 @llvm.amdgcn.mul.i24.i64(i32 %row, i32 3)
+  %cell = getelementptr i32, ptr addrspace(1) %base, i64 %index
+  store i32 1, ptr addrspace(1) %cell
+  ret void
+}
