@@ -193,9 +193,7 @@ impl<'a> Builder<'_, 'a> {
                 self.dag.make(Intrinsic, &[ty], operands, Attr::Operation(opcode), flags)
             }
             // LLVM finds too few leading zeros of this to be of use to an address.
-            MulI24 if ty == I64 => {
-                self.dag.make(Expanded, &[ty], operands, Attr::Operation(opcode), flags)
-            }
+            MulI24 if ty == I64 => self.dag.make(Expanded, &[ty], operands, Attr::Operation(opcode), flags),
             _ => self.dag.get(opcode, ty, operands, attr, flags),
         })
     }
