@@ -28,7 +28,7 @@ fn hides_a_range(line: &str) -> bool {
 pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     let mut all = Explanation::default();
     let arena = Bump::new();
-    for Last { graph, function, block, lines } in facts::last_graphs(&arena, text, options, function)? {
+    for Last { graph, function, block } in facts::last_graphs(&arena, text, options, function)? {
         let dag = graph.dag();
         let mut explained = match explain_dag(dag, options) {
             Ok(mut explanation) => explanation.functions.remove(0),
@@ -42,7 +42,7 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             }
         };
         let printed: HashMap<_, _> =
-            graph.values().zip(&lines).map(|((_, value), line)| (value.node.number(), *line)).collect();
+            graph.nodes().iter().map(|node| (node.value.node.number(), node.line.trim())).collect();
         let rename = |node: &mut Node| {
             // An operand that is written in place has no line of its own.
             let own = || node.text.split_once(" = ").map_or(String::new(), |it| it.1.to_owned());
@@ -66,11 +66,8 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             let losses = group.lost.iter_mut().chain(&mut group.not_scalar).map(|lost| &mut lost.node);
             group.bases.iter_mut().chain(losses).for_each(rename);
         }
-        let has_memory = |line: &&&str| line.contains("<(");
-        let others = graph
-            .values()
-            .zip(&lines)
-            .filter(|((_, value), line)| dag[*value].memory().is_none() && has_memory(line));
+        let others =
+            graph.nodes().iter().filter(|it| dag[it.value].memory().is_none() && it.line.contains("<("));
         if let count @ 1.. = others.count() {
             let nodes = Count(count, "buffer, image or other target node");
             explained.notes.push(format!("{block}: the offsets of {nodes} are chosen already, and left out"));

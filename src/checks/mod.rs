@@ -5,6 +5,7 @@ pub(crate) mod exec;
 pub(crate) mod explain;
 pub mod facts;
 pub(crate) mod log;
+pub(crate) mod meanings;
 pub(crate) mod prove;
 pub(crate) mod stages;
 pub(crate) mod survey;

@@ -137,3 +137,10 @@ fn a_heading_in_a_comment_does_not_make_a_log() {
     let ir = "; CHECK: Initial selection DAG: %bb.0 'f:'\n; CHECK: t0: ch = EntryToken\ndefine void @f() { ret void }";
     piped(ir, &["verify", "-"]).exits(0).prints("1 function");
 }
+
+#[test]
+fn a_graph_with_another_line_among_its_nodes_is_not_checked() {
+    let interrupted = GUARDED.replacen("  t13: ", "a remark\n  t13: ", 1);
+    piped(&interrupted, &["verify", "-"]).exits(3).prints("(a line that cannot be read)");
+    assert_eq!(piped(&interrupted, &["facts", "-"]).out, piped(GUARDED, &["facts", "-"]).out);
+}

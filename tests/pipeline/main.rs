@@ -8,6 +8,7 @@ mod demote_register;
 mod experiments;
 mod limits;
 mod llvm_24;
+mod meanings;
 mod model_rules;
 #[path = "../shared/mutation.rs"]
 mod mutation;

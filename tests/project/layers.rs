@@ -26,6 +26,7 @@ const LAYERS: &[&[&str]] = &[
     &["checks::prove"],
     &["checks::diff"],
     &["checks::log"],
+    &["checks::meanings"],
     &["checks::facts"],
     &["checks::stages"],
     &["api"],

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::{Graph, Origin};
-use crate::checks::log::Heading;
+use super::Graph;
+use super::graph::Listed;
+use crate::checks::log::{Heading, Listing};
 use crate::dag::{Opcode, Type};
 use crate::report::text::Few;
 use crate::target::Architecture;
@@ -18,19 +19,17 @@ pub(super) struct Doubts<'a> {
 }
 
 impl<'a> Doubts<'a> {
-    pub fn add(&mut self, graph: &Graph<'a>, origin: &Origin<'a>) {
+    pub fn add(&mut self, graph: &Graph<'a>, listing: &Listing) {
         self.missing.extend(&graph.missing);
         // LLVM knows nothing of machine instructions either.
-        if origin.heading.as_ref().is_some_and(|heading| heading.stage == Heading::SELECTED) {
+        if listing.heading.as_ref().is_some_and(|heading| heading.stage == Heading::SELECTED) {
             return;
         }
         let dag = graph.dag();
         let is_wide = |ty: Type| ty.is_int() && ty.lane_bits() > 1;
         // A node that is folded away has the value of an earlier one.
         let mut seen = HashSet::new();
-        for ((_, value), &(_, operation)) in
-            graph.values().zip(&origin.lines).filter(|it| is_wide(dag.ty(it.0.1)))
-        {
+        for &Listed { value, operation, .. } in graph.nodes.iter().filter(|it| is_wide(dag.ty(it.value))) {
             self.has_wide_booleans |= operation == "setcc";
             let may_hide_bits = seen.insert(value)
                 && !matches!(operation, "Register" | "CopyFromReg" | "opaque" | "opaque_read");

@@ -1,23 +1,41 @@
-//! From the statements of a dump, in any order, to a checked graph.
+//! From a printed graph to a checked `Dag`.
 
 use bumpalo::Bump;
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::composite::{Composer, Composite};
-use crate::dag::{Attr, CHAIN, Dag, Flags, I32, I64, Opcode, Range, Reg, Source, Type, Value};
-use crate::known_bits::{Known64, KnownBits};
-use crate::target::{Architecture, is_segment};
+use super::forms::{Decoder, Form};
+use crate::checks::log::{self, Author, Malformed, Node, Shown, Use, tokens};
+use crate::checks::meanings::{Expand, Expansion, Step, Temporary};
+use crate::dag::{Attr, CHAIN, Dag, Flags, I1, I32, I64, NodeId, Opcode, Reg, Source, Type, Value};
+use crate::known_bits::Known64;
+use crate::target::is_segment;
+
+/// An excerpt often leaves out the entry token, which always has this name.
+const ENTRY_TOKEN: &str = "t0";
 
 /// One graph of a dump, with the dump's names for its nodes.
 #[derive(Debug)]
 pub struct Graph<'a> {
     dag: Dag<'a>,
-    values: Vec<(&'a str, Value)>,
+    /// In the order of the dump.
+    pub(super) nodes: Vec<Listed<'a>>,
     /// What bitdag's dump records of the registers that the graph reads.
     pub(super) live_outs: Vec<(Reg, Known64, u32)>,
-    /// The operands that an excerpt leaves out.
+    /// The values that an excerpt leaves out.
     pub(super) missing: Vec<&'a str>,
+    /// The first name that the dump uses and does not define, with the line that uses it.
+    pub(super) undefined: Option<(usize, &'a str)>,
+}
+
+/// A node that has a line of its own.
+#[derive(Debug)]
+pub(crate) struct Listed<'a> {
+    pub name: &'a str,
+    /// With its indent.
+    pub line: &'a str,
+    pub operation: &'a str,
+    /// Its first result.
+    pub value: Value,
 }
 
 impl<'a> Graph<'a> {
@@ -28,259 +46,229 @@ impl<'a> Graph<'a> {
 
     /// The name and the first result of each node of the dump, in its order.
     pub fn values(&self) -> impl ExactSizeIterator<Item = (&'a str, Value)> + '_ {
-        self.values.iter().copied()
+        self.nodes.iter().map(|node| (node.name, node.value))
+    }
+
+    pub(crate) fn nodes(&self) -> &[Listed<'a>] {
+        &self.nodes
+    }
+
+    pub(super) fn new(
+        arena: &'a Bump,
+        lines: &[(usize, &'a str)],
+        decoder: Decoder<'a, '_>,
+    ) -> Result<Self, Malformed> {
+        let names: Vec<_> = lines.iter().map(|(_, line)| log::name_of(line)).collect();
+        let printed = log::Graph::new(lines, &names)?;
+        if let Some((number, line)) = log::redefinition(lines) {
+            return Err((
+                number,
+                format!("{} is defined twice; a blank line starts a new graph", log::name_of(line)),
+            ));
+        }
+        let dag = Dag::with_capacity(arena, 1 + printed.nodes.len());
+        let mut builder =
+            Builder { dag, printed: &printed, decoder, results: Vec::new(), missing: Vec::new() };
+        for node in &printed.nodes {
+            let results = match node.shown {
+                Shown::OnItsOwnLine => builder.listed(node).map_err(|why| (node.line, why))?,
+                Shown::InPlace | Shown::LeftOut => Results::new(),
+            };
+            builder.results.push(results);
+        }
+        let Builder { dag, mut results, missing, .. } = builder;
+        // A tree lists a node once for each of its users, and the first takes its results.
+        let nodes = lines.iter().zip(names).filter_map(|(&(_, line), name)| {
+            let index = printed.find(name)?;
+            let value = *std::mem::take(&mut results[index]).first()?;
+            Some(Listed { name, line, operation: printed.nodes[index].operation, value })
+        });
+        let recorded = |id: NodeId| {
+            let (Attr::Reg(reg), Author::Bitdag(live_outs)) = (dag[id].attr(), decoder.author) else {
+                return None;
+            };
+            live_outs.of(reg).map(|(known, sign_bits)| (reg, known, sign_bits))
+        };
+        let undefined =
+            printed.left_out().find(|node| node.name != ENTRY_TOKEN).map(|node| (node.line, node.name));
+        Ok(Self {
+            nodes: nodes.collect(),
+            live_outs: dag.ids().filter_map(recorded).collect(),
+            missing,
+            undefined,
+            dag,
+        })
     }
 }
 
-/// One node as a dump states it.
-pub(super) struct Statement<'a> {
-    pub name: &'a str,
-    /// Where the reader found it, for messages.
-    pub place: usize,
-    pub opcode: Opcode,
-    pub types: SmallVec<[Type; 2]>,
-    pub operands: SmallVec<[Operand<'a>; 2]>,
-    pub attr: Attr<'a>,
-    pub flags: Flags,
-    pub range: Option<Range>,
-    /// Then the opcode is `Opaque`, for when that cannot be built.
-    pub composite: Option<Composite>,
-}
+type Results = SmallVec<[Value; 2]>;
 
-/// How to take the statements of a graph.
-#[derive(Clone, Copy)]
-pub(super) enum Author<'l> {
-    /// Nothing is folded, since that would change the facts.
-    Bitdag(&'l LiveOuts),
-    Llvm {
-        architecture: Architecture,
-        /// Whether an operand may be left out.
-        is_excerpt: bool,
-        /// Whether LLVM surely printed it, so that a node that does not fit its opcode is no slip, and is opaque.
-        is_quoted: bool,
-        is_folded: bool,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Operand<'a> {
-    /// A result of the node with this name.
-    Named(&'a str, u32),
-    /// A node without operands, written in place.
-    Leaf(Opcode, Type, Attr<'a>),
-}
-
-/// What is wrong, and the place of the statement.
-pub(super) type Failure = (usize, String);
-
-/// The facts that a dump records of registers.
-#[derive(Default)]
-pub(super) struct LiveOuts(HashMap<Reg, (Known64, u32)>);
-
-impl LiveOuts {
-    pub fn record(&mut self, reg: u32, pattern: &str, sign_bits: u32) -> Result<(), String> {
-        let known: KnownBits = pattern.parse().map_err(|error: crate::Error| error.message().to_owned())?;
-        let leading = pattern.get(..sign_bits as usize).filter(|leading| !leading.is_empty());
-        if leading.is_none_or(|leading| leading.contains('0') && leading.contains('1')) {
-            return Err(format!("the pattern of %{reg} contradicts its {sign_bits} sign bits"));
-        }
-        if known.width() <= 64 {
-            self.0.insert(Reg(reg), (known.get(), sign_bits));
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Unseen,
-    /// Its operands are being built.
-    Open,
-    Built(Value),
-}
-
-struct Builder<'a, 's> {
+struct Builder<'a, 'g> {
     dag: Dag<'a>,
-    statements: &'s [Statement<'a>],
-    index: HashMap<&'a str, usize>,
-    states: Vec<State>,
-    author: Author<'s>,
-    /// The second results of composite nodes, by the place of their statements.
-    seconds: HashMap<usize, Value>,
+    printed: &'g log::Graph<'a>,
+    decoder: Decoder<'a, 'g>,
+    /// For each printed node so far. Only those with a line of their own have any.
+    results: Vec<Results>,
     missing: Vec<&'a str>,
 }
 
-pub(super) fn build<'a>(
-    arena: &'a Bump,
-    statements: &[Statement<'a>],
-    author: Author,
-) -> Result<Graph<'a>, Failure> {
-    let operands = statements.iter().flat_map(|statement| &statement.operands);
-    let leaves = operands.filter(|operand| matches!(operand, Operand::Leaf(..))).count();
-    let mut builder = Builder {
-        dag: Dag::with_capacity(arena, 1 + statements.len() + leaves),
-        statements,
-        index: HashMap::with_capacity(statements.len()),
-        states: vec![State::Unseen; statements.len()],
-        author,
-        seconds: HashMap::new(),
-        missing: Vec::new(),
-    };
-    for (position, statement) in statements.iter().enumerate() {
-        if builder.index.insert(statement.name, position).is_some() {
-            let message = format!("{} is defined twice; a blank line starts a new graph", statement.name);
-            return Err((statement.place, message));
-        }
-    }
-    let mut values = Vec::with_capacity(statements.len());
-    for (position, statement) in statements.iter().enumerate() {
-        values.push((statement.name, builder.value(position)?));
-    }
-    let recorded = |statement: &Statement| {
-        let (Attr::Reg(reg), Author::Bitdag(live_outs)) = (statement.attr, author) else { return None };
-        live_outs.0.get(&reg).map(|&(known, sign_bits)| (reg, known, sign_bits))
-    };
-    let live_outs = statements.iter().filter_map(recorded).collect();
-    Ok(Graph { dag: builder.dag, values, live_outs, missing: builder.missing })
-}
-
 impl<'a> Builder<'a, '_> {
-    /// Builds a statement after all that it depends on.
-    fn value(&mut self, wanted: usize) -> Result<Value, Failure> {
-        let mut path: SmallVec<[(usize, usize); 4]> = SmallVec::from_slice(&[(wanted, 0)]);
-        loop {
-            if let State::Built(value) = self.states[wanted] {
-                return Ok(value);
-            }
-            let (position, next) = path.pop().expect("the wanted statement is on the path until it is built");
-            let statement = &self.statements[position];
-            self.states[position] = State::Open;
-            let Some(operand) = statement.operands.get(next) else {
-                self.states[position] =
-                    State::Built(self.statement(position).map_err(|message| (statement.place, message))?);
-                continue;
-            };
-            path.push((position, next + 1));
-            if let Operand::Named(name, _) = operand
-                && let Some(&source) = self.index.get(name)
-            {
-                match self.states[source] {
-                    State::Unseen => path.push((source, 0)),
-                    State::Open => {
-                        return Err((
-                            statement.place,
-                            format!("the graph has a cycle: {name} depends on itself"),
-                        ));
-                    }
-                    State::Built(_) => {}
-                }
-            }
+    /// In an excerpt, and in whatever LLVM printed, a node that cannot be built is opaque and no error.
+    fn listed(&mut self, node: &Node<'a>) -> Result<Results, String> {
+        self.dag.source = Source { line: node.line as u32, order: node.line as u32 };
+        let form = self.decoder.form(self.printed, node, self.results.len())?;
+        let printed = self.printed;
+        let operands = node.operands.iter().map(|operand| &printed.nodes[operand.0]);
+        let is_missing = |operand: &&Node| operand.shown == Shown::LeftOut && operand.name != ENTRY_TOKEN;
+        if !matches!(self.decoder.author, Author::Llvm) && !operands.clone().any(|it| is_missing(&it)) {
+            return self.node(node, &form, None);
         }
-    }
-
-    fn statement(&mut self, position: usize) -> Result<Value, String> {
-        let statement = &self.statements[position];
-        self.dag.source = Source { line: statement.place as u32, order: statement.place as u32 };
-        let Author::Llvm { is_excerpt: true, is_quoted, .. } = self.author else {
-            return self.node(position, None);
-        };
-        let is_missing = |name: &&str| !self.index.contains_key(name);
-        let names = statement
-            .operands
-            .iter()
-            .filter_map(|it| if let Operand::Named(name, _) = it { Some(*name) } else { None });
-        if !is_quoted && !names.clone().any(|name| is_missing(&name) && name != "t0") {
-            return self.node(position, None);
-        }
-        let is_chained = statement.types.contains(&CHAIN);
-        self.missing.extend(names.skip(is_chained.into()).filter(is_missing));
+        let values = operands.skip(node.types.contains(&CHAIN).into());
+        self.missing.extend(values.filter(is_missing).map(|operand| operand.name));
         // The type of an operand that is left out is most often that of the result or of another operand.
-        let known = statement.operands.iter().filter_map(|&it| self.operand(it, None).ok());
+        let known = form.operands.iter().filter_map(|&it| self.operand(it, None).ok());
         let known: SmallVec<[Value; 4]> = known.take(3).collect();
         let others = known.into_iter().map(|value| self.dag.ty(value));
-        let address = match statement.attr {
+        let address = match form.attr {
             Attr::Memory(memory) => Some(if is_segment(memory.space) { I32 } else { I64 }),
             _ => None,
         };
         let guesses: SmallVec<[Type; 6]> =
-            address.into_iter().chain([statement.types[0]]).chain(others).chain([I64]).collect();
-        Ok(guesses.into_iter().find_map(|ty| self.node(position, Some(ty)).ok()).unwrap_or_else(|| {
-            self.dag.make(Opcode::Opaque, &statement.types, &[], Attr::Name(statement.name), Flags::empty())
+            address.into_iter().chain([node.types[0]]).chain(others).chain([I64]).collect();
+        Ok(guesses.into_iter().find_map(|ty| self.node(node, &form, Some(ty)).ok()).unwrap_or_else(|| {
+            results_of(
+                self.dag.make(Opcode::Opaque, &node.types, &[], Attr::Name(node.name), Flags::empty()),
+                node,
+            )
         }))
     }
 
     /// An operand that is left out is an unknown value of the type `guess`, if there is one.
-    fn node(&mut self, position: usize, guess: Option<Type>) -> Result<Value, String> {
-        let statement = &self.statements[position];
-        let Statement { opcode, ref types, attr, flags, .. } = *statement;
+    fn node(&mut self, node: &Node<'a>, form: &Form<'a>, guess: Option<Type>) -> Result<Results, String> {
+        let (&Form { opcode, attr, flags, .. }, types) = (form, &node.types[..]);
         let ty = |place| guess.map(|ty| if place == 0 && types.contains(&CHAIN) { CHAIN } else { ty });
-        let operands = statement.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
+        let operands = form.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
         let operands: SmallVec<[Value; 4]> = operands.collect::<Result<_, _>>()?;
-        if let (Some(composite), Author::Llvm { architecture, .. }) = (statement.composite, self.author)
-            && let Some(results) = (Composer { dag: &mut self.dag, architecture, text: statement.name })
-                .build(composite, types, &operands)
-        {
-            self.seconds.extend(results.get(1).map(|&second| (position, second)));
-            return Ok(results[0]);
+        if let Some(results) = form.expand.and_then(|expand| self.expanded(expand, node, &operands)) {
+            return Ok(results);
         }
         self.dag.check(opcode, types, &operands, attr).map_err(|error| error.to_string())?;
-        let folded = match **types {
-            [ty] if matches!(self.author, Author::Llvm { is_folded: true, .. }) => {
-                self.dag.fold(opcode, ty, &operands, attr, flags)
-            }
+        let folded = match *types {
+            [ty] if self.decoder.folds() => self.dag.fold(opcode, ty, &operands, attr, flags),
             _ => None,
         };
-        Ok(folded.unwrap_or_else(|| {
-            let value = self.dag.make(opcode, types, &operands, attr, flags);
-            statement.range.and_then(|range| self.dag.in_range(value, range).ok()).unwrap_or(value)
-        }))
+        let value = folded.unwrap_or_else(|| self.made(node, form, &operands));
+        Ok(results_of(value, node))
     }
 
-    fn operand(&mut self, operand: Operand<'a>, guess: Option<Type>) -> Result<Value, String> {
-        let (name, result) = match operand {
-            Operand::Named(name, result) => (name, result),
-            Operand::Leaf(opcode, ty, attr) => {
-                return self
-                    .dag
-                    .node(opcode, &[ty], &[], attr, Flags::empty())
-                    .map_err(|error| error.to_string());
+    fn made(&mut self, node: &Node, form: &Form<'a>, operands: &[Value]) -> Value {
+        let value = self.dag.make(form.opcode, &node.types, operands, form.attr, form.flags);
+        node.range.and_then(|range| self.dag.in_range(value, range).ok()).unwrap_or(value)
+    }
+
+    fn operand(&mut self, (index, result): Use, guess: Option<Type>) -> Result<Value, String> {
+        let node = &self.printed.nodes[index];
+        match node.shown {
+            Shown::OnItsOwnLine => Ok(self.results[index][result]),
+            Shown::InPlace => {
+                let (opcode, attr) = self.decoder.leaf(node)?;
+                self.dag
+                    .node(opcode, &node.types, &[], attr, Flags::empty())
+                    .map_err(|error| error.to_string())
             }
-        };
-        match self.index.get(name).map(|&position| (self.states[position], position)) {
-            Some((State::Built(value), _)) if result == 0 => Ok(value),
-            Some((State::Built(value), source))
-                if (result as usize) < self.statements[source].types.len() =>
-            {
-                Ok(self.seconds.get(&source).copied().unwrap_or(value.node.result(result)))
-            }
-            Some(_) => Err(format!("{name} has no result {result}")),
-            // An excerpt often leaves out the entry token.
-            None if (name, result) == ("t0", 0) => Ok(self.dag.entry()),
-            None => {
-                let ty = guess.ok_or_else(|| format!("{name} is not defined in this graph"))?;
+            Shown::LeftOut if (node.name, result) == (ENTRY_TOKEN, 0) => Ok(self.dag.entry()),
+            Shown::LeftOut => {
+                let ty = guess.ok_or_else(|| not_defined(node.name))?;
                 // Each result of the node is a value of its own.
-                let number = self.dag.constant(result.into(), I64);
-                Ok(self.dag.make(Opcode::Opaque, &[ty], &[number], Attr::Name(name), Flags::empty()))
+                let number = self.dag.constant(result as u64, I64);
+                Ok(self.dag.make(Opcode::Opaque, &[ty], &[number], Attr::Name(node.name), Flags::empty()))
             }
         }
+    }
+
+    /// The results of a node that a row writes out, unless its types do not fit the row.
+    fn expanded(&mut self, expand: Expand, node: &Node<'a>, operands: &[Value]) -> Option<Results> {
+        let shapes: Vec<_> = operands.iter().map(|&it| (self.dag.ty(it), self.dag.as_constant(it))).collect();
+        let expansion = Expansion::of(expand, self.decoder.architecture, &shapes, &node.types)?;
+        // A row of which LLVM sees nothing leaves the node opaque, with whatever range the dump gives it.
+        let is_seen =
+            |it: &Temporary| !matches!(expansion.steps[it.index].0, Step::Unseen(_) | Step::Unknown);
+        expansion.results.iter().any(is_seen).then_some(())?;
+        expansion.results.iter().map(|&result| self.replayed(&expansion, result, node, operands)).collect()
+    }
+
+    fn replayed(
+        &mut self,
+        expansion: &Expansion,
+        wanted: Temporary,
+        node: &Node<'a>,
+        operands: &[Value],
+    ) -> Option<Value> {
+        let ty = wanted.ty;
+        let mut each = |of: &[Temporary]| -> Option<SmallVec<[Value; 3]>> {
+            of.iter().map(|&it| self.replayed(expansion, it, node, operands)).collect()
+        };
+        match expansion.steps[wanted.index].0 {
+            Step::Operand(place) => Some(operands[place]),
+            Step::Constant(number) => {
+                let words = [number as u64].into_iter().chain(std::iter::repeat((number >> 63) as u64));
+                Some(
+                    self.dag
+                        .wide_constant(&Vec::from_iter(words.take(ty.lane_bits().div_ceil(64) as usize)), ty),
+                )
+            }
+            Step::Unknown | Step::Unseen(_) => Some(self.unknown(node, wanted)),
+            Step::Comparison(ref compared) => {
+                let compared = each(compared)?;
+                let predicate = self.printed.condition(node).and_then(tokens::predicate);
+                let of_integers = predicate
+                    .and_then(|it| self.core(node, Opcode::SetCC, Attr::Predicate(it), ty, &compared));
+                of_integers.or_else(|| {
+                    let truth = self.unknown(node, Temporary { ty: ty.with_element(I1), ..wanted });
+                    self.dag.node(Opcode::ZeroExtend, &[ty], &[truth], Attr::None, Flags::empty()).ok()
+                })
+            }
+            Step::Core(opcode, attr, ref of) => {
+                let of = each(of)?;
+                self.core(node, opcode, attr, ty, &of)
+            }
+        }
+    }
+
+    /// Of the nodes that rows stand for, `getNode` folds only comparisons, so only those and their booleans are folded.
+    fn core(
+        &mut self,
+        node: &Node,
+        opcode: Opcode,
+        attr: Attr<'a>,
+        ty: Type,
+        operands: &[Value],
+    ) -> Option<Value> {
+        self.dag.check(opcode, &[ty], operands, attr).ok()?;
+        let flags = self.decoder.divergence(node);
+        let folds =
+            self.decoder.folds() && self.printed.condition(node).is_some() && opcode != Opcode::Select;
+        let folded = folds.then(|| self.dag.fold(opcode, ty, operands, attr, flags)).flatten();
+        Some(folded.unwrap_or_else(|| self.dag.make(opcode, &[ty], operands, attr, flags)))
+    }
+
+    /// The node's name and the step's number keep it apart from other unknown values.
+    fn unknown(&mut self, node: &Node<'a>, step: Temporary) -> Value {
+        let number = self.dag.constant(step.index as u64, I64);
+        self.dag.make(
+            Opcode::Opaque,
+            &[step.ty],
+            &[number],
+            Attr::Name(node.name),
+            self.decoder.divergence(node),
+        )
     }
 }
 
-/// Whether a dump's node is read as `opaque`: no rule knows anything of it, and LLVM prints the nodes
-/// of these names in many forms.
-pub(super) fn is_opaque(opcode: Opcode) -> bool {
-    use Opcode::*;
-    matches!(
-        opcode,
-        Opaque
-            | OpaqueRead
-            | Atomic
-            | BufferLoad
-            | BufferStore
-            | SBufferLoad
-            | GlobalAddress
-            | StackPointer
-            | Intrinsic
-            | Expanded
-    )
+fn results_of(first: Value, node: &Node) -> Results {
+    [first].into_iter().chain((1..node.types.len() as u32).map(|result| first.node.result(result))).collect()
+}
+
+pub(super) fn not_defined(name: &str) -> String {
+    format!("{name} is not defined in this graph")
 }

@@ -10,10 +10,10 @@ const WIDEST_COLUMN: usize = 72;
 
 /// One graph as the dump has it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Listing {
+pub(super) struct Lines {
     pub title: Option<String>,
     /// Each node's line, and whether it has facts.
-    pub lines: Vec<(String, bool)>,
+    pub nodes: Vec<(String, bool)>,
 }
 
 impl Display for Facts {
@@ -28,7 +28,7 @@ pub(super) struct Annotated<'f>(pub &'f Facts);
 impl Display for Annotated<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (index, graph) in self.0.graphs.iter().enumerate() {
-            let Listing { title, lines } = &graph.listing;
+            let Lines { title, nodes: lines } = &graph.lines;
             f.write_str(if index == 0 { "" } else { "\n" })?;
             if let Some(title) = title {
                 paint(f, BOLD, format_args!("{}\n", Plain(title)))?;

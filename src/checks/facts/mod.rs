@@ -14,13 +14,12 @@
 //! ```
 
 mod accesses;
-mod composite;
 mod doubts;
+mod forms;
 mod graph;
 mod json;
 mod listing;
-mod sections;
-mod text;
+mod reading;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -28,18 +27,19 @@ use std::fmt::Display;
 use bumpalo::Bump;
 use serde::Serialize;
 
-pub(crate) use accesses::{Last, last_graphs};
 pub use graph::Graph;
+pub(crate) use reading::{Last, last_graphs};
 
-use crate::checks::log::{self, Heading};
+use crate::checks::log::{Heading, Listing};
 use crate::dag::Opcode;
 use crate::known_bits::{Analysis, KnownBits};
 use crate::report::Schema;
 use crate::report::text::{Few, Name};
-use crate::target::Architecture;
 use crate::{Error, Options, Result};
 use doubts::Doubts;
-use listing::{Annotated, Listing};
+use forms::Purpose;
+use listing::{Annotated, Lines};
+use reading::Reading;
 
 /// The facts of every graph in a dump. It prints as one `tN BITS SIGN_BITS` line for each node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -77,7 +77,7 @@ pub struct GraphFacts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
     #[serde(skip)]
-    listing: Listing,
+    lines: Lines,
 }
 
 /// What is known of a node's first result. For a vector, it holds of every lane.
@@ -94,47 +94,15 @@ pub struct NodeFacts {
     pub opaque: bool,
 }
 
-/// Where a graph stands in its dump.
-#[derive(Default)]
-struct Origin<'a> {
-    title: Option<&'a str>,
-    heading: Option<Heading>,
-    function: Option<String>,
-    /// In text, the line and the operation of each node.
-    lines: Vec<(&'a str, &'a str)>,
-}
-
-struct Request<'r> {
-    options: &'r Options,
-    /// None if neither the options nor the dump show it.
-    architecture: Option<Architecture>,
-    /// Whether any graph may lack operands.
-    is_lenient: bool,
-    /// Only each block's last graph before selection, unfolded and with its accesses.
-    is_for_selection: bool,
-}
-
-impl<'r> Request<'r> {
-    fn new(text: &str, options: &'r Options, is_lenient: bool) -> Self {
-        let given = options.triple.as_deref().map(Architecture::of_triple);
-        Self {
-            options,
-            architecture: given.or_else(|| log::architecture(text.lines())),
-            is_lenient,
-            is_for_selection: false,
-        }
-    }
-}
-
 /// Reads the graphs of a dump, for questions of your own. The processor in `options` gives the wave
 /// size and the bound on stack addresses, which LLVM's dumps do not show.
 ///
 /// # Errors
 /// If the text is no dump, or a graph has a cycle. An undefined operand or mismatched types are errors too,
 /// unless a heading or an error message of LLVM's shows that the graph is quoted from it.
-pub fn read<'a>(arena: &'a Bump, text: &'a str, options: &Options) -> Result<Vec<Graph<'a>>> {
-    let mut graphs = Vec::new();
-    each_graph(arena, text, &Request::new(text, options, false), &mut |graph, _| graphs.push(graph))?;
+pub fn read<'a>(arena: &'a Bump, text: &str, options: &Options) -> Result<Vec<Graph<'a>>> {
+    let (reading, mut graphs) = (Reading::new(arena, text, options), Vec::new());
+    reading.each_listing(|listing| reading.whole_graph(&listing).map(|graph| graphs.push(graph)))?;
     Ok(graphs)
 }
 
@@ -143,7 +111,7 @@ pub fn read<'a>(arena: &'a Bump, text: &'a str, options: &Options) -> Result<Vec
 /// # Errors
 /// As [`read`], or if the depth is above [`Analysis::MAX_DEPTH`].
 pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
-    facts_where(text, &Request::new(text, options, false), &mut |_| true)
+    facts_of_graphs(text, options, |reading, listing| reading.whole_graph(listing).map(Some))
 }
 
 /// The facts of what someone has pasted or logged, in which any graph may be an excerpt. Only the graphs of
@@ -154,14 +122,15 @@ pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
 pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option<&str>) -> Result<Facts> {
     let (stage, mut functions, mut stages) =
         (stage.map(Heading::stage_name), BTreeSet::new(), BTreeSet::new());
-    let facts = facts_where(text, &Request::new(text, options, true), &mut |origin| {
+    let facts = facts_of_graphs(text, options, |reading, listing| {
         let (own_function, own_stage) =
-            (origin.function.as_deref(), origin.heading.as_ref().map(|it| &it.stage));
+            (listing.function.as_deref(), listing.heading.as_ref().map(|it| &it.stage));
         functions.extend(own_function.map(|name| Name(name).to_string()));
         let is_named =
             function.is_none_or(|wanted| own_function.is_some_and(|it| Heading::names(it, wanted)));
         stages.extend(own_stage.filter(|_| is_named).cloned());
-        is_named && stage.as_ref().is_none_or(|stage| own_stage == Some(stage))
+        let is_wanted = is_named && stage.as_ref().is_none_or(|stage| own_stage == Some(stage));
+        is_wanted.then(|| reading.graph(listing, Purpose::KnownBits)).transpose()
     })?;
     if !facts.graphs.is_empty() {
         return Ok(facts);
@@ -182,37 +151,30 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
     }))
 }
 
-fn facts_where(text: &str, request: &Request, is_wanted: &mut dyn FnMut(&Origin) -> bool) -> Result<Facts> {
-    let options = request.options;
+/// The facts of the graphs that `graph_of` makes of a dump's listings.
+fn facts_of_graphs(
+    text: &str,
+    options: &Options,
+    mut graph_of: impl for<'a> FnMut(&Reading<'a, '_>, &Listing) -> Result<Option<Graph<'a>>>,
+) -> Result<Facts> {
     if options.max_depth > Analysis::MAX_DEPTH {
         return Err(Error::new(format!("the depth is above the limit of {}", Analysis::MAX_DEPTH)));
     }
     let mut analysis = options.analysis(options.experiments());
     let reads_live_outs = options.adds_facts(options.experiments());
     let (arena, mut graphs, mut doubts) = (Bump::new(), Vec::new(), Doubts::default());
-    each_graph(&arena, text, request, &mut |graph, origin| {
-        if is_wanted(&origin) {
-            doubts.add(&graph, &origin);
-            graphs.push(facts_of(&graph, origin, &mut analysis, reads_live_outs));
+    let reading = Reading::new(&arena, text, options);
+    reading.each_listing(|listing| {
+        if let Some(graph) = graph_of(&reading, &listing)? {
+            doubts.add(&graph, &listing);
+            graphs.push(facts_of(&graph, listing, &mut analysis, reads_live_outs));
         }
+        Ok(())
     })?;
-    Ok(Facts { schema: Schema, graphs, notes: doubts.notes(request.architecture) })
+    Ok(Facts { schema: Schema, graphs, notes: doubts.notes(reading.architecture) })
 }
 
-fn each_graph<'a>(
-    arena: &'a Bump,
-    text: &'a str,
-    request: &Request,
-    take: &mut dyn FnMut(Graph<'a>, Origin<'a>),
-) -> Result<()> {
-    if text.trim_start().starts_with('{') {
-        json::read(arena, text, take)
-    } else {
-        text::read(arena, text, request, take)
-    }
-}
-
-fn facts_of(graph: &Graph, origin: Origin, analysis: &mut Analysis, reads_live_outs: bool) -> GraphFacts {
+fn facts_of(graph: &Graph, listing: Listing, analysis: &mut Analysis, reads_live_outs: bool) -> GraphFacts {
     analysis.forget_assumptions();
     for &(reg, known, sign_bits) in graph.live_outs.iter().filter(|_| reads_live_outs) {
         analysis.assume(reg, known, sign_bits);
@@ -224,16 +186,11 @@ fn facts_of(graph: &Graph, origin: Origin, analysis: &mut Analysis, reads_live_o
         sign_bits: analysis.sign_bits(dag, value),
         opaque: dag[value].opcode() == Opcode::Opaque,
     });
-    let lines = graph.values().enumerate().map(|(index, (name, value))| {
-        let line = origin
-            .lines
-            .get(index)
-            .map_or_else(|| format!("{name}: {}", dag[value].opcode().name()), |it| it.0.to_owned());
-        (line, dag.ty(value).is_int())
-    });
-    let title =
-        origin.title.map(str::to_owned).or(origin.function.as_ref().map(|it| format!("; {}", Name(it))));
-    let listing = Listing { title, lines: lines.collect() };
-    let (stage, block) = origin.heading.map(|it| (it.stage, it.block)).unzip();
-    GraphFacts { nodes: nodes.collect(), function: origin.function, block, stage, listing }
+    let Listing { title, heading, function, .. } = listing;
+    let lines = Lines {
+        title: title.map(|it| it.1).or(function.as_ref().map(|it| format!("; {}", Name(it)))),
+        nodes: graph.nodes.iter().map(|node| (node.line.to_owned(), dag.ty(node.value).is_int())).collect(),
+    };
+    let (stage, block) = heading.map(|it| (it.stage, it.block)).unzip();
+    GraphFacts { nodes: nodes.collect(), function, block, stage, lines }
 }

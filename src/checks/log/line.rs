@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 use super::tokens;
 use crate::dag::Flags;
 
+pub(super) const EXPECTED: &str = "expected a node such as `t3: i32 = add t1, t2`";
+
 /// A node's line, cut into its parts.
-pub(crate) struct Line<'a> {
+pub(super) struct Line<'a> {
     pub name: &'a str,
     pub types: &'a str,
     pub operation: &'a str,
@@ -20,7 +22,7 @@ pub(crate) struct Line<'a> {
 
 /// One operand.
 #[derive(Clone, Copy)]
-pub(crate) enum Item<'a> {
+pub(super) enum Item<'a> {
     /// `t5` or `t5:1`.
     Named(&'a str, u32),
     /// `Constant:i32<4>` or `Register:i32 %1`: the operation, its type and whatever follows.
@@ -38,7 +40,7 @@ fn is_name(word: &str) -> bool {
 }
 
 /// Whether a line starts as a node's does.
-pub(crate) fn is_node(line: &str) -> bool {
+pub(super) fn is_node(line: &str) -> bool {
     line.split_once(':').is_some_and(|(name, _)| is_name(name))
 }
 
@@ -69,13 +71,13 @@ fn find_outside(text: &str, is_stop: impl Fn(u8) -> bool) -> Result<usize, Strin
 }
 
 /// What is inside the bracket that `text` starts with, and what follows it.
-pub(crate) fn bracketed(text: &str) -> Result<(&str, &str), String> {
+fn bracketed(text: &str) -> Result<(&str, &str), String> {
     let end = find_outside(text, |_| true)?;
     text.get(1..end).zip(text.get(end + 1..)).ok_or_else(|| "a value in angle brackets is missing".to_owned())
 }
 
 /// `None` for a line that is not a node's, such as a heading in a log.
-pub(crate) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
+pub(super) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
     let (name, rest) = split_before(text, &[':', ' ', '\t']);
     let parts = rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_once('='));
     let (types, rest) = match parts {
@@ -83,7 +85,7 @@ pub(crate) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
         Some((types, _)) if tokens::ty(split_before(types.trim(), &[',']).0).is_ok() => {
             return Err(format!("a node has a name such as t7, not `{name}`"));
         }
-        None if is_name(name) => return Err("expected a node such as `t3: i32 = add t1, t2`".to_owned()),
+        None if is_name(name) => return Err(EXPECTED.to_owned()),
         _ => return Ok(None),
     };
     let rest = if rest.contains(';') { &rest[..find_outside(rest, |byte| byte == b';')?] } else { rest };

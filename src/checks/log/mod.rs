@@ -1,20 +1,25 @@
-//! The syntax of what LLVM prints of its graphs, in a debug log or an error message.
+//! The one reader of what LLVM prints of its graphs, in a debug log, an error message or an excerpt.
+//!
+//! [`Listings`] finds the lines of each graph, and [`Graph`] decodes them.
 
+mod graph;
 mod heading;
-pub(crate) mod line;
+mod line;
+mod live_outs;
 mod memory;
+mod reader;
+pub(crate) mod steps;
 pub(crate) mod tokens;
 
+pub(crate) use graph::{Graph, Malformed, Node, Shown, Use, name_of, redefinition};
 pub(crate) use heading::Heading;
+pub(crate) use live_outs::LiveOuts;
 pub(crate) use memory::MemoryOperand;
+pub(crate) use reader::{Author, Listing, Listings, Numbered};
 
 use crate::Error;
-use crate::dag::Opcode;
 use crate::report::text::Name;
 use crate::target::Architecture;
-
-/// What stands between a heading and the nodes.
-pub(crate) const NODE_COUNT: &str = "SelectionDAG has ";
 
 /// Whether a line of a text is a graph's heading, or one of the nodes that every graph has. IR has such text only in
 /// comments.
@@ -37,20 +42,6 @@ pub(crate) fn no_graph(function: Option<&str>) -> Error {
             "there is no graph before selection under its heading; -debug-only=isel prints those".to_owned()
         }
     })
-}
-
-/// The opcode of one of LLVM's operations, under its present or an earlier name.
-pub(crate) fn opcode_of(operation: &str) -> Option<Opcode> {
-    match operation.strip_prefix("AMDGPUISD::").unwrap_or(operation) {
-        "TargetConstant" | "OpaqueConstant" | "OpaqueTargetConstant" => Some(Opcode::Constant),
-        "TargetFrameIndex" => Some(Opcode::FrameIndex),
-        "ptradd" => Some(Opcode::Add),
-        "vselect" => Some(Opcode::Select),
-        "ctlz_zero_poison" => Some(Opcode::CtlzZeroUndef),
-        "cttz_zero_poison" => Some(Opcode::CttzZeroUndef),
-        "abs_min_poison" => Some(Opcode::Abs),
-        name => Opcode::from_name(name),
-    }
 }
 
 /// The target that some lines of nodes show, by a node's prefix or else by a physical register.

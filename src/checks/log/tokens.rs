@@ -1,4 +1,4 @@
-//! The small things that both kinds of dump spell alike: types, numbers, flags and comparisons.
+//! The small things of a dump: types, numbers, flags and comparisons.
 
 use std::str::FromStr;
 
@@ -79,6 +79,11 @@ pub(crate) fn constant<'a>(arena: &'a Bump, text: &str, ty: Type) -> Result<Attr
     let top = value.len() - 1;
     value[top] &= u64::MAX >> (width.next_multiple_of(64) - width);
     Ok(if top == 0 { Attr::Int(value[0]) } else { Attr::Wide(arena.alloc_slice_copy(&value)) })
+}
+
+/// The lanes that a shuffle picks, with -1 for one that is undefined.
+pub(crate) fn mask(text: &str) -> Result<Vec<i32>, String> {
+    text.split(',').map(|lane| if lane.trim() == "u" { Ok(-1) } else { number(lane) }).collect()
 }
 
 /// Other flags promise nothing about known bits.

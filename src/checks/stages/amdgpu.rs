@@ -1,23 +1,12 @@
-//! AMDGPU's nodes and intrinsics that have no opcode, and those that legalisation renames.
+//! AMDGPU's nodes and intrinsics that no core opcode can express: inputs, other lanes, divergent branches and buffers.
 
-use super::arithmetic::{blended, compute};
+use super::arithmetic::blended;
 use super::encode::{Encoder, Results, one};
-use super::graph::Node;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
-use crate::checks::symbolic::term::Term;
-use crate::dag::{Attr, Flags, I1, I32, Opcode, Type};
-
-/// The intrinsics that become a node with the same operands.
-const OPCODES: [(&str, Opcode); 7] = [
-    ("mul.u24", Opcode::MulU24),
-    ("mul.i24", Opcode::MulI24),
-    ("mulhi.u24", Opcode::MulHiU24),
-    ("mulhi.i24", Opcode::MulHiI24),
-    ("ubfe", Opcode::BfeU32),
-    ("sbfe", Opcode::BfeI32),
-    ("perm", Opcode::Perm),
-];
+use crate::checks::log::Node;
+use crate::dag::{I1, I32, Type};
+use crate::target::Architecture;
 
 /// Unknown functions with two names.
 const RENAMED: [[&str; 2]; 7] = [
@@ -37,19 +26,17 @@ const WORK_ITEM_BITS: u32 = 10;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn amdgpu(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        if self.world.architecture != Architecture::AMDGPU {
+            return None;
+        }
         let name = node.operation.trim_start_matches("llvm.amdgcn.").trim_start_matches("AMDGPUISD::");
         let (ty, terms) = (node.types[0], self.world.unknowns.terms);
         let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
         let words = |x: &[Lanes<'t>]| Vec::from_iter(x.iter().flat_map(|lanes| pieces(lanes, 32)));
-        if let Some(&(_, opcode)) = OPCODES.iter().find(|it| it.0 == name) {
-            let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
-            return self.lane_wise(node, opcode, Attr::None, &types, x);
-        }
         if let Some([function, _]) = RENAMED.iter().find(|names| names.contains(&name)) {
             return Some(self.call(node, function, words(x), &types, Kind::Doubted));
         }
         let scalars: Vec<_> = x.iter().map(|it| it[0]).collect();
-        let are_words = |count: usize| scalars.iter().take(count).all(|it| it.width() == 32);
         match (name, &scalars[..]) {
             (_, []) if is_input(name) && ty.is_word() => {
                 // The work group's size bounds an id more tightly than the graph asserts.
@@ -60,31 +47,6 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 }
                 one([input].into())
             }
-            ("FFBH_U32" | "FFBL_B32", &[a]) if a.width() >= 32 => {
-                let opcode = if name == "FFBH_U32" { Opcode::Ctlz } else { Opcode::Cttz };
-                let count = compute(opcode, Flags::empty(), Attr::None, &[a], a.width())?.bits.resized(32);
-                one([blended(a.bits.is_zero().choose(count.like(-1), count), &[a])].into())
-            }
-            ("CARRY", &[a, b]) if are_words(2) => {
-                one([blended((a.bits + b.bits).is_below(a.bits).resized(32), &scalars)].into())
-            }
-            ("BORROW", &[a, b]) if are_words(2) => {
-                one([blended(a.bits.is_below(b.bits).resized(32), &scalars)].into())
-            }
-            ("MAD_U64_U32" | "MAD_I64_I32", &[a, b, addend]) if are_words(2) && addend.width() == 64 => {
-                let extension = if name == "MAD_U64_U32" { Opcode::ZeroExtend } else { Opcode::SignExtend };
-                let step = |opcode, x: &[Lane<'t>]| compute(opcode, Flags::empty(), Attr::None, x, 64);
-                let product = step(Opcode::Mul, &[step(extension, &[a])?, step(extension, &[b])?])?;
-                let carry = self.call(node, name, words(x), &[I1], Kind::Doubted).pop()?;
-                Some([Lanes::from([step(Opcode::Add, &[product, addend])?]), carry].into())
-            }
-            ("S_MUL_U64_U32_PSEUDO" | "S_MUL_I64_I32_PSEUDO", &[a, b])
-                if a.width() == 64 && b.width() == 64 =>
-            {
-                let extend = if name.contains("U32") { Term::resized } else { Term::sign_resized };
-                let factors = [a, b].map(|it| it.moved(|bits| extend(bits.resized(32), 64)));
-                one([compute(Opcode::Mul, Flags::empty(), Attr::None, &factors, 64)?].into())
-            }
             (_, [_, ..]) if ACROSS_LANES.contains(&name) => {
                 let each = pieces(&x[0], 32).into_iter().map(|word| {
                     let arguments = [&[word.moved(|bits| bits.resized(32))], &scalars[1..]].concat();
@@ -94,7 +56,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 one(recut(&each.collect::<Vec<_>>(), ty)?)
             }
             ("ballot", &[truth]) => Some(self.ballot(truth, ty)),
-            ("SETCC", [_, _]) => Some(self.ballot(self.comparison(node, x)?[0], ty)),
+            ("SETCC", [_, _]) => Some(
+                self.ballot(self.comparison(node, self.graph.ty(self.graph.values(node).next()?), x)?[0], ty),
+            ),
             ("if" | "else" | "loop" | "IF" | "ELSE" | "LOOP", [_]) => {
                 self.divergent_branch(node, name, words(x))
             }

@@ -1,13 +1,12 @@
 //! The integer nodes that work lane by lane.
 
-use super::encode::{Encoder, Results, one};
-use super::graph::Node;
+use super::encode::{Encoder, Operation};
 use super::unknowns::Pin;
 use super::value::{Lane, Lanes};
-use crate::checks::log::{opcode_of, tokens};
+use crate::checks::log::{Node, tokens};
 use crate::checks::symbolic::term::{Op, Term};
 use crate::checks::symbolic::{lanes, meaning};
-use crate::dag::{Attr, Flags, I1, Opcode, POISON_GENERATING, Signature, Type};
+use crate::dag::{Attr, Flags, Opcode, POISON_GENERATING, Signature, Type};
 use crate::support::bits::Word;
 use crate::target::Booleans;
 
@@ -19,43 +18,14 @@ pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
-    pub(super) fn arithmetic(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let ty = node.types[0];
-        let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
-        if x.is_empty() || types.iter().chain(&node.types).any(|ty| !(1..=128).contains(&ty.lane_bits())) {
+    pub(super) fn lane_wise(&mut self, operation: Operation, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let Operation { opcode, attr, flags, ty, types } = operation;
+        let is_narrow = |ty: &Type| (1..=128).contains(&ty.lane_bits());
+        if x.is_empty() || !types.iter().chain([&ty]).all(is_narrow) || opcode.signature() == Signature::Any {
             return None;
         }
-        match (node.operation, x) {
-            ("setcc", [_, _]) => return one(self.booleans(&self.comparison(node, x)?, ty)),
-            ("select_cc", [_, _, yes, no]) => return one(select(&self.comparison(node, &x[..2])?, yes, no)?),
-            ("select" | "vselect", [condition, yes, no]) => return one(select(condition, yes, no)?),
-            _ if !ty.is_int() || !types.iter().all(|ty| ty.is_int()) => return None,
-            _ if node.types.len() == 2 => return self.with_two_results(node, x),
-            _ => {}
-        }
-        let opcode = opcode_of(node.operation)?;
-        let attr = match opcode {
-            Opcode::AssertAlign => Attr::Int(node.detail.parse().ok()?),
-            Opcode::AssertZext | Opcode::AssertSext | Opcode::SignExtendInReg => {
-                let from = self.graph.leaf(node, |it| it == "ValueType")?.detail.trim_start_matches(':');
-                Attr::From(tokens::ty(from).ok()?.lane_bits())
-            }
-            _ => Attr::None,
-        };
-        self.lane_wise(node, opcode, attr, &types, x)
-    }
-
-    pub(super) fn lane_wise(
-        &mut self,
-        node: &Node,
-        opcode: Opcode,
-        attr: Attr,
-        types: &[Type],
-        x: &[Lanes<'t>],
-    ) -> Option<Results<'t>> {
-        let (ty, signature) = (node.types[0], opcode.signature());
-        if signature == Signature::Any || !opcode.takes(types, ty, attr) {
-            return None;
+        if let (Opcode::Select, [condition, yes, no]) = (opcode, x) {
+            return select(condition, yes, no);
         }
         let lanes = across(x, ty.lanes())?.into_iter().enumerate().map(|(place, x)| {
             let pin = match (opcode, attr) {
@@ -65,15 +35,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                     Pin { alike: u128::MAX << (from - 1), ..Pin::default() }
                 }
                 (Opcode::AssertAlign, Attr::Int(align)) => Pin::zeros((align - 1).into()),
-                _ => {
-                    let result = compute(opcode, node.flags, attr, &x, ty.lane_bits())?;
-                    let is_least =
-                        || x[0].bits.equals(x[0].bits.terms.unsigned(1 << (x[0].width() - 1), x[0].width()));
-                    return Some(match node.operation {
-                        "abs_min_poison" => result.poison_if(is_least()).risky_if(x[0].is_loose()),
-                        _ => result,
-                    });
-                }
+                _ => return compute(opcode, flags, attr, &x, ty.lane_bits()),
             };
             if !self.world.trusts_assertion(x[0].bits) {
                 return Some(x[0].poison_if(!pin.holds(x[0].bits)).risky_if(x[0].is_loose()));
@@ -81,13 +43,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             self.assume(x[0].bits, pin);
             Some(x[0])
         });
-        one(lanes.collect::<Option<_>>()?)
+        lanes.collect()
     }
 
-    /// One bit for each lane.
-    pub(super) fn comparison(&self, node: &Node, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
-        let condition = self.graph.leaf(node, |it| it.starts_with("set"))?.operation;
-        let ty = self.graph.ty(self.graph.values(node).next()?);
+    /// One bit for each lane of two values of the type `ty`, compared by the node's condition code.
+    pub(super) fn comparison(&self, node: &Node, ty: Type, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let condition = self.graph.condition(node)?;
         let lanes =
             across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
         let compare = |x: Vec<Lane<'t>>| match ty.is_int() {
@@ -109,53 +70,16 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             };
         truths.iter().enumerate().map(widened).collect()
     }
+}
 
-    fn with_two_results(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (ty, is_signed) =
-            (node.types[0], node.operation.starts_with('s') && node.operation != "subcarry");
-        let width = ty.lane_bits();
-        let both = across(x, ty.lanes())?.into_iter().map(|x| {
-            let (&[a, b, ..], true) = (&x[..], x.iter().take(2).all(|it| it.width() == width)) else {
-                return None;
-            };
-            let plain = |opcode, x: &[Lane<'t>]| compute(opcode, Flags::empty(), Attr::None, x, width);
-            let carry = x.get(2).copied().unwrap_or(Lane::exact(a.bits.like(0))).field(0, 1);
-            let high = || plain(if is_signed { Opcode::MulHS } else { Opcode::MulHU }, &[a, b]);
-            let flag = |holds| Some(blended(holds, &x));
-            let adding = |opcode| {
-                let sum = plain(opcode, &[a, b, carry])?;
-                let (a, b, total) =
-                    (a.bits, if opcode == Opcode::AddCarry { b.bits } else { !b.bits }, sum.bits);
-                let carries = (a & b | (a | b) & !total).is_negative();
-                let overflows = match (is_signed, opcode) {
-                    (true, _) => ((a ^ total) & (b ^ total)).is_negative(),
-                    (false, Opcode::AddCarry) => carries,
-                    (false, _) => !carries,
-                };
-                Some(sum).zip(flag(overflows))
-            };
-            match node.operation.get(1..)? {
-                "addo" | "addo_carry" | "ddcarry" => adding(Opcode::AddCarry),
-                "subo" | "subo_carry" | "ubcarry" => adding(Opcode::SubBorrow),
-                "mul_lohi" => plain(Opcode::Mul, &[a, b]).zip(high()),
-                "mulo" => {
-                    let low = plain(Opcode::Mul, &[a, b])?;
-                    let fill =
-                        if is_signed { low.bits.is_negative().sign_resized(width) } else { low.bits.like(0) };
-                    Some(low).zip(flag(!high()?.bits.equals(fill)))
-                }
-                "divrem" if is_signed => plain(Opcode::SDiv, &[a, b]).zip(plain(Opcode::SRem, &[a, b])),
-                "divrem" => plain(Opcode::UDiv, &[a, b]).zip(plain(Opcode::URem, &[a, b])),
-                _ => None,
-            }
-        });
-        let (first, second): (Vec<_>, Vec<_>) = both.collect::<Option<Vec<_>>>()?.into_iter().unzip();
-        let is_flag = second[0].width() == I1.bits();
-        Some(
-            [first.into(), if is_flag { self.booleans(&second, node.types[1]) } else { second.into() }]
-                .into(),
-        )
-    }
+/// The result of an absolute value that is poison for the least integer.
+pub(super) fn poison_at_least_value<'t>(results: &[Lane<'t>], operand: &[Lane<'t>]) -> Lanes<'t> {
+    let is_least = |x: &Lane<'t>| x.bits.equals(x.bits.terms.unsigned(1 << (x.width() - 1), x.width()));
+    results
+        .iter()
+        .zip(operand)
+        .map(|(result, x)| result.poison_if(is_least(x)).risky_if(x.is_loose()))
+        .collect()
 }
 
 /// A result of which every bit may depend on every bit of the operands.

@@ -1,7 +1,7 @@
 //! Legalisation gives a kernel's inputs their registers and globals their addresses, and does not say which.
 
 use super::encode::{Bindings, Encoded};
-use super::graph::Use;
+use crate::checks::log::Use;
 use crate::checks::symbolic::term::Term;
 
 /// At most this many guesses are tried.

@@ -1,14 +1,14 @@
 //! From an input on which two stages differ to the node and the step that make them.
 
+use super::blocks::Stage;
 use super::encode::{Bindings, Encoded, encode};
-use super::graph::{Graph, Use};
 use super::observed::{Observed, Subject};
-use super::read::Stage;
 use super::sample::Input;
-use super::steps::{self, Step};
 use super::unknowns::Kind;
 use super::value::{Lane, departs, pieces};
 use super::world::World;
+use crate::checks::log::steps::{self, Step};
+use crate::checks::log::{Graph, Use};
 use crate::checks::symbolic::term::Term;
 use crate::report::stages::{Fault, Given, Quoted, Side};
 
@@ -120,7 +120,7 @@ impl<'t> Blame<'_, 't> {
 
     /// The rewrite that changes a value for this input. One that has a node of `names` is the likeliest.
     fn step(&self, names: [Option<&str>; 2]) -> Vec<Quoted> {
-        let steps = steps::steps(&self.stages[1].steps);
+        let steps = steps::steps(&self.stages[1].listing.steps);
         let is_named =
             |step: &Step| step.names().iter().zip(names).any(|(&name, wanted)| Some(name) == wanted);
         let judged = steps.iter().take(MOST_STEPS).map(|step| (step, self.changes_a_value(step)));
@@ -136,7 +136,7 @@ impl<'t> Blame<'_, 't> {
 
     /// `None` if the log does not show both values.
     fn changes_a_value(&self, step: &Step) -> Option<bool> {
-        let [before, after] = self.stages;
+        let [before, after] = self.stages.map(|stage| &stage.listing);
         let printed = before
             .nodes
             .iter()
@@ -145,7 +145,7 @@ impl<'t> Blame<'_, 't> {
             .map(|(number, line)| (*number, &**line));
         let lines: Vec<_> =
             step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
-        let graph = Graph::new(&lines, &step.names()).ok()?;
+        let graph = Graph::new(&lines, &step.names()).ok().filter(|it| it.left_out().next().is_none())?;
         let both = encode(self.world, &graph, &Bindings::default())?;
         let [old, new] = step.names().map(|name| graph.find(name).map(|node| (node, 0)));
         let (old, new) = old.zip(new).filter(|&(old, new)| graph.ty(old) == graph.ty(new))?;

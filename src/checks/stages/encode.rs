@@ -3,14 +3,16 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::graph::{Graph, Node, Use};
+use super::arithmetic::poison_at_least_value;
 use super::memory::{Access, Earlier};
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
 use super::world::World;
+use crate::checks::log::{Graph, Node, Shown, Use, tokens};
+use crate::checks::meanings::{Meaning, meaning_of};
 use crate::checks::symbolic::lanes::shape;
 use crate::checks::symbolic::term::Term;
-use crate::dag::{CHAIN, Type};
+use crate::dag::{Attr, CHAIN, Flags, Opcode, Type};
 
 /// A block with a wider value is not checked.
 const MOST_BITS: u32 = 1 << 16;
@@ -64,6 +66,19 @@ pub(super) struct Encoder<'w, 't, 'g> {
     pub earlier: Vec<Earlier>,
     /// The node in hand.
     pub index: usize,
+    /// The step in hand, if a row writes the node out.
+    pub step: usize,
+}
+
+/// A core opcode, with all that decides its value but its operands.
+#[derive(Clone, Copy)]
+pub(super) struct Operation<'o> {
+    pub opcode: Opcode,
+    pub attr: Attr<'o>,
+    pub flags: Flags,
+    pub ty: Type,
+    /// Those of the operands.
+    pub types: &'o [Type],
 }
 
 /// The results of a node that have bits, in order.
@@ -93,12 +108,12 @@ pub(super) fn encode<'t, 'g>(
         results: Vec::new(),
         inputs: Vec::new(),
     };
-    let mut encoder = Encoder { world, bindings, graph, out, earlier: Vec::new(), index: 0 };
+    let mut encoder = Encoder { world, bindings, graph, out, earlier: Vec::new(), index: 0, step: 0 };
     for (index, node) in graph.nodes.iter().enumerate() {
         if world.is_full() || node.types.iter().any(|ty| ty.bits() > MOST_BITS) {
             return None;
         }
-        encoder.index = index;
+        (encoder.index, encoder.step) = (index, 0);
         let earlier = Earlier::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
         encoder.earlier.push(earlier);
         let types = || node.types.iter().filter(|ty| ty.bits() > 0);
@@ -118,18 +133,66 @@ pub(super) fn encode<'t, 'g>(
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
+    /// The results of a node whose meaning is known.
     fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
         let x = self.operands(node);
-        let meanings = [
-            Self::leaf,
-            Self::control,
-            Self::access,
-            Self::movement,
-            Self::amdgpu,
-            Self::arithmetic,
-            Self::float,
-        ];
-        meanings.into_iter().find_map(|meaning| meaning(self, node, &x))
+        match meaning_of(node.operation) {
+            // A node with no operands and no bits, such as a block's label, is only there to be named.
+            _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
+            Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
+            Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
+            None => self.without_an_opcode(node, &x),
+        }
+    }
+
+    fn of_opcode(&mut self, opcode: Opcode, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        use Opcode::*;
+        let mask;
+        let attr = match opcode {
+            Constant | ConstantFP | FrameIndex | GlobalAddress => return self.leaf(opcode, node),
+            TokenFactor | LifetimeStart | LifetimeEnd | MergeValues | CopyFromReg | CopyToReg | Br
+            | BrCond => {
+                return self.control(opcode, node, x);
+            }
+            Load | Store => return self.access(node, x),
+            WorkItemIdX | WorkItemIdY | WorkItemIdZ | BufferLoad | BufferStore | SBufferLoad => {
+                return self.amdgpu(node, x);
+            }
+            _ if node.types.len() > 1 => return None,
+            AssertAlign => Attr::Int(node.detail.parse().ok()?),
+            AssertZext | AssertSext | SignExtendInReg => {
+                Attr::From(self.graph.value_type(node)?.ok()?.lane_bits())
+            }
+            VectorShuffle => {
+                mask = tokens::mask(node.detail).ok()?;
+                Attr::Mask(&mask)
+            }
+            _ => Attr::None,
+        };
+        let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
+        let operation = Operation { opcode, attr, flags: node.flags, ty: node.types[0], types: &types };
+        let lanes = self.computed(operation, x)?;
+        one(if node.operation == "abs_min_poison" { poison_at_least_value(&lanes, &x[0]) } else { lanes })
+    }
+
+    /// The nodes that no core opcode can express: floating point, and what a target's nodes do besides giving a value.
+    fn without_an_opcode(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        match node.operation {
+            // Only the name of a register is read.
+            "Register" => {
+                let (width, count) = shape(node.types[0]);
+                one(vec![Lane::exact(self.world.unknowns.terms.constant(0, width)); count as usize].into())
+            }
+            "br_cc" => self.compare_and_branch(node, x),
+            _ => self.amdgpu(node, x).or_else(|| self.float(node, x)),
+        }
+    }
+
+    /// The value of a core opcode, unless its types do not fit it or are too wide.
+    pub fn computed(&mut self, operation: Operation, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let Operation { opcode, attr, ty, types, .. } = operation;
+        opcode.takes(types, ty, attr).then_some(())?;
+        self.moved(operation, x).or_else(|| self.lane_wise(operation, x))
     }
 
     /// The operands that have bits.
@@ -140,7 +203,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// Bits of this node's own choosing. LLVM keeps a node's name from stage to stage, and so it keeps them.
     pub fn choice(&self, lane: usize, width: u32) -> Term<'t> {
         let name = self.graph.nodes[self.index].name;
-        self.world.unknowns.apply(Kind::Choice, name, format!("choice {name} {lane}"), &[], width)
+        self.world.unknowns.apply(
+            Kind::Choice,
+            name,
+            format!("choice {name} {} {lane}", self.step),
+            &[],
+            width,
+        )
     }
 
     pub fn undef(&self, lane: usize, width: u32) -> Lane<'t> {
@@ -166,10 +235,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
         let words = self.operands(node).iter().flat_map(|lanes| pieces(lanes, 32)).collect();
         let leaves = node.operands.iter().map(|it| &self.graph.nodes[it.0]);
-        let leaves = leaves.filter(|it| it.types[0].bits() == 0 && it.name == it.text).map(|it| it.text);
+        let leaves =
+            leaves.filter(|it| it.types[0].bits() == 0 && it.shown == Shown::InPlace).map(|it| it.text);
         // A memory operand's alignment and names change from stage to stage.
         let detail = if node.detail.starts_with('(') { "" } else { node.detail };
-        let function = format!("{} {detail} {}", node.operation, Vec::from_iter(leaves).join(" "));
+        let other_text = node.other_text.unwrap_or_default();
+        let function =
+            format!("{} {detail} {other_text} {}", node.operation, Vec::from_iter(leaves).join(" "));
         let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
         let is_doubted =
             is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();

@@ -2,9 +2,9 @@
 
 use super::arithmetic::{across, blended};
 use super::encode::{Encoder, Results, one};
-use super::graph::Node;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes};
+use crate::checks::log::Node;
 use crate::checks::symbolic::term::{Op, Term};
 use crate::dag::{self, Type};
 use crate::support::bits::Word;

@@ -1,10 +1,10 @@
 //! The nodes at the edge of a graph: constants, addresses, registers and branches.
 
 use super::encode::{Encoder, Results, one};
-use super::graph::Node;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, recut};
-use crate::checks::log::{opcode_of, tokens};
+use crate::checks::log::Node;
+use crate::checks::log::tokens;
 use crate::checks::symbolic::lanes::shape;
 use crate::checks::symbolic::term::Term;
 use crate::dag::{Attr, Opcode, Type};
@@ -17,16 +17,12 @@ const FRAME_ALIGN_LOG2: u32 = 12;
 const AMDGPU_STACK_BITS: u32 = 17;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
-    pub(super) fn leaf(&mut self, node: &'g Node<'g>, _: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn leaf(&mut self, opcode: Opcode, node: &'g Node<'g>) -> Option<Results<'t>> {
         let (ty, terms) = (node.types[0], self.world.unknowns.terms);
-        let (width, count) = shape(ty);
-        let each = |make: &dyn Fn(usize) -> Lane<'t>| one((0..count as usize).map(make).collect());
-        match (opcode_of(node.operation), node.operation.trim_start_matches("Target")) {
-            _ if ty.bits() == 0 => node.operands.is_empty().then(Results::new),
-            (Some(Opcode::Constant), _) => one(self.constant(node.detail, ty)?),
-            // Legalisation fills unused lanes with either, and then shifts and masks them as plain bits.
-            (Some(Opcode::Undef | Opcode::Poison), _) => each(&|lane| self.undef(lane, width)),
-            (Some(Opcode::FrameIndex), _) if ty.is_word() => {
+        let width = shape(ty).0;
+        match opcode {
+            Opcode::Constant => one(self.constant(node.detail, ty)?),
+            Opcode::FrameIndex if ty.is_word() => {
                 let name = format!("FrameIndex<{}>", node.detail);
                 let address = self.world.unknowns.apply(Kind::Frame, &name, name.clone(), &[], width);
                 let is_bounded = self.world.architecture == Architecture::AMDGPU;
@@ -35,14 +31,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 self.out.frames.push(address);
                 one([Lane::exact(address)].into())
             }
-            (_, "ConstantFP") => self.float_constant(node),
-            (Some(Opcode::GlobalAddress), _) if ty.is_word() => {
+            Opcode::ConstantFP => self.float_constant(node),
+            Opcode::GlobalAddress if ty.is_word() => {
                 let (global, offset) = node.detail.rsplit_once('>')?;
                 let offset = terms.constant(offset.replace([' ', '+'], "").parse::<i64>().ok()?, width);
                 let name = global.rsplit_once(' ').map_or(global, |it| it.1);
                 one([self.input(name, offset, Kind::Doubted)].into())
             }
-            (_, "Register") => each(&|_| Lane::exact(terms.constant(0, width))),
             _ => None,
         }
     }
@@ -68,14 +63,19 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// Registers, chains and branches.
-    pub(super) fn control(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn control(
+        &mut self,
+        opcode: Opcode,
+        node: &'g Node<'g>,
+        x: &[Lanes<'t>],
+    ) -> Option<Results<'t>> {
         let graph = self.graph;
         let register = || graph.leaf(node, |it| it == "Register").map(|it| it.detail);
         let target = || graph.leaf(node, |it| it == "BasicBlock").map(|it| it.detail);
-        match (node.operation, x) {
-            ("TokenFactor" | "lifetime.start", _) => {}
-            ("merge_values", _) => return Some(x.iter().cloned().collect()),
-            ("CopyFromReg", [_]) => {
+        match (opcode, x) {
+            (Opcode::TokenFactor | Opcode::LifetimeStart, _) => {}
+            (Opcode::MergeValues, _) => return Some(x.iter().cloned().collect()),
+            (Opcode::CopyFromReg, [_]) => {
                 let (ty, register) = (node.types[0], register()?);
                 if matches!(register, "$exec" | "$exec_lo") {
                     let always = Lane::exact(self.world.unknowns.terms.truth(true));
@@ -96,20 +96,27 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 });
                 return one(lanes.collect());
             }
-            ("CopyToReg", [_, _]) => self.out.writes.push((register()?, graph.values(node).nth(1)?)),
-            ("lifetime.end", [object]) => self.out.dead.push(object[0].bits),
-            ("br", []) => {
+            (Opcode::CopyToReg, [_, _]) => self.out.writes.push((register()?, graph.values(node).nth(1)?)),
+            (Opcode::LifetimeEnd, [object]) => self.out.dead.push(object[0].bits),
+            (Opcode::Br, []) => {
                 self.out.branches.push((Lane::exact(self.world.unknowns.terms.truth(true)), target()?, None));
             }
-            ("brcond", [condition]) => {
+            (Opcode::BrCond, [condition]) => {
                 self.out.branches.push((condition[0].field(0, 1), target()?, graph.values(node).next()));
-            }
-            ("br_cc", [_, _]) => {
-                let condition = self.comparison(node, x)?[0];
-                self.out.branches.push((condition, target()?, graph.values(node).next()));
             }
             _ => return None,
         }
+        Some(Results::new())
+    }
+
+    pub(super) fn compare_and_branch(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let first = self.graph.values(node).next().filter(|_| x.len() == 2)?;
+        let condition = self.comparison(node, self.graph.ty(first), x)?[0];
+        self.out.branches.push((
+            condition,
+            self.graph.leaf(node, |it| it == "BasicBlock")?.detail,
+            Some(first),
+        ));
         Some(Results::new())
     }
 }

@@ -6,12 +6,11 @@
 use smallvec::SmallVec;
 
 use super::encode::{Encoder, Results, one};
-use super::graph::{Node, Use};
 use super::sample::GLANCES;
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, pieces, recut};
 use super::world::World;
-use crate::checks::log::MemoryOperand;
+use crate::checks::log::{Node, Use};
 use crate::checks::symbolic::term::{Op, Term};
 use crate::dag::{CHAIN, Extension, Type};
 use crate::support::bits::Word;
@@ -141,7 +140,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
         let is_address = |lanes: &&Lanes| matches!(lanes[..], [only] if (16..=64).contains(&only.width()));
         x.get(usize::from(node.operation == "store")).filter(is_address)?;
-        let operand = Some(MemoryOperand::new(node.detail)).filter(|it| is_plain && it.is_printed())?;
+        let operand = Some(node.memory()).filter(|it| is_plain && it.is_printed())?;
         let access = |address: &Lanes<'t>, bytes, operands| {
             // A flat, a global and a constant pointer name the same memory.
             let space = if address[0].width() == 64 { 0 } else { operand.space() };

@@ -8,17 +8,16 @@ mod amdgpu;
 mod arithmetic;
 mod bindings;
 mod blame;
+mod blocks;
 mod compare;
 mod encode;
+mod expansion;
 mod floats;
-mod graph;
 mod leaves;
 mod memory;
 mod moves;
 mod observed;
-mod read;
 mod sample;
-mod steps;
 mod unknowns;
 mod value;
 mod world;
@@ -26,7 +25,6 @@ mod world;
 use std::io::BufRead;
 
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
 
 use crate::checks::log::{self, Heading};
 use crate::checks::symbolic::term::Terms;
@@ -35,10 +33,9 @@ use crate::support::parallel;
 use crate::target::Architecture;
 use crate::{Options, Result, Sampling, Solver};
 use blame::Blame;
+use blocks::{Blocks, Stage};
 use compare::{Comparison, TOO_LARGE, Verdict};
 use encode::{Bindings, Encoded, encode};
-use graph::{Graph, PARTIAL, name_of};
-use read::{Block, Blocks, Stage};
 use world::World;
 
 /// A stage has no loops and few inputs, so each run tries this many.
@@ -77,13 +74,14 @@ pub fn check_log(
     loop {
         let (mut batch, mut lines) = (Vec::new(), 0);
         while let Some(block) = (lines < BATCH_LINES).then(|| blocks.next()).transpose()?.flatten() {
-            let nodes = block.stages.iter().flat_map(|stage| &stage.nodes).map(|it| &*it.1);
+            let nodes = block.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
             // A register's name says less than a later node's prefix may.
             if options.triple.is_none() && architecture.is_none_or(|it| it == Architecture::UNKNOWN) {
                 architecture = log::architecture(nodes).or(architecture);
             }
-            if function.is_none_or(|name| Heading::names(&block.stages[0].heading.function, name)) {
-                lines += block.stages.iter().map(|it| 1 + it.nodes.len() + it.steps.len()).sum::<usize>();
+            if function.is_none_or(|name| Heading::names(&block[0].heading.function, name)) {
+                lines +=
+                    block.iter().map(|it| 1 + it.listing.nodes.len() + it.listing.steps.len()).sum::<usize>();
                 batch.push(block);
             }
         }
@@ -106,7 +104,7 @@ struct Checker<'c> {
 }
 
 impl Checker<'_> {
-    fn block(&self, Block { stages }: &Block) -> Result<Outcome> {
+    fn block(&self, stages: &[Stage]) -> Result<Outcome> {
         let not_checked = |node: String, stage: &Stage| {
             let Heading { function, block, stage: name } = stage.heading.clone();
             Outcome::NotChecked(
@@ -114,11 +112,11 @@ impl Checker<'_> {
                 Place { file: String::new(), function, block, stage: name, line: stage.line },
             )
         };
-        if let [only] = &stages[..] {
+        if let [only] = stages {
             return Ok(not_checked("(only one stage)".to_owned(), only));
         }
         let graphs: Vec<_> =
-            (0..stages.len()).map(|at| graph(&stages[at], &stages[at.saturating_sub(1)])).collect();
+            (0..stages.len()).map(|at| stages[at].graph(&stages[at.saturating_sub(1)])).collect();
         let terms = Terms::default();
         let world = World::new(&terms, self.architecture);
         let encoded = |at: usize| {
@@ -173,20 +171,4 @@ impl Checker<'_> {
         }
         Ok(Err((obstacle.or(guesses[0].keys().min().cloned()).unwrap_or_default(), stages[1])))
     }
-}
-
-/// The nodes that lead to a stage's root, which LLVM prints last.
-fn graph<'a>(stage: &'a Stage, earlier: &Stage) -> Result<Graph<'a>, &'static str> {
-    let lines: Vec<_> = stage.nodes.iter().map(|(number, text)| (*number, &**text)).collect();
-    fn operation(stage: &Stage) -> Option<&str> {
-        stage.nodes.last()?.1.split_once("= ")?.1.split([' ', '<']).next()
-    }
-    let is_whole = !stage.may_be_cut || operation(stage) == operation(earlier);
-    let root = name_of(lines.last().filter(|_| is_whole).ok_or(PARTIAL)?.1);
-    // LLVM's numbers for nodes have 16 bits. It may also print one node twice.
-    let distinct = |key: fn(&str) -> &str| FxHashSet::from_iter(lines.iter().map(|it| key(it.1))).len();
-    if distinct(name_of) < distinct(|text| text) {
-        return Err("(two nodes with one name)");
-    }
-    Graph::new(&lines, &[root])
 }

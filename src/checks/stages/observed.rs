@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encode::{Effect, Encoded};
-use super::graph::Use;
 use super::memory::Access;
 use super::unknowns::Kind;
 use super::value::{Lane, departs};
 use super::world::World;
+use crate::checks::log::Use;
 use crate::checks::symbolic::term::Term;
 
 pub(super) enum Subject {

@@ -1,7 +1,6 @@
 //! The single rewrites that `-debug` prints between two stages.
 
-use super::graph::name_of;
-use super::read::Numbered;
+use super::{Numbered, name_of};
 
 /// What starts the line of a node that may be replaced, and whether all its bits have to stay.
 const OLD: [(&str, bool); 5] = [
@@ -14,7 +13,7 @@ const OLD: [(&str, bool); 5] = [
 const NEW: [&str; 3] = ["... into: ", "With: ", "with: "];
 const CREATED: &str = "Creating new node: ";
 
-pub(super) struct Step<'a> {
+pub(crate) struct Step<'a> {
     /// Each with its number, as the log has it.
     pub lines: [(usize, &'a str); 2],
     /// If not, only the bits that its users demand have to stay.
@@ -33,12 +32,12 @@ pub(super) fn is_of_a_step(line: &str) -> bool {
 }
 
 /// The node that a line of a step shows.
-pub(super) fn node(line: &str) -> &str {
+pub(crate) fn node(line: &str) -> &str {
     let mut starts = OLD.iter().map(|it| it.0).chain(NEW).chain([CREATED]);
     starts.find_map(|start| line.strip_prefix(start)).unwrap_or(line).trim_start()
 }
 
-pub(super) fn steps(lines: &[Numbered]) -> Vec<Step<'_>> {
+pub(crate) fn steps(lines: &[Numbered]) -> Vec<Step<'_>> {
     let (mut steps, mut old) = (Vec::new(), None);
     for (number, line) in lines {
         if let Some(&(_, is_exact)) = OLD.iter().find(|it| line.starts_with(it.0)) {
