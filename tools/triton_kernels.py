@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compile the Triton kernels of corpus/triton to LLVM IR text: triton_kernels.py FOLDER CPU
+"""Compile the Triton kernels of tests/data/triton to LLVM IR text: triton_kernels.py FOLDER CPU
 
 It needs LLVM24_DIR, as llvm_accesses.py explains. The triple is respelled for llc-22, and files that exist are kept.
 """
@@ -15,7 +15,7 @@ TILES = (64, 128)
 
 def main(folder: Path, cpu: str) -> None:
     sys.dont_write_bytecode = True
-    sys.path[:0] = [os.environ["LLVM24_DIR"], str(Path(__file__).parent.parent / "corpus/triton")]
+    sys.path[:0] = [os.environ["LLVM24_DIR"], str(Path(__file__).parent.parent / "tests/data/triton")]
     os.environ |= {"TRITON_CACHE_DIR": str(folder / ".cache"), "TRITON_DEFAULT_FP_FUSION": "1"}
     compiler = import_module("triton.compiler")
     target = import_module("triton.backends.compiler").GPUTarget("hip", cpu, 64 if cpu.startswith("gfx9") else 32)

@@ -2,4 +2,6 @@
 # The long tests of known bits: every input of 5 and 6 bits, and 40,000 graphs against concrete runs.
 set -euo pipefail
 
-cargo test --test known_bits -- --ignored --nocapture
+# Unoptimised, they run for an hour.
+cargo test --config profile.dev.opt-level=1 --target-dir target/optimised --no-default-features \
+    --test known_bits -- --ignored --nocapture

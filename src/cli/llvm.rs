@@ -8,13 +8,16 @@ use super::llc::{Llc, newest};
 use super::{process, status};
 use crate::{Error, Result};
 
+/// The passes take minutes on the largest real programs, so this only ends an `llc` that hangs.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1800);
+
 /// The flags that say which LLVM to run.
 #[derive(clap::Args)]
 pub struct LlvmFlags {
     /// The llc to run [default: llc from the PATH, or else the newest llc-N there]
     #[arg(long, value_name = "PATH")]
     llc: Option<PathBuf>,
-    /// How long llc may take on one file [default: 60]
+    /// How long llc may take on one file [default: 1800]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: Option<u32>,
     /// The `llc` on the PATH, or why there is none that will do.
@@ -28,7 +31,7 @@ impl LlvmFlags {
     }
 
     fn timeout(&self) -> Duration {
-        self.given_timeout().unwrap_or(Duration::from_secs(60))
+        self.given_timeout().unwrap_or(DEFAULT_TIMEOUT)
     }
 
     /// The `llc` that is named, which must exist, or else the one that is installed.

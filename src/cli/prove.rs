@@ -58,7 +58,7 @@ pub struct Args {
 }
 
 fn limits_the_solver(flag: clap::Arg) -> clap::Arg {
-    flag.help("How long the solver may take on one query [default: 10], and llc on one file [default: 60]")
+    flag.help("How long the solver may take on one query [default: 10], and llc on one file [default: 1800]")
 }
 
 pub fn run(args: &Args) -> Outcome {

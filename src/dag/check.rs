@@ -54,7 +54,7 @@ impl<'a> Dag<'a> {
     /// ```
     /// use bitdag::dag::{Attr, BuildError, Dag, Flags, I32, I64, Opcode, Reg};
     ///
-    /// let arena = bumpalo::Bump::new();
+    /// let arena = bitdag::dag::Arena::new();
     /// let mut dag = Dag::new(&arena);
     /// let x = dag.copy_from_reg(dag.entry(), Reg(0), I32);
     /// let (zero, wide) = (dag.constant(0, I32), dag.constant(1, I64));

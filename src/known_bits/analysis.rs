@@ -36,7 +36,7 @@ impl Precision {
 /// use bitdag::dag::{Dag, I32, Reg};
 /// use bitdag::known_bits::{Analysis, Precision};
 ///
-/// let arena = bumpalo::Bump::new();
+/// let arena = bitdag::dag::Arena::new();
 /// let mut dag = Dag::new(&arena);
 /// let incoming = dag.copy_from_reg(dag.entry(), Reg(0), I32);
 /// let base = dag.assert_zext(incoming, 17);

@@ -8,7 +8,7 @@ use super::Facts;
 use crate::Error;
 use crate::dag::{Dag, Range, Value};
 use crate::known_bits::{Known64, KnownBits};
-use crate::target::{Llvm, Subtarget};
+use crate::target::{Change, Llvm, Subtarget};
 
 const POINTER_BITS: u32 = 32;
 
@@ -144,7 +144,7 @@ pub enum SretPolicy {
 impl SretPolicy {
     /// The policy that an LLVM was released with.
     pub fn of(llvm: Llvm) -> Self {
-        if llvm >= Llvm::V24 { Self::TargetHook } else { Self::Opaque }
+        if llvm.has(Change::SretHook) { Self::TargetHook } else { Self::Opaque }
     }
 
     /// A policy from a rule of your own.
