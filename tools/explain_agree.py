@@ -29,7 +29,8 @@ def main() -> int:
     for cpu in args.mcpu.split(","):
         logging = [sys.executable, str(Path(__file__).with_name("llvm_accesses.py")), args.file, "--mcpu", cpu, "--llvm", "24", "--log"]
         log = subprocess.run(logging, capture_output=True, check=True).stdout
-        explained = subprocess.run([BITDAG, "explain", "-", "--mcpu", cpu, "--llvm=24", "--format", "json"], input=log, capture_output=True, check=True)
+        explaining = [BITDAG, "explain", "-", "--mcpu", cpu, "--llvm=24", "--format", "json"]
+        explained = subprocess.run(explaining, input=log, capture_output=True, check=True)
         for function in json.loads(explained.stdout)["functions"]:
             ours.update((cpu, function["name"], it["space"], it["form"], it["imm"]) for group in function["groups"] for it in group["accesses"])
         for name, accesses in select(args.file, cpu, llvm=24, spaces=["all"]).items():
