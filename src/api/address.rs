@@ -48,7 +48,7 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     }
     let target = &subtarget(options)?;
     let demoted = pipeline::demote_register(dag, target, options)?;
-    let rebuilt = demoted.map(|demoted| dag.wrapping_demoted_reads(&|dag, read| demoted.rebuild(dag, read)));
+    let rebuilt = demoted.map(|demoted| demoted.applied_to(dag));
     let (dag, address) = rebuilt.as_ref().map_or((dag, address), |(dag, moved)| (dag, moved(address)));
     let form = target.form(PRIVATE);
     let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));

@@ -42,7 +42,7 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             }
         };
         let printed: HashMap<_, _> =
-            graph.nodes().iter().map(|node| (node.value.node.number(), node.line.trim())).collect();
+            graph.nodes.iter().map(|node| (node.value.node.number(), node.line.trim())).collect();
         let rename = |node: &mut Node| {
             // An operand that is written in place has no line of its own.
             let own = || node.text.split_once(" = ").map_or(String::new(), |it| it.1.to_owned());
@@ -67,7 +67,7 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             group.bases.iter_mut().chain(losses).for_each(rename);
         }
         let others =
-            graph.nodes().iter().filter(|it| dag[it.value].memory().is_none() && it.line.contains("<("));
+            graph.nodes.iter().filter(|it| dag[it.value].memory().is_none() && it.line.contains("<("));
         if let count @ 1.. = others.count() {
             let nodes = Count(count, "buffer, image or other target node");
             explained.notes.push(format!("{block}: the offsets of {nodes} are chosen already, and left out"));

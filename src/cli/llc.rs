@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{input, process, status};
@@ -27,8 +27,8 @@ pub fn newest(tool: &str) -> Option<PathBuf> {
 pub struct Llc {
     pub program: PathBuf,
     timeout: Duration,
-    /// What it prints for `--version`.
-    banner: OnceLock<Result<String>>,
+    /// What it prints for `--version`. Its clones share that, so it is asked once.
+    banner: Arc<OnceLock<Result<String>>>,
 }
 
 impl fmt::Display for Llc {
@@ -39,7 +39,7 @@ impl fmt::Display for Llc {
 
 impl Llc {
     pub fn new(program: PathBuf, timeout: Duration) -> Self {
-        Self { program, timeout, banner: OnceLock::new() }
+        Self { program, timeout, banner: Arc::default() }
     }
 
     fn banner(&self) -> Result<&str> {

@@ -20,6 +20,8 @@ pub struct LlvmFlags {
     /// How long llc may take on one file [default: 1800]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
     timeout: Option<u32>,
+    #[arg(skip)]
+    named: OnceLock<Result<Llc>>,
     /// The `llc` on the PATH, or why there is none that will do.
     #[arg(skip)]
     installed: OnceLock<Result<Llc, String>>,
@@ -37,10 +39,13 @@ impl LlvmFlags {
     /// The `llc` that is named, which must exist, or else the one that is installed.
     pub fn llc_if_any(&self) -> Result<Option<Llc>> {
         let Some(given) = &self.llc else { return Ok(self.installed().clone().ok()) };
-        let program = which::which(given).map_err(|_| {
-            Error::new(format!("cannot run '{}': there is no such program; check --llc", given.display()))
-        })?;
-        Ok(Some(Llc::new(program, self.timeout())))
+        let find = || {
+            let program = which::which(given).map_err(|_| {
+                Error::new(format!("cannot run '{}': there is no such program; check --llc", given.display()))
+            })?;
+            Ok(Llc::new(program, self.timeout()))
+        };
+        self.named.get_or_init(find).clone().map(Some)
     }
 
     pub fn llc(&self) -> Result<Llc> {

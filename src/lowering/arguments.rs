@@ -46,7 +46,7 @@ fn halved_range(range: Range) -> [Option<Range>; 2] {
 
 impl<'a> Builder<'_, 'a> {
     pub(super) fn arguments(&mut self) -> Result<(), Failure> {
-        if self.function.loads_kernel_arguments() {
+        if self.function.is_kernel() {
             return self.kernel_arguments();
         }
         let function = self.function.function;

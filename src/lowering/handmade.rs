@@ -1,7 +1,7 @@
 //! The registers, the stack and the demoted return of a graph that was built by hand.
 
 use super::{Assertion, Block, DemoteRegister, Facts, Frame, Register, Role, SretPolicy, Stack};
-use crate::dag::{Attr, BUFFER_RESOURCE, CONSTANT_32_BIT, Dag, I32, I64, Opcode, Range};
+use crate::dag::{Attr, BUFFER_RESOURCE, CONSTANT_32_BIT, Dag, I32, I64, Opcode, Range, Value};
 use crate::known_bits::Analysis;
 use crate::support::bits::Word;
 use crate::target::{Subtarget, is_segment};
@@ -30,6 +30,11 @@ impl DemoteRegister {
             return refuse(format!("holds a private pointer, an i32, and {pointer} is {}", dag.ty(pointer)));
         }
         Ok(Some(Self::record(Facts::of(analysis, dag, pointer), policy, opt_level, target_fact)))
+    }
+
+    /// A copy of the graph with the assertion on each read of the register, and where each value has gone.
+    pub(crate) fn applied_to<'a>(self, dag: &Dag<'a>) -> (Dag<'a>, impl Fn(Value) -> Value + use<'a>) {
+        dag.wrapping_demoted_reads(&|dag, read| self.rebuild(dag, read))
     }
 }
 

@@ -20,8 +20,7 @@ const SHARED_BASE: u64 = 196;
 const QUEUE_POINTER: u64 = 200;
 
 impl Lowering<'_> {
-    /// Whether the function is a kernel whose loads of its arguments are selected.
-    pub(super) fn loads_kernel_arguments(&self) -> bool {
+    pub(super) fn is_kernel(&self) -> bool {
         self.function.convention == Convention::Kernel
     }
 
@@ -84,7 +83,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn local_size(&mut self, dimension: usize) -> Option<Value> {
-        self.function.loads_kernel_arguments().then(|| {
+        self.function.is_kernel().then(|| {
             let size = self.load_from_segment(I32, LOCAL_SIZES + 4 * dimension as u64);
             self.within_16_bits(size)
         })
@@ -116,7 +115,7 @@ impl Builder<'_, '_> {
 
     /// In a kernel, the implicit arguments follow the explicit ones.
     pub(super) fn implicit_arguments(&mut self) -> Option<Value> {
-        self.function.loads_kernel_arguments().then(|| self.in_segment(self.implicit_offset()))
+        self.function.is_kernel().then(|| self.in_segment(self.implicit_offset()))
     }
 
     /// The high half of the flat addresses of a segment. Before gfx9 no register holds it.
@@ -132,7 +131,7 @@ impl Builder<'_, '_> {
 
     /// Another function has no pointer to the segment, so LLVM counts from null there.
     fn implicit_argument(&mut self, ty: Type, place: u64) -> Value {
-        if self.function.loads_kernel_arguments() {
+        if self.function.is_kernel() {
             return self.load_from_segment(ty, self.implicit_offset() + place);
         }
         let address = self.dag.constant(place, I64);

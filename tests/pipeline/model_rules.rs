@@ -1,13 +1,13 @@
 //! Rules of the selector, against the answers of real LLVM that are recorded in `rules/`.
 
-use bitdag::{Llvm, Options, Sampling, Space, SretPolicy};
+use bitdag::{Llvm, Options, Sampling, Space};
 use rstest::rstest;
 
 use crate::read;
 
 pub fn settings(llvm: Llvm, cpu: &str) -> Options {
-    let mut options = crate::options(cpu, "opaque", 2);
-    (options.llvm, options.sret, options.spaces) = (llvm, SretPolicy::of(llvm), Space::ALL.to_vec());
+    let mut options = Options::released(llvm);
+    options.cpu = cpu.parse().unwrap();
     options
 }
 

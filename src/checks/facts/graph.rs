@@ -18,7 +18,7 @@ const ENTRY_TOKEN: &str = "t0";
 pub struct Graph<'a> {
     dag: Dag<'a>,
     /// In the order of the dump.
-    pub(super) nodes: Vec<Listed<'a>>,
+    pub(crate) nodes: Vec<Listed<'a>>,
     /// What bitdag's dump records of the registers that the graph reads.
     pub(super) live_outs: Vec<(Reg, Known64, u32)>,
     /// The values that an excerpt leaves out.
@@ -47,10 +47,6 @@ impl<'a> Graph<'a> {
     /// The name and the first result of each node of the dump, in its order.
     pub fn values(&self) -> impl ExactSizeIterator<Item = (&'a str, Value)> + '_ {
         self.nodes.iter().map(|node| (node.name, node.value))
-    }
-
-    pub(crate) fn nodes(&self) -> &[Listed<'a>] {
-        &self.nodes
     }
 
     pub(super) fn new(

@@ -3,12 +3,10 @@
 //! Those that the model builds itself, such as `BFE_U32`, are core opcodes.
 
 use super::Meaning::Composite;
-use super::{Builder, Row, Temporary};
+use super::{Builder, Results, Row, Temporary};
 use crate::dag::Opcode::{self, *};
 use crate::dag::Predicate::{Eq, Ult};
 use crate::dag::{I1, I32, I64};
-
-type Results = Option<Vec<Temporary>>;
 
 pub(super) const ROWS: &[Row] = &[
     ("llvm.amdgcn.mul.u24", Composite(|b| intrinsic(b, MulU24))),

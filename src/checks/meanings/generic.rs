@@ -1,12 +1,10 @@
 //! The nodes that every target has.
 
 use super::Meaning::{Composite, Core};
-use super::{Builder, Row, Temporary};
+use super::{Builder, Results, Row, Temporary};
 use crate::dag::I1;
 use crate::dag::Opcode::{self, *};
 use crate::dag::Predicate::{Ne, Slt, Ule, Ult};
-
-type Results = Option<Vec<Temporary>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Sign {

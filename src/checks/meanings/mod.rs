@@ -16,8 +16,11 @@ use hashbrown::HashMap;
 
 use crate::dag::Opcode;
 
-/// Writes out a node's results, or gives none if the node has other operands or results than the row expects.
-pub(crate) type Expand = fn(&mut Builder) -> Option<Vec<Temporary>>;
+/// None if the node has other operands or results than its row expects.
+type Results = Option<Vec<Temporary>>;
+
+/// Writes out a node's results.
+pub(crate) type Expand = fn(&mut Builder) -> Results;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Meaning {

@@ -3,8 +3,7 @@
 use super::encode::{Encoder, Results, one};
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes, recut};
-use crate::checks::log::Node;
-use crate::checks::log::tokens;
+use crate::checks::log::{Node, tokens};
 use crate::checks::symbolic::lanes::shape;
 use crate::checks::symbolic::term::Term;
 use crate::dag::{Attr, Opcode, Type};

@@ -133,8 +133,7 @@ pub(crate) fn take_as_it_is<'a>(
     goal: Goal,
 ) -> Result<Compiled<'a>> {
     let demoted = demote_register(dag, &target, options)?;
-    let rebuilt =
-        demoted.map(|demoted| dag.wrapping_demoted_reads(&|dag, read| demoted.rebuild(dag, read)).0);
+    let rebuilt = demoted.map(|demoted| demoted.applied_to(dag).0);
     let dag = rebuilt.as_ref().unwrap_or(dag);
     let (frame, built) = (Frame::of_graph(dag, demoted, &target)?, vec![Block::of_graph(dag)]);
     let blocks = vec![CompiledBlock { block: Block::of_graph(dag), accesses: Vec::new() }];
