@@ -53,7 +53,7 @@ def record_rules(path: Path, llvm: int) -> None:
     def answer(line: re.Match[str]) -> str:
         with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
             print(prelude, line.string, sep="\n", file=file, flush=True)
-            (accesses,) = select(file.name, line[2], llvm=llvm, spaces=["all"]).values()
+            (accesses,) = select(file.name, line[2], llvm=llvm, spaces=["all"], passes=path.stem == "whole-llc").values()
         return " ".join([line[1], *spelled(accesses)])
 
     answered = [re.sub(rf"^(; LLVM {llvm} (\S+):).*", answer, paragraph, flags=re.M) for paragraph in paragraphs]

@@ -23,5 +23,14 @@ tools/readers_agree.py "$tests" --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1030,
 
 if [[ $tests != corpus/functions ]]; then
     # Status 3 says that some RUN lines are skipped, such as those for GlobalISel.
-    { $bitdag crosscheck "$tests" --llc llc-22 || [[ $? = 3 ]]; } | tail -1
+    # Without --run-lines, a test of `opt` is compiled for the generic processor, on which llc may abort.
+    crosscheck=("$bitdag" crosscheck "$tests" --run-lines --llc llc-22)
+    { "${crosscheck[@]}" --space private || [[ $? = 3 ]]; } | tail -1
+
+    # With every space, the functions that docs/accuracy.md lists differ, and each must have a note.
+    report=$("${crosscheck[@]}") || [[ $? = [13] ]]
+    tail -1 <<< "$report"
+    differing=$(grep -c '(RUN line' <<< "$report" || true)
+    noted=$(grep -A1 '(RUN line' <<< "$report" | grep -c '^  note: ' || true)
+    ((differing <= 11 && noted == differing))
 fi

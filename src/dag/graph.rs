@@ -345,11 +345,12 @@ impl<'a> Dag<'a> {
     /// The results of the same access at another address. To whoever runs the graph before and after
     /// the change, it is the same operation.
     pub(crate) fn readdressed(&mut self, access: NodeId, address: Value) -> SmallVec<[Value; 2]> {
-        let Node { opcode, types, attr, flags, serial, .. } = self[access];
+        let Node { opcode, types, attr, flags, serial, range, .. } = self[access];
         let mut operands = self[access].operands().to_vec();
         operands.pop();
         operands.push(address);
-        let new = self.make(opcode, types, &operands, attr, flags).node;
+        let plain = self.make(opcode, types, &operands, attr, flags);
+        let new = range.map_or(plain, |&range| self.with_range(plain, range)).node;
         self.nodes[new.index()].serial = serial;
         (0..types.len() as u32).map(|result| new.result(result)).collect()
     }

@@ -119,6 +119,8 @@ bitflags::bitflags! {
         const ATOMIC = 1 << 2;
         /// Sixteen bytes can be read there.
         const ROOMY = 1 << 3;
+        /// The flat pointer was read from constant memory. The host wrote it, and cannot see a segment.
+        const FROM_HOST = 1 << 4;
     }
 }
 
@@ -148,6 +150,16 @@ impl Memory {
 
     pub(crate) fn is_atomic(self) -> bool {
         self.hints.contains(Hints::ATOMIC)
+    }
+
+    /// AMDGPU's alias analysis: whether the address spaces of two accesses keep them apart.
+    pub(crate) fn is_in_another_space(self, other: Self) -> bool {
+        [(self, other), (other, self)].into_iter().any(|(a, b)| match (a.space, b.space) {
+            _ if a.space == b.space => false,
+            (LOCAL | PRIVATE, FLAT) => b.hints.contains(Hints::FROM_HOST),
+            (LOCAL | PRIVATE | REGION, _) => true,
+            _ => false,
+        })
     }
 
     /// Whether it is to a stack slot that the back end made.

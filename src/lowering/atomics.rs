@@ -5,6 +5,7 @@ use super::intrinsic::Intrinsic;
 use super::types::{leaves, value_type};
 use crate::dag::{Attr, CHAIN, Flags, Hints, Memory, Opcode, PRIVATE, Value};
 use crate::input::ir::{self, Operand};
+use crate::target::is_selected;
 
 impl<'a> Builder<'_, 'a> {
     /// An `atomicrmw`, a `cmpxchg` or an intrinsic like them, unless its space is not selected.
@@ -16,7 +17,7 @@ impl<'a> Builder<'_, 'a> {
         align: u64,
     ) -> Option<Parts> {
         let memory = self.memory_at(pointer, align, true);
-        if memory.space == PRIVATE || !self.function.settings.target.selects(memory.space) {
+        if memory.space == PRIVATE || !is_selected(memory.space) {
             return None;
         }
         let ty = self.ty(values.first()?.ty);
@@ -46,7 +47,7 @@ impl<'a> Builder<'_, 'a> {
         let ty = value_type(&self.function.module.layout, moved)?;
         let align = ty.bytes().next_power_of_two().into();
         let memory = Memory { ty, ..self.memory_at(pointer, align, intrinsic.name.is_atomic()) };
-        if memory.space == PRIVATE || !self.function.settings.target.selects(memory.space) {
+        if memory.space == PRIVATE || !is_selected(memory.space) {
             return None;
         }
         let (mut operands, hints) = match opcode {

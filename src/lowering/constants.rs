@@ -7,6 +7,7 @@ use super::builder::{Builder, Parts};
 use super::types::leaves;
 use crate::dag::{Attr, CONSTANT, Flags, GLOBAL, I32, I64, LOCAL, Opcode, REGION, Range, Value};
 use crate::input::ir::{self, Constant, Convention, Global, GlobalKind};
+use crate::target::is_selected;
 
 impl Lowering<'_> {
     /// Only an entry point can place a variable itself.
@@ -71,7 +72,7 @@ impl<'a> Builder<'_, 'a> {
                 let bounded = self.dag.with_range(address, Range { start: 0, end: 1 << 16 });
                 self.dag.assert_zext(bounded, 16)
             }
-            (space, None) if settings.target.selects(space) && self.function.lacks_lds_layout(global) => {
+            (space, None) if is_selected(space) && self.function.lacks_lds_layout(global) => {
                 self.function.frame.poisons_lds = true;
                 self.function.frame.note(
                     self.dag.source.line,
@@ -92,8 +93,8 @@ impl<'a> Builder<'_, 'a> {
             return None;
         };
         let function = &mut *self.function;
-        let extent = Some(function.module.layout.extent(*ty))
-            .filter(|it| it.size > 0 && function.settings.target.selects(space))?;
+        let extent =
+            Some(function.module.layout.extent(*ty)).filter(|it| it.size > 0 && is_selected(space))?;
         let start = match function.placed.get(global.name) {
             Some(&start) => start,
             None => {

@@ -114,7 +114,7 @@ impl<'a> Lowering<'a> {
             return_assertion: Assertion::None,
             argument_bytes: 0,
             placed: HashMap::new(),
-            segment_bytes: [0; 2],
+            segment_bytes: [placed_lds_bytes(function), 0],
             records: Vec::new(),
             analysis,
             built: Vec::with_capacity(settings.promises.map_or(0, |_| body.blocks.len())),
@@ -228,4 +228,10 @@ impl<'a> Lowering<'a> {
         let message = format!("{what} of {bytes} bytes is past the limit of {VALUE_BYTES} bytes");
         Err(Failure::Refused(Error::on_line(self.module.text, line as usize, message)))
     }
+}
+
+/// How much LDS the passes have given to a kernel's variables. Any other variable goes after those.
+fn placed_lds_bytes(function: &Function) -> u64 {
+    let least = function.attribute("amdgpu-lds-size").and_then(|range| range.split(',').next());
+    least.and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
 }

@@ -3,10 +3,11 @@
 use super::builder::{Builder, Parts};
 use super::types::{Leaf, leaves};
 use crate::dag::{
-    BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, GLOBAL, Hints, I32, Memory, PRIVATE,
-    Range, Value,
+    BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, Hints, I32, Memory,
+    PRIVATE, Range, Value,
 };
 use crate::input::ir::{self, Instruction, Operand};
+use crate::target::is_selected;
 
 /// LLVM orders the accesses of a larger aggregate in groups of this many.
 const MOST_PARALLEL: usize = 64;
@@ -31,6 +32,7 @@ impl<'a> Builder<'_, 'a> {
             Hints::UNIFORM,
             matches!(space, GLOBAL | CONSTANT) && is_uniform || space == CONSTANT_32_BIT,
         );
+        hints.set(Hints::FROM_HOST, space == FLAT && self.function.is_from_constant_memory(pointer.value));
         Memory {
             volatile,
             hints,
@@ -49,7 +51,7 @@ impl<'a> Builder<'_, 'a> {
 
     /// Whether the accesses through a pointer are selected.
     pub(super) fn is_selected(&self, pointer: &Operand) -> bool {
-        pointer.ty.address_space().is_some_and(|space| self.function.settings.target.selects(space))
+        pointer.ty.address_space().is_some_and(is_selected)
     }
 
     /// The access to one leaf.
@@ -81,10 +83,7 @@ impl<'a> Builder<'_, 'a> {
                 chain = self.dag.token_factor(&std::mem::take(&mut chains));
             }
             let (address, memory) = self.leaf_access(address, leaf, whole);
-            if self.function.settings.target.selects(memory.space)
-                && leaf.ty.is_vector()
-                && leaf.ty.lane_bits() < 8
-            {
+            if is_selected(memory.space) && leaf.ty.is_vector() && leaf.ty.lane_bits() < 8 {
                 self.function
                     .frame
                     .note(self.dag.source.line, "LLVM may load a vector of sub-byte lanes more than once");

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::intrinsic::Meaning;
 use super::usage::value_index;
-use crate::dag::Object;
+use crate::dag::{CONSTANT, Object};
 use crate::input::ir::{Body, Constant, Detail, Instruction, Opcode, Passing, Scalar, Type, Value};
 
 const MOST_OFFSETS: u32 = 10;
@@ -101,6 +101,13 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         std::iter::successors(Some(instruction), source).take(MOST_OFFSETS as usize).count() as u32
+    }
+
+    /// Whether a pointer is an offset or a cast of one that was loaded from constant memory.
+    pub(super) fn is_from_constant_memory(&self, pointer: Value<'a>) -> bool {
+        let Value::Instruction(index) = root(&self.body, pointer) else { return false };
+        let source = &self.body.instructions[index as usize];
+        source.opcode == Opcode::Load && source.operands[0].ty.address_space() == Some(CONSTANT)
     }
 
     pub(super) fn object(&self, pointer: Value<'a>) -> Object {

@@ -8,6 +8,7 @@ use super::phis::known_constant;
 use super::usage::value_index;
 use super::{Lowering, flow};
 use crate::input::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
+use crate::target::is_selected;
 
 pub(super) struct Relevance {
     pub blocks: Vec<bool>,
@@ -35,9 +36,8 @@ impl<'a> Lowering<'a> {
     #[inline(always)]
     fn may_access(&self, instruction: &Instruction<'a>) -> bool {
         use Opcode::*;
-        let (target, operands) = (&self.settings.target, instruction.operands);
-        let is_selected =
-            |operand: &Operand| operand.ty.address_space().is_some_and(|space| target.selects(space));
+        let operands = instruction.operands;
+        let is_selected = |operand: &Operand| operand.ty.address_space().is_some_and(is_selected);
         let has_global = |operands: &[Operand]| operands.iter().any(has_global);
         let last = || operands.last().map(|operand| operand.value);
         match instruction.opcode {

@@ -4,9 +4,9 @@ use super::builder::Builder;
 use super::intrinsic::Meaning;
 use super::types::Leaf;
 use super::{Failure, STACK_ALIGN};
-use crate::dag::{Flags, I8, I32, Memory, Opcode, PRIVATE, Type, Value};
+use crate::dag::{Flags, I8, I32, I64, Memory, Opcode, PRIVATE, Type, Value};
 use crate::input::ir::{self, Operand, ValueAttributes};
-use crate::target::Change;
+use crate::target::{Change, Feature, is_selected};
 
 /// An earlier pass makes a loop of a longer transfer.
 const LONGEST_UNROLLED: u64 = 1024;
@@ -72,6 +72,16 @@ impl<'a> Builder<'_, 'a> {
     /// The chain after a copy between places that do not overlap. Its groups of pieces are unordered.
     pub(super) fn copy(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
         let (steps, mut chains) = (self.steps(&mut to, Some(from), bytes, true), Vec::new());
+        if steps.len() >= COPIED_TOGETHER
+            && steps[0].ty == I64
+            && self.function.settings.target.has(Feature::TARGET_ALIAS_ANALYSIS)
+            && to.memory.is_in_another_space(from.memory)
+        {
+            self.function.frame.note(
+                self.dag.source.line,
+                "which pieces of this misaligned copy LLVM merges turns on how far it searches their chain",
+            );
+        }
         let values = self.load_steps(chain, from, &steps);
         for (steps, values) in steps.rchunks(COPIED_TOGETHER).zip(values.rchunks(COPIED_TOGETHER)) {
             let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
@@ -150,7 +160,7 @@ impl<'a> Builder<'_, 'a> {
                     && u64::from(narrower.bytes()) < left
                     && target.is_fast_misaligned(ty, space, align)
                 {
-                    if align < 4 && space != PRIVATE && target.selects(space) {
+                    if align < 4 && space != PRIVATE && is_selected(space) {
                         self.function.frame.note(
                             self.dag.source.line,
                             "LLVM may merge the pieces of this misaligned transfer in other pairs",

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Feature, Generation, Subtarget};
 use crate::dag::{CONSTANT, CONSTANT_32_BIT, Memory};
+use crate::target::is_selected;
 
 /// The family of instructions that performs an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -69,7 +70,7 @@ impl Subtarget {
             self.is_legal_immediate(form, if form == Form::Mubuf { offset & 0xffff_ffff } else { offset })
         };
         let is_scalar = memory.ty.bytes() >= 4 || self.generation >= Generation::Gfx12;
-        self.selects(memory.space)
+        is_selected(memory.space)
             && match memory.space {
                 // LLVM guesses that a load of constant memory will be scalar, if it can be aligned.
                 CONSTANT | CONSTANT_32_BIT if offset % 4 != 0 => fits(Form::Mubuf, offset),

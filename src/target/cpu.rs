@@ -63,6 +63,8 @@ bitflags::bitflags! {
         const ARCHITECTED_SGPRS = 1 << 27;
         /// A kernel's `inreg` arguments arrive in registers.
         const KERNARG_PRELOAD = 1 << 28;
+        /// The combiner knows which address spaces overlap. `llc` sets that analysis up along with its IR passes.
+        const TARGET_ALIAS_ANALYSIS = 1 << 29;
     }
 }
 

@@ -199,12 +199,12 @@ pub(crate) fn is_segment(space: u32) -> bool {
     row(space).is_segment
 }
 
-impl Subtarget {
-    /// Whether the accesses to `space` are legalised and given instructions.
-    pub fn selects(&self, space: u32) -> bool {
-        Space::of(space).is_some()
-    }
+/// Whether the accesses to `space` are legalised and given instructions.
+pub(crate) fn is_selected(space: u32) -> bool {
+    Space::of(space).is_some()
+}
 
+impl Subtarget {
     pub fn reports(&self, space: u32) -> bool {
         Space::of(space).is_some_and(|space| self.reported & space.bit() != 0)
     }

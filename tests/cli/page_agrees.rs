@@ -30,7 +30,7 @@ fn by_key(report: &Value) -> HashMap<[&Value; 3], &Value> {
 #[rstest]
 #[case::sret(&[], ["--sret=opaque", "--sret=live-out"])]
 #[case::run_lines(&["--run-lines"], ["--precision=llvm", "--precision=best"])]
-#[case::cpus(&[], ["-mcpu=fiji", "-mcpu=gfx1100"])]
+#[case::cpus(&[], ["-mcpu=tahiti", "-mcpu=gfx1100"])]
 #[case::experiments(&[], ["--with=nuw", "--with=all"])]
 fn with_compare_and_explain(#[case] common: &[&str], #[case] settings: [&str; 2]) {
     let args = [&["compare", "--before", settings[0], "--after", settings[1]], common].concat();

@@ -1,6 +1,6 @@
 //! Rules of the selector, against the answers of real LLVM that are recorded in `rules/`.
 
-use bitdag::{Llvm, Options, Sampling, Space};
+use bitdag::{Llvm, Options, Passes, Sampling, Space};
 use rstest::rstest;
 
 use crate::read;
@@ -26,9 +26,11 @@ pub fn records(file: &str) -> Vec<Record> {
         for line in function.lines().filter_map(|line| line.strip_prefix("; LLVM ")) {
             let (target, accesses) = line.split_once(':').unwrap();
             let (llvm, cpu) = target.split_once(' ').unwrap();
+            let mut options = settings(llvm.parse().unwrap(), cpu);
+            options.passes = (file == "whole-llc").then(|| Passes::new(|text, _| Ok(text.to_owned())));
             records.push(Record {
                 text: format!("{prelude}\n{function}"),
-                options: settings(llvm.parse().unwrap(), cpu),
+                options,
                 accesses: accesses.split_whitespace().map(str::to_owned).collect(),
             });
         }
@@ -39,7 +41,7 @@ pub fn records(file: &str) -> Vec<Record> {
 
 #[rstest]
 fn the_model_gives_llvms_accesses(
-    #[values("scalar-bases", "partial-loads", "intrinsics", "atomics", "llvm-24")] file: &str,
+    #[values("scalar-bases", "partial-loads", "intrinsics", "atomics", "whole-llc", "llvm-24")] file: &str,
 ) {
     for Record { text, options, accesses } in records(file) {
         let report = bitdag::fold(&text, &options).unwrap();
@@ -55,7 +57,7 @@ fn the_model_gives_llvms_accesses(
 
 #[rstest]
 fn the_rules_keep_the_meaning(
-    #[values("scalar-bases", "partial-loads", "intrinsics", "atomics")] file: &str,
+    #[values("scalar-bases", "partial-loads", "intrinsics", "atomics", "whole-llc")] file: &str,
 ) {
     for Record { text, options, .. } in records(file) {
         let verification = bitdag::verify(&text, &options, Sampling::default(), None).unwrap();

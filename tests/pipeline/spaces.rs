@@ -55,6 +55,7 @@ fn a_space_has_one_answer_whichever_others_are_chosen(
 
 #[rstest]
 #[case("tahiti", "lds_unknown_base", LossKind::Argument, "CopyFromReg")]
+#[case("tahiti", "lds_from_the_end", LossKind::NegatedBase, "i32 = sub")]
 #[case("gfx900", "flat_may_leave", LossKind::NotInBounds, "ptradd")]
 #[case("gfx900", "global_index_may_wrap", LossKind::NoWrapFlag, "i32 = add")]
 #[case("gfx900", "constant_32_bit_may_wrap", LossKind::NoWrapFlag, "i32 = add")]

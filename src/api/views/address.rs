@@ -55,7 +55,9 @@ impl<'c, 'a> Addresses<'c, 'a> {
         let (access, addressing) = (Item::Node(block, selected.node), selected.addressing);
         let item = |value: Option<Value>| value.map(|value| Item::Node(block, value.node));
         let [lost, not_scalar] = losses.map(|loss| loss.map(|it| Item::Node(it.block, it.node)));
-        let asked = item(addressing.asked);
+        let asked = item(
+            addressing.asked.or(addressing.base.filter(|_| addressing.reason == Reason::BaseMayBeNegative)),
+        );
         let marks = [
             (item(addressing.base).filter(|_| addressing.imm != 0), Mark::Base),
             (item(addressing.scalar), Mark::Scalar),

@@ -102,6 +102,10 @@ impl Loss {
                 "A scalar base takes only an offset that is an extension of 32 bits, and this is none."
                     .to_owned()
             }
+            LossKind::NegatedBase => {
+                "The base would be zero minus its second operand, which is negative if that is positive."
+                    .to_owned()
+            }
             LossKind::MayBeSet => format!("This {name} may set the bit."),
         }
     }

@@ -92,9 +92,14 @@ impl<'c, 'a> Tracer<'c, 'a> {
     pub fn loss(&mut self, block: usize, access: &Selected) -> Option<Loss> {
         let dag = self.dag(block);
         let (value, bit) = match access.addressing.reason {
-            Reason::BaseMayBeNegative => {
-                access.addressing.asked.map(|base| (base, dag.ty(base).bits() - 1))?
-            }
+            Reason::BaseMayBeNegative => match access.addressing.asked {
+                Some(base) => (base, dag.ty(base).bits() - 1),
+                // No node holds a negated base, so the subtraction stands for it.
+                None => {
+                    let value = access.addressing.base?;
+                    return Some(loss_at(Place { block, value }, LossKind::NegatedBase));
+                }
+            },
             Reason::OrMayOverlap => {
                 let &[base, offset] = dag[dag[access.node].address()?].operands() else { return None };
                 let overlap = dag.as_constant(offset)? & !self.seen(Place { block, value: base }).zero;

@@ -70,10 +70,9 @@ impl<'t> Access<'t> {
     }
 
     fn is_apart_from(&self, other: dag::Memory) -> bool {
-        let spaces = [self.memory.space, other.space];
-        let are_other_spaces =
-            spaces[0] != spaces[1] && !spaces.contains(&FLAT) && spaces.into_iter().any(is_segment);
-        are_other_spaces || other.invariant || self.memory.object.is_apart_from(other.object)
+        self.memory.is_in_another_space(other)
+            || other.invariant
+            || self.memory.object.is_apart_from(other.object)
     }
 }
 

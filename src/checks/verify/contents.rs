@@ -74,6 +74,7 @@ pub(super) fn breaks_memory_model(touches: &[Touch]) -> bool {
         };
         are_other_objects
             || a.memory.object.is_apart_from(b.memory.object)
+            || a.memory.is_in_another_space(b.memory)
             || a.is_store != b.is_store
                 && (a.memory.invariant || b.memory.invariant || a.instruction == b.instruction)
     };

@@ -1,10 +1,10 @@
 //! Division and remainder. The hardware has neither, and their expansions hide most known bits.
 
 use super::{Combiner, Op};
-use crate::dag::Opcode::{Add, And, Mul, MulHU, SDiv, Srl, Sub, UDiv, URem};
+use crate::dag::Opcode::{Add, And, Mul, MulHU, SDiv, SRem, Srl, Sub, UDiv, URem};
 use crate::dag::{I32, Value};
 
-/// A zero dividend, a divisor of one, or equal operands.
+/// A zero dividend, a divisor of one or of minus one, or equal operands.
 pub(super) fn trivially(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let is_quotient = matches!(op.opcode, UDiv | SDiv);
     match op.constant {
@@ -12,6 +12,10 @@ pub(super) fn trivially(combiner: &mut Combiner, op: &Op) -> Option<Value> {
         _ if op.a == op.b => Some(combiner.dag.constant(is_quotient.into(), op.ty)),
         Some(1) if is_quotient => Some(op.a),
         Some(1) => Some(combiner.dag.constant(0, op.ty)),
+        Some(ones) if ones == op.ty.mask() && matches!(op.opcode, SDiv | SRem) => {
+            let zero = combiner.dag.constant(0, op.ty);
+            Some(if is_quotient { combiner.build(Sub, zero, op.a) } else { zero })
+        }
         _ => None,
     }
 }

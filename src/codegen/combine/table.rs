@@ -277,10 +277,10 @@ combines! {
         Learn  memory::address::refine_alignment,               Both,  1, "InferPtrAlign";
         Memory memory::chain::find_better_chain,                Both,  1, "FindBetterChain";
         Memory memory::part::as_words,                          Built, 1, "performExtractVectorEltCombine";
+        Memory memory::part::as_extended_lanes,                 Built, 0, "visitFP_EXTEND";
         Memory memory::part::only_used_word,                    Legal, 0, "scalarizeExtractedVectorLoad";
         Memory memory::load::widen_to_scalar_word,              Legal, 1, "widenLoad";
-        Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
-        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
+        Node   memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performLoadCombine";
     }
     Store => {
@@ -297,12 +297,11 @@ combines! {
         Memory memory::store::float_as_integer,                 Built, 0, "replaceStoreOfFPConstant";
         Memory memory::narrow::only_replaced_bytes,             Built, 0, "ShrinkLoadReplaceStoreWithStore";
         Memory memory::narrow::only_changed_bytes,              Both,  0, "ReduceLoadOpStoreWidth";
-        Memory memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
-        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
+        Node   memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
         Memory memory::legalize_early,                          Built, 1, "performStoreCombine";
     }
     Atomic | IntrinsicLoad => {
-        Node   memory::address::pull_other_offset_out_of_shift, Legal, 1, "performSHLPtrCombine";
+        Node   memory::address::pull_offset_out_of_shift,       Legal, 1, "performSHLPtrCombine";
     }
     _ => {}
 }

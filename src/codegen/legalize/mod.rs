@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, PRIVATE, Value};
 use crate::lowering::Frame;
-use crate::target::Subtarget;
+use crate::target::{Subtarget, is_selected};
 use split::Splitter;
 
 /// What takes the place of each of a node's results.
@@ -44,7 +44,7 @@ fn legalize_node(dag: &mut Dag, id: NodeId, target: &Subtarget, frame: &mut Fram
     let results = match dag[id].memory() {
         _ if dag[id].is_removed() => None,
         Some(memory) if memory.space == BUFFER_RESOURCE => operations::seal_buffer_offset(dag, id),
-        Some(memory) if target.selects(memory.space) => {
+        Some(memory) if is_selected(memory.space) => {
             let pieces = Splitter::new(dag, id, target).and_then(Splitter::legal_pieces);
             let is_far = |piece: &split::Piece| {
                 piece.is_nested && !target.is_legal_offset(memory, piece.offset.into())

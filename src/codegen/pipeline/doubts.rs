@@ -3,7 +3,7 @@
 use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Attr, Dag, FLAT, I32, Opcode, REGION, Value};
 use crate::lowering::Note;
-use crate::target::{Generation, Subtarget};
+use crate::target::{Generation, Subtarget, is_selected};
 
 pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
     let text = format!(
@@ -17,7 +17,7 @@ pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
 pub(super) fn about_spaces(dag: &Dag, target: &Subtarget) -> Option<Note> {
     dag.ids().filter(|&id| !dag[id].is_removed()).find_map(|id| {
         let text = match dag[id].memory()?.space {
-            space if !target.selects(space) => {
+            space if !is_selected(space) => {
                 "an access through a fat pointer is left out; LLVM's passes make it a buffer intrinsic"
             }
             FLAT if target.generation == Generation::Gfx6 => {

@@ -61,6 +61,7 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
         sets_up_flat_scratch || !matches!(function.convention, Convention::Kernel | Convention::Shader),
     );
     target.set(Feature::SCALARIZE_GLOBAL_LOADS, options.scalarize_global_loads);
+    target.set(Feature::TARGET_ALIAS_ANALYSIS, module.is_traced);
     Ok(target)
 }
 

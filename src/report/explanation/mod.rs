@@ -191,6 +191,8 @@ pub enum LossKind {
     Divergent,
     /// A scalar base needs an offset that is an extension of 32 bits.
     WideOffset,
+    /// The address is a constant minus a value, so the base register holds that value negated.
+    NegatedBase,
 }
 
 impl Explanation {

@@ -77,3 +77,11 @@ define void @wide_product(ptr addrspace(1) %image, i32 %y, i32 %pitch) {
   store i8 5, ptr addrspace(1) %cell
   ret void
 }
+
+; A variable that no pass has placed goes after those that the passes have.
+; LLVM 22 gfx942: local:ds:4@128
+define amdgpu_kernel void @after_placed_lds() "amdgpu-lds-size"="128" {
+  store i32 1, ptr addrspace(3) @unplaced
+  ret void
+}
+@unplaced = internal addrspace(3) global i32 poison

@@ -73,3 +73,21 @@ define void @byte_as_byte(ptr addrspace(4) inreg %p, ptr addrspace(1) %out) {
   store i8 %byte, ptr addrspace(1) %out
   ret void
 }
+
+; A load that is extended to more than a register holds is read a lane at a time.
+; LLVM 22 gfx942: global:global:16@0 global:global:16@112 global:global:16@128 global:global:16@144 global:global:16@16 global:global:16@160 global:global:16@176 global:global:16@192 global:global:16@208 global:global:16@224 global:global:16@240 global:global:16@32 global:global:16@48 global:global:16@64 global:global:16@80 global:global:16@96 global:global:2@0 global:global:2@10 global:global:2@12 global:global:2@14 global:global:2@16 global:global:2@18 global:global:2@2 global:global:2@20 global:global:2@22 global:global:2@24 global:global:2@26 global:global:2@28 global:global:2@30 global:global:2@32 global:global:2@34 global:global:2@36 global:global:2@38 global:global:2@4 global:global:2@40 global:global:2@42 global:global:2@44 global:global:2@46 global:global:2@48 global:global:2@50 global:global:2@52 global:global:2@54 global:global:2@56 global:global:2@58 global:global:2@6 global:global:2@60 global:global:2@62 global:global:2@8
+define void @extended_lanes(ptr addrspace(1) %p) {
+  %all = load <32 x half>, ptr addrspace(1) %p
+  %wide = fpext <32 x half> %all to <32 x double>
+  store <32 x double> %wide, ptr addrspace(1) %p
+  ret void
+}
+
+; A remainder by minus one is zero, so its dividend is not loaded.
+; LLVM 22 gfx942: global:global:4@0
+define void @unused_dividend(ptr addrspace(1) %p) {
+  %dividend = load i32, ptr addrspace(1) %p
+  %rest = srem i32 %dividend, -1
+  store i32 %rest, ptr addrspace(1) %p
+  ret void
+}

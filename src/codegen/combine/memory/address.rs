@@ -20,15 +20,7 @@ pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
 }
 
 /// An address `(x + c) << n` becomes `(x << n) + (c << n)` even if the sum has other uses.
-pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: &Access) -> Option<Value> {
-    let address = with_offset_outside(combiner, access.address, access.memory)?;
-    let new = combiner.rebuild(&Access { address, ..*access });
-    combiner.replace(access.node, &[new.first_result(), new.after()][..1 + usize::from(access.is_load())]);
-    Some(access.first_result())
-}
-
-/// The same for an atomic access, or that of an intrinsic.
-pub fn pull_other_offset_out_of_shift(combiner: &mut Combiner, access: Value) -> Option<Value> {
+pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: Value) -> Option<Value> {
     let node = &combiner.dag[access];
     let (address, memory) = (node.address()?, node.memory().filter(|it| it.space != BUFFER_RESOURCE)?);
     let address = with_offset_outside(combiner, address, memory)?;

@@ -1,7 +1,8 @@
 //! Where an access lies, and whether two may touch the same bytes.
 
 use crate::codegen::combine::Combiner;
-use crate::dag::{Attr, Dag, Memory, NodeId, Opcode, Value};
+use crate::dag::{Attr, Dag, Memory, NodeId, Opcode, Origin, Value};
+use crate::target::{Feature, Subtarget};
 
 /// What an address is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,17 +130,21 @@ impl Access {
         self.memory.space == other.memory.space && self.extent.contains(&other.extent)
     }
 
-    /// LLVM's `mayAlias`. Address spaces play no part: the selector on its own has only basic alias analysis.
-    pub fn may_alias(&self, other: &Self) -> bool {
+    /// LLVM's `mayAlias`.
+    pub fn may_alias(&self, other: &Self, target: &Subtarget) -> bool {
         if self.address == other.address || self.memory.volatile && other.memory.volatile {
             return true;
         }
         if self.memory.invariant && !other.is_load() || other.memory.invariant && !self.is_load() {
             return false;
         }
-        self.extent
-            .overlaps(&other.extent)
-            .unwrap_or_else(|| !self.memory.object.is_apart_from(other.memory.object))
+        self.extent.overlaps(&other.extent).unwrap_or_else(|| {
+            // Alias analysis is asked about pointers of the IR, and other accesses have none.
+            let knows_spaces = target.has(Feature::TARGET_ALIAS_ANALYSIS)
+                && [self, other].iter().all(|it| it.memory.origin == Origin::Ir);
+            !(self.memory.object.is_apart_from(other.memory.object)
+                || knows_spaces && self.memory.is_in_another_space(other.memory))
+        })
     }
 }
 

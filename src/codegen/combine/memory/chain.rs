@@ -42,7 +42,8 @@ fn passed<'d>(combiner: &'d Combiner, access: &Access, link: Value) -> Option<&'
         }
         Opcode::Load | Opcode::Store => {
             let other = Access::of(combiner, link.node)?;
-            [access, &other].iter().all(|it| it.is_load() && it.is_simple()) || !access.may_alias(&other)
+            [access, &other].iter().all(|it| it.is_load() && it.is_simple())
+                || !access.may_alias(&other, combiner.target)
         }
         Opcode::LifetimeStart | Opcode::LifetimeEnd => {
             Extent::of_lifetime(combiner, link.node)?.overlaps(&access.extent) == Some(false)

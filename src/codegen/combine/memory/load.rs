@@ -3,6 +3,7 @@
 use super::{Access, chain};
 use crate::codegen::combine::{Combiner, Phase};
 use crate::dag::{CONSTANT, CONSTANT_32_BIT, GLOBAL, I32, Memory, Opcode, Type, Value};
+use crate::target::is_selected;
 
 /// A load whose value is not used is left out of its chain.
 pub fn drop_unused(combiner: &mut Combiner, load: &Access) -> Option<Value> {
@@ -84,7 +85,7 @@ pub fn widen_to_scalar_word(combiner: &mut Combiner, load: &Access) -> Option<Va
     let (memory, ty) = (load.memory, combiner.dag.ty(load.first_result()));
     let is_constant =
         matches!(memory.space, CONSTANT | CONSTANT_32_BIT) || memory.space == GLOBAL && memory.invariant;
-    let is_narrow = memory.ty.bits() < 32 && memory.align() >= 4 && combiner.target.selects(memory.space);
+    let is_narrow = memory.ty.bits() < 32 && memory.align() >= 4 && is_selected(memory.space);
     (is_constant && is_narrow && !combiner.diverges(load.first_result())).then(|| {
         let word = combiner.reload(load, load.address, memory.part(0, I32));
         let part = combiner.dag.slice(word, 0, memory.ty);

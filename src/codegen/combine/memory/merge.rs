@@ -97,7 +97,7 @@ pub fn neighbours(combiner: &mut Combiner, store: &Access) -> Option<Value> {
         // After a failed try whose last two candidates were side by side, LLVM leaves the chain alone.
         let gave_up =
             |earlier| matches!(candidates(combiner, earlier, root)[..], [.., a, b] if a.is_followed_by(&b));
-        if earlier().any(gave_up) {
+        if earlier().chain(&widest_copy_above(combiner, &first, root)).any(gave_up) {
             return None;
         }
         if merge_runs(combiner, &first, root) {
@@ -111,6 +111,19 @@ pub fn neighbours(combiner: &mut Combiner, store: &Access) -> Option<Value> {
     }
     combiner.unmerged.0.push((root, first));
     None
+}
+
+/// A piece of the same copy, at a higher address, that is as wide as a store can be. When the pieces reach
+/// `root` one at a time, LLVM visits such a piece again, and so has just failed to merge it.
+fn widest_copy_above(combiner: &Combiner, first: &Candidate, root: NodeId) -> Option<Candidate> {
+    let Source::Load(_) = first.source else { return None };
+    let most_bytes = combiner.target.most_bytes(first.store.memory.space);
+    let stores =
+        combiner.dag.users(root).take(MOST_SEARCHED).filter_map(|it| combiner.as_store(it.result(0)));
+    stores
+        .filter(|it| it.memory.ty.bytes() == most_bytes && it.has_base_of(&first.store))
+        .filter(|it| it.extent.start > first.store.extent.start)
+        .find_map(|it| Candidate::new(combiner, it).filter(|it| matches!(it.source, Source::Load(_))))
 }
 
 /// The stores on the chain `root` that match `first`, by offset.

@@ -22,6 +22,7 @@ pub(super) use marks::Marks;
 use super::Combiner;
 use crate::codegen::legalize;
 use crate::dag::{BUFFER_RESOURCE, NodeId, Opcode, PRIVATE, Value};
+use crate::target::is_selected;
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {
@@ -36,7 +37,7 @@ pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option
     let results = legalize::early_step(dag, access.node, combiner.target)?;
     let (memory, offset) = (access.memory, access.extent.start);
     if memory.space != PRIVATE
-        && combiner.target.selects(memory.space)
+        && is_selected(memory.space)
         && memory.align() < 4
         && offset != 0
         && !combiner.target.is_legal_offset(memory, access.extent.end - 1)
@@ -54,7 +55,7 @@ fn doubt_partial_use(combiner: &mut Combiner, access: &Access) {
     use Opcode::*;
     let (dag, memory) = (&*combiner.dag, access.memory);
     if access.is_load()
-        && combiner.target.selects(memory.space)
+        && is_selected(memory.space)
         && !combiner.target.allows_access(memory.ty, memory.space, memory.align())
         && dag
             .users(access.node)

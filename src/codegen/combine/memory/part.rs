@@ -8,13 +8,14 @@ use std::ops::Range;
 
 use super::Access;
 use crate::codegen::combine::{Combiner, Op};
-use crate::dag::{Flags, I32, I64, Memory, NodeId, Opcode, Type, Value};
+use crate::dag::{Attr, Flags, I32, I64, Memory, NodeId, Opcode, Type, Value};
 
 /// Users are followed this far from a load, and no more than this many of one value.
 const MOST_STEPS: u32 = 4;
 const MOST_USERS: usize = 16;
 /// A load is visited again after each change to a user, so searching a very long list would be quadratic.
 const MOST_SEARCHED: u32 = 1024;
+const WIDEST_REGISTER_BITS: u32 = 1024;
 
 /// Whether a load is plain and wider than a word, and may be read as words.
 fn is_plain_and_wide(combiner: &Combiner, load: &Access) -> bool {
@@ -41,6 +42,31 @@ pub fn as_words(combiner: &mut Combiner, load: &Access) -> Option<Value> {
         combiner.replace_value(value, cast);
         value
     })
+}
+
+/// A load of floats that is only extended becomes an extending load. If that is wider than any register,
+/// legalisation reads it a lane at a time.
+pub fn as_extended_lanes(combiner: &mut Combiner, load: &Access) -> Option<Value> {
+    let (dag, value, ty) = (&*combiner.dag, load.first_result(), load.memory.ty);
+    let is_too_wide = |user: NodeId| {
+        dag[user].attr() == Attr::Name("fp_extend") && dag[user].ty.bits() > WIDEST_REGISTER_BITS
+    };
+    let is_candidate = ty.lanes() >= 32 && ty.lanes().is_power_of_two() && load.is_simple();
+    if !is_candidate || !dag.has_one_use(value) || !dag.users_of(value).all(is_too_wide) {
+        return None;
+    }
+    let dag = &mut *combiner.dag;
+    dag.source = dag[load.node].source;
+    let lanes = (0..u64::from(ty.lanes())).map(|lane| {
+        let offset = lane * u64::from(ty.element().bytes());
+        let address = dag.object_offset(load.address, offset);
+        dag.load(load.chain, address, ty.element(), load.memory.part(offset, ty.element()))
+    });
+    let lanes: Vec<_> = lanes.collect();
+    let after = dag.token_factor(&Vec::from_iter(lanes.iter().map(|lane| lane.node.result(1))));
+    let vector = dag.join(&lanes, ty);
+    combiner.replace(load.node, &[vector, after]);
+    Some(value)
 }
 
 /// A wide load whose users need bits of only one word reads that word.
