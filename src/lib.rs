@@ -13,41 +13,44 @@
 
 #![warn(missing_docs)]
 
-mod api;
-mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod codegen;
+mod commands;
 pub mod dag;
-mod input;
+mod driver;
 pub mod known_bits;
 pub mod lowering;
 mod neighbours;
 pub mod report;
+mod semantics;
 mod support;
-mod target;
+mod syntax;
+mod targets;
+#[cfg(feature = "cli")]
+mod viewer;
 
-pub use api::{
-    Selection, compare, demote_register, dump, dump_dag, explain_dag, explain_log, fold, select, verify_dag,
-};
-pub use checks::diff::diff;
-pub use checks::explain::explain;
-pub use checks::facts;
-pub use checks::prove::prove;
-pub use checks::stages::check_log;
-pub use checks::survey::survey;
-pub use checks::symbolic::solver::Solver;
-pub use checks::verify::{Sampling, verify};
 pub use codegen::pipeline::{Options, Passes, Stage};
 pub use codegen::select::Reason;
+pub use commands::diff::diff;
+pub use commands::dump::dump;
+pub use commands::explain::explain;
+pub use commands::facts;
+pub use commands::fold::{compare, fold};
+pub use commands::handmade::{Selection, demote_register, dump_dag, explain_dag, select, verify_dag};
+pub use commands::logs::{check_log, explain_log};
+pub use commands::prove::prove;
+pub use commands::survey::survey;
+pub use commands::verify::{Sampling, verify};
 pub use known_bits::Precision;
 pub use lowering::{Assertion, Assumption, SretPolicy};
 pub use neighbours::fault::Fault;
 pub use neighbours::{dxil_types, regprops, rename_subregs};
+pub use semantics::terms::solver::Solver;
 pub use support::error::{Error, Result};
 pub use support::experiment::{Experiment, Experiments};
-pub use target::{Cpu, Form, Llvm, Space};
+pub use targets::{Cpu, Form, Llvm, Space};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

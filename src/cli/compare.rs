@@ -6,8 +6,8 @@ use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::{TargetFlags, side_flags};
-use crate::api::{Request, views};
 use crate::report::{Comparison, Detail};
+use crate::viewer::{Request, views};
 use crate::{Result, SretPolicy};
 
 const EXAMPLES: &str = "\

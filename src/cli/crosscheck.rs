@@ -11,12 +11,12 @@ use super::output::Output;
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
-use crate::checks::unit::{each_function, runs};
 use crate::dag::Origin;
-use crate::input::ir;
+use crate::driver::{each_function, runs};
 use crate::lowering::SretPolicy;
 use crate::report::crosscheck::Crosscheck;
 use crate::report::{Function, Report, Settings, Skipped, separate};
+use crate::syntax::ir;
 use crate::{Options, Result};
 
 const POLICIES: [SretPolicy; 3] = [SretPolicy::Opaque, SretPolicy::TargetHook, SretPolicy::LiveOut];

@@ -9,10 +9,10 @@ use super::reading::ReadingFlags;
 use super::status::{self, Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use super::{batch, input};
-use crate::checks::diff::{check_prefixes, has_checks};
-use crate::input::lit;
+use crate::commands::diff::{check_prefixes, has_checks};
 use crate::report::text::Word;
 use crate::report::{Comparison, Report};
+use crate::syntax::lit;
 use crate::{Error, Options, Result};
 
 /// A folder is read as the first of these kinds that it holds.

@@ -6,10 +6,10 @@ use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::TargetFlags;
 use super::{input, output, page};
-use crate::api::{Request, views};
 use crate::codegen::select::Reason;
 use crate::report::Detail;
-use crate::report::viewer::{Page, Shown, View};
+use crate::viewer::page::{Page, Shown, View};
+use crate::viewer::{Request, views};
 use crate::{Error, Result, Stage};
 
 const EXAMPLES: &str = "\

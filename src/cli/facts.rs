@@ -7,7 +7,7 @@ use super::output::{self, Output};
 use super::status::{self, Outcome, Status};
 use super::target::TargetFlags;
 use crate::Options;
-use crate::checks::facts;
+use crate::commands::facts;
 
 const EXAMPLES: &str = "\
 Examples:

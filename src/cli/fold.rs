@@ -5,7 +5,7 @@ use super::output::Output;
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
-use crate::api::fold_function;
+use crate::commands::fold::fold_function;
 use crate::report::Report;
 
 const EXAMPLES: &str = "\

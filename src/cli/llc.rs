@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{input, process, status};
-use crate::input::mir;
 use crate::report::Report;
-use crate::target::Triple;
+use crate::syntax::mir;
+use crate::targets::Triple;
 use crate::{Error, Options, Passes, Result};
 
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.

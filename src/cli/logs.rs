@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::input;
 use super::reading::ReadingFlags;
 use crate::Result;
-use crate::checks::log::is_log;
+use crate::syntax::log::is_log;
 
 /// A log whose first graph comes later than this is read whole.
 const HEAD_BYTES: u64 = 8 << 20;

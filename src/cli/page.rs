@@ -2,8 +2,8 @@
 
 use super::status::{Outcome, Status};
 use super::{output, status};
-use crate::report::viewer::{Page, View};
 use crate::report::{Answer, Detail};
+use crate::viewer::page::{Page, View};
 use crate::{Options, Result};
 
 /// The formats of a command that has a page.

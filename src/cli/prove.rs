@@ -15,8 +15,8 @@ use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
 use super::{output, process};
-use crate::api::{Request, views};
 use crate::report::{Detail, Proof};
+use crate::viewer::{Request, views};
 use crate::{Error, Result, Solver};
 
 const EXAMPLES: &str = "\

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::input;
 use super::llvm::LlvmFlags;
 use super::target::TargetFlags;
-use crate::checks::unit::{Readiness, runs};
-use crate::input::lit;
+use crate::driver::{Readiness, runs};
+use crate::syntax::lit;
 use crate::{Error, Llvm, Options, Result};
 
 #[derive(clap::Args)]

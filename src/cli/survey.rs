@@ -6,9 +6,9 @@ use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
-use crate::api::survey_views;
 use crate::report::Survey;
-use crate::report::viewer::Page;
+use crate::viewer::page::Page;
+use crate::viewer::survey_views;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,7 +6,7 @@ use super::{status, with_two_dashes};
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::{Assertion, SretPolicy};
 use crate::report::text::Word;
-use crate::target::{Cpu, Llvm, Space};
+use crate::targets::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
 #[derive(Clone, clap::Args)]

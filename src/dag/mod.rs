@@ -20,7 +20,7 @@ mod signature;
 mod stages;
 mod ty;
 
-pub use crate::input::ir::{Predicate, Range};
+pub use crate::syntax::ir::{Predicate, Range};
 /// The arena that a [`Dag`] keeps its nodes' operands in, so that a user needs no dependency for it.
 pub use bumpalo::Bump as Arena;
 pub use check::BuildError;

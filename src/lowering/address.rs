@@ -5,8 +5,8 @@ use smallvec::smallvec;
 use super::STACK_ALIGN;
 use super::builder::{Builder, Parts};
 use crate::dag::{Attr, CONSTANT_32_BIT, FLAT, Flags, I1, I32, I64, Opcode, PRIVATE, Predicate, Type, Value};
-use crate::input::ir::{self, Instruction, Operand};
-use crate::target::{Feature, is_segment};
+use crate::syntax::ir::{self, Instruction, Operand};
+use crate::targets::{Feature, is_segment};
 
 fn step_flags(written: ir::Flags, cannot_wrap: bool) -> Flags {
     let mut flags = Flags::empty();

@@ -6,7 +6,7 @@ use super::stack::align_at;
 use super::types::leaves;
 use super::{Assertion, Failure, Role};
 use crate::dag::{Attr, Flags, I32, I64, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
-use crate::input::ir::{Convention, Parameter, Passing, ValueAttributes};
+use crate::syntax::ir::{Convention, Parameter, Passing, ValueAttributes};
 
 /// What `zeroext` or `signext` says about the register of a narrow integer.
 pub(super) fn extension(ty: Type, attributes: &ValueAttributes) -> Assertion {

@@ -4,8 +4,8 @@ use super::builder::{Builder, Parts};
 use super::intrinsic::Intrinsic;
 use super::types::{leaves, value_type};
 use crate::dag::{Attr, CHAIN, Flags, Hints, Memory, Opcode, PRIVATE, Value};
-use crate::input::ir::{self, Operand};
-use crate::target::is_selected;
+use crate::syntax::ir::{self, Operand};
+use crate::targets::is_selected;
 
 impl<'a> Builder<'_, 'a> {
     /// An `atomicrmw`, a `cmpxchg` or an intrinsic like them, unless its space is not selected.

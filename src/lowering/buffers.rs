@@ -6,7 +6,7 @@ use super::builder::{Builder, Parts};
 use super::intrinsic::Intrinsic;
 use super::types::leaves;
 use crate::dag::{Attr, BUFFER_RESOURCE, Flags, I32, Memory, Opcode, Type};
-use crate::input::ir::{self, Operand};
+use crate::syntax::ir::{self, Operand};
 
 /// The widest MUBUF access.
 const PIECE_BYTES: u32 = 16;

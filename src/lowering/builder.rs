@@ -7,8 +7,8 @@ use super::types::{leaf_count, value_type};
 use super::usage::value_index;
 use super::{Block, Failure, Lowering, Role};
 use crate::dag::{Attr, CHAIN, CONSTANT_32_BIT, Dag, Flags, I32, Opcode, Reg, Source, Type, Value};
-use crate::input::ir::{self, Instruction, Operand};
 use crate::support::limits::VALUE_BYTES;
+use crate::syntax::ir::{self, Instruction, Operand};
 
 /// The leaves of one IR value.
 pub(super) type Parts = SmallVec<[Value; 2]>;

@@ -11,8 +11,8 @@ use super::types::{leaf_count, leaves};
 use super::uniformity::assembly_diverges;
 use super::{Failure, Role};
 use crate::dag::{Attr, CHAIN, Flags, I16, I32, Memory, Opcode, Origin, PRIVATE, Range, Type, Value};
-use crate::input::ir::{self, Call, Constant, Instruction, Operand, Passing, ValueAttributes};
-use crate::target::Change;
+use crate::syntax::ir::{self, Call, Constant, Instruction, Operand, Passing, ValueAttributes};
+use crate::targets::Change;
 
 /// What a call passes at `offset` in the argument area.
 struct StackArgument {

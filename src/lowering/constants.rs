@@ -6,8 +6,8 @@ use super::Lowering;
 use super::builder::{Builder, Parts};
 use super::types::leaves;
 use crate::dag::{Attr, CONSTANT, Flags, GLOBAL, I32, I64, LOCAL, Opcode, REGION, Range, Value};
-use crate::input::ir::{self, Constant, Convention, Global, GlobalKind};
-use crate::target::is_selected;
+use crate::syntax::ir::{self, Constant, Convention, Global, GlobalKind};
+use crate::targets::is_selected;
 
 impl Lowering<'_> {
     /// Only an entry point can place a variable itself.

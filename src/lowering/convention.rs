@@ -2,8 +2,8 @@
 
 use super::types::leaves;
 use crate::dag::{I16, I32, Type};
-use crate::input::ir::{self, Convention, DataLayout, Function};
-use crate::target::{Requests, Subtarget};
+use crate::syntax::ir::{self, Convention, DataLayout, Function};
+use crate::targets::{Requests, Subtarget};
 
 /// The largest work group, and the default bound.
 const MOST_WORK_ITEMS: u32 = 1024;

@@ -1,7 +1,7 @@
 //! A body's blocks, and the edges between them.
 
-use crate::input::ir::{Body, Detail, Instruction, Opcode};
 use crate::support::cfg::Cfg;
+use crate::syntax::ir::{Body, Detail, Instruction, Opcode};
 
 pub(super) fn instructions<'a>(
     body: &Body<'a>,

@@ -15,11 +15,11 @@ use super::{
 };
 use crate::Error;
 use crate::dag::{Reg, Slot, Value};
-use crate::input::ir::{self, Body, Constant, Detail, Function, Module, Opcode, Passing};
 use crate::known_bits::Analysis;
 use crate::support::cfg::Cfg;
 use crate::support::limits::VALUE_BYTES;
-use crate::target::{Subtarget, Triple};
+use crate::syntax::ir::{self, Body, Constant, Detail, Function, Module, Opcode, Passing};
+use crate::targets::{Subtarget, Triple};
 
 /// The options that bear on lowering.
 #[derive(Clone, Copy, Debug)]

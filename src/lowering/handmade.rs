@@ -4,7 +4,7 @@ use super::{Assertion, Block, DemoteRegister, Facts, Frame, Register, Role, Sret
 use crate::dag::{Attr, BUFFER_RESOURCE, CONSTANT_32_BIT, Dag, I32, I64, Opcode, Range, Value};
 use crate::known_bits::Analysis;
 use crate::support::bits::Word;
-use crate::target::{Subtarget, is_segment};
+use crate::targets::{Subtarget, is_segment};
 use crate::{Error, Result};
 
 /// Registers and frame indices are numbered below this.

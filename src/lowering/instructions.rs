@@ -7,7 +7,7 @@ use super::types::{leaf_count, leaves_before, visit_leaves};
 use super::usage::value_index;
 use super::{Failure, Note};
 use crate::dag::{Attr, CHAIN, Flags, I32, Opcode, Type, Value};
-use crate::input::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
+use crate::syntax::ir::{self, Detail, Instruction, Opcode as Ir, Operand};
 
 fn node_flags(flags: ir::Flags) -> Flags {
     let pairs = [

@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::dag::{LOCAL, Opcode, PRIVATE};
-use crate::input::ir::{Constant, GlobalId, Instruction, Module, Scalar, Type};
+use crate::syntax::ir::{Constant, GlobalId, Instruction, Module, Scalar, Type};
 
 /// An intrinsic, named without the `llvm.` and with its type suffixes.
 #[derive(Clone, Copy, Debug)]

@@ -7,8 +7,8 @@ use super::intrinsic::{Effect, Intrinsic, Meaning};
 use super::types::{leaf_count, leaves};
 use super::{Failure, Note, convention};
 use crate::dag::{Attr, CHAIN, Flags, Holds, I1, I32, I64, Opcode, Range, Type, Value};
-use crate::input::ir::{self, Call, Convention, Instruction, Operand};
-use crate::target::Feature;
+use crate::syntax::ir::{self, Call, Convention, Instruction, Operand};
+use crate::targets::Feature;
 
 const ID_MASK: u32 = 1023;
 const GROUP_ID_MASK: u32 = 0xffff;

@@ -8,8 +8,8 @@ use super::{Failure, Lowering};
 use crate::dag::{
     Attr, CHAIN, CONSTANT, Flags, Hints, I32, I64, Memory, Opcode, PRIVATE, Predicate, Range, Type, Value,
 };
-use crate::input::ir::{self, Convention, Parameter, Passing};
-use crate::target::{Feature, Generation, is_segment};
+use crate::syntax::ir::{self, Convention, Parameter, Passing};
+use crate::targets::{Feature, Generation, is_segment};
 
 const SEGMENT: &str = "amdgcn.kernarg.segment.ptr";
 const SEGMENT_ALIGN: u64 = 16;

@@ -6,8 +6,8 @@ use crate::dag::{
     BUFFER_FAT_POINTER, BUFFER_RESOURCE, CONSTANT, CONSTANT_32_BIT, FLAT, GLOBAL, Hints, I32, Memory,
     PRIVATE, Range, Value,
 };
-use crate::input::ir::{self, Instruction, Operand};
-use crate::target::is_selected;
+use crate::syntax::ir::{self, Instruction, Operand};
+use crate::targets::is_selected;
 
 /// LLVM orders the accesses of a larger aggregate in groups of this many.
 const MOST_PARALLEL: usize = 64;

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::intrinsic::Meaning;
 use super::usage::value_index;
 use crate::dag::{CONSTANT, Object};
-use crate::input::ir::{Body, Constant, Detail, Instruction, Opcode, Passing, Scalar, Type, Value};
+use crate::syntax::ir::{Body, Constant, Detail, Instruction, Opcode, Passing, Scalar, Type, Value};
 
 const MOST_OFFSETS: u32 = 10;
 

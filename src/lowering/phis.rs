@@ -5,7 +5,7 @@ use super::types::leaf_count;
 use super::usage::value_index;
 use super::{Facts, Incoming, Lowering, Phi, flow};
 use crate::dag::Reg;
-use crate::input::ir::{Constant, Detail, Instruction, Operand, Scalar, Type, Value};
+use crate::syntax::ir::{Constant, Detail, Instruction, Operand, Scalar, Type, Value};
 
 impl<'a> Lowering<'a> {
     /// The phis of a block that are of use. Their facts go into the live-out table.

@@ -8,7 +8,7 @@ use super::usage::value_index;
 use super::{Assumption, Failure, Given, flow};
 use crate::Error;
 use crate::dag::{Dag, Flags, Opcode, Reg, Source, Value};
-use crate::input::ir::{self, Detail, Instruction, ValueAttributes};
+use crate::syntax::ir::{self, Detail, Instruction, ValueAttributes};
 
 /// A run that breaks a promise has undefined behaviour.
 #[derive(Clone, Copy, Debug)]
@@ -153,7 +153,7 @@ impl<'a> Builder<'_, 'a> {
 fn of_attributes(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
     let is_leaf = matches!(ty, ir::Type::Scalar(_) | ir::Type::Vector(..));
     let is_segment =
-        matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::target::is_segment(space));
+        matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::targets::is_segment(space));
     let is_object = is_segment && (attributes.dereferenceable > 0 || attributes.pointee.is_some());
     [(is_leaf && attributes.noundef, Promised::Defined), (is_object, Promised::Dereferenceable)]
         .into_iter()

@@ -7,8 +7,8 @@
 use super::phis::known_constant;
 use super::usage::value_index;
 use super::{Lowering, flow};
-use crate::input::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
-use crate::target::is_selected;
+use crate::syntax::ir::{Constant, Instruction, Opcode, Operand, Scalar, Type, Value};
+use crate::targets::is_selected;
 
 pub(super) struct Relevance {
     pub blocks: Vec<bool>,

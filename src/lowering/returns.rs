@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::types::leaves;
 use super::{Assertion, DemoteRegister, Facts, Role};
 use crate::dag::{I32, Memory, Opcode, Origin, PRIVATE, Value};
-use crate::input::ir::Instruction;
+use crate::syntax::ir::Instruction;
 
 impl<'a> Builder<'_, 'a> {
     /// What the target says of an incoming sret pointer: it is an address on the caller's stack.

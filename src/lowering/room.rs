@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::promises::Subject;
 use super::{Promise, Promised, registers_written};
 use crate::dag::{FLAT, Flags, I32, Value};
-use crate::target::is_segment;
+use crate::targets::is_segment;
 
 /// A chain of constant steps is followed this far.
 const MOST_STEPS: usize = 64;

@@ -3,8 +3,8 @@
 use super::types::leaf_count;
 use super::{Failure, Lowering};
 use crate::Error;
-use crate::input::ir::{Detail, Instruction, Opcode, Type, Value};
 use crate::support::limits::{FUNCTION_ACCESSES, FUNCTION_PARTS, VALUE_BYTES};
+use crate::syntax::ir::{Detail, Instruction, Opcode, Type, Value};
 
 /// A value of no more parts than this costs no more than its text does.
 const FEW_PARTS: u64 = 16;

@@ -8,7 +8,7 @@ use super::Facts;
 use crate::Error;
 use crate::dag::{Dag, Range, Value};
 use crate::known_bits::{Known64, KnownBits};
-use crate::target::{Change, Llvm, Subtarget};
+use crate::targets::{Change, Llvm, Subtarget};
 
 const POINTER_BITS: u32 = 32;
 

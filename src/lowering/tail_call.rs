@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::dag::Value;
-use crate::input::ir::{self, Call, Constant, Convention, Instruction, Opcode, Passing};
+use crate::syntax::ir::{self, Call, Constant, Convention, Instruction, Opcode, Passing};
 
 impl<'a> Builder<'_, 'a> {
     /// LLVM's `isEligibleForTailCallOptimization`, but for the room that the stack arguments need.

@@ -5,8 +5,8 @@ use super::intrinsic::Meaning;
 use super::types::Leaf;
 use super::{Failure, STACK_ALIGN};
 use crate::dag::{Flags, I8, I32, I64, Memory, Opcode, PRIVATE, Type, Value};
-use crate::input::ir::{self, Operand, ValueAttributes};
-use crate::target::{Change, Feature, is_selected};
+use crate::syntax::ir::{self, Operand, ValueAttributes};
+use crate::targets::{Change, Feature, is_selected};
 
 /// An earlier pass makes a loop of a longer transfer.
 const LONGEST_UNROLLED: u64 = 1024;

@@ -1,7 +1,7 @@
 //! IR types as DAG types. An aggregate becomes its leaves: the scalars and vectors inside it.
 
 use crate::dag::{Kind, Type};
-use crate::input::ir::{self, DataLayout, Float, Scalar};
+use crate::syntax::ir::{self, DataLayout, Float, Scalar};
 
 /// A scalar or a vector, and its byte offset in the value that it is part of.
 #[derive(Clone, Copy, Debug)]

@@ -3,8 +3,8 @@
 use super::paths::{Parting, Paths};
 use super::{Lowering, flow};
 use crate::dag::is_per_lane;
-use crate::input::ir::{Constant, Convention, Detail, Function, Instruction, Opcode, Operand, Value};
 use crate::support::lists::Lists;
+use crate::syntax::ir::{Constant, Convention, Detail, Function, Instruction, Opcode, Operand, Value};
 
 pub(super) fn parameter_diverges(function: &Function, index: usize) -> bool {
     function.convention != Convention::Kernel && !function.parameters[index].attributes.inreg

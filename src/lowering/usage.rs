@@ -1,8 +1,8 @@
 //! Where each IR value is defined, and whether it crosses blocks.
 
 use super::flow;
-use crate::input::ir::{Body, Opcode, Value};
 use crate::support::cfg::Cfg;
+use crate::syntax::ir::{Body, Opcode, Value};
 
 /// Parameters and then instructions, numbered together.
 pub(super) fn value_index(body: &Body, value: Value) -> Option<usize> {

@@ -7,7 +7,7 @@ use super::usage::value_index;
 use super::{Failure, Lowering, Note, flow};
 use crate::Error;
 use crate::dag::PRIVATE;
-use crate::input::ir::{Detail, Instruction, Opcode, Value};
+use crate::syntax::ir::{Detail, Instruction, Opcode, Value};
 
 impl Lowering<'_> {
     /// Refuses a function at the first line that breaks one, or that makes it too large.

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use crate::dag::{Attr, Flags, I32, Opcode, Value};
-use crate::input::ir::Instruction;
+use crate::syntax::ir::Instruction;
 
 impl<'a> Builder<'_, 'a> {
     /// `extractelement` or `insertelement`, whose last operand is the lane.

@@ -9,7 +9,7 @@ use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word,
 use super::{Cost, Schema, Setting, Settings, Skipped, Source, json};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
-use crate::target::{Form, Space};
+use crate::targets::{Form, Space};
 use crate::{Experiments, Result};
 
 /// The accesses of some functions.

@@ -20,8 +20,6 @@ pub mod stages;
 pub mod survey;
 pub(crate) mod text;
 pub mod verification;
-#[cfg(feature = "cli")]
-pub(crate) mod viewer;
 
 pub use comparison::{Change, Compared, Comparison, Counts, Detail, Regrouped, Unmatched};
 pub use conclusion::Conclusion;

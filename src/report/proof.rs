@@ -107,7 +107,7 @@ impl Display for Verdict {
 }
 
 impl Totals {
-    pub(super) fn of(verdicts: impl Iterator<Item = Verdict>) -> Self {
+    pub(crate) fn of(verdicts: impl Iterator<Item = Verdict>) -> Self {
         let mut counts = [0; 6];
         verdicts.for_each(|verdict| counts[verdict as usize] += 1);
         let [proved, refuted, unknown, safe, r#unsafe, undecided] = counts;
@@ -115,7 +115,7 @@ impl Totals {
     }
 
     /// `has_skipped` says that some function has no verdicts at all.
-    pub(super) fn conclusion(self, has_skipped: bool) -> Conclusion {
+    pub(crate) fn conclusion(self, has_skipped: bool) -> Conclusion {
         let is_decided = self != Self::default() && self.unknown + self.undecided == 0;
         Conclusion::of(self.refuted > 0, is_decided && !has_skipped)
     }

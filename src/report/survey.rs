@@ -107,7 +107,7 @@ impl Survey {
         self
     }
 
-    pub(super) fn total(&self) -> String {
+    pub(crate) fn total(&self) -> String {
         let (missed, accesses) = (Count(self.missed, "missed fold"), Count(self.accesses, "access"));
         let functions = Count(self.functions, "function");
         format!("--with all gains {} of {missed}, among {accesses} in {functions}", self.gained_by_all)

@@ -5,9 +5,9 @@ use bitdag::{Experiment, Llvm, Sampling};
 use crate::model_rules::{records, settings};
 use crate::read;
 
-/// The names in the table of `src/target/llvm.rs`.
+/// The names in the table of `src/targets/llvm.rs`.
 fn changes() -> Vec<String> {
-    let source = read("src/target/llvm.rs");
+    let source = read("src/targets/llvm.rs");
     let names = source.lines().filter_map(|line| line.trim().strip_suffix(": V24;"));
     names.map(str::to_owned).collect()
 }

@@ -7,29 +7,32 @@ use rstest::rstest;
 /// Lowest first. A module uses only its own layer and those before it.
 const LAYERS: &[&[&str]] = &[
     &["support"],
-    &["input"],
+    &["syntax::ir", "syntax::lit", "syntax::mir"],
     // As in LLVM, building a node may ask for known bits.
     &["dag", "known_bits"],
-    &["target"],
+    &["targets"],
     &["lowering"],
     &["codegen::legalize"],
     &["codegen::combine"],
     &["codegen::select"],
     &["codegen::pipeline"],
     &["report"],
-    &["checks::exec"],
-    &["checks::unit"],
-    &["checks::explain"],
-    &["checks::survey"],
-    &["checks::verify"],
-    &["checks::symbolic"],
-    &["checks::prove"],
-    &["checks::diff"],
-    &["checks::log"],
-    &["checks::meanings"],
-    &["checks::facts"],
-    &["checks::stages"],
-    &["api"],
+    &["syntax::log"],
+    &["semantics::exec"],
+    &["semantics::meanings"],
+    &["semantics::terms"],
+    &["driver"],
+    &["commands::fold"],
+    &["commands::explain"],
+    &["commands::dump"],
+    &["commands::survey"],
+    &["commands::verify"],
+    &["commands::prove"],
+    &["commands::diff"],
+    &["commands::handmade"],
+    &["commands::facts"],
+    &["commands::logs"],
+    &["viewer"],
     &["neighbours"],
     &["cli"],
 ];
@@ -81,7 +84,8 @@ fn no_module_imports_from_a_later_layer() {
     for file in files(&root).iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
         let path = file.strip_prefix(&root).unwrap().with_extension("");
         let module = path.iter().map(|part| part.to_str().unwrap()).collect::<Vec<_>>().join("::");
-        let is_index = ["lib", "main", "codegen::mod", "checks::mod"].contains(&&*module);
+        let is_index = ["lib", "main", "codegen::mod", "commands::mod", "semantics::mod", "syntax::mod"]
+            .contains(&&*module);
         if !is_index && !module.contains("tests") {
             assert_eq!(
                 upward_imports(&module, &std::fs::read_to_string(file).unwrap()),
@@ -96,7 +100,7 @@ fn no_module_imports_from_a_later_layer() {
 
 #[rstest]
 #[case::plain("dag::node", "use crate::lowering::Block;", "lowering::Block")]
-#[case::in_a_list("report::fold", "use crate::{Error, fold};", "api::fold")]
+#[case::in_a_list("report::fold", "use crate::{Error, fold};", "commands::fold::fold")]
 #[case::re_exported("lowering::sret", "fn f(_: crate::Options) {}", "codegen::pipeline::Options")]
 fn an_upward_import_is_found(#[case] module: &str, #[case] text: &str, #[case] found: &str) {
     assert_eq!(upward_imports(module, text), [found]);

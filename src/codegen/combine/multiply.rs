@@ -3,7 +3,7 @@
 use super::{Combiner, Op, demanded};
 use crate::dag::Opcode::{Add, Mul, MulHiU24, MulI24, MulU24, Shl, Sub};
 use crate::dag::{Attr, Flags, I32, Value};
-use crate::target::Generation;
+use crate::targets::Generation;
 
 const LOW_24_BITS: u64 = (1 << 24) - 1;
 

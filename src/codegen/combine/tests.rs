@@ -4,11 +4,11 @@ use bumpalo::Bump;
 use rstest::rstest;
 
 use super::*;
-use crate::checks::exec::evaluate;
 use crate::dag::{Attr, CHAIN, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value};
 use crate::known_bits::{Analysis, Precision};
 use crate::lowering::Frame;
-use crate::target::{Cpu, Subtarget};
+use crate::semantics::exec::evaluate;
+use crate::targets::{Cpu, Subtarget};
 
 type WordRule = fn(&mut Combiner, &Op) -> Option<Value>;
 

@@ -6,7 +6,7 @@ use super::{Combiner, Op, Phase};
 use crate::codegen::legalize::temporary::{Temporary, lacks_insert};
 use crate::dag::Opcode::*;
 use crate::dag::{Attr, Dag, Flags, I1, I32, I64, NodeId, Predicate, Signature, Value};
-use crate::target::Change;
+use crate::targets::Change;
 
 /// The members of an aggregate are used directly.
 pub(super) fn dissolve_members(combiner: &mut Combiner, value: Value) -> Option<Value> {

@@ -8,7 +8,7 @@ use super::table::{Phase, first_combine};
 use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::Frame;
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 /// A run stops, with a note, after this many changes for each node and some spare ones. Rules may undo each
 /// other, and moving each constant to the end of a long sum is quadratic.

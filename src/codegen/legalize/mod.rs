@@ -10,7 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, PRIVATE, Value};
 use crate::lowering::Frame;
-use crate::target::{Subtarget, is_selected};
+use crate::targets::{Subtarget, is_selected};
 use split::Splitter;
 
 /// What takes the place of each of a node's results.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Results;
 use crate::dag::{Attr, Dag, Flags, I32, I64, NodeId, Opcode, Value};
 use crate::lowering::Frame;
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 pub(super) fn expand(dag: &mut Dag, value: Value, target: &Subtarget, frame: &Frame) -> Option<Value> {
     use Opcode::*;

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Results;
 use super::split::Piece;
 use crate::dag::{Attr, Dag, Flags, Memory, NodeId, Opcode, Type, Value};
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subtarget) -> Option<Results> {
     let (memory, address) = (dag[id].memory()?, dag[id].address()?);

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::dag::{Dag, I8, I16, I32, I64, Memory, NodeId, Opcode, Type};
-use crate::target::type_actions::{self, Action, Legality, Preference};
-use crate::target::{Subtarget, Wide, WideStep};
+use crate::targets::type_actions::{self, Action, Legality, Preference};
+use crate::targets::{Subtarget, Wide, WideStep};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Piece {

@@ -2,8 +2,8 @@
 
 use crate::dag::{Dag, I8, Memory, Object, Opcode, Origin, PRIVATE, Type, Value};
 use crate::lowering::{Frame, STACK_ALIGN};
-use crate::target::Subtarget;
-use crate::target::type_actions::{self, Action};
+use crate::targets::Subtarget;
+use crate::targets::type_actions::{self, Action};
 
 /// Vectors of narrow lanes up to this size are shifted as one integer.
 const MOST_SHIFTED_BITS: u32 = 64;

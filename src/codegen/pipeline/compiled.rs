@@ -10,7 +10,7 @@ use crate::dag::{NodeId, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Block, Facts, Frame};
 use crate::support::experiment::{Experiment, Experiments};
-use crate::target::Subtarget;
+use crate::targets::Subtarget;
 
 /// A point in the pipeline at which the graphs can be looked at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

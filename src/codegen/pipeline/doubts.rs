@@ -3,7 +3,7 @@
 use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Attr, Dag, FLAT, I32, Opcode, REGION, Value};
 use crate::lowering::Note;
-use crate::target::{Generation, Subtarget, is_selected};
+use crate::targets::{Generation, Subtarget, is_selected};
 
 pub(super) fn about_left_out(lines: &[u32]) -> Option<Note> {
     let text = format!(

@@ -16,12 +16,12 @@ pub(crate) use wiring::{Place, Wiring, Writer};
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
 use crate::dag::{Dag, NodeId};
-use crate::input::ir::{Body, Convention, Function, Module};
 use crate::known_bits::Analysis;
 pub(crate) use crate::lowering::Failure;
 use crate::lowering::{Assertion, Block, DemoteRegister, Frame, Lowering, Settings};
 use crate::support::experiment::Experiment;
-use crate::target::{Feature, Subtarget, Triple};
+use crate::syntax::ir::{Body, Convention, Function, Module};
+use crate::targets::{Feature, Subtarget, Triple};
 use crate::{Error, Result};
 
 pub(crate) fn triple<'a>(module: &Module<'a>, options: &'a Options) -> Triple<'a> {

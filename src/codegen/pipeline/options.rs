@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::known_bits::{Analysis, Precision, Rule};
 use crate::lowering::{Assertion, Assumption, SretPolicy};
 use crate::support::experiment::Experiments;
-use crate::target::{Cpu, Llvm, Space};
+use crate::targets::{Cpu, Llvm, Space};
 use crate::{Error, Result};
 
 /// What to compile for, and how much the selector may know.

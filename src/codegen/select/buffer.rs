@@ -2,7 +2,7 @@
 
 use super::{Addressing, Reason, Selector};
 use crate::dag::{Memory, Node, Value};
-use crate::target::{Change, Feature, Form, Generation};
+use crate::targets::{Change, Feature, Form, Generation};
 
 /// A scalar offset up to this is an inline constant.
 const MOST_INLINE: i64 = 64;

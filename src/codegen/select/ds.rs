@@ -3,7 +3,7 @@
 use super::{Addressing, BaseUse, Reason, Room, Selector};
 use crate::dag::{Memory, Opcode, Value};
 use crate::known_bits::{Known64, transfer};
-use crate::target::{Feature, Form};
+use crate::targets::{Feature, Form};
 
 /// The immediates of a `ds2` count halves, in eight bits.
 const MOST_HALVES: i64 = 255;

@@ -2,7 +2,7 @@
 
 use super::{Addressing, BaseUse, Reason, Room, Selector};
 use crate::dag::{Dag, Flags, I32, Memory, Opcode, Value};
-use crate::target::{Change, Feature, Form, Generation};
+use crate::targets::{Change, Feature, Form, Generation};
 
 /// The integers that an instruction holds without a literal.
 const INLINE_CONSTANTS: std::ops::RangeInclusive<i32> = -16..=64;

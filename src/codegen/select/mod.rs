@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
 use crate::support::experiment::{Experiment, Experiments};
-use crate::target::{Feature, Form, Subtarget};
+use crate::targets::{Feature, Form, Subtarget};
 pub(crate) use flat::narrow_sum;
 pub use reason::Reason;
 

@@ -2,7 +2,7 @@
 
 use super::{Addressing, Reason, Room, Selector};
 use crate::dag::{Opcode, Value};
-use crate::target::Form;
+use crate::targets::Form;
 
 const NULL: u64 = u32::MAX as u64;
 

@@ -3,7 +3,7 @@
 use super::{Addressing, Reason, Room, Selector};
 use crate::dag::{Opcode, Value};
 use crate::known_bits::{Known64, transfer};
-use crate::target::{Feature, Form, Generation};
+use crate::targets::{Feature, Form, Generation};
 
 /// No lane has this much scratch, so adding a smaller negative offset cannot repair a negative base.
 const LARGEST_SMALL_OFFSET: i64 = (1 << 30) - 1;

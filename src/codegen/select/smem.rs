@@ -2,7 +2,7 @@
 
 use super::{Addressing, Reason, Selector};
 use crate::dag::{Dag, Flags, I32, Memory, NodeId, Opcode, Value};
-use crate::target::{Form, Generation};
+use crate::targets::{Form, Generation};
 
 const MOST_WITHOUT_LITERAL: i64 = 255 * 4;
 /// The uses of a narrow load are followed through this many casts.

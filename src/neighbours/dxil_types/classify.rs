@@ -1,8 +1,8 @@
 //! Turns the evidence about each pointer into its typed-pointer type.
 
 use super::graph::{Graph, Pointee, PointerId, Signature, Slot, space_of};
-use crate::input::ir::Type;
 use crate::support::limits::NESTING;
+use crate::syntax::ir::Type;
 use crate::{Error, Result};
 
 pub struct Classifier<'g, 'a> {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::gep::{self, Stray};
 use super::graph::{ConstantGep, Graph, Pointee, Pointer, PointerId, Signature, Slot, space_of};
 use super::{Options, spelling};
-use crate::input::ir::{
+use crate::syntax::ir::{
     Body, Constant, Detail, Flags, Function, GlobalKind, Instruction, Module, Opcode, Operand, Spelled, Type,
     Value,
 };

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 
 use super::graph::space_of;
-use crate::input::ir::{
+use crate::syntax::ir::{
     Constant, Detail, Flags, GlobalKind, Instruction, Module, Operand, Scalar, Type, Value,
 };
 

@@ -1,7 +1,7 @@
 //! A module's pointers, with the evidence of what each points to.
 
 use crate::Fault;
-use crate::input::ir::Type;
+use crate::syntax::ir::Type;
 
 /// An index into [`Graph::pointers`]. Globals come first, under their own ids.
 pub type PointerId = usize;

@@ -21,7 +21,7 @@ use bumpalo::Bump;
 pub use report::{GepRecord, Report, TypedValue};
 
 use crate::Result;
-use crate::input::ir::{Dialect, Module};
+use crate::syntax::ir::{Dialect, Module};
 
 /// The switches that bring faults back. The default is LLVM with every fix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

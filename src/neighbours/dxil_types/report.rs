@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::Options;
 use super::classify::Classifier;
 use super::graph::{ConstantGep, Graph, Pointee};
-use crate::input::ir::Type;
 use crate::report::Schema;
+use crate::syntax::ir::Type;
 use crate::{Fault, Result};
 
 /// The bitcode record codes of a constant GEP. LLVM 3.7 knows only the first two.

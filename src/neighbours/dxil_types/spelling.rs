@@ -2,7 +2,7 @@
 
 use super::gep;
 use super::graph::space_of;
-use crate::input::ir::{Constant, Flags, Instruction, Module, Operand, Scalar, Spelled, Type, Value};
+use crate::syntax::ir::{Constant, Flags, Instruction, Module, Operand, Scalar, Spelled, Type, Value};
 
 pub fn expression(expression: &Instruction, module: &Module) -> String {
     let name = format!("{:?}", expression.opcode).to_lowercase();

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::members::Members;
 use crate::dag::Type;
-use crate::target::simple_types::{INTEGERS, SimpleType};
-use crate::target::type_actions::{Half, Legality, Preference};
+use crate::targets::simple_types::{INTEGERS, SimpleType};
+use crate::targets::type_actions::{Half, Legality, Preference};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]

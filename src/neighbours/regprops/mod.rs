@@ -14,7 +14,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use crate::target::type_actions::Action;
+pub use crate::targets::type_actions::Action;
 pub use members::Members;
 pub use table::{Row, Table};
 

@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::input::Description;
 use crate::Fault;
 use crate::report::json::Schema;
-use crate::target::simple_types::{F64, I128, SimpleType};
-use crate::target::type_actions::{self, Action, Legality, Preference};
+use crate::targets::simple_types::{F64, I128, SimpleType};
+use crate::targets::type_actions::{self, Action, Legality, Preference};
 
 /// How every simple type is legalised. It prints one [`Row`] a line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -4,7 +4,7 @@ use rstest::rstest;
 
 use super::input::Description;
 use crate::dag::{Kind, Type};
-use crate::target::type_actions;
+use crate::targets::type_actions;
 
 fn parse_type(name: &str) -> Type {
     let (lanes, element) = name.split_at(name.find(['i', 'f', 'b']).unwrap());

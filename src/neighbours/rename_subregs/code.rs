@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lanes::Mask;
 use super::liveness::{Point, Range};
-use crate::input::mir::{RegisterFlags as Flags, VirtualRegister};
 use crate::support::cfg::Cfg;
+use crate::syntax::mir::{RegisterFlags as Flags, VirtualRegister};
 
 pub(super) struct Code<'a> {
     pub cfg: Cfg,

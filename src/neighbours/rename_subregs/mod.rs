@@ -38,7 +38,7 @@ use serde::Serialize;
 
 pub use report::{FunctionReport, ImplicitDef, Renamed, Split};
 
-use crate::input::mir;
+use crate::syntax::mir;
 use crate::{Error, Result};
 
 /// Which LLVM to model. They differ in how an inserted `IMPLICIT_DEF` treats the lanes it does not need.

@@ -7,8 +7,8 @@ use super::lanes;
 use super::liveness::Point;
 use super::opcodes::{self, Tie};
 use crate::Result;
-use crate::input::mir::{self, Instruction, RegisterFlags as Flags, VirtualRegister, error_at};
 use crate::support::cfg::Cfg;
+use crate::syntax::mir::{self, Instruction, RegisterFlags as Flags, VirtualRegister, error_at};
 
 pub(super) fn code<'a>(source: &'a str, function: &mir::Function<'a>) -> Result<Code<'a>> {
     let mut reader =

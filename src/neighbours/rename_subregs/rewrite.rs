@@ -1,7 +1,7 @@
 //! Writes the pass's changes into the source text, leaving every other byte as it was.
 
 use super::code::{Code, Operand, Role};
-use crate::input::mir::{self, VirtualRegister, offset_in};
+use crate::syntax::mir::{self, VirtualRegister, offset_in};
 
 pub(super) struct Edits<'a> {
     source: &'a str,

@@ -17,7 +17,7 @@ use super::lanes::{self, Mask};
 use super::liveness::{Point, Range, Value};
 use super::partition::numbered;
 use super::webs::{Group, groups, touched};
-use crate::input::mir::RegisterFlags as Flags;
+use crate::syntax::mir::RegisterFlags as Flags;
 
 pub(super) fn run(code: &mut Code, llvm: Llvm) {
     let mut lists: Vec<_> = code.operands_by_register().into_iter().enumerate().collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::pairing::{Pair, ordered};
 use crate::dag::Origin;
 use crate::report::{Access, AccessKind};
-use crate::target::Space;
+use crate::targets::Space;
 
 /// What the accesses of one instruction share.
 type Instruction = (Option<u32>, AccessKind, Option<Space>, bool);

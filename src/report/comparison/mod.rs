@@ -257,7 +257,7 @@ impl Compared {
 }
 
 impl Change {
-    pub(super) fn new(before: Option<Access>, after: Option<Access>) -> Self {
+    pub(crate) fn new(before: Option<Access>, after: Option<Access>) -> Self {
         let regrouped =
             before.zip(after).filter(|(old, new)| old.bytes != new.bytes).and_then(|(old, new)| {
                 let (piece, whole, how) = if old.bytes < new.bytes {
@@ -295,7 +295,7 @@ impl Change {
     }
 
     /// What people are told of it.
-    pub(super) fn word(&self) -> &'static str {
+    pub(crate) fn word(&self) -> &'static str {
         match self.regrouped {
             _ if self.is_gain() => "gained",
             _ if self.is_loss() => "lost",
@@ -305,7 +305,7 @@ impl Change {
         }
     }
 
-    pub(super) fn differs(&self) -> bool {
+    pub(crate) fn differs(&self) -> bool {
         let instruction = |access: Access| (access.bytes, access.form, access.imm);
         self.before.map(instruction) != self.after.map(instruction)
     }

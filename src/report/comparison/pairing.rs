@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::addresses::{self, Paired};
 use crate::report::{Access, AccessKind};
-use crate::target::{Form, Space};
+use crate::targets::{Form, Space};
 
 /// Whether line numbers mean the same on both sides.
 #[derive(Clone, Copy, PartialEq, Eq)]

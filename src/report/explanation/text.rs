@@ -117,7 +117,7 @@ impl Group {
         self.reason != Reason::NoOffset || !self.experiments.is_empty()
     }
 
-    pub(in crate::report) fn fixes(&self) -> Vec<String> {
+    pub(crate) fn fixes(&self) -> Vec<String> {
         let line = |change: &str, folded: usize| match self.accesses.len() {
             1 => format!("{change} folds it"),
             all if all == folded => format!("{change} folds all {all}"),

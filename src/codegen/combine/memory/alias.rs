@@ -2,7 +2,7 @@
 
 use crate::codegen::combine::Combiner;
 use crate::dag::{Attr, Dag, Memory, NodeId, Opcode, Origin, Value};
-use crate::target::{Feature, Subtarget};
+use crate::targets::{Feature, Subtarget};
 
 /// What an address is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::{Access, chain};
 use crate::codegen::combine::{Combiner, Phase};
 use crate::dag::{CONSTANT, CONSTANT_32_BIT, GLOBAL, I32, Memory, Opcode, Type, Value};
-use crate::target::is_selected;
+use crate::targets::is_selected;
 
 /// A load whose value is not used is left out of its chain.
 pub fn drop_unused(combiner: &mut Combiner, load: &Access) -> Option<Value> {

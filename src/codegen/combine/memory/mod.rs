@@ -22,7 +22,7 @@ pub(super) use marks::Marks;
 use super::Combiner;
 use crate::codegen::legalize;
 use crate::dag::{BUFFER_RESOURCE, NodeId, Opcode, PRIVATE, Value};
-use crate::target::is_selected;
+use crate::targets::is_selected;
 
 /// A misaligned access is halved, and an illegal vector is moved as words, while they can still combine.
 pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option<Value> {

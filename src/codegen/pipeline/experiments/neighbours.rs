@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::cone::Cone;
 use super::{Flow, Place};
 use crate::dag::{Barriers, NodeId, Opcode, Value};
-use crate::target::is_segment;
+use crate::targets::is_segment;
 
 /// Larger constants are left alone, so that no distance wraps.
 const OFFSETS: std::ops::Range<i64> = -(1 << 24)..1 << 24;

@@ -1,0 +1,52 @@
+//! `fold` and `compare`: each access and its immediate, under one setting or two.
+
+use crate::driver::each_function;
+use crate::report::{Comparison, Report, Settings, separate};
+use crate::{Options, Result};
+
+/// Finds each access to the chosen spaces in LLVM IR text, and the immediate that it gets.
+///
+/// ```
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let report = bitdag::fold(ir, &bitdag::Options::default())?;
+/// assert_eq!(report.function("f").unwrap().folded(), 32);
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// If the text is not IR for AMDGPU, or passes a limit.
+pub fn fold(text: &str, options: &Options) -> Result<Report> {
+    fold_function(text, options, None)
+}
+
+/// The same for the one function that is named, if one is.
+pub(crate) fn fold_function(text: &str, options: &Options, function: Option<&str>) -> Result<Report> {
+    let answers = each_function(text, &[options], function, |units| units[0].accesses(units[0].options))?;
+    let (functions, skipped) = separate(answers);
+    let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
+    Ok(Report { settings, functions, skipped, ..Report::default() })
+}
+
+/// Counts the folds that IR text gains and loses between two settings.
+///
+/// ```
+/// use bitdag::{Options, SretPolicy};
+///
+/// let ir = "define <33 x i32> @f(<33 x i32> %v) { ret <33 x i32> %v }";
+/// let mut before = Options::default();
+/// before.sret = SretPolicy::Opaque;
+/// let totals = bitdag::compare(ir, &before, &Options::default())?.totals;
+/// assert_eq!((totals.gained, totals.lost), (32, 0));
+/// # Ok::<(), bitdag::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`fold`].
+pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparison> {
+    let answers = each_function(text, &[before, after], None, |units| {
+        let [before, after] = [0, 1].map(|side| units[side].addressed());
+        let (before, after) = (before?, after?);
+        Ok(before.and_then(|before| Ok([before, after?])))
+    })?;
+    Ok(Comparison::of_settings(text, [before, after], answers))
+}

@@ -1,0 +1,181 @@
+//! The integer nodes that work lane by lane.
+
+use super::encode::{Encoder, Operation};
+use super::unknowns::Pin;
+use super::value::{Lane, Lanes};
+use crate::dag::{Attr, Flags, Opcode, POISON_GENERATING, Signature, Type};
+use crate::semantics::terms::term::{Op, Term};
+use crate::semantics::terms::{lanes, meaning};
+use crate::support::bits::Word;
+use crate::syntax::log::{Node, tokens};
+use crate::targets::Booleans;
+
+/// The lanes at each place of some values. A scalar stands for all its lanes.
+pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>>>> {
+    let is_shaped = x.iter().all(|it| it.len() == 1 || it.len() == count as usize);
+    is_shaped
+        .then(|| (0..count as usize).map(|lane| x.iter().map(|it| it[lane % it.len()]).collect()).collect())
+}
+
+impl<'t, 'g> Encoder<'_, 't, 'g> {
+    pub(super) fn lane_wise(&mut self, operation: Operation, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let Operation { opcode, attr, flags, ty, types } = operation;
+        let is_narrow = |ty: &Type| (1..=128).contains(&ty.lane_bits());
+        if x.is_empty() || !types.iter().chain([&ty]).all(is_narrow) || opcode.signature() == Signature::Any {
+            return None;
+        }
+        if let (Opcode::Select, [condition, yes, no]) = (opcode, x) {
+            return select(condition, yes, no);
+        }
+        let lanes = across(x, ty.lanes())?.into_iter().enumerate().map(|(place, x)| {
+            let pin = match (opcode, attr) {
+                (Opcode::AnyExtend, _) => return Some(self.any_resized(x[0], place, ty.lane_bits())),
+                (Opcode::AssertZext, Attr::From(from)) => Pin::zeros(!u128::all_ones(from)),
+                (Opcode::AssertSext, Attr::From(from)) => {
+                    Pin { alike: u128::MAX << (from - 1), ..Pin::default() }
+                }
+                (Opcode::AssertAlign, Attr::Int(align)) => Pin::zeros((align - 1).into()),
+                _ => return compute(opcode, flags, attr, &x, ty.lane_bits()),
+            };
+            if !self.world.trusts_assertion(x[0].bits) {
+                return Some(x[0].poison_if(!pin.holds(x[0].bits)).risky_if(x[0].is_loose()));
+            }
+            self.assume(x[0].bits, pin);
+            Some(x[0])
+        });
+        lanes.collect()
+    }
+
+    /// One bit for each lane of two values of the type `ty`, compared by the node's condition code.
+    pub(super) fn comparison(&self, node: &Node, ty: Type, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let condition = self.graph.condition(node)?;
+        let lanes =
+            across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
+        let compare = |x: Vec<Lane<'t>>| match ty.is_int() {
+            true => {
+                compute(Opcode::SetCC, Flags::empty(), Attr::Predicate(tokens::predicate(condition)?), &x, 1)
+            }
+            false => self.float_comparison(condition, [x[0], x[1]], ty, node),
+        };
+        lanes.into_iter().map(compare).collect()
+    }
+
+    /// Truth values as the target widens them.
+    pub(super) fn booleans(&self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
+        let widened =
+            |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
+                Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
+                Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
+                Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
+            };
+        truths.iter().enumerate().map(widened).collect()
+    }
+}
+
+/// The result of an absolute value that is poison for the least integer.
+pub(super) fn poison_at_least_value<'t>(results: &[Lane<'t>], operand: &[Lane<'t>]) -> Lanes<'t> {
+    let is_least = |x: &Lane<'t>| x.bits.equals(x.bits.terms.unsigned(1 << (x.width() - 1), x.width()));
+    results
+        .iter()
+        .zip(operand)
+        .map(|(result, x)| result.poison_if(is_least(x)).risky_if(x.is_loose()))
+        .collect()
+}
+
+/// A result of which every bit may depend on every bit of the operands.
+pub(super) fn blended<'t>(bits: Term<'t>, x: &[Lane<'t>]) -> Lane<'t> {
+    x.iter().fold(Lane::exact(bits), |result, &operand| result.after(operand).loose_if(operand.is_loose()))
+}
+
+/// Only the lowest bit of a condition counts.
+pub(super) fn select<'t>(condition: &Lanes<'t>, yes: &Lanes<'t>, no: &Lanes<'t>) -> Option<Lanes<'t>> {
+    let lanes = across(&[condition.clone(), yes.clone(), no.clone()], yes.len() as u32)?;
+    let lane = |x: Vec<Lane<'t>>| {
+        let (test, yes, no) = (x[0].field(0, 1), x[1], x[2]);
+        let chosen = Lane::chosen(test.bits, yes, no).after(test);
+        let either = yes.loose | no.loose | (yes.bits ^ no.bits);
+        let chosen = Lane { loose: test.loose.choose(either, chosen.loose), ..chosen };
+        chosen.risky_if(test.loose & (yes.may_be_poison | no.may_be_poison))
+    };
+    (yes[0].width() == no[0].width()).then(|| lanes.into_iter().map(lane).collect())
+}
+
+/// One lane of an opcode's result.
+pub(super) fn compute<'t>(
+    opcode: Opcode,
+    flags: Flags,
+    attr: Attr,
+    x: &[Lane<'t>],
+    width: u32,
+) -> Option<Lane<'t>> {
+    use Opcode::*;
+    let terms = x[0].bits.terms;
+    let bits: Vec<_> = x.iter().map(|it| it.bits).collect();
+    let mut result = meaning::compute(opcode, flags, attr, &bits, width)?;
+    if matches!(opcode, UDiv | SDiv | URem | SRem) {
+        let [a, b] = [0, 1].map(|at| lanes::Lane::defined(bits[at]));
+        result.poison = result.poison | meaning::division_traps(opcode, a, b);
+    }
+    // As a sum, it shows its constant to the comparison of addresses.
+    let is_sum = opcode == Or && flags.contains(Flags::DISJOINT);
+    let value = if is_sum { bits[0] + bits[1] } else { result.bits };
+    let is_any_loose = |x: &[Lane<'t>]| terms.any(x.iter().map(|it| it.is_loose()));
+    let risk = match opcode {
+        _ if flags.intersects(POISON_GENERATING) => is_any_loose(x),
+        CtlzZeroUndef | CttzZeroUndef | SDiv | SRem => is_any_loose(x),
+        Shl | Srl | Sra | UDiv | URem => x[1].is_loose(),
+        _ => terms.truth(false),
+    };
+    let reached = |mask: Mask<'t>| match terms.any(x.iter().map(|it| !mask(it).is_zero())) {
+        any if any.as_constant() == Some(0) => value.like(0),
+        any => reach(opcode, attr, x, mask, width).unwrap_or_else(|| any.sign_resized(width)),
+    };
+    let (mut loose, mut poison) = (reached(|it| it.loose), reached(|it| it.poison));
+    // A bit that decides the result hides a loose one, but only a constant hides poison.
+    for operand in x.iter().filter(|_| matches!(opcode, And | Or)) {
+        let passing = if opcode == And { operand.bits } else { !operand.bits };
+        loose = loose & (passing | operand.loose);
+        poison = if passing.as_constant().is_some() { poison & passing } else { poison };
+    }
+    let may_be_poison = terms.any(x.iter().map(|it| it.may_be_poison));
+    // A lane that only pads a vector breaks no promise.
+    let is_broken = result.poison & terms.truth(!x.iter().any(|it| it.is_undef()));
+    Some(
+        Lane { bits: value, poison, loose, may_be_poison, is_frozen: x.iter().any(|it| it.is_frozen) }
+            .poison_if(is_broken)
+            .risky_if(risk),
+    )
+}
+
+type Mask<'t> = fn(&Lane<'t>) -> Term<'t>;
+
+/// The bits of the result that some bits of the operands may reach, if those are not simply all.
+fn reach<'t>(opcode: Opcode, attr: Attr, x: &[Lane<'t>], mask: Mask<'t>, width: u32) -> Option<Term<'t>> {
+    use Opcode::*;
+    let (terms, zero) = (x[0].bits.terms, x[0].bits.terms.constant(0, width));
+    let either = || mask(&x[0]) | mask(&x[1]);
+    let upwards = |mask: Term<'t>| mask | zero.apply(Op::Sub, mask);
+    // The first operands are only moved, by amounts that the others give.
+    let moved = |count: usize| {
+        let (first, amounts) = x.split_at(count);
+        let with = |first: Vec<Term<'t>>| {
+            let operands = Vec::from_iter(first.into_iter().chain(amounts.iter().map(|it| it.bits)));
+            Some(meaning::compute(opcode, Flags::empty(), attr, &operands, width)?.bits)
+        };
+        // `PERM` also makes bytes of ones.
+        let own = if opcode == Perm { with(vec![zero; count])? } else { zero };
+        let is_anywhere = terms.any(amounts.iter().map(|it| !mask(it).is_zero()));
+        Some(with(first.iter().map(mask).collect())? & !own | is_anywhere.sign_resized(width))
+    };
+    match opcode {
+        And | Or | Xor => Some(either()),
+        Add | Sub | Mul => Some(upwards(either())),
+        MulU24 | MulI24 | MadU24 | MadI24 => {
+            Some(upwards(either().resized(24).resized(width) | x.get(2).map_or(zero, mask)))
+        }
+        Truncate | ZeroExtend | SignExtend | SignExtendInReg | Bswap | BitReverse => moved(1),
+        Shl | Srl | Sra | Rotl | Rotr | BfeU32 | BfeI32 => moved(1),
+        Fshl | Fshr | Perm => moved(2),
+        _ => None,
+    }
+}

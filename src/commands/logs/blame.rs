@@ -1,0 +1,218 @@
+//! From an input on which two stages differ to the node and the step that make them.
+
+use super::blocks::Stage;
+use super::encode::{Bindings, Encoded, encode};
+use super::observed::{Observed, Subject};
+use super::sample::Input;
+use super::unknowns::Kind;
+use super::value::{Lane, departs, pieces};
+use super::world::World;
+use crate::report::stages::{Fault, Given, Quoted, Side};
+use crate::semantics::terms::term::Term;
+use crate::syntax::log::steps::{self, Step};
+use crate::syntax::log::{Graph, Use};
+
+const MOST_INPUTS: usize = 24;
+const MOST_STEPS: usize = 2000;
+
+pub(super) struct Blame<'b, 't> {
+    pub world: &'b World<'t>,
+    pub stages: [&'b Stage; 2],
+    pub encoded: [&'b Encoded<'t, 'b>; 2],
+    pub input: &'b Input,
+}
+
+impl<'t> Blame<'_, 't> {
+    pub fn fault(&self, observed: &Observed<'t>) -> Fault {
+        let sources = observed.address.map_or(observed.sources, |address| self.stored(address, observed));
+        let nodes = match sources {
+            [Some(old), Some(new)] => self.first_to_differ([old, new]).map(Some),
+            _ => sources,
+        };
+        let side = |side: usize| {
+            let node = nodes[side].map(|(node, _)| &self.encoded[side].graph.nodes[node]);
+            Side {
+                stage: self.stages[side].heading.stage.clone(),
+                line: self.stages[side].line,
+                value: self.observed_value(observed, side),
+                node: node.map(|node| Quoted { line: node.line, text: node.text.to_owned() }),
+                node_value: nodes[side]
+                    .and_then(|it| self.encoded[side].value(it))
+                    .map(|it| self.text(it, side)),
+            }
+        };
+        let names = [0, 1].map(|side| nodes[side].map(|(node, _)| self.encoded[side].graph.nodes[node].name));
+        let heading = &self.stages[0].heading;
+        Fault {
+            file: String::new(),
+            function: heading.function.clone(),
+            block: heading.block.clone(),
+            subject: match (&observed.subject, observed.address) {
+                (Subject::Register(name), _) => name.clone(),
+                (Subject::Effect(operation), _) => format!("what {operation} is given"),
+                (_, Some(address)) => format!("the memory at {}", self.text(&[address], 1)),
+                _ => "the branch".to_owned(),
+            },
+            inputs: self.inputs(observed),
+            before: side(0),
+            after: side(1),
+            step: self.step(names),
+        }
+    }
+
+    fn value(&self, term: Term<'t>) -> u128 {
+        self.input.value(&self.world.unknowns, term)
+    }
+
+    fn differ(&self, old: &[Lane<'t>], new: &[Lane<'t>]) -> bool {
+        self.value(departs(old, new)) == 1
+    }
+
+    /// In each stage, the value of the last store to the first byte that differs, or the address of one that is
+    /// misplaced.
+    fn stored(&self, address: Lane<'t>, observed: &Observed<'t>) -> [Option<Use>; 2] {
+        let [old, new] = &observed.values;
+        let offset = (0..old.len()).find(|&at| self.differ(&old[at..=at], &new[at..=at])).unwrap_or(0);
+        let byte = self.value(address.bits).wrapping_add(offset as u128);
+        let [old, new] = self.encoded.map(|stage| {
+            stage.stores.iter().rfind(|it| byte.wrapping_sub(self.value(it.address.bits)) < it.bytes.into())
+        });
+        let namesake = |side: usize, node: usize| {
+            let node = self.encoded[side].graph.find(self.encoded[1 - side].graph.nodes[node].name)?;
+            self.encoded[side].stores.iter().find(|it| it.node == node).map(|it| it.operands[0])
+        };
+        match (old, new) {
+            (Some(old), Some(new)) => {
+                [old, new].map(|it| Some(it.operands[usize::from(self.value(address.poison) == 0)]))
+            }
+            (Some(old), None) => namesake(1, old.node)
+                .map_or([Some((old.node, 0)), None], |new| [Some(old.operands[0]), Some(new)]),
+            (None, Some(new)) => namesake(0, new.node)
+                .map_or([None, Some((new.node, 0))], |old| [Some(old), Some(new.operands[0])]),
+            (None, None) => [None; 2],
+        }
+    }
+
+    /// Goes down both graphs for as long as they do the same to an operand that differs.
+    fn first_to_differ(&self, mut pair: [Use; 2]) -> [Use; 2] {
+        let [before, after] = self.encoded;
+        loop {
+            let (old, new) = (&before.graph.nodes[pair[0].0], &after.graph.nodes[pair[1].0]);
+            let is_alike = (old.operation, &old.types, old.operands.len())
+                == (new.operation, &new.types, new.operands.len());
+            let operands = before.graph.values(old).zip(after.graph.values(new));
+            let mut differing = operands.filter(|&(old, new)| {
+                before.value(old).zip(after.value(new)).is_some_and(|(old, new)| self.differ(old, new))
+            });
+            // A constant says more beside its user.
+            let is_leaf = |(old, new): (Use, Use)| {
+                before.graph.nodes[old.0].operands.is_empty() && after.graph.nodes[new.0].operands.is_empty()
+            };
+            match (differing.next(), differing.next()) {
+                (Some(only), None) if is_alike && !is_leaf(only) => pair = only.into(),
+                (Some(first), _) if is_alike && old.name == new.name && !is_leaf(first) => {
+                    pair = first.into()
+                }
+                _ => return pair,
+            }
+        }
+    }
+
+    /// The rewrite that changes a value for this input. One that has a node of `names` is the likeliest.
+    fn step(&self, names: [Option<&str>; 2]) -> Vec<Quoted> {
+        let steps = steps::steps(&self.stages[1].listing.steps);
+        let is_named =
+            |step: &Step| step.names().iter().zip(names).any(|(&name, wanted)| Some(name) == wanted);
+        let judged = steps.iter().take(MOST_STEPS).map(|step| (step, self.changes_a_value(step)));
+        let suspects = judged.filter(|&(step, changes)| changes.unwrap_or(is_named(step)));
+        let likeliest =
+            suspects.min_by_key(|&(step, changes)| (changes.is_none(), !is_named(step), !step.is_exact));
+        likeliest
+            .into_iter()
+            .flat_map(|(step, _)| step.lines)
+            .map(|(line, text)| Quoted { line, text: text.to_owned() })
+            .collect()
+    }
+
+    /// `None` if the log does not show both values.
+    fn changes_a_value(&self, step: &Step) -> Option<bool> {
+        let [before, after] = self.stages.map(|stage| &stage.listing);
+        let printed = before
+            .nodes
+            .iter()
+            .chain(&after.steps)
+            .chain(&after.nodes)
+            .map(|(number, line)| (*number, &**line));
+        let lines: Vec<_> =
+            step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
+        let graph = Graph::new(&lines, &step.names()).ok().filter(|it| it.left_out().next().is_none())?;
+        let both = encode(self.world, &graph, &Bindings::default())?;
+        let [old, new] = step.names().map(|name| graph.find(name).map(|node| (node, 0)));
+        let (old, new) = old.zip(new).filter(|&(old, new)| graph.ty(old) == graph.ty(new))?;
+        let is_known = both.results.is_empty();
+        let differs = self.differ(both.value(old)?, both.value(new)?);
+        (is_known || !differs).then_some(differs)
+    }
+
+    fn inputs(&self, observed: &Observed<'t>) -> Vec<Given> {
+        let unknowns = &self.world.unknowns;
+        let lanes = observed.values.iter().flatten().chain(&observed.address);
+        let cone = unknowns.cone(lanes.flat_map(|it| [it.bits.index, it.poison.index]), |_| false);
+        let given = cone.into_iter().filter_map(|index| {
+            let (label, (_, arguments)) = (
+                unknowns.kind(index).map(|_| unknowns.label(index))?,
+                self.input.application(unknowns, index),
+            );
+            let name = match unknowns.kind(index)? {
+                Kind::Memory => format!("the byte at {:#x}", arguments[0]),
+                Kind::Choice => format!("what {label} leaves open"),
+                _ => label,
+            };
+            let value = self.value(unknowns.term(index));
+            (value != 0 || unknowns.kind(index) == Some(Kind::Register))
+                .then(|| Given { name, value: format!("{value:#x}") })
+        });
+        let mut given: Vec<_> = given.collect();
+        given.sort_by_key(|it| it.value == "0x0");
+        given.dedup();
+        given.truncate(MOST_INPUTS);
+        given
+    }
+
+    fn observed_value(&self, observed: &Observed<'t>, side: usize) -> String {
+        match (&observed.subject, &observed.values[side][..]) {
+            (_, []) => "not written".to_owned(),
+            (Subject::Branch(targets), [taken]) => targets
+                .get(self.value(taken.bits) as usize)
+                .map_or("to the next block".to_owned(), |it| format!("to {it}")),
+            (Subject::Memory, _)
+                if side == 1 && observed.address.is_some_and(|it| self.value(it.poison) != 0) =>
+            {
+                "stored through poison".to_owned()
+            }
+            (Subject::Memory, bytes) => self.text(&pieces(bytes, 128), side),
+            (_, lanes) => self.text(lanes, side),
+        }
+    }
+
+    /// In hexadecimal, with `p` for a digit that poison has reached, and in the earlier stage `?` for a loose one.
+    fn text(&self, lanes: &[Lane<'t>], side: usize) -> String {
+        let lane = |lane: &Lane<'t>| {
+            let (bits, loose) = (self.value(lane.bits), if side == 0 { self.value(lane.loose) } else { 0 });
+            let spoiled = self.value(lane.poison);
+            let digit = |at: u32| match [spoiled, loose, bits].map(|it| it >> (4 * at) & 15) {
+                [0, 0, digit] => format!("{digit:x}"),
+                [0, ..] => "?".to_owned(),
+                _ => "p".to_owned(),
+            };
+            match spoiled.count_ones() == lane.width() {
+                true => "poison".to_owned(),
+                false => format!("0x{}", String::from_iter((0..lane.width().div_ceil(4)).rev().map(digit))),
+            }
+        };
+        match lanes {
+            [only] => lane(only),
+            _ => format!("<{}>", Vec::from_iter(lanes.iter().map(lane)).join(", ")),
+        }
+    }
+}

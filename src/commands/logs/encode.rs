@@ -1,0 +1,317 @@
+//! What one stage computes and does, as terms.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::arithmetic::poison_at_least_value;
+use super::memory::{Access, Earlier};
+use super::unknowns::{Kind, Pin};
+use super::value::{Lane, Lanes, pieces, recut};
+use super::world::World;
+use crate::dag::{Attr, CHAIN, Flags, Opcode, Type};
+use crate::semantics::meanings::{Meaning, meaning_of};
+use crate::semantics::terms::lanes::shape;
+use crate::semantics::terms::term::Term;
+use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
+
+/// A block with a wider value is not checked.
+const MOST_BITS: u32 = 1 << 16;
+
+/// The values of the inputs that a later stage names differently, by the name that the earlier one has.
+pub(super) type Bindings<'t> = FxHashMap<String, Term<'t>>;
+
+/// A node that does something unknown.
+pub(super) struct Effect<'t> {
+    pub node: usize,
+    pub function: String,
+    pub arguments: Vec<Lane<'t>>,
+    /// Whether it is known to need every bit of them.
+    pub is_strict: bool,
+}
+
+pub(super) struct Encoded<'t, 'g> {
+    pub graph: &'g Graph<'g>,
+    /// For each node, its results that have bits.
+    values: Vec<SmallVec<[Option<Lanes<'t>>; 2]>>,
+    /// What its assertions promise, and that no division traps.
+    pub given: Vec<Term<'t>>,
+    /// Each register that it writes, with the value, in order.
+    pub writes: Vec<(&'g str, Use)>,
+    pub loads: Vec<Access<'t>>,
+    pub stores: Vec<Access<'t>>,
+    /// The addresses of its stack objects, and of those whose lifetime it ends.
+    pub frames: Vec<Term<'t>>,
+    pub dead: Vec<Term<'t>>,
+    /// Each condition with the block that it leads to and the node that gives it, in order.
+    pub branches: Vec<(Lane<'t>, &'g str, Option<Use>)>,
+    pub effects: Vec<Effect<'t>>,
+    /// The variables of its unknown nodes.
+    pub results: Vec<Term<'t>>,
+    /// The nodes that stand for an input that legalisation replaces: each with its name and its offset.
+    pub inputs: Vec<(usize, String, Term<'t>)>,
+}
+
+impl<'t> Encoded<'t, '_> {
+    pub fn value(&self, (node, result): Use) -> Option<&Lanes<'t>> {
+        self.values[node].get(result)?.as_ref()
+    }
+}
+
+pub(super) struct Encoder<'w, 't, 'g> {
+    pub world: &'w World<'t>,
+    pub bindings: &'w Bindings<'t>,
+    pub graph: &'g Graph<'g>,
+    pub out: Encoded<'t, 'g>,
+    /// For each node, the stores that come before it.
+    pub earlier: Vec<Earlier>,
+    /// The node in hand.
+    pub index: usize,
+    /// The step in hand, if a row writes the node out.
+    pub step: usize,
+}
+
+/// A core opcode, with all that decides its value but its operands.
+#[derive(Clone, Copy)]
+pub(super) struct Operation<'o> {
+    pub opcode: Opcode,
+    pub attr: Attr<'o>,
+    pub flags: Flags,
+    pub ty: Type,
+    /// Those of the operands.
+    pub types: &'o [Type],
+}
+
+/// The results of a node that have bits, in order.
+pub(super) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
+
+pub(super) fn one(lanes: Lanes) -> Option<Results> {
+    Some(SmallVec::from_iter([lanes]))
+}
+
+/// `None` if the graph is too large.
+pub(super) fn encode<'t, 'g>(
+    world: &World<'t>,
+    graph: &'g Graph<'g>,
+    bindings: &Bindings<'t>,
+) -> Option<Encoded<'t, 'g>> {
+    let out = Encoded {
+        graph,
+        values: Vec::new(),
+        given: Vec::new(),
+        writes: Vec::new(),
+        loads: Vec::new(),
+        stores: Vec::new(),
+        frames: Vec::new(),
+        dead: Vec::new(),
+        branches: Vec::new(),
+        effects: Vec::new(),
+        results: Vec::new(),
+        inputs: Vec::new(),
+    };
+    let mut encoder = Encoder { world, bindings, graph, out, earlier: Vec::new(), index: 0, step: 0 };
+    for (index, node) in graph.nodes.iter().enumerate() {
+        if world.is_full() || node.types.iter().any(|ty| ty.bits() > MOST_BITS) {
+            return None;
+        }
+        (encoder.index, encoder.step) = (index, 0);
+        let earlier = Earlier::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
+        encoder.earlier.push(earlier);
+        let types = || node.types.iter().filter(|ty| ty.bits() > 0);
+        let fits = |results: &Results| {
+            let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
+            shapes.eq(types().map(|&ty| vec![shape(ty).0; shape(ty).1 as usize]))
+        };
+        let results = encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node));
+        let mut results = results.into_iter();
+        encoder
+            .out
+            .values
+            .push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
+    }
+    world.start_with(&encoder.out.frames, &encoder.out.given);
+    Some(encoder.out)
+}
+
+impl<'t, 'g> Encoder<'_, 't, 'g> {
+    /// The results of a node whose meaning is known.
+    fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
+        let x = self.operands(node);
+        match meaning_of(node.operation) {
+            // A node with no operands and no bits, such as a block's label, is only there to be named.
+            _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
+            Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
+            Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
+            None => self.without_an_opcode(node, &x),
+        }
+    }
+
+    fn of_opcode(&mut self, opcode: Opcode, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        use Opcode::*;
+        let mask;
+        let attr = match opcode {
+            Constant | ConstantFP | FrameIndex | GlobalAddress => return self.leaf(opcode, node),
+            TokenFactor | LifetimeStart | LifetimeEnd | MergeValues | CopyFromReg | CopyToReg | Br
+            | BrCond => {
+                return self.control(opcode, node, x);
+            }
+            Load | Store => return self.access(node, x),
+            WorkItemIdX | WorkItemIdY | WorkItemIdZ | BufferLoad | BufferStore | SBufferLoad => {
+                return self.amdgpu(node, x);
+            }
+            _ if node.types.len() > 1 => return None,
+            AssertAlign => Attr::Int(node.detail.parse().ok()?),
+            AssertZext | AssertSext | SignExtendInReg => {
+                Attr::From(self.graph.value_type(node)?.ok()?.lane_bits())
+            }
+            VectorShuffle => {
+                mask = tokens::mask(node.detail).ok()?;
+                Attr::Mask(&mask)
+            }
+            _ => Attr::None,
+        };
+        let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
+        let operation = Operation { opcode, attr, flags: node.flags, ty: node.types[0], types: &types };
+        let lanes = self.computed(operation, x)?;
+        one(if node.operation == "abs_min_poison" { poison_at_least_value(&lanes, &x[0]) } else { lanes })
+    }
+
+    /// The nodes that no core opcode can express: floating point, and what a target's nodes do besides giving a value.
+    fn without_an_opcode(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        match node.operation {
+            // Only the name of a register is read.
+            "Register" => {
+                let (width, count) = shape(node.types[0]);
+                one(vec![Lane::exact(self.world.unknowns.terms.constant(0, width)); count as usize].into())
+            }
+            "br_cc" => self.compare_and_branch(node, x),
+            _ => self.amdgpu(node, x).or_else(|| self.float(node, x)),
+        }
+    }
+
+    /// The value of a core opcode, unless its types do not fit it or are too wide.
+    pub fn computed(&mut self, operation: Operation, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
+        let Operation { opcode, attr, ty, types, .. } = operation;
+        opcode.takes(types, ty, attr).then_some(())?;
+        self.moved(operation, x).or_else(|| self.lane_wise(operation, x))
+    }
+
+    /// The operands that have bits.
+    pub fn operands(&self, node: &Node) -> Vec<Lanes<'t>> {
+        self.graph.values(node).filter_map(|operand| self.out.value(operand).cloned()).collect()
+    }
+
+    /// Bits of this node's own choosing. LLVM keeps a node's name from stage to stage, and so it keeps them.
+    pub fn choice(&self, lane: usize, width: u32) -> Term<'t> {
+        let name = self.graph.nodes[self.index].name;
+        self.world.unknowns.apply(
+            Kind::Choice,
+            name,
+            format!("choice {name} {} {lane}", self.step),
+            &[],
+            width,
+        )
+    }
+
+    pub fn undef(&self, lane: usize, width: u32) -> Lane<'t> {
+        Lane::undef(self.choice(lane, width))
+    }
+
+    /// Truncates, or widens with any bits.
+    pub fn any_resized(&self, lane: Lane<'t>, place: usize, width: u32) -> Lane<'t> {
+        if width <= lane.width() {
+            return lane.field(0, width);
+        }
+        let high = Lane::open(self.choice(place, width - lane.width()));
+        Lane { may_be_poison: lane.may_be_poison, ..Lane::joined(&[lane, high]) }
+    }
+
+    pub fn assume(&mut self, term: Term<'t>, pin: Pin) {
+        self.world.unknowns.pin(term, pin);
+        self.out.given.push(pin.holds(term));
+    }
+
+    /// A node whose meaning is not known is a function of its operands, which may also do something.
+    fn unknown(&mut self, node: &Node) -> Results<'t> {
+        let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
+        let words = self.operands(node).iter().flat_map(|lanes| pieces(lanes, 32)).collect();
+        let leaves = node.operands.iter().map(|it| &self.graph.nodes[it.0]);
+        let leaves =
+            leaves.filter(|it| it.types[0].bits() == 0 && it.shown == Shown::InPlace).map(|it| it.text);
+        // A memory operand's alignment and names change from stage to stage.
+        let detail = if node.detail.starts_with('(') { "" } else { node.detail };
+        let other_text = node.other_text.unwrap_or_default();
+        let function =
+            format!("{} {detail} {other_text} {}", node.operation, Vec::from_iter(leaves).join(" "));
+        let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
+        let is_doubted =
+            is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
+        self.call(node, &function, words, &types, if is_doubted { Kind::Doubted } else { Kind::Result })
+    }
+
+    /// The results of an unknown function. If the node has a chain and does more than read, that is an effect.
+    pub fn call(
+        &mut self,
+        node: &Node,
+        function: &str,
+        arguments: Vec<Lane<'t>>,
+        types: &[Type],
+        kind: Kind,
+    ) -> Results<'t> {
+        let results = types.iter().enumerate().map(|(result, &ty)| {
+            let words = (0..ty.bits()).step_by(32).map(|start| {
+                let name = format!("{function} {result} {start}");
+                self.result(node.operation, name, &arguments, (ty.bits() - start).min(32), kind)
+            });
+            recut(&words.collect::<Vec<_>>(), ty).expect("the words fill the type")
+        });
+        let results = results.collect();
+        let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");
+        if node.types.contains(&CHAIN) && !node.operands.is_empty() && !only_reads {
+            self.out.effects.push(Effect {
+                node: self.index,
+                function: function.to_owned(),
+                arguments,
+                is_strict: false,
+            });
+        }
+        results
+    }
+
+    /// The same, for a node that needs every bit of its operands.
+    pub fn call_strictly(
+        &mut self,
+        node: &Node,
+        function: &str,
+        arguments: Vec<Lane<'t>>,
+        types: &[Type],
+    ) -> Results<'t> {
+        let (results, index) = (self.call(node, function, arguments, types, Kind::Result), self.index);
+        self.out
+            .effects
+            .last_mut()
+            .filter(|it| it.node == index)
+            .into_iter()
+            .for_each(|it| it.is_strict = true);
+        results
+    }
+
+    pub fn result(
+        &mut self,
+        label: &str,
+        name: String,
+        arguments: &[Lane<'t>],
+        width: u32,
+        kind: Kind,
+    ) -> Lane<'t> {
+        let widths = Vec::from_iter(arguments.iter().map(|it| it.width()));
+        let settled: Vec<_> = arguments.iter().map(|it| it.settled()).collect();
+        let bits = self.world.unknowns.apply(kind, label, format!("{name} {widths:?}"), &settled, width);
+        self.out.results.push(bits);
+        // Intrinsics are given poison for the operands that they ignore.
+        let doubts = arguments
+            .iter()
+            .map(|it| it.may_be_poison | it.is_loose())
+            .filter(|it| it.as_constant().is_none());
+        Lane::exact(bits).risky_if(bits.terms.any(doubts))
+    }
+}

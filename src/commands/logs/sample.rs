@@ -1,0 +1,228 @@
+//! Concrete values for a block's terms.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::unknowns::{Application, Kind, Pin, Unknowns};
+use crate::semantics::terms::smt::{self, Model};
+use crate::semantics::terms::term::{Definition, Op, Term};
+use crate::support::bits::Word;
+
+/// A search of a large goal has fewer runs, so that it computes at most this many terms.
+const MOST_WORK: usize = 20_000_000;
+const FEWEST_RUNS: usize = 32;
+
+/// What a search found.
+pub(super) enum Found {
+    Input(Input),
+    Nothing,
+    /// No input met the conditions.
+    NoValidInput,
+}
+
+/// The results of the unknown functions, by the digest of their arguments. Any other is as near zero as it may be.
+#[derive(Default)]
+pub(super) struct Input {
+    results: FxHashMap<u64, u128>,
+    values: RefCell<FxHashMap<u32, u128>>,
+}
+
+impl Input {
+    /// What the solver chose for the variables of `goal`.
+    pub fn of_model(unknowns: &Unknowns, model: &Model, goal: Term) -> Self {
+        let mut results = FxHashMap::default();
+        let value = |index: u32| model.value(unknowns.term(index));
+        for index in smt::cone(&unknowns.terms.0.borrow(), [goal.index], |_| false) {
+            if let Some(application) = unknowns.table.borrow().applications.get(&index) {
+                results.insert(
+                    digest(application.function, application.arguments.iter().map(|&it| value(it))),
+                    value(index),
+                );
+            }
+        }
+        Self { results, ..Self::default() }
+    }
+
+    pub fn value(&self, unknowns: &Unknowns, term: Term) -> u128 {
+        let values = &mut *self.values.borrow_mut();
+        let missing = unknowns.cone([term.index], |index| values.contains_key(&index));
+        let (terms, table) = (unknowns.terms.0.borrow(), unknowns.table.borrow());
+        for index in missing {
+            let bits = match table.applications.get(&index) {
+                Some(application) => {
+                    let key = digest(application.function, application.arguments.iter().map(|it| values[it]));
+                    self.results
+                        .get(&key)
+                        .copied()
+                        .or(table.pins.get(&index).map(|pin| pin.ones))
+                        .unwrap_or(0)
+                }
+                None => terms.compute(&terms.definitions[index as usize], |operand| values[&operand]),
+            };
+            values.insert(index, bits);
+        }
+        values[&term.index]
+    }
+
+    pub fn holds(&self, unknowns: &Unknowns, term: Term) -> bool {
+        self.value(unknowns, term) == 1
+    }
+
+    /// A variable's function, and the values of its arguments.
+    pub fn application(&self, unknowns: &Unknowns, index: u32) -> (usize, Vec<u128>) {
+        let Application { function, arguments } = unknowns.table.borrow().applications[&index].clone();
+        (function, arguments.iter().map(|&it| self.value(unknowns, unknowns.term(it))).collect())
+    }
+
+    /// The same with zeros wherever `goal` still holds, for the reader's sake.
+    pub fn simplified(mut self, unknowns: &Unknowns, goal: Term) -> Self {
+        let mut keys = Vec::from_iter(self.results.keys().copied());
+        keys.sort_unstable();
+        let most = MOST_WORK / 20 / unknowns.cone([goal.index], |_| false).len();
+        for key in keys.into_iter().take(most) {
+            let mut simpler = Self { results: self.results.clone(), ..Self::default() };
+            simpler.results.remove(&key);
+            if simpler.holds(unknowns, goal) {
+                self = simpler;
+            }
+        }
+        self
+    }
+}
+
+/// Looks for an input under which both `given` and `goal` hold. The variables of kind `zeroed` are zero.
+pub(super) fn search<'t>(
+    unknowns: &Unknowns<'t>,
+    [given, goal]: [Term<'t>; 2],
+    zeroed: Option<Kind>,
+    runs: usize,
+    rng: &mut Rng,
+) -> Found {
+    if goal.as_constant() == Some(0) {
+        return Found::Nothing;
+    }
+    let cone = unknowns.cone([given.index, goal.index], |_| false);
+    let (terms, table) = (unknowns.terms.0.borrow(), unknowns.table.borrow());
+    let (mut values, mut constants, mut steps) = (vec![0; terms.definitions.len()], Vec::new(), Vec::new());
+    for index in cone {
+        let (definition, pin) = (&terms.definitions[index as usize], table.pins.get(&index).copied());
+        if let Op::Constant(bits) = definition.op {
+            values[index as usize] = bits;
+            constants.push(bits);
+        } else {
+            steps.push((index as usize, definition, table.applications.get(&index), pin.unwrap_or_default()));
+        }
+    }
+    let mut drawer = Drawer { constants, drawn: Vec::new(), oddness: 0, rng };
+    let (mut results, mut is_any_valid) = (FxHashMap::default(), false);
+    for _ in 0..runs.min(FEWEST_RUNS.max(MOST_WORK / steps.len().max(1))) {
+        drawer.start_run();
+        results.clear();
+        for &(index, definition, application, pin) in &steps {
+            values[index] = match application {
+                None => terms.compute(definition, |operand| values[operand as usize]),
+                Some(Application { function, arguments }) => {
+                    let kind = table.functions[*function].kind;
+                    let key = digest(*function, arguments.iter().map(|&it| values[it as usize]));
+                    let draw = || {
+                        pin.fit(if Some(kind) == zeroed { 0 } else { drawer.draw(kind, definition.width) })
+                    };
+                    *results.entry(key).or_insert_with(draw)
+                }
+            };
+        }
+        let [is_valid, is_met] = [given, goal].map(|it| values[it.index as usize] == 1);
+        if is_valid && is_met {
+            return Found::Input(Input { results, ..Input::default() });
+        }
+        is_any_valid |= is_valid;
+    }
+    if is_any_valid { Found::Nothing } else { Found::NoValidInput }
+}
+
+/// Mixes well enough that two lists have one digest only by a chance of 2^-64.
+fn digest(function: usize, arguments: impl Iterator<Item = u128>) -> u64 {
+    let halves = arguments.flat_map(|bits| [bits as u64, (bits >> 64) as u64]);
+    halves.fold(FxBuildHasher.hash_one(function), |digest, half| Rng::with_seed(digest ^ half).u64(..))
+}
+
+/// Draws the values at which programs go wrong: edges, the graphs' own constants, and equal inputs.
+struct Drawer<'r> {
+    constants: Vec<u128>,
+    drawn: Vec<u128>,
+    /// Of 256 draws in this run, how many are such values.
+    oddness: u8,
+    rng: &'r mut Rng,
+}
+
+impl Drawer<'_> {
+    fn start_run(&mut self) {
+        self.drawn.clear();
+        self.oddness = [0, 64, 128, 192, 240, 255][self.rng.usize(..6)];
+    }
+
+    fn draw(&mut self, kind: Kind, width: u32) -> u128 {
+        let rng = &mut *self.rng;
+        let (any, place) = (rng.u128(..), rng.u32(..width));
+        let near = |bits: u128, rng: &mut Rng| bits.wrapping_add(rng.i128(-1..=1) as u128);
+        let bits = match (kind, rng.u8(..12)) {
+            _ if rng.u8(..) >= self.oddness => any,
+            // Several bytes have to agree for a word to be odd.
+            (Kind::Memory, 0..6) => self.drawn.last().copied().unwrap_or(0),
+            (Kind::Frame, _) => any,
+            (_, 0 | 6) => 0,
+            (_, 1 | 7) => u128::MAX,
+            (_, 2) => rng.i128(-8..40) as u128,
+            (_, 3) => near(1 << (width - 1), rng),
+            (_, 4) => near(1 << place, rng),
+            (_, 5) => (any >> (127 - place)) ^ if rng.bool() { u128::MAX } else { 0 },
+            (_, 8) => any << place,
+            (_, 9) => rng.choice(&self.drawn).map_or(any, |&bits| near(bits, rng)),
+            _ => rng.choice(&self.constants).map_or(any, |&bits| {
+                let half = if rng.u8(..4) == 0 { bits >> width.min(64) } else { bits };
+                near(if rng.u8(..4) == 0 { half.wrapping_neg() } else { half }, rng)
+            }),
+        } & u128::all_ones(width);
+        self.drawn.push(bits);
+        bits
+    }
+}
+
+pub(super) const GLANCES: usize = 8;
+
+/// The values of terms for a few inputs that are wholly random, and so have no chance coincidence.
+#[derive(Default)]
+pub(super) struct Glances(RefCell<FxHashMap<u32, [u128; GLANCES]>>);
+
+impl Glances {
+    pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; GLANCES] {
+        let values = &mut *self.0.borrow_mut();
+        if let Some(&known) = values.get(&term.index) {
+            return known;
+        }
+        let missing = unknowns.cone([term.index], |index| values.contains_key(&index));
+        let (terms, table) = (unknowns.terms.0.borrow(), unknowns.table.borrow());
+        for index in missing {
+            let definition @ Definition { width, .. } = &terms.definitions[index as usize];
+            let glance = |at: usize| {
+                let Some(application) = table.applications.get(&index) else {
+                    return terms.compute(definition, |operand| values[&operand][at]);
+                };
+                let arguments = application.arguments.iter().map(|it| values[it][at]).chain([at as u128]);
+                let any = Rng::with_seed(digest(application.function, arguments)).u128(..);
+                let pin = table.pins.get(&index).copied().unwrap_or_default();
+                // Within the stack's bound, its objects would meet by chance.
+                let is_frame = table.functions[application.function].kind == Kind::Frame;
+                let zeros =
+                    if is_frame { u128::all_ones(pin.zeros.trailing_ones().max(1)) } else { pin.zeros };
+                Pin { zeros, ..pin }.fit(any) & u128::all_ones(*width)
+            };
+            let all = std::array::from_fn(glance);
+            values.insert(index, all);
+        }
+        values[&term.index]
+    }
+}

@@ -1,0 +1,12 @@
+//! What each command does, as a function from text to a report.
+
+pub(crate) mod diff;
+pub(crate) mod dump;
+pub(crate) mod explain;
+pub mod facts;
+pub(crate) mod fold;
+pub(crate) mod handmade;
+pub(crate) mod logs;
+pub(crate) mod prove;
+pub(crate) mod survey;
+pub(crate) mod verify;

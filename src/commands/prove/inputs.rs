@@ -1,0 +1,113 @@
+//! The variables that stand for what a run takes from outside, under the names that `exec` has for it.
+
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
+
+use crate::dag::{I32, Range, Slot, Type};
+use crate::lowering::Stack;
+use crate::semantics::exec::{Domain, Input, Request};
+use crate::semantics::terms::lanes::{Lane, Lanes, shape};
+use crate::semantics::terms::term::{Term, Terms};
+
+/// One input of one visit of a block, or of the whole run.
+pub(super) struct Taken<'t> {
+    pub visit: Option<usize>,
+    pub input: Input,
+    pub lanes: Lanes<'t>,
+}
+
+pub(super) struct Inputs<'t> {
+    pub terms: &'t Terms,
+    /// A proof must allow for what `exec` cannot replay: an input that is poison, and more than 64 KiB of LDS.
+    pub is_for_proof: bool,
+    pub taken: Vec<Taken<'t>>,
+    fixed: HashMap<Input, Lanes<'t>>,
+    poison: RefCell<HashMap<u32, Term<'t>>>,
+    /// The high half of the addresses of some aperture. It is free, so what is proved holds of each.
+    aperture: Term<'t>,
+}
+
+pub(super) fn is_in(range: Range, bits: Term) -> Term {
+    bits.is_within(range.start, range.end.wrapping_sub(range.start).wrapping_sub(1))
+}
+
+pub(super) fn is_aligned(bits: Term, align_log2: u32) -> Term {
+    match align_log2.min(bits.width()) {
+        0 => bits.terms.truth(true),
+        low => bits.resized(low).is_zero(),
+    }
+}
+
+impl<'t> Inputs<'t> {
+    pub fn new(terms: &'t Terms, is_for_proof: bool) -> Self {
+        let aperture = terms.variable(32, "the high half of an aperture".to_owned());
+        Self {
+            terms,
+            is_for_proof,
+            taken: Vec::new(),
+            fixed: HashMap::new(),
+            poison: RefCell::default(),
+            aperture,
+        }
+    }
+
+    /// Any bits at all, which are not poison.
+    pub fn any(&self, ty: Type, name: &str) -> Lanes<'t> {
+        let (width, count) = shape(ty);
+        (0..count).map(|_| Lane::defined(self.terms.variable(width, name.to_owned()))).collect()
+    }
+
+    /// Each graph that reads the same bits finds the same poison.
+    pub fn perhaps_poison(&self, lanes: &[Lane<'t>], name: &str) -> Lanes<'t> {
+        let poison = |bits: Term| {
+            let new = || self.terms.variable(1, format!("whether {name} is poison"));
+            *self.poison.borrow_mut().entry(bits.index).or_insert_with(new)
+        };
+        lanes
+            .iter()
+            .map(|&lane| if self.is_for_proof { lane.poison_if(poison(lane.bits)) } else { lane })
+            .collect()
+    }
+
+    /// A new value within what the domain guarantees.
+    pub fn take(
+        &mut self,
+        visit: Option<usize>,
+        Request { input, ty, domain }: Request,
+        name: &str,
+    ) -> Lanes<'t> {
+        let fit = |bits: Term<'t>| {
+            let aligned = bits & bits.like(-1_i128 << domain.align_log2);
+            domain.guaranteed.map_or(aligned, |range| match self.terms.unsigned(range.start, bits.width()) {
+                only if range.end == range.start + 1 => only,
+                first => is_in(range, aligned).choose(aligned, first),
+            })
+        };
+        let lanes: Lanes = self.any(ty, name).iter().map(|lane| lane.map(fit)).collect();
+        self.taken.push(Taken { visit, input, lanes: lanes.clone() });
+        lanes
+    }
+
+    /// The same value each time that it is asked for.
+    pub fn fixed(&mut self, request: Request, name: &str) -> Lanes<'t> {
+        let lanes = self.fixed.get(&request.input).cloned().unwrap_or_else(|| self.take(None, request, name));
+        self.fixed.entry(request.input).or_insert(lanes).clone()
+    }
+
+    pub fn word(&mut self, input: Input, domain: Domain, name: &str) -> Term<'t> {
+        self.fixed(Request { input, ty: I32, domain }, name)[0].bits
+    }
+
+    pub fn slot_address(&mut self, slot: Slot, stack: &Stack) -> Term<'t> {
+        let (request, offset) = Request::of_slot(slot, Some(stack));
+        let start = self.fixed(request, &format!("the address of FrameIndex<{}>", slot.index))[0].bits;
+        start + start.like(offset)
+    }
+
+    /// Whether one object can hold two addresses: both lie below 2^31, or on one side of an aperture.
+    pub fn may_share_object(&self, a: Term<'t>, b: Term<'t>) -> Term<'t> {
+        let is_inside = |address: Term<'t>| address.field(32, 32).equals(self.aperture);
+        if a.width() == 64 { is_inside(a).equals(is_inside(b)) } else { !(a.is_negative() | b.is_negative()) }
+    }
+}

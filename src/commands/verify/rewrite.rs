@@ -1,0 +1,200 @@
+//! Checking the combiner and the legaliser: the final graphs must refine those built from the IR.
+//!
+//! Both run on the same inputs, in the same surroundings. After each block they must have handed the
+//! same values to registers, calls and opaque nodes, left the same bytes in memory at each call and at
+//! the end, touched the same bytes with each volatile access, and taken the same branch. Where the built
+//! graph has poison or undefined bits, the final one may have anything. A branch or a store that depends
+//! on such bits ends the comparison.
+
+use super::claims::Violation;
+use super::contents::{Contents, Mismatch, breaks_memory_model};
+use super::counterexample::show;
+use super::footprint::{Footprint, Footprints, describe, footprints};
+use super::tape::{Choice, Replay};
+use crate::dag::{Dag, NodeId, Opcode, Value};
+use crate::report::verification::ViolationKind;
+use crate::semantics::exec::{Checkpoint, Datum, Machine, Program, Surroundings};
+
+/// One execution of a block.
+pub(super) struct Visit {
+    block: usize,
+    /// The operands of each node that no pass replaces, in the order of their serials.
+    handed: Vec<(NodeId, Vec<Datum>)>,
+    checkpoints: Vec<Checkpoint>,
+    footprints: Footprints,
+    undefined_at: Option<Value>,
+    risked_undefined: bool,
+    branches_exactly: bool,
+}
+
+impl Visit {
+    pub fn new(block: usize, dag: &Dag, machine: &mut Machine) -> Self {
+        use Opcode::*;
+        let stays = |&id: &NodeId| {
+            matches!(
+                dag[id].opcode(),
+                CopyToReg
+                    | Return
+                    | Call
+                    | Opaque
+                    | OpaqueRead
+                    | Atomic
+                    | BufferLoad
+                    | BufferStore
+                    | IntrinsicLoad
+            )
+        };
+        let operands = |id: NodeId| {
+            dag[id]
+                .operands()
+                .iter()
+                .map(|&it| if dag.ty(it).bits() > 0 { machine[it].clone() } else { Datum::default() })
+        };
+        let mut handed: Vec<_> = dag.ids().filter(stays).map(|id| (id, operands(id).collect())).collect();
+        handed.sort_unstable_by_key(|&(id, _)| dag[id].serial);
+        let terminator = &dag[dag.root()];
+        Self {
+            block,
+            handed,
+            footprints: footprints(dag, machine),
+            undefined_at: machine.undefined_at,
+            risked_undefined: machine.risked_undefined,
+            branches_exactly: !matches!(terminator.opcode(), BrCond | Switch)
+                || machine[terminator.operands()[1]].is_exact(),
+            checkpoints: std::mem::take(&mut machine.memory.checkpoints),
+        }
+    }
+}
+
+/// Runs the `built` graphs as the `last` ones were run to make `visits`, and gives the first difference
+/// with the index of its visit.
+pub(super) fn compare(
+    built: &Program,
+    last: &Program,
+    visits: &[Visit],
+    tape: &[Choice],
+    surroundings: Surroundings,
+) -> Option<(usize, Violation)> {
+    let mut expected = Vec::new();
+    let (_, memory) = built.run(&mut Replay::for_other_graphs(tape), surroundings, |block, machine| {
+        expected.push(Visit::new(block, &built.blocks[block].dag, machine));
+        expected.len() < visits.len()
+    });
+    let mut contents = Contents::default();
+    for (index, (before, after)) in expected.iter().zip(visits).enumerate() {
+        if before.undefined_at.is_some() {
+            break;
+        }
+        let pair = Pair {
+            before,
+            after,
+            built: &built.blocks[before.block].dag,
+            last: &last.blocks[after.block].dag,
+        };
+        let mut checkpoints =
+            before.checkpoints.iter().zip(&after.checkpoints).take_while(|(built, _)| !built.is_adrift);
+        let difference = pair.control().or_else(|| {
+            after.undefined_at.is_none().then(|| {
+                (pair.volatile_accesses())
+                    .or_else(|| {
+                        checkpoints
+                            .find_map(|(a, b)| contents.compare([a, b], &memory.surroundings))
+                            .map(|it| pair.memory(it))
+                    })
+                    .or_else(|| pair.values())
+            })?
+        });
+        if let Some(violation) = difference {
+            return (!breaks_memory_model(&memory.touches)).then_some((index, violation));
+        }
+        if !before.branches_exactly || before.checkpoints.iter().any(|checkpoint| checkpoint.is_adrift) {
+            break;
+        }
+    }
+    None
+}
+
+/// The same visit of the built and of the final graphs.
+struct Pair<'p, 'a> {
+    before: &'p Visit,
+    after: &'p Visit,
+    built: &'p Dag<'a>,
+    last: &'p Dag<'a>,
+}
+
+impl Pair<'_, '_> {
+    /// `at` is a value of the final graph, if one is to blame.
+    fn violation(&self, at: Option<Value>, line: u32, message: String) -> Violation {
+        Violation { kind: ViolationKind::Rewrite, value: at.unwrap_or(self.last.entry()), line, message }
+    }
+
+    fn control(&self) -> Option<Violation> {
+        if self.before.block != self.after.block {
+            let message =
+                "the final graphs reach this block, and the graphs as built go elsewhere.".to_owned();
+            return Some(self.violation(None, self.last[self.last.root()].source.line, message));
+        }
+        let at = self.after.undefined_at.filter(|_| !self.before.risked_undefined)?;
+        let message = format!(
+            "the behaviour of this {} is undefined, and as built it was not.",
+            self.last[at].opcode().name()
+        );
+        Some(self.violation(Some(at), self.last[at].source.line, message))
+    }
+
+    fn volatile_accesses(&self) -> Option<Violation> {
+        self.before.footprints.iter().filter(|(_, footprint)| footprint.is_exact).find_map(
+            |(key, footprint)| {
+                let (wanted, found) = (Some(footprint.spans()?), self.after.footprints.get(key));
+                (wanted != found.and_then(Footprint::spans)).then(|| {
+                    let touched = found.map_or("nothing".to_owned(), |found| describe(found.spans()));
+                    let message = format!(
+                        "the volatile access touches {touched}, but as built it touched {}.",
+                        describe(wanted)
+                    );
+                    self.violation(
+                        found.map(|found| found.node.result(0)),
+                        self.built[footprint.node].source.line,
+                        message,
+                    )
+                })
+            },
+        )
+    }
+
+    fn memory(&self, Mismatch { cell, built, last }: Mismatch) -> Violation {
+        // A byte may have been written in an earlier block.
+        let (old, new) =
+            (built.1.filter(|it| self.built.owns(it.node)), last.1.filter(|it| self.last.owns(it.node)));
+        let line = old
+            .map(|store| &self.built[store])
+            .or(new.map(|store| &self.last[store]))
+            .map_or(0, |store| store.source.line);
+        let place = format!("the byte at {:#x} in address space {}", cell.address, cell.space);
+        self.violation(new, line, format!("{place} is left as {}, but as built it was {}.", last.0, built.0))
+    }
+
+    fn values(&self) -> Option<Violation> {
+        self.after.handed.iter().find_map(|(id, operands)| {
+            let node = &self.last[*id];
+            let place = self
+                .before
+                .handed
+                .binary_search_by_key(&node.serial, |&(id, _)| self.built[id].serial)
+                .ok()?;
+            let all = node.operands().iter().zip(operands).zip(&self.before.handed[place].1);
+            all.filter(|((operand, _), _)| self.last.ty(**operand).bits() > 0).find_map(
+                |((&operand, new), old)| {
+                    let ty = self.last.ty(operand);
+                    new.fails_to_refine(old, ty)?;
+                    let (user, new, old) = (node.opcode().name(), show(new, ty), show(old, ty));
+                    Some(self.violation(
+                        Some(operand),
+                        node.source.line,
+                        format!("the {user} is given {new}, but as built it was given {old}."),
+                    ))
+                },
+            )
+        })
+    }
+}

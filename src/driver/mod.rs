@@ -1,0 +1,177 @@
+//! Running a job on each function of a file: parsed once, in parallel, in an arena that is reused.
+
+mod each;
+mod passes;
+mod runs;
+mod switches;
+mod warnings;
+
+use std::cell::OnceCell;
+
+use bumpalo::Bump;
+pub(crate) use each::each_function;
+use hashbrown::HashMap;
+#[cfg(feature = "cli")]
+pub(crate) use passes::Readiness;
+pub(crate) use runs::Run;
+#[cfg(feature = "cli")]
+pub(crate) use runs::runs;
+
+use crate::codegen::pipeline::{self, Compiled, Goal, Trials};
+use crate::codegen::select::Selected;
+use crate::dag::{Dag, Opcode, Reg};
+use crate::lowering::{Failure, Frame};
+use crate::report::comparison::Addressed;
+use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
+use crate::syntax::ir::{Body, DebugNode, Function, Module};
+use crate::{Experiments, Options, Result, Space};
+
+/// A parsed function, ready to be compiled any number of times.
+pub(crate) struct Unit<'a> {
+    pub module: &'a Module<'a>,
+    pub function: &'a Function<'a>,
+    pub body: Body<'a>,
+    /// A graph that was built by hand, and stands in for the body.
+    pub graph: Option<&'a Dag<'a>>,
+    pub arena: &'a Bump,
+    /// The caller's, with the flags of the `RUN` line.
+    pub options: &'a Options,
+    pub setting: Setting,
+    /// By line of IR. A place is read when it is first asked for.
+    sources: OnceCell<HashMap<u32, (DebugNode, LazySource)>>,
+}
+
+type LazySource = OnceCell<Option<&'static Source>>;
+
+impl<'a> Unit<'a> {
+    pub fn new(
+        module: &'a Module<'a>,
+        function: &'a Function<'a>,
+        body: Body<'a>,
+        arena: &'a Bump,
+        options: &'a Options,
+    ) -> Self {
+        Self {
+            module,
+            function,
+            body,
+            graph: None,
+            arena,
+            options,
+            setting: Setting::default(),
+            sources: OnceCell::new(),
+        }
+    }
+
+    /// The same function under other settings, for the same processor.
+    #[cfg(feature = "cli")]
+    pub fn under(&self, options: &'a Options) -> Self {
+        Self { options, setting: self.setting.clone(), sources: OnceCell::new(), ..*self }
+    }
+
+    /// The pipeline's result, or the construct that keeps the function from having one.
+    pub fn compile<'s>(&'s self, options: &'s Options, goal: Goal) -> Result<Answer<Compiled<'s>>> {
+        if let Some(dag) = self.graph {
+            let target = pipeline::subtarget(self.module, self.function, options)?;
+            return pipeline::take_as_it_is(dag, target, options, goal).map(Ok);
+        }
+        match pipeline::compile(self.module, self.function, &self.body, options, goal, self.arena) {
+            Ok(compiled) => Ok(Ok(compiled)),
+            Err(Failure::Refused(error)) => Err(error),
+            Err(Failure::Skipped(why)) => {
+                Ok(Err(Skipped::function(self.function.name, self.setting.clone(), why)))
+            }
+        }
+    }
+
+    /// What people call the argument that arrives in `reg`.
+    pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
+        match frame.parameter_of(reg) {
+            Some(index) => format!("argument %{}", self.body.parameter_names[index]),
+            None if self.graph.is_some() => format!("register %{}", reg.0),
+            None => "the hidden sret argument".to_owned(),
+        }
+    }
+
+    /// Where the instruction on a line of IR is in the program.
+    pub fn source(&self, line: u32) -> Option<&'static Source> {
+        self.function.subprogram.filter(|_| line != 0)?;
+        let sources = self.sources.get_or_init(|| {
+            let instructions = self.body.instructions.iter();
+            instructions.filter_map(|it| Some((it.line, (it.location?, OnceCell::new())))).collect()
+        });
+        let (location, source) = sources.get(&line)?;
+        *source.get_or_init(|| {
+            let mut places = self.module.source_frames(*location, self.arena).map(|frame| Source {
+                file: frame.file.to_owned(),
+                directory: frame.directory.to_owned(),
+                line: frame.line,
+                column: frame.column,
+                inlined_at: Vec::new(),
+            });
+            let innermost = places.next()?;
+            Some(Source { inlined_at: places.collect(), ..innermost }.interned())
+        })
+    }
+
+    pub fn access(&self, dag: &Dag, selected: &Selected) -> Access {
+        let node = &dag[selected.node];
+        let memory = node.memory().expect("only accesses are selected");
+        Access {
+            kind: match node.opcode() {
+                Opcode::Store | Opcode::BufferStore => AccessKind::Store,
+                Opcode::Atomic => AccessKind::Atomic,
+                _ => AccessKind::Load,
+            },
+            space: Space::of(memory.space),
+            origin: Some(memory.origin),
+            bytes: memory.ty.bytes(),
+            form: selected.form,
+            imm: selected.addressing.imm,
+            reason: Some(selected.addressing.reason),
+            with: Experiments::default(),
+            line: Some(node.source.line).filter(|&line| line != 0),
+            source: self.source(node.source.line),
+        }
+    }
+
+    /// Each access of the function, with the experiments to which it owes its immediate.
+    pub fn all_accesses(&self, compiled: &Compiled, options: &Options) -> Vec<Access> {
+        let (trials, base) = (Trials::new(compiled, options), options.precision.experiments());
+        let accesses = compiled.accesses().enumerate().map(|(index, (block, selected))| {
+            let mut access = self.access(&compiled.blocks[block].block.dag, selected);
+            if access.is_folded() && !options.with.is_empty() {
+                // Several may do, and the one that the reason names is the least confusing.
+                let named =
+                    selected.addressing.reason.experiment().map_or(options.with.facts(), Experiments::from);
+                let choice = if trials.folded(base | named, &[index]) == 1 { named } else { options.with };
+                access.with = trials.smallest(base, choice, &[index]);
+            }
+            access
+        });
+        accesses.collect()
+    }
+
+    pub fn accesses(&self, options: &Options) -> Result<Answer<report::Function>> {
+        Ok(self.compile(options, Goal::Accesses)?.map(|compiled| self.report(&compiled, options)))
+    }
+
+    /// The same with what pairs them under two settings.
+    pub fn addressed(&self) -> Result<Answer<Addressed>> {
+        Ok(self.compile(self.options, Goal::Accesses)?.map(|compiled| Addressed {
+            function: self.report(&compiled, self.options),
+            offsets: compiled.offsets(),
+        }))
+    }
+
+    fn report(&self, compiled: &Compiled, options: &Options) -> report::Function {
+        report::Function {
+            name: self.function.name.to_owned(),
+            setting: self.setting.clone(),
+            demoted: compiled.frame.demote_register.is_some(),
+            notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+            accesses: self.all_accesses(compiled, options),
+            ..report::Function::default()
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The module as LLVM's IR passes leave it.
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use hashbrown::HashMap;
+
+use super::Run;
+use crate::syntax::ir::{Body, Function, Module};
+use crate::{Error, Options, Passes, Result};
+
+/// What a text shows of whether its IR is ready for the selector.
+#[cfg(feature = "cli")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Readiness {
+    /// It has been through the passes, or its `RUN` lines all start after them.
+    Ready,
+    /// It is plainly meant for the whole of `llc`, for this reason.
+    NeedsPasses(&'static str),
+    Unsaid,
+}
+
+#[cfg(feature = "cli")]
+impl Readiness {
+    /// `runs` are those of the text's `RUN` lines. They come first, since a test may write the passes' marks by hand.
+    pub fn of(text: &str, runs: &[crate::syntax::lit::LlcRun]) -> Self {
+        /// What the passes leave on kernels and on branches.
+        const MARKS_OF_PASSES: [&str; 4] =
+            ["!amdgpu.uniform", ".kernarg.segment = ", "@llvm.amdgcn.if.", "@llvm.amdgcn.loop."];
+        /// What front ends and LLVM's own tools write, and people do not.
+        const MARKS_OF_COMPILERS: [&str; 3] = ["!llvm.ident", "!llvm.dbg.cu", "source_filename"];
+        let bytes = text.as_bytes();
+        let is_in_code = |mark: &&str| {
+            let line_before = |at| bytes[..at].iter().rev().take(200).take_while(|&&byte| byte != b'\n');
+            memchr::memmem::find_iter(bytes, mark).any(|at| line_before(at).all(|&byte| byte != b';'))
+        };
+        match () {
+            () if crate::syntax::mir::is_mir(text) => Self::Ready,
+            () if runs.iter().any(super::runs::runs_ir_passes) => Self::NeedsPasses("a RUN line runs them"),
+            () if runs.iter().any(super::runs::starts_at_selector) => Self::Ready,
+            () if MARKS_OF_PASSES.iter().any(is_in_code) => Self::Ready,
+            () if MARKS_OF_COMPILERS.iter().any(is_in_code) => {
+                Self::NeedsPasses("this is a compiler's output")
+            }
+            () => Self::Unsaid,
+        }
+    }
+}
+
+/// For each of a run's settings, the module after the passes, or none if it is to be taken as it is.
+pub(super) fn modules<'a>(
+    module: &Module,
+    run: &Run,
+    arena: &'a Bump,
+) -> Result<Vec<Option<Rc<Module<'a>>>>> {
+    let mut sides: Vec<(Vec<String>, Option<Rc<Module>>)> = Vec::new();
+    for options in &run.options {
+        let Some(passes) = options.passes.as_ref().filter(|_| !module.is_in_mir()) else {
+            sides.push((Vec::new(), None));
+            continue;
+        };
+        let mut arguments = run.llc_arguments(options, module.triple);
+        arguments.push("-stop-before=amdgpu-isel".to_owned());
+        let passed = match sides.iter().find(|(earlier, _)| *earlier == arguments) {
+            Some((_, same)) => same.clone(),
+            None => Some(Rc::new(run_passes(module, passes, &arguments, arena)?)),
+        };
+        sides.push((arguments, passed));
+    }
+    Ok(sides.into_iter().map(|(_, passed)| passed).collect())
+}
+
+fn run_passes<'a>(
+    module: &Module,
+    Passes { llc, .. }: &Passes,
+    arguments: &[String],
+    arena: &'a Bump,
+) -> Result<Module<'a>> {
+    let printed = match llc(&module.traced()?, arguments) {
+        // A message that quotes the input should quote what the user wrote.
+        Err(cause) if cause.message().contains("<stdin>") => llc(module.text, arguments)?,
+        printed => printed?,
+    };
+    let mut passed =
+        Module::parse(arena.alloc_str(&printed), arena).map_err(|cause| unplaced(&cause, "the module"))?;
+    passed.is_traced = true;
+    let lines: HashMap<_, _> =
+        module.functions.iter().map(|function| (function.name, function.line)).collect();
+    passed
+        .functions
+        .iter_mut()
+        .for_each(|function| function.line = lines.get(function.name).copied().unwrap_or(0));
+    Ok(passed)
+}
+
+/// The name of an assumption that is about an instruction of the user's text, and would be about another, or
+/// about none, in `body`. The passes number unnamed values anew.
+pub(super) fn renamed_assumption<'o>(
+    written: &Module,
+    function: &Function,
+    body: &Body,
+    options: &'o Options,
+    arena: &Bump,
+) -> Option<&'o str> {
+    options.assume.first()?;
+    let place = written.functions.binary_search_by_key(&function.line, |it| it.line).ok()?;
+    let written_body =
+        written.body(Some(&written.functions[place]).filter(|it| it.body.is_some())?, arena).ok()?;
+    let line_of =
+        |body: &Body, name: &str| body.instructions.iter().find(|it| it.name == name).map(|it| it.line);
+    let mut names = options.assume.iter().map(|assumption| &*assumption.name);
+    names.find(|name| line_of(&written_body, name).is_some_and(|line| line_of(body, name) != Some(line)))
+}
+
+/// The lines of llc's output, which nobody keeps, would only mislead.
+pub(super) fn unplaced(cause: &Error, what: impl Display) -> Error {
+    Error::new(format!("in {what}, after LLVM's passes: {}", cause.message()))
+}

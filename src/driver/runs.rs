@@ -1,0 +1,180 @@
+//! The settings that a lit test's `RUN` lines ask for.
+
+use super::switches::{self, SELECTOR};
+use super::warnings;
+use crate::report::{Answer, Setting, Skipped};
+use crate::syntax::ir::triple_of;
+use crate::syntax::lit::{self, LlcRun};
+use crate::targets::{Cpu, Triple};
+use crate::{Options, Result};
+
+const NO_SCALAR_LOADS: &str = "-amdgpu-scalarize-global-loads=false";
+
+/// One way to compile a file.
+#[derive(Clone)]
+pub(crate) struct Run {
+    /// With no `cpu`, which is each function's own.
+    pub setting: Setting,
+    /// The caller's settings, with the flags of the `RUN` line.
+    pub options: Vec<Options>,
+    pass_flags: Vec<String>,
+}
+
+/// Each distinct `RUN` line, or the settings as they are if they do not ask for those.
+pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>> {
+    let mut runs: Vec<Answer<Run>> = Vec::new();
+    if settings.iter().any(|options| options.run_lines) {
+        let triple = triple_of(text);
+        for line in lit::llc_runs(text)? {
+            let run = Run::of(&line, triple, settings).and_then(|run| match why_not_modelled(&line) {
+                Some(why) => Err(Skipped::run_line(Some(line.line), why)),
+                None => Ok(run),
+            });
+            let key = |run: &Run| {
+                let side = |options| (run.llc_arguments(options, triple), options.passes.is_some());
+                Vec::from_iter(run.options.iter().map(side))
+            };
+            let own_key = run.as_ref().ok().map(key);
+            if !runs.iter().flatten().any(|earlier| Some(key(earlier)) == own_key) {
+                runs.push(run);
+            }
+        }
+        if runs.is_empty() {
+            runs.push(Err(Run::none()));
+        }
+    } else {
+        let options = settings.iter().copied().cloned().collect();
+        runs.push(Ok(Run { setting: Setting::default(), options, pass_flags: Vec::new() }));
+    }
+    runs.iter().flatten().flat_map(|run| &run.options).for_each(warnings::warn_of_features);
+    Ok(runs)
+}
+
+impl Run {
+    /// What is said of a test that has no run.
+    pub fn none() -> Skipped {
+        Skipped::run_line(None, "no RUN line runs llc")
+    }
+
+    /// The settings of one line, unless it does not select for AMDGPU with SelectionDAG.
+    pub fn of(line: &LlcRun, own_triple: Option<&str>, settings: &[&Options]) -> Answer<Self> {
+        let skipped = |why| Skipped::run_line(Some(line.line), why);
+        if let Some(why) = why_not_selected(line) {
+            return Err(skipped(why.to_owned()));
+        }
+        let options = settings.iter().map(|options| with_flags(line, own_triple, options));
+        let options = options.collect::<Result<Vec<_>, _>>().map_err(skipped)?;
+        let pass_flags = match options.iter().any(|it| it.passes.is_some()) {
+            true => switches::for_ir_passes(&line.flags),
+            false => Vec::new(),
+        };
+        let mut flags = shown_flags(&options[0]);
+        flags.retain(|flag| options[1..].iter().all(|other| shown_flags(other).contains(flag)));
+        if starts_at_selector(line) && settings.iter().any(|it| it.passes.is_some()) {
+            flags.push(format!("-start-before={SELECTOR}"));
+        }
+        let flags = [flags, pass_flags.clone()].concat().join(" ");
+        Ok(Self {
+            setting: Setting { run: Some(line.line), flags, ..Setting::default() },
+            options,
+            pass_flags,
+        })
+    }
+
+    /// What makes a real `llc` compile as `options`, which are among this run's, say.
+    pub fn llc_arguments(&self, options: &Options, own_triple: Option<&str>) -> Vec<String> {
+        let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or_default());
+        let cpu = triple.cpu_unless(options.cpu);
+        let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
+        arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
+        arguments.extend([format!("-mtriple={}", triple.for_cpu(cpu)), "-global-isel=0".to_owned()]);
+        arguments.extend((!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()));
+        [arguments, self.pass_flags.clone()].concat()
+    }
+}
+
+pub(super) fn starts_at_selector(line: &LlcRun) -> bool {
+    line.flags.value("start-before") == Some(SELECTOR)
+}
+
+/// Whether the line has `llc` run its usual passes from the first.
+pub(super) fn runs_ir_passes(line: &LlcRun) -> bool {
+    ["run-pass", "passes", "start-before", "start-after"].iter().all(|name| line.flags.value(name).is_none())
+}
+
+fn why_not_selected(line @ LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&'static str> {
+    let ends_after_selector = flags.value("stop-before").is_none_or(switches::is_after_selection)
+        && flags
+            .value("stop-after")
+            .is_none_or(|pass| pass == SELECTOR || switches::is_after_selection(pass));
+    match () {
+        () if flags.value("global-isel").is_some_and(switches::is_true) => {
+            Some("it uses GlobalISel (-global-isel)")
+        }
+        () if *must_fail => Some("llc is meant to fail"),
+        () if !(runs_ir_passes(line) || starts_at_selector(line)) || !ends_after_selector => {
+            Some("it runs only some of llc's passes")
+        }
+        () => None,
+    }
+}
+
+/// What keeps the model from answering for a line, though its `CHECK` lines can still be read.
+fn why_not_modelled(line: &LlcRun) -> Option<String> {
+    let fed =
+        line.fed_by.as_ref().map(|program| format!("llc's input comes from {program}, which is not run"));
+    let switch = || switches::first_unmodelled(&line.flags);
+    fed.or_else(|| Some(format!("{} may bear on selection, and is not modelled", switch()?)))
+}
+
+/// What the user set wins over the line's flag.
+fn with_flags(line: &LlcRun, own_triple: Option<&str>, base: &Options) -> Result<Options, String> {
+    let flags = &line.flags;
+    let written = flags.value("mtriple").or(own_triple).filter(|triple| !triple.is_empty());
+    let from_line = match (flags.value("march"), written) {
+        (Some(march), Some(triple)) => {
+            Some(format!("{march}{}", &triple[triple.find('-').unwrap_or(triple.len())..]))
+        }
+        (march, triple) => march.or(triple).map(str::to_owned),
+    };
+    let triple =
+        base.triple.clone().or(from_line).ok_or("it names no triple, so llc compiles for its host")?;
+    if !Triple(&triple).is_modelled() {
+        return Err(format!("it is for {}", triple.split('-').next().unwrap_or_default()));
+    }
+    let cpu = match flags.value("mcpu").filter(|name| !name.is_empty()) {
+        _ if !base.cpu.is_default() => base.cpu,
+        Some(name) => name.parse::<Cpu>().map_err(|_| format!("the CPU '{name}' is unknown"))?,
+        None => Triple(&triple).default_cpu(),
+    };
+    let opt_level = match flags.value("O") {
+        Some(level) if !base.level_is_given && base.opt_level == Options::default().opt_level => {
+            level.parse().ok().filter(|&level| level <= 3).ok_or(format!("-O{level} is no level"))?
+        }
+        _ => base.opt_level,
+    };
+    let features: Vec<_> =
+        flags.values("mattr").chain([&*base.features]).filter(|list| !list.is_empty()).collect();
+    Ok(Options {
+        cpu,
+        opt_level,
+        features: features.join(","),
+        triple: Some(triple),
+        scalarize_global_loads: base.scalarize_global_loads
+            && flags.value("amdgpu-scalarize-global-loads").is_none_or(switches::is_true),
+        passes: base.passes.clone().filter(|_| !starts_at_selector(line)),
+        run_lines: false,
+        ..base.clone()
+    })
+}
+
+fn shown_flags(options: &Options) -> Vec<String> {
+    let flags = [
+        options.triple.as_ref().map(|triple| format!("-mtriple={triple}")),
+        Some(format!("-mcpu={}", options.cpu)),
+        (!options.features.is_empty()).then(|| format!("-mattr={}", options.features)),
+        (options.opt_level != Options::default().opt_level).then(|| format!("-O{}", options.opt_level)),
+        (!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()),
+    ];
+    flags.into_iter().flatten().collect()
+}

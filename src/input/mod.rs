@@ -1,5 +1,0 @@
-//! The readers of LLVM's text formats.
-
-pub(crate) mod ir;
-pub(crate) mod lit;
-pub(crate) mod mir;

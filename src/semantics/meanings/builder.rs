@@ -1,0 +1,152 @@
+//! The small vocabulary in which a row writes out a node.
+
+use smallvec::SmallVec;
+
+use super::Expand;
+use crate::dag::{Attr, I1, Opcode, Predicate, Type};
+use crate::targets::{Architecture, Booleans};
+
+/// A value of an [`Expansion`]: the result of one of its steps.
+#[derive(Clone, Copy)]
+pub(crate) struct Temporary {
+    pub index: usize,
+    pub ty: Type,
+}
+
+/// A step refers only to earlier ones. Nothing has checked yet that its types fit its opcode.
+pub(crate) enum Step {
+    /// One of the node's operands that have bits.
+    Operand(usize),
+    /// The same number in every lane.
+    Constant(i64),
+    Core(Opcode, Attr<'static>, SmallVec<[Temporary; 3]>),
+    /// Two values compared by the node's own condition code, as 0 or 1. They may be floats.
+    Comparison([Temporary; 2]),
+    /// An uninterpreted function of the node's operands.
+    Unknown,
+    /// Another step's value, of which LLVM's `computeKnownBits` finds nothing.
+    Unseen(Temporary),
+}
+
+/// A node, written out.
+pub(crate) struct Expansion {
+    pub steps: Vec<(Step, Type)>,
+    /// One for each of the node's results that has bits.
+    pub results: Vec<Temporary>,
+}
+
+pub(crate) struct Builder<'n> {
+    architecture: Architecture,
+    /// Each operand's type, and its value if it is a small constant.
+    operands: &'n [(Type, Option<u64>)],
+    results: &'n [Type],
+    steps: Vec<(Step, Type)>,
+}
+
+impl Expansion {
+    /// `operands` and `results` are those of the node that have bits.
+    pub fn of(
+        expand: Expand,
+        architecture: Architecture,
+        operands: &[(Type, Option<u64>)],
+        results: &[Type],
+    ) -> Option<Self> {
+        let steps = operands.iter().enumerate().map(|(place, it)| (Step::Operand(place), it.0)).collect();
+        let mut builder = Builder { architecture, operands, results, steps };
+        let given = expand(&mut builder)?;
+        given.iter().map(|it| &it.ty).eq(results).then_some(Self { steps: builder.steps, results: given })
+    }
+}
+
+impl Builder<'_> {
+    fn push(&mut self, step: Step, ty: Type) -> Temporary {
+        self.steps.push((step, ty));
+        Temporary { index: self.steps.len() - 1, ty }
+    }
+
+    pub(super) fn all_operands(&self) -> Vec<Temporary> {
+        self.operands.iter().enumerate().map(|(index, &(ty, _))| Temporary { index, ty }).collect()
+    }
+
+    /// The operands, if there are just so many.
+    pub(super) fn operands<const N: usize>(&self) -> Option<[Temporary; N]> {
+        self.all_operands().try_into().ok()
+    }
+
+    /// The types of the results, if there are just so many.
+    pub(super) fn results<const N: usize>(&self) -> Option<[Type; N]> {
+        self.results.try_into().ok()
+    }
+
+    /// The value of an operand that is a constant.
+    pub(super) fn number(&self, operand: Temporary) -> Option<u32> {
+        self.operands.get(operand.index)?.1?.try_into().ok()
+    }
+
+    pub(super) fn constant(&mut self, number: i64, ty: Type) -> Temporary {
+        self.push(Step::Constant(number), ty)
+    }
+
+    pub(super) fn node(&mut self, opcode: Opcode, ty: Type, operands: &[Temporary]) -> Temporary {
+        self.push(Step::Core(opcode, Attr::None, operands.into()), ty)
+    }
+
+    /// An operation whose result has the type of its first operand.
+    pub(super) fn apply(&mut self, opcode: Opcode, operands: &[Temporary]) -> Temporary {
+        self.node(opcode, operands[0].ty, operands)
+    }
+
+    pub(super) fn select(&mut self, condition: Temporary, yes: Temporary, no: Temporary) -> Temporary {
+        self.node(Opcode::Select, yes.ty, &[condition, yes, no])
+    }
+
+    /// An integer truncated, or widened with `extension`, to `ty`.
+    pub(super) fn resize(&mut self, value: Temporary, ty: Type, extension: Opcode) -> Temporary {
+        let opcode = if value.ty.lane_bits() > ty.lane_bits() { Opcode::Truncate } else { extension };
+        if value.ty == ty { value } else { self.node(opcode, ty, &[value]) }
+    }
+
+    /// The bits of `value` from `first_bit` up, as a `ty`.
+    pub(super) fn slice(&mut self, value: Temporary, first_bit: u64, ty: Type) -> Temporary {
+        self.push(Step::Core(Opcode::Slice, Attr::Int(first_bit), [value].as_slice().into()), ty)
+    }
+
+    /// One bit for each lane.
+    pub(super) fn compare(&mut self, a: Temporary, predicate: Predicate, b: Temporary) -> Temporary {
+        let step = Step::Core(Opcode::SetCC, Attr::Predicate(predicate), [a, b].as_slice().into());
+        self.push(step, a.ty.with_element(I1))
+    }
+
+    pub(super) fn compare_with_zero(&mut self, value: Temporary, predicate: Predicate) -> Temporary {
+        let zero = self.constant(0, value.ty);
+        self.compare(value, predicate, zero)
+    }
+
+    /// What the node's own condition code says of two values, as a boolean of the type `ty`.
+    pub(super) fn comparison(&mut self, values: [Temporary; 2], ty: Type) -> Temporary {
+        if self.architecture.booleans(ty.is_vector()) == Booleans::One {
+            return self.push(Step::Comparison(values), ty);
+        }
+        let truth = self.push(Step::Comparison(values), ty.with_element(I1));
+        self.boolean(truth, ty)
+    }
+
+    /// Truth values of one bit, widened as the target widens them.
+    pub(super) fn boolean(&mut self, truth: Temporary, ty: Type) -> Temporary {
+        let extension = match self.architecture.booleans(ty.is_vector()) {
+            Booleans::One => Opcode::ZeroExtend,
+            Booleans::AllOnes => Opcode::SignExtend,
+            Booleans::Undefined => Opcode::AnyExtend,
+        };
+        self.resize(truth, ty, extension)
+    }
+
+    pub(super) fn unknown(&mut self, ty: Type) -> Temporary {
+        self.push(Step::Unknown, ty)
+    }
+
+    /// `facts` must find what LLVM finds, so a row marks the values of which that is nothing.
+    pub(super) fn unseen(&mut self, value: Temporary) -> Temporary {
+        self.push(Step::Unseen(value), value.ty)
+    }
+}

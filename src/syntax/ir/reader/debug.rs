@@ -1,0 +1,96 @@
+//! Debug information, read on demand. What is malformed counts as absent, as it does in LLVM.
+
+use std::num::NonZeroU32;
+
+use bumpalo::Bump;
+
+use super::lexer::{Kind, Lexer, Place, UNNUMBERED};
+use super::parser::Parser;
+use super::trace::ORIGINAL;
+use crate::support::limits::NESTING;
+use crate::syntax::ir::Module;
+
+/// Where the text names a node, as `!7`, or spells it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DebugNode(NonZeroU32);
+
+impl DebugNode {
+    pub(super) fn at(offset: usize) -> Option<Self> {
+        NonZeroU32::new(offset.try_into().ok()?).map(Self)
+    }
+
+    pub(super) fn offset(self) -> usize {
+        self.0.get() as usize
+    }
+}
+
+/// A place in a source file. Line 0 is no place, and column 0 is the whole line.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<'a> {
+    pub file: &'a str,
+    pub directory: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl<'a> Module<'a> {
+    /// The place of a `DILocation`, and then each call through which it was inlined.
+    pub fn source_frames(&self, location: DebugNode, arena: &'a Bump) -> impl Iterator<Item = Frame<'a>> {
+        self.frames(Some(location), arena).filter(|frame| frame.line != 0 && frame.file != ORIGINAL)
+    }
+
+    /// The line of the traced text that an instruction comes from, or 0.
+    pub(super) fn original_line(&self, location: Option<DebugNode>, arena: &'a Bump) -> u32 {
+        self.frames(location, arena)
+            .next()
+            .filter(|frame| frame.file == ORIGINAL)
+            .map_or(0, |frame| frame.line)
+    }
+
+    fn frames(&self, location: Option<DebugNode>, arena: &'a Bump) -> impl Iterator<Item = Frame<'a>> {
+        let node = |of, name| self.field(of, name).and_then(|value| DebugNode::at(value.start));
+        let number = |of, name| self.field(of, name).and_then(|value| value.text().parse().ok()).unwrap_or(0);
+        let string = move |of, name| Parser::new(self, arena, self.field(of, name)?.place()).string().ok();
+        // The limit also ends a cycle.
+        let chain =
+            std::iter::successors(location, move |&inner| node(inner, "inlinedAt:")).take(NESTING as usize);
+        chain.filter_map(move |location| {
+            let file = node(node(location, "scope:")?, "file:")?;
+            Some(Frame {
+                file: string(file, "filename:")?,
+                directory: string(file, "directory:").unwrap_or_default(),
+                line: number(location, "line:"),
+                column: number(location, "column:"),
+            })
+        })
+    }
+
+    /// The first token of the value that follows `label` in a node.
+    fn field(&self, node: DebugNode, label: &str) -> Option<Lexer<'a>> {
+        let mut token = self.token_at(node.offset());
+        if token.text() == "distinct" {
+            token.advance();
+        }
+        let start = match (token.kind, token.number) {
+            (Kind::Metadata, UNNUMBERED) => {
+                token.advance();
+                Some(token.end).filter(|_| token.kind == Kind::OpenParen)?
+            }
+            (Kind::Metadata, number) => self.symbols.metadata.get(&number)?.fields?,
+            _ => return None,
+        };
+        let mut token = self.token_at(start);
+        loop {
+            match token.kind {
+                Kind::Label if token.text() == label => return Some(self.token_at(token.end)),
+                Kind::OpenParen => _ = token.skip_group()?,
+                Kind::CloseParen | Kind::Invalid | Kind::End => return None,
+                _ => token.advance(),
+            }
+        }
+    }
+
+    pub(super) fn token_at(&self, offset: usize) -> Lexer<'a> {
+        Lexer::new(&self.text[..self.symbols.end], Place { offset, line: 0 })
+    }
+}

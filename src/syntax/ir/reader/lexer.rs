@@ -1,0 +1,468 @@
+//! Cuts text into tokens, which are spans of it: nothing is copied or allocated.
+
+use memchr::{memchr, memchr_iter, memmem};
+
+use super::scan;
+use super::shortcuts::{self, Window};
+use crate::syntax::ir::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    End,
+    /// A character that starts no token, or a string or comment that never ends.
+    Invalid,
+    Word,
+    /// `name:`, `"name":` or `12:`.
+    Label,
+    /// `%name`.
+    Local,
+    /// `@name`.
+    Global,
+    /// `$name`.
+    Comdat,
+    /// `!name`, `!12`, or the `!` before a tuple or a string.
+    Metadata,
+    /// `#0` or `#dbg_value`.
+    Hash,
+    /// `^0`.
+    Summary,
+    /// `i32`.
+    IntegerType,
+    /// `void`, or a whole scalar or vector type, that a shortcut has read.
+    Type,
+    Integer,
+    Float,
+    String,
+    Ellipsis,
+    Comma,
+    Equals,
+    Star,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Less,
+    Greater,
+    /// `|` and `:`, which only metadata and summaries use.
+    Separator,
+}
+
+/// A byte offset and its line.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    pub offset: usize,
+    pub line: u32,
+}
+
+/// The text from an opening bracket to its partner.
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub open: Place,
+    pub close: Place,
+    pub comments: u32,
+}
+
+/// The `number` of a name that is not a number.
+pub const UNNUMBERED: u64 = u64::MAX;
+
+/// A cursor that stands on one token.
+#[derive(Clone, Debug)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+    pub line: u32,
+    /// The low bits of an integer, the width of an integer type, or the number that is a name.
+    pub number: u64,
+    /// What a [`Kind::Type`] stands for.
+    pub ty: Type<'static>,
+    /// No label ends before this offset, which saves scanning a long run of tokens again.
+    unlabelled_until: usize,
+}
+
+const WORD: u8 = 1;
+const HEX: u8 = 2;
+const DIGIT: u8 = 4;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'0'..=b'9' => WORD | HEX | DIGIT,
+            b'a'..=b'f' | b'A'..=b'F' => WORD | HEX,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' => WORD,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+impl<'a> Lexer<'a> {
+    /// A cursor on the first token at or after `place`.
+    pub fn new(text: &'a str, place: Place) -> Self {
+        let Place { offset, line } = place;
+        let mut lexer = Self {
+            text,
+            kind: Kind::End,
+            start: offset,
+            end: offset,
+            line,
+            number: 0,
+            ty: Type::Void,
+            unlabelled_until: 0,
+        };
+        lexer.advance();
+        lexer
+    }
+
+    pub fn place(&self) -> Place {
+        Place { offset: self.start, line: self.line }
+    }
+
+    #[inline(always)]
+    pub fn text(&self) -> &'a str {
+        &self.text[self.start..self.end]
+    }
+
+    /// The text without a label's colon, or without its sigil.
+    #[inline(always)]
+    pub fn name_text(&self) -> &'a str {
+        let is_label = self.kind == Kind::Label;
+        &self.text[self.start + usize::from(!is_label)..self.end - usize::from(is_label)]
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.start..self.end]
+    }
+
+    /// The byte at an offset, or zero past the end.
+    #[inline]
+    fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn is(&self, at: usize, class: u8) -> bool {
+        CLASSES[usize::from(self.byte(at))] & class != 0
+    }
+
+    #[inline]
+    fn run(&self, mut at: usize, class: u8) -> usize {
+        while self.is(at, class) {
+            at += 1;
+        }
+        at
+    }
+
+    /// Reads digits into `number`.
+    #[inline]
+    fn digits(&mut self, mut at: usize) -> usize {
+        let mut number = 0u64;
+        while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
+            number = number.wrapping_mul(10).wrapping_add(u64::from(digit));
+            at += 1;
+        }
+        self.number = number;
+        at
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        if self.byte(self.end) == b',' {
+            (self.kind, self.start, self.end) = (Kind::Comma, self.end, self.end + 1);
+        } else {
+            self.common_token();
+        }
+    }
+
+    /// Whether the line goes on in a way that rules out `*`, `addrspace` or `(` as the next token.
+    #[inline(always)]
+    pub fn is_followed_by_value(&self) -> bool {
+        self.byte(self.end) == b' ' && {
+            let next = self.byte(self.end + 1);
+            next == b'%' || (next > b'*' && next != b'a' && next != b'/' && next != b';')
+        }
+    }
+
+    /// Moves past the next token too if it is the `=` of an assignment, and says whether it was.
+    #[inline(always)]
+    pub fn advance_past_equals(&mut self) -> bool {
+        let spaced = self.text.as_bytes()[self.end..].starts_with(b" =");
+        self.end += 2 * usize::from(spaced);
+        self.advance();
+        spaced
+    }
+
+    /// Most tokens come after one space, after none, or first on the next line.
+    #[inline(never)]
+    fn common_token(&mut self) {
+        self.start = self.end;
+        let ahead: Option<&[u8; 17 + size_of::<Window>()]> =
+            self.text.as_bytes().get(self.end..).and_then(<[u8]>::first_chunk);
+        let Some(ahead) = ahead else { return self.any_token() };
+        let spaces = match ahead {
+            [b' ', ..] => 1,
+            [b'\n', ..] => {
+                self.line += 1;
+                1 + scan::spaces(ahead, 1)
+            }
+            _ => 0,
+        };
+        self.start += spaces;
+        if let Some(window) = ahead[spaces..].first_chunk()
+            && let Some((kind, length)) = shortcuts::token(window, &mut self.number, &mut self.ty)
+        {
+            (self.kind, self.end) = (kind, self.start + length);
+        } else {
+            self.any_token();
+        }
+    }
+
+    /// Steps over white space and comments.
+    #[inline(always)]
+    fn blanks_end(&mut self, mut at: usize) -> usize {
+        loop {
+            at = match self.byte(at) {
+                b'\n' => {
+                    self.line += 1;
+                    scan::spaces_end(self.text.as_bytes(), at + 1)
+                }
+                b' ' | b'\t' | b'\r' => scan::spaces_end(self.text.as_bytes(), at + 1),
+                b';' => self.line_end(at),
+                b'/' if let Some(end) = self.block_comment_end(at) => {
+                    self.count_lines(at, end);
+                    end
+                }
+                _ => return at,
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self) {
+        let at = self.blanks_end(self.start);
+        if std::mem::replace(&mut self.start, at) < at {
+            self.end = at;
+            return self.common_token();
+        }
+        let next = at + 1;
+        (self.kind, self.end) = match self.byte(at) {
+            b'%' => self.name(Kind::Local, next),
+            b'@' => self.name(Kind::Global, next),
+            b'i' if self.is(next, DIGIT) => {
+                let end = self.digits(next);
+                self.label_or(Kind::IntegerType, end)
+            }
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => match self.label_end(next) {
+                Some(end) => (Kind::Label, end),
+                None => (Kind::Word, self.run(next, WORD)),
+            },
+            b'0'..=b'9' | b'-' | b'+' => self.numeral(at),
+            b'!' if self.is(next, DIGIT) => (Kind::Metadata, self.digits(next)),
+            b'!' => {
+                self.number = UNNUMBERED;
+                let mut end = self.name_end(next);
+                while self.byte(end) == b'\\' {
+                    end = self.name_end(end + 1);
+                }
+                (Kind::Metadata, end)
+            }
+            b',' => (Kind::Comma, next),
+            b'=' => (Kind::Equals, next),
+            b'<' => (Kind::Less, next),
+            b'>' => (Kind::Greater, next),
+            b'(' => (Kind::OpenParen, next),
+            b')' => (Kind::CloseParen, next),
+            b'[' => (Kind::OpenBracket, next),
+            b']' => (Kind::CloseBracket, next),
+            b'{' => (Kind::OpenBrace, next),
+            b'}' => (Kind::CloseBrace, next),
+            b'*' => (Kind::Star, next),
+            _ => self.rare_token(at),
+        };
+    }
+
+    #[inline(never)]
+    fn rare_token(&mut self, at: usize) -> (Kind, usize) {
+        let next = at + 1;
+        match self.byte(at) {
+            b'"' => match self.quoted(Kind::String, at) {
+                (Kind::String, end) if self.byte(end) == b':' => (Kind::Label, end + 1),
+                token => token,
+            },
+            b'#' => self.name(Kind::Hash, next),
+            b'^' => self.name(Kind::Summary, next),
+            b'$' | b'.' if let Some(end) = self.label_end(next) => (Kind::Label, end),
+            b'$' => self.name(Kind::Comdat, next),
+            b'.' if self.text[at..].starts_with("...") => (Kind::Ellipsis, at + 3),
+            b'|' | b':' => (Kind::Separator, next),
+            _ if at >= self.text.len() => (Kind::End, at),
+            _ => (Kind::Invalid, self.text.ceil_char_boundary(next)),
+        }
+    }
+
+    /// What follows a sigil: a number, a name or a quoted name.
+    #[inline(always)]
+    fn name(&mut self, kind: Kind, at: usize) -> (Kind, usize) {
+        if self.is(at, DIGIT) {
+            let end = self.digits(at);
+            let fits = end - at <= 10 && self.number < u64::from(u32::MAX);
+            return (if fits { kind } else { Kind::Invalid }, end);
+        }
+        self.number = UNNUMBERED;
+        match self.name_end(at) {
+            end if end > at => (kind, end),
+            _ if self.byte(at) == b'"' => self.quoted(kind, at),
+            _ => (Kind::Invalid, at),
+        }
+    }
+
+    fn quoted(&mut self, kind: Kind, quote: usize) -> (Kind, usize) {
+        self.number = UNNUMBERED;
+        let Some(end) = self.string_end(quote) else { return (Kind::Invalid, quote + 1) };
+        self.count_lines(quote, end);
+        (kind, end)
+    }
+
+    /// The end of the point, the digits and the exponent at `at`, if there are any.
+    fn fraction(&self, at: usize, digits: u8, exponent_mark: u8) -> usize {
+        if self.byte(at) != b'.' {
+            return at;
+        }
+        let end = self.run(at + 1, digits);
+        let exponent = end + 1 + usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
+        let has_exponent = self.byte(end).to_ascii_lowercase() == exponent_mark && self.is(exponent, DIGIT);
+        if has_exponent { self.run(exponent, DIGIT) } else { end }
+    }
+
+    /// What follows a sign that no digit does.
+    #[cold]
+    fn infinity_or_nan(&mut self, at: usize) -> (Kind, usize) {
+        let end = self.run(at, WORD);
+        let payload_end = self.run(end + 1, WORD);
+        match &self.text.as_bytes()[at..end] {
+            b"inf" | b"qnan" => self.label_or(Kind::Float, end),
+            b"nan" | b"snan" if self.byte(end) == b'(' && self.byte(payload_end) == b')' => {
+                (Kind::Float, payload_end + 1)
+            }
+            _ => self.label_or(Kind::Invalid, at),
+        }
+    }
+
+    #[inline]
+    fn numeral(&mut self, at: usize) -> (Kind, usize) {
+        let sign = self.byte(at);
+        let first = at + usize::from(!sign.is_ascii_digit());
+        let end = self.digits(first);
+        if end == first {
+            return self.infinity_or_nan(first);
+        }
+        match self.byte(end) {
+            b'x' if self.byte(first) == b'0' && end == first + 1 => {
+                let format = usize::from(b"HRKLM".contains(&self.byte(end + 1)));
+                let end = self.fraction(self.run(end + 1 + format, HEX), HEX, b'p');
+                self.label_or(Kind::Float, end)
+            }
+            b'.' => self.label_or(Kind::Float, self.fraction(end, DIGIT, b'e')),
+            b':' if first == at && end - at <= 10 => (Kind::Label, end + 1),
+            _ => {
+                if sign == b'-' {
+                    self.number = self.number.wrapping_neg();
+                }
+                self.label_or(Kind::Integer, end)
+            }
+        }
+    }
+
+    /// The token that ends at `end`, unless it is only the start of a label.
+    #[inline(always)]
+    fn label_or(&mut self, kind: Kind, end: usize) -> (Kind, usize) {
+        self.label_end(end).map_or((kind, end), |end| (Kind::Label, end))
+    }
+
+    #[inline(always)]
+    fn label_end(&mut self, from: usize) -> Option<usize> {
+        if from < self.unlabelled_until {
+            return None;
+        }
+        let end = self.name_end(from);
+        if self.byte(end) != b':' {
+            self.unlabelled_until = end;
+            return None;
+        }
+        self.number = UNNUMBERED;
+        Some(end + 1)
+    }
+
+    #[inline(always)]
+    fn name_end(&self, at: usize) -> usize {
+        scan::name_end(self.text.as_bytes(), at)
+    }
+
+    #[inline(always)]
+    fn line_end(&self, at: usize) -> usize {
+        scan::next_of(self.text.as_bytes(), at, *b"\n\r")
+    }
+
+    fn string_end(&self, quote: usize) -> Option<usize> {
+        memchr(b'"', &self.text.as_bytes()[quote + 1..]).map(|length| quote + length + 2)
+    }
+
+    #[cold]
+    fn block_comment_end(&self, at: usize) -> Option<usize> {
+        let inside = self.text.as_bytes()[at..].strip_prefix(b"/*")?;
+        memmem::find(inside, b"*/").map(|length| at + length + 4)
+    }
+
+    #[inline(never)]
+    fn count_lines(&mut self, from: usize, to: usize) {
+        self.line += memchr_iter(b'\n', &self.text.as_bytes()[from..to]).count() as u32;
+    }
+
+    /// Steps from a `(` or a `{` to the token after its partner, without reading the tokens between.
+    /// It stays where it is if there is no partner.
+    pub fn skip_group(&mut self) -> Option<Group> {
+        let bytes = self.text.as_bytes();
+        let (opener, closer) = if self.kind == Kind::OpenBrace { (b'{', b'}') } else { (b'(', b')') };
+        let (mut at, mut depth, mut comments) = (self.end, 1usize, 0);
+        while depth > 0 {
+            at = scan::next_of(bytes, at, [opener, closer, b'"', b';', b'/']);
+            at = match *bytes.get(at)? {
+                b'"' => self.string_end(at)?,
+                b';' => {
+                    comments += 1;
+                    (self.line_end(at) + 1).min(bytes.len())
+                }
+                b'/' if self.byte(at + 1) == b'*' => self.block_comment_end(at)?,
+                b'/' => at + 1,
+                bracket => {
+                    depth = if bracket == opener { depth + 1 } else { depth - 1 };
+                    at + 1
+                }
+            };
+        }
+        let open = self.place();
+        self.count_lines(open.offset, at);
+        let group = Group { open, close: Place { offset: at - 1, line: self.line }, comments };
+        self.resume_after(group);
+        Some(group)
+    }
+
+    /// Moves to the token after a group.
+    pub fn resume_after(&mut self, group: Group) {
+        self.resume_at(Place { offset: group.close.offset + 1, ..group.close });
+    }
+
+    /// Moves to the first token at or after a place.
+    #[inline]
+    pub fn resume_at(&mut self, place: Place) {
+        (self.end, self.line) = (place.offset, place.line);
+        self.advance();
+    }
+}

@@ -1,0 +1,55 @@
+//! The one reader of what LLVM prints of its graphs, in a debug log, an error message or an excerpt.
+//!
+//! [`Listings`] finds the lines of each graph, and [`Graph`] decodes them.
+
+mod graph;
+mod heading;
+mod line;
+mod live_outs;
+mod memory;
+mod reader;
+pub(crate) mod steps;
+pub(crate) mod tokens;
+
+pub(crate) use graph::{Graph, Malformed, Node, Shown, Use, name_of, redefinition};
+pub(crate) use heading::Heading;
+pub(crate) use live_outs::LiveOuts;
+pub(crate) use memory::MemoryOperand;
+pub(crate) use reader::{Author, Listing, Listings, Numbered};
+
+use crate::Error;
+use crate::report::text::Name;
+use crate::targets::Architecture;
+
+/// Whether a line of a text is a graph's heading, or one of the nodes that every graph has. IR has such text only in
+/// comments.
+#[cfg(feature = "cli")]
+pub(crate) fn is_log(text: &str) -> bool {
+    let mut places = [" selection DAG: ", " = CopyFromReg ", " = EntryToken"]
+        .into_iter()
+        .flat_map(|it| memchr::memmem::find_iter(text.as_bytes(), it));
+    places.any(|at| {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].lines().next().unwrap_or_default().trim_start_matches('>').trim();
+        Heading::parse(line).is_some() || line::is_node(line) && line::parse(line).is_ok()
+    })
+}
+
+pub(crate) fn no_graph(function: Option<&str>) -> Error {
+    Error::new(match function {
+        Some(name) => format!("the log has no graph of {}", Name(name.trim_start_matches('@'))),
+        None => {
+            "there is no graph before selection under its heading; -debug-only=isel prints those".to_owned()
+        }
+    })
+}
+
+/// The target that some lines of nodes show, by a node's prefix or else by a physical register.
+pub(crate) fn architecture<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Option<Architecture> {
+    let word = |text: &'l str| text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    let prefix = |line: &'l str| word(line.split_once("ISD::")?.0).next_back().filter(|it| !it.is_empty());
+    let register = |line: &'l str| word(line.split_once("Register:")?.1.split_once(" $")?.1).next();
+    let mut lines = lines.filter(|line| line.contains(" = ") && !line.starts_with(';'));
+    let by_prefix = lines.clone().find_map(prefix).map(Architecture::of_prefix);
+    by_prefix.or_else(|| lines.find_map(|line| Architecture::of_register(register(line)?)))
+}

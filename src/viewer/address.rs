@@ -1,0 +1,226 @@
+//! The few nodes that make one access's address, through register copies and phis too.
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+
+use crate::codegen::pipeline::{Compiled, Wiring, Writer};
+use crate::codegen::select::{Reason, Selected};
+use crate::commands::explain::Loss;
+use crate::dag::{Attr, CHAIN, Dag, NodeId, Opcode, Reg, Value};
+use crate::lowering::{Incoming, Phi};
+use crate::viewer::page::{Edge, Layout, Link, Mark};
+
+/// More cards than this would not fit on a screen. The marked ones and the ways to them may add to it.
+const MOST_CARDS: usize = 12;
+/// A longer way between two marked nodes is drawn as one edge.
+const LONGEST_WAY: usize = 8;
+/// The search for a way ends after this many nodes.
+const MOST_SEARCHED: usize = 256;
+
+/// What a card shows. Each variant has the place of its block.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Item {
+    Node(usize, NodeId),
+    /// By its index among the block's phis.
+    Phi(usize, usize),
+}
+
+/// One function's graphs, joined by their registers.
+pub(super) struct Addresses<'c, 'a> {
+    compiled: &'c Compiled<'a>,
+    wiring: Wiring,
+}
+
+impl<'c, 'a> Addresses<'c, 'a> {
+    pub fn new(compiled: &'c Compiled<'a>) -> Self {
+        Self { compiled, wiring: compiled.wiring() }
+    }
+
+    /// The `CopyToReg` or the phi of a register that is no input.
+    fn writer(&self, reg: Reg) -> Option<Item> {
+        self.wiring.writer(reg).map(|writer| match writer {
+            Writer::Copy(id, written) => Item::Node(written.block, id),
+            Writer::Phi(block, index) => Item::Phi(block, index),
+        })
+    }
+
+    /// The items of an access's picture from the top down, and how they hang together.
+    /// `losses` are where a bit was lost, and what keeps the address from being scalar.
+    pub fn address(
+        &self,
+        block: usize,
+        selected: &Selected,
+        losses: [Option<Loss>; 2],
+    ) -> (Vec<Item>, Layout) {
+        let (access, addressing) = (Item::Node(block, selected.node), selected.addressing);
+        let item = |value: Option<Value>| value.map(|value| Item::Node(block, value.node));
+        let [lost, not_scalar] = losses.map(|loss| loss.map(|it| Item::Node(it.block, it.node)));
+        let asked = item(
+            addressing.asked.or(addressing.base.filter(|_| addressing.reason == Reason::BaseMayBeNegative)),
+        );
+        let marks = [
+            (item(addressing.base).filter(|_| addressing.imm != 0), Mark::Base),
+            (item(addressing.scalar), Mark::Scalar),
+            (asked, Mark::Asked),
+            (not_scalar, Mark::NotScalar),
+            (lost, Mark::Lost),
+        ];
+        let marks = marks.into_iter().filter_map(|(item, mark)| Some((item?, mark)));
+
+        let mut picture = Choice { addresses: self, selected, access, items: vec![access], far: Vec::new() };
+        for (item, mark) in marks.clone() {
+            picture.join(asked.filter(|_| mark == Mark::Lost).unwrap_or(access), item);
+        }
+        // The loss at a register is understood only with what was written to it.
+        if let Some((lost, writer)) = lost.zip(losses[0].and_then(|it| self.writer(it.reg?))) {
+            picture.join(lost, writer);
+            let inputs = picture.inputs(writer).into_iter().filter(|_| picture.items.contains(&writer));
+            inputs.collect::<Vec<_>>().into_iter().take(3).for_each(|(input, _)| picture.join(writer, input));
+        }
+        let is_cut = picture.fill();
+        let (items, edges) = picture.arrange();
+        let row = |item| items.iter().position(|&it| it == item).expect("each marked item is joined");
+        let marks = marks.map(|(item, mark)| (row(item), mark)).collect();
+        let layout = Layout { access: row(access), marks, edges, is_cut };
+        (items, layout)
+    }
+
+    pub fn phi(&self, block: usize, index: usize) -> &'c Phi {
+        &self.compiled.blocks[block].block.phis[index]
+    }
+
+    pub fn block_name(&self, index: u32) -> &'a str {
+        self.compiled.blocks[self.wiring.place(index)].block.name
+    }
+
+    fn dag(&self, block: usize) -> &'c Dag<'a> {
+        &self.compiled.blocks[block].block.dag
+    }
+}
+
+/// The items that are chosen for one picture so far.
+struct Choice<'p, 'c, 'a> {
+    addresses: &'p Addresses<'c, 'a>,
+    selected: &'p Selected,
+    access: Item,
+    items: Vec<Item>,
+    /// Each user and its distant input, where the nodes between them are left out.
+    far: Vec<(Item, Item)>,
+}
+
+impl Choice<'_, '_, '_> {
+    /// The items whose bits flow into one. Of the access, that is only its address.
+    fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
+        let Addresses { compiled, wiring } = self.addresses;
+        match item {
+            Item::Phi(block, index) => {
+                let incoming = self.addresses.phi(block, index).incoming.iter().take(MOST_CARDS);
+                let inputs = incoming.filter_map(|&(from, incoming)| {
+                    let Incoming::Reg(reg) = incoming else { return None };
+                    // Blocks are in reverse post-order.
+                    let is_back = wiring.place(from) >= block;
+                    Some((self.addresses.writer(reg)?, if is_back { Link::Back } else { Link::Register }))
+                });
+                inputs.collect()
+            }
+            Item::Node(block, id) => {
+                let dag = self.addresses.dag(block);
+                let operands = match (dag[id].opcode(), dag[id].attr()) {
+                    (Opcode::CopyFromReg, Attr::Reg(reg)) => {
+                        return Vec::from_iter(
+                            self.addresses.writer(reg).map(|writer| (writer, Link::Register)),
+                        );
+                    }
+                    _ if item == self.access => {
+                        let addressing = self.selected.addressing;
+                        let split =
+                            compiled.separated.get(&id).filter(|_| addressing.reason == Reason::XorSplit);
+                        let scalar = addressing.scalar.filter(|it| dag[id].operands().contains(it));
+                        split.copied().or(dag[id].address()).into_iter().chain(scalar).collect()
+                    }
+                    (_, Attr::Memory(_)) => Vec::new(),
+                    _ => dag[id].operands().iter().copied().take(MOST_CARDS).collect(),
+                };
+                // A dump prints these inside their users.
+                let is_inline = |it| matches!(it, Opcode::Constant | Opcode::Undef | Opcode::Poison);
+                let drawn =
+                    operands.into_iter().filter(|&it| dag.ty(it) != CHAIN && !is_inline(dag[it].opcode()));
+                drawn.map(|value| (Item::Node(block, value.node), Link::Operand)).collect()
+            }
+        }
+    }
+
+    /// Adds `input` with the shortest way to it from `user`, which is chosen already.
+    fn join(&mut self, user: Item, input: Item) {
+        if self.items.contains(&input) {
+            return;
+        }
+        let (mut queue, mut users, mut next) = (vec![user], HashMap::new(), 0);
+        while let Some(&item) =
+            queue.get(next).filter(|_| next < MOST_SEARCHED && !users.contains_key(&input))
+        {
+            next += 1;
+            for (found, _) in self.inputs(item) {
+                if let (Entry::Vacant(slot), true) = (users.entry(found), found != user) {
+                    slot.insert(item);
+                    queue.push(found);
+                }
+            }
+        }
+        let way: Vec<_> = std::iter::successors(Some(input), |item| users.get(item).copied()).collect();
+        match way.iter().position(|item| self.items.contains(item)) {
+            Some(length) if length <= LONGEST_WAY => self.items.extend(way[..length].iter().rev()),
+            length => {
+                self.far.push((length.map_or(user, |length| way[length]), input));
+                self.items.push(input);
+            }
+        }
+    }
+
+    /// Adds the nearest inputs while there is room, and says whether any is left out.
+    fn fill(&mut self) -> bool {
+        let mut next = 0;
+        while let Some(&item) = self.items.get(next) {
+            next += 1;
+            for (input, _) in self.inputs(item) {
+                if !self.items.contains(&input) {
+                    if self.items.len() >= MOST_CARDS {
+                        return true;
+                    }
+                    self.items.push(input);
+                }
+            }
+        }
+        false
+    }
+
+    fn chosen_inputs(&self, user: Item) -> Vec<(Item, Link)> {
+        let far = self.far.iter().filter(|it| it.0 == user).map(|&(_, input)| (input, Link::Far));
+        self.inputs(user).into_iter().filter(|(input, _)| self.items.contains(input)).chain(far).collect()
+    }
+
+    /// Puts inputs above their users. What comes round a loop is below the access.
+    fn arrange(&self) -> (Vec<Item>, Vec<Edge>) {
+        let (mut waiting, mut rows) = (self.items.clone(), Vec::new());
+        self.items.iter().for_each(|&item| self.place(item, &mut waiting, &mut rows));
+        let mut edges = Vec::new();
+        for (to, &user) in rows.iter().enumerate() {
+            let inputs = self.chosen_inputs(user).into_iter();
+            edges.extend(
+                inputs.filter_map(|(input, link)| {
+                    Some(Edge(rows.iter().position(|&it| it == input)?, to, link))
+                }),
+            );
+        }
+        edges.dedup();
+        (rows, edges)
+    }
+
+    fn place(&self, item: Item, waiting: &mut Vec<Item>, rows: &mut Vec<Item>) {
+        let Some(at) = waiting.iter().position(|&other| other == item) else { return };
+        waiting.swap_remove(at);
+        let inputs = self.chosen_inputs(item).into_iter().filter(|&(_, link)| link != Link::Back);
+        inputs.for_each(|(input, _)| self.place(input, waiting, rows));
+        rows.push(item);
+    }
+}
