@@ -11,6 +11,9 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+sys.dont_write_bytecode = True
+from ir_builder import Builder, define, family_count_and_seed  # noqa: E402
+
 FAMILIES = ("scalars", "vectors", "memory")
 BINARY = ["add", "add nsw", "add nuw", "sub", "sub nsw", "sub nuw", "mul", "mul nsw", "mul nuw", "and", "and", "or", "or disjoint", "xor"]
 SHIFTS = ["shl", "shl", "shl nuw", "shl nsw", "lshr", "lshr", "lshr exact", "ashr", "ashr", "ashr exact"]
@@ -38,12 +41,12 @@ class Type:
 I32 = Type(32)
 
 
-class Function:
+class Function(Builder):
     """Makes a value of any type on demand."""
 
     def __init__(self, r: random.Random, family: str) -> None:
-        self.r, self.family = r, family
-        self.lines: list[str] = []
+        super().__init__(r)
+        self.family = family
         self.parameters: list[str] = []
         self.made: dict[Type, list[str]] = {}
 
@@ -52,10 +55,6 @@ class Function:
         if self.family == "scalars" or r.random() < (0.6 if self.family == "memory" else 0.2):
             return Type(r.choice([1, 8, 16, 16, 24, 32, 32, 32, 32, 48, 64, 64]))
         return Type(r.choice([8, 16, 16, 32, 64]), r.choice([2, 2, 3, 4]))
-
-    def emit(self, text: str) -> str:
-        self.lines.append(f"%v{len(self.lines)} = {text}")
-        return f"%v{len(self.lines) - 1}"
 
     def each_lane(self, ty: Type, number: Callable[[], int]) -> str:
         numbers = [number()] * max(ty.lanes, 1) if self.r.random() < 0.6 else [number() for _ in range(max(ty.lanes, 1))]
@@ -88,9 +87,6 @@ class Function:
     def second(self, ty: Type, depth: int) -> str:
         return self.constant(ty) if self.r.random() < 0.5 else self.value(ty, self.r.randint(0, depth))
 
-    def call(self, name: str, ty: Type, *operands: str, rest: str = "") -> str:
-        return self.emit(f"call {ty} @llvm.{name}({', '.join(f'{ty} {operand}' for operand in operands)}{rest})")
-
     def arithmetic(self, ty: Type, depth: int) -> list[Callable[[], str]]:
         r = self.r
         other = ty.of(r.choice([bits for bits in (1, 8, 16, 32, 64) if bits != ty.bits]))
@@ -120,14 +116,14 @@ class Function:
         if ty.bits == 1:
             return choices + 10 * [lambda: self.emit(f"icmp {r.choice(PREDICATES)} {other} {first(other)}, {second(other)}")]
         rare = [
-            lambda: self.call(f"{r.choice(['ctpop', 'bitreverse'] + ['bswap'] * (ty.bits % 16 == 0))}.{ty.suffix}", ty, first()),
-            lambda: self.call(f"{r.choice(['ctlz', 'cttz', 'abs'])}.{ty.suffix}", ty, first(), rest=f", i1 {r.randint(0, 1)}"),
-            lambda: self.call(f"{r.choice(['fshl', 'fshr'])}.{ty.suffix}", ty, first(), second(), amount()),
+            lambda: self.intrinsic(f"{r.choice(['ctpop', 'bitreverse'] + ['bswap'] * (ty.bits % 16 == 0))}.{ty.suffix}", ty, first()),
+            lambda: self.intrinsic(f"{r.choice(['ctlz', 'cttz', 'abs'])}.{ty.suffix}", ty, first(), rest=f", i1 {r.randint(0, 1)}"),
+            lambda: self.intrinsic(f"{r.choice(['fshl', 'fshr'])}.{ty.suffix}", ty, first(), second(), amount()),
             lambda: self.emit(f"{r.choice(['udiv', 'sdiv', 'urem', 'srem'])} {ty} {first()}, {self.each_lane(ty, lambda: r.randint(2, 100))}"),
             overflowing,
         ]
         return choices + 3 * [lambda: self.emit(f"{r.choice(SHIFTS)} {ty} {first()}, {amount()}")] + 2 * [
-            lambda: self.call(f"{r.choice(PAIRED)}.{ty.suffix}", ty, first(), second()),
+            lambda: self.intrinsic(f"{r.choice(PAIRED)}.{ty.suffix}", ty, first(), second()),
             lambda: r.choice(rare)(),
         ]
 
@@ -159,10 +155,10 @@ class Function:
 
         selector = str(int.from_bytes(bytes(r.choices([*range(8), *range(14)], k=4))))
         return [] if ty != I32 else [
-            lambda: self.call(f"amdgcn.{r.choice('us')}bfe.i32", ty, self.value(ty, depth), field(), field()),
-            lambda: self.call(f"amdgcn.{r.choice(['mul.u24.i32', 'mul.i24.i32', 'mulhi.u24', 'mulhi.i24'])}", ty,
-                              self.value(ty, depth), self.second(ty, depth)),
-            lambda: self.call("amdgcn.perm", ty, self.value(ty, depth), self.second(ty, depth), selector),
+            lambda: self.intrinsic(f"amdgcn.{r.choice('us')}bfe.i32", ty, self.value(ty, depth), field(), field()),
+            lambda: self.intrinsic(f"amdgcn.{r.choice(['mul.u24.i32', 'mul.i24.i32', 'mulhi.u24', 'mulhi.i24'])}", ty,
+                                   self.value(ty, depth), self.second(ty, depth)),
+            lambda: self.intrinsic("amdgcn.perm", ty, self.value(ty, depth), self.second(ty, depth), selector),
         ]
 
     def address(self) -> str:
@@ -182,12 +178,12 @@ class Function:
             for _ in range(r.randint(1, 4)):
                 stored = self.any_type()
                 value = self.second(stored, 2)
-                self.lines.append(f"store {stored} {value}, {self.address()}")
+                self.add(f"store {stored} {value}, {self.address()}")
         result = self.value(ty, r.randint(2, 5))
         if r.random() < 0.15:
-            self.lines += [f"br i1 {self.value(Type(1), 2)}, label %early, label %late", "early:", f"ret {ty} {result}", "late:"]
+            self.add(f"br i1 {self.value(Type(1), 2)}, label %early, label %late", "early:", f"ret {ty} {result}", "late:")
             result = self.value(ty, 2)
-        return "\n".join([f"define {ty} @{name}({', '.join(self.parameters)}) {{", *self.lines, f"ret {ty} {result}", "}", ""])
+        return define(f"{ty} @{name}({', '.join(self.parameters)})", *self.lines, f"ret {ty} {result}", indent="")
 
 
 def functions(family: str, count: int, seed: int) -> list[str]:
@@ -195,6 +191,4 @@ def functions(family: str, count: int, seed: int) -> list[str]:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4 or sys.argv[1] not in FAMILIES:
-        sys.exit(__doc__)
-    print("\n".join(functions(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))))
+    print("\n".join(functions(*family_count_and_seed(__doc__, FAMILIES))))

@@ -16,6 +16,9 @@ import random
 import sys
 from collections.abc import Callable
 
+sys.dont_write_bytecode = True
+from ir_builder import Builder, define, family_count_and_seed  # noqa: E402
+
 PRIVATE, GLOBAL = "ptr addrspace(5)", "ptr addrspace(1)"
 SIZES = {"i8": 1, "i16": 2, "half": 2, "i32": 4, "float": 4, "i64": 8, "double": 8}
 
@@ -23,8 +26,7 @@ SIZES = {"i8": 1, "i16": 2, "half": 2, "i32": 4, "float": 4, "i64": 8, "double":
 def function(name: str, lines: list[str]) -> str:
     parameters = f"{PRIVATE} %p, {PRIVATE} sret(i8) %out, {GLOBAL} %g, i32 %x, i8 %byte, i64 %long, i32 inreg %u"
     slots = [f"%{slot} = alloca [128 x i32], align 16, addrspace(5)" for slot in ("a", "b")]
-    body = "".join(f"  {line}\n" for line in [*slots, *lines, "ret void"])
-    return f"define void @{name}({parameters}) {{\n{body}}}\n"
+    return define(f"void @{name}({parameters})", *slots, *lines, "ret void")
 
 
 def splits(r: random.Random) -> list[str]:
@@ -76,14 +78,8 @@ def sequences(r: random.Random) -> list[str]:
 
 
 def indices(r: random.Random) -> list[str]:
-    lines: list[str] = []
-
-    def emit(text: str) -> str:
-        lines.append(f"%v{len(lines)} = {text}")
-        return f"%v{len(lines) - 1}"
-
-    def call(name: str, *arguments: str | int) -> str:
-        return emit(f"call i32 @llvm.{name}({', '.join(f'i32 {argument}' for argument in arguments)})")
+    body = Builder(r)
+    emit, intrinsic = body.emit, body.intrinsic
 
     def leaf() -> str:
         makers: list[Callable[[], str]] = [
@@ -91,8 +87,8 @@ def indices(r: random.Random) -> list[str]:
             lambda: emit("trunc i64 %long to i32"),
             lambda: emit(f"{r.choice(['zext', 'sext'])} i8 %byte to i32"),
             lambda: emit(f"zext i16 {emit(f'load i16, {GLOBAL} %g')} to i32"),
-            lambda: call(f"amdgcn.workitem.id.{r.choice('xy')}"),
-            lambda: call("amdgcn.mbcnt.lo", -1, 0),
+            lambda: intrinsic(f"amdgcn.workitem.id.{r.choice('xy')}", "i32"),
+            lambda: intrinsic("amdgcn.mbcnt.lo", "i32", -1, 0),
         ]
         return r.choice(makers)()
 
@@ -111,9 +107,9 @@ def indices(r: random.Random) -> list[str]:
         lambda v: emit(f"{r.choice(['sdiv', 'srem', 'udiv', 'urem'])} i32 {v}, {r.choice([3, 8, '%u'])}"),
         lambda v: emit(f"select i1 {emit(f'icmp ult i32 {v}, 9')}, i32 {r.choice([v, '1'])}, i32 {r.choice([0, 9])}"),
         lambda v: emit(f"freeze i32 {v}"),
-        lambda v: call(r.choice(["ctpop.i32", "amdgcn.readfirstlane.i32"]), v),
-        lambda v: call(f"amdgcn.{r.choice(['mul.u24', 'mul.i24'])}.i32", v, 12),
-        lambda v: call("amdgcn.sbfe.i32" if r.random() < 0.3 else "amdgcn.ubfe.i32", v, r.choice([2, 8]), 5),
+        lambda v: intrinsic(r.choice(["ctpop.i32", "amdgcn.readfirstlane.i32"]), "i32", v),
+        lambda v: intrinsic(f"amdgcn.{r.choice(['mul.u24', 'mul.i24'])}.i32", "i32", v, 12),
+        lambda v: intrinsic("amdgcn.sbfe.i32" if r.random() < 0.3 else "amdgcn.ubfe.i32", "i32", v, r.choice([2, 8]), 5),
     ]
     index = leaf()
     for _ in range(r.randint(0, 3)):
@@ -122,8 +118,8 @@ def indices(r: random.Random) -> list[str]:
     element, array = r.choice(["i32", "[3 x i32]", "i8"]), r.choice(["%a", "%a", "%p"])
     row = emit(f"getelementptr {flags}{element}, {PRIVATE} {array}, i32 {index}")
     for offset in r.sample([0, 4, 8, 40], r.randint(1, 2)):
-        lines.append(f"store volatile i32 0, {PRIVATE} {emit(f'getelementptr {flags}i8, {PRIVATE} {row}, i32 {offset}')}")
-    return lines
+        body.add(f"store volatile i32 0, {PRIVATE} {emit(f'getelementptr {flags}i8, {PRIVATE} {row}, i32 {offset}')}")
+    return body.lines
 
 
 def fields(r: random.Random) -> list[str]:
@@ -198,8 +194,7 @@ def calls(r: random.Random, name: str) -> str:
         else:
             arguments.append(f"{ty} {extension(ty)}{value}")
     lines += [f"{r.choice(['', '', 'tail '])}call {convention}void @callee({', '.join(arguments)})", "ret void"]
-    body = "".join(f"  {line}\n" for line in lines)
-    return f"define {convention}void @{name}({', '.join(parameters)}) {{\n{body}}}\n"
+    return define(f"{convention}void @{name}({', '.join(parameters)})", *lines)
 
 
 def lanes(r: random.Random) -> list[str]:
@@ -214,16 +209,11 @@ def lanes(r: random.Random) -> list[str]:
     return [*lines, f"%w = extractelement {ty} %v0, i32 %i0", f"store {element} %w, {GLOBAL} null"]
 
 
-def main() -> None:
+if __name__ == "__main__":
     bodies: dict[str, Callable[[random.Random], list[str]]] = {f.__name__: f for f in (splits, transfers, sequences, indices, fields, lanes)}
-    if len(sys.argv) != 4 or sys.argv[1] not in [*bodies, "calls"]:
-        sys.exit(__doc__)
-    family, rng, names = sys.argv[1], random.Random(int(sys.argv[3])), [f"f{index}" for index in range(int(sys.argv[2]))]
+    family, count, seed = family_count_and_seed(__doc__, [*bodies, "calls"])
+    rng, names = random.Random(seed), [f"f{index}" for index in range(count)]
     if family == "calls":
         print("declare void @callee()", *(calls(rng, name) for name in names), sep="\n")
     else:
         print("\n".join(function(name, bodies[family](rng)) for name in names))
-
-
-if __name__ == "__main__":
-    main()

@@ -15,27 +15,26 @@ from __future__ import annotations
 import random
 import sys
 
+sys.dont_write_bytecode = True
+from ir_builder import Builder, define, family_count_and_seed  # noqa: E402
+
 TYPES = {"i8": 1, "i16": 2, "i32": 4, "float": 4, "i64": 8, "<2 x i32>": 8, "<2 x float>": 8, "<3 x i32>": 12,
          "<4 x float>": 16, "<2 x i64>": 16, "<8 x i32>": 32, "<16 x float>": 64}
 OFFSETS = [0, 4, 8, 16, 60, 256, 1008, 1016, 1020, 1024, 2032, 2044, 2048, 4080, 4092, 4096, 8192, 65520, 65536,
            0x7FFF0, 0xFFFF0, 1 << 23, 1 << 32, (1 << 32) + 16, -4, -64, -2048, -4096, -8208]
 SPACES = {"flat": 0, "global": 1, "region": 2, "local": 3, "constant": 4}
+SIDE_EFFECT = 'call void asm sideeffect "", ""()'
 PRELUDE = """@placed = internal addrspace(3) global [64 x i32] poison, align 16, !absolute_symbol !0
 !0 = !{i32 512, i32 513}
 """
 
 
-class Function:
+class Function(Builder):
     """%u and %up are uniform, and %d and %dp divergent."""
 
     def __init__(self, r: random.Random) -> None:
-        self.r = r
-        self.lines: list[str] = []
+        super().__init__(r)
         self.pointers = "ptr addrspace(1) inreg %up"
-
-    def emit(self, text: str) -> str:
-        self.lines.append(f"  %v{len(self.lines)} = {text}")
-        return f"%v{len(self.lines) - 1}"
 
     def offset(self, bits: int) -> int:
         offset = self.r.choice(OFFSETS) + self.r.choice([0] * 9 + [1, 2])
@@ -45,7 +44,7 @@ class Function:
         r = self.r
         value = r.choice(leaves)
         if value == "id":
-            value = self.emit("call i32 @llvm.amdgcn.workitem.id.x()")
+            value = self.intrinsic("amdgcn.workitem.id.x", "i32")
         for _ in range(r.choice([0, 1, 1, 2])):
             value = self.emit(r.choice([
                 f"and i32 {value}, {r.choice([255, 0xFFF0, 0x7FFFFFFC, -16])}",
@@ -63,15 +62,15 @@ class Function:
         test = r.choice(["%u", "%u", "%d"])
         shape = r.choice(["none"] * 6 + ["block", "join", "loop"])
         if shape == "block":
-            self.lines += ["  br label %next", "next:"]
+            self.start("next")
         elif shape == "join":
-            self.lines += [f"  %c = icmp eq i32 {test}, 7", "  br i1 %c, label %side, label %join", "side:",
-                           "  call void asm sideeffect \"\", \"\"()", "  br label %join", "join:"]
+            self.add(f"%c = icmp eq i32 {test}, 7", "br i1 %c, label %side, label %join", "side:", SIDE_EFFECT)
+            self.start("join")
             return self.emit(f"phi i32 [ {value}, %entry ], [ 48, %side ]")
         elif shape == "loop":
-            self.lines += ["  br label %loop", "loop:", f"  %i = phi i32 [ {value}, %entry ], [ %n, %loop ]",
-                           "  call void asm sideeffect \"\", \"\"()", "  %n = mul i32 %i, 3",
-                           f"  %c = icmp ult i32 %n, {test}", "  br i1 %c, label %loop, label %exit", "exit:"]
+            self.start("loop")
+            self.add(f"%i = phi i32 [ {value}, %entry ], [ %n, %loop ]", SIDE_EFFECT, "%n = mul i32 %i, 3", f"%c = icmp ult i32 %n, {test}")
+            self.start("exit", after="br i1 %c, label %loop, label %exit")
             return "%n"
         return value
 
@@ -106,7 +105,7 @@ class Function:
         elif kind == "load":
             self.use(ty, self.emit(f"load {ty}, {address}, align {align}"))
         else:
-            self.lines.append(f"  store {ty} {self.value(ty)}, {address}, align {align}")
+            self.add(f"store {ty} {self.value(ty)}, {address}, align {align}")
 
     def buffer(self) -> None:
         r = self.r
@@ -124,7 +123,7 @@ class Function:
         elif kind == "load":
             self.use(ty, self.emit(f"call {ty} @llvm.amdgcn.{family}.buffer.load({rest})"))
         elif kind == "store":
-            self.lines.append(f"  call void @llvm.amdgcn.{family}.buffer.store({ty} {self.value(ty)}, {rest})")
+            self.add(f"call void @llvm.amdgcn.{family}.buffer.store({ty} {self.value(ty)}, {rest})")
         else:
             self.use("i32", self.emit(f"call i32 @llvm.amdgcn.{family}.buffer.{kind}(i32 %d, {rest})"))
 
@@ -134,13 +133,13 @@ class Function:
         shape = r.choice(["none", "none", "guard", "loop", "join"])
         if shape == "none":
             return value
-        self.lines += [f"  br label %head{n}", f"head{n}:", f'  %s{n} = call i32 asm sideeffect "", "=s"()',
-                       f"  %c{n} = icmp eq i32 %s{n}, 7"]
-        other = f"%head{n}" if shape == "loop" else f"%side{n}"
-        self.lines.append(f"  br i1 %c{n}, label {other}, label %next{n}")
-        if shape != "loop":
-            self.lines += [f"side{n}:", '  call void asm sideeffect "", ""()', f"  br label %next{n}"]
-        self.lines.append(f"next{n}:")
+        self.start(f"head{n}")
+        self.add(f'%s{n} = call i32 asm sideeffect "", "=s"()', f"%c{n} = icmp eq i32 %s{n}, 7")
+        if shape == "loop":
+            self.start(f"next{n}", after=f"br i1 %c{n}, label %head{n}, label %next{n}")
+        else:
+            self.add(f"br i1 %c{n}, label %side{n}, label %next{n}", f"side{n}:", SIDE_EFFECT)
+            self.start(f"next{n}")
         return self.emit(f"phi {ty} [ {value}, %head{n} ], [ 48, %side{n} ]") if shape == "join" else value
 
     def through_lanes(self, value: str, extension: str) -> str:
@@ -153,7 +152,7 @@ class Function:
         vector = self.emit(f"{r.choice(['xor', 'and', 'add', 'lshr'])} {ty} {vector}, <{constants}>")
         vector = self.emit(f"{extension} {ty} {vector} to {wide}")
         other = self.emit(f"extractelement {wide} {vector}, i64 0")
-        self.lines.append(f'  call void asm sideeffect "", "v"(i64 {other})')
+        self.add(f'call void asm sideeffect "", "v"(i64 {other})')
         return self.emit(f"extractelement {wide} {vector}, i64 1")
 
     def base(self) -> None:
@@ -173,7 +172,7 @@ class Function:
             address = self.step(pointer, "%up", r.choice(["i8", "i32", "i32", "<4 x i32>", "[3 x i32]"]), f"i64 {index}")
             if r.random() < 0.5:
                 address = self.step(pointer, address, "i8", f"i64 {r.choice([4, 16, 1024, 8192, -64])}")
-            self.lines.append(f"  store volatile i32 %d, {pointer} {address}")
+            self.add(f"store volatile i32 %d, {pointer} {address}")
 
     def parts(self) -> None:
         r = self.r
@@ -189,7 +188,7 @@ class Function:
             first = r.randrange(lanes - count + 1)
             mask = ", ".join(f"i32 {first + lane}" for lane in range(count))
             part = self.emit(f"shufflevector {ty} {loaded}, {ty} poison, <{count} x i32> <{mask}>")
-            self.lines.append(f"  store volatile <{count} x {element}> {part}, ptr addrspace(1) null, align 16")
+            self.add(f"store volatile <{count} x {element}> {part}, ptr addrspace(1) null, align 16")
             return
         for lane in r.sample(range(lanes), r.choice([count for count in (1, 1, 2, 3) if count <= lanes])):
             part, kind = self.emit(f"extractelement {ty} {loaded}, i32 {lane}") if lanes > 1 else loaded, element
@@ -203,7 +202,7 @@ class Function:
                     part = self.emit(f"trunc {element} {part} to {kind}")
             if r.random() < 0.5:
                 part = self.emit(f"{'fadd' if kind == 'float' else 'mul'} {kind} {part}, {part}")
-            self.lines.append(f"  store volatile {kind} {part}, ptr addrspace(1) null")
+            self.add(f"store volatile {kind} {part}, ptr addrspace(1) null")
 
     def value(self, ty: str) -> str:
         return self.emit("trunc i32 %d to " + ty if TYPES[ty] < 4 else f'call {ty} asm "", "=v"()')
@@ -211,7 +210,7 @@ class Function:
     def use(self, ty: str, value: str) -> None:
         if TYPES[ty] < 4:
             ty, value = "i32", self.emit(f"zext {ty} {value} to i32")
-        self.lines.append(f'  call void asm sideeffect "", "v"({ty} {value})')
+        self.add(f'call void asm sideeffect "", "v"({ty} {value})')
 
 
 def function(r: random.Random, family: str, name: str) -> str:
@@ -227,16 +226,10 @@ def function(r: random.Random, family: str, name: str) -> str:
         space = 6 if family == "constant" and r.random() < 0.15 else SPACES[family]
         made.access(space)
         made.pointers = f"ptr addrspace({space}) inreg %up, ptr addrspace({space}) %dp"
-    body = "\n".join(made.lines)
-    return f"define void @{name}(i32 inreg %u, i32 %d, {made.pointers}) {{\nentry:\n{body}\n  ret void\n}}\n"
-
-
-def main() -> None:
-    if len(sys.argv) != 4 or sys.argv[1] not in [*SPACES, "buffer", "bases", "parts"]:
-        sys.exit(__doc__)
-    family, count, r = sys.argv[1], int(sys.argv[2]), random.Random(int(sys.argv[3]))
-    print(PRELUDE * (family == "local") + "\n".join(function(r, family, f"{family}{n}") for n in range(count)))
+    return define(f"void @{name}(i32 inreg %u, i32 %d, {made.pointers})", "entry:", *made.lines, "ret void")
 
 
 if __name__ == "__main__":
-    main()
+    family, count, seed = family_count_and_seed(__doc__, [*SPACES, "buffer", "bases", "parts"])
+    rng = random.Random(seed)
+    print(PRELUDE * (family == "local") + "\n".join(function(rng, family, f"{family}{n}") for n in range(count)))
