@@ -188,7 +188,7 @@ impl Side<'_> {
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
         let report = match extension.unwrap_or_else(|| extension_for(text)) {
             "json" => return self.saved(text),
-            "s" => Report::from_assembly_with(text, &self.options).map_err(|cause| {
+            "s" => Report::from_assembly(text, &self.options).map_err(|cause| {
                 match (extension, cause.line()) {
                     (None, None) => {
                         Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
@@ -198,7 +198,7 @@ impl Side<'_> {
             })?,
             _ if let Some(report) = self.checks(path, text)? => report,
             // Before instruction selection, llc prints IR in the wrapping of MIR.
-            "mir" if extension_for(text) != "ll" => Report::from_mir_with(text, &self.options)?,
+            "mir" if extension_for(text) != "ll" => Report::from_mir(text, &self.options)?,
             _ => crate::fold(text, &self.reading.settle_one(text, &self.options)?)?,
         };
         Ok(report.in_file(&input::name(path)))
@@ -234,7 +234,7 @@ impl Side<'_> {
         if self.prefixes.is_empty() {
             return Ok(None);
         }
-        let report = Report::from_checks_with(
+        let report = Report::from_checks(
             text,
             &self.prefixes.iter().map(String::as_str).collect::<Vec<_>>(),
             &self.options,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::input;
 use super::output::{self, Output};
 use super::status::{self, Outcome, Status};
-use super::target::TargetFlags;
+use super::target::AnalysisFlags;
 use crate::Options;
 use crate::commands::facts;
 
@@ -16,12 +16,9 @@ Examples:
   llc -mtriple=aarch64 test.ll 2>&1 | bitdag facts - -mtriple=aarch64
   bitdag dump test.ll --format json | bitdag facts -";
 
-/// These are accepted, and bear on no node of a dump.
-const UNUSED: [&str; 6] = ["assume", "space", "opt_level", "sret", "sret_fact", "no_sign_check"];
-
 /// Print the known bits and the sign bits of each integer node of a DAG dump
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = hide_unused)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A log, an error message or a dump by LLVM, a dump by bitdag, or - for standard input
     file: PathBuf,
@@ -37,7 +34,7 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    target: TargetFlags,
+    target: AnalysisFlags,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -51,9 +48,4 @@ pub fn run(args: &Args) -> Outcome {
         args.output.print(&facts)?
     }
     Ok(Status::Done)
-}
-
-fn hide_unused(flag: clap::Arg) -> clap::Arg {
-    let is_unused = UNUSED.contains(&flag.get_id().as_str());
-    flag.hide(is_unused)
 }

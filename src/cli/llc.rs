@@ -93,7 +93,7 @@ impl Llc {
         arguments
             .extend((is_in_mir || options.passes.is_none()).then(|| "-start-before=amdgpu-isel".to_owned()));
         arguments.push("-stop-after=amdgpu-isel".to_owned());
-        Report::from_mir_with(&self.run(Some(path), text, &arguments)?, options)
+        Report::from_mir(&self.run(Some(path), text, &arguments)?, options)
             .map_err(|cause| Error::new(format!("{self} printed no usable MIR: {cause}")))
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustc_hash::FxBuildHasher;
+use foldhash::fast::FixedState;
 
 use super::batch::Paths;
 use super::logs::Content;
@@ -130,7 +130,7 @@ fn installed(command: &str, timeout: Duration) -> Result<Solver> {
 fn write_query(folder: &Path, file: &str, name: &str, script: &str) -> Result<()> {
     let harmless = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._".contains(it), "_");
     let end = harmless[harmless.len().saturating_sub(NAME_LENGTH)..].trim_start_matches('.');
-    let path = folder.join(format!("{end}.{:08x}.smt2", FxBuildHasher.hash_one((file, name)) as u32));
+    let path = folder.join(format!("{end}.{:08x}.smt2", FixedState::default().hash_one((file, name)) as u32));
     let script = format!("; {}\n{script}", crate::report::text::Plain(file));
     std::fs::write(&path, script)
         .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))

@@ -31,7 +31,7 @@ pub struct ReadingFlags {
 impl ReadingFlags {
     /// The settings of the flags, on top of those of the installed `llc`. Each file still has to [`settle`](Self::settle) them.
     pub fn options(&self, target: &TargetFlags) -> Result<Options> {
-        if self.no_passes && target.llvm.is_some() {
+        if self.no_passes && target.analysis.llvm.is_some() {
             return Ok(target.on_top_of(Options::default()));
         }
         let llc = if self.passes { Some(self.llvm.llc()?) } else { self.llvm.llc_if_any()? };

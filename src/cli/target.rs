@@ -9,9 +9,10 @@ use crate::report::text::Word;
 use crate::targets::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
+/// Those that bear on the known bits of a graph that is built already.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Target and model")]
-pub struct TargetFlags {
+pub struct AnalysisFlags {
     /// The processor; a function's "target-cpu" wins over it [default: llc's own]
     #[arg(long, value_name = "CPU")]
     mcpu: Option<Cpu>,
@@ -21,60 +22,58 @@ pub struct TargetFlags {
     /// The triple, in place of the file's own
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
-    /// The optimisation level, from 0 to 3 [default: 2]
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
-    opt_level: Option<u8>,
-    /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: all]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = spaces)]
-    pub space: Vec<&'static [Space]>,
     /// Whose selector to model: 22 or 24 [default: the nearest to the installed llc]
     #[arg(long, value_name = "VERSION")]
     pub llvm: Option<Llvm>,
-    /// How facts reach a demoted return: opaque, live-out or target-hook [default: that LLVM's, or live-out with no llc]
-    #[arg(long, value_name = "POLICY")]
-    pub sret: Option<SretPolicy>,
-    /// What is asserted of an incoming sret pointer: zext:N, sext:N or none
-    #[arg(long, value_name = "FACT")]
-    sret_fact: Option<Assertion>,
     /// What the selector knows: llvm, or the best that is sound [default: llvm]
     #[arg(long, value_parser = precision)]
     precision: Option<Precision>,
     /// Experiments to switch on, such as nuw,inbounds, or all; `bitdag survey` lists them
     #[arg(long, value_name = "LIST")]
     with: Vec<Experiments>,
-    /// A fact to take as given: a range such as %p=0..4096, or a pattern such as %i=0???...
-    #[arg(long, value_name = "%NAME=FACT")]
-    assume: Vec<Assumption>,
     /// The recursion limit of llvm precision [default: 6]
     #[arg(long, value_name = "DEPTH", value_parser = clap::value_parser!(u32).range(0..=Analysis::MAX_DEPTH.into()))]
     max_depth: Option<u32>,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Target and model")]
+pub struct TargetFlags {
+    #[command(flatten)]
+    pub analysis: AnalysisFlags,
+    /// The optimisation level, from 0 to 3 [default: 2]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
+    opt_level: Option<u8>,
+    /// The memory to report: private, local, region, global, constant, flat, buffer or all [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = spaces)]
+    pub space: Vec<&'static [Space]>,
+    /// How facts reach a demoted return: opaque, live-out or target-hook [default: that LLVM's, or live-out with no llc]
+    #[arg(long, value_name = "POLICY")]
+    pub sret: Option<SretPolicy>,
+    /// What is asserted of an incoming sret pointer: zext:N, sext:N or none
+    #[arg(long, value_name = "FACT")]
+    sret_fact: Option<Assertion>,
+    /// A fact to take as given: a range such as %p=0..4096, or a pattern such as %i=0???...
+    #[arg(long, value_name = "%NAME=FACT")]
+    assume: Vec<Assumption>,
     /// Fold without checking the base's sign, inbounds or nuw, which gives wrong code
     #[arg(long)]
     no_sign_check: bool,
 }
 
-impl TargetFlags {
-    /// These flags followed by those of one side of a comparison, which win.
-    pub fn followed_by(&self, side: Self) -> Self {
-        let common = self.clone();
+impl AnalysisFlags {
+    fn followed_by(self, side: Self) -> Self {
         Self {
-            mcpu: side.mcpu.or(common.mcpu),
-            mattr: [common.mattr, side.mattr].concat(),
-            mtriple: side.mtriple.or(common.mtriple),
-            opt_level: side.opt_level.or(common.opt_level),
-            space: if side.space.is_empty() { common.space } else { side.space },
-            llvm: side.llvm.or(common.llvm),
-            sret: side.sret.or(common.sret),
-            sret_fact: side.sret_fact.or(common.sret_fact),
-            precision: side.precision.or(common.precision),
-            with: [common.with, side.with].concat(),
-            assume: [common.assume, side.assume].concat(),
-            max_depth: side.max_depth.or(common.max_depth),
-            no_sign_check: common.no_sign_check || side.no_sign_check,
+            mcpu: side.mcpu.or(self.mcpu),
+            mattr: [self.mattr, side.mattr].concat(),
+            mtriple: side.mtriple.or(self.mtriple),
+            llvm: side.llvm.or(self.llvm),
+            precision: side.precision.or(self.precision),
+            with: [self.with, side.with].concat(),
+            max_depth: side.max_depth.or(self.max_depth),
         }
     }
 
-    /// Changes the settings that were given, and keeps the others.
     pub fn on_top_of(&self, base: Options) -> Options {
         let features: Vec<_> =
             self.mattr.iter().map(String::as_str).filter(|list| !list.is_empty()).collect();
@@ -82,18 +81,42 @@ impl TargetFlags {
             cpu: self.mcpu.unwrap_or(base.cpu),
             features: features.join(","),
             triple: self.mtriple.clone(),
-            opt_level: self.opt_level.unwrap_or(base.opt_level),
             llvm: self.llvm.unwrap_or(base.llvm),
-            sret: self.sret.clone().or(self.llvm.map(SretPolicy::of)).unwrap_or(base.sret),
-            sret_fact: self.sret_fact,
             precision: self.precision.unwrap_or(base.precision),
             with: self.with.iter().fold(base.with, |all, &more| all | more),
-            assume: self.assume.clone(),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
+            on_warning: |message| status::warn(message),
+            ..base
+        }
+    }
+}
+
+impl TargetFlags {
+    /// These flags followed by those of one side of a comparison, which win.
+    pub fn followed_by(&self, side: Self) -> Self {
+        let common = self.clone();
+        Self {
+            analysis: common.analysis.followed_by(side.analysis),
+            opt_level: side.opt_level.or(common.opt_level),
+            space: if side.space.is_empty() { common.space } else { side.space },
+            sret: side.sret.or(common.sret),
+            sret_fact: side.sret_fact.or(common.sret_fact),
+            assume: [common.assume, side.assume].concat(),
+            no_sign_check: common.no_sign_check || side.no_sign_check,
+        }
+    }
+
+    /// Changes the settings that were given, and keeps the others.
+    pub fn on_top_of(&self, base: Options) -> Options {
+        let base = self.analysis.on_top_of(base);
+        Options {
+            opt_level: self.opt_level.unwrap_or(base.opt_level),
+            sret: self.sret.clone().or(self.analysis.llvm.map(SretPolicy::of)).unwrap_or(base.sret),
+            sret_fact: self.sret_fact,
+            assume: self.assume.clone(),
             sign_check: !self.no_sign_check,
             spaces: if self.space.is_empty() { base.spaces } else { self.space.concat() },
-            on_warning: |message| status::warn(message),
-            level_is_given: self.opt_level.is_some(),
+            forced_level: self.opt_level,
             ..base
         }
     }

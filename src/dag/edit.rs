@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::graph::{Key, spread};
@@ -26,7 +26,7 @@ pub(super) struct Use {
 struct Twins {
     pairs: Vec<(NodeId, NodeId)>,
     /// Each user's place in `pairs`.
-    places: FxHashMap<NodeId, usize>,
+    places: HashMap<NodeId, usize>,
 }
 
 /// CSE hashes all of a node's operands, so a longer one is not looked up again after each edit.

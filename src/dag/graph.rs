@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 use std::ops::Index;
 
 use bumpalo::Bump;
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use foldhash::fast::FixedState;
+use hashbrown::{HashSet, HashTable};
 use smallvec::SmallVec;
 
 use super::edit::{NO_USE, Use};
@@ -43,7 +43,7 @@ pub struct Dag<'a> {
     /// Whether a step from a 32-bit pointer keeps `INBOUNDS`, which LLVM drops.
     pub(crate) keeps_inbounds: bool,
     /// See [`Self::rely_on_no_poison`].
-    pub(super) frozen: FxHashSet<Reg>,
+    pub(super) frozen: HashSet<Reg>,
     /// Whether the crate itself builds the graph, so that only debug builds check its nodes.
     pub(super) is_trusted: bool,
     /// See [`Self::set_demote_register`].
@@ -100,7 +100,7 @@ impl<'k, 'a> Key<'k, 'a> {
         if is_unique {
             return None;
         }
-        let mut hasher = FxBuildHasher.build_hasher();
+        let mut hasher = FixedState::default().build_hasher();
         hasher.write_u64(self.opcode as u64 | u64::from(self.types[0].bits()) << 8);
         for operand in self.operands {
             hasher.write_u32(operand.node.number());
@@ -144,7 +144,7 @@ impl<'a> Dag<'a> {
             first,
             version: first.bits(),
             max_depth: Analysis::DEFAULT_DEPTH,
-            frozen: FxHashSet::default(),
+            frozen: HashSet::new(),
             is_trusted: true,
             keeps_inbounds: false,
             demote_register: None,

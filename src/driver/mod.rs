@@ -7,6 +7,7 @@ mod switches;
 mod warnings;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use bumpalo::Bump;
 pub(crate) use each::each_function;
@@ -41,7 +42,7 @@ pub(crate) struct Unit<'a> {
     sources: OnceCell<HashMap<u32, (DebugNode, LazySource)>>,
 }
 
-type LazySource = OnceCell<Option<&'static Source>>;
+type LazySource = OnceCell<Option<Arc<Source>>>;
 
 impl<'a> Unit<'a> {
     pub fn new(
@@ -94,14 +95,14 @@ impl<'a> Unit<'a> {
     }
 
     /// Where the instruction on a line of IR is in the program.
-    pub fn source(&self, line: u32) -> Option<&'static Source> {
+    pub fn source(&self, line: u32) -> Option<Arc<Source>> {
         self.function.subprogram.filter(|_| line != 0)?;
         let sources = self.sources.get_or_init(|| {
             let instructions = self.body.instructions.iter();
             instructions.filter_map(|it| Some((it.line, (it.location?, OnceCell::new())))).collect()
         });
         let (location, source) = sources.get(&line)?;
-        *source.get_or_init(|| {
+        let found = source.get_or_init(|| {
             let mut places = self.module.source_frames(*location, self.arena).map(|frame| Source {
                 file: frame.file.to_owned(),
                 directory: frame.directory.to_owned(),
@@ -110,8 +111,9 @@ impl<'a> Unit<'a> {
                 inlined_at: Vec::new(),
             });
             let innermost = places.next()?;
-            Some(Source { inlined_at: places.collect(), ..innermost }.interned())
-        })
+            Some(Arc::new(Source { inlined_at: places.collect(), ..innermost }))
+        });
+        found.clone()
     }
 
     pub fn access(&self, dag: &Dag, selected: &Selected) -> Access {
@@ -123,7 +125,7 @@ impl<'a> Unit<'a> {
                 Opcode::Atomic => AccessKind::Atomic,
                 _ => AccessKind::Load,
             },
-            space: Space::of(memory.space),
+            space: Space::of(memory.space).expect("only the accesses of a known space are selected"),
             origin: Some(memory.origin),
             bytes: memory.ty.bytes(),
             form: selected.form,

@@ -148,7 +148,7 @@ fn with_flags(line: &LlcRun, own_triple: Option<&str>, base: &Options) -> Result
         None => Triple(&triple).default_cpu(),
     };
     let opt_level = match flags.value("O") {
-        Some(level) if !base.level_is_given && base.opt_level == Options::default().opt_level => {
+        Some(level) if base.forced_level.is_none() && base.opt_level == Options::default().opt_level => {
             level.parse().ok().filter(|&level| level <= 3).ok_or(format!("-O{level} is no level"))?
         }
         _ => base.opt_level,

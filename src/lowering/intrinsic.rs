@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use crate::dag::{LOCAL, Opcode, PRIVATE};
 use crate::syntax::ir::{Constant, GlobalId, Instruction, Module, Scalar, Type};
@@ -48,8 +48,8 @@ pub(super) struct Intrinsics<'a> {
     module: &'a Module<'a>,
     arena: &'a Bump,
     /// None for a function that is no intrinsic.
-    declared: RefCell<FxHashMap<GlobalId, Option<&'a Intrinsic<'a>>>>,
-    undeclared: RefCell<FxHashMap<&'a str, Option<&'a Intrinsic<'a>>>>,
+    declared: RefCell<HashMap<GlobalId, Option<&'a Intrinsic<'a>>>>,
+    undeclared: RefCell<HashMap<&'a str, Option<&'a Intrinsic<'a>>>>,
 }
 
 impl<'a> Intrinsics<'a> {

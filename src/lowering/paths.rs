@@ -5,7 +5,7 @@
 //! An edge back to a loop's header is followed on to the loop's exits, since lanes that go round again
 //! leave later. If such lanes part from others that leave now, the loop has a divergent exit.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use crate::support::cfg::Cfg;
@@ -16,9 +16,9 @@ const MOST_STEPS_PER_BLOCK: usize = 256;
 pub(super) struct Paths<'c> {
     cfg: &'c Cfg,
     /// By header, the sorted blocks of each loop that has been asked about.
-    members: FxHashMap<usize, Vec<usize>>,
+    members: HashMap<usize, Vec<usize>>,
     /// The headers of the loops that are known to have a divergent exit.
-    left_apart: FxHashSet<usize>,
+    left_apart: HashSet<usize>,
     /// For a branch whose paths meet at one block, and pass no loop and no other way in before it: that block.
     meets_at: Vec<Option<usize>>,
     steps_left: usize,
@@ -38,8 +38,8 @@ impl<'c> Paths<'c> {
     pub fn new(cfg: &'c Cfg) -> Self {
         Self {
             cfg,
-            members: FxHashMap::default(),
-            left_apart: FxHashSet::default(),
+            members: HashMap::new(),
+            left_apart: HashSet::new(),
             meets_at: vec![None; cfg.rank.len()],
             steps_left: MOST_STEPS_PER_BLOCK * cfg.order.len(),
         }
@@ -49,7 +49,7 @@ impl<'c> Paths<'c> {
     pub fn members(&mut self, header: usize) -> &[usize] {
         let cfg = self.cfg;
         self.members.entry(header).or_insert_with(|| {
-            let (mut seen, mut open) = (FxHashSet::from_iter([header]), vec![header]);
+            let (mut seen, mut open) = (HashSet::<_>::from([header]), vec![header]);
             while let Some(block) = open.pop() {
                 let inside =
                     cfg.predecessors[block].iter().filter(|&&from| cfg.rank[from] >= cfg.rank[header]);

@@ -67,7 +67,7 @@ impl Crosscheck {
         let is_chosen = |access: &Access| {
             !access.is_private() || access.origin.is_some_and(|origin| origins.contains(&origin))
         };
-        let by_choice = |accesses: &[Access]| accesses.iter().copied().partition::<Vec<_>, _>(is_chosen);
+        let by_choice = |accesses: &[Access]| accesses.iter().cloned().partition::<Vec<_>, _>(is_chosen);
         for function in model {
             let (ours, our_others) = by_choice(&function.accesses);
             let (theirs, their_others) = by_choice(real.get(&function.name).map_or(&[], |it| &it.accesses));
@@ -105,9 +105,10 @@ fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item 
     };
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     others.iter().for_each(|access| *counts.entry(key(access)).or_default() += 1);
-    accesses.iter().copied().filter(move |access| {
+    let left = accesses.iter().filter(move |access| {
         counts.get_mut(&key(access)).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
-    })
+    });
+    left.cloned()
 }
 
 impl fmt::Display for Crosscheck {

@@ -1,6 +1,7 @@
 //! The accesses of functions: the result of `fold`.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +61,7 @@ pub struct Function {
 /// One instruction that reaches memory.
 ///
 /// The model fills in every field. What was read from LLVM's output has those that it shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Access {
     /// Load or store.
@@ -70,7 +71,7 @@ pub struct Access {
     pub origin: Option<Origin>,
     /// The memory that it reaches. Stored JSON may leave it out for private memory.
     #[serde(default = "private")]
-    pub space: Option<Space>,
+    pub space: Space,
     /// Its size.
     pub bytes: u32,
     /// Its family of instructions.
@@ -87,12 +88,12 @@ pub struct Access {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// Its place in the program, if the IR has debug information.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
-    pub source: Option<&'static Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Arc<Source>>,
 }
 
-fn private() -> Option<Space> {
-    Some(Space::Private)
+fn private() -> Space {
+    Space::Private
 }
 
 /// The direction of an access.
@@ -150,7 +151,7 @@ impl Function {
 
     /// Leaves out the accesses to other spaces than these.
     pub(crate) fn keep_spaces(&mut self, spaces: &[Space]) {
-        let is_kept = |access: &Access| access.space.is_some_and(|space| spaces.contains(&space));
+        let is_kept = |access: &Access| spaces.contains(&access.space);
         if let Some(on_stack) = &mut self.on_stack {
             let kept = self.accesses.iter().enumerate().filter(|(_, access)| is_kept(access)).enumerate();
             let moved = kept.filter(|(_, (old, _))| on_stack.binary_search(old).is_ok());
@@ -164,7 +165,7 @@ impl Function {
 
 impl Access {
     pub(crate) fn is_private(&self) -> bool {
-        self.space.is_none_or(|space| space == Space::Private)
+        self.space == Space::Private
     }
 
     /// Whether the immediate is not 0.
@@ -220,7 +221,7 @@ impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
         write!(f, "{} {}, ", Word(self.kind), Count(self.bytes as usize, "byte"))?;
-        self.space.iter().try_for_each(|space| write!(f, "{}, ", Word(space)))?;
+        write!(f, "{}, ", Word(self.space))?;
         self.origin
             .iter()
             .filter(|_| self.is_private())

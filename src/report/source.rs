@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use internment::Intern;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::text::Plain;
 
@@ -26,15 +25,6 @@ pub struct Source {
 }
 
 impl Source {
-    /// The process keeps one copy of each place, so that an access can be `Copy`.
-    pub(crate) fn interned(self) -> &'static Self {
-        Intern::new(self).as_ref()
-    }
-
-    pub(super) fn read<'de, D: Deserializer<'de>>(json: D) -> Result<Option<&'static Self>, D::Error> {
-        Ok(Option::deserialize(json)?.map(Self::interned))
-    }
-
     /// `a.h:4:17`, without the calls.
     pub(crate) fn place(&self) -> impl Display {
         fmt::from_fn(|f| {

@@ -1,6 +1,7 @@
 //! What running functions showed: the result of `verify`.
 
 use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -70,8 +71,8 @@ pub struct Counterexample {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// Its place in the program, if the IR has debug information.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
-    pub source: Option<&'static Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Arc<Source>>,
     /// The claim and the numbers that refute it, for people. Its wording may change.
     pub why: String,
     /// The inputs that are not 0, in the order in which the run takes them.

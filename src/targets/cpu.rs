@@ -156,22 +156,22 @@ impl Family {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cpu {
-    name: &'static str,
-    is_default: Unseen,
+    /// None if nobody chose the processor.
+    name: Option<&'static str>,
     pub(super) family: &'static Family,
 }
 
 impl Cpu {
     /// Every processor.
     pub fn all() -> impl Iterator<Item = Self> {
-        FAMILIES.iter().flat_map(|family| {
-            family.names.split(' ').map(move |name| Self { name, family, is_default: Unseen(false) })
-        })
+        FAMILIES
+            .iter()
+            .flat_map(|family| family.names.split(' ').map(move |name| Self { name: Some(name), family }))
     }
 
     /// The two generic processors count as gfx7 on HSA, but lack its features. Elsewhere they are gfx6.
     pub(super) fn on_system(self, is_hsa: bool) -> (Self, Feature) {
-        if !matches!(self.name, "generic" | "generic-hsa") {
+        if !matches!(self.name(), "generic" | "generic-hsa") {
             return (self, self.family.features());
         }
         let generation = if is_hsa { Generation::Gfx7 } else { Generation::Gfx6 };
@@ -181,7 +181,7 @@ impl Cpu {
 
     /// Whether nobody chose it.
     pub(crate) fn is_default(self) -> bool {
-        self.is_default.0
+        self.name.is_none()
     }
 
     /// Whether the immediate of a scalar load counts words, and not bytes.
@@ -191,23 +191,13 @@ impl Cpu {
 
     /// Its name, as `-mcpu` takes it.
     pub fn name(self) -> &'static str {
-        self.name
-    }
-}
-
-/// A flag that plays no part in equality: the default processor is equal to `generic`.
-#[derive(Clone, Copy, Debug, Eq)]
-struct Unseen(bool);
-
-impl PartialEq for Unseen {
-    fn eq(&self, _: &Self) -> bool {
-        true
+        self.name.unwrap_or("generic")
     }
 }
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self { name: "generic", family: &FAMILIES[0], is_default: Unseen(true) }
+        Self { name: None, family: &FAMILIES[0] }
     }
 }
 
@@ -215,9 +205,9 @@ impl FromStr for Cpu {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::all().find(|cpu| cpu.name == name).ok_or_else(|| {
+        Self::all().find(|cpu| cpu.name() == name).ok_or_else(|| {
             let typed = name.to_lowercase();
-            let nearest = Self::all().min_by_key(|cpu| strsim::damerau_levenshtein(cpu.name, &typed));
+            let nearest = Self::all().min_by_key(|cpu| strsim::damerau_levenshtein(cpu.name(), &typed));
             Error::new(format!("unknown CPU '{name}'; did you mean '{}'?", nearest.unwrap_or_default()))
         })
     }
@@ -225,6 +215,6 @@ impl FromStr for Cpu {
 
 impl fmt::Display for Cpu {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
+        f.write_str(self.name())
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 use serde::Deserialize;
 
 use crate::dag::{I1, I8, I16, I32, I64, Kind, Type};
@@ -65,7 +65,7 @@ impl TryFrom<String> for SimpleType {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        static BY_NAME: LazyLock<FxHashMap<String, SimpleType>> =
+        static BY_NAME: LazyLock<HashMap<String, SimpleType>> =
             LazyLock::new(|| SimpleType::all().into_iter().map(|ty| (ty.to_string(), ty)).collect());
         BY_NAME.get(&name).copied().ok_or_else(|| format!("unknown type `{name}`"))
     }

@@ -90,7 +90,7 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
         let is_example = |[old, new]: [Option<usize>; 2]| {
             old.is_some_and(|old| !before.accesses[old].is_folded())
                 && new.is_some_and(|new| {
-                    Access { with: Experiments::default(), ..after.accesses[new] } == example.access
+                    Access { with: Experiments::default(), ..after.accesses[new].clone() } == example.access
                 })
         };
         let mut rows = rows(&[&before, &after], source, is_example);

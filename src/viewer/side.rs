@@ -78,11 +78,11 @@ impl<'s, 'u> Pictures<'s, 'u> {
     }
 
     pub fn show(&mut self, number: usize, source: &SourceLines) -> Shown {
-        let ((block, selected), access) = (self.selected[number], self.side.accesses[number]);
+        let ((block, selected), access) = (self.selected[number], &self.side.accesses[number]);
         let losses = [self.tracer.loss(block, selected), self.tracer.not_scalar(block, selected)];
         let (items, layout) = self.addresses.address(block, selected, losses);
         Shown {
-            access,
+            access: access.clone(),
             is_missed: selected.misses_fold(&self.side.compiled.target),
             quoted: access.line.and_then(|line| source.quote(line)),
             cause: self.side.causes[number].clone(),

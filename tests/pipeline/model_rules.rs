@@ -120,7 +120,7 @@ fn the_data_layout_names_address_spaces() {
         bitdag::fold(&text, &settings(Llvm::V22, "gfx900")).map(|it| it.functions[0].accesses[0].space)
     };
     for (name, space) in [("global", Space::Global), ("shared", Space::Local), ("A", Space::Private)] {
-        assert_eq!(fold(name).unwrap(), Some(space));
+        assert_eq!(fold(name).unwrap(), space);
     }
     assert!(fold("other").unwrap_err().message().contains(r#"names no address space "other""#));
 }

@@ -32,7 +32,7 @@ fn assert_one_answer(text: &str, options: &Options) -> usize {
         assert_eq!(in_dump.collect::<Vec<_>>(), function.accesses, "dump of @{}", function.name);
         assert_eq!(
             sorted(in_groups),
-            sorted(function.accesses.iter().copied()),
+            sorted(function.accesses.iter().cloned()),
             "explain of @{}",
             function.name
         );

@@ -28,7 +28,7 @@ define void @f(ptr addrspace(5) %p, ptr addrspace(5) %q) !dbg !3 {
 fn an_access_names_its_place_through_inlining() {
     let report = bitdag::fold(INLINED, &Options::default()).unwrap();
     let places: Vec<_> =
-        report.functions[0].accesses.iter().map(|it| it.source.map(ToString::to_string)).collect();
+        report.functions[0].accesses.iter().map(|it| it.source.as_ref().map(ToString::to_string)).collect();
     let inlined_at = |call| Some(format!("a\\1B.h:4:17, inlined at k.cl:{call}"));
     assert_eq!(places, [inlined_at("10:5"), inlined_at("11"), None]);
     assert_eq!(Report::from_json(&serde_json::to_string(&report).unwrap()).unwrap(), report);

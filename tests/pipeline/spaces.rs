@@ -45,7 +45,7 @@ fn a_space_has_one_answer_whichever_others_are_chosen(
         let mut options = everywhere(cpu);
         options.spaces = chosen.to_vec();
         let all = bitdag::fold(&text, &options).unwrap().functions.into_iter().flat_map(|it| it.accesses);
-        let kept = all.filter(|it| it.space.unwrap_or(Space::Private) == wanted);
+        let kept = all.filter(|it| it.space == wanted);
         kept.map(|it| (it.line, it.kind, it.bytes, it.imm)).collect::<Vec<_>>()
     };
     for &space in Space::ALL {

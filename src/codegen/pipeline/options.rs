@@ -61,8 +61,8 @@ pub struct Options {
     pub passes: Option<Passes>,
     /// Hears of each setting that has no effect, such as a feature that is not modelled. The default ignores them.
     pub on_warning: fn(&str),
-    /// Whether even the default level wins over a `RUN` line's.
-    pub(crate) level_is_given: bool,
+    /// The `-O` of the command line. It wins over a `RUN` line's even if it is the default level.
+    pub(crate) forced_level: Option<u8>,
 }
 
 /// A way to run LLVM's IR passes, since the library starts no program itself.
@@ -111,7 +111,7 @@ impl Default for Options {
             run_lines: false,
             passes: None,
             on_warning: |_| {},
-            level_is_given: false,
+            forced_level: None,
         }
     }
 }

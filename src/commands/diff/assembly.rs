@@ -10,15 +10,11 @@ use crate::{Error, Options, Result};
 
 impl Report {
     /// Reads the accesses in AMDGPU assembly, as `llc` prints it.
+    /// It takes the spaces of `options`, whose processor counts if the text names none.
     ///
     /// # Errors
     /// If the text has no function, or an offset is not a number.
-    pub fn from_assembly(text: &str) -> Result<Self> {
-        Self::from_assembly_with(text, &Options::default())
-    }
-
-    /// The same for the spaces of `options`, whose processor counts if the text names none.
-    pub(crate) fn from_assembly_with(text: &str, options: &Options) -> Result<Self> {
+    pub fn from_assembly(text: &str, options: &Options) -> Result<Self> {
         let scope = match text.lines().find_map(declared_cpu) {
             Some(cpu) => Scope::stated(options, cpu, ""),
             None => Scope::new(options, options.cpu),

@@ -22,15 +22,11 @@ impl Report {
     /// that is where update scripts put the functions that several runs share. If no line has them
     /// all, each is read apart. A function starts at a `-LABEL` line, so a test that has none gives
     /// an empty report.
+    /// It takes the spaces and the processor of `options`.
     ///
     /// # Errors
     /// If a `RUN` line is malformed, or the `-COUNT` directives pass a limit.
-    pub fn from_checks(text: &str, prefixes: &[&str]) -> Result<Self> {
-        Self::from_checks_with(text, prefixes, &Options::default())
-    }
-
-    /// The same for the spaces and the processor of `options`.
-    pub(crate) fn from_checks_with(text: &str, prefixes: &[&str], options: &Options) -> Result<Self> {
+    pub fn from_checks(text: &str, prefixes: &[&str], options: &Options) -> Result<Self> {
         let scope = Scope::new(options, options.cpu);
         let file_checks = lit::check_prefixes(text)?;
         let with_companions = |wanted: &[&str]| {
@@ -249,9 +245,7 @@ impl Checked {
             let bare = opcode::access(pattern, line).filter(|_| !pattern.contains([' ', '\t']));
             return match bare {
                 Some(access) if access.form == Form::Mubuf => None,
-                Some(access) => {
-                    scope.admit(access, opcode::spaces(pattern, access.form)).is_none().then_some(())
-                }
+                Some(access) => (!scope.wants_any(opcode::spaces(pattern, access.form))).then_some(()),
                 None => self.listing.read(pattern, line, scope).ok(),
             };
         };

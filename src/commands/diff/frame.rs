@@ -36,5 +36,5 @@ fn without_stack(function: &Function) -> Function {
         Some(indices) => indices.binary_search(index).is_err(),
         None => access.origin != Some(Origin::Frame),
     });
-    Function { accesses: kept.map(|(_, access)| *access).collect(), ..Function::default() }
+    Function { accesses: kept.map(|(_, access)| access.clone()).collect(), ..Function::default() }
 }

@@ -74,7 +74,7 @@ impl Listing {
 
     /// Takes an access whose space is known.
     pub fn push(&mut self, access: Access) {
-        let spaces = Space::ALL.chunks(1).find(|one| one[0] == access.space.unwrap_or(Space::Private));
+        let spaces = Space::ALL.chunks(1).find(|one| one[0] == access.space);
         self.candidates
             .push((access, Operands { spaces: spaces.unwrap_or_default(), ..Operands::default() }));
     }
@@ -178,7 +178,7 @@ impl Listing {
             looks_private: on_stack || has(&["offen"]),
             on_stack: on_stack && matches!(access.form, Form::Mubuf | Form::Scratch),
         };
-        if !found.may_be_private && scope.admit(access, spaces).is_none() {
+        if !found.may_be_private && !scope.wants_any(spaces) {
             return Ok(());
         }
         if access.form == Form::Ds2 {

@@ -12,16 +12,12 @@ use crate::targets::{Form, Space};
 use crate::{Error, Options, Result};
 
 impl Report {
-    /// Reads the private accesses in MIR, as `llc -stop-after=amdgpu-isel` prints it.
+    /// Reads the accesses in MIR, as `llc -stop-after=amdgpu-isel` prints it.
+    /// It takes the spaces of `options`, whose processor counts if the IR names none.
     ///
     /// # Errors
     /// If the text is not MIR, or an access has no immediate.
-    pub fn from_mir(text: &str) -> Result<Self> {
-        Self::from_mir_with(text, &Options::default())
-    }
-
-    /// The same for the spaces of `options`, whose processor counts if the IR names none.
-    pub(crate) fn from_mir_with(text: &str, options: &Options) -> Result<Self> {
+    pub fn from_mir(text: &str, options: &Options) -> Result<Self> {
         let file = mir::read(text)?;
         if file.functions.is_empty() && file.ir.is_none() {
             return Err(Error::new("this is not MIR: it has no function"));
@@ -81,8 +77,9 @@ pub(super) fn accesses<'a>(
     let is_table = memory.contains("from got") || memory.contains("from jump-table");
     let access =
         opcode::access(name, line).filter(|it| !is_table && (it.form == Form::Scratch || !memory.is_empty()));
-    let Some(access) = access.and_then(|access| scope.admit(access, &[space(name, memory, access.form)]))
-    else {
+    let admitted =
+        access.and_then(|access @ Access { form, .. }| scope.admit(access, &[space(name, memory, form)]));
+    let Some(access) = admitted else {
         return Some(Vec::new());
     };
     // The offset precedes the cache policy or the GDS bit, and in a plain MUBUF the swizzle flag too.

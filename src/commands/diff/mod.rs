@@ -32,8 +32,9 @@ use crate::report::{Comparison, Function, Report, Setting, Unmatched};
 /// ```
 /// use bitdag::report::Report;
 ///
-/// let before = Report::from_assembly("f:\n  buffer_store_dword v1, v2, s[0:3], 0 offen\n")?;
-/// let after = Report::from_assembly("f:\n  buffer_store_dword v1, v0, s[0:3], 0 offen offset:4\n")?;
+/// let options = bitdag::Options::default();
+/// let before = Report::from_assembly("f:\n  buffer_store_dword v1, v2, s[0:3], 0 offen\n", &options)?;
+/// let after = Report::from_assembly("f:\n  buffer_store_dword v1, v0, s[0:3], 0 offen offset:4\n", &options)?;
 /// assert_eq!(bitdag::diff(&before, &after).totals.gained, 1);
 /// # Ok::<(), bitdag::Error>(())
 /// ```

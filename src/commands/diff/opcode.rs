@@ -49,7 +49,8 @@ pub(super) fn access(opcode: &str, line: usize) -> Option<Access> {
         with: crate::Experiments::default(),
         kind,
         origin: None,
-        space: None,
+        // The name seldom shows the space, so `Scope::admit` settles it.
+        space: Space::Private,
         bytes,
         form,
         imm: 0,
@@ -83,7 +84,7 @@ pub(super) fn with_scalar_base(form: Form) -> Form {
 pub(super) fn halves(opcode: &str, half: Access, counts: [i64; 2]) -> [Access; 2] {
     let is_strided = ["st64", "ST64", "stride64"].iter().any(|word| opcode.contains(word));
     let unit = i64::from(half.bytes) * if is_strided { 64 } else { 1 };
-    counts.map(|count| Access { imm: count.saturating_mul(unit), ..half })
+    counts.map(|count| Access { imm: count.saturating_mul(unit), ..half.clone() })
 }
 
 /// The spaces that an instruction outside private memory may reach, the likeliest first.

@@ -27,7 +27,11 @@ impl<'a> Scope<'a> {
     /// The access, in the first wanted one of the spaces that it may reach.
     pub fn admit(self, access: Access, spaces: &[Space]) -> Option<Access> {
         let space = spaces.iter().copied().find(|space| self.options.spaces.contains(space))?;
-        Some(Access { space: Some(space), ..access })
+        Some(Access { space, ..access })
+    }
+
+    pub fn wants_any(self, spaces: &[Space]) -> bool {
+        spaces.iter().any(|space| self.options.spaces.contains(space))
     }
 
     pub fn setting(self) -> Setting {

@@ -1,16 +1,16 @@
 use rstest::rstest;
 
 use crate::dag::Origin;
-use crate::diff;
 use crate::report::{Counts, Report};
+use crate::{Options, diff};
 
 const ASSEMBLY: &str = include_str!("../../../tests/cli/fixtures/sample.s");
 const MIR: &str = include_str!("../../../tests/cli/fixtures/sample.mir");
 const LIT_TEST: &str = include_str!("../../../tests/cli/fixtures/lit.ll");
 const SAVED: &str = include_str!("../../../tests/cli/fixtures/fold-1.json");
 
-fn private() -> crate::Options {
-    crate::Options { spaces: vec![crate::Space::Private], ..everywhere("fiji") }
+fn private() -> Options {
+    Options { spaces: vec![crate::Space::Private], ..everywhere("fiji") }
 }
 
 /// The size and the immediate of each access of the only function.
@@ -64,7 +64,7 @@ fn accesses(report: &Report) -> Vec<(u32, i64)> {
 )]
 fn assembly_gives_the_private_accesses(#[case] code: &str, #[case] expected: &[(u32, i64)]) {
     assert_eq!(
-        accesses(&Report::from_assembly_with(&format!("f: ; @f\n.LBB0_1:\n{code}"), &private()).unwrap()),
+        accesses(&Report::from_assembly(&format!("f: ; @f\n.LBB0_1:\n{code}"), &private()).unwrap()),
         expected
     );
 }
@@ -76,27 +76,32 @@ fn no_buffer_is_private_on_a_processor_with_flat_scratch(#[case] cpu: &str, #[ca
     let text = format!(
         ".amdgcn_target \"amdgcn-amd-amdhsa--{cpu}\"\nf:\nbuffer_load_dword v0, v0, s[0:3], 0 offen offset:8"
     );
-    assert_eq!(accesses(&Report::from_assembly_with(&text, &private()).unwrap()), expected);
+    assert_eq!(accesses(&Report::from_assembly(&text, &private()).unwrap()), expected);
 }
 
 #[test]
 fn assembly_names_functions_as_ir_does() {
     let text =
         ".type \"a b\",@function\n\"a b\":\n.type .Lhidden,@function\n.Lhidden:\n.type g,@object\ng:\n";
-    let names: Vec<_> =
-        Report::from_assembly(text).unwrap().functions.into_iter().map(|it| it.name).collect();
+    let names: Vec<_> = Report::from_assembly(text, &Options::default())
+        .unwrap()
+        .functions
+        .into_iter()
+        .map(|it| it.name)
+        .collect();
     assert_eq!(names, ["a b", "hidden"]);
 }
 
 #[test]
 fn an_offset_that_is_no_number_is_refused_at_its_line() {
-    let error = Report::from_assembly("f:\n  scratch_load_b32 v0, v1, off offset:x+4\n").unwrap_err();
+    let error = Report::from_assembly("f:\n  scratch_load_b32 v0, v1, off offset:x+4\n", &Options::default())
+        .unwrap_err();
     assert_eq!((error.line(), error.message()), (Some(2), "the offset 'x+4' is not a number"));
 }
 
 #[test]
 fn mir_tells_return_stores_from_the_others() {
-    let report = Report::from_mir(MIR).unwrap();
+    let report = Report::from_mir(MIR, &Options::default()).unwrap();
     let origins =
         |name| report.function(name).unwrap().accesses.iter().map(|it| it.origin).collect::<Vec<_>>();
     assert_eq!(origins("demoted"), [Some(Origin::Return); 33]);
@@ -116,7 +121,9 @@ fn mir_tells_return_stores_from_the_others() {
     &[(2, 6)]
 )]
 fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i64)]) {
-    let report = Report::from_checks(&format!("; C-LABEL: {{{{^}}}}f:\n{lines}"), &["C"]).unwrap();
+    let report =
+        Report::from_checks(&format!("; C-LABEL: {{{{^}}}}f:\n{lines}"), &["C"], &Options::default())
+            .unwrap();
     assert_eq!(accesses(&report), expected);
 }
 
@@ -124,7 +131,8 @@ fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i
 #[case("scratch_load_b32 v0, v1, off offset:{{[0-9]+}}")]
 #[case("buffer_store_dword")]
 fn a_pattern_without_its_offset_is_named(#[case] pattern: &str) {
-    let report = Report::from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"), &["C"]).unwrap();
+    let report =
+        Report::from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"), &["C"], &Options::default()).unwrap();
     assert_eq!(accesses(&report), []);
     assert_eq!(report.skipped.len(), 1);
     assert!(report.functions[0].notes[0].starts_with("line 2: the pattern does not give the offset"));
@@ -135,7 +143,7 @@ fn a_pattern_without_its_offset_is_named(#[case] pattern: &str) {
 #[case("GCN", &["shared"])]
 #[case("NONE", &[])]
 fn a_prefix_brings_those_that_always_run_with_it(#[case] prefix: &str, #[case] expected: &[&str]) {
-    let report = Report::from_checks(LIT_TEST, &[prefix]).unwrap();
+    let report = Report::from_checks(LIT_TEST, &[prefix], &Options::default()).unwrap();
     assert_eq!(report.functions.iter().map(|function| &function.name).collect::<Vec<_>>(), expected);
 }
 
@@ -143,19 +151,26 @@ fn a_prefix_brings_those_that_always_run_with_it(#[case] prefix: &str, #[case] e
 fn a_label_names_its_function_in_any_spelling(
     #[values("f:", "{{^}}f:", "f", "name: f", "@f", "; @f", "@f(", "f: ; @f")] label: &str,
 ) {
-    assert_eq!(Report::from_checks(&format!("; C-LABEL: {label}"), &["C"]).unwrap().functions[0].name, "f");
+    assert_eq!(
+        Report::from_checks(&format!("; C-LABEL: {label}"), &["C"], &Options::default()).unwrap().functions
+            [0]
+        .name,
+        "f"
+    );
 }
 
 #[test]
 fn a_huge_count_is_refused() {
-    let error = Report::from_checks("; C-LABEL: f:\n; C-COUNT-4000000000: s_nop 0", &["C"]).unwrap_err();
+    let error =
+        Report::from_checks("; C-LABEL: f:\n; C-COUNT-4000000000: s_nop 0", &["C"], &Options::default())
+            .unwrap_err();
     assert!(error.message().contains("limit of 100000"), "{error}");
 }
 
 fn stores(file: &str, immediates: &[i64]) -> Report {
     let lines: Vec<_> =
         immediates.iter().map(|imm| format!("scratch_store_b32 v0, v1, off offset:{imm}\n")).collect();
-    Report::from_assembly(&format!("f:\n{}", lines.concat())).unwrap().in_file(file)
+    Report::from_assembly(&format!("f:\n{}", lines.concat()), &Options::default()).unwrap().in_file(file)
 }
 
 #[rstest]
@@ -177,7 +192,9 @@ fn pairing_claims_the_fewest_changes(
 #[case::stack_arguments("frame", 0, "which is no gain or loss")]
 #[case::alloca("ir", 1, "which may show as changes")]
 fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case] note: &str) {
-    let assembly = Report::from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4").unwrap();
+    let assembly =
+        Report::from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4", &Options::default())
+            .unwrap();
     let access = serde_json::json!({"kind": "load", "origin": origin, "bytes": 4, "form": "mubuf", "imm": 0});
     let saved = serde_json::json!({"schema": 1, "functions": [{"name": "f", "accesses": [access]}]});
     let comparison = diff(&assembly, &Report::from_json(&saved.to_string()).unwrap());
@@ -188,7 +205,7 @@ fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case]
 #[test]
 fn an_excerpt_that_does_not_show_the_resource_is_noted() {
     let checks = "; C-LABEL: f:\n; C: buffer_store_byte v0, off, s[12:15], 0 offset:8";
-    let report = Report::from_checks_with(checks, &["C"], &private()).unwrap();
+    let report = Report::from_checks(checks, &["C"], &private()).unwrap();
     assert_eq!(accesses(&report), []);
     assert!(report.functions[0].notes[0].contains("not a whole listing"));
 }
@@ -216,9 +233,9 @@ fn a_skipped_function_is_not_missing() {
 /// Damaged input must give an error or a report that can be compared and printed.
 /// `BITDAG_MUTATIONS` lengthens the run.
 #[rstest]
-#[case::assembly(ASSEMBLY, Report::from_assembly)]
-#[case::mir(MIR, Report::from_mir)]
-#[case::checks(LIT_TEST, |text: &str| Report::from_checks(text, &["VI"]))]
+#[case::assembly(ASSEMBLY, |text: &str| Report::from_assembly(text, &Options::default()))]
+#[case::mir(MIR, |text: &str| Report::from_mir(text, &Options::default()))]
+#[case::checks(LIT_TEST, |text: &str| Report::from_checks(text, &["VI"], &Options::default()))]
 #[case::json(SAVED, Report::from_json)]
 fn survives_mutation(#[case] sample: &str, #[case] read: fn(&str) -> crate::Result<Report>) {
     const SPLINTERS: [&str; 16] = [
@@ -281,7 +298,7 @@ fn a_fold_is_about_bytes(
         let lines = accesses
             .iter()
             .map(|(bytes, imm)| format!("scratch_store_b{} v0, v1, off offset:{imm}\n", 8 * bytes));
-        Report::from_assembly(&format!("f:\n{}", lines.collect::<String>())).unwrap()
+        Report::from_assembly(&format!("f:\n{}", lines.collect::<String>()), &Options::default()).unwrap()
     });
     let counted = |before, after| {
         let function = diff(before, after).functions.remove(0);
@@ -303,7 +320,7 @@ fn each_filecheck_has_its_own_prefixes(#[case] prefixes: &[&str], #[case] sizes:
         ; CHECK-LABEL: f:\n; CHECK: scratch_store_b8 v0, v1, off\n; A: scratch_store_b16 v0, v1, off
         ; B: scratch_store_b32 v0, v1, off
         ; C-LABEL: g:\n@g = global i32 0 ; C: scratch_store_b64 v0, v[1:2], off";
-    let functions = Report::from_checks(text, prefixes).unwrap().functions;
+    let functions = Report::from_checks(text, prefixes, &Options::default()).unwrap().functions;
     assert_eq!(functions.iter().flat_map(|it| &it.accesses).map(|it| it.bytes).collect::<Vec<_>>(), sizes);
 }
 
@@ -311,15 +328,11 @@ fn each_filecheck_has_its_own_prefixes(#[case] prefixes: &[&str], #[case] sizes:
 fn a_function_without_a_name_has_its_number() {
     let text =
         "--- |\n  define void @7() { ret void }\n...\n---\nname: ''\nbody: |\n  bb.0:\n    SI_RETURN\n...\n";
-    assert_eq!(Report::from_mir(text).unwrap().functions[0].name, "7");
+    assert_eq!(Report::from_mir(text, &Options::default()).unwrap().functions[0].name, "7");
 }
 
-fn everywhere(cpu: &str) -> crate::Options {
-    crate::Options {
-        spaces: crate::Space::ALL.to_vec(),
-        cpu: cpu.parse().unwrap(),
-        ..crate::Options::default()
-    }
+fn everywhere(cpu: &str) -> Options {
+    Options { spaces: crate::Space::ALL.to_vec(), cpu: cpu.parse().unwrap(), ..Options::default() }
 }
 
 #[rstest]
@@ -331,10 +344,7 @@ fn everywhere(cpu: &str) -> crate::Options {
 #[case::table_entry("gfx900", "s_add_u32 s4, s4, g@gotpcrel32@lo+4\ns_load_dwordx2 s[4:5], s[4:5], 0x0", &[])]
 #[case::no_address("gfx900", "ds_bpermute_b32 v0, v0, v1 offset:4\nbuffer_wbinvl1_vol", &[])]
 fn assembly_gives_the_other_spaces(#[case] cpu: &str, #[case] code: &str, #[case] expected: &[(u32, i64)]) {
-    assert_eq!(
-        accesses(&Report::from_assembly_with(&format!("f:\n{code}"), &everywhere(cpu)).unwrap()),
-        expected
-    );
+    assert_eq!(accesses(&Report::from_assembly(&format!("f:\n{code}"), &everywhere(cpu)).unwrap()), expected);
 }
 
 /// A pair whose offsets are too large gets a new base. Between two listings, that is an add more.
@@ -349,7 +359,7 @@ fn a_pair_that_a_later_pass_makes_loses_no_fold() {
       ret i32 %sum
     }";
     let options = everywhere("gfx900");
-    let assembly = |code| Report::from_assembly_with(&format!("f:\n{code}"), &options).unwrap();
+    let assembly = |code| Report::from_assembly(&format!("f:\n{code}"), &options).unwrap();
     let paired = assembly("ds_read2_b32 v[0:1], v0 offset1:2");
     assert_eq!(diff(&crate::fold(ir, &options).unwrap(), &paired).totals.lost, 0);
     assert_eq!(
@@ -365,6 +375,6 @@ fn a_pattern_for_an_offset_is_named_if_its_space_is_wanted(
     #[values("ds_read_b32 v0, v1 offset:{{[0-9]+}}", "s_load_dword s0, s[0:1], 0x{{.*}}")] pattern: &str,
 ) {
     let text = format!("; CHECK-LABEL: f:\n; CHECK: {pattern}");
-    let named = |options| Report::from_checks_with(&text, &["CHECK"], &options).unwrap().skipped.len();
+    let named = |options| Report::from_checks(&text, &["CHECK"], &options).unwrap().skipped.len();
     assert_eq!([named(private()), named(everywhere("fiji"))], [0, 1]);
 }

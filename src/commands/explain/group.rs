@@ -78,9 +78,9 @@ pub(crate) fn groups(
             })
         };
         // Each unrolled copy of a line loses the bit at a node of its own.
-        let index = match access.source {
+        let index = match &access.source {
             Some(source) => {
-                let key = (reason, loss.map(|it| it.kind), can_split, &source.file, source.line);
+                let key = (reason, loss.map(|it| it.kind), can_split, source.file.clone(), source.line);
                 *by_source_line.entry(key).or_insert_with(of_cause)
             }
             None => of_cause(),

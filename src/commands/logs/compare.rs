@@ -1,7 +1,7 @@
 //! Holding one stage against the one before.
 
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use hashbrown::HashSet;
 
 use super::encode::Encoded;
 use super::memory::Access;
@@ -112,7 +112,7 @@ impl<'t> Comparison<'_, 't> {
 
     /// That the accesses which are taken to be apart are so, within each stage and between the two.
     fn no_coincidence(&self) -> Term<'t> {
-        let (mut seen, mut laws) = (FxHashSet::default(), Vec::new());
+        let (mut seen, mut laws) = (HashSet::new(), Vec::new());
         let stores = self.stages.iter().flat_map(|stage| &stage.stores);
         let all = stores.chain(self.stages.iter().flat_map(|stage| &stage.loads));
         let all = Vec::from_iter(
@@ -166,9 +166,9 @@ impl<'t> Comparison<'_, 't> {
         let variables = self.variables(observed, &[Kind::Result, Kind::Doubted]);
         // The address at which memory is compared may bring in one stage's node on both sides.
         let [before, after] = [0, 1].map(|side| {
-            let own = FxHashSet::from_iter(self.stages[side].results.iter().map(|it| it.index));
-            let used = variables[side].iter().filter(|it| own.contains(it));
-            FxHashSet::from_iter(used.map(|&it| input.application(unknowns, it)))
+            let own = HashSet::<_>::from_iter(self.stages[side].results.iter().map(|it| it.index));
+            let used = variables[side].iter().filter(|&it| own.contains(it));
+            HashSet::<_>::from_iter(used.map(|&it| input.application(unknowns, it)))
         });
         let is_lone = |&&index: &&u32| {
             let application = input.application(unknowns, index);

@@ -1,6 +1,6 @@
 //! What one stage computes and does, as terms.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::arithmetic::poison_at_least_value;
@@ -18,7 +18,7 @@ use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
 const MOST_BITS: u32 = 1 << 16;
 
 /// The values of the inputs that a later stage names differently, by the name that the earlier one has.
-pub(super) type Bindings<'t> = FxHashMap<String, Term<'t>>;
+pub(super) type Bindings<'t> = HashMap<String, Term<'t>>;
 
 /// A node that does something unknown.
 pub(super) struct Effect<'t> {

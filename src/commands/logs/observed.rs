@@ -1,6 +1,6 @@
 //! What the rest of the program sees of a block: registers, memory, the branch, and what unknown nodes do.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::encode::{Effect, Encoded};
 use super::memory::Access;
@@ -57,7 +57,7 @@ pub(super) fn observe<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> (Vec<Obs
 }
 
 fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>) -> Result<(), String> {
-    let mut by_function: FxHashMap<&str, [Vec<_>; 2]> = FxHashMap::default();
+    let mut by_function: HashMap<&str, [Vec<_>; 2]> = HashMap::new();
     for (side, stage) in [before, after].into_iter().enumerate() {
         stage.effects.iter().for_each(|it| by_function.entry(&it.function).or_default()[side].push(it));
     }
@@ -92,14 +92,14 @@ fn registers<'t>(
     are_effects_changed: bool,
     observed: &mut Vec<Observed<'t>>,
 ) -> Option<String> {
-    let mut by_register: FxHashMap<&str, [Vec<Use>; 2]> = FxHashMap::default();
+    let mut by_register: HashMap<&str, [Vec<Use>; 2]> = HashMap::new();
     for (side, stage) in stages.into_iter().enumerate() {
         stage
             .writes
             .iter()
             .for_each(|&(register, value)| by_register.entry(register).or_default()[side].push(value));
     }
-    let mut seen = FxHashSet::default();
+    let mut seen = HashSet::new();
     for &(register, _) in stages[0].writes.iter().filter(|it| seen.insert(it.0)) {
         let [old, new] = &by_register[register];
         let is_comparable = old.len() == new.len() || new.is_empty() && !are_effects_changed;
@@ -122,7 +122,7 @@ fn memory<'t>(world: &World<'t>, stages @ [before, after]: Stages<'_, 't>, obser
         return;
     }
     let is_dead = |frame| before.dead.contains(&frame) || world.is_temporary(frame);
-    let mut seen = FxHashSet::default();
+    let mut seen = HashSet::new();
     for (side, stage) in stages.into_iter().enumerate() {
         let stores = stage.stores.iter().filter(|it| !it.is_anywhere() && !stage.is_in(it, is_dead));
         for store in stores.take_while(|_| !world.is_full()) {

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
 
 use super::unknowns::{Application, Kind, Pin, Unknowns};
 use crate::semantics::terms::smt::{self, Model};
@@ -26,14 +27,14 @@ pub(super) enum Found {
 /// The results of the unknown functions, by the digest of their arguments. Any other is as near zero as it may be.
 #[derive(Default)]
 pub(super) struct Input {
-    results: FxHashMap<u64, u128>,
-    values: RefCell<FxHashMap<u32, u128>>,
+    results: HashMap<u64, u128>,
+    values: RefCell<HashMap<u32, u128>>,
 }
 
 impl Input {
     /// What the solver chose for the variables of `goal`.
     pub fn of_model(unknowns: &Unknowns, model: &Model, goal: Term) -> Self {
-        let mut results = FxHashMap::default();
+        let mut results = HashMap::new();
         let value = |index: u32| model.value(unknowns.term(index));
         for index in smt::cone(&unknowns.terms.0.borrow(), [goal.index], |_| false) {
             if let Some(application) = unknowns.table.borrow().applications.get(&index) {
@@ -117,7 +118,7 @@ pub(super) fn search<'t>(
         }
     }
     let mut drawer = Drawer { constants, drawn: Vec::new(), oddness: 0, rng };
-    let (mut results, mut is_any_valid) = (FxHashMap::default(), false);
+    let (mut results, mut is_any_valid) = (HashMap::new(), false);
     for _ in 0..runs.min(FEWEST_RUNS.max(MOST_WORK / steps.len().max(1))) {
         drawer.start_run();
         results.clear();
@@ -146,7 +147,8 @@ pub(super) fn search<'t>(
 /// Mixes well enough that two lists have one digest only by a chance of 2^-64.
 fn digest(function: usize, arguments: impl Iterator<Item = u128>) -> u64 {
     let halves = arguments.flat_map(|bits| [bits as u64, (bits >> 64) as u64]);
-    halves.fold(FxBuildHasher.hash_one(function), |digest, half| Rng::with_seed(digest ^ half).u64(..))
+    halves
+        .fold(FixedState::default().hash_one(function), |digest, half| Rng::with_seed(digest ^ half).u64(..))
 }
 
 /// Draws the values at which programs go wrong: edges, the graphs' own constants, and equal inputs.
@@ -195,7 +197,7 @@ pub(super) const GLANCES: usize = 8;
 
 /// The values of terms for a few inputs that are wholly random, and so have no chance coincidence.
 #[derive(Default)]
-pub(super) struct Glances(RefCell<FxHashMap<u32, [u128; GLANCES]>>);
+pub(super) struct Glances(RefCell<HashMap<u32, [u128; GLANCES]>>);
 
 impl Glances {
     pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; GLANCES] {

@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use crate::semantics::terms::term::{Term, Terms};
@@ -70,12 +70,12 @@ impl Pin {
 #[derive(Default)]
 pub(super) struct Table {
     pub functions: Vec<Function>,
-    by_name: FxHashMap<(String, u32), usize>,
-    variables: FxHashMap<Application, u32>,
+    by_name: HashMap<(String, u32), usize>,
+    variables: HashMap<Application, u32>,
     /// By the index of the variable, as are the pins.
-    pub applications: FxHashMap<u32, Application>,
+    pub applications: HashMap<u32, Application>,
     /// They let a search draw values that pass the graphs' assertions.
-    pub pins: FxHashMap<u32, Pin>,
+    pub pins: HashMap<u32, Pin>,
 }
 
 pub(super) struct Unknowns<'t> {
@@ -145,7 +145,7 @@ impl<'t> Unknowns<'t> {
     /// The terms that `roots` are made of, with the arguments of unknown functions, operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = u32>, is_known: impl Fn(u32) -> bool) -> Vec<u32> {
         let (terms, table) = (self.terms.0.borrow(), self.table.borrow());
-        let (mut waiting, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+        let (mut waiting, mut seen) = (Vec::from_iter(roots), HashSet::new());
         while let Some(index) = waiting.pop() {
             if !is_known(index) && seen.insert(index) {
                 waiting.extend(&terms.definitions[index as usize].operands);

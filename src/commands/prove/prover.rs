@@ -221,7 +221,7 @@ impl<'t> Prover<'_, 't, '_> {
         let accesses = self.unit.all_accesses(self.compiled, self.unit.options);
         let each = self.subjects.iter().zip(std::mem::take(&mut self.findings)).map(
             |(subject, (finding, query))| {
-                let (access, offset) = (accesses[subject.number], subject.selected.addressing.imm);
+                let (access, offset) = (accesses[subject.number].clone(), subject.selected.addressing.imm);
                 let open = [Verdict::Unknown, Verdict::Undecided];
                 let (verdicts, why, counterexample) = match finding {
                     Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),

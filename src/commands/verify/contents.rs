@@ -1,6 +1,6 @@
 //! Holding what the final graphs leave in memory against what the built ones do.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use crate::dag::Value;
 use crate::semantics::exec::{Byte, Cell, Certainty, Checkpoint, Provenance, Surroundings, Touch};
@@ -15,7 +15,7 @@ pub(super) struct Mismatch {
 /// What each side has written since the latest call.
 #[derive(Default)]
 pub(super) struct Contents {
-    sides: [FxHashMap<Cell, Byte>; 2],
+    sides: [HashMap<Cell, Byte>; 2],
     calls: u32,
 }
 

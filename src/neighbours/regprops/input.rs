@@ -1,6 +1,6 @@
 //! The JSON description of a target's register classes.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 use serde::Deserialize;
 
 use super::members::Members;
@@ -16,11 +16,11 @@ pub(super) struct Description {
     #[serde(default)]
     half: Half,
     #[serde(default)]
-    prefer: FxHashMap<Vector, Preference>,
+    prefer: HashMap<Vector, Preference>,
     pub members: Option<Members>,
     /// Each legal type, with the index of its representative class.
     #[serde(skip)]
-    legal: FxHashMap<SimpleType, usize>,
+    legal: HashMap<SimpleType, usize>,
 }
 
 #[derive(Deserialize)]
@@ -83,18 +83,18 @@ impl Legality for Description {
 }
 
 /// A type in several classes belongs to the last, as with repeated calls of `addRegisterClass`.
-fn legal_types(json: &str, classes: &[Class]) -> Result<FxHashMap<SimpleType, usize>> {
+fn legal_types(json: &str, classes: &[Class]) -> Result<HashMap<SimpleType, usize>> {
     let error_at_name = |name: &str, message: String| match json.rfind(&format!("\"{name}\"")) {
         Some(offset) => Error::at(json, offset, message),
         None => Error::new(message),
     };
-    let mut by_name = FxHashMap::default();
+    let mut by_name = HashMap::new();
     for (index, Class { name, .. }) in classes.iter().enumerate() {
         if by_name.insert(name, index).is_some() {
             return Err(error_at_name(name, format!("two classes are named `{name}`")));
         }
     }
-    let mut legal = FxHashMap::default();
+    let mut legal = HashMap::new();
     for (index, class) in classes.iter().enumerate() {
         let mut best = index;
         for name in &class.supers {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::lanes::Mask;
 use super::liveness::{Point, Range};
@@ -157,18 +157,18 @@ impl Code<'_> {
 
     /// Whether some path meets a read before any def that is not dead. LLVM's verifier forbids that.
     pub fn has_read_without_def(&self, list: &[usize]) -> bool {
-        let mut first_defs = FxHashMap::default();
+        let mut first_defs = HashMap::new();
         for def in self.select(list).filter(|def| def.is_def() && !def.flags.contains(Flags::DEAD)) {
             first_defs.entry(def.at.block).and_modify(|first| *first = def.at.min(*first)).or_insert(def.at);
         }
         let is_exposed = |read: &&Operand| first_defs.get(&read.at.block).is_none_or(|&def| read.at <= def);
         let mut open: Vec<_> =
             self.select(list).filter(|o| o.reads()).filter(is_exposed).map(|read| read.at.block).collect();
-        let mut needs_value = FxHashSet::default();
+        let mut needs_value = HashSet::new();
         while let Some(block) = open.pop() {
             if needs_value.insert(block) {
                 open.extend(
-                    self.cfg.predecessors[block].iter().filter(|from| !first_defs.contains_key(from)),
+                    self.cfg.predecessors[block].iter().filter(|&from| !first_defs.contains_key(from)),
                 );
             }
         }

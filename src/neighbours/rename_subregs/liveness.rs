@@ -5,9 +5,9 @@
 //! LLVM places a merge only if it notices the gap while it searches for that read, and the pass inserts
 //! an `IMPLICIT_DEF` only before a merge. A plain data-flow solution would insert more than LLVM does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 
 use crate::support::cfg::Cfg;
 
@@ -76,7 +76,7 @@ pub(super) struct Range {
     pub values: Vec<Point>,
     /// One for each instruction that defines or discards the lanes, in order.
     writes: Vec<(Point, Stretch)>,
-    live_in: FxHashMap<usize, Stretch>,
+    live_in: BTreeMap<usize, Stretch>,
 }
 
 impl Range {
@@ -103,10 +103,10 @@ impl Range {
 
         let mut search = Search {
             cfg,
-            range: Self { values, writes, live_in: FxHashMap::default() },
-            exits: FxHashMap::default(),
-            reached: FxHashSet::default(),
-            unreached: FxHashSet::default(),
+            range: Self { values, writes, live_in: BTreeMap::new() },
+            exits: HashMap::new(),
+            reached: HashSet::new(),
+            unreached: HashSet::new(),
         };
         reads.for_each(|read| search.extend_to(read));
         search.range
@@ -181,11 +181,11 @@ const LONG_SEARCH: usize = 64;
 struct Search<'a> {
     cfg: &'a Cfg,
     range: Range,
-    exits: FxHashMap<usize, Content>,
+    exits: HashMap<usize, Content>,
     /// Blocks whose entry some def reaches.
-    reached: FxHashSet<usize>,
+    reached: HashSet<usize>,
     /// Blocks taken to be undefined on entry.
-    unreached: FxHashSet<usize>,
+    unreached: HashSet<usize>,
 }
 
 impl Search<'_> {
@@ -250,7 +250,7 @@ impl Search<'_> {
         }
         // Each block to look at, with the place in the queue of the one that it leads to.
         let mut queue: Vec<_> = self.cfg.predecessors[block].iter().map(|&from| (from, None)).collect();
-        let mut queued: FxHashSet<_> = self.cfg.predecessors[block].iter().copied().collect();
+        let mut queued: HashSet<_> = self.cfg.predecessors[block].iter().copied().collect();
         let mut passed = vec![block];
         let mut next = 0;
         while let Some(&(from, _)) = queue.get(next) {
@@ -297,7 +297,7 @@ impl Search<'_> {
     /// Gives each block its dominator's value, or a merge where that will not do.
     fn place_merges(&mut self, blocks: &[usize], end: impl Fn(usize) -> usize) {
         let cfg = self.cfg;
-        let mut unsettled: FxHashSet<_> = blocks.iter().copied().collect();
+        let mut unsettled: HashSet<_> = blocks.iter().copied().collect();
         let mut work: BTreeSet<_> = blocks.iter().map(|&block| (cfg.rank[block], block)).collect();
         while let Some((_, block)) = work.pop_first() {
             let value = match self.inherited(block) {
@@ -313,7 +313,7 @@ impl Search<'_> {
                 self.set_live_in(block, value, end(block));
                 let affected = cfg.successors[block].iter().chain(&cfg.dominated[block]);
                 work.extend(
-                    affected.filter(|next| unsettled.contains(next)).map(|&next| (cfg.rank[next], next)),
+                    affected.filter(|&next| unsettled.contains(next)).map(|&next| (cfg.rank[next], next)),
                 );
             }
         }

@@ -1,6 +1,6 @@
 //! Turns a function's MIR into [`Code`], and refuses what the pass does not model.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::code::{Block, Code, Name, Operand, Register, Role};
 use super::lanes;
@@ -11,8 +11,7 @@ use crate::support::cfg::Cfg;
 use crate::syntax::mir::{self, Instruction, RegisterFlags as Flags, VirtualRegister, error_at};
 
 pub(super) fn code<'a>(source: &'a str, function: &mir::Function<'a>) -> Result<Code<'a>> {
-    let mut reader =
-        Reader { source, indices: FxHashMap::default(), registers: Vec::new(), operands: Vec::new() };
+    let mut reader = Reader { source, indices: HashMap::new(), registers: Vec::new(), operands: Vec::new() };
     for &(id, class) in &function.registers {
         let register = reader.register(id, Some(class))?;
         reader.registers[register].is_declared = true;
@@ -32,7 +31,7 @@ pub(super) fn code<'a>(source: &'a str, function: &mir::Function<'a>) -> Result<
 }
 
 fn successors(source: &str, blocks: &[mir::Block]) -> Result<Vec<Vec<usize>>> {
-    let mut indices = FxHashMap::default();
+    let mut indices = HashMap::new();
     for (index, block) in blocks.iter().enumerate() {
         if indices.insert(block.number, index).is_some() {
             return Err(error_at(
@@ -58,7 +57,7 @@ fn successors(source: &str, blocks: &[mir::Block]) -> Result<Vec<Vec<usize>>> {
         } else if index + 1 < blocks.len() && !last.is_some_and(|last| opcodes::is_barrier(last.opcode)) {
             targets.push(index + 1);
         }
-        let mut seen = FxHashSet::default();
+        let mut seen = HashSet::new();
         targets.retain(|&target| seen.insert(target));
         Ok(targets)
     };
@@ -67,7 +66,7 @@ fn successors(source: &str, blocks: &[mir::Block]) -> Result<Vec<Vec<usize>>> {
 
 struct Reader<'a> {
     source: &'a str,
-    indices: FxHashMap<Name<'a>, usize>,
+    indices: HashMap<Name<'a>, usize>,
     registers: Vec<Register<'a>>,
     operands: Vec<Operand<'a>>,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 use serde::{Serialize, Serializer};
 
 use super::Llvm;
@@ -165,7 +165,7 @@ fn splits(code: &Code) -> Vec<Split> {
 
 fn find_registers_at_risk(code: &Code, reports: &mut [ImplicitDef]) {
     // For each block, its insertions in order, with their registers.
-    let mut inserted = FxHashMap::<usize, Vec<_>>::default();
+    let mut inserted = HashMap::<usize, Vec<_>>::new();
     for (index, insertion) in code.insertions.iter().enumerate() {
         let operand = &code.operands[insertion.operand];
         inserted.entry(operand.at.block).or_default().push((index, operand.register));
@@ -174,7 +174,7 @@ fn find_registers_at_risk(code: &Code, reports: &mut [ImplicitDef]) {
     lists.sort_by_key(|&(register, _)| code.registers[register].name);
     for (register, list) in lists {
         let range = code.whole_range(&list, &[Mask::MAX]);
-        for block in range.blocks().filter(|block| inserted.contains_key(block)).collect::<FxHashSet<_>>() {
+        for block in range.blocks().filter(|block| inserted.contains_key(block)).collect::<HashSet<_>>() {
             let mut is_live = range.value_at(code.blocks[block].gap).is_some();
             for &(index, defined) in &inserted[&block] {
                 if defined == register {

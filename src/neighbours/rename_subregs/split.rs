@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use disjoint::DisjointSet;
 
@@ -187,7 +187,7 @@ impl Pass<'_, '_> {
         }
 
         let mut pieces: Vec<Piece> = Vec::new();
-        let mut piece_of = FxHashMap::default();
+        let mut piece_of = HashMap::new();
         for member @ &(group, value) in &lane_values {
             let web = web_of(member);
             let index = *piece_of.entry(web).or_insert(pieces.len());

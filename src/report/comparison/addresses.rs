@@ -8,7 +8,7 @@ use crate::report::{Access, AccessKind};
 use crate::targets::Space;
 
 /// What the accesses of one instruction share.
-type Instruction = (Option<u32>, AccessKind, Option<Space>, bool);
+type Instruction = (Option<u32>, AccessKind, Space, bool);
 
 fn instruction(access: &Access) -> Instruction {
     (access.line, access.kind, access.space, access.origin == Some(Origin::Frame))

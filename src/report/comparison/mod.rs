@@ -105,7 +105,7 @@ pub struct Compared {
 }
 
 /// An access that differs between the sides, or that only one of them has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
     /// The access on the first side.
@@ -229,7 +229,7 @@ impl Compared {
 
     pub(crate) fn new(before: &Function, after: &Function, sources: Sources) -> Self {
         let pairs = pair(&before.accesses, &after.accesses, sources).into_iter().map(|[old, new]| {
-            Change::new(old.map(|index| before.accesses[index]), new.map(|index| after.accesses[index]))
+            Change::new(old.map(|index| &before.accesses[index]), new.map(|index| &after.accesses[index]))
         });
         let changes: Vec<_> = pairs.filter(Change::differs).collect();
         let counts = Counts {
@@ -257,7 +257,7 @@ impl Compared {
 }
 
 impl Change {
-    pub(crate) fn new(before: Option<Access>, after: Option<Access>) -> Self {
+    pub(crate) fn new(before: Option<&Access>, after: Option<&Access>) -> Self {
         let regrouped =
             before.zip(after).filter(|(old, new)| old.bytes != new.bytes).and_then(|(old, new)| {
                 let (piece, whole, how) = if old.bytes < new.bytes {
@@ -270,14 +270,14 @@ impl Change {
                 (lies_within || piece.is_folded() == whole.is_folded()).then_some(how)
             });
         // After selection, a pass pairs DS accesses, and may move their offset into a new base to do so.
-        let is_paired_later = |early: Access, late: Access| {
+        let is_paired_later = |early: &Access, late: &Access| {
             early.origin.is_some() && late.origin.is_none() && late.form == Form::Ds2
         };
         let paired = before.zip(after).and_then(|(old, new)| match () {
             () if is_paired_later(old, new) => Some(Regrouped::Merged),
             () => is_paired_later(new, old).then_some(Regrouped::Split),
         });
-        Self { before, after, regrouped: regrouped.or(paired) }
+        Self { before: before.cloned(), after: after.cloned(), regrouped: regrouped.or(paired) }
     }
 
     /// Whether only the second side has an immediate.
@@ -290,8 +290,12 @@ impl Change {
         self.regrouped.is_none() && self.folded() == [true, false]
     }
 
+    fn sides(&self) -> [Option<&Access>; 2] {
+        [self.before.as_ref(), self.after.as_ref()]
+    }
+
     fn folded(&self) -> [bool; 2] {
-        [self.before, self.after].map(|side| side.is_some_and(|access| access.is_folded()))
+        self.sides().map(|side| side.is_some_and(Access::is_folded))
     }
 
     /// What people are told of it.
@@ -306,12 +310,12 @@ impl Change {
     }
 
     pub(crate) fn differs(&self) -> bool {
-        let instruction = |access: Access| (access.bytes, access.form, access.imm);
-        self.before.map(instruction) != self.after.map(instruction)
+        let [before, after] = self.sides().map(|side| side.map(|it| (it.bytes, it.form, it.imm)));
+        before != after
     }
 
     fn line(&self) -> Option<u32> {
-        self.after.or(self.before)?.line
+        self.after.as_ref().or(self.before.as_ref())?.line
     }
 }
 

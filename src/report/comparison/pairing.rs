@@ -25,7 +25,7 @@ type Class = (AccessKind, Space);
 
 /// Assembly cannot tell global, constant, flat and buffer memory apart, so those are one class.
 fn class(access: &Access) -> Class {
-    match access.space.unwrap_or(Space::Private) {
+    match access.space {
         space @ (Space::Private | Space::Local | Space::Region) => (access.kind, space),
         _ if access.form == Form::Smem => (access.kind, Space::Constant),
         _ => (access.kind, Space::Global),

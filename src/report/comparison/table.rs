@@ -9,7 +9,7 @@ use super::{Change, Compared, Comparison, Counts};
 use crate::report::setting::no_access;
 use crate::report::settings::write_phrases;
 use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
-use crate::report::{Access, Cost, Setting, Settings, Skipped};
+use crate::report::{Cost, Setting, Settings, Skipped};
 
 const HEADINGS: [&str; 6] = ["function", "accesses", "folded before", "folded after", "gained", "lost"];
 
@@ -265,8 +265,9 @@ fn write_changes(f: &mut Formatter<'_>, function: &Compared) -> fmt::Result {
 
 /// `store 4 bytes: offset:0 (base-may-be-negative) -> offset:4 (base-non-negative)`.
 fn write_change(f: &mut Formatter<'_>, change: &Change, with_lines: bool) -> fmt::Result {
-    let Some(first) = change.before.or(change.after) else { return writeln!(f) };
-    let side = |access: Option<Access>| {
+    let [before, after] = change.sides();
+    let Some(first) = before.or(after) else { return writeln!(f) };
+    let [before, after] = [before, after].map(|access| {
         fmt::from_fn(move |f| {
             let Some(access) = access else { return f.write_str("none") };
             if (access.bytes, access.form) != (first.bytes, first.form) {
@@ -276,9 +277,9 @@ fn write_change(f: &mut Formatter<'_>, change: &Change, with_lines: bool) -> fmt
             access.reason.iter().try_for_each(|reason| write!(f, " ({reason})"))?;
             access.line.filter(|_| with_lines).iter().try_for_each(|line| write!(f, " on line {line}"))
         })
-    };
+    });
     let size = Count(first.bytes as usize, "byte");
-    write!(f, " {} {size}: {} -> {}", Word(first.kind), side(change.before), side(change.after))?;
+    write!(f, " {} {size}: {before} -> {after}", Word(first.kind))?;
     first.source.iter().try_for_each(|source| write!(f, " at {source}"))?;
     writeln!(f)
 }

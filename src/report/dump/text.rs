@@ -71,7 +71,7 @@ impl<'a> Graph<'a> {
 
     /// The accesses by the `id` of their node.
     pub fn accesses(self) -> hashbrown::HashMap<u32, Access> {
-        self.0.accesses.iter().map(|selected| (selected.node, selected.access)).collect()
+        self.0.accesses.iter().map(|selected| (selected.node, selected.access.clone())).collect()
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod text;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Schema, Setting, Settings, Skipped, Source};
@@ -72,7 +74,7 @@ pub struct Group {
 }
 
 /// One access of a group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Member {
     /// What `fold` reports about it.
@@ -104,8 +106,8 @@ pub struct Node {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     /// Its place in the program, if the IR has debug information.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "Source::read")]
-    pub location: Option<&'static Source>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Arc<Source>>,
 }
 
 /// The node at which a needed bit stops being known.

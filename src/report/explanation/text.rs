@@ -103,7 +103,7 @@ impl Display for Group {
             "",
             node.line.iter().zip(&node.source).map(|(line, source)| format!("line {line}: {source}")),
         )?;
-        field(f, "", node.location.map(|location| format!("at {location}")))?;
+        field(f, "", node.location.as_ref().map(|location| format!("at {location}")))?;
         field(f, "", textwrap::wrap(&lost.why, WIDTH))?;
         if let Some(written) = &lost.written {
             field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
@@ -141,7 +141,7 @@ impl Group {
     /// Each line of the program once, with the place of its first access.
     fn source_lines(&self) -> Vec<String> {
         let mut seen = HashSet::new();
-        let sources = self.accesses.iter().filter_map(|member| member.access.source);
+        let sources = self.accesses.iter().filter_map(|member| member.access.source.as_ref());
         let distinct: Vec<_> = sources.filter(|source| seen.insert((&source.file, source.line))).collect();
         let others = distinct.len().checked_sub(MOST_SOURCE_LINES).filter(|&others| others > 0);
         let shown = distinct.iter().take(MOST_SOURCE_LINES).map(ToString::to_string);
@@ -158,9 +158,7 @@ impl Group {
             _ => "access",
         };
         write!(f, "  {}", Count(all, noun))?;
-        if let Some(Access { space: Some(space), form, .. }) =
-            self.accesses.first().map(|member| member.access)
-        {
+        if let Some(Access { space, form, .. }) = self.accesses.first().map(|member| &member.access) {
             write!(f, " ({}, {})", Word(space), Word(form))?;
         }
         write!(f, "{}", Lines::of(self.accesses.iter().map(|it| it.access.line)))?;

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use foldhash::fast::FixedState;
 
 use crate::dag::{Attr, I32, Range, Reg, Slot, Type};
 use crate::lowering::{STACK_ALIGN, Stack, StackObject};
@@ -44,7 +44,7 @@ pub(crate) enum Input {
 impl Input {
     /// The address of the global that a node names.
     pub fn global(name: Attr) -> Self {
-        Self::Global(FxBuildHasher.hash_one(name))
+        Self::Global(FixedState::default().hash_one(name))
     }
 }
 

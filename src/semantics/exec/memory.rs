@@ -4,7 +4,7 @@
 //! [`Surroundings`]. Another graph of the function can then be run in the same surroundings, however
 //! it cuts, merges or drops its loads. Each address space is a memory of its own.
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use super::machine::Step;
 use super::{Certainty, Datum, Domain, Machine, Provenance, Site, Taint};
@@ -33,9 +33,9 @@ pub(crate) struct Byte {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Surroundings {
     /// By the number of calls so far.
-    pub found: FxHashMap<(Cell, u32), u8>,
+    pub found: HashMap<(Cell, u32), u8>,
     /// Outside private memory each volatile load may find another value. By the number of earlier ones.
-    polled: FxHashMap<(Cell, u32), u8>,
+    polled: HashMap<(Cell, u32), u8>,
 }
 
 impl Surroundings {
@@ -73,9 +73,9 @@ pub(crate) struct Memory {
     pub surroundings: Surroundings,
     pub checkpoints: Vec<Checkpoint>,
     pub touches: Vec<Touch>,
-    written: FxHashMap<Cell, Byte>,
+    written: HashMap<Cell, Byte>,
     dirty: Vec<Cell>,
-    polls: FxHashMap<Cell, u32>,
+    polls: HashMap<Cell, u32>,
     calls: u32,
     is_adrift: bool,
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::Write;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::term::{Definition, Op, Table, Term};
 use crate::report::text::Plain;
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// A value for each term. A variable that the solver did not set is zero.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
-    values: RefCell<FxHashMap<u32, u128>>,
+    values: RefCell<HashMap<u32, u128>>,
 }
 
 impl Model {
@@ -44,7 +44,7 @@ pub(crate) fn cone(
     roots: impl IntoIterator<Item = u32>,
     known: impl Fn(u32) -> bool,
 ) -> Vec<u32> {
-    let (mut waiting, mut seen) = (Vec::from_iter(roots), FxHashSet::default());
+    let (mut waiting, mut seen) = (Vec::from_iter(roots), HashSet::new());
     while let Some(index) = waiting.pop() {
         if !known(index) && seen.insert(index) {
             waiting.extend(&table.definitions[index as usize].operands);
@@ -173,7 +173,7 @@ fn unreadable(printed: &str) -> Error {
 /// The values that follow `sat`, which must make `goal` true.
 pub(crate) fn model(printed: &str, goal: Term) -> Result<Model> {
     let mut words = words(printed);
-    let (table, mut values) = (goal.terms.0.borrow(), FxHashMap::default());
+    let (table, mut values) = (goal.terms.0.borrow(), HashMap::new());
     while let Some(word) = words.next() {
         let Some(index) = word.strip_prefix('v').and_then(|digits| digits.parse::<u32>().ok()) else {
             continue;

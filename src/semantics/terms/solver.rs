@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use super::smt::{self, Answer, Model};
 use super::term::Term;
@@ -31,7 +31,7 @@ impl Solver {
     }
 
     pub(crate) fn decide(&self, goals: &[Term]) -> Result<Vec<Answer>> {
-        let (mut answers, mut open) = (FxHashMap::default(), Vec::new());
+        let (mut answers, mut open) = (HashMap::new(), Vec::new());
         for &goal in goals {
             if answers.insert(goal.index, Answer::Unsat).is_none() && goal.as_constant() != Some(0) {
                 open.push(goal);

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 
 use super::smt::{Answer, cone};
 use super::solver::Solver;
@@ -30,10 +30,9 @@ pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term
     let Some(first) = large.first() else { return Ok((goals.to_vec(), Vec::new())) };
     let indices = cone(&first.terms.0.borrow(), large.iter().map(|goal| goal.index), |_| false);
     let terms: Vec<_> = indices.into_iter().map(|index| Term { index, ..**first }).collect();
-    let (samples, mut are_equal, mut proved) = (samples(&terms), FxHashMap::default(), Vec::new());
+    let (samples, mut are_equal, mut proved) = (samples(&terms), HashMap::new(), Vec::new());
     for round in 0.. {
-        let (mut merged, mut earliest, mut guesses) =
-            (FxHashMap::default(), FxHashMap::default(), Vec::new());
+        let (mut merged, mut earliest, mut guesses) = (HashMap::new(), HashMap::new(), Vec::new());
         for term in &terms {
             let new = term.with_operands(|operand| merged[&operand.index]);
             let like = *earliest.entry((term.width(), &samples[&term.index])).or_insert(new);
@@ -55,8 +54,8 @@ pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term
 }
 
 /// The values of terms, whose operands come first, for some random values of the variables.
-fn samples(terms: &[Term]) -> FxHashMap<u32, [u128; SAMPLES]> {
-    let (mut rng, mut samples) = (fastrand::Rng::with_seed(0), FxHashMap::<u32, [u128; SAMPLES]>::default());
+fn samples(terms: &[Term]) -> HashMap<u32, [u128; SAMPLES]> {
+    let (mut rng, mut samples) = (fastrand::Rng::with_seed(0), HashMap::<u32, [u128; SAMPLES]>::new());
     for term in terms {
         let table = term.terms.0.borrow();
         let definition = &table.definitions[term.index as usize];
@@ -73,7 +72,7 @@ fn samples(terms: &[Term]) -> FxHashMap<u32, [u128; SAMPLES]> {
 fn differ<'t>(a: Term<'t>, b: Term<'t>) -> Term<'t> {
     // For each term: which sides reach it, and how far it is below a term that both do.
     let (mut waiting, mut opened) = (BTreeMap::from([(a.index, (1, 0)), (b.index, (2, 0))]), Vec::new());
-    let mut copies = FxHashMap::default();
+    let mut copies = HashMap::new();
     while let Some((index, (sides, depth))) = waiting.pop_last() {
         let term = Term { index, ..a };
         if term.as_constant().is_none() && (depth == SHARED_DEPTH || opened.len() >= LEMMA_TERMS) {

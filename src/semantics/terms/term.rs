@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::known_bits::Known64;
@@ -53,7 +53,7 @@ pub(crate) struct Table {
     pub names: Vec<String>,
     /// The value of each term when all variables are zero.
     at_zero: Vec<u128>,
-    shared: FxHashMap<Definition, u32>,
+    shared: HashMap<Definition, u32>,
 }
 
 #[derive(Default)]

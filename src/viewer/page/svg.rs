@@ -74,7 +74,7 @@ impl Shown {
     }
 
     fn verdict(&self, y: usize) -> String {
-        let access = self.access;
+        let access = &self.access;
         let class = if access.is_folded() { "verdict folded" } else { "verdict" };
         let reason = access.reason.map_or(String::new(), |reason| format!(" · {reason}"));
         text(class, TEXT_LEFT, y, format_args!("{} offset:{}{reason}", Word(access.form), access.imm))

@@ -37,7 +37,7 @@ impl<T: Serialize> Serialize for Table<T> {
 pub(super) struct Tables<'p> {
     functions: Vec<Listed<'p>>,
     shown: Table<Parts<'p>>,
-    accesses: Table<Access>,
+    accesses: Table<&'p Access>,
     lines: Table<Option<&'p str>>,
     causes: Table<&'p Cause>,
     layouts: Table<&'p Layout>,
@@ -81,7 +81,7 @@ impl<'p> Tables<'p> {
 
     fn add(&mut self, shown: &'p Shown) -> usize {
         self.shown.index(Parts {
-            access: self.accesses.index(shown.access),
+            access: self.accesses.index(&shown.access),
             line: self.lines.index(shown.quoted.as_deref()),
             cause: self.causes.index(&shown.cause),
             layout: self.layouts.index(&shown.layout),

@@ -108,14 +108,14 @@ impl View {
 
 impl Row {
     pub fn new(sides: Vec<Option<Shown>>) -> Self {
-        let [before, after] = [&sides[0], &sides[sides.len() - 1]].map(|it| it.as_ref().map(|it| it.access));
+        let [before, after] = [&sides[0], &sides[sides.len() - 1]].map(|it| it.as_ref().map(|it| &it.access));
         Self { change: Some(Change::new(before, after)).filter(Change::differs).map(|it| it.word()), sides }
     }
 }
 
 impl From<&Group> for Cause {
     fn from(group: &Group) -> Self {
-        let placed = |Lost { node, why, .. }: &Lost| match (node.line, node.location) {
+        let placed = |Lost { node, why, .. }: &Lost| match (node.line, node.location.as_ref()) {
             (Some(line), Some(location)) => format!("line {line}, at {location}: {why}"),
             (Some(line), None) => format!("line {line}: {why}"),
             _ => why.clone(),

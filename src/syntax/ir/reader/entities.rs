@@ -2,7 +2,6 @@
 
 use bumpalo::Bump;
 use hashbrown::HashMap;
-use rustc_hash::FxBuildHasher;
 
 use super::attributes::Attribute;
 use super::lexer::Kind;
@@ -13,18 +12,16 @@ use super::types::Signature;
 use crate::syntax::ir::{DataLayout, Dialect, GlobalId, Module, Type};
 use crate::{Error, Result};
 
-pub type Map<K, V> = HashMap<K, V, FxBuildHasher>;
-
 /// What the names in a module stand for.
 #[derive(Debug, Default)]
 pub struct Symbols<'a> {
     /// Where the IR starts and ends in the text.
     pub start: usize,
     pub(super) end: usize,
-    pub(super) globals: Map<Name<'a>, GlobalId>,
-    pub(super) types: Map<Name<'a>, NamedType<'a>>,
-    pub(super) attribute_groups: Map<u64, &'a [Attribute<'a>]>,
-    pub(super) metadata: Map<u64, Numbers<'a>>,
+    pub(super) globals: HashMap<Name<'a>, GlobalId>,
+    pub(super) types: HashMap<Name<'a>, NamedType<'a>>,
+    pub(super) attribute_groups: HashMap<u64, &'a [Attribute<'a>]>,
+    pub(super) metadata: HashMap<u64, Numbers<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,8 @@
 //! The names of a function's values and blocks.
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
 
-use super::entities::Map;
 use super::lexer::{Kind, UNNUMBERED};
 use super::parser::{Name, Parser};
 use crate::Result;
@@ -26,7 +26,7 @@ pub struct Locals<'a> {
     numbered: Vec<Option<Local>>,
     /// Numbers may skip ahead, so those from here up are hashed like names.
     dense_limit: u64,
-    named: Map<Name<'a>, Local>,
+    named: HashMap<Name<'a>, Local>,
     next_number: u64,
     pub parameter_types: Vec<Type<'a>>,
     pub instructions: bumpalo::collections::Vec<'a, Instruction<'a>>,
@@ -48,7 +48,7 @@ impl<'a> Locals<'a> {
         Self {
             numbered: Vec::new(),
             dense_limit: 0,
-            named: Map::default(),
+            named: HashMap::new(),
             next_number: 0,
             parameter_types: Vec::new(),
             instructions: bumpalo::collections::Vec::new_in(arena),
