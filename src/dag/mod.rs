@@ -34,6 +34,7 @@ pub use memory::{Extension, Memory, Origin, PRIVATE};
 pub(crate) use node::Source;
 pub use node::{Attr, Flags, Node, NodeId, Reg, Slot, Value};
 pub use opcode::Opcode;
+pub(crate) use opcode::groups;
 pub(crate) use poison::{MakesPoison, POISON_GENERATING};
 pub(crate) use signature::{Holds, Signature};
 pub use ty::{CHAIN, I1, I8, I16, I32, I64, Kind, Type};

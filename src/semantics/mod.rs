@@ -2,4 +2,5 @@
 
 pub(crate) mod exec;
 pub(crate) mod meanings;
+pub(crate) mod printed;
 pub(crate) mod terms;

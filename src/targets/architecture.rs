@@ -14,7 +14,7 @@ pub(crate) enum Booleans {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Architecture {
     /// What the names of its nodes have before `ISD::`.
-    prefix: &'static str,
+    pub prefix: &'static str,
     /// How its triples start.
     triples: &'static [&'static str],
     scalars: Booleans,

@@ -27,8 +27,10 @@ fn assert_one_answer(text: &str, options: &Options) -> usize {
 
     for (index, function) in report.functions.iter().enumerate() {
         let (dumped, explained) = (&dump.functions[index], &explanation.functions[index]);
-        let in_dump = dumped.blocks.iter().flat_map(|block| &block.accesses).map(|selected| selected.access);
-        let in_groups = explained.groups.iter().flat_map(|group| &group.accesses).map(|member| member.access);
+        let in_dump =
+            dumped.blocks.iter().flat_map(|block| &block.accesses).map(|selected| selected.access.clone());
+        let in_groups =
+            explained.groups.iter().flat_map(|group| &group.accesses).map(|member| member.access.clone());
         assert_eq!(in_dump.collect::<Vec<_>>(), function.accesses, "dump of @{}", function.name);
         assert_eq!(
             sorted(in_groups),

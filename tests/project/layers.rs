@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["semantics::exec"],
     &["semantics::meanings"],
     &["semantics::terms"],
+    &["semantics::printed"],
     &["driver"],
     &["commands::fold"],
     &["commands::explain"],

@@ -82,7 +82,7 @@ impl<'a> Decoder<'a, '_> {
                 node.other_text.map_or(Ok(()), |text| Err(format!("`{text}` is not an operand")))?;
                 (form.opcode, form.attr, form.operands) = (opcode, attr, operands.into());
             }
-            Some(Meaning::Core(_)) | None => {}
+            Some(Meaning::Core(_) | Meaning::Special(_)) | None => {}
         }
         Ok(if self.purpose == Purpose::Selection { accesses::for_selection(form, graph, node) } else { form })
     }
@@ -104,7 +104,7 @@ impl<'a> Decoder<'a, '_> {
         let has_rules = |meaning: &Meaning| !matches!(*meaning, Meaning::Core(opcode) if is_opaque(opcode));
         // A node that gives only a chain has no facts, and passes none on.
         own.map(Meaning::Core)
-            .or(meaning_of(node.operation))
+            .or(meaning_of(node.operation, self.architecture))
             .filter(has_rules)
             .filter(|_| node.types[0].bits() > 0)
     }

@@ -1,6 +1,7 @@
 //! Legalisation gives a kernel's inputs their registers and globals their addresses, and does not say which.
 
-use super::encode::{Bindings, Encoded};
+use crate::semantics::printed::encode::{Bindings, Encoded};
+use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::Term;
 use crate::syntax::log::Use;
 

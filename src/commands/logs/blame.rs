@@ -1,13 +1,14 @@
 //! From an input on which two stages differ to the node and the step that make them.
 
 use super::blocks::Stage;
-use super::encode::{Bindings, Encoded, encode};
 use super::observed::{Observed, Subject};
-use super::sample::Input;
-use super::unknowns::Kind;
-use super::value::{Lane, departs, pieces};
-use super::world::World;
 use crate::report::stages::{Fault, Given, Quoted, Side};
+use crate::semantics::printed::encode::{Bindings, Encoded, encode};
+use crate::semantics::printed::sample::Input;
+use crate::semantics::printed::unknowns::Kind;
+use crate::semantics::printed::value::{Lane, departs};
+use crate::semantics::printed::world::World;
+use crate::semantics::terms::lanes::{AnyLane, pieces};
 use crate::semantics::terms::term::Term;
 use crate::syntax::log::steps::{self, Step};
 use crate::syntax::log::{Graph, Use};

@@ -3,12 +3,12 @@
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use super::encode::Encoded;
-use super::memory::Access;
 use super::observed::{Observed, observe};
-use super::sample::{Found, Input, search};
-use super::unknowns::Kind;
-use super::world::World;
+use crate::semantics::printed::encode::Encoded;
+use crate::semantics::printed::memory::Access;
+use crate::semantics::printed::sample::{Found, Input, search};
+use crate::semantics::printed::unknowns::Kind;
+use crate::semantics::printed::world::World;
 use crate::semantics::terms::smt::{Answer, cone};
 use crate::semantics::terms::sweep::sweep;
 use crate::semantics::terms::term::{Term, Terms};

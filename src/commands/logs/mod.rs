@@ -4,30 +4,20 @@
 //! takes. Most of those are plainly equal in two stages. For the rest, `verify` tries inputs and `prove` also asks
 //! a solver. A difference is a fault only if no unknown node can be its cause.
 
-mod amdgpu;
-mod arithmetic;
 mod bindings;
 mod blame;
 mod blocks;
 mod compare;
-mod encode;
-mod expansion;
 mod explain;
-mod floats;
-mod leaves;
-mod memory;
-mod moves;
 mod observed;
-mod sample;
-mod unknowns;
-mod value;
-mod world;
 
 use std::io::BufRead;
 
 use fastrand::Rng;
 
 use crate::report::stages::{Outcome, Place, Stages};
+use crate::semantics::printed::encode::{Bindings, Encoded, encode};
+use crate::semantics::printed::world::World;
 use crate::semantics::terms::term::Terms;
 use crate::support::parallel;
 use crate::syntax::log::{self, Heading};
@@ -36,9 +26,7 @@ use crate::{Options, Result, Sampling, Solver};
 use blame::Blame;
 use blocks::{Blocks, Stage};
 use compare::{Comparison, TOO_LARGE, Verdict};
-use encode::{Bindings, Encoded, encode};
 pub use explain::explain_log;
-use world::World;
 
 /// A stage has no loops and few inputs, so each run tries this many.
 const INPUTS_PER_RUN: usize = 20;

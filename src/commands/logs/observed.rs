@@ -2,11 +2,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::encode::{Effect, Encoded};
-use super::memory::Access;
-use super::unknowns::Kind;
-use super::value::{Lane, departs};
-use super::world::World;
+use crate::semantics::printed::encode::{Effect, Encoded};
+use crate::semantics::printed::memory::Access;
+use crate::semantics::printed::unknowns::Kind;
+use crate::semantics::printed::value::{Lane, departs};
+use crate::semantics::printed::world::World;
+use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::Term;
 use crate::syntax::log::Use;
 

@@ -7,11 +7,13 @@ use hashbrown::HashMap;
 
 use super::inputs::{Inputs, Taken, is_aligned, is_in};
 use super::memory::Touch;
-use crate::dag::{Attr, Control, Dag, Flags, I32, Node, Opcode, Reg, Signature, Type, Value};
+use super::poison::AsInIr;
+use crate::dag::{Attr, Control, Dag, Flags, I32, Node, Opcode, Reg, Type, Value, groups};
 use crate::lowering::{Frame, Role};
 use crate::semantics::exec::{Datum, Domain, Input, Request, Site};
-use crate::semantics::terms::lanes::{Lane, Lanes, chosen, recut, shape};
+use crate::semantics::terms::lanes::{AnyLane, Lane, Lanes, chosen, shape};
 use crate::semantics::terms::meaning;
+use crate::semantics::terms::moves::{Operation, moved};
 use crate::semantics::terms::term::Term;
 use crate::support::bits::Word;
 
@@ -105,7 +107,7 @@ impl<'t> Encoder<'_, 't, '_> {
             Constant | ConstantFP => {
                 let field = |lane| Datum::field(node.limbs().unwrap_or_default(), lane * width, width);
                 (0..count)
-                    .map(|lane| Lane::defined(terms.unsigned(u128::from_limbs(&field(lane), width), width)))
+                    .map(|lane| Lane::exact(terms.unsigned(u128::from_limbs(&field(lane), width), width)))
                     .collect()
             }
             Poison => (0..count)
@@ -116,12 +118,12 @@ impl<'t> Encoder<'_, 't, '_> {
                 one(self.control(control, value).map(|bit| bit.resized(width)))
             }
             Load => self.load(value),
-            _ if opcode.signature() == Signature::Any => {
+            groups::unknowns!() => {
                 let lanes = self.input(value, Input::Opaque, ty, Domain::default());
                 self.inputs.perhaps_poison(&lanes, &self.describe(value))
             }
             FrameIndex if let Attr::Slot(slot) = attr => {
-                one(Lane::defined(self.inputs.slot_address(slot, &self.frame.stack).resized(width)))
+                one(Lane::exact(self.inputs.slot_address(slot, &self.frame.stack).resized(width)))
             }
             // The range of a symbol is where it has been placed.
             GlobalAddress => {
@@ -135,7 +137,7 @@ impl<'t> Encoder<'_, 't, '_> {
             CopyFromReg if let Attr::Reg(reg) = attr => self.read(reg, value),
             WorkItemIdX | WorkItemIdY | WorkItemIdZ => {
                 let input = Input::WorkItem(opcode as u8 - WorkItemIdX as u8);
-                one(Lane::defined(self.inputs.word(input, Domain::at_most(number), opcode.name())))
+                one(Lane::exact(self.inputs.word(input, Domain::at_most(number), opcode.name())))
             }
             MbcntLo | MbcntHi => {
                 let lane = self.inputs.word(
@@ -163,69 +165,36 @@ impl<'t> Encoder<'_, 't, '_> {
                     chosen(choice.equals(choice.like(index)), self.lanes(operand), &rest)
                 })
             }
-            Freeze => self.freeze(value),
-            Slice | Bitcast => recut(self.lanes(operands[0]), number as u32, ty),
-            Truncate if !ty.is_vector() && self.dag.ty(operands[0]).bits() > 128 => {
-                recut(self.lanes(operands[0]), 0, ty)
-            }
-            Join | BuildPair | ConcatVectors => {
-                recut(&operands.iter().flat_map(|&it| self.lanes(it).to_vec()).collect::<Vec<_>>(), 0, ty)
-            }
-            _ => self.each_lane(opcode, value).unwrap_or_else(|| {
+            groups::moves!() | groups::arithmetic!() => self.computed(opcode, value).unwrap_or_else(|| {
                 let name = format!("{}, which is too wide to be modelled", self.describe(value));
                 self.inputs.perhaps_poison(&self.inputs.any(ty, &name), &name)
             }),
+            FrameIndex | CopyFromReg | Intrinsic | Expanded => {
+                unreachable!("a node is checked to have its attribute")
+            }
+            groups::effects!() => unreachable!("a chain has no bits"),
         }
     }
 
-    fn each_lane(&mut self, opcode: Opcode, value: Value) -> Option<Lanes<'t>> {
-        use Opcode::*;
-        let (node, ty) = (&self.dag[value], self.dag.ty(value));
-        node.operands().iter().chain([&value]).all(|&it| self.dag.ty(it).lane_bits() <= 128).then_some(())?;
-        let x: Vec<Lanes> = node.operands().iter().map(|&operand| self.lanes(operand).clone()).collect();
-        let (width, terms) = (ty.lane_bits(), self.inputs.terms);
-        let poison = Lane { bits: terms.constant(0, width), poison: terms.truth(true) };
-        let is_lane =
-            |index: Lane<'t>, lane: usize| index.bits.resized(128).equals(terms.unsigned(lane as u128, 128));
-        let is_past =
-            |index: Lane<'t>| index.poison | !index.bits.resized(128).is_within(0, x[0].len() as u128 - 1);
-        let filler = matches!(opcode, AnyExtend | ExtractElement) && x[0][0].bits.width() < width;
-        let filler = filler.then(|| self.input(value, Input::Unset, ty, Domain::default()));
-        let widened = |narrow: Lane<'t>, lane: usize| match &filler {
-            Some(filler) => narrow.map(|bits| filler[lane].bits.resized(width - bits.width()).above(bits)),
-            None => narrow.map(|bits| bits.resized(width)),
-        };
-        let each =
-            (0..ty.lanes() as usize).map(|lane| {
-                let at = |operand: usize| x[operand][lane % x[operand].len()];
-                Some(match (opcode, node.attr()) {
-                    (AnyExtend, _) => widened(at(0), lane),
-                    (BuildVector, _) => widened(x[lane][0], lane),
-                    (Select, _) => Lane::chosen(at(0).bits.field(0, 1), at(1), at(2)).poison_if(at(0).poison),
-                    (VectorShuffle, Attr::Mask(mask)) => usize::try_from(mask[lane])
-                        .map_or(poison, |pick| x[pick / x[0].len()][pick % x[0].len()]),
-                    (InsertElement, _) => Lane::chosen(is_lane(at(2), lane), widened(at(1), lane), at(0))
-                        .poison_if(is_past(at(2))),
-                    (ExtractElement, _) => {
-                        let picked = match at(1).bits.as_constant() {
-                            Some(index) => x[0][index as usize % x[0].len()],
-                            None => (1..x[0].len())
-                                .fold(x[0][0], |rest, it| Lane::chosen(is_lane(at(1), it), x[0][it], rest)),
-                        };
-                        widened(picked, 0).poison_if(is_past(at(1)))
-                    }
-                    _ => {
-                        if matches!(opcode, UDiv | SDiv | URem | SRem) {
-                            self.encoded
-                                .divisions
-                                .push((node.source.order, !meaning::division_traps(opcode, at(0), at(1))));
-                        }
-                        let bits: Vec<_> = (0..x.len()).map(|operand| at(operand).bits).collect();
-                        meaning::compute(opcode, node.flags(), node.attr(), &bits, width)?
-                            .poison_if(terms.any((0..x.len()).map(|it| at(it).poison)))
-                    }
-                })
-            });
+    fn computed(&mut self, opcode: Opcode, value: Value) -> Option<Lanes<'t>> {
+        let (node, ty, terms) = (&self.dag[value], self.dag.ty(value), self.inputs.terms);
+        let (types, x): (Vec<_>, Vec<_>) =
+            node.operands().iter().map(|&it| (self.dag.ty(it), self.lanes(it).clone())).unzip();
+        let operation = Operation { opcode, attr: node.attr(), flags: node.flags(), ty, types: &types };
+        let moved = moved(&mut AsInIr::new(self, value), operation, &x);
+        if moved.is_some() || operation.is_wide() {
+            return moved;
+        }
+        let each = (0..ty.lanes() as usize).map(|place| {
+            let lanes: Vec<_> = x.iter().map(|operand| operand[place % operand.len()]).collect();
+            if matches!(opcode, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem) {
+                let is_defined = !meaning::division_traps(opcode, lanes[0], lanes[1]);
+                self.encoded.divisions.push((node.source.order, is_defined));
+            }
+            let bits: Vec<_> = lanes.iter().map(|lane| lane.bits).collect();
+            let result = meaning::compute(opcode, node.flags(), node.attr(), &bits, ty.lane_bits())?;
+            Some(result.poison_if(terms.any(lanes.iter().map(|lane| lane.poison))))
+        });
         each.collect()
     }
 
@@ -283,28 +252,13 @@ impl<'t> Encoder<'_, 't, '_> {
         if self.dag.freezes(reg) { lanes } else { self.inputs.perhaps_poison(&aligned, &name) }
     }
 
-    /// The graph as built may choose any bits for poison, so it takes those that the final one has: the
-    /// same variable if that still has the `freeze`, and else what the operation gives without its flags.
-    fn freeze(&mut self, value: Value) -> Lanes<'t> {
-        let operand = self.lanes(self.dag[value].operands()[0]).clone();
-        if matches!(self.other, Other::Last(freezes) if !freezes.contains(&self.dag[value].serial)) {
-            return self.thawed(value, &operand);
-        }
-        let filler = self.input(value, Input::Unset, self.dag.ty(value), Domain::default());
-        operand
-            .iter()
-            .zip(filler.iter())
-            .map(|(lane, any)| Lane::defined(lane.poison.choose(any.bits, lane.bits)))
-            .collect()
-    }
-
     /// The same bits, no longer poison.
-    fn thawed(&mut self, value: Value, lanes: &Lanes<'t>) -> Lanes<'t> {
+    pub fn thawed(&mut self, value: Value, lanes: &Lanes<'t>) -> Lanes<'t> {
         self.inputs.taken.push(Taken {
             visit: Some(self.visit),
             input: Input::Unset(self.site(value)),
             lanes: lanes.clone(),
         });
-        lanes.iter().map(|lane| Lane::defined(lane.bits)).collect()
+        lanes.iter().map(|lane| Lane::exact(lane.bits)).collect()
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use crate::dag::{I32, Range, Slot, Type};
 use crate::lowering::Stack;
 use crate::semantics::exec::{Domain, Input, Request};
-use crate::semantics::terms::lanes::{Lane, Lanes, shape};
+use crate::semantics::terms::lanes::{AnyLane, Lane, Lanes, shape};
 use crate::semantics::terms::term::{Term, Terms};
 
 /// One input of one visit of a block, or of the whole run.
@@ -55,7 +55,7 @@ impl<'t> Inputs<'t> {
     /// Any bits at all, which are not poison.
     pub fn any(&self, ty: Type, name: &str) -> Lanes<'t> {
         let (width, count) = shape(ty);
-        (0..count).map(|_| Lane::defined(self.terms.variable(width, name.to_owned()))).collect()
+        (0..count).map(|_| Lane::exact(self.terms.variable(width, name.to_owned()))).collect()
     }
 
     /// Each graph that reads the same bits finds the same poison.

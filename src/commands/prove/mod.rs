@@ -11,6 +11,7 @@ mod claim;
 mod inputs;
 mod invariants;
 mod memory;
+mod poison;
 mod prover;
 mod replay;
 mod run;

@@ -14,7 +14,7 @@ use crate::dag::{BUFFER_RESOURCE, Barriers, Opcode, Reg};
 use crate::driver::Unit;
 use crate::lowering::{Incoming, Phi, Promise, Promised};
 use crate::semantics::exec::{Domain, Input, Request};
-use crate::semantics::terms::lanes::{Lane, Lanes, chosen, recut};
+use crate::semantics::terms::lanes::{AnyLane, Lane, Lanes, chosen, recut};
 use crate::semantics::terms::term::{Term, Terms};
 
 /// What holds of the runs that get to some point.
@@ -180,7 +180,7 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     pub fn incoming(&mut self, phi: &Phi, from: usize) -> Lanes<'t> {
         let (ty, terms) = (self.compiled.frame.registers[phi.reg.0 as usize].ty, self.inputs.terms);
         let incoming = phi.incoming.iter().find(|&&(index, _)| self.flow.wiring.place(index) == from);
-        let word = |bits| recut(&[Lane::defined(bits)], 0, ty);
+        let word = |bits| recut(&[Lane::exact(bits)], 0, ty);
         match incoming.map_or(Incoming::Unknown, |&(_, incoming)| incoming) {
             Incoming::Reg(reg) if let Some(lanes) = self.registers.get(&reg) => lanes.clone(),
             Incoming::Constant(bits) => word(terms.constant(bits, 64)),

@@ -8,19 +8,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::block::{Encoded, Encoder, Other};
 use super::inputs::Inputs;
-use crate::dag::{Attr, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value};
+use crate::dag::{Attr, Dag, Flags, I1, I32, I64, Opcode, Predicate, Reg, Type, Value, groups};
 use crate::lowering::{Frame, Register, Role};
 use crate::semantics::exec::evaluate;
 use crate::semantics::terms::lanes::recut;
 use crate::semantics::terms::smt::{self, Answer, Model};
 use crate::semantics::terms::solver::Solver;
 use crate::semantics::terms::term::{Term, Terms};
-
-/// These compute nothing from operands. Whole functions test them.
-const OTHERS: &str = "EntryToken TokenFactor Constant ConstantFP undef poison FrameIndex CopyFromReg CopyToReg \
-    load store lifetime.start lifetime.end br brcond switch RET_GLUE callseq_start CALL stack_pointer GlobalAddress \
-    opaque opaque_read AtomicRMW BUFFER_LOAD BUFFER_STORE SBUFFER_LOAD intrinsic_load intrinsic expanded \
-    llvm.amdgcn.workitem.id.x llvm.amdgcn.workitem.id.y llvm.amdgcn.workitem.id.z";
 
 #[derive(Clone, Debug)]
 struct Case {
@@ -31,9 +25,18 @@ struct Case {
     flags: Flags,
 }
 
+/// Those that compute a value from operands. Whole functions test the rest.
 fn opcodes() -> impl Iterator<Item = Opcode> {
-    let quoted = include_str!("../../dag/opcode.rs").split('"').skip(1).step_by(2);
-    quoted.filter_map(Opcode::from_name).filter(|opcode| !OTHERS.split(' ').any(|name| name == opcode.name()))
+    use Opcode::*;
+    Opcode::ALL.iter().copied().filter(|opcode| match opcode {
+        groups::arithmetic!() | groups::moves!() => true,
+        AssertZext | AssertSext | AssertAlign | MergeValues | MbcntLo | MbcntHi | PackedIds | OneOf => true,
+        Constant | ConstantFP | Undef | Poison | FrameIndex | GlobalAddress | StackPointer | CopyFromReg => {
+            false
+        }
+        Load | WorkItemIdX | WorkItemIdY | WorkItemIdZ | Intrinsic | Expanded => false,
+        groups::effects!() | groups::unknowns!() => false,
+    })
 }
 
 /// Each result type, with those of the operands.

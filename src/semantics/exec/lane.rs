@@ -1,6 +1,6 @@
 //! What an arithmetic node computes in one lane.
 
-use crate::dag::{Attr, Flags, Node, Opcode, Predicate};
+use crate::dag::{Attr, Flags, Node, Opcode, Predicate, groups};
 use crate::support::bits::{Word, limbs};
 
 /// Whether a division is undefined behaviour: by zero, or of the least value by -1.
@@ -83,7 +83,14 @@ pub(super) fn compute<W: Word>(
                 _ => sorted[2].clone(),
             }
         }
-        (opcode, _) => return binary(opcode, a, &x[1], width),
+        (And | Xor | MulLow | MulHU | MulHS | URem | SRem | UMin | UMax | SMin | SMax | AbdU | AbdS, _)
+        | (AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS | UAddSat | USubSat | SAddSat | SSubSat, _) => {
+            return binary(opcode, a, &x[1], width);
+        }
+        (SignExtendInReg | SetCC, _) => unreachable!("a node is checked to have its attribute"),
+        (groups::moves!() | groups::effects!() | groups::unknowns!() | groups::others!(), _) => {
+            unreachable!("{opcode:?} does not work lane by lane")
+        }
     })
 }
 
@@ -151,7 +158,7 @@ fn binary<W: Word>(opcode: Opcode, a: &W, b: &W, width: u32) -> Option<W> {
         UAddSat => a.plus(b.min(&a.not(width)), width),
         USubSat => a.minus(b.min(a), width),
         SAddSat | SSubSat => a.clamped(b, opcode == SSubSat, true, width),
-        _ => unreachable!("{opcode:?} does not work lane by lane"),
+        _ => unreachable!("`compute` hands on only these"),
     })
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::inputs::contains;
 use super::memory::{Memory, Surroundings};
 use super::{Certainty, Datum, Domain, Input, Inputs, Provenance, Request, Site, lane};
-use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value};
+use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value, groups};
 use crate::known_bits::Rule;
 use crate::lowering::{Register, Role, Stack};
 use crate::support::bits::{Word, with_word};
@@ -185,7 +185,7 @@ impl<'f> Machine<'f> {
             Constant | ConstantFP => Datum::new(Datum::field(node.limbs().unwrap_or_default(), 0, ty.bits())),
             Poison => Datum::poison(ty.bits()),
             Undef => step.unset(ty, stated).at_best(Certainty::Unknown),
-            Opaque | OpaqueRead | Atomic | BufferLoad | BufferStore | SBufferLoad | IntrinsicLoad => {
+            groups::unknowns!() => {
                 if matches!(opcode, Opaque | Atomic | BufferStore) && node.types().last() == Some(&CHAIN) {
                     self.memory.checkpoint(true);
                 }
@@ -223,8 +223,8 @@ impl<'f> Machine<'f> {
             ExtractElement => self.extract(step),
             Slice | Join | BuildPair | ConcatVectors | BuildVector | InsertElement | VectorShuffle
             | Select => self.rearrange(dag, node),
-            // `lane::compute` has the meaning of the rest.
-            _ => {
+            Intrinsic | Expanded => unreachable!("a wrapper holds the operation that it stands for"),
+            groups::arithmetic!() => {
                 let widths = operands.iter().map(|&operand| dag.ty(operand).lane_bits());
                 let width = widths.fold(ty.lane_bits(), u32::max);
                 with_word!(width, W => self.each_lane::<W>(opcode, step, width))

@@ -1,8 +1,9 @@
-//! AMDGPU's nodes and intrinsics that compute a value from their operands alone.
+//! AMDGPU's nodes and intrinsics.
 //!
 //! Those that the model builds itself, such as `BFE_U32`, are core opcodes.
 
-use super::Meaning::Composite;
+use super::Behaviour::*;
+use super::Meaning::{Composite, Special};
 use super::{Builder, Results, Row, Temporary};
 use crate::dag::Opcode::{self, *};
 use crate::dag::Predicate::{Eq, Ult};
@@ -24,6 +25,23 @@ pub(super) const ROWS: &[Row] = &[
     ("MAD_I64_I32", Composite(|b| wide_multiply_add(b, SignExtend))),
     ("S_MUL_U64_U32_PSEUDO", Composite(|b| scalar_wide_product(b, ZeroExtend))),
     ("S_MUL_I64_I32_PSEUDO", Composite(|b| scalar_wide_product(b, SignExtend))),
+    ("llvm.amdgcn.end.cf SI_END_CF", Special(Function("end.cf"))),
+    ("llvm.amdgcn.if.break SI_IF_BREAK", Special(Function("if.break"))),
+    ("llvm.amdgcn.rcp RCP", Special(Function("rcp"))),
+    ("llvm.amdgcn.rsq RSQ", Special(Function("rsq"))),
+    ("llvm.amdgcn.fract FRACT", Special(Function("fract"))),
+    ("llvm.amdgcn.fmul.legacy FMUL_LEGACY", Special(Function("fmul.legacy"))),
+    ("llvm.amdgcn.sffbh FFBH_I32", Special(Function("sffbh"))),
+    ("llvm.amdgcn.workgroup.id.* llvm.amdgcn.dispatch.id llvm.amdgcn.*.ptr", Special(KernelInput)),
+    ("llvm.amdgcn.readfirstlane", Special(AcrossLanes("readfirstlane"))),
+    ("llvm.amdgcn.readlane", Special(AcrossLanes("readlane"))),
+    ("llvm.amdgcn.ballot", Special(Ballot)),
+    ("SETCC", Special(CompareMask)),
+    ("llvm.amdgcn.if IF", Special(DivergentBranch("if"))),
+    ("llvm.amdgcn.else ELSE", Special(DivergentBranch("else"))),
+    ("llvm.amdgcn.loop LOOP", Special(DivergentBranch("loop"))),
+    ("AtomicCmpSwap AtomicCmpSwapWithSuccess ATOMIC_CMP_SWAP", Special(CompareAndSwap)),
+    ("llvm.amdgcn.raw.* llvm.amdgcn.struct.* llvm.amdgcn.s.buffer.load BUFFER_*", Special(Buffer)),
 ];
 
 /// Older releases print AMDGPU's nodes without their prefix.

@@ -1,6 +1,7 @@
 //! The nodes that every target has.
 
-use super::Meaning::{Composite, Core};
+use super::Behaviour::{CompareAndBranch, Float, RegisterName};
+use super::Meaning::{Composite, Core, Special};
 use super::{Builder, Results, Row, Temporary};
 use crate::dag::I1;
 use crate::dag::Opcode::{self, *};
@@ -42,6 +43,9 @@ pub(super) const ROWS: &[Row] = &[
     ("any_extend_vector_inreg", Composite(|b| extend_low_lanes(b, AnyExtend))),
     ("zero_extend_vector_inreg", Composite(|b| extend_low_lanes(b, ZeroExtend))),
     ("sign_extend_vector_inreg", Composite(|b| extend_low_lanes(b, SignExtend))),
+    ("Register", Special(RegisterName)),
+    ("br_cc", Special(CompareAndBranch)),
+    ("f* sint_to_fp uint_to_fp", Special(Float)),
 ];
 
 fn setcc(b: &mut Builder) -> Results {

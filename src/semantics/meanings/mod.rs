@@ -15,6 +15,7 @@ pub(crate) use builder::{Builder, Expansion, Step, Temporary};
 use hashbrown::HashMap;
 
 use crate::dag::Opcode;
+use crate::targets::Architecture;
 
 /// None if the node has other operands or results than its row expects.
 type Results = Option<Vec<Temporary>>;
@@ -27,19 +28,64 @@ pub(crate) enum Meaning {
     /// The node is this opcode, with the same operands.
     Core(Opcode),
     Composite(Expand),
+    Special(Behaviour),
 }
 
-/// A node's names in each LLVM, parted by spaces, and its meaning.
+/// What a node does that the core opcodes cannot express. To known bits, such a node is opaque.
+#[derive(Clone, Copy)]
+pub(crate) enum Behaviour {
+    /// It only names a register.
+    RegisterName,
+    CompareAndBranch,
+    /// An operation on floats, or a conversion, which works lane by lane.
+    Float,
+    /// An uninterpreted function, which has this name whatever each stage calls it.
+    Function(&'static str),
+    /// It reads what a kernel is given in a register.
+    KernelInput,
+    /// It takes its value from another lane, a word at a time.
+    AcrossLanes(&'static str),
+    /// The mask of the lanes in which its operand is true.
+    Ballot,
+    /// The mask of the lanes in which a comparison holds.
+    CompareMask,
+    /// It enters, turns or repeats a region that only some lanes run.
+    DivergentBranch(&'static str),
+    CompareAndSwap,
+    /// An access through a buffer resource.
+    Buffer,
+}
+
+/// A node's names in each LLVM, parted by spaces, and its meaning. A `*` in a name stands for any text.
 type Row = (&'static str, Meaning);
 
-const TABLES: [&[Row]; 3] = [generic::ROWS, amdgpu::ROWS, x86::ROWS];
+/// Each target's rows, by the prefix of its nodes.
+const TARGETS: [(&str, &[Row]); 2] = [("AMDGPU", amdgpu::ROWS), ("X86", x86::ROWS)];
 
-/// The meaning of an operation, under its present or an earlier name.
-pub(crate) fn meaning_of(operation: &str) -> Option<Meaning> {
-    static BY_NAME: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
-        let rows = TABLES.into_iter().flatten();
-        rows.flat_map(|&(names, meaning)| names.split(' ').map(move |name| (name, meaning))).collect()
-    });
-    let name = amdgpu::bare_name(operation);
-    BY_NAME.get(name).copied().or_else(|| Opcode::from_name(name).map(Meaning::Core))
+/// The rows of one target, with the generic ones.
+struct Table {
+    by_name: HashMap<&'static str, Meaning>,
+    /// What stands before and after each name's `*`. They are tried in order, if no name is just the operation.
+    patterns: Vec<((&'static str, &'static str), Meaning)>,
+}
+
+impl Table {
+    fn new(own_rows: &[Row]) -> Self {
+        let rows = own_rows.iter().chain(generic::ROWS);
+        let named = rows.flat_map(|&(names, meaning)| names.split(' ').map(move |name| (name, meaning)));
+        let patterns = named.clone().filter_map(|(name, meaning)| Some((name.split_once('*')?, meaning)));
+        Self { by_name: named.collect(), patterns: patterns.collect() }
+    }
+}
+
+/// The meaning of an operation on a target, under its present or an earlier name.
+pub(crate) fn meaning_of(operation: &str, architecture: Architecture) -> Option<Meaning> {
+    static GENERIC: LazyLock<Table> = LazyLock::new(|| Table::new(&[]));
+    static OWN: LazyLock<HashMap<&str, Table>> =
+        LazyLock::new(|| TARGETS.into_iter().map(|(prefix, rows)| (prefix, Table::new(rows))).collect());
+    let (table, name) = (OWN.get(architecture.prefix).unwrap_or(&GENERIC), amdgpu::bare_name(operation));
+    let matches = |(start, end): (&str, &str)| name.starts_with(start) && name.ends_with(end);
+    (table.by_name.get(name).copied())
+        .or_else(|| Opcode::from_name(name).map(Meaning::Core))
+        .or_else(|| table.patterns.iter().find(|row| matches(row.0)).map(|row| row.1))
 }

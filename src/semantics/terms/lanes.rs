@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::term::Term;
 use crate::dag::Type;
 
@@ -21,10 +23,6 @@ pub(crate) fn shape(ty: Type) -> (u32, u32) {
 }
 
 impl<'t> Lane<'t> {
-    pub fn defined(bits: Term<'t>) -> Self {
-        Self { bits, poison: bits.terms.truth(false) }
-    }
-
     pub fn poison_if(self, condition: Term<'t>) -> Self {
         Self { poison: self.poison | condition, ..self }
     }
@@ -45,28 +43,82 @@ pub(crate) fn chosen<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[La
     then.iter().zip(otherwise).map(|(&a, &b)| Lane::chosen(condition, a, b)).collect()
 }
 
-/// The bits of `lanes` from `start` up, end to end, as a value of type `ty`. Zeros follow the last.
-pub(crate) fn recut<'t>(lanes: &[Lane<'t>], start: u32, ty: Type) -> Lanes<'t> {
-    let ((width, count), first) = (shape(ty), lanes[0].bits);
-    let (mut place, mut used) = (0, start);
-    while let Some(lane) = lanes.get(place).filter(|lane| lane.bits.width() <= used) {
-        (place, used) = (place + 1, used - lane.bits.width());
+/// A lane of either checker. The prover and the log checker keep other things beside its bits.
+pub(crate) trait AnyLane<'t>: Copy {
+    /// A lane that is not poison, and leaves nothing open.
+    fn exact(bits: Term<'t>) -> Self;
+    fn bits(self) -> Term<'t>;
+    fn field(self, start: u32, width: u32) -> Self;
+    /// The pieces end to end, the lowest first.
+    fn joined(pieces: &[Self]) -> Self;
+
+    fn width(self) -> u32 {
+        self.bits().width()
     }
-    let mut take = |most: u32| {
-        let Some(lane) = lanes.get(place) else { return Lane::defined(first.terms.constant(0, most)) };
-        let taken = most.min(lane.bits.width() - used);
-        let piece = lane.map(|bits| bits.field(used, taken));
-        (place, used) =
-            if used + taken == lane.bits.width() { (place + 1, 0) } else { (place, used + taken) };
-        piece
-    };
-    let lane = |_| {
-        let mut low = take(width);
-        while low.bits.width() < width {
-            let high = take(width - low.bits.width());
-            low = high.map(|bits| bits.above(low.bits)).poison_if(low.poison);
+}
+
+impl<'t> AnyLane<'t> for Lane<'t> {
+    fn exact(bits: Term<'t>) -> Self {
+        Self { bits, poison: bits.terms.truth(false) }
+    }
+
+    fn bits(self) -> Term<'t> {
+        self.bits
+    }
+
+    fn field(self, start: u32, width: u32) -> Self {
+        self.map(|bits| bits.field(start, width))
+    }
+
+    fn joined(pieces: &[Self]) -> Self {
+        pieces[1..]
+            .iter()
+            .fold(pieces[0], |low, high| high.map(|bits| bits.above(low.bits)).poison_if(low.poison))
+    }
+}
+
+pub(crate) fn total_bits<'t>(lanes: &[impl AnyLane<'t>]) -> u32 {
+    lanes.iter().map(|lane| lane.width()).sum()
+}
+
+/// The bits of `lanes` from `start` up, as a value of type `ty`. Zeros follow the last lane.
+pub(crate) fn recut<'t, L: AnyLane<'t>>(lanes: &[L], start: u32, ty: Type) -> Rc<[L]> {
+    let (width, count) = shape(ty);
+    cut(lanes, start, (0..count).map(|_| width)).collect()
+}
+
+/// The low bits of `lanes` as a value of type `ty`, if there are enough.
+pub(crate) fn low_bits<'t, L: AnyLane<'t>>(lanes: &[L], ty: Type) -> Option<Rc<[L]>> {
+    (total_bits(lanes) >= ty.bits()).then(|| recut(lanes, 0, ty))
+}
+
+/// The bits of `lanes` in pieces of `width`, of which the last may be narrower.
+pub(crate) fn pieces<'t, L: AnyLane<'t>>(lanes: &[L], width: u32) -> Vec<L> {
+    let total = total_bits(lanes);
+    cut(lanes, 0, (0..total).step_by(width as usize).map(|start| width.min(total - start))).collect()
+}
+
+fn cut<'t, L: AnyLane<'t>>(
+    lanes: &[L],
+    start: u32,
+    widths: impl Iterator<Item = u32>,
+) -> impl Iterator<Item = L> {
+    let (mut rest, mut used) = (lanes, start);
+    widths.map(move |mut wanted| {
+        let mut parts = SmallVec::<[L; 4]>::new();
+        while wanted > 0 {
+            while let [lane, later @ ..] = rest
+                && used >= lane.width()
+            {
+                (rest, used) = (later, used - lane.width());
+            }
+            let part = match rest.first() {
+                Some(lane) => lane.field(used, wanted.min(lane.width() - used)),
+                None => L::exact(lanes[0].bits().terms.constant(0, wanted)),
+            };
+            (used, wanted) = (used + part.width(), wanted - part.width());
+            parts.push(part);
         }
-        low
-    };
-    (0..count).map(lane).collect()
+        L::joined(&parts)
+    })
 }

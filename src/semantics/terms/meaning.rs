@@ -2,7 +2,7 @@
 
 use super::lanes::Lane;
 use super::term::{Op, Term};
-use crate::dag::{Attr, Flags, Opcode, Predicate};
+use crate::dag::{Attr, Flags, Opcode, Predicate, groups};
 
 /// Whether a division is undefined behaviour.
 pub(crate) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Term<'t> {
@@ -29,7 +29,8 @@ pub(crate) fn compute<'t>(
     let bit = |place: u32| a.field(place, 1);
     let plain = |bits| (bits, terms.truth(false));
     let (bits, poison) = match (opcode, attr) {
-        (Mul | MulLow, _) if !flags.intersects(Flags::NUW | Flags::NSW) => plain(a * b),
+        (MulLow, _) => plain(a * b),
+        (Mul, _) if !flags.intersects(Flags::NUW | Flags::NSW) => plain(a * b),
         (Mul | MulHU | MulHS, _) if width > 64 => return None,
         (AddCarry, _) => plain(a + b + x[2].field(0, 1).resized(width)),
         (SubBorrow, _) => plain(a - b - x[2].field(0, 1).resized(width)),
@@ -165,7 +166,10 @@ pub(crate) fn compute<'t>(
         (Perm, _) => {
             plain((0..4).rev().map(|byte| picked(a.above(b), x[2].field(8 * byte, 8))).reduce(Term::above)?)
         }
-        _ => return None,
+        (SignExtendInReg | SetCC, _)
+        | (groups::moves!() | groups::effects!() | groups::unknowns!() | groups::others!(), _) => {
+            return None;
+        }
     };
     Some(Lane { bits, poison })
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod lanes;
 pub(crate) mod meaning;
+pub(crate) mod moves;
 pub(crate) mod smt;
 pub(crate) mod solver;
 pub(crate) mod sweep;

@@ -3,68 +3,36 @@
 use super::arithmetic::blended;
 use super::encode::{Encoder, Results, one};
 use super::unknowns::{Kind, Pin};
-use super::value::{Lane, Lanes, pieces, recut};
+use super::value::{Lane, Lanes};
 use crate::dag::{I1, I32, Type};
+use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
 use crate::syntax::log::Node;
-use crate::targets::Architecture;
-
-/// Unknown functions with two names.
-const RENAMED: [[&str; 2]; 7] = [
-    ["end.cf", "SI_END_CF"],
-    ["if.break", "SI_IF_BREAK"],
-    ["rcp", "RCP"],
-    ["rsq", "RSQ"],
-    ["fract", "FRACT"],
-    ["fmul.legacy", "FMUL_LEGACY"],
-    ["sffbh", "FFBH_I32"],
-];
-
-/// The intrinsics that take their value from another lane, a word at a time.
-const ACROSS_LANES: [&str; 2] = ["readfirstlane", "readlane"];
 
 const WORK_ITEM_BITS: u32 = 10;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
-    pub(super) fn amdgpu(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        if self.world.architecture != Architecture::AMDGPU {
-            return None;
-        }
-        let name = node.operation.trim_start_matches("llvm.amdgcn.").trim_start_matches("AMDGPUISD::");
-        let (ty, terms) = (node.types[0], self.world.unknowns.terms);
-        let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
-        let words = |x: &[Lanes<'t>]| Vec::from_iter(x.iter().flat_map(|lanes| pieces(lanes, 32)));
-        if let Some([function, _]) = RENAMED.iter().find(|names| names.contains(&name)) {
-            return Some(self.call(node, function, words(x), &types, Kind::Doubted));
-        }
-        let scalars: Vec<_> = x.iter().map(|it| it[0]).collect();
-        match (name, &scalars[..]) {
-            (_, []) if is_input(name) && ty.is_word() => {
-                // The work group's size bounds an id more tightly than the graph asserts.
-                let kind = if name.starts_with("workitem") { Kind::Doubted } else { Kind::Result };
-                let input = self.input(node.operation, terms.constant(0, ty.bits()), kind);
-                if name.starts_with("workitem") {
-                    self.assume(input.bits, Pin::zeros(u128::MAX << WORK_ITEM_BITS));
-                }
-                one([input].into())
-            }
-            (_, [_, ..]) if ACROSS_LANES.contains(&name) => {
-                let each = pieces(&x[0], 32).into_iter().map(|word| {
-                    let arguments = [&[word.moved(|bits| bits.resized(32))], &scalars[1..]].concat();
-                    let result = self.result(node.operation, name.to_owned(), &arguments, 32, Kind::Result);
-                    result.loose_if(terms.truth(word.is_undef()))
-                });
-                one(recut(&each.collect::<Vec<_>>(), ty)?)
-            }
-            ("ballot", &[truth]) => Some(self.ballot(truth, ty)),
-            ("SETCC", [_, _]) => Some(
-                self.ballot(self.comparison(node, self.graph.ty(self.graph.values(node).next()?), x)?[0], ty),
-            ),
-            ("if" | "else" | "loop" | "IF" | "ELSE" | "LOOP", [_]) => {
-                self.divergent_branch(node, name, words(x))
-            }
-            ("AtomicCmpSwap" | "AtomicCmpSwapWithSuccess" | "ATOMIC_CMP_SWAP", _) => self.exchange(node, x),
-            _ => self.buffer(node, name, x),
-        }
+    pub(super) fn kernel_input(&mut self, node: &Node, kind: Kind) -> Option<Lane<'t>> {
+        let ty = Some(node.types[0]).filter(|ty| ty.is_word() && self.operands(node).is_empty())?;
+        Some(self.input(node.operation, self.world.unknowns.terms.constant(0, ty.bits()), kind))
+    }
+
+    pub(super) fn work_item_id(&mut self, node: &Node) -> Option<Results<'t>> {
+        // The work group's size bounds an id more tightly than the graph asserts.
+        let id = self.kernel_input(node, Kind::Doubted)?;
+        self.assume(id.bits, Pin::zeros(u128::MAX << WORK_ITEM_BITS));
+        one([id].into())
+    }
+
+    pub(super) fn across_lanes(&mut self, name: &str, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let (value, others) = x.split_first()?;
+        let each = pieces(value, 32).into_iter().map(|word| {
+            let arguments =
+                [word.moved(|bits| bits.resized(32))].into_iter().chain(others.iter().map(|it| it[0]));
+            let result =
+                self.result(node.operation, name.to_owned(), &Vec::from_iter(arguments), 32, Kind::Result);
+            result.loose_if(word.bits.terms.truth(word.is_undef()))
+        });
+        one(low_bits(&each.collect::<Vec<_>>(), node.types[0])?)
     }
 
     /// The lanes of the wave in which something holds. That of `true` is the register `$exec`.
@@ -75,7 +43,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// The intrinsic says whether to go on, and the node that replaces it branches if not.
-    fn divergent_branch(
+    pub(super) fn divergent_branch(
         &mut self,
         node: &'g Node<'g>,
         name: &str,
@@ -83,7 +51,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     ) -> Option<Results<'t>> {
         let mask = node.types.iter().copied().filter(|ty| ty.bits() > 1);
         let types = Vec::from_iter([I1].into_iter().chain(mask));
-        let mut results = self.call_strictly(node, &name.to_ascii_lowercase(), words, &types);
+        let mut results = self.call_strictly(node, name, words, &types);
         if let Some(target) = self.graph.leaf(node, |it| it == "BasicBlock") {
             let goes_on = results.remove(0)[0];
             self.out.branches.push((Lane { bits: !goes_on.bits, ..goes_on }, target.detail, None));
@@ -91,7 +59,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         Some(results)
     }
 
-    fn exchange(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn compare_and_swap(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let (address, expected, new) = match x {
             [address, expected, new] => (address[0], expected[0], new[0]),
             [address, pair] => (address[0], *pair.get(1)?, pair[0]),
@@ -110,7 +78,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// A buffer access is a function of its data, its resource, its index and the sum of its offsets.
-    fn buffer(&mut self, node: &Node, name: &str, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn buffer(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let name = node.operation.trim_start_matches("llvm.amdgcn.").trim_start_matches("AMDGPUISD::");
         let terms = self.world.unknowns.terms;
         let zero = Lanes::from([Lane::exact(terms.constant(0, 32))]);
         let (function, data, resource, index, offsets) =
@@ -139,7 +108,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let sum = blended(offsets.iter().fold(zero[0].bits, |sum, it| sum + it.bits), &offsets);
         let size = node.detail.split_once("(s").and_then(|it| it.1.split(')').next()?.parse::<u32>().ok());
         let narrow = size.filter(|&bits| matches!(bits, 8 | 16)).map(Type::int);
-        let data = data.iter().map(|it| narrow.and_then(|ty| recut(it, ty)).unwrap_or(it.clone()));
+        let data = data.iter().map(|it| narrow.and_then(|ty| low_bits(it, ty)).unwrap_or(it.clone()));
         let mut arguments =
             Vec::from_iter(data.chain([resource.clone(), index.clone()]).flat_map(|it| pieces(&it, 32)));
         arguments.push(sum);
@@ -156,10 +125,4 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let is_signed = name.ends_with("_BYTE") || name.ends_with("_SHORT");
         one([loaded.moved(|bits| if is_signed { bits.sign_resized(32) } else { bits.resized(32) })].into())
     }
-}
-
-/// Whether an intrinsic reads what a kernel is given in a register.
-fn is_input(name: &str) -> bool {
-    ["workitem.id.", "workgroup.id.", "dispatch.id"].iter().any(|start| name.starts_with(start))
-        || name.ends_with(".ptr")
 }

@@ -1,9 +1,11 @@
 //! The integer nodes that work lane by lane.
 
-use super::encode::{Encoder, Operation};
+use super::encode::Encoder;
 use super::unknowns::Pin;
 use super::value::{Lane, Lanes};
 use crate::dag::{Attr, Flags, Opcode, POISON_GENERATING, Signature, Type};
+use crate::semantics::terms::lanes::AnyLane;
+use crate::semantics::terms::moves::{Operation, Policy};
 use crate::semantics::terms::term::{Op, Term};
 use crate::semantics::terms::{lanes, meaning};
 use crate::support::bits::Word;
@@ -24,12 +26,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         if x.is_empty() || !types.iter().chain([&ty]).all(is_narrow) || opcode.signature() == Signature::Any {
             return None;
         }
-        if let (Opcode::Select, [condition, yes, no]) = (opcode, x) {
-            return select(condition, yes, no);
-        }
-        let lanes = across(x, ty.lanes())?.into_iter().enumerate().map(|(place, x)| {
+        let lanes = across(x, ty.lanes())?.into_iter().map(|x| {
             let pin = match (opcode, attr) {
-                (Opcode::AnyExtend, _) => return Some(self.any_resized(x[0], place, ty.lane_bits())),
                 (Opcode::AssertZext, Attr::From(from)) => Pin::zeros(!u128::all_ones(from)),
                 (Opcode::AssertSext, Attr::From(from)) => {
                     Pin { alike: u128::MAX << (from - 1), ..Pin::default() }
@@ -61,7 +59,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// Truth values as the target widens them.
-    pub(super) fn booleans(&self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
+    pub(super) fn booleans(&mut self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
         let widened =
             |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
                 Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
@@ -87,19 +85,6 @@ pub(super) fn blended<'t>(bits: Term<'t>, x: &[Lane<'t>]) -> Lane<'t> {
     x.iter().fold(Lane::exact(bits), |result, &operand| result.after(operand).loose_if(operand.is_loose()))
 }
 
-/// Only the lowest bit of a condition counts.
-pub(super) fn select<'t>(condition: &Lanes<'t>, yes: &Lanes<'t>, no: &Lanes<'t>) -> Option<Lanes<'t>> {
-    let lanes = across(&[condition.clone(), yes.clone(), no.clone()], yes.len() as u32)?;
-    let lane = |x: Vec<Lane<'t>>| {
-        let (test, yes, no) = (x[0].field(0, 1), x[1], x[2]);
-        let chosen = Lane::chosen(test.bits, yes, no).after(test);
-        let either = yes.loose | no.loose | (yes.bits ^ no.bits);
-        let chosen = Lane { loose: test.loose.choose(either, chosen.loose), ..chosen };
-        chosen.risky_if(test.loose & (yes.may_be_poison | no.may_be_poison))
-    };
-    (yes[0].width() == no[0].width()).then(|| lanes.into_iter().map(lane).collect())
-}
-
 /// One lane of an opcode's result.
 pub(super) fn compute<'t>(
     opcode: Opcode,
@@ -113,7 +98,7 @@ pub(super) fn compute<'t>(
     let bits: Vec<_> = x.iter().map(|it| it.bits).collect();
     let mut result = meaning::compute(opcode, flags, attr, &bits, width)?;
     if matches!(opcode, UDiv | SDiv | URem | SRem) {
-        let [a, b] = [0, 1].map(|at| lanes::Lane::defined(bits[at]));
+        let [a, b] = [0, 1].map(|at| lanes::Lane::exact(bits[at]));
         result.poison = result.poison | meaning::division_traps(opcode, a, b);
     }
     // As a sum, it shows its constant to the comparison of addresses.

@@ -9,12 +9,11 @@
 
 use std::rc::Rc;
 
-use crate::dag::Type;
-use crate::semantics::terms::lanes::shape;
+use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::Term;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Lane<'t> {
+pub(crate) struct Lane<'t> {
     pub bits: Term<'t>,
     /// The bits that poison has reached.
     pub poison: Term<'t>,
@@ -27,10 +26,10 @@ pub(super) struct Lane<'t> {
 }
 
 /// A lane of more than 128 bits is held as several.
-pub(super) type Lanes<'t> = Rc<[Lane<'t>]>;
+pub(crate) type Lanes<'t> = Rc<[Lane<'t>]>;
 
-impl<'t> Lane<'t> {
-    pub fn exact(bits: Term<'t>) -> Self {
+impl<'t> AnyLane<'t> for Lane<'t> {
+    fn exact(bits: Term<'t>) -> Self {
         Self {
             bits,
             poison: bits.like(0),
@@ -40,6 +39,35 @@ impl<'t> Lane<'t> {
         }
     }
 
+    fn bits(self) -> Term<'t> {
+        self.bits
+    }
+
+    fn field(self, start: u32, width: u32) -> Self {
+        self.moved(|bits| bits.field(start, width))
+    }
+
+    /// LLVM pads values with `undef` lanes, which spoil only their own bits.
+    fn joined(pieces: &[Self]) -> Self {
+        let (terms, is_all_undef) = (pieces[0].bits.terms, pieces.iter().all(|it| it.is_undef()));
+        let may_be_poison = terms.any(pieces.iter().filter(|it| !it.is_undef()).map(|it| it.may_be_poison))
+            | terms.truth(is_all_undef);
+        let end_to_end = |part: &dyn Fn(&Self) -> Term<'t>| {
+            pieces.iter().map(part).reduce(|low, high| high.above(low)).expect("there is a piece")
+        };
+        Self {
+            bits: end_to_end(&|it| it.bits),
+            loose: end_to_end(&|it| if it.is_undef() { it.loose.like(-1) } else { it.loose }),
+            poison: end_to_end(&|it| {
+                if it.is_undef() && !is_all_undef { it.poison.like(0) } else { it.poison }
+            }),
+            may_be_poison,
+            is_frozen: pieces.iter().any(|it| it.is_frozen),
+        }
+    }
+}
+
+impl<'t> Lane<'t> {
     /// Any bits, of which `choice` is one.
     pub fn open(choice: Term<'t>) -> Self {
         Self { loose: choice.like(-1), ..Self::exact(choice) }
@@ -48,10 +76,6 @@ impl<'t> Lane<'t> {
     /// LLVM treats `undef` as poison often enough that a later stage may do so here.
     pub fn undef(choice: Term<'t>) -> Self {
         Self { may_be_poison: choice.terms.truth(true), ..Self::open(choice) }
-    }
-
-    pub fn width(self) -> u32 {
-        self.bits.width()
     }
 
     /// Whether it comes from `undef` or `poison` itself, whatever the input.
@@ -93,10 +117,6 @@ impl<'t> Lane<'t> {
         Self { bits: change(self.bits), poison: change(self.poison), loose: change(self.loose), ..self }
     }
 
-    pub fn field(self, start: u32, width: u32) -> Self {
-        self.moved(|bits| bits.field(start, width))
-    }
-
     /// The bits that no choice changes, and zeros for the others.
     pub fn settled(self) -> Term<'t> {
         self.may_be_poison.choose(self.bits.like(0), self.bits & !self.loose)
@@ -113,25 +133,6 @@ impl<'t> Lane<'t> {
         }
     }
 
-    /// Pieces end to end, the lowest first. LLVM pads values with `undef` lanes, which spoil only their own bits.
-    pub fn joined(pieces: &[Self]) -> Self {
-        let (terms, is_all_undef) = (pieces[0].bits.terms, pieces.iter().all(|it| it.is_undef()));
-        let may_be_poison = terms.any(pieces.iter().filter(|it| !it.is_undef()).map(|it| it.may_be_poison))
-            | terms.truth(is_all_undef);
-        let end_to_end = |part: &dyn Fn(&Self) -> Term<'t>| {
-            pieces.iter().map(part).reduce(|low, high| high.above(low)).expect("there is a piece")
-        };
-        Self {
-            bits: end_to_end(&|it| it.bits),
-            loose: end_to_end(&|it| if it.is_undef() { it.loose.like(-1) } else { it.loose }),
-            poison: end_to_end(&|it| {
-                if it.is_undef() && !is_all_undef { it.poison.like(0) } else { it.poison }
-            }),
-            may_be_poison,
-            is_frozen: pieces.iter().any(|it| it.is_frozen),
-        }
-    }
-
     /// Whether it is something that `earlier` does not allow.
     pub fn departs_from(self, earlier: Self) -> Term<'t> {
         if self == earlier {
@@ -143,7 +144,7 @@ impl<'t> Lane<'t> {
     }
 }
 
-pub(super) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
+pub(crate) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
     let terms = earlier[0].bits.terms;
     let is_alike = earlier.iter().map(|it| it.width()).eq(later.iter().map(|it| it.width()));
     if is_alike {
@@ -151,30 +152,4 @@ pub(super) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> 
     } else {
         terms.truth(true)
     }
-}
-
-/// The bits of `lanes` in pieces of `width`, of which the last may be narrower.
-pub(super) fn pieces<'t>(lanes: &[Lane<'t>], width: u32) -> Vec<Lane<'t>> {
-    let (mut pieces, mut parts, mut room) = (Vec::new(), Vec::new(), width);
-    for lane in lanes {
-        let mut used = 0;
-        while used < lane.width() {
-            let taken = room.min(lane.width() - used);
-            parts.push(lane.field(used, taken));
-            (used, room) = (used + taken, room - taken);
-            if room == 0 {
-                pieces.push(Lane::joined(&std::mem::take(&mut parts)));
-                room = width;
-            }
-        }
-    }
-    pieces.extend((!parts.is_empty()).then(|| Lane::joined(&parts)));
-    pieces
-}
-
-/// The low bits of `lanes`, as a value of type `ty`, if there are enough.
-pub(super) fn recut<'t>(lanes: &[Lane<'t>], ty: Type) -> Option<Lanes<'t>> {
-    let (width, count) = shape(ty);
-    let pieces = pieces(lanes, width);
-    pieces.get(..count as usize).filter(|taken| taken.iter().all(|it| it.width() == width)).map(Lanes::from)
 }

@@ -17,7 +17,7 @@ const MOST_WORK: usize = 20_000_000;
 const FEWEST_RUNS: usize = 32;
 
 /// What a search found.
-pub(super) enum Found {
+pub(crate) enum Found {
     Input(Input),
     Nothing,
     /// No input met the conditions.
@@ -26,7 +26,7 @@ pub(super) enum Found {
 
 /// The results of the unknown functions, by the digest of their arguments. Any other is as near zero as it may be.
 #[derive(Default)]
-pub(super) struct Input {
+pub(crate) struct Input {
     results: HashMap<u64, u128>,
     values: RefCell<HashMap<u32, u128>>,
 }
@@ -95,7 +95,7 @@ impl Input {
 }
 
 /// Looks for an input under which both `given` and `goal` hold. The variables of kind `zeroed` are zero.
-pub(super) fn search<'t>(
+pub(crate) fn search<'t>(
     unknowns: &Unknowns<'t>,
     [given, goal]: [Term<'t>; 2],
     zeroed: Option<Kind>,
@@ -193,11 +193,11 @@ impl Drawer<'_> {
     }
 }
 
-pub(super) const GLANCES: usize = 8;
+pub(crate) const GLANCES: usize = 8;
 
 /// The values of terms for a few inputs that are wholly random, and so have no chance coincidence.
 #[derive(Default)]
-pub(super) struct Glances(RefCell<HashMap<u32, [u128; GLANCES]>>);
+pub(crate) struct Glances(RefCell<HashMap<u32, [u128; GLANCES]>>);
 
 impl Glances {
     pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; GLANCES] {

@@ -6,11 +6,13 @@ use smallvec::SmallVec;
 use super::arithmetic::poison_at_least_value;
 use super::memory::{Access, Earlier};
 use super::unknowns::{Kind, Pin};
-use super::value::{Lane, Lanes, pieces, recut};
+use super::value::{Lane, Lanes};
 use super::world::World;
-use crate::dag::{Attr, CHAIN, Flags, Opcode, Type};
-use crate::semantics::meanings::{Meaning, meaning_of};
+use crate::dag::{Attr, CHAIN, Opcode, Type};
+use crate::semantics::meanings::{Behaviour, Meaning, meaning_of};
 use crate::semantics::terms::lanes::shape;
+use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces, recut};
+use crate::semantics::terms::moves::Operation;
 use crate::semantics::terms::term::Term;
 use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
 
@@ -18,10 +20,10 @@ use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
 const MOST_BITS: u32 = 1 << 16;
 
 /// The values of the inputs that a later stage names differently, by the name that the earlier one has.
-pub(super) type Bindings<'t> = HashMap<String, Term<'t>>;
+pub(crate) type Bindings<'t> = HashMap<String, Term<'t>>;
 
 /// A node that does something unknown.
-pub(super) struct Effect<'t> {
+pub(crate) struct Effect<'t> {
     pub node: usize,
     pub function: String,
     pub arguments: Vec<Lane<'t>>,
@@ -29,7 +31,7 @@ pub(super) struct Effect<'t> {
     pub is_strict: bool,
 }
 
-pub(super) struct Encoded<'t, 'g> {
+pub(crate) struct Encoded<'t, 'g> {
     pub graph: &'g Graph<'g>,
     /// For each node, its results that have bits.
     values: Vec<SmallVec<[Option<Lanes<'t>>; 2]>>,
@@ -57,7 +59,7 @@ impl<'t> Encoded<'t, '_> {
     }
 }
 
-pub(super) struct Encoder<'w, 't, 'g> {
+pub(crate) struct Encoder<'w, 't, 'g> {
     pub world: &'w World<'t>,
     pub bindings: &'w Bindings<'t>,
     pub graph: &'g Graph<'g>,
@@ -70,26 +72,25 @@ pub(super) struct Encoder<'w, 't, 'g> {
     pub step: usize,
 }
 
-/// A core opcode, with all that decides its value but its operands.
-#[derive(Clone, Copy)]
-pub(super) struct Operation<'o> {
-    pub opcode: Opcode,
-    pub attr: Attr<'o>,
-    pub flags: Flags,
-    pub ty: Type,
-    /// Those of the operands.
-    pub types: &'o [Type],
-}
-
 /// The results of a node that have bits, in order.
-pub(super) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
+pub(crate) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
 
-pub(super) fn one(lanes: Lanes) -> Option<Results> {
+pub(crate) fn one(lanes: Lanes) -> Option<Results> {
     Some(SmallVec::from_iter([lanes]))
 }
 
+/// The types of the results that have bits.
+fn value_types(node: &Node) -> Vec<Type> {
+    node.types.iter().copied().filter(|ty| ty.bits() > 0).collect()
+}
+
+/// Values in pieces of 32 bits, which legalisation does not change.
+pub(crate) fn words<'t>(values: &[Lanes<'t>]) -> Vec<Lane<'t>> {
+    values.iter().flat_map(|lanes| pieces(lanes, 32)).collect()
+}
+
 /// `None` if the graph is too large.
-pub(super) fn encode<'t, 'g>(
+pub(crate) fn encode<'t, 'g>(
     world: &World<'t>,
     graph: &'g Graph<'g>,
     bindings: &Bindings<'t>,
@@ -136,12 +137,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// The results of a node whose meaning is known.
     fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
         let x = self.operands(node);
-        match meaning_of(node.operation) {
+        match meaning_of(node.operation, self.world.architecture) {
             // A node with no operands and no bits, such as a block's label, is only there to be named.
             _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
             Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
             Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
-            None => self.without_an_opcode(node, &x),
+            Some(Meaning::Special(behaviour)) => self.special(behaviour, node, &x),
+            None => None,
         }
     }
 
@@ -155,9 +157,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 return self.control(opcode, node, x);
             }
             Load | Store => return self.access(node, x),
-            WorkItemIdX | WorkItemIdY | WorkItemIdZ | BufferLoad | BufferStore | SBufferLoad => {
-                return self.amdgpu(node, x);
-            }
+            WorkItemIdX | WorkItemIdY | WorkItemIdZ => return self.work_item_id(node),
+            BufferLoad | BufferStore | SBufferLoad => return self.buffer(node, x),
             _ if node.types.len() > 1 => return None,
             AssertAlign => Attr::Int(node.detail.parse().ok()?),
             AssertZext | AssertSext | SignExtendInReg => {
@@ -175,16 +176,28 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         one(if node.operation == "abs_min_poison" { poison_at_least_value(&lanes, &x[0]) } else { lanes })
     }
 
-    /// The nodes that no core opcode can express: floating point, and what a target's nodes do besides giving a value.
-    fn without_an_opcode(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        match node.operation {
-            // Only the name of a register is read.
-            "Register" => {
-                let (width, count) = shape(node.types[0]);
-                one(vec![Lane::exact(self.world.unknowns.terms.constant(0, width)); count as usize].into())
+    fn special(&mut self, behaviour: Behaviour, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let ty = node.types[0];
+        match (behaviour, x) {
+            (Behaviour::RegisterName, _) => {
+                one(recut(&[Lane::exact(self.world.unknowns.terms.truth(false))], 0, ty))
             }
-            "br_cc" => self.compare_and_branch(node, x),
-            _ => self.amdgpu(node, x).or_else(|| self.float(node, x)),
+            (Behaviour::CompareAndBranch, _) => self.compare_and_branch(node, x),
+            (Behaviour::Float, _) => self.float(node, x),
+            (Behaviour::Function(name), _) => {
+                Some(self.call(node, name, words(x), &value_types(node), Kind::Doubted))
+            }
+            (Behaviour::KernelInput, _) => one([self.kernel_input(node, Kind::Result)?].into()),
+            (Behaviour::AcrossLanes(name), _) => self.across_lanes(name, node, x),
+            (Behaviour::Ballot, [truth]) => Some(self.ballot(truth[0], ty)),
+            (Behaviour::CompareMask, [_, _]) => {
+                let holds = self.comparison(node, self.graph.ty(self.graph.values(node).next()?), x)?;
+                Some(self.ballot(holds[0], ty))
+            }
+            (Behaviour::DivergentBranch(name), [_]) => self.divergent_branch(node, name, words(x)),
+            (Behaviour::CompareAndSwap, _) => self.compare_and_swap(node, x),
+            (Behaviour::Buffer, _) => self.buffer(node, x),
+            (Behaviour::Ballot | Behaviour::CompareMask | Behaviour::DivergentBranch(_), _) => None,
         }
     }
 
@@ -212,19 +225,6 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         )
     }
 
-    pub fn undef(&self, lane: usize, width: u32) -> Lane<'t> {
-        Lane::undef(self.choice(lane, width))
-    }
-
-    /// Truncates, or widens with any bits.
-    pub fn any_resized(&self, lane: Lane<'t>, place: usize, width: u32) -> Lane<'t> {
-        if width <= lane.width() {
-            return lane.field(0, width);
-        }
-        let high = Lane::open(self.choice(place, width - lane.width()));
-        Lane { may_be_poison: lane.may_be_poison, ..Lane::joined(&[lane, high]) }
-    }
-
     pub fn assume(&mut self, term: Term<'t>, pin: Pin) {
         self.world.unknowns.pin(term, pin);
         self.out.given.push(pin.holds(term));
@@ -233,7 +233,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// A node whose meaning is not known is a function of its operands, which may also do something.
     fn unknown(&mut self, node: &Node) -> Results<'t> {
         let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
-        let words = self.operands(node).iter().flat_map(|lanes| pieces(lanes, 32)).collect();
+        let words = words(&self.operands(node));
         let leaves = node.operands.iter().map(|it| &self.graph.nodes[it.0]);
         let leaves =
             leaves.filter(|it| it.types[0].bits() == 0 && it.shown == Shown::InPlace).map(|it| it.text);
@@ -242,7 +242,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let other_text = node.other_text.unwrap_or_default();
         let function =
             format!("{} {detail} {other_text} {}", node.operation, Vec::from_iter(leaves).join(" "));
-        let types: Vec<_> = node.types.iter().copied().filter(|ty| ty.bits() > 0).collect();
+        let types = value_types(node);
         let is_doubted =
             is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
         self.call(node, &function, words, &types, if is_doubted { Kind::Doubted } else { Kind::Result })
@@ -262,7 +262,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let name = format!("{function} {result} {start}");
                 self.result(node.operation, name, &arguments, (ty.bits() - start).min(32), kind)
             });
-            recut(&words.collect::<Vec<_>>(), ty).expect("the words fill the type")
+            low_bits(&words.collect::<Vec<_>>(), ty).expect("the words fill the type")
         });
         let results = results.collect();
         let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");

@@ -1,10 +1,11 @@
 //! The terms of a node that a row writes out in core opcodes.
 
-use super::encode::{Encoder, Operation, Results};
+use super::encode::{Encoder, Results, words};
 use super::unknowns::Kind;
-use super::value::{Lanes, pieces};
+use super::value::Lanes;
 use crate::dag::Flags;
 use crate::semantics::meanings::{Expand, Expansion, Step};
+use crate::semantics::terms::moves::Operation;
 use crate::syntax::log::Node;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
@@ -36,11 +37,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                         truths.iter().map(|it| it.moved(|bit| bit.resized(ty.lane_bits()))).collect()
                     })?
                 }
-                Step::Unknown => {
-                    let words = x.iter().flat_map(|lanes| pieces(lanes, 32)).collect();
-                    self.call(node, &format!("{} {}", node.operation, self.step), words, &[ty], Kind::Doubted)
-                        .pop()?
-                }
+                Step::Unknown => self
+                    .call(node, &format!("{} {}", node.operation, self.step), words(x), &[ty], Kind::Doubted)
+                    .pop()?,
                 Step::Unseen(value) => values[value.index].clone(),
             });
         }

@@ -10,7 +10,7 @@ use crate::targets::Architecture;
 /// A block whose stages need more terms is not checked.
 const MOST_TERMS: usize = 1 << 20;
 
-pub(super) struct World<'t> {
+pub(crate) struct World<'t> {
     pub unknowns: Unknowns<'t>,
     pub glances: Glances,
     pub architecture: Architecture,

@@ -2,9 +2,10 @@
 
 use super::encode::{Encoder, Results, one};
 use super::unknowns::{Kind, Pin};
-use super::value::{Lane, Lanes, recut};
+use super::value::{Lane, Lanes};
 use crate::dag::{Attr, Opcode, Type};
 use crate::semantics::terms::lanes::shape;
+use crate::semantics::terms::lanes::{AnyLane, low_bits};
 use crate::semantics::terms::term::Term;
 use crate::support::bits::Word;
 use crate::syntax::log::{Node, tokens};
@@ -49,7 +50,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Attr::Wide(words) => words.iter().map(limb).collect(),
             _ => return None,
         };
-        recut(&limbs, ty)
+        low_bits(&limbs, ty)
     }
 
     /// An input that is known by `name` until legalisation gives it a register or an address, plus `offset`.

@@ -8,9 +8,11 @@ use smallvec::SmallVec;
 use super::encode::{Encoder, Results, one};
 use super::sample::GLANCES;
 use super::unknowns::{Kind, Pin};
-use super::value::{Lane, Lanes, pieces, recut};
+use super::value::{Lane, Lanes};
 use super::world::World;
 use crate::dag::{CHAIN, Extension, Type};
+use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
+use crate::semantics::terms::moves::Policy;
 use crate::semantics::terms::term::{Op, Term};
 use crate::support::bits::Word;
 use crate::syntax::log::{Node, Use};
@@ -20,7 +22,7 @@ const NEAR: u128 = 4096;
 
 /// Some whole bytes of a load or a store.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Access<'t> {
+pub(crate) struct Access<'t> {
     pub space: u32,
     pub address: Lane<'t>,
     pub bytes: u32,
@@ -33,7 +35,7 @@ pub(super) struct Access<'t> {
 
 /// A set of stores, by their places in a stage's list.
 #[derive(Clone, Default)]
-pub(super) struct Earlier(SmallVec<[u64; 2]>);
+pub(crate) struct Earlier(SmallVec<[u64; 2]>);
 
 impl Earlier {
     pub fn union<'e>(sets: impl Iterator<Item = &'e Self>) -> Self {
@@ -160,10 +162,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let lanes: Vec<_> = match ty.is_vector() {
                     true => value
                         .iter()
-                        .map(|it| recut(&[*it], held.element()))
+                        .map(|it| low_bits(&[*it], held.element()))
                         .collect::<Option<Vec<_>>>()?
                         .concat(),
-                    false => recut(value, held)?.to_vec(),
+                    false => low_bits(value, held)?.to_vec(),
                 };
                 self.store(access(address, 0, [operands[1], operands[0]]), lanes, held);
                 Some(Results::new())
@@ -190,7 +192,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         self.out.loads.push(access);
         let width = ty.lane_bits();
         let risk = access.address.may_be_poison | access.address.is_loose();
-        let lanes = recut(&bytes, held)?;
+        let lanes = low_bits(&bytes, held)?;
         let extended = lanes.iter().enumerate().map(|(place, &lane)| match extension {
             _ if held == ty => lane,
             Extension::Any => self.any_resized(lane, place, width),

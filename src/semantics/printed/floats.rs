@@ -5,6 +5,7 @@ use super::encode::{Encoder, Results, one};
 use super::unknowns::{Kind, Pin};
 use super::value::{Lane, Lanes};
 use crate::dag::{self, Type};
+use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::{Op, Term};
 use crate::support::bits::Word;
 use crate::syntax::log::Node;

@@ -11,7 +11,7 @@ use crate::semantics::terms::term::{Term, Terms};
 use crate::support::bits::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Register,
     /// The address of a stack object.
     Frame,
@@ -25,21 +25,21 @@ pub(super) enum Kind {
     Doubted,
 }
 
-pub(super) struct Function {
+pub(crate) struct Function {
     /// What a reader would call it.
     pub label: String,
     pub kind: Kind,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Application {
+pub(crate) struct Application {
     pub function: usize,
     pub arguments: SmallVec<[u32; 2]>,
 }
 
 /// Masks of the bits that are taken to be zero, one, or all alike.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Pin {
+pub(crate) struct Pin {
     pub zeros: u128,
     pub ones: u128,
     pub alike: u128,
@@ -68,7 +68,7 @@ impl Pin {
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(crate) struct Table {
     pub functions: Vec<Function>,
     by_name: HashMap<(String, u32), usize>,
     variables: HashMap<Application, u32>,
@@ -78,7 +78,7 @@ pub(super) struct Table {
     pub pins: HashMap<u32, Pin>,
 }
 
-pub(super) struct Unknowns<'t> {
+pub(crate) struct Unknowns<'t> {
     pub terms: &'t Terms,
     pub table: RefCell<Table>,
 }
