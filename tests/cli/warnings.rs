@@ -30,7 +30,7 @@ fn a_feature_that_may_matter_is_named() {
 }
 
 #[test]
-fn help_leaves_out_the_flags_that_a_command_only_accepts() {
+fn facts_takes_only_the_flags_that_bear_on_it() {
     assert!(!bitdag(&["facts", "--help"]).prints("--precision").out.contains("--sret"));
-    bitdag(&["facts", "dump-1.json", "--sret", "opaque", "-O0", "--no-sign-check"]).exits(0);
+    bitdag(&["facts", "dump-1.json", "--sret", "opaque"]).refuses("unexpected argument '--sret'");
 }
