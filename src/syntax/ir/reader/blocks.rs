@@ -156,9 +156,8 @@ impl<'a> Parser<'_, 'a> {
         let mut name = None;
         if self.at(Kind::Local) {
             name = Some(Name::of(&self.token, self.arena));
-            if !self.token.advance_past_equals() {
-                self.expect(Kind::Equals)?;
-            }
+            self.token.advance();
+            self.expect(Kind::Equals)?;
         }
         self.instruction(instruction, result)?;
         if !matches!(instruction.ty, Type::Void) {

@@ -64,12 +64,7 @@ impl Parser<'_, '_> {
         let fits = match before {
             Before::Type => matches!(
                 self.token.kind,
-                Kind::Word
-                    | Kind::Type
-                    | Kind::IntegerType
-                    | Kind::Less
-                    | Kind::OpenBrace
-                    | Kind::OpenBracket
+                Kind::Word | Kind::IntegerType | Kind::Less | Kind::OpenBrace | Kind::OpenBracket
             ),
             Before::Value => !matches!(self.token.kind, Kind::Comma | Kind::CloseParen),
             Before::Anything => true,

@@ -3,8 +3,6 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::scan;
-use super::shortcuts::{self, Window};
-use crate::syntax::ir::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,8 +26,6 @@ pub enum Kind {
     Summary,
     /// `i32`.
     IntegerType,
-    /// `void`, or a whole scalar or vector type, that a shortcut has read.
-    Type,
     Integer,
     Float,
     String,
@@ -77,8 +73,6 @@ pub struct Lexer<'a> {
     pub line: u32,
     /// The low bits of an integer, the width of an integer type, or the number that is a name.
     pub number: u64,
-    /// What a [`Kind::Type`] stands for.
-    pub ty: Type<'static>,
     /// No label ends before this offset, which saves scanning a long run of tokens again.
     unlabelled_until: usize,
 }
@@ -106,16 +100,8 @@ impl<'a> Lexer<'a> {
     /// A cursor on the first token at or after `place`.
     pub fn new(text: &'a str, place: Place) -> Self {
         let Place { offset, line } = place;
-        let mut lexer = Self {
-            text,
-            kind: Kind::End,
-            start: offset,
-            end: offset,
-            line,
-            number: 0,
-            ty: Type::Void,
-            unlabelled_until: 0,
-        };
+        let mut lexer =
+            Self { text, kind: Kind::End, start: offset, end: offset, line, number: 0, unlabelled_until: 0 };
         lexer.advance();
         lexer
     }
@@ -172,58 +158,6 @@ impl<'a> Lexer<'a> {
         at
     }
 
-    #[inline(always)]
-    pub fn advance(&mut self) {
-        if self.byte(self.end) == b',' {
-            (self.kind, self.start, self.end) = (Kind::Comma, self.end, self.end + 1);
-        } else {
-            self.common_token();
-        }
-    }
-
-    /// Whether the line goes on in a way that rules out `*`, `addrspace` or `(` as the next token.
-    #[inline(always)]
-    pub fn is_followed_by_value(&self) -> bool {
-        self.byte(self.end) == b' ' && {
-            let next = self.byte(self.end + 1);
-            next == b'%' || (next > b'*' && next != b'a' && next != b'/' && next != b';')
-        }
-    }
-
-    /// Moves past the next token too if it is the `=` of an assignment, and says whether it was.
-    #[inline(always)]
-    pub fn advance_past_equals(&mut self) -> bool {
-        let spaced = self.text.as_bytes()[self.end..].starts_with(b" =");
-        self.end += 2 * usize::from(spaced);
-        self.advance();
-        spaced
-    }
-
-    /// Most tokens come after one space, after none, or first on the next line.
-    #[inline(never)]
-    fn common_token(&mut self) {
-        self.start = self.end;
-        let ahead: Option<&[u8; 17 + size_of::<Window>()]> =
-            self.text.as_bytes().get(self.end..).and_then(<[u8]>::first_chunk);
-        let Some(ahead) = ahead else { return self.any_token() };
-        let spaces = match ahead {
-            [b' ', ..] => 1,
-            [b'\n', ..] => {
-                self.line += 1;
-                1 + scan::spaces(ahead, 1)
-            }
-            _ => 0,
-        };
-        self.start += spaces;
-        if let Some(window) = ahead[spaces..].first_chunk()
-            && let Some((kind, length)) = shortcuts::token(window, &mut self.number, &mut self.ty)
-        {
-            (self.kind, self.end) = (kind, self.start + length);
-        } else {
-            self.any_token();
-        }
-    }
-
     /// Steps over white space and comments.
     #[inline(always)]
     fn blanks_end(&mut self, mut at: usize) -> usize {
@@ -244,13 +178,9 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline(never)]
-    fn any_token(&mut self) {
-        let at = self.blanks_end(self.start);
-        if std::mem::replace(&mut self.start, at) < at {
-            self.end = at;
-            return self.common_token();
-        }
+    pub fn advance(&mut self) {
+        let at = self.blanks_end(self.end);
+        self.start = at;
         let next = at + 1;
         (self.kind, self.end) = match self.byte(at) {
             b'%' => self.name(Kind::Local, next),

@@ -67,7 +67,7 @@ impl<'a> Parser<'_, 'a> {
         let (mut values, mut widths) = (Vec::new(), Vec::new());
         let mut separator = Kind::OpenBrace;
         while self.eat(separator) {
-            if !self.at(Kind::Type) && !self.at(Kind::IntegerType) {
+            if !self.at(Kind::IntegerType) {
                 return Ok(None);
             }
             let ty @ Type::Scalar(Scalar::Int(bits)) = self.ty()? else { return Ok(None) };

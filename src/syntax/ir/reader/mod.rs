@@ -24,7 +24,6 @@ mod opcodes;
 mod outline;
 mod parser;
 mod scan;
-mod shortcuts;
 mod trace;
 mod types;
 mod typing;

@@ -62,34 +62,6 @@ pub fn name_end(bytes: &[u8], at: usize) -> usize {
     first(bytes, at, ends_name)
 }
 
-/// How many of the sixteen bytes at `at` come before the first that `stops` picks.
-#[inline(always)]
-fn step(bytes: &[u8], at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
-    let Some(&chunk) = bytes[at..].first_chunk() else { return 0 };
-    (stops(u8x16::from_array(chunk)).to_bitmask() | 1 << 16).trailing_zeros() as usize
-}
-
-/// The length of a run of spaces, up to 16.
-#[inline(always)]
-pub fn spaces(window: &[u8], at: usize) -> usize {
-    step(window, at, ends_spaces)
-}
-
-/// The length of a run of small letters, up to 16.
-#[inline(always)]
-pub fn letters(window: &[u8], at: usize) -> usize {
-    step(window, at, |chunk| !is_within(chunk, b'a', b'z'))
-}
-
-/// The length of a name, up to 32.
-#[inline(always)]
-pub fn name(window: &[u8], at: usize) -> usize {
-    match step(window, at, ends_name) {
-        16 => 16 + step(window, at + 16, ends_name),
-        length => length,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,11 +79,6 @@ mod tests {
                     stop(|it| !it.is_ascii_alphanumeric() && !b"-$._".contains(it))
                 );
                 assert_eq!(spaces_end(&text, 0), stop(|&it| it != b' '));
-                if length > 32 {
-                    assert_eq!(name(&text, 0), name_end(&text, 0).min(32));
-                    assert_eq!(spaces(&text, 0), spaces_end(&text, 0).min(16));
-                    assert_eq!(letters(&text, 0), stop(|it| !it.is_ascii_lowercase()).min(16));
-                }
                 assert_eq!(next_of(&text, 0, *b";}"), stop(|it| b";}".contains(it)));
             }
         }

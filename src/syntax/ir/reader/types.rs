@@ -41,11 +41,6 @@ impl<'a> Parser<'_, 'a> {
     /// Reads the type of a value into its final place.
     #[inline(always)]
     pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
-        if self.at(Kind::Type) && self.token.is_followed_by_value() && !matches!(self.token.ty, Type::Void) {
-            *ty = self.token.ty;
-            self.token.advance();
-            return Ok(());
-        }
         let offset = self.token.start;
         *ty = self.ty()?;
         if matches!(ty, Type::Void) {
@@ -73,13 +68,7 @@ impl<'a> Parser<'_, 'a> {
     #[inline(always)]
     pub(super) fn type_or_signature(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let awaited = self.awaited_types.len();
-        let ty = if self.at(Kind::Type) {
-            let ty = self.token.ty;
-            self.token.advance();
-            ty
-        } else {
-            self.base_type()?
-        };
+        let ty = self.base_type()?;
         if self.at(Kind::Star) || self.at(Kind::OpenParen) || self.word() == b"addrspace" {
             return self.type_suffixes(ty, awaited);
         }
