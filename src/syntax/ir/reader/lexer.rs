@@ -1,8 +1,6 @@
 //! Cuts text into tokens, which are spans of it: nothing is copied or allocated.
 
-use memchr::{memchr, memchr_iter, memmem};
-
-use super::scan;
+use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -80,15 +78,17 @@ pub struct Lexer<'a> {
 const WORD: u8 = 1;
 const HEX: u8 = 2;
 const DIGIT: u8 = 4;
+const NAME: u8 = 8;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 128 {
         classes[byte as usize] = match byte {
-            b'0'..=b'9' => WORD | HEX | DIGIT,
-            b'a'..=b'f' | b'A'..=b'F' => WORD | HEX,
-            b'g'..=b'z' | b'G'..=b'Z' | b'_' => WORD,
+            b'0'..=b'9' => NAME | WORD | HEX | DIGIT,
+            b'a'..=b'f' | b'A'..=b'F' => NAME | WORD | HEX,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' => NAME | WORD,
+            b'-' | b'$' | b'.' => NAME,
             _ => 0,
         };
         byte += 1;
@@ -165,9 +165,9 @@ impl<'a> Lexer<'a> {
             at = match self.byte(at) {
                 b'\n' => {
                     self.line += 1;
-                    scan::spaces_end(self.text.as_bytes(), at + 1)
+                    at + 1
                 }
-                b' ' | b'\t' | b'\r' => scan::spaces_end(self.text.as_bytes(), at + 1),
+                b' ' | b'\t' | b'\r' => at + 1,
                 b';' => self.line_end(at),
                 b'/' if let Some(end) = self.block_comment_end(at) => {
                     self.count_lines(at, end);
@@ -197,9 +197,9 @@ impl<'a> Lexer<'a> {
             b'!' if self.is(next, DIGIT) => (Kind::Metadata, self.digits(next)),
             b'!' => {
                 self.number = UNNUMBERED;
-                let mut end = self.name_end(next);
+                let mut end = self.run(next, NAME);
                 while self.byte(end) == b'\\' {
-                    end = self.name_end(end + 1);
+                    end = self.run(end + 1, NAME);
                 }
                 (Kind::Metadata, end)
             }
@@ -246,7 +246,7 @@ impl<'a> Lexer<'a> {
             return (if fits { kind } else { Kind::Invalid }, end);
         }
         self.number = UNNUMBERED;
-        match self.name_end(at) {
+        match self.run(at, NAME) {
             end if end > at => (kind, end),
             _ if self.byte(at) == b'"' => self.quoted(kind, at),
             _ => (Kind::Invalid, at),
@@ -321,7 +321,7 @@ impl<'a> Lexer<'a> {
         if from < self.unlabelled_until {
             return None;
         }
-        let end = self.name_end(from);
+        let end = self.run(from, NAME);
         if self.byte(end) != b':' {
             self.unlabelled_until = end;
             return None;
@@ -330,14 +330,8 @@ impl<'a> Lexer<'a> {
         Some(end + 1)
     }
 
-    #[inline(always)]
-    fn name_end(&self, at: usize) -> usize {
-        scan::name_end(self.text.as_bytes(), at)
-    }
-
-    #[inline(always)]
     fn line_end(&self, at: usize) -> usize {
-        scan::next_of(self.text.as_bytes(), at, *b"\n\r")
+        memchr2(b'\n', b'\r', &self.text.as_bytes()[at..]).map_or(self.text.len(), |length| at + length)
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
@@ -362,8 +356,10 @@ impl<'a> Lexer<'a> {
         let (opener, closer) = if self.kind == Kind::OpenBrace { (b'{', b'}') } else { (b'(', b')') };
         let (mut at, mut depth, mut comments) = (self.end, 1usize, 0);
         while depth > 0 {
-            at = scan::next_of(bytes, at, [opener, closer, b'"', b';', b'/']);
-            at = match *bytes.get(at)? {
+            at += bytes[at..]
+                .iter()
+                .position(|&it| matches!(it, b'"' | b';' | b'/') || it == opener || it == closer)?;
+            at = match bytes[at] {
                 b'"' => self.string_end(at)?,
                 b';' => {
                     comments += 1;

@@ -23,7 +23,6 @@ mod numbers;
 mod opcodes;
 mod outline;
 mod parser;
-mod scan;
 mod trace;
 mod types;
 mod typing;
