@@ -190,7 +190,6 @@ impl<'a> Dag<'a> {
         }
     }
 
-    #[inline(always)]
     fn fold_binary(&mut self, opcode: Opcode, ty: Type, a: Value, b: Value, flags: Flags) -> Option<Value> {
         // Nearly all nodes leave here: no fold takes a plain value and an unremarkable second one.
         let width = ty.lane_bits();

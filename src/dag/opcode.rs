@@ -60,7 +60,6 @@ macro_rules! opcodes {
                 }
             }
 
-            #[inline(always)]
             pub(crate) fn signature(self) -> Signature {
                 match self {
                     $($(Self::$variant => Signature::$signature $(($arity))?,)*)*

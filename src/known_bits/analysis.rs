@@ -116,7 +116,6 @@ impl Analysis {
     ///
     /// # Panics
     /// If `value` is not in `dag`, or has no bits, as a chain has none.
-    #[inline(always)]
     pub fn known_bits(&mut self, dag: &Dag, value: Value) -> KnownBits {
         let place = self.llvm_place(dag, value, 0);
         if self.best.is_none() && self.llvm.memo.entry(place).width() <= 128 {
@@ -129,7 +128,6 @@ impl Analysis {
     ///
     /// # Panics
     /// If `value` is not in `dag`, or has no bits, as a chain has none.
-    #[inline(always)]
     pub fn sign_bits(&mut self, dag: &Dag, value: Value) -> u32 {
         self.sign_bits_at(dag, value, 0)
     }
@@ -144,7 +142,6 @@ impl Analysis {
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
-    #[inline(always)]
     pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
         self.follow(dag);
@@ -166,7 +163,6 @@ impl Analysis {
     }
 
     /// LLVM's `ComputeNumSignBits(value, depth)`.
-    #[inline(always)]
     pub(crate) fn sign_bits_at(&mut self, dag: &Dag, value: Value, depth: u32) -> u32 {
         let place = self.llvm_place(dag, value, depth);
         let llvm = self.llvm.memo.entry(place).sign_bits();
@@ -187,7 +183,6 @@ impl Analysis {
     }
 
     /// Whether [`Self::mark_searched`] holds for this depth or a lesser one.
-    #[inline(always)]
     pub(crate) fn is_searched(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
         self.llvm.memo.is_searched(value, remaining(self.max_depth, depth))
@@ -222,7 +217,6 @@ impl Analysis {
     }
 
     /// Makes the memos fit `dag` as it is now.
-    #[inline(always)]
     fn follow(&mut self, dag: &Dag) {
         if self.version != dag.version() {
             self.catch_up(dag);
@@ -248,7 +242,6 @@ impl Analysis {
         (self.version, self.graph, self.latest) = (dag.version(), graph, None);
     }
 
-    #[inline(always)]
     fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> Place {
         assert!(dag.owns(value.node), "{value} is from another graph");
         self.follow(dag);

@@ -29,7 +29,6 @@ impl Reach {
     pub const CUT_SHORT: u8 = u8::MAX;
     pub const ANY_DEPTH: Self = Self { need: 0, is_erratic: false };
 
-    #[inline(always)]
     pub fn include(&mut self, operand: Self) {
         self.need = self.need.max(operand.need);
         self.is_erratic |= operand.is_erratic;
@@ -143,7 +142,6 @@ impl Memo {
     }
 
     /// Gives a node an entry even if that holds no answer, so that [`Self::forget`] goes on to its users.
-    #[inline(always)]
     pub fn watch(&mut self, value: Value) {
         let entry = &mut self.entries[Place::of(value).0];
         if entry.epoch != self.epoch {
@@ -179,12 +177,10 @@ impl Memo {
         }
     }
 
-    #[inline(always)]
     pub fn entry(&self, place: Place) -> &Entry {
         &self.entries[place.0]
     }
 
-    #[inline(always)]
     pub fn find(&self, value: Value, remaining: u8) -> Option<Place> {
         let entry = self.entry(Place::of(value));
         ((entry.epoch == self.epoch) & (entry.reach.need <= remaining) & (value.result == 0))
@@ -192,7 +188,6 @@ impl Memo {
     }
 
     /// An answer in a word that holds it.
-    #[inline(always)]
     pub fn get<W: Word>(&self, place: Place) -> Facts<Known<W>> {
         let width = self.entry(place).width();
         // The bits above the width are clear already, so a mask would be wasted work.
@@ -202,7 +197,6 @@ impl Memo {
     }
 
     /// An answer with its known bits cut to `width`, or extended to it with unknown bits.
-    #[inline(always)]
     pub fn resized<W: Word>(&self, place: Place, width: u32) -> Facts<Known<W>> {
         let entry = self.entry(place);
         let known = if W::IS_MACHINE || entry.width <= 128 {
@@ -217,7 +211,6 @@ impl Memo {
         Facts { known, sign_bits: entry.sign_bits() }
     }
 
-    #[inline(always)]
     pub fn known_bits(&self, place: Place) -> KnownBits {
         let entry = self.entry(place);
         if entry.width > 128 {
@@ -230,7 +223,6 @@ impl Memo {
         Facts { known: self.known_bits(place), sign_bits: self.entry(place).sign_bits() }
     }
 
-    #[inline(always)]
     pub fn put<W: Word>(&mut self, place: Place, Facts { known, sign_bits }: Facts<Known<W>>, reach: Reach) {
         let (low, width) = ([known.zero.low_limbs(), known.one.low_limbs()], known.width as u16);
         let wide = if W::IS_MACHINE { 0 } else { self.wide.len() as u32 };

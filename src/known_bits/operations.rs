@@ -176,7 +176,6 @@ impl Transfer {
     }
 
     /// Each operation gets a copy of LLVM's function for machine words, and they share the rest.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn binary(self, opcode: Opcode, a: &KnownBits, b: &KnownBits) -> KnownBits {
         a.check_same_width(b);

@@ -2,9 +2,6 @@
 //!
 //! LLVM's walk recurses as LLVM does, down to the depth limit. The second walk, for the experiments,
 //! does so too, or with no limit settles operands first, so that the memo answers each of its questions.
-//!
-//! What is forced inline here and in the rules keeps an answer in registers from the operands'
-//! entries to its own. Debug builds skip the largest copies, which are slow to compile.
 
 use super::extras::Extras;
 use super::memo::{Facts, Memo, Place, Reach};
@@ -64,7 +61,6 @@ pub(super) struct Visit<'v, 'a> {
 
 impl Walk {
     /// The answer about all lanes of `value`.
-    #[inline(always)]
     pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         match self.memo.find(value, remaining) {
             Some(place) => place,
@@ -103,7 +99,6 @@ impl Walk {
         }
     }
 
-    #[inline(always)]
     fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         match remaining {
             _ if !W::IS_MACHINE => self.remembering(dag, value, &[], remaining, 0),
@@ -154,7 +149,6 @@ impl Walk {
     }
 
     /// Works out an answer.
-    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = dag.ty(value).lane_bits();
@@ -215,7 +209,6 @@ impl Visit<'_, '_> {
     /// The least depth at which this answer can be reused. A shallower query knows no more than a
     /// deeper one, so "nothing is known" holds at every depth: `add(x, y)` of two registers needs a
     /// depth of 0, not 2, and its users count theirs from there.
-    #[inline(always)]
     fn reach_of<W: Word>(&self, facts: &Facts<Known<W>>) -> Reach {
         let Reach { need, is_erratic } = self.reach;
         let is_constant = matches!(self.node.opcode, Opcode::Constant | Opcode::ConstantFP);
@@ -226,7 +219,6 @@ impl Visit<'_, '_> {
     }
 
     /// Runs a rare rule on a copy, so that this visit can stay in registers.
-    #[inline(always)]
     pub fn aside<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
         let mut copy = Visit { walk: &mut *self.walk, ..*self };
         let result = rule(&mut copy);
@@ -235,19 +227,16 @@ impl Visit<'_, '_> {
     }
 
     /// The same for a rule that may say more of operands of which less is known.
-    #[inline(always)]
     pub fn erratic<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
         self.reach.is_erratic = true;
         self.aside(rule)
     }
 
-    #[inline(always)]
     pub fn is_best(&self) -> bool {
         self.is_best
     }
 
     /// Whether this is the second walk, and has the experiment.
-    #[inline(always)]
     pub fn tries(&self, experiment: Experiment) -> bool {
         self.is_best && self.walk.extras.experiments.has(experiment)
     }
@@ -260,7 +249,6 @@ impl Visit<'_, '_> {
     }
 
     /// The facts of an operand of this node's shape, in the lanes that were asked about.
-    #[inline(always)]
     pub fn operand<W: Word>(&mut self, index: usize) -> Facts<Known<W>> {
         let value = self.node.operands()[index];
         let place = match (self.lanes, self.walk.memo.find(value, self.below)) {
@@ -273,14 +261,12 @@ impl Visit<'_, '_> {
     }
 
     /// The facts of any value one step down.
-    #[inline(always)]
     pub fn ask(&mut self, value: Value, lanes: Lanes) -> Facts {
         let place = self.locate(value, lanes);
         self.walk.memo.facts(place)
     }
 
     /// The answer about any value one step down.
-    #[inline(always)]
     pub fn locate(&mut self, value: Value, lanes: Lanes) -> Place {
         let place = match lanes {
             Some(lanes) => self.walk.locate_lanes(self.dag, value, lanes, self.below, self.hops),
@@ -298,12 +284,10 @@ impl Facts {
 }
 
 impl<W: Word> Facts<Known<W>> {
-    #[inline(always)]
     pub fn nothing(width: u32) -> Self {
         Self { known: Known::unknown(width), sign_bits: 1 }
     }
 
-    #[inline(always)]
     pub fn is_nothing(&self) -> bool {
         self.known.is_unknown() & (self.sign_bits == 1)
     }

@@ -57,7 +57,6 @@ impl<'a> Intrinsics<'a> {
         Self { module, arena, declared: RefCell::default(), undeclared: RefCell::default() }
     }
 
-    #[inline(always)]
     pub fn called_by(&self, call: &Instruction<'a>) -> Option<&'a Intrinsic<'a>> {
         if let Constant::Global(id) = call.callee()?
             && let Some(&known) = self.declared.borrow().get(&id)

@@ -17,7 +17,6 @@ pub(super) struct Relevance {
 }
 
 /// Whether a constant names a global, which lowering may have to place.
-#[inline(always)]
 fn has_global(operand: &Operand) -> bool {
     matches!(&operand.value, Value::Constant(constant) if names_global(constant))
 }
@@ -33,7 +32,6 @@ fn names_global(constant: &Constant) -> bool {
 
 impl<'a> Lowering<'a> {
     /// Whether an instruction may become an access that is selected, a note, or a reason to skip the function.
-    #[inline(always)]
     fn may_access(&self, instruction: &Instruction<'a>) -> bool {
         use Opcode::*;
         let operands = instruction.operands;

@@ -64,7 +64,6 @@ impl Lowering<'_> {
     }
 
     /// What is wrong with using `value` in `block`, at the instruction with the index `user`.
-    #[inline(always)]
     fn use_fault(&self, value: Value, block: u32, user: usize) -> Option<String> {
         let Value::Instruction(definition) = value else { return None };
         let home = self.usages[value_index(&self.body, value)?].block;

@@ -19,7 +19,6 @@ pub(super) struct Op {
 }
 
 impl Op {
-    #[inline(always)]
     pub fn of(dag: &Dag, value: Value) -> Option<Self> {
         let node = &dag[value];
         let ty = node.ty;
@@ -53,19 +52,16 @@ impl Op {
 }
 
 impl Combiner<'_, '_> {
-    #[inline(always)]
     pub(super) fn matching(&self, value: Value, opcode: Opcode) -> Option<Op> {
         if self.dag[value].opcode() == opcode { Op::of(self.dag, value) } else { None }
     }
 
     /// The same, if nothing else needs the node.
-    #[inline(always)]
     pub(super) fn only_use(&self, value: Value, opcode: Opcode) -> Option<Op> {
         self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
     }
 
     /// Tries `rule` on each of the first two operands that is a node of `opcode`, with the other one.
-    #[inline(always)]
     pub(super) fn on_either_operand(
         &mut self,
         op: &Op,
@@ -81,7 +77,6 @@ impl Combiner<'_, '_> {
     }
 
     /// The operand and the constant of an operation with one.
-    #[inline(always)]
     pub(super) fn with_constant(&self, value: Value, opcode: Opcode) -> Option<(Value, u64)> {
         let op = self.matching(value, opcode)?;
         Some((op.a, op.constant?))

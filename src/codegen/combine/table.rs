@@ -62,7 +62,6 @@ struct Shown {
 }
 
 impl Shown {
-    #[inline(always)]
     fn of(combiner: &Combiner, value: Value) -> Self {
         match combiner.dag[value].opcode() {
             Opcode::Load | Opcode::Store => {

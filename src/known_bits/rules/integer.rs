@@ -7,7 +7,6 @@ use crate::known_bits::{Known, transfer};
 use crate::support::bits::{Word, limbs};
 
 impl Visit<'_, '_> {
-    #[inline(always)]
     pub(super) fn binary<W: Word>(&mut self) -> Facts<Known<W>> {
         use Opcode::*;
         let left = self.operand::<W>(0);
@@ -47,7 +46,6 @@ impl Visit<'_, '_> {
     }
 
     /// A carry costs one sign bit, except in `x + -1` and `0 - x` when `x` is not negative.
-    #[inline(always)]
     fn sum<W: Word>(&self, left: &Facts<Known<W>>, right: &Facts<Known<W>>) -> Facts<Known<W>> {
         let subtract = self.node.opcode == Opcode::Sub;
         let known = transfer::sum(&left.known, &right.known, subtract, self.node.flags);
@@ -67,7 +65,6 @@ impl Visit<'_, '_> {
     }
 
     /// A product needs as many bits as its factors together.
-    #[inline(always)]
     fn multiply<W: Word>(&mut self, left: &Facts<Known<W>>, right: &Facts<Known<W>>) -> Facts<Known<W>> {
         let operands = self.node.operands();
         let is_square = operands[0] == operands[1];
@@ -85,7 +82,6 @@ impl Visit<'_, '_> {
     }
 
     /// Some of LLVM's rules forget which lanes were asked about.
-    #[inline(always)]
     fn all_lanes_sign_bits<K>(&mut self, index: usize, asked: &Facts<K>) -> u32 {
         if self.lanes.is_none() {
             asked.sign_bits
@@ -94,7 +90,6 @@ impl Visit<'_, '_> {
         }
     }
 
-    #[inline(always)]
     fn signed_extreme<W: Word>(
         &mut self,
         left: &Facts<Known<W>>,
@@ -123,7 +118,6 @@ impl Visit<'_, '_> {
     }
 
     /// The ends of the range, if this node and its operand clamp a value between two constants.
-    #[inline(always)]
     fn clamp<W: Word>(&self, bound: &W) -> Option<(W, W)> {
         let (inner, width) = (&self.dag[self.node.operands()[0]], self.width);
         let is_max = match (self.node.opcode, inner.opcode) {
@@ -136,7 +130,6 @@ impl Visit<'_, '_> {
         (low.flip_sign(width) <= high.flip_sign(width)).then_some((low, high))
     }
 
-    #[inline(always)]
     pub(super) fn shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
@@ -177,7 +170,6 @@ impl Visit<'_, '_> {
     }
 
     /// If a left shift drops all the bits that an extension added, it might as well be a signed one.
-    #[inline(always)]
     fn sign_bits_under_extension(&mut self, least: u32) -> Option<u32> {
         let extension = &self.dag[self.node.operands()[0]];
         if !matches!(extension.opcode, Opcode::ZeroExtend | Opcode::SignExtend | Opcode::AnyExtend) {
@@ -189,7 +181,6 @@ impl Visit<'_, '_> {
     }
 
     /// A constant amount of a rotation or a funnel shift, as one to the left.
-    #[inline(always)]
     fn left_amount(&self, index: usize) -> Option<u32> {
         let amount = limbs::remainder(self.constant_operand(index)?, self.width);
         Some(if matches!(self.node.opcode, Opcode::Rotl | Opcode::Fshl) {
@@ -199,7 +190,6 @@ impl Visit<'_, '_> {
         })
     }
 
-    #[inline(always)]
     pub(super) fn rotate<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, width) = (self.operand::<W>(0), self.width);
         let amount = self.left_amount(1).map(|amount| amount % width);
@@ -219,7 +209,6 @@ impl Visit<'_, '_> {
         Facts::of(transfer::funnel(&high, &low, amount))
     }
 
-    #[inline(always)]
     pub(super) fn unary<W: Word>(&mut self) -> Facts<Known<W>> {
         let (Facts { known: a, sign_bits }, width) = (self.operand::<W>(0), self.width);
         Facts::of(match self.node.opcode {
@@ -238,7 +227,6 @@ impl Visit<'_, '_> {
         })
     }
 
-    #[inline(always)]
     pub(super) fn resize<W: Word>(&mut self) -> Facts<Known<W>> {
         let width = self.width;
         let place = self.locate(self.node.operands()[0], self.lanes);

@@ -20,7 +20,6 @@ pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {
 }
 
 impl Visit<'_, '_> {
-    #[inline(always)]
     pub(super) fn constant<W: Word>(&self) -> Facts<Known<W>> {
         Facts::of(Known::constant(
             W::from_limbs(self.node.limbs().unwrap_or_default(), self.width),

@@ -20,20 +20,17 @@ use crate::support::bits::Word;
 
 impl<W: Word> Facts<Known<W>> {
     /// The known bits, and the sign bits that they show.
-    #[inline(always)]
     fn of(known: Known<W>) -> Self {
         Self { sign_bits: known.min_sign_bits(), known }
     }
 
     /// The known bits, and `sign_bits` unless they show more.
-    #[inline(always)]
     fn with(known: Known<W>, sign_bits: u32) -> Self {
         Self { sign_bits: known.min_sign_bits().max(sign_bits), known }
     }
 }
 
 impl Visit<'_, '_> {
-    #[inline(always)]
     pub(super) fn llvm_rule<W: Word>(&mut self) -> Facts<Known<W>> {
         use Opcode::*;
         let width = self.width;
@@ -95,20 +92,17 @@ impl Visit<'_, '_> {
     }
 
     /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
-    #[inline(always)]
     fn preferring<W: Word>(&mut self, known: Known<W>, sign_bits: u32) -> Facts<Known<W>> {
         let shown = known.min_sign_bits();
         self.reach.is_erratic |= (1..shown).contains(&sign_bits);
         Facts { known, sign_bits: if sign_bits > 0 { sign_bits } else { shown } }
     }
 
-    #[inline(always)]
     fn has(&self, flag: Flags) -> bool {
         self.node.flags.contains(flag)
     }
 
     /// The width that the node extends from.
-    #[inline(always)]
     fn source_width(&self) -> u32 {
         if let Attr::From(from) = self.node.attr { from } else { self.width }
     }
@@ -117,7 +111,6 @@ impl Visit<'_, '_> {
         if let Attr::Int(number) = self.node.attr { number } else { 0 }
     }
 
-    #[inline(always)]
     fn amount(&mut self, index: usize) -> Amount {
         let value = self.node.operands()[index];
         if let Some(bits) = self.dag.as_constant(value) {
@@ -128,7 +121,6 @@ impl Visit<'_, '_> {
     }
 
     /// The limbs of an operand that is one constant in all the lanes that were asked about.
-    #[inline(always)]
     fn constant_operand(&self, index: usize) -> Option<&[u64]> {
         self.dag.splat_limbs(self.node.operands()[index], self.lanes)
     }

@@ -5,7 +5,6 @@ use crate::support::bits::Word;
 
 /// The bits above the highest one of `dividend / divisor`, found without dividing. A divisor of
 /// zero counts as one.
-#[inline(always)]
 fn above_quotient<W: Word>(dividend: &W, divisor: &W, width: u32) -> W {
     let length = match dividend.active_bits().checked_sub(divisor.active_bits().max(1)) {
         Some(gap) => gap + u32::from(dividend.lshr(gap) >= *divisor),
@@ -14,7 +13,6 @@ fn above_quotient<W: Word>(dividend: &W, divisor: &W, width: u32) -> W {
     W::mask_from(length, width)
 }
 
-#[inline(always)]
 pub(crate) fn udiv<W: Word>(a: &Known<W>, b: &Known<W>, exact: bool) -> Known<W> {
     if a.is_zero() || b.is_zero() {
         return Known::poison(a.width);
@@ -23,7 +21,6 @@ pub(crate) fn udiv<W: Word>(a: &Known<W>, b: &Known<W>, exact: bool) -> Known<W>
     if exact { with_exact_tail(known, a, b) } else { known }
 }
 
-#[inline(always)]
 pub(crate) fn sdiv<W: Word>(a: &Known<W>, b: &Known<W>, exact: bool) -> Known<W> {
     let width = a.width;
     if a.is_zero() || b.is_zero() || a.is_non_negative() && b.is_non_negative() {
@@ -47,7 +44,6 @@ pub(crate) fn sdiv<W: Word>(a: &Known<W>, b: &Known<W>, exact: bool) -> Known<W>
 }
 
 /// The least and the greatest magnitude of a value whose sign is known.
-#[inline(always)]
 fn magnitudes<W: Word>(a: &Known<W>) -> Option<(W, W)> {
     if a.is_negative() {
         Some((a.max().negated(a.width), a.min().negated(a.width)))
@@ -70,25 +66,21 @@ fn with_exact_tail<W: Word>(known: Known<W>, a: &Known<W>, b: &Known<W>) -> Know
 
 /// A remainder differs from the dividend by a multiple of the divisor, so it keeps the bits below
 /// the divisor's lowest one.
-#[inline(always)]
 fn remainder_tail<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     let kept = if b.is_zero() { W::zero(a.width) } else { below_lowest_one(&b.max(), a.width) };
     a.map(|mask| mask.and(&kept))
 }
 
-#[inline(always)]
 fn below_lowest_one<W: Word>(value: &W, width: u32) -> W {
     value.minus(&W::small(1, width), width).and_not(value)
 }
 
 /// The bits below a constant power of two.
-#[inline(always)]
 fn below_power_of_two<W: Word>(b: &Known<W>) -> Option<W> {
     let below = b.one.minus(&W::small(1, b.width), b.width);
     (b.is_constant() && !b.one.is_zero() && below.and(&b.one).is_zero()).then_some(below)
 }
 
-#[inline(always)]
 pub(crate) fn urem<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     let most = below_power_of_two(b).unwrap_or_else(|| a.max().min(b.max()));
     let mut known = remainder_tail(a, b);
@@ -97,7 +89,6 @@ pub(crate) fn urem<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
 }
 
 /// A remainder that is not zero has the dividend's sign, and is no larger than either operand.
-#[inline(always)]
 pub(crate) fn srem<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     let width = a.width;
     let mut known = remainder_tail(a, b);

@@ -19,25 +19,21 @@ use super::Known;
 use crate::dag::{Flags, Opcode};
 use crate::support::bits::Word;
 
-#[inline(always)]
 pub(crate) fn and<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     // A zero on either side settles the bit; a one takes both sides.
     Known { zero: a.zero.or(&b.zero), one: a.one.and(&b.one), width: a.width }
 }
 
-#[inline(always)]
 pub(crate) fn or<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     and(&a.not(), &b.not()).not()
 }
 
-#[inline(always)]
 pub(crate) fn xor<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     Known::masked(&a.one.xor(&b.one), &a.known_mask().and(&b.known_mask()), a.width)
 }
 
 /// The transfer function of an operation on two values of one width.
 // Callers that name the opcode are left with one arm.
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn binary<W: Word>(opcode: Opcode, a: &Known<W>, b: &Known<W>, flags: Flags) -> Known<W> {
     use Opcode::*;
     match opcode {
@@ -67,7 +63,6 @@ pub(crate) fn binary<W: Word>(opcode: Opcode, a: &Known<W>, b: &Known<W>, flags:
 }
 
 /// The transfer function of an operation on one value that keeps its width.
-#[inline(always)]
 pub(crate) fn unary<W: Word>(opcode: Opcode, a: &Known<W>) -> Known<W> {
     let width = a.width;
     let count = |most: u32| Known::at_most(&W::small(most.into(), width), width);

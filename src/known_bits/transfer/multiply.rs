@@ -12,7 +12,6 @@ struct Tail<W> {
 
 impl<W: Word> Tail<W> {
     /// The run of a constant goes on into its extension, for as long as any product.
-    #[inline(always)]
     fn of(a: &Known<W>) -> Self {
         let endless = |count| if count == a.width { 2 * a.width } else { count };
         let length = a.known_mask().low_ones(a.width);
@@ -22,13 +21,11 @@ impl<W: Word> Tail<W> {
 
     /// How many low bits of the product the tails settle. What one tail leaves out is a multiple
     /// of two to its length, and is multiplied by the other factor with its trailing zeros.
-    #[inline(always)]
     fn settles(&self, other: &Self) -> u32 {
         (self.length + other.zeros).min(other.length + self.zeros)
     }
 }
 
-#[inline(always)]
 pub(crate) fn mul<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     let width = a.width;
     let (x, y) = (Tail::of(a), Tail::of(b));
@@ -44,13 +41,11 @@ pub(crate) fn square<W: Word>(a: &Known<W>) -> Known<W> {
     mul(a, a).with_zeros(&W::small(clear, a.width).shl(2 * zeros, a.width))
 }
 
-#[inline(always)]
 pub(crate) fn mulhu<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     let high = |x: &W, y: &W| x.full_product(y, a.width).1;
     settled_high_half(a, b, high).with_zeros(&high(&a.max(), &b.max()).mask_above(a.width))
 }
 
-#[inline(always)]
 pub(crate) fn mulhs<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     if a.is_non_negative() && b.is_non_negative() {
         return mulhu(a, b);
@@ -58,7 +53,6 @@ pub(crate) fn mulhs<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     settled_high_half(a, b, |x, y| x.signed_high_product(y, a.width))
 }
 
-#[inline(always)]
 fn settled_high_half<W: Word>(a: &Known<W>, b: &Known<W>, high: impl Fn(&W, &W) -> W) -> Known<W> {
     let (x, y) = (Tail::of(a), Tail::of(b));
     match x.settles(&y).saturating_sub(a.width) {

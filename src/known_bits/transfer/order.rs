@@ -5,7 +5,6 @@ use crate::dag::Flags;
 use crate::known_bits::Known;
 use crate::support::bits::Word;
 
-#[inline(always)]
 pub(crate) fn umax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     if a.min() >= b.max() {
         a.clone()
@@ -17,28 +16,23 @@ pub(crate) fn umax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
 }
 
 /// Until the first bit where `a` can exceed `floor`, it needs each of its ones to keep up.
-#[inline(always)]
 fn at_least<W: Word>(a: &Known<W>, floor: &W) -> Known<W> {
     let level = a.max().and_not(floor).mask_above(a.width);
     Known { zero: a.zero.clone(), one: a.one.or(&floor.and(&level)), width: a.width }
 }
 
-#[inline(always)]
 pub(crate) fn umin<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umax(&a.not(), &b.not()).not()
 }
 
-#[inline(always)]
 pub(crate) fn smax<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umax(&a.flip_sign(), &b.flip_sign()).flip_sign()
 }
 
-#[inline(always)]
 pub(crate) fn smin<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     umin(&a.flip_sign(), &b.flip_sign()).flip_sign()
 }
 
-#[inline(always)]
 pub(crate) fn abdu<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     if a.min() >= b.max() {
         sub(a, b)
@@ -49,7 +43,6 @@ pub(crate) fn abdu<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     }
 }
 
-#[inline(always)]
 pub(crate) fn abds<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     abdu(&a.flip_sign(), &b.flip_sign())
 }

@@ -16,7 +16,6 @@ pub(crate) struct Amount {
 impl Amount {
     const HUGE: u32 = 1 << 31;
 
-    #[inline(always)]
     pub fn of<W: Word>(known: &Known<W>) -> Self {
         let gather =
             |bits: &W| bits.low_limbs()[0] as u32 | if bits.lshr(31).is_zero() { 0 } else { Self::HUGE };
@@ -24,12 +23,10 @@ impl Amount {
         Self { least, free: gather(&known.unknown_mask()) & !least }
     }
 
-    #[inline(always)]
     pub fn of_any(known: &KnownBits) -> Self {
         crate::support::bits::with_word!(known.width(), W => Self::of(&known.get::<W>()))
     }
 
-    #[inline(always)]
     pub fn most(self) -> u32 {
         self.least | self.free
     }
@@ -39,7 +36,6 @@ impl Amount {
     /// Shifts compose, and commute with intersection, so each unknown bit of the amount costs one
     /// step and not a doubling. From the top bit down, `highest` takes every bit that the limit
     /// allows, and `lower` stands for the amounts that left one out, and are free from there on.
-    #[inline(always)]
     pub fn spread<W: Word>(
         self,
         a: &Known<W>,
@@ -67,7 +63,6 @@ impl Amount {
     }
 }
 
-#[inline(always)]
 pub(crate) fn shl<W: Word>(a: &Known<W>, amount: Amount, flags: Flags) -> Known<W> {
     let width = a.width;
     let (nuw, nsw) = (flags.contains(Flags::NUW), flags.contains(Flags::NSW));
@@ -94,22 +89,18 @@ pub(crate) fn shl<W: Word>(a: &Known<W>, amount: Amount, flags: Flags) -> Known<
 }
 
 /// The largest right shift that is not poison.
-#[inline(always)]
 fn right_limit<W: Word>(a: &Known<W>, exact: bool) -> u32 {
     if exact { a.max_trailing_zeros().min(a.width - 1) } else { a.width - 1 }
 }
 
-#[inline(always)]
 pub(crate) fn lshr<W: Word>(a: &Known<W>, amount: Amount, exact: bool) -> Known<W> {
     amount.spread(a, right_limit(a, exact), Known::lshr).unwrap_or_else(|| Known::poison(a.width))
 }
 
-#[inline(always)]
 pub(crate) fn ashr<W: Word>(a: &Known<W>, amount: Amount, exact: bool) -> Known<W> {
     amount.spread(a, right_limit(a, exact), Known::ashr).unwrap_or_else(|| Known::poison(a.width))
 }
 
-#[inline(always)]
 pub(crate) fn shift<W: Word>(opcode: Opcode, a: &Known<W>, amount: Amount, flags: Flags) -> Known<W> {
     match opcode {
         Opcode::Shl => shl(a, amount, flags),
@@ -119,7 +110,6 @@ pub(crate) fn shift<W: Word>(opcode: Opcode, a: &Known<W>, amount: Amount, flags
 }
 
 /// The high half of `high` and `low` together, shifted left by at most their width.
-#[inline(always)]
 pub(crate) fn funnel<W: Word>(high: &Known<W>, low: &Known<W>, amount: u32) -> Known<W> {
     super::or(&high.shl(amount), &low.lshr(high.width - amount))
 }

@@ -4,12 +4,10 @@ use crate::dag::Flags;
 use crate::known_bits::Known;
 use crate::support::bits::Word;
 
-#[inline(always)]
 pub(crate) fn add<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     spanning(&a.min().plus(&b.min(), a.width), &a.max().plus(&b.max(), a.width), a, b)
 }
 
-#[inline(always)]
 pub(crate) fn sub<W: Word>(a: &Known<W>, b: &Known<W>) -> Known<W> {
     spanning(&a.min().minus(&b.max(), a.width), &a.max().minus(&b.min(), a.width), a, b)
 }
@@ -27,13 +25,11 @@ pub(crate) fn average<W: Word>(a: &Known<W>, b: &Known<W>, rounds_up: bool) -> K
 }
 
 /// A carry grows with the operands, so it is fixed if it is the same in both extreme results.
-#[inline(always)]
 fn spanning<W: Word>(least: &W, most: &W, a: &Known<W>, b: &Known<W>) -> Known<W> {
     Known::masked(least, &a.known_mask().and(&b.known_mask()).and_not(&least.xor(most)), a.width)
 }
 
 /// The sum or the difference, under the promises `nuw` and `nsw`.
-#[inline(always)]
 pub(crate) fn sum<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, flags: Flags) -> Known<W> {
     let wrapping = if subtract { sub(a, b) } else { add(a, b) };
     if flags.intersects(Flags::NUW | Flags::NSW) {
@@ -45,7 +41,6 @@ pub(crate) fn sum<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, flags: Fl
 
 /// A result that cannot wrap lies between its bound and the end of the range, and so has the
 /// leading bits that those two share.
-#[inline(always)]
 fn promised<W: Word>(
     mut known: Known<W>,
     a: &Known<W>,
@@ -81,7 +76,6 @@ fn promised<W: Word>(
 }
 
 /// The least and the greatest result, clamped to the range of the type.
-#[inline(always)]
 fn extremes<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, signed: bool) -> [W; 2] {
     let bounds = |x: &Known<W>| if signed { (x.signed_min(), x.signed_max()) } else { (x.min(), x.max()) };
     let ((a_min, a_max), (b_min, b_max)) = (bounds(a), bounds(b));
@@ -90,7 +84,6 @@ fn extremes<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, signed: bool) -
 }
 
 /// The result is one that does not overflow, or a limit that an extreme result reaches.
-#[inline(always)]
 pub(crate) fn saturating<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, signed: bool) -> Known<W> {
     let [least, most] = extremes(a, b, subtract, signed);
     if least == most {

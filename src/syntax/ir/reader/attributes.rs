@@ -64,7 +64,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(align)
     }
 
-    #[inline(always)]
     pub(super) fn value_attributes(&mut self, before: Before) -> Result<Unfitted<'a>> {
         let mut found =
             Unfitted { attributes: ValueAttributes::NONE, range_type: None, offset: self.token.start };
@@ -129,7 +128,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    #[inline(always)]
     pub(super) fn fit_attributes(&self, found: Unfitted<'a>, ty: Type<'a>) -> Result<ValueAttributes<'a>> {
         if let Some(range_type) = found.range_type
             && range_type.scalar() != ty.scalar()
@@ -149,7 +147,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The attributes after a parameter or argument list, with those of the groups it names.
-    #[inline(always)]
     pub(super) fn function_attributes(&mut self) -> Result<&'a [Attribute<'a>]> {
         if self.at(Kind::Local) { Ok(&[]) } else { self.attribute_list() }
     }

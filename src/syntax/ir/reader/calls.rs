@@ -70,7 +70,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Gives its attributes, if it has any.
-    #[inline(always)]
     fn argument(&mut self, operand: &mut Operand<'a>) -> Result<Option<ValueAttributes<'a>>> {
         if self.eat_word("metadata") {
             *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };

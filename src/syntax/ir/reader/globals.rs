@@ -193,7 +193,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// `addrspace(N)`, if it is next.
-    #[inline(always)]
     pub(super) fn address_space(&mut self) -> Result<Option<u32>> {
         if self.eat_word("addrspace") { self.address_space_number().map(Some) } else { Ok(None) }
     }

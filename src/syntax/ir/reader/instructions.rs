@@ -13,7 +13,6 @@ use crate::syntax::ir::{Call, DebugNode, Detail, Flags, Instruction, Opcode, Ope
 pub type Operands<'a> = bumpalo::collections::Vec<'a, Operand<'a>>;
 
 /// A further operand, to be read in place.
-#[inline(always)]
 pub fn add_operand<'o, 'a>(operands: &'o mut Operands<'a>, ty: Type<'a>) -> &'o mut Operand<'a> {
     let index = operands.len();
     operands.push(Operand { ty, ..BLANK });
@@ -71,7 +70,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The flags after an opcode. Those that selection does not use, fast-math among them, are dropped.
-    #[inline(always)]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
         use Opcode::{
             AShr, Add, AtomicRmw, CmpXchg, GetElementPtr, LShr, Load, Mul, Or, SDiv, Shl, Store, Sub, Trunc,
@@ -114,7 +112,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(flags)
     }
 
-    #[inline(always)]
     fn binary(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
         let operands = self.arena.alloc([BLANK; 2]);
         self.fill_operand(&mut operands[0])?;
@@ -126,7 +123,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// So many typed operands, between commas.
-    #[inline(always)]
     pub(super) fn operands(&mut self, count: u8) -> Result<&'a [Operand<'a>]> {
         let operands = self.arena.alloc_slice_fill_copy(usize::from(count), BLANK);
         for (index, operand) in operands.iter_mut().enumerate() {

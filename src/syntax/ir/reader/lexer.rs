@@ -110,19 +110,16 @@ impl<'a> Lexer<'a> {
         Place { offset: self.start, line: self.line }
     }
 
-    #[inline(always)]
     pub fn text(&self) -> &'a str {
         &self.text[self.start..self.end]
     }
 
     /// The text without a label's colon, or without its sigil.
-    #[inline(always)]
     pub fn name_text(&self) -> &'a str {
         let is_label = self.kind == Kind::Label;
         &self.text[self.start + usize::from(!is_label)..self.end - usize::from(is_label)]
     }
 
-    #[inline(always)]
     pub fn bytes(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.start..self.end]
     }
@@ -159,7 +156,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// Steps over white space and comments.
-    #[inline(always)]
     fn blanks_end(&mut self, mut at: usize) -> usize {
         loop {
             at = match self.byte(at) {
@@ -238,7 +234,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// What follows a sigil: a number, a name or a quoted name.
-    #[inline(always)]
     fn name(&mut self, kind: Kind, at: usize) -> (Kind, usize) {
         if self.is(at, DIGIT) {
             let end = self.digits(at);
@@ -311,12 +306,10 @@ impl<'a> Lexer<'a> {
     }
 
     /// The token that ends at `end`, unless it is only the start of a label.
-    #[inline(always)]
     fn label_or(&mut self, kind: Kind, end: usize) -> (Kind, usize) {
         self.label_end(end).map_or((kind, end), |end| (Kind::Label, end))
     }
 
-    #[inline(always)]
     fn label_end(&mut self, from: usize) -> Option<usize> {
         if from < self.unlabelled_until {
             return None;

@@ -72,7 +72,6 @@ impl<'a> Locals<'a> {
     }
 
     /// The value with this number, if it is defined already and has this type.
-    #[inline(always)]
     pub fn numbered_value(&self, number: u32, ty: &Type<'a>) -> Option<Value<'a>> {
         let (defined, value) = match (*self.numbered.get(number as usize)?)? {
             Local::Instruction(index) => (&self.instructions[index as usize].ty, Value::Instruction(index)),
@@ -82,7 +81,6 @@ impl<'a> Locals<'a> {
         (defined == ty).then_some(value)
     }
 
-    #[inline(always)]
     fn get(&self, name: Name<'a>) -> Option<Local> {
         if name.number < self.dense_limit {
             *self.numbered.get(name.number as usize)?
@@ -109,7 +107,6 @@ impl Resolved<'_> {
 
 impl<'a> Parser<'_, 'a> {
     /// Binds a name, or else the next number, and returns its text.
-    #[inline(always)]
     pub(super) fn define(&mut self, name: Option<Name<'a>>, local: Local, offset: usize) -> Result<&'a str> {
         let locals = &mut self.locals;
         let name = name.unwrap_or_else(|| Name::numbered(locals.next_number, self.arena));
@@ -145,14 +142,12 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Reads an operand into its final place, since copying one just written stalls the processor.
-    #[inline(always)]
     pub(super) fn fill_operand(&mut self, operand: &mut Operand<'a>) -> Result<()> {
         self.fill_type(&mut operand.ty)?;
         self.fill_value(operand)
     }
 
     /// Reads a value of the type that the operand already has.
-    #[inline(always)]
     pub(super) fn fill_value(&mut self, operand: &mut Operand<'a>) -> Result<()> {
         if !self.at(Kind::Local) {
             operand.value = Value::Constant(self.constant(operand.ty)?);

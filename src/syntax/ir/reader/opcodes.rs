@@ -15,7 +15,6 @@ pub enum Syntax {
     Special,
 }
 
-#[inline(always)]
 pub fn classify(word: &[u8]) -> Option<(Opcode, Syntax)> {
     use Syntax::{Binary, Cast, Operands, Special};
     Some(match word {

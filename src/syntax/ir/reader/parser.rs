@@ -47,7 +47,6 @@ impl<'a> Name<'a> {
     }
 
     /// The name in a label or after a sigil.
-    #[inline(always)]
     pub fn of(token: &Lexer<'a>, arena: &'a Bump) -> Self {
         let text = token.name_text();
         let quoted = token.number == UNNUMBERED && text.starts_with('"');
@@ -141,7 +140,6 @@ impl<'m, 'a> Parser<'m, 'a> {
         self.token.kind == kind
     }
 
-    #[inline(always)]
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
@@ -150,23 +148,19 @@ impl<'m, 'a> Parser<'m, 'a> {
         found
     }
 
-    #[inline(always)]
     pub fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { Err(self.unexpected(describe(kind))) }
     }
 
     /// The current word; empty if the token is something else.
-    #[inline(always)]
     pub fn word(&self) -> &'a [u8] {
         if self.at(Kind::Word) { self.token.bytes() } else { b"" }
     }
 
-    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.word() == word.as_bytes() && self.eat(Kind::Word)
     }
 
-    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.unexpected(format_args!("`{word}`"))) }
     }
@@ -175,7 +169,6 @@ impl<'m, 'a> Parser<'m, 'a> {
         words.iter().any(|word| self.eat_word(word))
     }
 
-    #[inline(always)]
     pub fn name(&mut self, kind: Kind) -> Result<Name<'a>> {
         if !self.at(kind) {
             return Err(self.unexpected(describe(kind)));
@@ -209,7 +202,6 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     /// Items between commas, up to and including `close`.
-    #[inline(always)]
     pub fn list(&mut self, close: Kind, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.eat(close) {
             return Ok(());

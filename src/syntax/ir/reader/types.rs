@@ -39,7 +39,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Reads the type of a value into its final place.
-    #[inline(always)]
     pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
         let offset = self.token.start;
         *ty = self.ty()?;
@@ -65,7 +64,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A type; for a function type, its result and its parameters.
-    #[inline(always)]
     pub(super) fn type_or_signature(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let awaited = self.awaited_types.len();
         let ty = self.base_type()?;
@@ -76,7 +74,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The same where a call has it, and may name a function type.
-    #[inline(always)]
     pub(super) fn callee_type(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let named =
             self.at(Kind::Local).then(|| self.module.symbols.types.get(&Name::of(&self.token, self.arena)));
@@ -130,7 +127,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(Signature { parameters: self.arena.alloc_slice_copy(&parameters), variadic })
     }
 
-    #[inline(always)]
     fn base_type(&mut self) -> Result<Type<'a>> {
         if let Some((spelling, ty)) = self.latest_struct
             && self.at(Kind::OpenBrace)
@@ -151,7 +147,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A scalar type, if one is next.
-    #[inline(always)]
     fn scalar(&mut self) -> Result<Option<Scalar>> {
         let scalar = match self.word() {
             _ if self.at(Kind::IntegerType) => Scalar::Int(self.integer_width()?),

@@ -6,7 +6,6 @@ use crate::syntax::ir::{Constant, DataLayout, Opcode, Operand, Scalar, Type, Val
 /// The type of a result, or why there is none.
 pub type Typed<'a> = Result<Type<'a>, String>;
 
-#[inline(always)]
 pub fn same(found: Type, wanted: Type) -> Result<(), String> {
     if found == wanted { Ok(()) } else { Err(mismatch(format_args!("type `{wanted}`"), found)) }
 }
@@ -30,7 +29,6 @@ fn with_lanes(lanes: Option<u32>, scalar: Scalar) -> Type<'static> {
 }
 
 /// An arithmetic operation or a comparison, whose operands all have one type.
-#[inline(always)]
 pub fn arithmetic(opcode: Opcode, ty: Type) -> Typed {
     use Opcode::{FAdd, FCmp, FDiv, FMul, FNeg, FRem, FSub, ICmp};
     match (opcode, ty.scalar()) {
