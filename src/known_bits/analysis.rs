@@ -97,6 +97,7 @@ impl Analysis {
             self.reset();
         }
         let best = self.best.get_or_insert_default();
+        best.is_best = true;
         best.memo.clear();
         &mut best.extras
     }

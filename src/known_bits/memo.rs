@@ -21,17 +21,17 @@ pub(super) struct Reach {
     /// once, and not once for each depth.
     pub need: u8,
     /// Less depth might give facts that this answer lacks, as a few of LLVM's rules can.
-    pub is_erratic: bool,
+    pub is_non_monotonic: bool,
 }
 
 impl Reach {
     /// The need of an answer that met the limit, and so holds for its own depth alone.
     pub const CUT_SHORT: u8 = u8::MAX;
-    pub const ANY_DEPTH: Self = Self { need: 0, is_erratic: false };
+    pub const ANY_DEPTH: Self = Self { need: 0, is_non_monotonic: false };
 
     pub fn include(&mut self, operand: Self) {
         self.need = self.need.max(operand.need);
-        self.is_erratic |= operand.is_erratic;
+        self.is_non_monotonic |= operand.is_non_monotonic;
     }
 }
 

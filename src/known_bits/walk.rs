@@ -21,13 +21,12 @@ const SHALLOW: u8 = 6;
 /// The remaining depth of every question that has no limit.
 pub(super) const UNLIMITED: u8 = Reach::CUT_SHORT - 1;
 
-/// The second walk counts its depth down to this, so the usual question need not ask which walk it is in.
-pub(super) const FLOOR: u8 = 128;
-
 /// The facts of one graph, as LLVM or as the experiments find them.
 #[derive(Debug, Default)]
 pub(super) struct Walk {
     pub memo: Memo,
+    /// Whether this is the second walk, which reads `extras`.
+    pub is_best: bool,
     pub extras: Extras,
     /// Values that wait for their operands, each with the next operand to look at.
     waiting: Vec<(Value, u32)>,
@@ -54,8 +53,7 @@ pub(super) struct Visit<'v, 'a> {
     /// The depth that remains for the operands.
     below: u8,
     hops: u8,
-    is_best: bool,
-    /// That of the answers read so far.
+    /// How the operands' answers that this visit has read depend on the depth.
     pub reach: Reach,
 }
 
@@ -75,7 +73,7 @@ impl Walk {
     /// The second walk's answer, whatever the order of the graph's nodes.
     pub fn settle(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         if !self.extras.experiments.has(Experiment::NoDepthLimit) {
-            return self.locate(dag, value, FLOOR + remaining);
+            return self.locate(dag, value, remaining);
         }
         let (mut user, mut next) = (value, 0);
         loop {
@@ -102,8 +100,8 @@ impl Walk {
     fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         match remaining {
             _ if !W::IS_MACHINE => self.remembering(dag, value, &[], remaining, 0),
-            ..=SHALLOW => self.visit_plainly::<W>(dag, value, remaining),
-            UNLIMITED => self.visit_anyhow::<W>(dag, value, remaining, Part::default()),
+            ..=SHALLOW if !self.is_best => self.visit_shallow::<W>(dag, value, remaining),
+            UNLIMITED => self.visit::<W>(dag, value, remaining, Part::default()),
             _ => self.remembering(dag, value, &[], remaining, 0),
         }
     }
@@ -118,50 +116,43 @@ impl Walk {
     }
 
     /// An answer that is kept whatever it is. An empty list of lanes stands for all.
-    #[inline(never)]
     fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
         let question = (value, remaining, hops, lanes.into());
         self.memo.recall(&question).unwrap_or_else(|| {
             let part = Part { lanes: Some(lanes).filter(|lanes| !lanes.is_empty()), hops };
-            let place = with_word!(dag.ty(value).lane_bits(), W => self.visit_anyhow::<W>(dag, value, remaining, part));
+            let place =
+                with_word!(dag.ty(value).lane_bits(), W => self.visit::<W>(dag, value, remaining, part));
             self.memo.remember(question, place);
             place
         })
     }
 
-    /// The copy of [`Self::visit`] for the usual question: LLVM's, about all lanes.
-    #[inline(never)]
-    fn visit_plainly<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+    /// The usual question: LLVM's, about all lanes, with little depth left.
+    fn visit_shallow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
         if dag[value].opcode.reads_many() {
             return self.remembering(dag, value, &[], remaining, 0);
         }
         if value.result == 0 && self.memo.is_blank(value, remaining) {
             let nothing = Facts::<Known<W>>::nothing(dag.ty(value).lane_bits());
-            self.memo.put(Place::PASSING, nothing, Reach { need: Reach::CUT_SHORT, is_erratic: true });
+            self.memo.put(Place::PASSING, nothing, Reach { need: Reach::CUT_SHORT, is_non_monotonic: true });
             return Place::PASSING;
         }
-        self.visit::<W>(dag, value, remaining, Part::default(), false)
-    }
-
-    #[inline(never)]
-    fn visit_anyhow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> Place {
-        self.visit::<W>(dag, value, remaining, part, remaining >= FLOOR)
+        self.visit::<W>(dag, value, remaining, Part::default())
     }
 
     /// Works out an answer.
-    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part, is_best: bool) -> Place {
+    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> Place {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = dag.ty(value).lane_bits();
-        let (floor, is_limited) = (if is_best { FLOOR } else { 0 }, !is_best || remaining != UNLIMITED);
-        let below = remaining.saturating_sub(is_limited.into()).max(floor);
-        let mut visit =
-            Visit { walk: self, dag, node, width, lanes, below, hops, is_best, reach: Reach::ANY_DEPTH };
+        let (is_best, is_limited) = (self.is_best, remaining != UNLIMITED);
+        let below = remaining.saturating_sub(is_limited.into());
+        let mut visit = Visit { walk: self, dag, node, width, lanes, below, hops, reach: Reach::ANY_DEPTH };
         let (facts, reach) = match node.opcode {
             _ if value.result != 0 => (Facts::<Known<W>>::nothing(width), Reach::ANY_DEPTH),
             // A constant is answered even at the limit.
-            _ if remaining == floor && node.limbs().is_none() => {
+            _ if remaining == 0 && node.limbs().is_none() => {
                 let need = if node.opcode == Opcode::CopyFromReg { 0 } else { Reach::CUT_SHORT };
-                (Facts::nothing(width), Reach { need, is_erratic: false })
+                (Facts::nothing(width), Reach { need, is_non_monotonic: false })
             }
             _ => {
                 let facts = visit.llvm_rule();
@@ -173,7 +164,7 @@ impl Walk {
         if is_best && value.result == 0 {
             visit.walk.memo.put(Place::PASSING, facts, reach);
             let place = if is_whole && !is_limited { Place::of(value) } else { Place::PASSING };
-            return if remaining == floor { place } else { visit.best_answer::<W>(value, place) };
+            return if remaining == 0 { place } else { visit.best_answer::<W>(value, place) };
         }
         if is_whole && reach.need != Reach::CUT_SHORT {
             self.memo.put(Place::of(value), facts, reach);
@@ -199,7 +190,6 @@ impl Opcode {
 
 impl Visit<'_, '_> {
     /// Sharpens the answer in passing, and puts it in `place`.
-    #[inline(never)]
     fn best_answer<W: Word>(&mut self, value: Value, place: Place) -> Place {
         let facts = self.sharpened::<W>(value, self.walk.memo.get(Place::PASSING));
         self.walk.memo.put(place, facts, Reach::ANY_DEPTH);
@@ -210,35 +200,27 @@ impl Visit<'_, '_> {
     /// deeper one, so "nothing is known" holds at every depth: `add(x, y)` of two registers needs a
     /// depth of 0, not 2, and its users count theirs from there.
     fn reach_of<W: Word>(&self, facts: &Facts<Known<W>>) -> Reach {
-        let Reach { need, is_erratic } = self.reach;
+        let Reach { need, is_non_monotonic } = self.reach;
         let is_constant = matches!(self.node.opcode, Opcode::Constant | Opcode::ConstantFP);
-        let is_nothing = facts.is_nothing() & !is_erratic & (need != Reach::CUT_SHORT);
+        let is_nothing = facts.is_nothing() & !is_non_monotonic & (need != Reach::CUT_SHORT);
         // Zero is also the answer for poison, which need not agree with a less informed one.
-        let is_erratic = is_erratic | facts.known.is_zero() & !is_constant;
-        Reach { need: if is_nothing | is_constant { 0 } else { need.saturating_add(1) }, is_erratic }
+        let is_non_monotonic = is_non_monotonic | facts.known.is_zero() & !is_constant;
+        Reach { need: if is_nothing | is_constant { 0 } else { need.saturating_add(1) }, is_non_monotonic }
     }
 
-    /// Runs a rare rule on a copy, so that this visit can stay in registers.
-    pub fn aside<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
-        let mut copy = Visit { walk: &mut *self.walk, ..*self };
-        let result = rule(&mut copy);
-        self.reach = copy.reach;
-        result
-    }
-
-    /// The same for a rule that may say more of operands of which less is known.
-    pub fn erratic<T>(&mut self, rule: impl FnOnce(&mut Visit) -> T) -> T {
-        self.reach.is_erratic = true;
-        self.aside(rule)
+    /// Runs a rule that may know more of its result when less is known of its operands.
+    pub fn non_monotonic<T>(&mut self, rule: impl FnOnce(&mut Self) -> T) -> T {
+        self.reach.is_non_monotonic = true;
+        rule(self)
     }
 
     pub fn is_best(&self) -> bool {
-        self.is_best
+        self.walk.is_best
     }
 
-    /// Whether this is the second walk, and has the experiment.
+    /// Whether the walk has the experiment. LLVM's has none.
     pub fn tries(&self, experiment: Experiment) -> bool {
-        self.is_best && self.walk.extras.experiments.has(experiment)
+        self.walk.extras.experiments.has(experiment)
     }
 
     /// The depth that remains for the operands.

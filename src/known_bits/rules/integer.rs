@@ -69,7 +69,7 @@ impl Visit<'_, '_> {
         let operands = self.node.operands();
         let is_square = operands[0] == operands[1];
         // Two uses of `undef` may differ.
-        let mut known = if is_square && self.erratic(|visit| visit.is_never_poison(operands[0])) {
+        let mut known = if is_square && self.non_monotonic(|visit| visit.is_never_poison(operands[0])) {
             transfer::square(&left.known)
         } else {
             transfer::mul(&left.known, &right.known)
@@ -134,7 +134,7 @@ impl Visit<'_, '_> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
         let by_lane = if self.node.types[0].is_vector() {
-            self.erratic(|visit| visit.constant_lane_bounds())
+            self.non_monotonic(|visit| visit.constant_lane_bounds())
         } else {
             None
         };

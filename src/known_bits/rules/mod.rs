@@ -48,24 +48,24 @@ impl Visit<'_, '_> {
                 let (a, b) = (self.operand::<W>(1), self.operand::<W>(2));
                 Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
             }
-            Fshl | Fshr => self.aside(|visit| visit.funnel_shift()),
+            Fshl | Fshr => self.funnel_shift(),
             AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
             SetCC => Facts::of(Known::unknown(width).zext_from(1)),
-            AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.erratic(|visit| visit.average()),
-            AddCarry | SubBorrow | MulLow => self.erratic(|visit| visit.first_result()),
+            AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.non_monotonic(|visit| visit.average()),
+            AddCarry | SubBorrow | MulLow => self.non_monotonic(|visit| visit.first_result()),
             Parity => Facts::of(Known::unknown(width).zext_from(1)),
-            Freeze => self.erratic(|visit| visit.freeze()),
-            Load => self.aside(|visit| visit.load()),
+            Freeze => self.non_monotonic(|visit| visit.freeze()),
+            Load => self.load(),
             FrameIndex => self.frame_index(),
-            MergeValues => self.aside(|visit| visit.operand(0)),
+            MergeValues => self.operand(0),
             BuildVector | ExtractElement | InsertElement | ConcatVectors | VectorShuffle | Bitcast
             | Slice | Join => {
-                self.reach.is_erratic = self.node.opcode == VectorShuffle;
-                self.aside(|visit| visit.rearranged().get())
+                self.reach.is_non_monotonic = self.node.opcode == VectorShuffle;
+                self.rearranged().get()
             }
             BfeU32 | BfeI32 | MulU24 | MulI24 | Perm | UMin3 | UMax3 | UMed3 | SMin3 | SMax3 | SMed3
             | MbcntLo | MbcntHi | WorkItemIdX | WorkItemIdY | WorkItemIdZ => match width {
-                ..=64 => self.erratic(|visit| Facts::from(visit.amdgpu()).get()),
+                ..=64 => self.non_monotonic(|visit| Facts::from(visit.amdgpu()).get()),
                 _ => Facts::nothing(width),
             },
             // LLVM has no rule for these.
@@ -94,7 +94,7 @@ impl Visit<'_, '_> {
     /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
     fn preferring<W: Word>(&mut self, known: Known<W>, sign_bits: u32) -> Facts<Known<W>> {
         let shown = known.min_sign_bits();
-        self.reach.is_erratic |= (1..shown).contains(&sign_bits);
+        self.reach.is_non_monotonic |= (1..shown).contains(&sign_bits);
         Facts { known, sign_bits: if sign_bits > 0 { sign_bits } else { shown } }
     }
 
