@@ -91,7 +91,7 @@ impl Analysis {
         self
     }
 
-    /// What the second walk knows, for a change.
+    /// What the second walk is given beyond LLVM's. The caller changes it, so that walk's answers are dropped.
     fn extras(&mut self) -> &mut Extras {
         if self.best.is_none() {
             self.reset();

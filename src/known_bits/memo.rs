@@ -35,14 +35,14 @@ impl Reach {
     }
 }
 
-/// One answer. It is plain data, so that the walk can write it straight from registers.
+/// One answer, as plain data that needs no allocation up to 128 bits.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
     /// The low 128 bits of the masks of zeros and of ones.
     low: [[u64; 2]; 2],
-    /// The index of the whole masks, if there is more.
+    /// For a value of more than 128 bits, the index of its masks in `Memo::wide`.
     wide: u32,
-    /// The entry is stale unless this is the memo's.
+    /// The entry is stale unless this equals the memo's epoch.
     epoch: u32,
     width: u16,
     sign_bits: u16,
@@ -63,12 +63,12 @@ impl Entry {
     }
 }
 
-/// Where an answer is: in a node's own entry, or in the one for answers in passing.
+/// Where an answer is: in a node's own entry, or in the one shared entry.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place(usize);
 
 impl Place {
-    /// What is here must be read before the next question is asked.
+    /// The entry for answers that are not kept. The next question overwrites it.
     pub const PASSING: Self = Self(0);
 
     /// For the answer about all lanes of the node's first result, unless it is cut short.
@@ -89,14 +89,14 @@ pub(super) struct Memo {
     wide: Vec<KnownBits>,
     others: HashMap<Question, Entry>,
     epoch: u32,
-    /// Each edit starts another. `blanks` and `others` last for one.
+    /// Each edit of the graph starts a new round, and `blanks` and `others` last for one round.
     round: u32,
     /// Whether some answer rests on nodes that were read without a question, and so are not watched.
     pub is_unwatched: bool,
 }
 
 impl Memo {
-    /// Takes the same time for any graph. It must come before any other use.
+    /// Forgets every answer, in constant time. A new memo must be cleared before its first use.
     #[inline]
     pub fn clear(&mut self) {
         if !self.wide.is_empty() {

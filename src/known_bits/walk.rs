@@ -189,7 +189,7 @@ impl Opcode {
 }
 
 impl Visit<'_, '_> {
-    /// Sharpens the answer in passing, and puts it in `place`.
+    /// Sharpens LLVM's answer, which is in the shared entry, and puts the result in `place`.
     fn best_answer<W: Word>(&mut self, value: Value, place: Place) -> Place {
         let facts = self.sharpened::<W>(value, self.walk.memo.get(Place::PASSING));
         self.walk.memo.put(place, facts, Reach::ANY_DEPTH);

@@ -233,7 +233,7 @@ fn is_other_value_attribute(word: &[u8]) -> bool {
         | b"writable" | b"writeonly")
 }
 
-/// These are attributes even at the start of a line.
+/// Whether a word is an attribute even at the start of a line, where most words begin something else.
 #[rustfmt::skip]
 fn is_function_attribute(word: &[u8]) -> bool {
     word.starts_with(b"sanitize_") || matches!(word,

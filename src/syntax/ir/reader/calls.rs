@@ -57,7 +57,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(fits.map(|()| ty))
     }
 
-    /// After the word `asm`.
+    /// Inline assembly, from the token after the word `asm`.
     fn assembly(&mut self, ty: Type<'a>) -> Result<Operand<'a>> {
         let has_side_effects = self.eat_word("sideeffect");
         while self.eat_any(&["alignstack", "inteldialect", "unwind"]) {}
@@ -69,7 +69,7 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
-    /// Gives its attributes, if it has any.
+    /// Reads one argument of a call, and gives its attributes if it has any.
     fn argument(&mut self, operand: &mut Operand<'a>) -> Result<Option<ValueAttributes<'a>>> {
         if self.eat_word("metadata") {
             *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
@@ -84,7 +84,7 @@ impl<'a> Parser<'_, 'a> {
         self.fill_value(operand).map(|()| attributes)
     }
 
-    /// Checked, and then dropped.
+    /// A bundle has no bearing on addresses, so it is checked and then dropped.
     fn operand_bundle(&mut self) -> Result<()> {
         self.string()?;
         self.expect(Kind::OpenParen)?;

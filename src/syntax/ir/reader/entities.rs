@@ -26,12 +26,12 @@ pub struct Symbols<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum NamedType<'a> {
-    /// With the index of its entity.
+    /// Its definition has not been read yet, and is the entity with this index.
     Unread(usize),
     /// Its definition waits for those of its members.
     Waiting,
     Known(Type<'a>),
-    /// With its result.
+    /// A function type, with its result and its parameters.
     Function(Type<'a>, Signature<'a>),
 }
 

@@ -167,7 +167,7 @@ impl<'a> Parser<'_, 'a> {
         Ok((self.arena.alloc_slice_copy(&parameters), variadic))
     }
 
-    /// Returns the required work-group size and the subprogram, if they are among them.
+    /// Reads a function's metadata attachments, and returns its required work-group size and its subprogram.
     fn function_attachments(&mut self) -> Result<(Option<[u32; 3]>, Option<DebugNode>)> {
         let (mut size, mut subprogram) = (None, None);
         while self.at(Kind::Metadata) {

@@ -122,7 +122,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(typing::arithmetic(instruction.opcode, operands[0].ty))
     }
 
-    /// So many typed operands, between commas.
+    /// Reads a given number of typed operands, between commas.
     pub(super) fn operands(&mut self, count: u8) -> Result<&'a [Operand<'a>]> {
         let operands = self.arena.alloc_slice_fill_copy(usize::from(count), BLANK);
         for (index, operand) in operands.iter_mut().enumerate() {

@@ -5,7 +5,7 @@ use super::opcodes::classify;
 use super::parser::Parser;
 use crate::Result;
 
-/// What bears on an address. A word that is one slip away from these is a typo, and is not skipped.
+/// The keywords that bear on an address. A word that is one slip away from one is a typo, and is not skipped.
 #[rustfmt::skip]
 const SIGNIFICANT: &[&str] = &[
     "zeroext", "signext", "inreg", "byval", "byref", "sret", "align", "range", "optnone", "addrspace",
@@ -32,7 +32,7 @@ fn is_grammar(word: &[u8]) -> bool {
 pub enum Before {
     Type,
     Value,
-    /// Nothing has to.
+    /// No particular token has to follow.
     Anything,
 }
 

@@ -24,7 +24,7 @@ pub const BLANK: Operand = Operand { ty: Type::Void, value: Value::Parameter(0) 
 
 pub struct Locals<'a> {
     numbered: Vec<Option<Local>>,
-    /// Numbers may skip ahead, so those from here up are hashed like names.
+    /// Numbered values may skip numbers, so those from this number up are hashed like names.
     dense_limit: u64,
     named: HashMap<Name<'a>, Local>,
     next_number: u64,

@@ -97,7 +97,7 @@ impl<'a> Parser<'_, 'a> {
     /// The operands of `atomicrmw` or `cmpxchg`. Returns the type in memory and that of the result.
     fn atomic_update(&mut self, instruction: &mut Instruction<'a>) -> Result<(Type<'a>, Typed<'a>)> {
         instruction.flags |= Flags::ATOMIC;
-        // Which operation it is does not matter, and those that are no instruction were skipped as flags.
+        // The operation does not bear on the address. One whose name is no opcode, such as `xchg`, was skipped as a flag.
         if instruction.opcode == Opcode::AtomicRmw && classify(self.word()).is_some() {
             self.token.advance();
         }

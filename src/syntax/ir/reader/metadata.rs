@@ -8,9 +8,9 @@ use crate::syntax::ir::{Constant, Range, Scalar, Type};
 /// The meanings that a tuple of integers can have.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Numbers<'a> {
-    /// As `!range`, with the type of its bounds.
+    /// The tuple read as `!range`, with the type of its bounds.
     pub range: Option<(Scalar, &'a Range)>,
-    /// As `!reqd_work_group_size`.
+    /// The tuple read as `!reqd_work_group_size`.
     pub triple: Option<[u32; 3]>,
     /// Where a node such as `!DILocation(...)` has its fields, for [`super::debug`] to read on demand.
     pub fields: Option<usize>,
@@ -62,7 +62,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(Numbers::default())
     }
 
-    /// Stops early if the tuple holds anything else.
+    /// Reads a tuple of integers, and stops early if it holds anything else.
     fn integer_tuple(&mut self) -> Result<Option<Numbers<'a>>> {
         let (mut values, mut widths) = (Vec::new(), Vec::new());
         let mut separator = Kind::OpenBrace;

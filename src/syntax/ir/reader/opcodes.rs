@@ -9,9 +9,9 @@ pub enum Syntax {
     Binary,
     /// `TYPE a to TYPE`.
     Cast,
-    /// This many of `TYPE a`.
+    /// This many operands, each written `TYPE a`.
     Operands(u8),
-    /// In a way of its own.
+    /// The instruction has a grammar of its own.
     Special,
 }
 

@@ -27,7 +27,7 @@ pub struct Entity<'a> {
     pub start: Place,
     /// Where the next entity starts.
     pub end: usize,
-    /// That of a type or a global, and where it stands.
+    /// The name of a type or a global, and where that name stands.
     pub name: Option<(Name<'a>, usize)>,
     /// Its last pair of braces: for a definition, the body.
     pub braces: Option<Group>,

@@ -73,7 +73,7 @@ impl<'a> Parser<'_, 'a> {
         Ok((ty, None))
     }
 
-    /// The same where a call has it, and may name a function type.
+    /// The type in a call, which may also be the name of a function type.
     pub(super) fn callee_type(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let named =
             self.at(Kind::Local).then(|| self.module.symbols.types.get(&Name::of(&self.token, self.arena)));
@@ -218,7 +218,7 @@ impl<'a> Parser<'_, 'a> {
         if ty.depth() > NESTING { Err(self.too_deep(offset)) } else { Ok(ty) }
     }
 
-    /// After the `<`.
+    /// A vector type, from the token after its `<`.
     fn vector_type(&mut self, offset: usize) -> Result<Type<'a>> {
         if self.eat_word("vscale") {
             self.out_of_scope.get_or_insert((self.token.line, "a scalable vector"));
@@ -245,7 +245,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(ty)
     }
 
-    /// From the `{`.
+    /// A struct type, from its `{`.
     fn struct_type(&mut self, name: Option<&'a str>, packed: bool) -> Result<Type<'a>> {
         let mut fields = Vec::new();
         self.expect(Kind::OpenBrace)?;
@@ -272,7 +272,7 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    /// After the word `target`.
+    /// A target extension type, from the token after the word `target`.
     fn target_type(&mut self) -> Result<Type<'a>> {
         self.expect(Kind::OpenParen)?;
         let mut spelling = format!("target({}", self.token.text());

@@ -92,7 +92,6 @@ fn control_flow() {
     assert!(matches!(body.instructions[9].detail, Detail::Call(Call { successors: [3, 5], .. })));
 }
 
-/// Odd spacing inside a type keeps it from the lexer's shortcuts, so this holds those to its general rules.
 #[rstest]
 #[case::crlf("\n", "\r\n")]
 #[case::tabs("\n  ", "\n\t")]
@@ -219,7 +218,7 @@ fn layout(#[case] spelling: &str, #[case] size: u64, #[case] align: u64, #[case]
 #[case("x86_fp80 0xK3FFF8000000000000000", &[1 << 63, 0x3fff])]
 #[case("fp128 0xL00000000000000013FFF000000000000", &[1, 0x3fff << 48])]
 fn literals(#[case] literal: &str, #[case] words: &[u64]) {
-    let text = format!("@g = global {literal}\n; {:40}", "Room for the lexer's shortcuts.");
+    let text = format!("@g = global {literal}");
     let arena = Bump::new();
     match Module::parse(&text, &arena).unwrap().globals[0].kind {
         GlobalKind::Variable { initializer: Some(Constant::Bits(bits)), .. } => assert_eq!([bits], words),
