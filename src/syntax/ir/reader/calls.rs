@@ -2,18 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::instructions::{Operands, add_operand};
+use super::instructions::Operands;
 use super::keywords::Before;
 use super::lexer::Kind;
-use super::locals::BLANK;
 use super::parser::Parser;
 use super::types::Signature;
 use super::typing::{self, Typed};
 use crate::Result;
 use crate::syntax::ir::{Call, Constant, Detail, Instruction, Opcode, Operand, Type, Value, ValueAttributes};
-
-/// Calls whose arguments have no attributes share this list.
-static NO_ATTRIBUTES: [ValueAttributes; 16] = [ValueAttributes::NONE; 16];
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
@@ -29,20 +25,14 @@ impl<'a> Parser<'_, 'a> {
         self.expect(Kind::OpenParen)?;
         self.list(Kind::CloseParen, |parser| {
             // A `musttail` call passes on its caller's variable arguments as `...`.
-            if !parser.eat(Kind::Ellipsis)
-                && let Some(found) = parser.argument(add_operand(&mut operands, Type::Void))?
-            {
-                attributes.resize(operands.len() - 1, ValueAttributes::NONE);
-                attributes.push(found);
+            if !parser.eat(Kind::Ellipsis) {
+                let (operand, its_attributes) = parser.argument()?;
+                operands.push(operand);
+                attributes.push(its_attributes);
             }
             Ok(())
         })?;
-        let arguments = match NO_ATTRIBUTES.get(..operands.len()) {
-            Some(plain) if attributes.is_empty() => plain,
-            _ => self.arena.alloc_slice_fill_with(operands.len(), |at| {
-                *attributes.get(at).unwrap_or(&ValueAttributes::NONE)
-            }),
-        };
+        let arguments = self.arena.alloc_slice_copy(&attributes);
         let fits = signature.map_or(Ok(()), |signature| check_arguments(signature, &operands));
         operands.push(callee);
         self.function_attributes()?;
@@ -69,26 +59,23 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
-    /// Reads one argument of a call, and gives its attributes if it has any.
-    fn argument(&mut self, operand: &mut Operand<'a>) -> Result<Option<ValueAttributes<'a>>> {
+    fn argument(&mut self) -> Result<(Operand<'a>, ValueAttributes<'a>)> {
         if self.eat_word("metadata") {
-            *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
-            return self.metadata_argument().map(|()| None);
+            self.metadata_argument()?;
+            let operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
+            return Ok((operand, ValueAttributes::NONE));
         }
-        self.fill_type(&mut operand.ty)?;
-        let mut attributes = None;
-        if self.at(Kind::Word) || self.at(Kind::String) {
-            let found = self.value_attributes(Before::Value)?;
-            attributes = Some(self.fit_attributes(found, operand.ty)?);
-        }
-        self.fill_value(operand).map(|()| attributes)
+        let ty = self.value_type()?;
+        let attributes = self.value_attributes(Before::Value)?;
+        let attributes = self.fit_attributes(attributes, ty)?;
+        Ok((self.value(ty)?, attributes))
     }
 
     /// A bundle has no bearing on addresses, so it is checked and then dropped.
     fn operand_bundle(&mut self) -> Result<()> {
         self.string()?;
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| parser.argument(&mut { BLANK }).map(drop))
+        self.list(Kind::CloseParen, |parser| parser.argument().map(drop))
     }
 
     fn successors(&mut self, opcode: Opcode) -> Result<()> {

@@ -22,8 +22,6 @@ pub struct Parser<'m, 'a> {
     pub early_uses: Vec<GlobalUse>,
     /// The first construct that is valid and not modelled, after its line.
     pub out_of_scope: Option<(u32, &'static str)>,
-    /// The latest unnamed struct and its spelling. Calls and their `extractvalue`s repeat one many times.
-    pub latest_struct: Option<(&'a str, Type<'a>)>,
     nesting: u32,
 }
 
@@ -120,7 +118,6 @@ impl<'m, 'a> Parser<'m, 'a> {
             awaited_types: Vec::new(),
             early_uses: Vec::new(),
             out_of_scope: None,
-            latest_struct: None,
             nesting: 0,
         }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::entities::NamedType;
-use super::lexer::{Kind, Place};
+use super::lexer::Kind;
 use super::parser::{Name, Parser};
 use crate::Result;
 use crate::support::limits::{ALIAS_PARTS, INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
@@ -34,18 +34,10 @@ impl<'a> Parser<'_, 'a> {
     /// The type of a value: any but `void`.
     #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type<'a>> {
-        let mut ty = Type::Void;
-        self.fill_type(&mut ty).map(|()| ty)
-    }
-
-    /// Reads the type of a value into its final place.
-    pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
         let offset = self.token.start;
-        *ty = self.ty()?;
-        if matches!(ty, Type::Void) {
-            Err(self.error(offset, "only a function's result can be `void`"))
-        } else {
-            Ok(())
+        match self.ty()? {
+            Type::Void => Err(self.error(offset, "only a function's result can be `void`")),
+            ty => Ok(ty),
         }
     }
 
@@ -128,13 +120,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn base_type(&mut self) -> Result<Type<'a>> {
-        if let Some((spelling, ty)) = self.latest_struct
-            && self.at(Kind::OpenBrace)
-            && self.module.text.as_bytes()[self.token.start..].starts_with(spelling.as_bytes())
-        {
-            self.token.resume_at(Place { offset: self.token.start + spelling.len(), line: self.token.line });
-            return Ok(ty);
-        }
         self.new_type()
     }
 
@@ -187,13 +172,7 @@ impl<'a> Parser<'_, 'a> {
             }
             self.struct_type(None, true)?
         } else if self.at(Kind::OpenBrace) {
-            let ty = self.struct_type(None, false)?;
-            let spelling = self.module.text[offset..self.token.start].trim_end();
-            // A line break has to be counted, and a named member may not be defined yet.
-            if ty.depth() == 1 && !spelling.contains(['\n', '%', ';', '/']) {
-                self.latest_struct = Some((spelling, ty));
-            }
-            ty
+            self.struct_type(None, false)?
         } else if self.eat(Kind::OpenBracket) {
             let len = self.unsigned()?;
             self.expect_word("x")?;
