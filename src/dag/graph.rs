@@ -128,7 +128,6 @@ impl<'a> Dag<'a> {
         Self { table: HashTable::with_capacity(nodes), is_indexed: true, ..Self::unindexed(arena, nodes) }
     }
 
-    #[inline]
     pub(super) fn unindexed(arena: &'a Bump, nodes: usize) -> Self {
         let first = NodeId::first_of_new_graph();
         let mut dag = Self {
@@ -184,13 +183,11 @@ impl<'a> Dag<'a> {
         self.first.numbered(index as u32)
     }
 
-    #[inline]
     pub(crate) fn owns(&self, id: NodeId) -> bool {
         id.counted_from(self.first) >> 32 == 0
     }
 
     /// The type of a value.
-    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         if value.result == 0 { self[value].ty } else { self[value].types[value.result as usize] }
     }
@@ -267,7 +264,6 @@ impl<'a> Dag<'a> {
         self.push(key, flags, shared)
     }
 
-    #[cold]
     fn index_nodes(&mut self) {
         self.is_indexed = true;
         for id in self.ids() {
@@ -391,7 +387,6 @@ impl<'a> Dag<'a> {
 impl<'a> Index<NodeId> for Dag<'a> {
     type Output = Node<'a>;
 
-    #[inline]
     fn index(&self, id: NodeId) -> &Node<'a> {
         // One comparison checks both the graph and the bounds.
         let node = usize::try_from(id.counted_from(self.first)).ok().and_then(|index| self.nodes.get(index));
@@ -402,7 +397,6 @@ impl<'a> Index<NodeId> for Dag<'a> {
 impl<'a> Index<Value> for Dag<'a> {
     type Output = Node<'a>;
 
-    #[inline]
     fn index(&self, value: Value) -> &Node<'a> {
         &self[value.node]
     }

@@ -53,7 +53,6 @@ macro_rules! opcodes {
             }
 
             /// Whether the first two operands may change places.
-            #[inline]
             pub fn is_commutative(self) -> bool {
                 match self {
                     $($(Self::$variant => opcodes!(@is $($commutative)?),)*)*

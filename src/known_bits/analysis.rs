@@ -153,7 +153,6 @@ impl Analysis {
         }
     }
 
-    #[inline(never)]
     fn new_word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         let place = self.llvm_place(dag, value, depth);
         if self.best.is_some() {
@@ -190,7 +189,6 @@ impl Analysis {
     }
 
     /// Notes that nothing below `value` can be simplified. The note lasts as long as the facts that it rests on.
-    #[inline]
     pub(crate) fn mark_searched(&mut self, dag: &Dag, value: Value, depth: u32) {
         self.follow(dag);
         self.llvm.memo.mark_searched(value, remaining(self.max_depth, depth));
@@ -224,7 +222,6 @@ impl Analysis {
         }
     }
 
-    #[inline(never)]
     fn catch_up(&mut self, dag: &Dag) {
         let (graph, nodes) = (Some((dag.entry(), dag.edits().len())), dag.ids().len());
         let is_stale = self.graph != graph;
@@ -262,7 +259,6 @@ impl Analysis {
 
     /// LLVM's known bits, with the best ones if they are wanted. Sharper operands alone would not
     /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
-    #[inline(never)]
     fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place, depth: u32) -> KnownBits {
         let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
         let place = best.settle(dag, value, remaining(self.max_depth, depth));
@@ -274,7 +270,6 @@ impl Analysis {
 }
 
 /// How many more operands deep a query at `depth` may look.
-#[inline]
 fn remaining(max_depth: u8, depth: u32) -> u8 {
     u32::from(max_depth).saturating_sub(depth) as u8
 }

@@ -102,7 +102,6 @@ impl Experiments {
     }
 
     /// Whether it holds the experiment.
-    #[inline]
     pub fn has(self, experiment: Experiment) -> bool {
         self.0 & Self::from(experiment).0 != 0
     }
@@ -128,7 +127,6 @@ impl Experiments {
 }
 
 impl From<Experiment> for Experiments {
-    #[inline]
     fn from(experiment: Experiment) -> Self {
         Self(1 << experiment as u32)
     }

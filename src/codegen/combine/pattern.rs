@@ -100,7 +100,6 @@ impl Combiner<'_, '_> {
         self.dag.get(opcode, ty, &[value], Attr::None, Flags::empty())
     }
 
-    #[inline]
     pub(super) fn known(&mut self, value: Value) -> Known64 {
         self.analysis.word_at(self.dag, value, 0)
     }
@@ -125,7 +124,6 @@ impl Combiner<'_, '_> {
     }
 
     /// The first two operands, if just one is uniform, with that one first.
-    #[inline]
     pub(super) fn uniform_first(&self, op: &Op) -> Option<(Value, Value)> {
         (self.diverges(op.a) != self.diverges(op.b))
             .then(|| op.both_orders()[usize::from(self.diverges(op.a))])

@@ -150,7 +150,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// An instruction, with the name of its value.
-    #[inline]
     fn statement(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
         let offset = self.token.start;
         let mut name = None;
@@ -170,7 +169,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The older spelling of a debug record.
-    #[inline]
     fn is_debug_call(&self, instruction: &Instruction<'a>) -> bool {
         matches!(
             instruction,

@@ -13,7 +13,6 @@ pub type Operands<'a> = bumpalo::collections::Vec<'a, Operand<'a>>;
 
 impl<'a> Parser<'_, 'a> {
     /// Fills in a blank instruction from its opcode on, in a function that returns `result`.
-    #[inline]
     pub(super) fn instruction(&mut self, instruction: &mut Instruction<'a>, result: Type<'a>) -> Result<()> {
         let (offset, word) = (self.token.start, self.word());
         let Some((opcode, syntax)) = classify(word) else {
@@ -124,7 +123,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// Takes a comma, and says whether it leads to another operand rather than to metadata.
-    #[inline]
     pub(super) fn more(&mut self) -> bool {
         self.eat(Kind::Comma) && !self.at(Kind::Metadata)
     }

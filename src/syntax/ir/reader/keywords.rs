@@ -39,7 +39,6 @@ pub enum Before {
 impl Parser<'_, '_> {
     /// Steps over a new keyword and its arguments, if one is next. A word that starts a line, or that
     /// stands where the type or the value must, is left to be reported as a misspelling.
-    #[inline]
     pub(super) fn skip_new_keyword(&mut self, before: Before) -> Result<bool> {
         if !self.at(Kind::Word) || is_grammar(self.word()) {
             Ok(false)
@@ -48,7 +47,6 @@ impl Parser<'_, '_> {
         }
     }
 
-    #[cold]
     fn skip_unknown_word(&mut self, before: Before) -> Result<bool> {
         let word = self.token.text();
         let starts_line = self.module.text[..self.token.start].trim_end_matches([' ', '\t']).ends_with('\n');

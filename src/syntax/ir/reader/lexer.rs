@@ -125,17 +125,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// The byte at an offset, or zero past the end.
-    #[inline]
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(0)
     }
 
-    #[inline]
     fn is(&self, at: usize, class: u8) -> bool {
         CLASSES[usize::from(self.byte(at))] & class != 0
     }
 
-    #[inline]
     fn run(&self, mut at: usize, class: u8) -> usize {
         while self.is(at, class) {
             at += 1;
@@ -144,7 +141,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads digits into `number`.
-    #[inline]
     fn digits(&mut self, mut at: usize) -> usize {
         let mut number = 0u64;
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
@@ -214,7 +210,6 @@ impl<'a> Lexer<'a> {
         };
     }
 
-    #[inline(never)]
     fn rare_token(&mut self, at: usize) -> (Kind, usize) {
         let next = at + 1;
         match self.byte(at) {
@@ -267,7 +262,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// What follows a sign that no digit does.
-    #[cold]
     fn infinity_or_nan(&mut self, at: usize) -> (Kind, usize) {
         let end = self.run(at, WORD);
         let payload_end = self.run(end + 1, WORD);
@@ -280,7 +274,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
     fn numeral(&mut self, at: usize) -> (Kind, usize) {
         let sign = self.byte(at);
         let first = at + usize::from(!sign.is_ascii_digit());
@@ -331,13 +324,11 @@ impl<'a> Lexer<'a> {
         memchr(b'"', &self.text.as_bytes()[quote + 1..]).map(|length| quote + length + 2)
     }
 
-    #[cold]
     fn block_comment_end(&self, at: usize) -> Option<usize> {
         let inside = self.text.as_bytes()[at..].strip_prefix(b"/*")?;
         memmem::find(inside, b"*/").map(|length| at + length + 4)
     }
 
-    #[inline(never)]
     fn count_lines(&mut self, from: usize, to: usize) {
         self.line += memchr_iter(b'\n', &self.text.as_bytes()[from..to]).count() as u32;
     }
@@ -379,7 +370,6 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves to the first token at or after a place.
-    #[inline]
     pub fn resume_at(&mut self, place: Place) {
         (self.end, self.line) = (place.offset, place.line);
         self.advance();

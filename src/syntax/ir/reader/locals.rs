@@ -138,7 +138,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(Value::Instruction(FORWARD + self.locals.forward.len() as u32 - 1))
     }
 
-    #[inline]
     fn local_value(&self, local: Local, name: Name, ty: Type<'a>, offset: usize) -> Result<Value<'a>> {
         let (defined, value) = match local {
             Local::Parameter(index) => (self.locals.parameter_types[index as usize], Value::Parameter(index)),
@@ -162,7 +161,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// `label %name`.
-    #[inline]
     pub(super) fn label(&mut self) -> Result<()> {
         self.expect_word("label")?;
         self.block_name()

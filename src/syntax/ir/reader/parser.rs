@@ -87,7 +87,6 @@ fn unquote<'a>(quoted: &'a str, arena: &'a Bump) -> &'a str {
 }
 
 /// An error at a token, which says what should have stood there.
-#[cold]
 pub fn unexpected(text: &str, token: &Lexer, wanted: impl Display) -> Error {
     let message = match token.kind {
         Kind::End => format!("expected {wanted}, but the text ends"),
@@ -122,17 +121,14 @@ impl<'m, 'a> Parser<'m, 'a> {
         }
     }
 
-    #[cold]
     pub fn error(&self, offset: usize, message: impl Into<String>) -> Error {
         Error::at(self.module.text, offset, message)
     }
 
-    #[cold]
     pub fn unexpected(&self, wanted: impl Display) -> Error {
         unexpected(self.module.text, &self.token, wanted)
     }
 
-    #[inline]
     pub fn at(&self, kind: Kind) -> bool {
         self.token.kind == kind
     }
@@ -182,7 +178,6 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     /// A number that is not negative and fits a `T`.
-    #[inline]
     pub fn unsigned<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let number = match self.token.bytes() {
             _ if !self.at(Kind::Integer) => None,
@@ -233,7 +228,6 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     /// Runs a rule that may come back to itself. All recursion passes through here.
-    #[inline]
     pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.nesting >= NESTING {
             return Err(self.too_deep(self.token.start));

@@ -32,7 +32,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// The type of a value: any but `void`.
-    #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type<'a>> {
         let offset = self.token.start;
         match self.ty()? {
@@ -77,7 +76,6 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
-    #[cold]
     fn type_suffixes(
         &mut self,
         mut ty: Type<'a>,
@@ -123,7 +121,6 @@ impl<'a> Parser<'_, 'a> {
         self.new_type()
     }
 
-    #[inline(never)]
     fn new_type(&mut self) -> Result<Type<'a>> {
         match self.scalar()? {
             Some(scalar) => Ok(Type::Scalar(scalar)),
@@ -153,7 +150,6 @@ impl<'a> Parser<'_, 'a> {
         Ok(Some(scalar))
     }
 
-    #[inline]
     fn integer_width(&self) -> Result<u32> {
         match u32::try_from(self.token.number) {
             Ok(bits @ 1..=INTEGER_BITS) if self.token.end - self.token.start < 20 => Ok(bits),

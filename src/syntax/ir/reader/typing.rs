@@ -10,7 +10,6 @@ pub fn same(found: Type, wanted: Type) -> Result<(), String> {
     if found == wanted { Ok(()) } else { Err(mismatch(format_args!("type `{wanted}`"), found)) }
 }
 
-#[cold]
 pub fn mismatch(wanted: impl std::fmt::Display, found: Type) -> String {
     format!("expected {wanted}, found `{found}`")
 }
