@@ -35,7 +35,7 @@ every_cpu=$(llc-22 -mtriple=amdgcn -mcpu=help 2>&1 < /dev/null | awk '/- Select 
 agree 100 "$(generate generate.py returns 100)" --mcpu "$every_cpu"
 agree 100 "$(generate generate.py addresses 100)" --mcpu "$every_cpu"
 
-for family in splits:99.8 transfers:100 sequences:99.5 indices:99.2 lanes:93.6 fields:88.3 calls:78.6; do
+for family in splits:99.8 transfers:100 sequences:99.5 indices:99.5 lanes:93.6 fields:89.4 calls:78.6; do
     agree "${family#*:}" "$(generate generate_memory.py "${family%:*}" 400)" --mcpu fiji,gfx1100
 done
 
@@ -47,6 +47,9 @@ agree 99.6 $work/spaces.ll --mcpu "$every_cpu" --space all --passes
 for family in local region global flat constant buffer; do
     agree 99 "$(generate generate_spaces.py $family 300)" --space all --passes \
         --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1010,gfx1100,gfx1200,gfx1250
+done
+for family in bases:95.6 parts:95.5; do
+    agree "${family#*:}" "$(generate generate_spaces.py "${family%:*}" 300)" --space all --passes --mcpu gfx942,gfx1200
 done
 
 tools/library_slice.sh /usr/lib/clc/amdgcn-amd-amdhsa.bc > $work/libclc.ll

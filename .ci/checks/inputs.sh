@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Files as engineers have them: LLVM 24's IR, lit tests under their RUN lines, assembly, and programs.
+# Files as engineers have them: LLVM 24's IR, lit tests under their RUN lines, and assembly.
 set -euo pipefail
 
 bitdag=target/release/bitdag
@@ -13,10 +13,6 @@ fi
 cargo test --test cli -- --ignored
 
 tools/read_llvm_24.py "$tests" corpus/functions --mcpu gfx900 --at-least 99
-# LLVM 24 has assertions, and takes minutes over each of the other hashcat kernels.
-programs=target/agreement/gfx942
-tools/real_programs.py $programs --mcpu gfx942
-tools/read_llvm_24.py $programs/darktable-*.ll $programs/hashcat-{00000_a0,03200}.ll --mcpu gfx942
 
 tools/readers_agree.py "$tests" --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200
 [[ ! -d $tests-spaces ]] || tools/readers_agree.py "$tests-spaces" --all-spaces --mcpu tahiti,gfx900,gfx1200

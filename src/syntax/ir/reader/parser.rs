@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use super::lexer::{Group, Kind, Lexer, Place, UNNUMBERED};
 use super::locals::Locals;
 use crate::support::limits::NESTING;
-use crate::syntax::ir::{GlobalId, Module, Type};
+use crate::syntax::ir::{GlobalId, Module};
 use crate::{Error, Result};
 
 pub struct Parser<'m, 'a> {
