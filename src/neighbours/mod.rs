@@ -1,4 +1,4 @@
-//! Three other back-end faults. They use the readers and the types, and nothing uses them.
+//! Three back-end faults that have nothing to do with folding. The model of folding does not use them.
 
 pub mod dxil_types;
 pub(crate) mod fault;

@@ -1,6 +1,6 @@
-//! What a check comes to as a whole.
+//! The overall outcome of a check.
 
-/// What a check found, in all that it was asked about. The conclusion of several checks is their `max`.
+/// The overall outcome of a check. The conclusion of several checks is their `max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Conclusion {
     /// All that was asked was checked, and holds.

@@ -1,11 +1,11 @@
-//! What a function's code takes, as far as its assembly shows.
+//! The size and the resource use of a function's code, as far as its assembly shows them.
 
 use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-/// Each member is absent where the text does not show it.
+/// The measures of a function's code. Each is absent if the assembly does not show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -44,7 +44,7 @@ impl Cost {
         *self == Self::default()
     }
 
-    /// Only the members that `other` has too.
+    /// Keeps only the measures that `other` has too.
     pub(super) fn comparable_with(self, other: Self) -> Self {
         self.merged(other, |own, other| other.and(own))
     }

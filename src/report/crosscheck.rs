@@ -35,7 +35,7 @@ pub(crate) struct Totals {
     pub differing: usize,
     pub accesses: usize,
     pub agreeing_accesses: usize,
-    /// The accesses of the origins that were not chosen, and how many of those would not agree.
+    /// How many accesses `--origin` leaves out, and then how many of those differ.
     pub left_out: usize,
     pub left_out_differing: usize,
 }
@@ -56,7 +56,8 @@ impl Crosscheck {
         Conclusion::of(self.totals.differing > 0, self.totals.functions > 0 && self.skipped.is_empty())
     }
 
-    /// Holds one file's two answers together, in the accesses that have one of `origins`.
+    /// Compares the model's accesses in one file with `llc`'s. A private access is compared only if its
+    /// origin is among `origins`.
     pub fn add<'a>(
         &mut self,
         model: impl IntoIterator<Item = &'a Function>,
@@ -75,7 +76,7 @@ impl Crosscheck {
             self.totals.left_out += left_out;
             self.totals.left_out_differing +=
                 left_out - our_others.len() + without(&our_others, &their_others).count();
-            // The lines of MIR that nobody keeps would only mislead.
+            // `llc`'s line numbers are those of MIR that the user never sees, so they are dropped.
             let only_llc: Vec<_> =
                 without(&theirs, &ours).map(|access| Access { line: None, ..access }).collect();
             let only_model: Vec<_> = without(&ours, &theirs).collect();

@@ -19,10 +19,10 @@ use crate::{Experiments, Result};
 pub struct Report {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
     #[serde(default)]
@@ -47,7 +47,7 @@ pub struct Function {
     /// Reasons to doubt the answer.
     #[serde(default)]
     pub notes: Vec<String>,
-    /// In program order, and then by offset.
+    /// Its accesses, in program order and then by offset.
     pub accesses: Vec<Access>,
     /// What its assembly shows of its size.
     #[serde(default, skip_serializing_if = "Cost::is_unknown")]
@@ -60,7 +60,7 @@ pub struct Function {
 
 /// One instruction that reaches memory.
 ///
-/// The model fills in every field. What was read from LLVM's output has those that it shows.
+/// The model fills in every field. An access read from LLVM's output has only the fields shown there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Access {
@@ -81,7 +81,7 @@ pub struct Access {
     /// The rule that decided `imm`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
-    /// The fewest of the experiments that were asked for without which it would not fold.
+    /// The smallest set of the requested experiments that the access needs in order to fold.
     #[serde(default, skip_serializing_if = "Experiments::is_empty")]
     pub with: Experiments,
     /// Its line in the input.

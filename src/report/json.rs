@@ -1,4 +1,4 @@
-//! What all JSON formats share: the version, and errors that give their place.
+//! What all JSON formats share: the version, and errors with a line and a column.
 
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

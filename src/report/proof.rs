@@ -15,15 +15,15 @@ use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 pub struct Proof {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// Of all the functions.
+    /// The counts of verdicts over all the functions.
     pub totals: Totals,
     /// The user's assumptions, which every verdict takes as given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
     pub skipped: Vec<Skipped>,
@@ -58,7 +58,7 @@ pub struct Function {
     pub setting: Setting,
     /// Reasons to doubt that LLVM selects it as the model does.
     pub notes: Vec<String>,
-    /// Those that fold or miss a fold, in program order.
+    /// The accesses that fold or miss a fold, in program order.
     pub accesses: Vec<Judged>,
 }
 
@@ -69,7 +69,7 @@ pub struct Judged {
     /// What `fold` reports about it.
     #[serde(flatten)]
     pub access: Access,
-    /// The immediate that is judged: its own, or the one that it misses.
+    /// The immediate that is judged: the access's own, or the one that a missed fold would give it.
     pub offset: i64,
     /// What was found.
     pub verdict: Verdict,
@@ -81,22 +81,22 @@ pub struct Judged {
     pub counterexample: Option<Counterexample>,
 }
 
-/// The first three are about a fold, and the others about a missed one.
+/// What the solver found. The first three verdicts are about a fold, and the others about a missed fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
     /// No defined run makes the fold wrong.
     Proved,
-    /// Some run does.
+    /// Some run makes the fold wrong.
     Refuted,
-    /// Neither could be shown.
+    /// The fold was neither proved nor refuted.
     Unknown,
     /// No defined run would make the fold wrong.
     Safe,
-    /// Some run would.
+    /// Some run would make the fold wrong.
     Unsafe,
-    /// Neither could be shown.
+    /// The missed fold was shown neither safe nor unsafe.
     Undecided,
 }
 
@@ -178,7 +178,7 @@ impl Display for Proof {
     }
 }
 
-/// Nothing, for a function whose folds are all proved and that misses none.
+/// Prints nothing for a function whose folds are all proved and that misses none.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (proved, others): (Vec<_>, Vec<_>) =
@@ -203,7 +203,7 @@ impl Display for Function {
             why.iter().try_for_each(|why| write!(f, "; {}", Plain(why)))?;
             writeln!(f)?;
         }
-        // One run is enough to read, and a wrong fold matters most.
+        // Only one counterexample is printed, and that of a wrong fold is preferred.
         let runs = others
             .iter()
             .filter_map(|it| Some((it.verdict != Verdict::Refuted, it.counterexample.as_ref()?)));

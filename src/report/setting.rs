@@ -29,7 +29,7 @@ pub struct Setting {
 }
 
 impl Setting {
-    /// The spaces whose accesses are listed, in stored JSON too.
+    /// The spaces whose accesses are listed. Stored JSON that names none lists private memory alone.
     pub(crate) fn listed_spaces(&self) -> &[Space] {
         if self.spaces.is_empty() { &[Space::Private] } else { &self.spaces }
     }
@@ -39,7 +39,7 @@ pub(super) fn is_every_space(spaces: &[Space]) -> bool {
     Space::ALL.iter().all(|space| spaces.contains(space))
 }
 
-/// What functions with these settings lack if none of their accesses is listed.
+/// The phrase for functions with no listed access: "no such access" if some space is not reported.
 pub(super) fn no_access<'a>(mut settings: impl Iterator<Item = &'a Setting>) -> &'static str {
     if settings.all(|setting| is_every_space(&setting.spaces)) { "no access" } else { "no such access" }
 }

@@ -1,4 +1,4 @@
-//! What a whole report answers for, which is the first thing that it says.
+//! The settings that a whole report was made under, which its first line gives.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
@@ -54,7 +54,7 @@ impl Settings {
         settings
     }
 
-    /// The settings of two parts of one report. A part that the model did not make has none.
+    /// Joins the settings of two parts of one report. A part that the model did not make has none.
     pub(crate) fn join(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         first.into_iter().chain(second).reduce(|mut all, part| {
             all.passes |= part.passes;
@@ -71,7 +71,7 @@ impl Settings {
         self.phrases().into_iter().filter(|phrase| !is_said(phrase)).collect()
     }
 
-    /// What people are told, a phrase for each setting.
+    /// A phrase for each setting, as the heading of a report prints them.
     pub(crate) fn phrases(&self) -> Vec<String> {
         let cpus = match self.cpus.len() {
             0 => None,
@@ -107,7 +107,7 @@ pub(super) fn write_phrases(phrases: &[String], f: &mut Formatter<'_>) -> fmt::R
     paint(f, DIM, format_args!("answered for {}", phrases.join(", ")))
 }
 
-/// The first line of a report's text, unless the model had no part in the report.
+/// Writes the first line of a report's text, unless the model had no part in the report.
 pub(super) fn write_heading(settings: Option<&Settings>, f: &mut Formatter<'_>) -> fmt::Result {
     settings.map_or(Ok(()), |settings| settings.fmt(f).and_then(|()| writeln!(f)))
 }

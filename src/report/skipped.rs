@@ -1,4 +1,4 @@
-//! What has no answer, and why.
+//! The functions and `RUN` lines that the model skips, and why.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -26,7 +26,7 @@ pub struct Skipped {
     pub why: String,
 }
 
-/// What the model makes of one function.
+/// The model's result for one function, or the reason that it skipped the function.
 pub(crate) type Answer<T> = Result<T, Skipped>;
 
 /// The functions that have an answer, and those that have none.
@@ -41,7 +41,7 @@ impl Skipped {
         Self { file: String::new(), name: name.to_owned(), setting: Box::new(setting), why: why.to_string() }
     }
 
-    /// With no line, it is the whole test.
+    /// A skipped `RUN` line, or the whole test if `run` is `None`.
     pub(crate) fn run_line(run: Option<u32>, why: impl Display) -> Self {
         Self::function("", Setting { run, ..Setting::default() }, why.to_string().replace("\n ", ":"))
     }
@@ -55,7 +55,7 @@ impl Skipped {
         }
     }
 
-    /// A line for each function, and one for all the `RUN` lines that have one reason.
+    /// Writes a line for each function, and one for all the `RUN` lines that share a reason.
     pub(super) fn write_all(all: &[Self], f: &mut Formatter<'_>) -> fmt::Result {
         let (mut runs, functions): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.name.is_empty());
         functions.iter().try_for_each(|function| writeln!(f, "{function}"))?;

@@ -10,9 +10,9 @@ use super::text::Plain;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Source {
-    /// As the compiler was given it.
+    /// The source file's path, as the compiler was given it.
     pub file: String,
-    /// What a relative `file` starts from; empty if that is not recorded.
+    /// The directory that a relative `file` starts from; empty if that is not recorded.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub directory: String,
     /// Counted from 1.
@@ -25,7 +25,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// `a.h:4:17`, without the calls.
+    /// The file, line and column, as in `a.h:4:17`, without the calls that it was inlined through.
     pub(crate) fn place(&self) -> impl Display {
         fmt::from_fn(|f| {
             write!(f, "{}:{}", Plain(&self.file), self.line)?;

@@ -1,4 +1,4 @@
-//! What holding each stage of a log against the one before showed: the result of `verify` and `prove` on logs.
+//! Whether each stage of a log refines the stage before: the result of `verify` and `prove` on logs.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -16,15 +16,15 @@ const MOST_SHOWN: usize = 12;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stages {
-    /// Whether a solver has proved what is checked.
+    /// Whether the checks were proofs by a solver, and not sampling.
     pub proved: bool,
     /// How many blocks there are.
     pub blocks: usize,
-    /// Those in which each stage refines the one before.
+    /// How many blocks have every stage refine the one before.
     pub checked: usize,
-    /// Those in which one does not.
+    /// How many blocks have a stage that does not refine the one before.
     pub faulty: usize,
-    /// The first fault of each of those, up to a thousand.
+    /// The first fault of each faulty block, up to a thousand.
     pub faults: Vec<Fault>,
     /// The other blocks, by what stopped their check, the commonest first.
     pub not_checked: Vec<Obstacle>,
@@ -38,11 +38,11 @@ pub struct Fault {
     pub file: String,
     /// The function's name, without the `@`.
     pub function: String,
-    /// As `%bb.2 next`.
+    /// The block's name, such as `%bb.2 next`.
     pub block: String,
     /// What differs: a register, some memory or the branch.
     pub subject: String,
-    /// Those that are left out are zero, or do not matter.
+    /// The inputs that show the fault. Inputs that are left out are zero, or do not matter.
     pub inputs: Vec<Given>,
     /// The last stage that is right.
     pub before: Side,
@@ -58,7 +58,7 @@ pub struct Fault {
 pub struct Given {
     /// A register, a byte of memory or a node.
     pub name: String,
-    /// In hexadecimal.
+    /// Its value, in hexadecimal.
     pub value: String,
 }
 
@@ -66,15 +66,15 @@ pub struct Given {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Side {
-    /// As `optimized-lowered`.
+    /// The stage's name, such as `optimized-lowered`.
     pub stage: String,
-    /// The line of its heading.
+    /// The line of the log that has the stage's heading.
     pub line: usize,
-    /// What the subject is there.
+    /// The value of the fault's `subject` at this stage.
     pub value: String,
     /// The first node that differs.
     pub node: Option<Quoted>,
-    /// Its value, if it has one.
+    /// That node's value, if it has one.
     pub node_value: Option<String>,
 }
 
@@ -82,9 +82,9 @@ pub struct Side {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Quoted {
-    /// Counted from 1.
+    /// Its number, counted from 1.
     pub line: usize,
-    /// Without its indent.
+    /// Its text, without the indent.
     pub text: String,
 }
 
@@ -96,7 +96,7 @@ pub struct Obstacle {
     pub node: String,
     /// How many blocks it stops.
     pub blocks: usize,
-    /// The first of them.
+    /// The graph at which it stopped the first of those blocks.
     pub example: Place,
 }
 
@@ -108,11 +108,11 @@ pub struct Place {
     pub file: String,
     /// The function's name, without the `@`.
     pub function: String,
-    /// As `%bb.2 next`.
+    /// The block's name, such as `%bb.2 next`.
     pub block: String,
-    /// As `optimized-lowered`.
+    /// The stage's name, such as `optimized-lowered`.
     pub stage: String,
-    /// The line of its heading.
+    /// The line of the log that has the stage's heading.
     pub line: usize,
 }
 
@@ -158,7 +158,7 @@ impl Stages {
         }
     }
 
-    /// Both, where there are two.
+    /// Joins two results, either of which may be absent.
     pub(crate) fn join(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         first.into_iter().chain(second).reduce(|mut all, part| {
             all.append(part);

@@ -20,16 +20,16 @@ const MOST_EXAMPLES: usize = 3;
 pub struct Survey {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
     /// How many functions were looked at.
     pub functions: usize,
-    /// Their accesses.
+    /// How many accesses those functions have.
     pub accesses: usize,
-    /// The accesses with a constant that the immediate could hold, and does not.
+    /// How many accesses have a constant offset that the immediate could hold, and does not.
     pub missed: usize,
-    /// Those of them that fold under all experiments together.
+    /// How many of the missed folds are gained under all experiments together.
     pub gained_by_all: usize,
     /// Each experiment alone, the greatest gain first.
     pub experiments: Vec<Trial>,
@@ -47,11 +47,11 @@ pub struct Survey {
 pub struct Trial {
     /// The experiment.
     pub name: Experiment,
-    /// The accesses that get an immediate.
+    /// How many accesses gain an immediate.
     pub gained: usize,
-    /// The accesses that lose theirs.
+    /// How many accesses lose their immediate.
     pub lost: usize,
-    /// The functions that gain.
+    /// How many functions gain a fold.
     pub functions: usize,
     /// Some of the gains.
     pub examples: Vec<Example>,
@@ -63,9 +63,9 @@ pub struct Trial {
 pub struct Combination {
     /// The experiments.
     pub with: Experiments,
-    /// The accesses that get an immediate.
+    /// How many accesses gain an immediate.
     pub gained: usize,
-    /// Some of them.
+    /// Some of those accesses.
     pub examples: Vec<Example>,
 }
 
@@ -75,9 +75,9 @@ pub struct Combination {
 pub struct Remaining {
     /// The cause, as `explain` names it.
     pub kind: LossKind,
-    /// How many there are.
+    /// How many missed folds have this cause.
     pub accesses: usize,
-    /// Some of them.
+    /// Some of those accesses.
     pub examples: Vec<Example>,
 }
 
@@ -89,7 +89,7 @@ pub struct Example {
     pub file: String,
     /// The name of its function, without the `@`.
     pub function: String,
-    /// What that was compiled for.
+    /// What its function was compiled for.
     #[serde(flatten)]
     pub setting: Setting,
     /// What `fold` reports about it.

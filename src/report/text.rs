@@ -46,7 +46,7 @@ impl Display for Name<'_> {
     }
 }
 
-/// What ends a line about a C++ or Rust function: `  ; ns::f(int)`.
+/// The comment that ends a line about a C++ or Rust function: `  ; ns::f(int)`. It is empty for others.
 pub(crate) struct Demangled<'a>(pub &'a str);
 
 impl Display for Demangled<'_> {
@@ -68,7 +68,7 @@ impl Display for Place<'_> {
     }
 }
 
-/// A variant with no fields, under the name that JSON gives it.
+/// Prints an enum variant that has no fields, under the name that JSON gives it.
 pub(crate) struct Word<T>(pub T);
 
 impl<T: Serialize> Display for Word<T> {
@@ -123,7 +123,7 @@ impl<'a> SourceLines<'a> {
         Self { text, starts: [0].into_iter().chain(later).collect() }
     }
 
-    /// The line of that number, counted from 1.
+    /// The text of the line with this number, counted from 1, trimmed and cut to length.
     pub fn quote(&self, line: u32) -> Option<String> {
         let start = *self.starts.get((line as usize).checked_sub(1)?).filter(|&&it| it < self.text.len())?;
         let text = self.text[start..*self.starts.get(line as usize).unwrap_or(&self.text.len())].trim();
@@ -132,7 +132,7 @@ impl<'a> SourceLines<'a> {
     }
 }
 
-/// Where some things are: ` at line 7`, ` at lines 7, 9 and 3 more`, or nothing.
+/// Prints a set of line numbers: ` at line 7`, ` at lines 7, 9 and 3 more`, or nothing.
 pub(crate) struct Lines(std::collections::BTreeSet<u32>);
 
 impl Lines {

@@ -9,7 +9,7 @@ use super::settings::write_heading;
 use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped, Source};
 
-/// The blocks at the end of a path that the text shows.
+/// The text shows this many blocks from the end of a counterexample's path.
 const MOST_BLOCKS: usize = 12;
 
 /// The runs of some functions.
@@ -18,7 +18,7 @@ const MOST_BLOCKS: usize = 12;
 pub struct Verification {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
     /// The seed of the inputs.
@@ -26,7 +26,7 @@ pub struct Verification {
     /// The user's assumptions. A run that breaks one is not valid.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that were not run.
     pub skipped: Vec<Skipped>,
@@ -48,9 +48,9 @@ pub struct Function {
     pub setting: Setting,
     /// How often it was run. The first counterexample ends the runs.
     pub runs: u32,
-    /// The runs without undefined behaviour. The others show nothing.
+    /// How many runs had no undefined behaviour. Only those can refute a claim.
     pub valid_runs: u32,
-    /// The valid runs that were stopped in a loop, and checked up to there.
+    /// How many valid runs were stopped in a loop, and checked up to there.
     pub cut_runs: u32,
     /// How many accesses it has.
     pub accesses: usize,
@@ -110,7 +110,7 @@ pub enum ViolationKind {
     WrongAddress,
     /// The hardware's range check drops an access to a valid address.
     DroppedAccess,
-    /// Combining or legalising changed the bytes that a volatile access touches, or the way to it.
+    /// Combining or legalising changed the bytes that a volatile access touches, or the path to the access.
     Rewrite,
     /// A flat instruction's base may lie in other memory than its address.
     WrongAperture,
@@ -208,7 +208,7 @@ pub(super) fn write_assumed(assumed: &[String], f: &mut Formatter<'_>) -> fmt::R
     }
 }
 
-/// Nothing, for a function whose accesses were all reached without a fault.
+/// Prints nothing for a function whose accesses were all reached without a fault.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (place, name) = (Place(&self.file, &self.name, &self.setting), Demangled(&self.name));

@@ -34,7 +34,7 @@ pub enum Form {
 }
 
 impl Subtarget {
-    /// The immediates that the instructions can encode, in bytes. For `ds2`, that is of 8-byte halves.
+    /// The byte offsets that a form's immediate can encode. The range of `ds2` is that for 8-byte halves.
     pub fn immediates(&self, form: Form) -> RangeInclusive<i64> {
         use {Form::*, Generation::*};
         let (bits, is_signed) = match (form, self.generation) {
@@ -79,7 +79,7 @@ impl Subtarget {
             }
     }
 
-    /// Whether `s_buffer_load` can encode an offset. It has a bit more than `s_load` where that has a sign.
+    /// Whether `s_buffer_load` can encode an offset. On gfx9 to gfx11 it has one more bit than `s_load`.
     pub fn is_legal_unsigned_scalar(&self, offset: i64) -> bool {
         let has_spare_bit = (Generation::Gfx9..Generation::Gfx12).contains(&self.generation);
         offset >= 0 && self.is_legal_immediate(Form::Smem, offset >> u32::from(has_spare_bit))

@@ -13,7 +13,7 @@ pub(crate) enum Booleans {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Architecture {
-    /// What the names of its nodes have before `ISD::`.
+    /// The text before `ISD::` in the names of its nodes, such as `X86`.
     pub prefix: &'static str,
     /// How its triples start.
     triples: &'static [&'static str],
@@ -31,12 +31,12 @@ const fn row(
     Architecture { prefix, triples, scalars, vectors }
 }
 
-/// All are little-endian.
+/// The known targets other than AMDGPU. All are little-endian.
 const OTHERS: [Architecture; 6] = [
     row("X86", &["x86", "i386", "i486", "i586", "i686", "amd64"], [One, AllOnes]),
     row("AArch64", &["aarch64", "arm64"], [One, AllOnes]),
     row("ARM", &["arm", "thumb"], [One, AllOnes]),
-    // A vector's are 0 or 1 only with the V extension, which a dump does not show.
+    // A vector's booleans are 0 or 1 only with the V extension, which a dump does not show.
     row("RISCV", &["riscv"], [One, Undefined]),
     row("NVPTX", &["nvptx"], [AllOnes, AllOnes]),
     row("WebAssembly", &["wasm"], [One, AllOnes]),
@@ -48,7 +48,7 @@ const AMDGPU_REGISTERS: [&str; 12] =
 
 impl Architecture {
     pub const AMDGPU: Self = row("AMDGPU", &[], [One, One]);
-    /// Nothing is assumed of it.
+    /// A target of which nothing is assumed.
     pub const UNKNOWN: Self = row("", &[], [Undefined, Undefined]);
 
     pub fn of_triple(triple: &str) -> Self {
@@ -63,7 +63,8 @@ impl Architecture {
         OTHERS.into_iter().chain([Self::AMDGPU]).find(|it| it.prefix == prefix).unwrap_or(Self::UNKNOWN)
     }
 
-    /// Other targets share the names of their registers.
+    /// The target that a physical register shows. Only the names of AMDGPU registers tell their target apart,
+    /// and `noreg` belongs to no target.
     pub fn of_register(name: &str) -> Option<Self> {
         let is_own = AMDGPU_REGISTERS.iter().any(|start| name.starts_with(start));
         (name != "noreg").then_some(if is_own { Self::AMDGPU } else { Self::UNKNOWN })

@@ -75,7 +75,7 @@ pub(super) struct Family {
     pub generation: Generation,
     /// The vector registers of one SIMD, in waves of 64.
     pub vgprs: u32,
-    /// How many of them a wave of 64 is given at a time.
+    /// How many vector registers a wave of 64 is allocated at a time.
     pub granule: u32,
     /// The most waves that one SIMD holds.
     pub waves: u32,
@@ -179,7 +179,7 @@ impl Cpu {
         (Self { family, ..self }, family.features() - GFX7)
     }
 
-    /// Whether nobody chose it.
+    /// Whether no processor was chosen, as when `-mcpu` is absent.
     pub(crate) fn is_default(self) -> bool {
         self.name.is_none()
     }

@@ -1,4 +1,4 @@
-//! What the hardware asks of an instruction, whatever LLVM makes of that.
+//! What the hardware requires of an access, independently of what LLVM believes.
 
 use super::{Feature, Form, Subtarget};
 use crate::dag::{BUFFER_RESOURCE, LOCAL, Memory, PRIVATE, REGION};

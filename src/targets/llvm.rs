@@ -72,7 +72,7 @@ changes! {
 }
 
 impl Llvm {
-    /// The experiments that would be new to this release.
+    /// The experiments that this release has not already adopted.
     pub(crate) fn lacking(self) -> Experiments {
         let is_landed = |experiment| experiment == Experiment::XorSplit && self.has(Change::XorSplit);
         Experiments::all().iter().filter(|&experiment| !is_landed(experiment)).collect()

@@ -51,7 +51,7 @@ impl Space {
     }
 }
 
-/// An aligned-enough access to several 32-bit words.
+/// An access to several 32-bit words, which needs no splitting for its alignment.
 #[derive(Clone, Copy)]
 pub(crate) struct Wide {
     pub memory: Memory,
@@ -75,8 +75,8 @@ pub(crate) enum WideStep {
 struct Row {
     /// Whether a pointer is a 32-bit offset into a segment, whose null is all ones.
     is_segment: bool,
-    /// LLVM's `allowsMisalignedMemoryAccessesImpl`, of a size and an alignment in bytes. 0 is slow, and
-    /// 1 is fast enough to merge into and too slow to keep whole.
+    /// LLVM's `allowsMisalignedMemoryAccessesImpl`, for a size and an alignment in bytes. `None` forbids the
+    /// access, 0 is slow, and 1 is fast enough to merge stores into but too slow to keep a wide access whole.
     speed: fn(&Subtarget, u32, u64) -> Option<u32>,
     /// The most bytes that stores are merged to.
     most_bytes: fn(&Subtarget) -> u32,
@@ -254,7 +254,7 @@ impl Subtarget {
         (row(space).speed)(self, ty.bytes(), align).is_some()
     }
 
-    /// Whether LLVM takes such an access to be fast, too.
+    /// Whether a misaligned access is allowed, and LLVM also takes it to be fast.
     pub fn is_fast_misaligned(&self, ty: Type, space: u32, align: u64) -> bool {
         (row(space).speed)(self, ty.bytes(), align).is_some_and(|speed| speed > 0)
     }

@@ -28,7 +28,7 @@ fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
     entries.map(|entry| (entry.trim_start_matches(['+', '-']), !entry.starts_with('-')))
 }
 
-/// Features that cannot bear on an address, by their names and then by their endings.
+/// Features that cannot bear on an address, by name. The next list gives more of them by their endings.
 const ORDINARY_FEATURES: &str = "1024-addressable-vgprs a16 architected-sgprs auto-waitcnt-before-barrier \
     back-off-barrier block-vgpr-csr clusters d16-write-vgpr32 dpp dpp8 DumpCode dumpcode dynamic-vgpr \
     dynamic-vgpr-block-size-32 enable-prt-strict-null fast-fmaf flat-address-space \
@@ -100,7 +100,7 @@ impl Subtarget {
         if is_scalar { self.generation >= Generation::Gfx12 } else { self.has(Feature::CI_INSTRUCTIONS) }
     }
 
-    /// Whether a scalar load takes a 32-bit offset, which only gfx7's do.
+    /// Whether a scalar load takes a 32-bit literal offset, as it does only on gfx7.
     pub fn has_scalar_literal(&self) -> bool {
         self.generation == Generation::Gfx7 && self.has(Feature::CI_INSTRUCTIONS)
     }

@@ -32,12 +32,12 @@ impl Triple<'_> {
         if self.links_lds() && !self.is_mesa() { 36 } else { 0 }
     }
 
-    /// What `llc` compiles for, when `chosen` is its `-mcpu`.
+    /// The processor that `llc` compiles for: `chosen` if `-mcpu` gave one, or else the triple's default.
     pub fn cpu_unless(self, chosen: Cpu) -> Cpu {
         if chosen.is_default() { self.default_cpu() } else { chosen }
     }
 
-    /// As it is, unless it names no architecture or another processor.
+    /// The triple to give `llc` with `-mcpu=cpu`: this one if it names `cpu`, or else its `amdgcn` spelling.
     pub fn for_cpu(self, cpu: Cpu) -> String {
         if self.cpu() == Some(cpu) { self.0.to_owned() } else { self.as_amdgcn() }
     }

@@ -89,7 +89,7 @@ pub(crate) enum Half {
 pub(crate) trait Legality {
     fn is_legal(&self, ty: Type) -> bool;
 
-    /// The target's wish for a simple vector, or `None` for LLVM's default.
+    /// LLVM's `getPreferredVectorAction` for a simple vector, or `None` for the default action.
     fn preferred(&self, vector: Type) -> Option<Preference>;
 
     fn half(&self) -> Half {

@@ -10,18 +10,18 @@ use crate::dag::{Attr, CHAIN, Dag, NodeId, Opcode, Reg, Value};
 use crate::lowering::{Incoming, Phi};
 use crate::viewer::page::{Edge, Layout, Link, Mark};
 
-/// More cards than this would not fit on a screen. The marked ones and the ways to them may add to it.
+/// A picture is filled up to this many cards, a screenful. Marked nodes and the paths to them may add more.
 const MOST_CARDS: usize = 12;
-/// A longer way between two marked nodes is drawn as one edge.
+/// A longer path between two marked nodes is drawn as one edge.
 const LONGEST_WAY: usize = 8;
-/// The search for a way ends after this many nodes.
+/// The search for a path ends after this many nodes.
 const MOST_SEARCHED: usize = 256;
 
-/// What a card shows. Each variant has the place of its block.
+/// The node or the phi that a card shows. The first field is an index into the compiled blocks.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Item {
     Node(usize, NodeId),
-    /// By its index among the block's phis.
+    /// The second field is the phi's index among those of its block.
     Phi(usize, usize),
 }
 
@@ -36,7 +36,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
         Self { compiled, wiring: compiled.wiring() }
     }
 
-    /// The `CopyToReg` or the phi of a register that is no input.
+    /// The `CopyToReg` or the phi that writes a register; `None` if the register is an input of the function.
     fn writer(&self, reg: Reg) -> Option<Item> {
         self.wiring.writer(reg).map(|writer| match writer {
             Writer::Copy(id, written) => Item::Node(written.block, id),
@@ -44,8 +44,8 @@ impl<'c, 'a> Addresses<'c, 'a> {
         })
     }
 
-    /// The items of an access's picture from the top down, and how they hang together.
-    /// `losses` are where a bit was lost, and what keeps the address from being scalar.
+    /// The items of an access's picture from the top down, and their layout. `losses` has the node where a
+    /// needed bit was lost, and the node that keeps the address from being scalar.
     pub fn address(
         &self,
         block: usize,
@@ -71,7 +71,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
         for (item, mark) in marks.clone() {
             picture.join(asked.filter(|_| mark == Mark::Lost).unwrap_or(access), item);
         }
-        // The loss at a register is understood only with what was written to it.
+        // If the bit is lost at a register, also show what was written to that register.
         if let Some((lost, writer)) = lost.zip(losses[0].and_then(|it| self.writer(it.reg?))) {
             picture.join(lost, writer);
             let inputs = picture.inputs(writer).into_iter().filter(|_| picture.items.contains(&writer));
@@ -109,7 +109,7 @@ struct Choice<'p, 'c, 'a> {
 }
 
 impl Choice<'_, '_, '_> {
-    /// The items whose bits flow into one. Of the access, that is only its address.
+    /// The items whose bits flow into `item`. For the access itself, only its address counts.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
         let Addresses { compiled, wiring } = self.addresses;
         match item {
@@ -150,7 +150,7 @@ impl Choice<'_, '_, '_> {
         }
     }
 
-    /// Adds `input` with the shortest way to it from `user`, which is chosen already.
+    /// Adds `input`, and the shortest path to it from `user`, which is in the picture already.
     fn join(&mut self, user: Item, input: Item) {
         if self.items.contains(&input) {
             return;
@@ -199,7 +199,7 @@ impl Choice<'_, '_, '_> {
         self.inputs(user).into_iter().filter(|(input, _)| self.items.contains(input)).chain(far).collect()
     }
 
-    /// Puts inputs above their users. What comes round a loop is below the access.
+    /// Orders the items so that inputs are above their users. Inputs along a back edge go below the access.
     fn arrange(&self) -> (Vec<Item>, Vec<Edge>) {
         let (mut waiting, mut rows) = (self.items.clone(), Vec::new());
         self.items.iter().for_each(|&item| self.place(item, &mut waiting, &mut rows));

@@ -1,4 +1,4 @@
-//! What the viewer shows, which only the command offers. It is made of the other commands' reports.
+//! The HTML and SVG viewer, which only the command line offers. It is built on the other commands' reports.
 
 mod address;
 pub(crate) mod page;
@@ -23,7 +23,7 @@ pub(crate) struct Request<'r> {
     pub function: Option<&'r str>,
     /// Which functions are listed, as in the table of `compare`.
     pub detail: Detail,
-    /// Judges the accesses, if there is one setting.
+    /// The solver that proves the folds. It is given only with one setting.
     pub solver: Option<&'r Solver>,
 }
 
@@ -33,7 +33,7 @@ impl<'r> Request<'r> {
     }
 }
 
-/// Gives up on the function if it has no answer.
+/// Unwraps a `Result<Answer<T>>`, returning early on an error or a skipped function.
 macro_rules! answer {
     ($result:expr) => {
         match $result? {
@@ -73,7 +73,7 @@ pub(crate) fn survey_views(file: &str, text: &str, options: &Options) -> Result<
     Ok((survey, views))
 }
 
-/// For each bar of one function's survey, its example without the bar's experiments and with them.
+/// For each bar of one function's survey, a view of its example without the bar's experiments and with them.
 fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Result<Answer<Vec<View>>> {
     let mut views = Vec::new();
     if bars.iter().all(|bar| bar.examples.is_empty()) {
@@ -100,7 +100,7 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     Ok(Ok(views))
 }
 
-/// A function's counts and notes, as `compare` has them.
+/// A view with no rows yet: a function's counts and notes, as `compare` reports them.
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
     let sides = answer!(all(units.iter().map(|unit| unit.addressed())));
     let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);

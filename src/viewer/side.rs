@@ -25,7 +25,7 @@ pub(super) struct Side<'u> {
     unit: &'u Unit<'u>,
     compiled: Compiled<'u>,
     pub accesses: Vec<Access>,
-    /// For each access, as are the causes.
+    /// The constant part of each access's address. This and `causes` run parallel to `accesses`.
     pub offsets: Vec<i64>,
     causes: Vec<Arc<Cause>>,
 }
@@ -116,7 +116,7 @@ impl<'s, 'u> Pictures<'s, 'u> {
             Item::Node(block, id) => {
                 let (dag, value) = (&blocks[block].block.dag, id.result(0));
                 let line = match (dag[id].opcode(), dag[id].attr()) {
-                    // The node has the line of the phi's first user.
+                    // The node has the line of the phi's first user, so take the phi's own line instead.
                     (Opcode::CopyFromReg, Attr::Reg(Reg(reg)))
                         if frame.registers[reg as usize].role == Role::Phi =>
                     {

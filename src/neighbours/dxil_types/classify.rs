@@ -10,7 +10,7 @@ pub struct Classifier<'g, 'a> {
     /// Pointers that are taken to point to `i8`, whatever the graph says.
     disputed: Vec<bool>,
     states: Vec<State>,
-    /// How many pointers are waiting for the one in hand.
+    /// The depth of the recursion: how many pointers' types are being worked out.
     waiting: u32,
 }
 
@@ -24,7 +24,7 @@ enum State {
 #[derive(Clone)]
 struct Typed {
     text: String,
-    /// How many pointers deep it goes.
+    /// How many levels of pointer the type has.
     depth: u32,
 }
 
@@ -54,7 +54,7 @@ impl<'g, 'a> Classifier<'g, 'a> {
         Self { graph, disputed, states: vec![State::Unseen; graph.pointers.len()], waiting: 0 }
     }
 
-    /// `None` is LLVM's null.
+    /// The type of a pointer, or `None` where LLVM's `classifyPointerType` would meet a null type.
     pub fn pointer_type(&mut self, id: PointerId) -> Result<Option<String>> {
         Ok(self.pointer(id)?.map(|typed| typed.text))
     }

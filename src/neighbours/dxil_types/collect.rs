@@ -1,4 +1,6 @@
-//! Walks a module in the order of its text, rewriting GEPs and gathering guesses and votes.
+//! Walks a module in the order of its text, rewriting GEPs and gathering what each pointer points to.
+//!
+//! A pointer's definition gives a first *guess* at its pointee type, and each user *votes* for a type.
 
 use bumpalo::Bump;
 use hashbrown::HashMap;
@@ -55,12 +57,12 @@ struct Collector<'a> {
     graph: Graph<'a>,
     /// Constant GEPs by their text.
     constants: HashMap<String, PointerId>,
-    /// Those of the current function.
+    /// The parameters of the current function.
     parameters: Vec<Slot<'a>>,
     values: Vec<Local<'a>>,
 }
 
-/// What an instruction's value has become.
+/// An instruction's result after the rewrites: kept as it is, or folded to a constant GEP.
 #[derive(Clone, Copy)]
 enum Local<'a> {
     Kept(Slot<'a>),
@@ -159,7 +161,7 @@ impl<'a> Collector<'a> {
         Pointee::Null
     }
 
-    /// Counts an instruction's vote, and gives the pointer that it returns if it is such a `ret`.
+    /// Counts an instruction's vote. If the instruction is a `ret` of a pointer, returns that pointer.
     fn instruction(&mut self, index: usize, body: &Body<'a>) -> Option<Slot<'a>> {
         let Local::Kept(own) = self.values[index] else { return None };
         self.graph.listed.extend(own.pointer);
@@ -186,7 +188,7 @@ impl<'a> Collector<'a> {
         None
     }
 
-    /// An operand of a load or a store, which is folded if it can be.
+    /// Visits an operand of a load or a store, first folding a constant GEP to its canonical form.
     fn accessed(&mut self, operand: &Operand<'a>) -> Slot<'a> {
         if let Value::Constant(Constant::Expression(written)) = operand.value
             && let Some(folded) = gep::fold(written, self.module, self.arena)
@@ -242,7 +244,7 @@ impl<'a> Collector<'a> {
         own
     }
 
-    /// Enters a constant GEP at its first appearance, without its operands.
+    /// Records a constant GEP at its first appearance. The caller fills in its operands.
     fn constant_gep(
         &mut self,
         gep: &Instruction<'a>,

@@ -23,7 +23,7 @@ pub fn source<'a>(instruction: &Instruction<'a>) -> Option<Type<'a>> {
     }
 }
 
-/// The source element type of a GEP instruction, after it has taken that of the alloca it is on.
+/// A GEP instruction's source element type, after the rewrite that gives it the type of its base alloca.
 pub fn retyped_source<'a>(
     gep: &Instruction<'a>,
     body: &[Instruction<'a>],

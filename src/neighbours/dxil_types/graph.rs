@@ -3,7 +3,7 @@
 use crate::Fault;
 use crate::syntax::ir::Type;
 
-/// An index into [`Graph::pointers`]. Globals come first, under their own ids.
+/// An index into [`Graph::pointers`]. The globals come first, so a global's id is its index.
 pub type PointerId = usize;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Graph<'a> {
 }
 
 pub struct Pointer<'a> {
-    /// As the report spells it.
+    /// The pointer's name, as the report spells it.
     pub name: String,
     pub space: u32,
     pub pointee: Pointee<'a>,
@@ -30,13 +30,13 @@ pub enum Pointee<'a> {
     /// The guess and all votes name this type.
     Agreed(Type<'a>),
     Disputed,
-    /// Another pointer, which no plain vote can change.
+    /// It points to another pointer, whose type is this user's. Only a vote for a pointer replaces it.
     Pointer(Slot<'a>),
-    /// Votes change none of the rest.
+    /// A function. Votes do not change this variant or the two below.
     Function(Signature<'a>),
     /// `@llvm.global_ctors`, with its length.
     Constructors(u64),
-    /// The result of a GEP whose indices lead nowhere.
+    /// The pointer comes from a GEP that has no result element type.
     Null,
 }
 
@@ -48,7 +48,7 @@ pub struct Signature<'a> {
     pub variadic: bool,
 }
 
-/// A value's type as written, and its pointer if it is one that gets classified.
+/// An IR value: its type as written, and its entry in the graph if it is a pointer that gets a type.
 #[derive(Clone, Copy)]
 pub struct Slot<'a> {
     pub ty: Type<'a>,
@@ -64,7 +64,7 @@ pub struct ConstantGep<'a> {
 }
 
 impl<'a> Pointee<'a> {
-    /// A first guess. `ptr` is none, since it does not say what it points to.
+    /// The first guess from a definition's type. An opaque `ptr` gives none, as it names no pointee.
     pub fn guess(ty: Type<'a>) -> Self {
         if space_of(ty).is_some() { Self::Unknown } else { Self::Agreed(ty) }
     }

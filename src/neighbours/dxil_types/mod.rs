@@ -31,7 +31,7 @@ pub struct Options {
     pub retype_any_alloca: bool,
     /// As before PR 154446: constant GEPs get no type, and one record code is unreadable.
     pub skip_constant_geps: bool,
-    /// Constant GEPs that folding has replaced still vote.
+    /// Constant GEPs that folding has replaced still count as users when a global's type is chosen.
     pub keep_dead_constants: bool,
 }
 

@@ -44,7 +44,7 @@ pub struct TypedValue {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct GepRecord {
-    /// 20 if it is `inbounds`; otherwise 12, or 32 where that fault is brought back.
+    /// The record code: 20 if the GEP is `inbounds`, or else 12, or 32 under `skip_constant_geps`.
     pub code: u32,
     /// The type of the constant.
     #[serde(rename = "type")]
@@ -84,7 +84,7 @@ impl Report {
         Ok(report)
     }
 
-    /// Only globals that are arrays have dead users, so a vote can do no more than dispute that type.
+    /// Marks the globals whose type a replaced GEP disputes. They are arrays, so no vote can do more.
     fn count_dead_votes(&mut self, graph: &Graph, disputed: &mut [bool]) {
         for &(id, vote) in &graph.dead_votes {
             let global = &graph.pointers[id];

@@ -35,7 +35,7 @@ pub struct Row {
     pub register_type: String,
     /// How many such registers it takes.
     pub count: u32,
-    /// The class that stands for a legal type in register pressure. `None` under the fault.
+    /// The class that stands for a legal type in register pressure. `None` if the table has a fault.
     pub representative: Option<String>,
 }
 
@@ -71,7 +71,7 @@ fn legalise(target: &Description, simple: SimpleType) -> (Action, String, Simple
     };
     let (register, count) = type_actions::registers(target, ty);
     let (action, next) = match type_actions::step(target, ty) {
-        // LLVM's table takes this wish literally, though no value can have the resulting type.
+        // LLVM's table splits a one-lane vector if the target prefers that, and gets a type with no lanes.
         _ if ty.lanes() == 1 && target.preferred(ty) == Some(Preference::Split) => {
             (Action::Split, format!("v0{}", ty.element()))
         }

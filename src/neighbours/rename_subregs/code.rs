@@ -12,13 +12,13 @@ use crate::syntax::mir::{RegisterFlags as Flags, VirtualRegister};
 pub(super) struct Code<'a> {
     pub cfg: Cfg,
     pub blocks: Vec<Block<'a>>,
-    /// Those of the input, then the new ones.
+    /// The registers of the input, then those that the pass creates.
     pub registers: Vec<Register<'a>>,
-    /// Those of the input in text order, then those of the inserted instructions.
+    /// The operands of the input in text order, then those of the inserted instructions.
     pub operands: Vec<Operand<'a>>,
-    /// In text order, once the pass has run.
+    /// The inserted `IMPLICIT_DEF`s. Once the pass has run, they are in text order.
     pub insertions: Vec<Insertion>,
-    /// Where the result departs from LLVM's, which is unusable there.
+    /// Where the result departs from LLVM's, because LLVM crashes or writes invalid MIR.
     pub notes: Vec<Note>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Block<'a> {
     pub first_terminator: Option<&'a str>,
 }
 
-/// Numbers sort before names.
+/// The name of a virtual register. Numbers sort before words.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Name<'a> {
     Number(u64),
@@ -69,14 +69,14 @@ pub(super) enum Role {
 }
 
 pub(super) struct Operand<'a> {
-    /// As written; `None` if inserted.
+    /// The operand's text and its parsed form; `None` if the pass inserted it.
     pub source: Option<(&'a str, VirtualRegister<'a>)>,
     pub register: usize,
     pub flags: Flags,
     pub role: Role,
     pub lanes: Mask,
     pub is_subregister: bool,
-    /// Just before its instruction or bundle.
+    /// The point just before its instruction or bundle.
     pub at: Point,
     pub is_bundled: bool,
     /// For a use, the def that it is tied to.
@@ -94,7 +94,7 @@ impl Operand<'_> {
             && !self.flags.intersects(Flags::UNDEF | Flags::INTERNAL)
     }
 
-    /// Where the value that it defines or uses is live.
+    /// A point at which the value that the operand defines or uses is live.
     pub fn value_point(&self) -> Point {
         if self.is_def() { self.at.access(self.flags.contains(Flags::EARLY_CLOBBER)) } else { self.at }
     }
@@ -104,7 +104,7 @@ impl Operand<'_> {
 pub(super) struct Insertion {
     pub operand: usize,
     pub subregister: Option<String>,
-    /// The lanes of the register's groups.
+    /// The lanes that the register's values occupy.
     pub used: Mask,
 }
 

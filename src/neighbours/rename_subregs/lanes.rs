@@ -29,7 +29,7 @@ pub(super) fn of_subregister(name: &str) -> Option<Mask> {
     (!run.is_empty() && run.end <= MAX_LANES && name == spell(run.clone(), in_halves)).then(|| mask_of(run))
 }
 
-/// The subregister that is exactly `mask`, short of the whole, if every register of `class` has it.
+/// The name of the proper subregister with exactly the lanes of `mask`, if all of `class` has one.
 pub(super) fn subregister(class: &str, mask: Mask) -> Option<String> {
     let (first, count) = (mask.trailing_zeros() / 2, mask.count_ones() / 2);
     // These lengths have only the names that TableGen makes up for them.

@@ -11,7 +11,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::support::cfg::Cfg;
 
-/// A moment in a block. Each instruction has four slots, and slot 0 is the block's entry.
+/// A position in a block. As in LLVM, each instruction has four slots. Slot 0 is the block's entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Point {
     pub block: usize,
@@ -51,17 +51,17 @@ impl Point {
 /// An index into [`Range::values`].
 pub(super) type Value = usize;
 
-/// What a block holds at some point, as far as is known.
+/// What the lanes hold at some point of a block, as far as is known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Content {
-    /// Nothing in the block decides it.
+    /// The block has not written the lanes, so its predecessors decide.
     Inherited,
-    /// An `undef` def of other lanes has discarded it.
+    /// An `undef` def of other lanes has made these lanes undefined.
     Discarded,
     Holds(Value),
 }
 
-/// A stretch of one block, up to but not including the slot `end`.
+/// What the lanes hold in part of one block, up to but not including the slot `end`.
 #[derive(Clone, Copy)]
 struct Stretch {
     content: Content,
@@ -74,7 +74,7 @@ const TO_EXIT: usize = usize::MAX;
 pub(super) struct Range {
     /// Where each value starts: the defs in the order given, then the merges.
     pub values: Vec<Point>,
-    /// One for each instruction that defines or discards the lanes, in order.
+    /// A segment for each instruction that defines or discards the lanes, in program order.
     writes: Vec<(Point, Stretch)>,
     live_in: BTreeMap<usize, Stretch>,
 }
@@ -86,7 +86,7 @@ impl Range {
         discards: impl Iterator<Item = Point>,
         reads: impl Iterator<Item = Point>,
     ) -> Self {
-        // Of an instruction's writes, the first def counts.
+        // If one instruction writes the lanes several times, only its first def counts.
         let defs = defs.enumerate().map(|(order, at)| (at, Some(order)));
         let mut points: Vec<_> = defs.chain(discards.map(|at| (at.access(false), None))).collect();
         points.sort_by_key(|(at, _)| at.before());
@@ -177,7 +177,7 @@ impl Range {
 /// of blocks stay linear. Shorter ones record only what LLVM does, since that shapes later answers.
 const LONG_SEARCH: usize = 64;
 
-/// What one range's reads have learned about the blocks so far.
+/// Extends a live range to its reads, and remembers what earlier reads showed about the blocks.
 struct Search<'a> {
     cfg: &'a Cfg,
     range: Range,
@@ -200,15 +200,16 @@ impl Search<'_> {
             return;
         }
         if blocks.len() > 4 {
-            // LLVM's order of asking, which decides what it remembers.
+            // LLVM sorts a longer list, and the order decides which answers `is_reached` caches.
             blocks.sort_unstable();
         }
         blocks.retain(|&block| self.is_reached(block) && self.cfg.rank[block].is_some());
         self.place_merges(&blocks, end);
     }
 
-    /// The blocks that `start` newly needs the lanes to enter; the value, if no other and no gap was
-    /// seen; and whether the lanes must also pass right through `start`.
+    /// Searches backwards from `start` for defs. Returns the blocks that the lanes must now be live into; the
+    /// reaching value, if the search met only one and no undefined path; and whether it looped back to
+    /// `start`.
     fn walk_back(&mut self, start: usize) -> (Vec<usize>, Option<Value>, bool) {
         let mut blocks = vec![start];
         let (mut found, mut is_mixed, mut is_in_loop) = (None, false, false);
@@ -248,7 +249,7 @@ impl Search<'_> {
         if self.reached.contains(&block) || self.unreached.contains(&block) {
             return self.reached.contains(&block);
         }
-        // Each block to look at, with the place in the queue of the one that it leads to.
+        // Each entry is a block to visit, and the index in the queue of the successor that led to it.
         let mut queue: Vec<_> = self.cfg.predecessors[block].iter().map(|&from| (from, None)).collect();
         let mut queued: HashSet<_> = self.cfg.predecessors[block].iter().copied().collect();
         let mut passed = vec![block];
@@ -277,7 +278,7 @@ impl Search<'_> {
         false
     }
 
-    /// `None` if the answer lies in the block's predecessors.
+    /// Whether the lanes are defined at the end of `block`, or `None` if that depends on its predecessors.
     fn is_defined_at_exit(&mut self, block: usize) -> Option<bool> {
         match self.range.last_write(Point::exit(block)).map(|index| self.range.writes[index].1.content) {
             Some(Content::Discarded) => {
@@ -294,7 +295,7 @@ impl Search<'_> {
         }
     }
 
-    /// Gives each block its dominator's value, or a merge where that will not do.
+    /// Gives each block its dominator's value, or a merge if other values reach it: LLVM's `updateSSA`.
     fn place_merges(&mut self, blocks: &[usize], end: impl Fn(usize) -> usize) {
         let cfg = self.cfg;
         let mut unsettled: HashSet<_> = blocks.iter().copied().collect();
@@ -319,7 +320,7 @@ impl Search<'_> {
         }
     }
 
-    /// What `block` gets from its immediate dominator, unless a predecessor brings something newer.
+    /// What `block` inherits from its immediate dominator, or `None` if it needs a merge.
     fn inherited(&self, block: usize) -> Option<Content> {
         let dominator = self.cfg.dominator[block]?;
         let above = *self.exits.get(&dominator)?;

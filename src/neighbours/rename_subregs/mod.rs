@@ -41,16 +41,16 @@ pub use report::{FunctionReport, ImplicitDef, Renamed, Split};
 use crate::syntax::mir;
 use crate::{Error, Result};
 
-/// Which LLVM to model. They differ in how an inserted `IMPLICIT_DEF` treats the lanes it does not need.
+/// Which LLVM to model. They differ in how an inserted `IMPLICIT_DEF` treats its register's unused lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(into = "&str")]
 #[non_exhaustive]
 pub enum Llvm {
-    /// `pre-fix`, as in LLVM 14: it writes them, and liveness does not record that.
+    /// `pre-fix`, as in LLVM 14: it writes the unused lanes, and liveness does not record that.
     PreFix,
-    /// `19`: it writes them, and liveness records a dead def.
+    /// `19`: it writes the unused lanes, and liveness records a dead def.
     V19,
-    /// `22`: it leaves them alone if one subregister names the rest; otherwise as `19`.
+    /// `22`: it writes only the used lanes if one subregister names them; otherwise as `19`.
     #[default]
     V22,
 }

@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
         let heads = heads.filter(|(_, head)| !head.bundled && !opcodes::is_debug(head.opcode));
         let terminator = heads.take_while(|(_, head)| opcodes::is_terminator(head.opcode)).last();
         let gap = terminator.map_or(block.instructions.len(), |(place, _)| place);
-        // Odd positions are left free. Debug and bundled instructions share the one before them.
+        // Odd positions stay free for insertions. Debug and bundled instructions share the previous one.
         let mut at = Point::new(index, 0);
         for (place, instruction) in block.instructions.iter().enumerate() {
             if !opcodes::is_debug(instruction.opcode) && (!instruction.bundled || at.is_entry()) {
@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Ties the use that repeats the result, among the operands from `first` on.
+    /// If the opcode has a built-in tie, ties the use that repeats the result. The operands start at `first`.
     fn tie_by_opcode(&mut self, opcode: &str, first: usize) {
         let Some((result, others)) = self.operands[first..].split_first_mut() else { return };
         let subregister = |operand: &Operand<'a>| operand.source.and_then(|(_, syntax)| syntax.subregister);
@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
         Ok(index)
     }
 
-    /// A class may be given after a register's first mention, so lanes wait until all is read.
+    /// Fills in the lane masks. This comes last, since a class may follow a register's first mention.
     fn resolve_lanes(&mut self) -> Result<()> {
         for operand in &mut self.operands {
             let Some((text, syntax)) = operand.source else { continue };

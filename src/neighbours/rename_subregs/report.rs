@@ -18,9 +18,9 @@ pub struct Renamed {
     schema: Schema,
     /// The behaviour that was modelled.
     pub llvm: Llvm,
-    /// One for each function, in order.
+    /// A report for each function, in order.
     pub functions: Vec<FunctionReport>,
-    /// `unrecorded-lanes`, once for each `IMPLICIT_DEF` that has any.
+    /// An `unrecorded-lanes` fault for each `IMPLICIT_DEF` that writes lanes unknown to liveness.
     pub faults: Vec<Fault>,
     /// The input, changed only in operands, flags, inserted lines and `registers:` entries.
     #[serde(skip)]
@@ -33,9 +33,9 @@ pub struct Renamed {
 pub struct FunctionReport {
     /// The function's name.
     pub name: String,
-    /// In the order of the registers.
+    /// The registers that were split, sorted by name.
     pub splits: Vec<Split>,
-    /// In the order of the text.
+    /// The inserted instructions, in the order of the text.
     pub implicit_defs: Vec<ImplicitDef>,
     /// Where LLVM itself crashes or writes invalid MIR, and what was done instead.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -48,7 +48,7 @@ pub struct FunctionReport {
 pub struct Split {
     /// The register of the input, such as `%1`.
     pub reg: String,
-    /// Itself, then the new registers.
+    /// The original register, then the new ones.
     pub into: Vec<String>,
 }
 

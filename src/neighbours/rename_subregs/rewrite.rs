@@ -33,7 +33,7 @@ impl<'a> Edits<'a> {
         text + &self.source[done..]
     }
 
-    /// Adds an entry for each new register whose origin has one, if `registers:` is a list of lines.
+    /// Declares each new register whose origin is declared. Returns whether `registers:` is a list of lines.
     fn declare_registers(&mut self, function: &mir::Function<'a>, code: &Code) -> bool {
         let Some(list) = function.field("registers") else { return false };
         let Some(entry) = list.lines().find(|line| line.trim_start().starts_with("- ")) else { return false };
@@ -60,7 +60,7 @@ impl<'a> Edits<'a> {
         for operand in &code.operands {
             let Some((text, old)) = operand.source else { continue };
             let register = &code.registers[operand.register];
-            // As `llc` does, give the class left of `=`. Failing that and an entry, give it on any def.
+            // Like `llc`, print the class left of `=`, or on any def if nothing else gives the class.
             let lacks_class = !(has_result[operand.register] || register.is_declared && has_entries);
             let needs_class = is_split[register.origin]
                 && (operand.role == Role::Result || operand.is_def() && lacks_class);
@@ -100,7 +100,7 @@ impl<'a> Edits<'a> {
     }
 }
 
-/// `syntax` with the operand's present register and flags.
+/// Prints `syntax` with the register and the flags that the operand has after the pass.
 fn spell(code: &Code, operand: &Operand, syntax: VirtualRegister) -> String {
     let name = code.registers[operand.register].name.to_string();
     VirtualRegister { name: &name, flags: operand.flags, ..syntax }.to_string()

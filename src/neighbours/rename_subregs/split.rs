@@ -59,9 +59,9 @@ struct Pass<'c, 'a> {
 struct Component {
     register: usize,
     operands: Vec<usize>,
-    /// How many values the register as a whole has here.
+    /// How many values of the whole register's live range belong to this component.
     whole_values: usize,
-    /// Indices of a group and of one of its values.
+    /// Its per-lane values, each as the index of a group and a value of that group.
     lane_values: Vec<(usize, Value)>,
 }
 
@@ -170,7 +170,7 @@ impl Pass<'_, '_> {
                 components[component].lane_values.push((index, value));
             }
         }
-        // A new register receives its groups one by one, each at the front.
+        // LLVM adds each subrange at the front of a new register's list, which reverses their order.
         for component in &mut components[1..] {
             component.lane_values.sort_by_key(|&(group, _)| Reverse(group));
         }
@@ -252,7 +252,7 @@ impl Pass<'_, '_> {
             }
         }
         self.fill(&mut piece, &filled, stage);
-        // LLVM looks only before merges. Go further only if that leaves MIR that it would reject.
+        // LLVM inserts defs only before merges. Insert the others only if its verifier would reject the MIR.
         if !omitted.is_empty() && self.code.has_read_without_def(&piece.operands) {
             let first = self.code.operands.len();
             self.fill(&mut piece, &omitted, stage);
@@ -262,7 +262,7 @@ impl Pass<'_, '_> {
         }
     }
 
-    /// Defines the piece in each of `blocks`, and updates its flags.
+    /// Inserts an `IMPLICIT_DEF` of the piece's register in each of `blocks`, and updates its defs' flags.
     fn fill(&mut self, piece: &mut Piece, blocks: &BTreeSet<usize>, stage: Stage) {
         for &block in blocks {
             piece.operands.push(self.insert_def(piece.register, piece.used, block, stage));
@@ -271,7 +271,7 @@ impl Pass<'_, '_> {
         self.flag_by_whole_range(&piece.operands, &whole);
     }
 
-    /// Returns the new instruction's operand.
+    /// Inserts an `IMPLICIT_DEF` before the terminators of `block`, and returns the index of its operand.
     fn insert_def(&mut self, register: usize, used: Mask, block: usize, stage: Stage) -> usize {
         let class = self.code.registers[register].class;
         let subregister = lanes::subregister(class, used).filter(|_| self.llvm == Llvm::V22);

@@ -7,7 +7,7 @@ use super::lanes::Mask;
 use super::liveness::{Range, Value};
 use super::partition::numbered;
 
-/// A group of lanes and its liveness.
+/// A group of lanes and its liveness: LLVM's `LiveInterval::SubRange`.
 pub(super) struct Group {
     pub lanes: Mask,
     pub range: Range,

@@ -1,4 +1,4 @@
-//! Pairing the accesses of one text under two settings, for which the model knows where each goes.
+//! Pairs by address the accesses of one input under two settings, where the model knows each offset.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use crate::dag::Origin;
 use crate::report::{Access, AccessKind};
 use crate::targets::Space;
 
-/// What the accesses of one instruction share.
+/// Identifies the instruction behind an access: its line, kind and space, and whether it is of the frame.
 type Instruction = (Option<u32>, AccessKind, Space, bool);
 
 fn instruction(access: &Access) -> Instruction {
@@ -17,12 +17,12 @@ fn instruction(access: &Access) -> Instruction {
 #[derive(Default)]
 pub(super) struct Paired {
     pub pairs: Vec<Pair>,
-    /// For each side, the accesses whose pieces do not fill them, with the bytes that they do fill.
+    /// For each side, the accesses that their paired pieces cover only in part, with the bytes covered.
     pub unfilled: [Vec<(usize, u32)>; 2],
 }
 
-/// Pairs the accesses of an instruction that have one offset and size, and then each other with those that lie
-/// within it. `offsets` has the constant part of each address.
+/// Pairs accesses that have the same instruction, offset and size, and then pairs each remaining access with
+/// the narrower ones that lie within it. `offsets` has the constant part of each address.
 pub(super) fn pair(sides: [&[Access]; 2], offsets: [&[i64]; 2]) -> Paired {
     let mut places: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
     for side in 0..2 {

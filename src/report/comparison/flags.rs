@@ -1,10 +1,10 @@
-//! Settings as the flags that give them.
+//! Spells options as the command-line flags that select them.
 
 use crate::Options;
 use crate::report::setting::is_every_space;
 use crate::report::text::Word;
 
-/// For each setting, the flags in which it differs from the other.
+/// For each of two sets of options, the flags that set it apart from the other.
 pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
     let flags = settings.map(flags);
     [0, 1].map(|side| {
@@ -14,7 +14,7 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
     })
 }
 
-/// The flags that all the settings have, but for defaults and for what a report's heading says.
+/// The flags that all the settings share, except for defaults and those that a report's heading gives.
 #[cfg(feature = "cli")]
 pub(crate) fn shared_flags(settings: &[&Options]) -> String {
     let Options { llvm, sret, spaces, cpu, .. } = settings[0].clone();

@@ -28,10 +28,10 @@ use crate::{Form, Options};
 pub struct Comparison {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for on the second side; none if that side is LLVM's own output.
+    /// The settings of the model on the second side; none if that side is LLVM's own output.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// The same for the first side.
+    /// The settings of the model on the first side, likewise.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings_before: Option<Settings>,
     /// What the first side is: the flags that set it apart, or its path.
@@ -40,10 +40,10 @@ pub struct Comparison {
     pub after: String,
     /// The sums over `functions`.
     pub totals: Counts,
-    /// The first side's code, in what both sides show, summed over `functions`.
+    /// The cost of the first side's code, summed over `functions`. It has only measures that both sides show.
     #[serde(default, skip_serializing_if = "Cost::is_unknown")]
     pub cost_before: Cost,
-    /// The same for the second side.
+    /// The cost of the second side's code, likewise.
     #[serde(default, skip_serializing_if = "Cost::is_unknown")]
     pub cost_after: Cost,
     /// The functions that both sides have.
@@ -65,13 +65,13 @@ pub struct Counts {
     pub accesses_before: usize,
     /// Accesses on the second side.
     pub accesses_after: usize,
-    /// Those with an immediate on the first side.
+    /// Accesses with an immediate on the first side.
     pub folded_before: usize,
-    /// Those with an immediate on the second side.
+    /// Accesses with an immediate on the second side.
     pub folded_after: usize,
-    /// Those with an immediate on the second side alone.
+    /// Accesses with an immediate on the second side alone.
     pub gained: usize,
-    /// Those with an immediate on the first side alone.
+    /// Accesses with an immediate on the first side alone.
     pub lost: usize,
 }
 
@@ -86,13 +86,13 @@ pub struct Compared {
     /// What it was compiled for on the second side.
     #[serde(flatten)]
     pub setting: Setting,
-    /// Its numbers.
+    /// Its numbers of accesses and folds.
     #[serde(flatten)]
     pub counts: Counts,
-    /// The first side's code, in what both sides show.
+    /// The cost of the first side's code. It has only the measures that both sides show.
     #[serde(default, skip_serializing_if = "Cost::is_unknown")]
     pub cost_before: Cost,
-    /// The same for the second side.
+    /// The cost of the second side's code, likewise.
     #[serde(default, skip_serializing_if = "Cost::is_unknown")]
     pub cost_after: Cost,
     /// Reasons to doubt either side.
@@ -112,7 +112,7 @@ pub struct Change {
     pub before: Option<Access>,
     /// The access on the second side.
     pub after: Option<Access>,
-    /// Set if one is a piece of the other, and their bytes are reached as they were.
+    /// Set if the two sides move the same bytes in accesses of different sizes, with no fold gained or lost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub regrouped: Option<Regrouped>,
 }
@@ -139,9 +139,9 @@ pub struct Unmatched {
     /// What it was compiled for.
     #[serde(flatten)]
     pub setting: Setting,
-    /// Its accesses.
+    /// How many accesses it has.
     pub accesses: usize,
-    /// Those with an immediate.
+    /// How many of them have an immediate.
     pub folded: usize,
 }
 
@@ -265,7 +265,7 @@ impl Change {
                 } else {
                     (new, old, Regrouped::Split)
                 };
-                // The pieces of an access at offset 0 have immediates, though no more is folded.
+                // The pieces of an access at offset 0 have immediates, but that is no new fold.
                 let lies_within = (0..whole.bytes.into()).contains(&piece.imm.saturating_sub(whole.imm));
                 (lies_within || piece.is_folded() == whole.is_folded()).then_some(how)
             });
@@ -298,7 +298,7 @@ impl Change {
         self.sides().map(|side| side.is_some_and(Access::is_folded))
     }
 
-    /// What people are told of it.
+    /// The word that names this kind of change in text output.
     pub(crate) fn word(&self) -> &'static str {
         match self.regrouped {
             _ if self.is_gain() => "gained",

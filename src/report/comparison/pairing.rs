@@ -1,4 +1,4 @@
-//! Which access on one side is which on the other.
+//! Decides which access on one side of a comparison corresponds to which on the other.
 //!
 //! Two settings of one text are paired by address first. Otherwise there is no key that names an access: an
 //! unfolded one does not show its offset, and assembly is in the scheduler's order. Those are grouped by what
@@ -15,7 +15,7 @@ use crate::targets::{Form, Space};
 /// Whether line numbers mean the same on both sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sources<'a> {
-    /// With the constant part of each access's address, on each side.
+    /// Both sides are one input. This holds the constant part of each access's address, for each side.
     Same([&'a [i64]; 2]),
     Different,
 }
@@ -32,10 +32,10 @@ fn class(access: &Access) -> Class {
     }
 }
 
-/// An index into each side.
+/// The index of an access on each side, or `None` where that side lacks it.
 pub(super) type Pair = [Option<usize>; 2];
 
-/// The pair of an index into `side` and one into the other.
+/// The pair that has the index `own` on `side`, and `other` on the opposite side.
 pub(super) fn ordered(side: usize, own: usize, other: usize) -> Pair {
     if side == 0 { [Some(own), Some(other)] } else { [Some(other), Some(own)] }
 }
@@ -44,7 +44,7 @@ pub(super) fn ordered(side: usize, own: usize, other: usize) -> Pair {
 pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec<Pair> {
     let sides = [before, after];
     let lines = sides.map(ir_lines);
-    // An edit moves lines, but if as many instructions remain, the nth is still the nth.
+    // An edit moves lines. If both sides have as many lines with accesses, the nth matches the nth.
     let site = |side: usize, access: &Access| match sources {
         Sources::Same(_) => access.line.unwrap_or(0) as usize,
         Sources::Different if lines[0].len() != lines[1].len() => 0,
@@ -72,7 +72,7 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
         take_equal(group, pairs, |side, index| (sides[side][index].bytes, sides[side][index].is_folded()));
         take_equal(group, pairs, |side, index| sides[side][index].bytes);
     }
-    // Merged stores come from several lines.
+    // A merged store comes from several lines, so pieces are sought across all groups.
     let mut left = [0, 1].map(|side| groups.values().flat_map(|group| group[side].iter().copied()).collect());
     take_pieces(sides, 0, &unfilled[0], &mut left, &mut pairs);
     take_pieces(sides, 1, &unfilled[1], &mut left, &mut pairs);
@@ -86,8 +86,8 @@ pub(crate) fn pair(before: &[Access], after: &[Access], sources: Sources) -> Vec
     pairs
 }
 
-/// Pairs each access that is left or `unfilled` on `side` with narrower ones of the other side, up to its
-/// size: those that lie where it does, or else those that fold as it does, or else any.
+/// Pairs each unpaired or `unfilled` access of `side` with narrower accesses of the other side, up to its
+/// size. It prefers a piece at the next offset, then one that is folded or unfolded like itself, then any.
 fn take_pieces(
     sides: [&[Access]; 2],
     side: usize,

@@ -60,7 +60,7 @@ impl Comparison {
         })
     }
 
-    /// What both sides answer for, and then each side with what sets it apart.
+    /// Writes the settings that both sides share, and then each side with what sets it apart.
     fn write_sides(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let [before, after] = [&self.settings_before, &self.settings]
             .map(|settings| settings.as_ref().map(Settings::phrases).unwrap_or_default());
@@ -147,7 +147,7 @@ impl Compared {
     }
 }
 
-/// What the functions that have no row lack.
+/// Why some functions have no row in the table, as the phrase after "with".
 pub(crate) fn why_unlisted<'a>(settings: impl Iterator<Item = &'a Setting>, detail: Detail) -> &'static str {
     if detail.unchanged { no_access(settings) } else { "no change" }
 }
@@ -159,7 +159,7 @@ struct Row<'a> {
     counts: Counts,
     indent: &'static str,
     cells: [String; 6],
-    /// What follows the numbers, and the lines below them.
+    /// The text after the numbers, on the same line.
     ending: String,
     remarks: Vec<String>,
 }

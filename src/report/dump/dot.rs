@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{Block, Dump, Graph};
 use crate::report::text::{Name, Plain};
 
-/// The characters of a label's line. Graphviz refuses a string of over 16 KiB.
+/// A line of a label is cut to this many bytes. Graphviz refuses a string of over 16 KiB.
 const LONGEST_LINE: usize = 200;
 
 impl Dump {

@@ -17,10 +17,10 @@ use crate::dag::Origin;
 pub struct Dump {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// In the order of the text.
+    /// The functions, in the order of the text.
     pub functions: Vec<Function>,
     /// The functions that have no graphs.
     #[serde(default)]
@@ -55,7 +55,7 @@ pub struct Function {
     /// The registers whose facts pass between blocks.
     #[serde(default)]
     pub live_outs: Vec<LiveOut>,
-    /// In the order that LLVM selects them.
+    /// Its blocks, in the order that LLVM selects them.
     pub blocks: Vec<Block>,
 }
 
@@ -79,7 +79,7 @@ pub struct Block {
     pub name: String,
     /// The node that gives the block's last chain.
     pub root: u32,
-    /// Operands come before their users.
+    /// Its nodes. Operands come before their users.
     pub nodes: Vec<Node>,
     /// Its accesses, once they are selected.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -115,7 +115,7 @@ pub struct Lost {
     pub why: String,
 }
 
-/// One operation. Of the members from `from` to `name`, it has the one that its `op` takes.
+/// One operation. Of the fields from `from` to `name`, only the one that its `op` takes is set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Node {
@@ -218,8 +218,8 @@ pub struct Memory {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Range {
-    /// In unsigned decimal.
+    /// The first value, in unsigned decimal.
     pub start: String,
-    /// In unsigned decimal.
+    /// The value after the last, in unsigned decimal.
     pub end: String,
 }

@@ -9,7 +9,7 @@ pub(crate) fn operand(value: Value) -> dump::Operand {
 
 /// One node as a dump prints it: `t7: i32 = add t5, Constant:i32<4>`.
 pub(crate) fn node_text(dag: &Dag, id: NodeId) -> String {
-    // Finding an operand is a search here, so those of a long list are left as numbers.
+    // Looking up an operand is a linear search here, so operands after the 32nd print only as `tN`.
     let operands = dag[id].operands().iter().take(32).map(|operand| shape(dag, operand.node));
     let block = dump::Block { nodes: operands.collect(), ..dump::Block::default() };
     dump::Graph(&block).line(&shape(dag, id)).to_string()

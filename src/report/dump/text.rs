@@ -75,7 +75,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// What stands between the operation and its operands.
+/// Writes what stands between the name of a node's operation and its operands.
 fn write_details(f: &mut Formatter<'_>, node: &Node) -> fmt::Result {
     if let Some(value) = &node.value {
         match signed(node, value) {

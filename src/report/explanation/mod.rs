@@ -16,10 +16,10 @@ use crate::codegen::select::Reason;
 pub struct Explanation {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
     pub skipped: Vec<Skipped>,
@@ -40,7 +40,7 @@ pub struct Function {
     pub demoted: bool,
     /// Reasons to doubt the answer.
     pub notes: Vec<String>,
-    /// Those that lost a bit come first, and otherwise they are in the order of their first access.
+    /// The groups that lost a bit come first. Otherwise groups are in the order of their first access.
     pub groups: Vec<Group>,
 }
 
@@ -51,9 +51,9 @@ pub struct Function {
 pub struct Group {
     /// The rule that decided.
     pub reason: Reason,
-    /// The same for people, on this target. Its wording may change.
+    /// The rule in words, for this target. Its wording may change.
     pub rule: String,
-    /// In program order, and then by offset.
+    /// The accesses, in program order and then by offset.
     pub accesses: Vec<Member>,
     /// The values to which their offsets are added.
     pub bases: Vec<Node>,
@@ -68,7 +68,7 @@ pub struct Group {
     /// Each experiment that folds some of them alone, and the smallest set if that folds more.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub experiments: Vec<Remedy>,
-    /// What the IR could say of the argument in which the bit is lost.
+    /// An IR attribute that would help, if the bit is lost in an argument.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attribute: Option<Attribute>,
 }
@@ -116,7 +116,7 @@ pub struct Node {
 pub struct Lost {
     /// The cause.
     pub kind: LossKind,
-    /// The same for people. Its wording may change.
+    /// The cause in words. Its wording may change.
     pub why: String,
     /// The node.
     pub node: Node,
@@ -129,7 +129,7 @@ pub struct Lost {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Remedy {
-    /// As on the command line, such as `--sret live-out`.
+    /// The change as command-line flags, such as `--sret live-out`.
     pub flags: String,
     /// How many of the group's accesses then fold.
     pub folded: usize,
@@ -139,11 +139,11 @@ pub struct Remedy {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attribute {
-    /// Such as `%p`.
+    /// The argument's name, such as `%p`.
     pub argument: String,
     /// `sret`, or a range such as `range(i32 0, 65536)`.
     pub attribute: String,
-    /// The experiments without which LLVM does not use it there.
+    /// The experiments that LLVM would need in order to use the attribute for these accesses.
     #[serde(default, skip_serializing_if = "Experiments::is_empty")]
     pub with: Experiments,
     /// How many of the group's accesses then fold.
@@ -185,9 +185,9 @@ pub enum LossKind {
     Opaque,
     /// Another operation may set it.
     MayBeSet,
-    /// No bit is needed, but a step that is `inbounds`.
+    /// The fold needs no known bit, but a `getelementptr` in the address is not `inbounds`.
     NotInBounds,
-    /// No bit is needed, but a 32-bit sum that is `nuw`, or `nsw` if it is sign-extended.
+    /// The fold needs no known bit, but a 32-bit sum lacks `nuw`, or `nsw` if it is sign-extended.
     NoWrapFlag,
     /// A scalar register is needed, and the value may differ between lanes.
     Divergent,

@@ -123,7 +123,7 @@ impl Group {
             all if all == folded => format!("{change} folds all {all}"),
             all => format!("{change} folds {folded} of {all}"),
         };
-        // LLVM has the cure for a demoted return already, so that needs no patch.
+        // If one of LLVM's own sret policies folds every access, no experiment is suggested.
         let is_cured =
             self.remedies.iter().any(|it| it.flags.starts_with("--sret") && it.folded == self.accesses.len());
         let remedies = self.experiments.iter().filter(|_| !is_cured).chain(&self.remedies);
@@ -138,7 +138,7 @@ impl Group {
         if fixes.is_empty() && self.lost.is_some() { nothing.map(String::from).into() } else { fixes }
     }
 
-    /// Each line of the program once, with the place of its first access.
+    /// Each source line of the group's accesses once, with the position of its first access.
     fn source_lines(&self) -> Vec<String> {
         let mut seen = HashSet::new();
         let sources = self.accesses.iter().filter_map(|member| member.access.source.as_ref());

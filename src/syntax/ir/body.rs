@@ -26,7 +26,7 @@ pub struct Instruction<'a> {
     pub line: u32,
     /// Its `!dbg`.
     pub location: Option<DebugNode>,
-    /// The offset of the token after it.
+    /// The offset in the text of the token that follows the instruction.
     pub end: u32,
     /// Without the `%`. An unnamed value has its number, and an instruction with no value has "".
     pub name: &'a str,
@@ -81,7 +81,7 @@ bitflags::bitflags! {
         const NOUNDEF = 1 << 10;
         const NONTEMPORAL = 1 << 11;
         const INVARIANT = 1 << 12;
-        /// An `addrspacecast` of what is not null.
+        /// An `addrspacecast` of a pointer that is not null.
         const NONNULL = 1 << 13;
         /// The metadata `!amdgpu.uniform` and `!amdgpu.noclobber`.
         const UNIFORM = 1 << 14;
@@ -102,7 +102,7 @@ pub enum Detail<'a> {
     Path(&'a [u32]),
     /// The source element type of a `getelementptr`.
     Source(Type<'a>),
-    /// The alignment is the type's preferred one if the text gives none.
+    /// The allocated type and the alignment, which is the type's preferred one if the text gives none.
     Alloca(&'a (Type<'a>, u64)),
     /// A load, store or atomic. The alignment is the type's ABI one if the text gives none.
     Memory {
@@ -119,13 +119,13 @@ pub enum Detail<'a> {
 pub enum Predicate { Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle }
 
 impl Predicate {
-    /// The one that holds when this does not.
+    /// The predicate that holds exactly when this one does not.
     pub(crate) fn inverse(self) -> Self {
         use Predicate::*;
         [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
     }
 
-    /// The one that holds with the operands exchanged.
+    /// The predicate that gives the same answer with the operands exchanged.
     pub(crate) fn swapped(self) -> Self {
         use Predicate::*;
         [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
@@ -137,9 +137,9 @@ pub struct Call<'a> {
     pub convention: Convention,
     /// `!range` metadata is read as a `range` attribute.
     pub result: ValueAttributes<'a>,
-    /// One for each argument.
+    /// The attributes of each argument.
     pub arguments: &'a [ValueAttributes<'a>],
-    /// The indices of the instructions' successors, for `invoke` and `callbr`.
+    /// The successors of an `invoke` or a `callbr`, as indices into [`Body::blocks`].
     pub successors: &'a [u32],
 }
 
@@ -169,7 +169,7 @@ pub enum Constant<'a> {
     Undef,
     Poison,
     Global(GlobalId),
-    /// One that is used without a declaration.
+    /// The name of an intrinsic that is used without a declaration.
     Intrinsic(&'a str),
     /// The elements of a vector, an array, a string or a struct.
     Aggregate(&'a [Operand<'a>]),

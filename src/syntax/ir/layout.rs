@@ -222,7 +222,7 @@ impl DataLayout {
     }
 }
 
-/// What comes before the name in a pointer's entry such as `p1(global):64:64`, the name, and what follows.
+/// Splits a pointer's entry such as `p1(global):64:64` into `p1`, `global` and `:64:64`.
 fn split_name(part: &str) -> Option<(&str, &str, &str)> {
     let (before, rest) = part.split_once('(').filter(|_| part.starts_with('p'))?;
     let (name, after) = rest.split_once(')')?;

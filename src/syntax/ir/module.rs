@@ -16,17 +16,17 @@ pub struct Module<'a> {
     pub globals: Vec<Global<'a>>,
     /// Definitions and declarations, in the order of the text.
     pub functions: Vec<Function<'a>>,
-    /// Whether it was made from [`Self::traced`] text, so that instructions get the lines of that text.
+    /// Whether this is what `llc`'s IR passes made of [`Self::traced`] text. Instructions then get the line
+    /// numbers of that text.
     pub is_traced: bool,
     pub(super) dialect: Dialect,
     pub(super) symbols: Symbols<'a>,
 }
 
-/// Whose rules the text is read by.
+/// The rules by which the text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// Those of `llc` for amdgcn: its own data layout replaces the file's, and typed pointers are
-    /// read as opaque ones.
+    /// As `llc` reads for amdgcn: its own data layout replaces the file's, and typed pointers become opaque.
     Amdgcn,
     /// The file's data layout holds, and typed pointers are refused.
     OpaquePointers,
@@ -145,7 +145,7 @@ pub enum Convention {
     WholeWave,
     /// `amdgpu_cs_chain` and `amdgpu_cs_chain_preserve`.
     Chain,
-    /// One that AMDGPU does not have.
+    /// A calling convention that AMDGPU does not have.
     Other,
 }
 
@@ -158,7 +158,7 @@ pub struct ValueAttributes<'a> {
     pub noundef: bool,
     pub nonnull: bool,
     pub noalias: bool,
-    /// The bytes that can be read there.
+    /// How many bytes are known to be readable through the pointer.
     pub dereferenceable: u32,
     pub align: Option<u64>,
     pub pointee: Option<&'a (Passing, Type<'a>)>,

@@ -70,11 +70,11 @@ pub struct Struct<'a> {
     pub(super) is_target: bool,
 }
 
-/// What the reader asks of an aggregate, worked out once so that no question walks the type.
+/// The properties of an aggregate that the reader needs, computed once so that no query walks the type.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
     pub depth: u32,
-    /// How many types its spelling holds. That of a named struct is only its name.
+    /// How many types its text contains when it is spelled out. A named struct within it counts as one.
     pub parts: u64,
     /// False for an opaque struct and for whatever holds one.
     pub sized: bool,

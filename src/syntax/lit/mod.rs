@@ -38,7 +38,7 @@ pub struct LlcRun {
     /// The line on which its `RUN` line starts.
     pub line: u32,
     pub flags: Flags,
-    /// The program that makes its input, unless that is the test as it stands.
+    /// The program that makes its input; `None` if it reads the test unchanged.
     pub fed_by: Option<String>,
     /// Whether it runs under `not`.
     pub must_fail: bool,
@@ -55,7 +55,7 @@ impl Flags {
         self.0.iter().filter(move |(flag, _)| flag == name).map(|(_, value)| value.as_str())
     }
 
-    /// The last of several wins.
+    /// The value of a flag. If the flag is repeated, the last value wins.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.values(name).last()
     }

@@ -9,7 +9,7 @@ const KEYWORDS: [&str; 8] =
 
 /// Each command line, after the number of the line on which it starts. `%s` and `%t` stay as they are.
 pub(super) fn read(text: &str) -> Result<Vec<(u32, String)>> {
-    // Every input is asked for its `RUN` lines, and a large program has none.
+    // This is called on every input, so a large program with no `RUN` line must leave early.
     if !text.contains("RUN:") {
         return Ok(Vec::new());
     }
@@ -59,7 +59,7 @@ pub(super) fn read(text: &str) -> Result<Vec<(u32, String)>> {
     Ok(script)
 }
 
-/// The latest definition goes first, so that it can use the earlier ones.
+/// Expands the definitions, latest first so that it can use earlier ones. `None` if the line gets too long.
 fn substituted(line: String, definitions: &[(String, String)]) -> Option<String> {
     let within_limit = |bytes: usize| bytes <= RUN_LINE_BYTES;
     within_limit(line.len()).then_some(())?;
@@ -73,7 +73,7 @@ fn substituted(line: String, definitions: &[(String, String)]) -> Option<String>
 fn first_branches(line: &str) -> String {
     let mut parts = line.split('%');
     let mut kept = parts.next().unwrap_or_default().to_owned();
-    // Whether each open branch is taken, and then the one that comes next.
+    // `open` says whether each enclosing branch is taken, and `next` whether the coming `%{` is.
     let (mut open, mut next) = (Vec::new(), None);
     let mut last_closed = true;
     for part in parts {

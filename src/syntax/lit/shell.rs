@@ -15,7 +15,7 @@ pub(super) type Pipeline = Vec<Command>;
 
 const OPERATORS: &str = "|&;<>";
 
-/// None if a quote is not closed.
+/// Splits a command line into its pipelines, or returns `None` if a quote is not closed.
 pub(super) fn pipelines(line: &str) -> Option<Vec<Pipeline>> {
     let (mut pipelines, mut pipeline, mut command) = (Vec::new(), Vec::new(), Command::default());
     let mut rest = line.trim_start();

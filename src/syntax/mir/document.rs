@@ -1,6 +1,6 @@
 //! The YAML around the bodies: documents, top-level keys and scalars.
 //!
-//! A YAML library would copy each body and lose the places that errors and edits need.
+//! A YAML library would copy each body and lose the source offsets that errors and edits need.
 
 use std::borrow::Cow;
 
@@ -50,7 +50,7 @@ impl LineCounter<'_> {
     }
 }
 
-/// Each document's text, after what follows its `---`.
+/// Each YAML document, as the rest of its `---` line and then its text.
 fn documents(source: &str) -> Vec<(&str, &str)> {
     let mut documents = Vec::new();
     let (mut marker, mut start) = ("", 0);

@@ -1,7 +1,7 @@
 //! Reads AMDGPU MIR, as `llc -stop-after=PASS` prints it and as people write it.
 //!
 //! Opcodes and operands stay text, so any pass's output can be read. Nearly every string is a slice
-//! of the source, and [`offset_in`] recovers its place for an error or an edit.
+//! of the source, and [`offset_in`] recovers its offset for an error or an edit.
 
 mod body;
 mod document;

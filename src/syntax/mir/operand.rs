@@ -50,7 +50,7 @@ pub(crate) struct VirtualRegister<'a> {
 }
 
 impl<'a> VirtualRegister<'a> {
-    /// `Ok(None)` for any other kind of operand, and `Err` with the word that is not a flag.
+    /// Returns `Ok(None)` for an operand that is no virtual register, and `Err` with an unknown flag word.
     pub fn parse(operand: &'a str) -> Result<Option<Self>, &'a str> {
         let Some((words, rest)) = operand.split_once('%') else { return Ok(None) };
         if words.contains(['"', '(', '<', '/'])

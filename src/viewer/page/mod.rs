@@ -38,7 +38,7 @@ const SCRIPT: &str = concat!(
 #[derive(Default, Serialize)]
 pub(crate) struct Page {
     sides: Vec<Side>,
-    /// Those that all sides have, and that are not the default.
+    /// The flags that all sides share and that are not the default.
     flags: String,
     pub totals: Counts,
     /// How many functions are not listed, and why.
@@ -54,9 +54,9 @@ pub(crate) struct Page {
 
 #[derive(Serialize)]
 struct Side {
-    /// The flags that tell it from the other.
+    /// The flags that set this side apart from the other.
     label: String,
-    /// What it answers for, in the words of the command's text.
+    /// The side's settings, worded as in the heading of the command's text.
     heading: String,
     settings: Option<Settings>,
 }
@@ -109,7 +109,7 @@ impl Page {
         }
     }
 
-    /// What the page's proofs come to.
+    /// The conclusion of all the proofs on the page.
     pub fn proved(&self) -> Conclusion {
         let proofs = self.functions.iter().flat_map(View::accesses).filter_map(|shown| shown.proof.as_ref());
         Totals::of(proofs.map(|proof| proof.verdict)).conclusion(!self.skipped.is_empty())

@@ -13,10 +13,10 @@ const NAME_CHARACTERS: usize = 40;
 /// A node or a phi. Its texts are escaped, since the page and the SVG both take them as markup.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Card {
-    /// `in block entry, line 7`.
+    /// Where the node is, as in `in block entry, line 7`.
     pub(super) place: String,
     pub(super) text: String,
-    /// Of an integer, its known bits and its sign bits.
+    /// The known bits and the number of sign bits, if the value is an integer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) bits: Option<(String, u32)>,
 }
@@ -42,7 +42,7 @@ fn cut(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-/// How a picture's cards hang together. They are named by their rows.
+/// The marks and the edges of a picture. Each card is identified by its row.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Layout {
     pub access: usize,
@@ -52,7 +52,7 @@ pub(crate) struct Layout {
     pub is_cut: bool,
 }
 
-/// From an input to its user.
+/// An edge from the row of an input to the row of its user.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Edge(pub usize, pub usize, pub Link);
 
@@ -61,13 +61,13 @@ pub(crate) struct Edge(pub usize, pub usize, pub Link);
 pub(crate) enum Link {
     Operand,
     Register,
-    /// Into a phi, from the end of its loop.
+    /// A back edge into a phi, from the end of its loop.
     Back,
-    /// Through nodes that are left out.
+    /// A path through nodes that are left out.
     Far,
 }
 
-/// What a node is to the access. Its JSON is its label.
+/// The role that a node has in the access. It serialises as the label that the picture shows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub(crate) enum Mark {
     #[serde(rename = "base register")]

@@ -48,11 +48,11 @@ pub(super) struct Tables<'p> {
 struct Listed<'p> {
     #[serde(flatten)]
     view: &'p View,
-    /// The change, and what is shown on each side.
+    /// For each row, the kind of change, and for each side an index into `shown`.
     rows: Vec<(Option<&'static str>, Vec<Option<usize>>)>,
 }
 
-/// A [`Shown`] as indices.
+/// A [`Shown`] whose shared parts are replaced by indices into the tables.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 struct Parts<'p> {
     access: usize,

@@ -17,19 +17,19 @@ pub(crate) struct View {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub demangled: Option<String>,
-    /// That of the last side.
+    /// The setting of the last side.
     #[serde(flatten)]
     pub setting: Setting,
-    /// For each side.
+    /// The setting of each side. The page gets only their processors.
     #[serde(rename = "cpus", serialize_with = "cpus")]
     pub sides: Vec<Setting>,
-    /// In a survey, the bar whose example it is.
+    /// In a survey, the name of the bar for which this view is an example.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
     pub counts: Counts,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// If not, it only adds to the totals.
+    /// Whether the page lists the function. An unlisted one only adds to the totals.
     #[serde(skip)]
     pub is_listed: bool,
     #[serde(skip)]
@@ -40,9 +40,9 @@ fn cpus<S: Serializer>(sides: &[Setting], json: S) -> Result<S::Ok, S::Error> {
     json.collect_seq(sides.iter().map(|side| &side.cpu))
 }
 
-/// The same bytes on each side.
+/// One row of a view: the accesses that move the same bytes on each side.
 pub(crate) struct Row {
-    /// The word of `compare`, if the sides differ.
+    /// The word that `compare` uses for the change, such as "gained", if the sides differ.
     pub(super) change: Option<&'static str>,
     pub(super) sides: Vec<Option<Shown>>,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Row {
 pub(crate) struct Shown {
     pub access: Access,
     pub is_missed: bool,
-    /// Its line of IR.
+    /// The text of its line of IR.
     pub quoted: Option<String>,
     pub cause: Arc<Cause>,
     pub cards: Vec<Arc<Card>>,
@@ -96,7 +96,7 @@ impl View {
         self.rows.iter().filter_map(|row| row.sides[0].as_ref())
     }
 
-    /// Gives verdicts to the accesses of those numbers, in a view that has one side.
+    /// Attaches each verdict to the access with its number, in a view that has one side.
     pub fn add_proofs(&mut self, proofs: impl Iterator<Item = (usize, Judged)>) {
         for (number, Judged { verdict, offset, why, counterexample, .. }) in proofs {
             let counterexample = counterexample.map(|run| run.to_string().trim_end().to_owned());

@@ -92,7 +92,7 @@ fn control_flow() {
     assert!(matches!(body.instructions[9].detail, Detail::Call(Call { successors: [3, 5], .. })));
 }
 
-/// Odd spacing inside a type keeps it from the lexer's shortcuts, so this holds those to its general rules.
+/// Odd spacing keeps the lexer off its fast paths, so this test compares those with its general rules.
 #[rstest]
 #[case::crlf("\n", "\r\n")]
 #[case::tabs("\n  ", "\n\t")]

@@ -1,4 +1,4 @@
-//! What malformed IR is told. A `¦` marks the place that the error must name.
+//! The errors that malformed IR gets. A `¦` marks the position that the error must name.
 
 use rstest::rstest;
 
