@@ -1,6 +1,5 @@
 //! The size and the resource use of a function's code, as far as its assembly shows them.
 
-use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
@@ -50,7 +49,7 @@ impl Cost {
     }
 
     /// `instructions 70 -> 38 (-32), VGPRs 4`.
-    pub(super) fn change_to(self, after: Self) -> impl Display {
+    pub(super) fn change_to(self, after: Self) -> String {
         let both = NAMES.into_iter().zip(self.members().into_iter().zip(after.members()));
         let parts = both.filter_map(|(name, (before, after))| match (before?, after?) {
             (before, after) if before == after => Some(format!("{name} {after}")),
@@ -58,8 +57,7 @@ impl Cost {
                 Some(format!("{name} {before} -> {after} ({:+})", i128::from(after) - i128::from(before)))
             }
         });
-        let text = parts.collect::<Vec<_>>().join(", ");
-        fmt::from_fn(move |f| f.write_str(&text))
+        parts.collect::<Vec<_>>().join(", ")
     }
 }
 

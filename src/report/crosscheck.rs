@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::text::{BOLD, Count, GREEN, PLAIN, Place, Plain, RED, paint};
 use super::{Access, Conclusion, Function, Report, Schema, Setting, Settings, Skipped};
 use crate::dag::Origin;
 
@@ -95,14 +95,8 @@ impl Crosscheck {
 /// The accesses that are left when each of `others` has cancelled an equal one.
 fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item = Access> + use<'a> {
     let key = |access: &Access| {
-        (
-            access.kind,
-            access.space,
-            access.origin.filter(|_| access.is_private()),
-            access.bytes,
-            access.form,
-            access.imm,
-        )
+        let origin = access.origin.filter(|_| access.is_private());
+        (access.kind, access.space, origin, access.bytes, access.form, access.imm)
     };
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     others.iter().for_each(|access| *counts.entry(key(access)).or_default() += 1);
@@ -116,9 +110,7 @@ impl fmt::Display for Crosscheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
         for function in &self.functions {
-            paint(f, BOLD, Place(&function.file, &function.name, &function.setting))?;
-            writeln!(f, "{}", Demangled(&function.name))?;
-            function.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+            Place(&function.file, &function.name, &function.setting).write_heading(f, "", &function.notes)?;
             for (side, accesses) in
                 [("only llc:  ", &function.only_llc), ("only model:", &function.only_model)]
             {
@@ -150,11 +142,8 @@ impl fmt::Display for Crosscheck {
                 count => (RED, format!("{count} differ")),
             };
             let count = Count(left_out, "access");
-            paint(
-                f,
-                style,
-                format_args!("left out: {count}, of which {outcome}; without --origin all are compared\n"),
-            )?;
+            let line = format!("left out: {count}, of which {outcome}; without --origin all are compared\n");
+            paint(f, style, line)?;
         }
         self.matching_sret
             .iter()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, DIM, Demangled, GREEN, PLAIN, Place, Plain, Word, paint};
+use super::text::{BOLD, Count, DIM, GREEN, PLAIN, Place, Word, paint_line};
 use super::{Cost, Schema, Setting, Settings, Skipped, Source, json};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
@@ -122,26 +122,9 @@ impl Report {
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.iter().find(|function| function.name == name)
     }
-
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
 }
 
-/// Joins the reports of several files.
-impl FromIterator<Self> for Report {
-    fn from_iter<I: IntoIterator<Item = Self>>(reports: I) -> Self {
-        reports.into_iter().fold(Self::default(), |mut all, report| {
-            all.settings = Settings::join(all.settings, report.settings);
-            all.functions.extend(report.functions);
-            all.skipped.extend(report.skipped);
-            all
-        })
-    }
-}
+per_file_report!(Report);
 
 impl Function {
     /// How many accesses have an immediate.
@@ -185,23 +168,14 @@ impl fmt::Display for Report {
         }
         Skipped::write_all(&self.skipped, f)?;
         let functions = Count(self.functions.len(), "function");
-        paint(f, BOLD, format_args!("total: {folded} of {accesses} folded in {functions}"))?;
-        writeln!(f)
+        paint_line(f, BOLD, format_args!("total: {folded} of {accesses} folded in {functions}"))
     }
 }
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
-        let demoted = if self.demoted { ", demoted return" } else { "" };
-        writeln!(
-            f,
-            ": {} of {} folded{demoted}{}",
-            self.folded(),
-            self.accesses.len(),
-            Demangled(&self.name)
-        )?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        let summary = folded_summary(self.folded(), self.accesses.len(), self.demoted);
+        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         for access in &self.accesses {
             f.write_str("  ")?;
             let style = match access.reason {
@@ -209,23 +183,25 @@ impl fmt::Display for Function {
                 Some(Reason::NoOffset) => DIM,
                 _ => PLAIN,
             };
-            paint(f, style, access)?;
-            writeln!(f)?;
+            paint_line(f, style, access)?;
         }
         Ok(())
     }
+}
+
+/// What follows a function's name in its heading: `: 3 of 4 folded, demoted return`.
+pub(super) fn folded_summary(folded: usize, accesses: usize, is_demoted: bool) -> String {
+    format!(": {folded} of {accesses} folded{}", if is_demoted { ", demoted return" } else { "" })
 }
 
 /// `line 7: store 4 bytes, return, mubuf offset:12 (base-non-negative)`.
 impl fmt::Display for Access {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
-        write!(f, "{} {}, ", Word(self.kind), Count(self.bytes as usize, "byte"))?;
-        write!(f, "{}, ", Word(self.space))?;
-        self.origin
-            .iter()
-            .filter(|_| self.is_private())
-            .try_for_each(|origin| write!(f, "{}, ", Word(origin)))?;
+        write!(f, "{} {}, {}, ", Word(self.kind), Count(self.bytes as usize, "byte"), Word(self.space))?;
+        if let Some(origin) = self.origin.filter(|_| self.is_private()) {
+            write!(f, "{}, ", Word(origin))?;
+        }
         write!(f, "{} offset:{}", Word(self.form), self.imm)?;
         match self.reason {
             Some(reason)

@@ -2,6 +2,35 @@
 //!
 //! Each prints as text with `{}`, and in colour with `{:#}`.
 
+/// Gives a report that lists `functions` its `in_file` and its `FromIterator`. The optional block joins the
+/// report's other fields, from `part` into `all`.
+macro_rules! per_file_report {
+    ($report:ty $(, |$all:ident, $part:ident| $join_rest:block)?) => {
+        impl $report {
+            /// Names the file of every function.
+            #[must_use]
+            pub fn in_file(mut self, file: &str) -> Self {
+                super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
+                self
+            }
+        }
+
+        /// Joins the reports of several files that were made with the same options.
+        impl FromIterator<Self> for $report {
+            fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+                parts.into_iter().fold(Self::default(), |mut all, part| {
+                    $(let ($all, $part) = (&mut all, &part);
+                    $join_rest)?
+                    all.settings = Settings::join(all.settings, part.settings);
+                    all.functions.extend(part.functions);
+                    all.skipped.extend(part.skipped);
+                    all
+                })
+            }
+        }
+    };
+}
+
 pub(crate) mod comparison;
 mod conclusion;
 mod cost;
@@ -21,7 +50,8 @@ pub mod survey;
 pub(crate) mod text;
 pub mod verification;
 
-pub use comparison::{Change, Compared, Comparison, Counts, Detail, Regrouped, Unmatched};
+pub(crate) use comparison::Detail;
+pub use comparison::{Change, Compared, Comparison, Counts, Regrouped, Unmatched};
 pub use conclusion::Conclusion;
 pub use cost::Cost;
 pub use dump::Dump;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::text::{BOLD, Count, GREEN, PLAIN, Place, Plain, RED, paint, paint_line};
 use super::verification::{Counterexample, write_assumed};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 
@@ -107,8 +107,9 @@ impl Display for Verdict {
 }
 
 impl Totals {
-    pub(crate) fn of(verdicts: impl Iterator<Item = Verdict>) -> Self {
-        let mut counts = [0; 6];
+    /// These totals with `verdicts` counted too.
+    pub(crate) fn plus(self, verdicts: impl Iterator<Item = Verdict>) -> Self {
+        let mut counts = [self.proved, self.refuted, self.unknown, self.safe, self.r#unsafe, self.undecided];
         verdicts.for_each(|verdict| counts[verdict as usize] += 1);
         let [proved, refuted, unknown, safe, r#unsafe, undecided] = counts;
         Self { proved, refuted, unknown, safe, r#unsafe, undecided }
@@ -128,28 +129,13 @@ impl Proof {
         let of_ir = has_ir.then(|| self.totals.conclusion(!self.skipped.is_empty()));
         Conclusion::of_parts(of_ir, self.logs.as_ref())
     }
-
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
 }
 
-/// Joins the results of several files that had the same assumptions.
-impl FromIterator<Self> for Proof {
-    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        let all = parts.into_iter().fold(Self::default(), |mut all, part| {
-            all.settings = Settings::join(all.settings, part.settings);
-            all.functions.extend(part.functions);
-            all.skipped.extend(part.skipped);
-            Self { assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
-        });
-        let verdicts = all.functions.iter().flat_map(|it| &it.accesses).map(|it| it.verdict);
-        Self { totals: Totals::of(verdicts), ..all }
-    }
-}
+per_file_report!(Proof, |all, part| {
+    all.totals = all.totals.plus(part.functions.iter().flat_map(|it| &it.accesses).map(|it| it.verdict));
+    all.assumed.clone_from(&part.assumed);
+    all.logs = super::Stages::join(all.logs.take(), part.logs.clone());
+});
 
 impl Display for Proof {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -167,10 +153,8 @@ impl Display for Proof {
         let (folds, missed) =
             (Count(proved + refuted + unknown, "fold"), Count(safe + r#unsafe + undecided, "missed fold"));
         let style = if refuted > 0 { RED.bold() } else { BOLD };
-        paint(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
-        writeln!(f)?;
-        paint(f, BOLD, format_args!("{missed}: {safe} safe, {} unsafe, {undecided} undecided", r#unsafe))?;
-        writeln!(f)?;
+        paint_line(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
+        paint_line(f, BOLD, format_args!("{missed}: {safe} safe, {unsafe} unsafe, {undecided} undecided"))?;
         if self.totals == Totals::default() {
             paint(f, BOLD, "nothing was checked\n")?;
         }
@@ -186,9 +170,8 @@ impl Display for Function {
         if others.is_empty() {
             return Ok(());
         }
-        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
-        writeln!(f, ": {} proved{}", Count(proved.len(), "fold"), Demangled(&self.name))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        let summary = format!(": {} proved", Count(proved.len(), "fold"));
+        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         for Judged { access, offset, verdict, why, .. } in &others {
             let style = match verdict {
                 Verdict::Refuted => RED,

@@ -169,10 +169,8 @@ impl Stages {
     /// Names the file of every fault and example.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
-        let files = self.faults.iter_mut().map(|it| &mut it.file);
-        files
-            .chain(self.not_checked.iter_mut().map(|it| &mut it.example.file))
-            .for_each(|name| file.clone_into(name));
+        let examples = self.not_checked.iter_mut().map(|it| &mut it.example.file);
+        super::name_file(file, self.faults.iter_mut().map(|it| &mut it.file).chain(examples), &mut []);
         self
     }
 }
@@ -180,32 +178,25 @@ impl Stages {
 impl Display for Stages {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.faults.iter().try_for_each(|fault| fault.fmt(f).and_then(|()| writeln!(f)))?;
-        let not_checked = self.blocks - self.checked - self.faulty;
+        let &Self { blocks, checked, faulty, .. } = self;
+        let not_checked = blocks - checked - faulty;
         if not_checked > 0 {
             writeln!(f, "not checked, by what stopped the check:")?;
         }
         for Obstacle { node, blocks, example } in self.not_checked.iter().take(MOST_SHOWN) {
             write!(f, "{blocks:7}  {}", Plain(node))?;
             let Place { file, function, block, stage, line } = example;
-            paint(
-                f,
-                DIM,
-                format_args!("  {}:{line} {} {}, {stage}\n", Plain(file), Name(function), Plain(block)),
-            )?;
+            let (file, function, block) = (Plain(file), Name(function), Plain(block));
+            paint(f, DIM, format_args!("  {file}:{line} {function} {block}, {stage}\n"))?;
         }
         if let Some(others) = self.not_checked.get(MOST_SHOWN..).filter(|it| !it.is_empty()) {
             let blocks: usize = others.iter().map(|it| it.blocks).sum();
             writeln!(f, "{blocks:7}  {}, which --format json lists", Count(others.len(), "other"))?;
         }
         let verb = if self.proved { "proved" } else { "checked" };
-        writeln!(
-            f,
-            "{}: {} {verb}, {} with a fault, {not_checked} not checked",
-            Count(self.blocks, "block"),
-            self.checked,
-            self.faulty
-        )?;
-        match (self.faulty, self.checked) {
+        let blocks = Count(blocks, "block");
+        writeln!(f, "{blocks}: {checked} {verb}, {faulty} with a fault, {not_checked} not checked")?;
+        match (faulty, checked) {
             (0, 0) => paint(f, BOLD, "nothing was checked\n"),
             (0, _) if not_checked > 0 => paint(f, BOLD, "no fault in what was checked, but not all was\n"),
             (0, _) if self.proved => paint(f, BOLD, "no fault found\n"),
@@ -220,9 +211,9 @@ impl Display for Fault {
         let Self { file, function, block, subject, inputs, before, after, step } = self;
         paint(f, BOLD, format_args!("{}:{} {} {}", Plain(file), after.line, Name(function), Plain(block)))?;
         writeln!(f, ": {} departs from {}{}", after.stage, before.stage, Demangled(function))?;
-        inputs
-            .iter()
-            .try_for_each(|Given { name, value }| writeln!(f, "  input   {} = {value}", Plain(name)))?;
+        for Given { name, value } in inputs {
+            writeln!(f, "  input   {} = {value}", Plain(name))?;
+        }
         for (label, side) in [("before", before), ("after", after)] {
             if let Some(Quoted { line, text }) = &side.node {
                 let value = side.node_value.as_ref().map_or(String::new(), |value| format!("  ; {value}"));

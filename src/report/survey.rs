@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::explanation::LossKind;
 use super::settings::write_heading;
-use super::text::{BOLD, Count, DIM, Place, Word, paint};
+use super::text::{BOLD, Count, DIM, Place, Word, paint_line};
 use super::{Access, Schema, Setting, Settings, Skipped};
 use crate::{Experiment, Experiments};
 
@@ -114,10 +114,10 @@ impl Survey {
     }
 }
 
-/// Adds rows to a table, in which two rows may be `same` and are then merged.
-fn merge<T>(table: &mut Vec<T>, rows: Vec<T>, same: fn(&T, &T) -> bool, add: fn(&mut T, T)) {
+/// Adds rows to a table. A row whose `key` is there already is merged into the old row with `add`.
+fn merge<T, K: PartialEq>(table: &mut Vec<T>, rows: Vec<T>, key: fn(&T) -> K, add: fn(&mut T, T)) {
     for row in rows {
-        match table.iter_mut().find(|old| same(old, &row)) {
+        match table.iter_mut().find(|old| key(old) == key(&row)) {
             Some(old) => add(old, row),
             None => table.push(row),
         }
@@ -134,6 +134,20 @@ fn add_examples(examples: &mut Vec<Example>, more: Vec<Example>) {
 /// Adds up the surveys of several functions or files.
 impl FromIterator<Self> for Survey {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let add_trial = |sum: &mut Trial, row: Trial| {
+            sum.gained += row.gained;
+            sum.lost += row.lost;
+            sum.functions += row.functions;
+            add_examples(&mut sum.examples, row.examples);
+        };
+        let add_combination = |sum: &mut Combination, row: Combination| {
+            sum.gained += row.gained;
+            add_examples(&mut sum.examples, row.examples);
+        };
+        let add_remaining = |sum: &mut Remaining, row: Remaining| {
+            sum.accesses += row.accesses;
+            add_examples(&mut sum.examples, row.examples);
+        };
         let mut all = Self::default();
         for part in parts {
             all.settings = Settings::join(all.settings, part.settings);
@@ -142,35 +156,9 @@ impl FromIterator<Self> for Survey {
             all.missed += part.missed;
             all.gained_by_all += part.gained_by_all;
             all.skipped.extend(part.skipped);
-            merge(
-                &mut all.experiments,
-                part.experiments,
-                |a, b| a.name == b.name,
-                |sum, row| {
-                    sum.gained += row.gained;
-                    sum.lost += row.lost;
-                    sum.functions += row.functions;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
-            merge(
-                &mut all.combinations,
-                part.combinations,
-                |a, b| a.with == b.with,
-                |sum, row| {
-                    sum.gained += row.gained;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
-            merge(
-                &mut all.remaining,
-                part.remaining,
-                |a, b| a.kind == b.kind,
-                |sum, row| {
-                    sum.accesses += row.accesses;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
+            merge(&mut all.experiments, part.experiments, |row| row.name, add_trial);
+            merge(&mut all.combinations, part.combinations, |row| row.with, add_combination);
+            merge(&mut all.remaining, part.remaining, |row| row.kind, add_remaining);
         }
         all.experiments.sort_by_key(|row| (Reverse(row.gained), row.name));
         all.combinations.sort_by_key(|row| Reverse(row.gained));
@@ -182,16 +170,13 @@ impl FromIterator<Self> for Survey {
 impl Display for Survey {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
-        let heading = |f: &mut Formatter<'_>, text| paint(f, BOLD, text).and_then(|()| writeln!(f));
         let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
-            examples
-                .iter()
-                .try_for_each(|it| paint(f, DIM, format_args!("    {it}")).and_then(|()| writeln!(f)))
+            examples.iter().try_for_each(|it| paint_line(f, DIM, format_args!("    {it}")))
         };
         let (moving, idle): (Vec<_>, Vec<_>) =
             self.experiments.iter().partition(|row| row.gained + row.lost > 0);
         if !moving.is_empty() {
-            heading(f, "experiment        gained  lost  functions")?;
+            paint_line(f, BOLD, "experiment        gained  lost  functions")?;
         }
         for Trial { name, gained, lost, functions, examples: shown } in moving {
             writeln!(f, "{:16}  {gained:6}  {lost:4}  {functions:9}", name.to_string())?;
@@ -202,7 +187,7 @@ impl Display for Survey {
             writeln!(f, "{}\n", textwrap::fill(&format!("no gain alone: {}", names.join(", ")), wrapping()))?;
         }
         if !self.combinations.is_empty() {
-            heading(f, "only together")?;
+            paint_line(f, BOLD, "only together")?;
             for Combination { with, gained, examples: shown } in &self.combinations {
                 writeln!(f, "{with}: {gained} gained")?;
                 examples(f, shown)?;
@@ -210,7 +195,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         if !self.remaining.is_empty() {
-            heading(f, "still missed      accesses")?;
+            paint_line(f, BOLD, "still missed      accesses")?;
             for Remaining { kind, accesses, examples: shown } in &self.remaining {
                 writeln!(f, "{:16}  {accesses:8}", Word(kind).to_string())?;
                 examples(f, shown)?;
@@ -218,8 +203,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         Skipped::write_all(&self.skipped, f)?;
-        paint(f, BOLD, format_args!("total: {}", self.total()))?;
-        writeln!(f)
+        paint_line(f, BOLD, format_args!("total: {}", self.total()))
     }
 }
 

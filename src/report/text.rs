@@ -22,6 +22,11 @@ pub(crate) fn paint(f: &mut Formatter<'_>, style: Style, text: impl Display) -> 
     if f.alternate() { write!(f, "{style}{text}{style:#}") } else { write!(f, "{text}") }
 }
 
+/// Writes `text` as [`paint`] does, and ends the line.
+pub(super) fn paint_line(f: &mut Formatter<'_>, style: Style, text: impl Display) -> fmt::Result {
+    paint(f, style, text).and_then(|()| writeln!(f))
+}
+
 /// Text from the input, with control characters escaped so that it cannot drive a terminal.
 pub(crate) struct Plain<'a>(pub &'a str);
 
@@ -57,6 +62,20 @@ impl Display for Demangled<'_> {
 
 /// A file and a function in it: `a.ll @f`, or `a.ll @f (RUN line 2, gfx900)`.
 pub(crate) struct Place<'a>(pub &'a str, pub &'a str, pub &'a Setting);
+
+impl Place<'_> {
+    /// Writes the lines that open a function's part of a report: this label and `summary`, then the notes.
+    pub fn write_heading(
+        &self,
+        f: &mut Formatter<'_>,
+        summary: impl Display,
+        notes: &[String],
+    ) -> fmt::Result {
+        paint(f, BOLD, self)?;
+        writeln!(f, "{summary}{}", Demangled(self.1))?;
+        notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))
+    }
+}
 
 impl Display for Place<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -98,12 +117,7 @@ impl<T: AsRef<str>> Display for Few<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 8;
         Plain(&Vec::from_iter(self.0.iter().take(SHOWN).map(AsRef::as_ref)).join(", ")).fmt(f)?;
-        self.0
-            .len()
-            .checked_sub(SHOWN)
-            .filter(|&more| more > 0)
-            .iter()
-            .try_for_each(|more| write!(f, " and {more} more"))
+        if self.0.len() > SHOWN { write!(f, " and {} more", self.0.len() - SHOWN) } else { Ok(()) }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint};
+use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint, paint_line};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped, Source};
 
 /// The text shows this many blocks from the end of a counterexample's path.
@@ -135,31 +135,13 @@ impl Verification {
             self.skipped.is_empty() && self.functions.iter().all(is_covered),
         )
     }
-
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
 }
 
-/// Joins the results of several files that had one seed.
-impl FromIterator<Self> for Verification {
-    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        parts.into_iter().fold(Self::default(), |mut all, part| {
-            all.settings = Settings::join(all.settings, part.settings);
-            all.functions.extend(part.functions);
-            all.skipped.extend(part.skipped);
-            Self {
-                seed: part.seed,
-                assumed: part.assumed,
-                logs: super::Stages::join(all.logs.take(), part.logs),
-                ..all
-            }
-        })
-    }
-}
+per_file_report!(Verification, |all, part| {
+    all.seed = part.seed;
+    all.assumed.clone_from(&part.assumed);
+    all.logs = super::Stages::join(all.logs.take(), part.logs.clone());
+});
 
 impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -182,21 +164,16 @@ impl Display for Verification {
             cut => write!(f, " ({cut} stopped in a loop)")?,
         }
         let accesses = sum(|it| it.accesses);
-        writeln!(
-            f,
-            ", {} of {} reached",
-            accesses - sum(|it| it.unreached.len()),
-            Count(accesses, "access")
-        )?;
+        let reached = accesses - sum(|it| it.unreached.len());
+        writeln!(f, ", {reached} of {} reached", Count(accesses, "access"))?;
         match sum(|it| it.counterexample.iter().len()) {
-            0 if sum(|it| it.valid_runs as usize) == 0 => paint(f, BOLD, "nothing was checked")?,
+            0 if sum(|it| it.valid_runs as usize) == 0 => paint_line(f, BOLD, "nothing was checked"),
             0 if self.conclusion_of_ir() == Conclusion::NotChecked => {
-                paint(f, BOLD, "no fault in what was checked, but not all was")?;
+                paint_line(f, BOLD, "no fault in what was checked, but not all was")
             }
-            0 => paint(f, BOLD, "no fault found; this is sampling, not a proof")?,
-            faults => paint(f, RED.bold(), format_args!("{} found", Count(faults, "fault")))?,
+            0 => paint_line(f, BOLD, "no fault found; this is sampling, not a proof"),
+            faults => paint_line(f, RED.bold(), format_args!("{} found", Count(faults, "fault"))),
         }
-        writeln!(f)
     }
 }
 
@@ -223,13 +200,9 @@ impl Display for Function {
         if self.unreached.is_empty() {
             return Ok(());
         }
-        let (all, lines) =
-            (Count(self.accesses, "access"), Lines::of(self.unreached.iter().map(|it| it.line)));
-        writeln!(
-            f,
-            "{place}: {} of {all} never reached with a valid address{lines}{name}",
-            self.unreached.len()
-        )
+        let (unreached, all) = (self.unreached.len(), Count(self.accesses, "access"));
+        let lines = Lines::of(self.unreached.iter().map(|it| it.line));
+        writeln!(f, "{place}: {unreached} of {all} never reached with a valid address{lines}{name}")
     }
 }
 
@@ -245,11 +218,7 @@ impl Counterexample {
         writeln!(f, "{}{}", Lines::of([self.line]), Demangled(function))?;
         self.source.iter().try_for_each(|source| writeln!(f, "  at     {source}"))?;
         self.inputs.iter().try_for_each(|it| writeln!(f, "  input  {} = {}", Plain(&it.name), it.value))?;
-        writeln!(
-            f,
-            "  input  {} 0",
-            if self.inputs.is_empty() { "every input is" } else { "every other input is" }
-        )?;
+        writeln!(f, "  input  every {}input is 0", if self.inputs.is_empty() { "" } else { "other " })?;
         if self.path.len() > 1 {
             let (left_out, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_BLOCKS));
             let gap = if left_out.is_empty() { "" } else { "..., " };

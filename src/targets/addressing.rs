@@ -4,9 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Feature, Generation, Subtarget};
+use super::{Feature, Generation, Subtarget, is_selected};
 use crate::dag::{CONSTANT, CONSTANT_32_BIT, Memory};
-use crate::targets::is_selected;
 
 /// The family of instructions that performs an access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

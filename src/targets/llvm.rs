@@ -25,7 +25,8 @@ impl Llvm {
     pub const ALL: &[Self] = &[Self::V22, Self::V24];
 
     /// The modelled release that is nearest to a major version, or the newer of two that are equally near.
-    pub fn nearest(major: u32) -> Self {
+    #[cfg(feature = "cli")]
+    pub(crate) fn nearest(major: u32) -> Self {
         let newest_first = Self::ALL.iter().copied().rev();
         newest_first.min_by_key(|&llvm| u32::from(llvm).abs_diff(major)).unwrap_or_default()
     }

@@ -22,6 +22,5 @@ pub use llvm::Llvm;
 pub(crate) use occupancy::Requests;
 pub use space::Space;
 pub(crate) use space::{Wide, WideStep, is_segment, is_selected};
-pub(crate) use subtarget::Subtarget;
-pub(crate) use subtarget::ignored_features;
+pub(crate) use subtarget::{Subtarget, ignored_features};
 pub(crate) use triple::Triple;

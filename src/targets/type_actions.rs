@@ -14,7 +14,7 @@ use crate::dag::{I16, I32, Kind, Type};
 
 /// One step of type legalisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Action {
     /// The type has a register class.
@@ -39,26 +39,9 @@ pub enum Action {
     Widen,
 }
 
-impl From<Action> for &str {
-    fn from(action: Action) -> Self {
-        match action {
-            Action::Legal => "legal",
-            Action::PromoteInteger => "promote-integer",
-            Action::ExpandInteger => "expand-integer",
-            Action::SoftenFloat => "soften-float",
-            Action::ExpandFloat => "expand-float",
-            Action::PromoteFloat => "promote-float",
-            Action::SoftPromoteHalf => "soft-promote-half",
-            Action::Scalarize => "scalarize",
-            Action::Split => "split",
-            Action::Widen => "widen",
-        }
-    }
-}
-
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str((*self).into())
+        self.serialize(f)
     }
 }
 

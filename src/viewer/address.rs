@@ -127,9 +127,8 @@ impl Choice<'_, '_, '_> {
                 let dag = self.addresses.dag(block);
                 let operands = match (dag[id].opcode(), dag[id].attr()) {
                     (Opcode::CopyFromReg, Attr::Reg(reg)) => {
-                        return Vec::from_iter(
-                            self.addresses.writer(reg).map(|writer| (writer, Link::Register)),
-                        );
+                        let writer = self.addresses.writer(reg);
+                        return Vec::from_iter(writer.map(|writer| (writer, Link::Register)));
                     }
                     _ if item == self.access => {
                         let addressing = self.selected.addressing;
@@ -203,14 +202,11 @@ impl Choice<'_, '_, '_> {
     fn arrange(&self) -> (Vec<Item>, Vec<Edge>) {
         let (mut waiting, mut rows) = (self.items.clone(), Vec::new());
         self.items.iter().for_each(|&item| self.place(item, &mut waiting, &mut rows));
+        let row = |item| rows.iter().position(|&it| it == item);
         let mut edges = Vec::new();
         for (to, &user) in rows.iter().enumerate() {
             let inputs = self.chosen_inputs(user).into_iter();
-            edges.extend(
-                inputs.filter_map(|(input, link)| {
-                    Some(Edge(rows.iter().position(|&it| it == input)?, to, link))
-                }),
-            );
+            edges.extend(inputs.filter_map(|(input, link)| Some(Edge(row(input)?, to, link))));
         }
         edges.dedup();
         (rows, edges)

@@ -48,7 +48,8 @@ pub(crate) fn views(file: &str, text: &str, request: Request) -> Result<Vec<Answ
     let answers = each_function(text, request.settings, request.function, |units| {
         let mut view = answer!(empty_view(file, &Vec::from_iter(units), request.detail));
         if view.is_listed {
-            let sides: Vec<_> = answer!(all(units.iter().map(|unit| Side::new(unit, &source))));
+            let sides = units.iter().map(|unit| Side::new(unit, &source));
+            let sides = answer!(sides.collect::<Result<Answer<Vec<_>>>>());
             view.rows = rows(&Vec::from_iter(&sides), &source, |_| true);
         }
         if let Some(solver) = request.solver.filter(|_| view.is_listed) {
@@ -83,10 +84,8 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     for (bar, example) in bars.iter().filter_map(|bar| Some((bar, bar.examples.first()?))) {
         let options = Options { with: unit.options.with | bar.with, ..unit.options.clone() };
         let tried = unit.under(&options);
-        let (view, after) = (
-            answer!(empty_view(file, &[unit, &tried], Detail::default())),
-            answer!(Side::new(&tried, source)),
-        );
+        let view = answer!(empty_view(file, &[unit, &tried], Detail::default()));
+        let after = answer!(Side::new(&tried, source));
         let is_example = |[old, new]: [Option<usize>; 2]| {
             old.is_some_and(|old| !before.accesses[old].is_folded())
                 && new.is_some_and(|new| {
@@ -102,14 +101,10 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
 
 /// A view with no rows yet: a function's counts and notes, as `compare` reports them.
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
-    let sides = answer!(all(units.iter().map(|unit| unit.addressed())));
+    let sides = answer!(units.iter().map(|unit| unit.addressed()).collect::<Result<Answer<Vec<_>>>>());
     let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);
     let settings = sides.into_iter().map(|side| side.function.setting).collect();
     Ok(Ok(View::new(file, compared, settings, detail)))
-}
-
-fn all<T>(answers: impl Iterator<Item = Result<Answer<T>>>) -> Result<Answer<Vec<T>>> {
-    answers.collect()
 }
 
 fn rows(sides: &[&Side], source: &SourceLines, is_wanted: impl Fn([Option<usize>; 2]) -> bool) -> Vec<Row> {

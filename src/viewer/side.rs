@@ -39,12 +39,8 @@ impl<'u> Side<'u> {
         let mut members = Vec::new();
         for (group, numbers) in groups(unit, &compiled, source)? {
             let cause = Arc::new(Cause::from(&group));
-            members.extend(
-                numbers
-                    .into_iter()
-                    .zip(group.accesses)
-                    .map(|(number, it)| (number, it.access, cause.clone())),
-            );
+            let numbered = numbers.into_iter().zip(group.accesses);
+            members.extend(numbered.map(|(number, it)| (number, it.access, cause.clone())));
         }
         members.sort_by_key(|&(number, ..)| number);
         let (accesses, causes) = members.into_iter().map(|(_, access, cause)| (access, cause)).unzip();

@@ -80,10 +80,8 @@ impl<'a> Collector<'a> {
     }
 
     fn local(&mut self, function: &Function, name: &str, ty: Type<'a>, pointee: Pointee<'a>) -> Slot<'a> {
-        Slot {
-            ty,
-            pointer: space_of(ty).map(|space| self.add(Self::local_name(function, name), space, pointee)),
-        }
+        let pointer = space_of(ty).map(|space| self.add(Self::local_name(function, name), space, pointee));
+        Slot { ty, pointer }
     }
 
     fn vote(&mut self, address: Slot, ty: Type<'a>, user: Slot<'a>) {
@@ -166,12 +164,9 @@ impl<'a> Collector<'a> {
         let Local::Kept(own) = self.values[index] else { return None };
         self.graph.listed.extend(own.pointer);
         let instruction = &body.instructions[index];
-        let operands = instruction.operands.iter();
-        let operands: Vec<Slot> = operands
-            .map(
-                |operand| if is_access(instruction) { self.accessed(operand) } else { self.operand(operand) },
-            )
-            .collect();
+        let is_access = is_access(instruction);
+        let visit = |operand| if is_access { self.accessed(operand) } else { self.operand(operand) };
+        let operands: Vec<Slot> = instruction.operands.iter().map(visit).collect();
         match (instruction.opcode, &operands[..]) {
             (Opcode::Load, &[address]) => self.vote(address, own.ty, own),
             (Opcode::Store, &[value, address]) if space_of(value.ty).is_none() => {

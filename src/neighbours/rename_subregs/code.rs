@@ -147,12 +147,8 @@ impl Code<'_> {
     pub fn whole_range(&self, list: &[usize], groups: &[Mask]) -> Range {
         let defs_of = |&group: &Mask| self.select(list).filter(move |o| o.is_def() && o.lanes & group != 0);
         let reads = self.select(list).filter(|operand| operand.reads()).map(|read| self.read_point(read));
-        Range::new(
-            &self.cfg,
-            groups.iter().flat_map(defs_of).map(Operand::value_point),
-            std::iter::empty(),
-            reads,
-        )
+        let defs = groups.iter().flat_map(defs_of).map(Operand::value_point);
+        Range::new(&self.cfg, defs, std::iter::empty(), reads)
     }
 
     /// Whether some path meets a read before any def that is not dead. LLVM's verifier forbids that.
@@ -162,8 +158,8 @@ impl Code<'_> {
             first_defs.entry(def.at.block).and_modify(|first| *first = def.at.min(*first)).or_insert(def.at);
         }
         let is_exposed = |read: &&Operand| first_defs.get(&read.at.block).is_none_or(|&def| read.at <= def);
-        let mut open: Vec<_> =
-            self.select(list).filter(|o| o.reads()).filter(is_exposed).map(|read| read.at.block).collect();
+        let exposed = self.select(list).filter(|operand| operand.reads()).filter(is_exposed);
+        let mut open: Vec<_> = exposed.map(|read| read.at.block).collect();
         let mut needs_value = HashSet::new();
         while let Some(block) = open.pop() {
             if needs_value.insert(block) {

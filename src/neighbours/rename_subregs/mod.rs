@@ -24,7 +24,6 @@ mod code;
 mod lanes;
 mod liveness;
 mod opcodes;
-mod partition;
 mod read;
 mod report;
 mod rewrite;
@@ -43,31 +42,23 @@ use crate::{Error, Result};
 
 /// Which LLVM to model. They differ in how an inserted `IMPLICIT_DEF` treats its register's unused lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
 #[non_exhaustive]
 pub enum Llvm {
     /// `pre-fix`, as in LLVM 14: it writes the unused lanes, and liveness does not record that.
+    #[serde(rename = "pre-fix")]
     PreFix,
     /// `19`: it writes the unused lanes, and liveness records a dead def.
+    #[serde(rename = "19")]
     V19,
     /// `22`: it writes only the used lanes if one subregister names them; otherwise as `19`.
     #[default]
+    #[serde(rename = "22")]
     V22,
-}
-
-impl From<Llvm> for &str {
-    fn from(llvm: Llvm) -> Self {
-        match llvm {
-            Llvm::PreFix => "pre-fix",
-            Llvm::V19 => "19",
-            Llvm::V22 => "22",
-        }
-    }
 }
 
 impl fmt::Display for Llvm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str((*self).into())
+        self.serialize(f)
     }
 }
 
@@ -75,7 +66,7 @@ impl FromStr for Llvm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known = [Self::PreFix, Self::V19, Self::V22].into_iter().find(|&llvm| name == <&str>::from(llvm));
+        let known = [Self::PreFix, Self::V19, Self::V22].into_iter().find(|llvm| llvm.to_string() == name);
         known.ok_or_else(|| Error::new(format!("unknown LLVM `{name}`, expected pre-fix, 19 or 22")))
     }
 }

@@ -34,11 +34,8 @@ fn successors(source: &str, blocks: &[mir::Block]) -> Result<Vec<Vec<usize>>> {
     let mut indices = HashMap::new();
     for (index, block) in blocks.iter().enumerate() {
         if indices.insert(block.number, index).is_some() {
-            return Err(error_at(
-                source,
-                block.label,
-                format!("block `bb.{}` is defined twice", block.number),
-            ));
+            let message = format!("block `bb.{}` is defined twice", block.number);
+            return Err(error_at(source, block.label, message));
         }
     }
     let resolve = |text: &&str| {
@@ -107,11 +104,8 @@ impl<'a> Reader<'a> {
             if !syntax.suffix.trim_start().starts_with('(') && !syntax.suffix.is_empty()
                 || syntax.suffix.contains('%')
             {
-                return Err(error_at(
-                    self.source,
-                    text,
-                    format!("`{text}` is not one operand; is a comma missing?"),
-                ));
+                let message = format!("`{text}` is not one operand; is a comma missing?");
+                return Err(error_at(self.source, text, message));
             }
             let role = match syntax.flags {
                 _ if opcodes::is_debug(opcode) => Role::Debug,

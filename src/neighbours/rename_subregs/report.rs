@@ -136,17 +136,13 @@ fn spell(name: Name) -> String {
 fn describe(code: &Code, note: &Note) -> String {
     let (Note::UndefinedUse { operand } | Note::OmittedDef { operand }) = *note;
     let Operand { register, at, .. } = code.operands[operand];
-    let (register, block) = (spell(code.registers[register].name), code.blocks[at.block].number);
+    let site = format!("%{} in bb.{}", code.registers[register].name, code.blocks[at.block].number);
     match note {
         Note::UndefinedUse { .. } => {
-            format!(
-                "LLVM crashes, finding no value for a use of {register} in bb.{block}; it is marked undef"
-            )
+            format!("LLVM crashes, finding no value for a use of {site}; it is marked undef")
         }
         Note::OmittedDef { .. } => {
-            format!(
-                "LLVM omits the IMPLICIT_DEF of {register} in bb.{block}, and its verifier rejects the result"
-            )
+            format!("LLVM omits the IMPLICIT_DEF of {site}, and its verifier rejects the result")
         }
     }
 }

@@ -75,21 +75,16 @@ impl<'a> Edits<'a> {
         for insertion in &code.insertions {
             let operand = &code.operands[insertion.operand];
             let class = Some(code.registers[operand.register].class);
-            let syntax = VirtualRegister {
-                subregister: insertion.subregister.as_deref(),
-                class,
-                ..Default::default()
-            };
+            let subregister = insertion.subregister.as_deref();
+            let syntax = VirtualRegister { subregister, class, ..Default::default() };
             let def = spell(code, operand, syntax) + " = IMPLICIT_DEF";
             let newline = self.newline;
             self.edits.push(match code.blocks[operand.at.block].first_terminator {
                 Some(next) => (&next[..0], format!("{def}{newline}{}", self.indentation_before(next))),
                 None => {
                     let mir::Block { last_line, label, .. } = function.blocks[operand.at.block];
-                    (
-                        &last_line[last_line.len()..],
-                        format!("{newline}{}  {def}", self.indentation_before(label)),
-                    )
+                    let line = format!("{newline}{}  {def}", self.indentation_before(label));
+                    (&last_line[last_line.len()..], line)
                 }
             });
         }

@@ -7,16 +7,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
-
 use disjoint::DisjointSet;
+use hashbrown::HashMap;
 
 use super::Llvm;
 use super::code::{Code, Insertion, Name, Note, Operand, Role};
 use super::lanes::{self, Mask};
 use super::liveness::{Point, Range, Value};
-use super::partition::numbered;
-use super::webs::{Group, groups, touched};
+use super::webs::{Group, groups, numbered, touched};
 use crate::syntax::mir::RegisterFlags as Flags;
 
 pub(super) fn run(code: &mut Code, llvm: Llvm) {
@@ -56,6 +54,7 @@ struct Pass<'c, 'a> {
     insertions: Vec<(Stage, Insertion)>,
 }
 
+#[derive(Default)]
 struct Component {
     register: usize,
     operands: Vec<usize>,
@@ -66,6 +65,7 @@ struct Component {
 }
 
 /// The register that one web becomes.
+#[derive(Default)]
 struct Piece {
     web: usize,
     register: usize,
@@ -140,14 +140,10 @@ impl Pass<'_, '_> {
             (0..whole.values.len()).for_each(|value| _ = partition.join(0, value));
         }
         let (component_of, count) = numbered(&partition);
-        let mut components: Vec<_> = (0..count)
-            .map(|index| Component {
-                register: if index == 0 { register } else { self.create(register, Stage::Components) },
-                operands: Vec::new(),
-                whole_values: 0,
-                lane_values: Vec::new(),
-            })
-            .collect();
+        let registers = (0..count)
+            .map(|index| if index == 0 { register } else { self.create(register, Stage::Components) });
+        let mut components: Vec<_> =
+            registers.map(|register| Component { register, ..Component::default() }).collect();
         component_of.iter().for_each(|&index| components[index].whole_values += 1);
 
         for &index in list {
@@ -193,14 +189,7 @@ impl Pass<'_, '_> {
             let index = *piece_of.entry(web).or_insert(pieces.len());
             if index == pieces.len() {
                 let register = if index == 0 { register } else { self.create(register, stage) };
-                pieces.push(Piece {
-                    web,
-                    register,
-                    used: 0,
-                    merges: Vec::new(),
-                    entries: Vec::new(),
-                    operands: Vec::new(),
-                });
+                pieces.push(Piece { web, register, ..Piece::default() });
             }
             let start = groups[group].range.values[value];
             pieces[index].entries.extend(&groups[group].entries[value]);
@@ -256,9 +245,8 @@ impl Pass<'_, '_> {
         if !omitted.is_empty() && self.code.has_read_without_def(&piece.operands) {
             let first = self.code.operands.len();
             self.fill(&mut piece, &omitted, stage);
-            self.code
-                .notes
-                .extend((first..self.code.operands.len()).map(|operand| Note::OmittedDef { operand }));
+            let inserted = first..self.code.operands.len();
+            self.code.notes.extend(inserted.map(|operand| Note::OmittedDef { operand }));
         }
     }
 

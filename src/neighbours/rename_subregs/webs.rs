@@ -5,7 +5,6 @@ use disjoint::DisjointSet;
 use super::code::{Code, Operand};
 use super::lanes::Mask;
 use super::liveness::{Range, Value};
-use super::partition::numbered;
 
 /// A group of lanes and its liveness: LLVM's `LiveInterval::SubRange`.
 pub(super) struct Group {
@@ -48,6 +47,15 @@ pub(super) fn groups(code: &Code, list: &[usize], masks: &[Mask]) -> Vec<Group> 
     let (joined, _) = numbered(&partition);
     groups.iter_mut().flat_map(|group| &mut group.webs).for_each(|web| *web = joined[*web]);
     groups
+}
+
+/// The number of each member's set, and how many sets there are. Sets are numbered by their least members.
+pub(super) fn numbered(partition: &DisjointSet) -> (Vec<usize>, usize) {
+    let (sets, mut numbers) = (partition.sets(), vec![0; partition.len()]);
+    for (number, set) in sets.iter().enumerate() {
+        set.iter().for_each(|&member| numbers[member] = number);
+    }
+    (numbers, sets.len())
 }
 
 /// The values that an operand defines or uses, each with the index of its group.

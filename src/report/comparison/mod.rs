@@ -14,7 +14,7 @@ pub(crate) use flags::labels;
 #[cfg(feature = "cli")]
 pub(crate) use flags::shared_flags;
 pub(crate) use pairing::{Sources, pair};
-pub use table::Detail;
+pub(crate) use table::Detail;
 #[cfg(feature = "cli")]
 pub(crate) use table::why_unlisted;
 
@@ -156,11 +156,9 @@ impl Comparison {
     /// Names the file of every function.
     #[must_use]
     pub fn in_file(mut self, file: &str) -> Self {
-        let compared = self.functions.iter_mut().map(|function| &mut function.file);
-        let unmatched =
-            self.only_before.iter_mut().chain(&mut self.only_after).map(|function| &mut function.file);
-        let skipped = self.skipped.iter_mut().map(|function| &mut function.file);
-        compared.chain(unmatched).chain(skipped).for_each(|name| file.clone_into(name));
+        let compared = self.functions.iter_mut().map(|it| &mut it.file);
+        let unmatched = self.only_before.iter_mut().chain(&mut self.only_after).map(|it| &mut it.file);
+        super::name_file(file, compared.chain(unmatched), &mut self.skipped);
         self
     }
 

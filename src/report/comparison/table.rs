@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Change, Compared, Comparison, Counts};
+use super::{Change, Compared, Comparison, Counts, Unmatched};
 use crate::report::setting::no_access;
 use crate::report::settings::write_phrases;
 use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
@@ -18,8 +18,7 @@ const WIDEST_NAME: usize = 64;
 
 /// How much the text of a [`Comparison`] shows.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Detail {
+pub(crate) struct Detail {
     /// Whether each access that changed is listed. The default is no.
     pub accesses: bool,
     /// Whether functions with accesses and no change have a row. The default is yes.
@@ -40,20 +39,14 @@ impl Display for Comparison {
 
 impl Comparison {
     /// The table, with more or less detail than `{}` gives.
-    pub fn text(&self, detail: Detail) -> impl Display {
+    pub(crate) fn text(&self, detail: Detail) -> impl Display {
         fmt::from_fn(move |f| {
             self.write_sides(f)?;
             self.write_table(f, detail)?;
             for (side, functions) in [("before", &self.only_before), ("after", &self.only_after)] {
-                for function in functions {
-                    let place = Place(&function.file, &function.name, &function.setting);
-                    writeln!(
-                        f,
-                        "only {side}: {place}: {} of {} folded{}",
-                        function.folded,
-                        function.accesses,
-                        Demangled(&function.name)
-                    )?;
+                for Unmatched { file, name, setting, accesses, folded } in functions {
+                    let label = Place(file, name, setting);
+                    writeln!(f, "only {side}: {label}: {folded} of {accesses} folded{}", Demangled(name))?;
                 }
             }
             Skipped::write_all(&self.skipped, f)
@@ -113,24 +106,20 @@ impl Comparison {
             }
             write_row(f, &row.cells, widths, styles(row.counts, PLAIN), &row.ending)?;
             row.remarks.iter().try_for_each(|remark| writeln!(f, "{}  {}", row.indent, Plain(remark)))?;
-            row.function
-                .filter(|_| detail.accesses)
-                .iter()
-                .try_for_each(|function| write_changes(f, function))?;
+            if let Some(function) = row.function.filter(|_| detail.accesses) {
+                write_changes(f, function)?;
+            }
         }
         write_row(f, &total, widths, styles(self.totals, BOLD), "")?;
         if !self.cost_after.is_unknown() {
             writeln!(f, "code: {}", self.cost_before.change_to(self.cost_after))?;
         }
-        let why = why_unlisted(self.functions.iter().map(|it| &it.setting), detail);
-        match hidden {
-            0 => Ok(()),
-            _ => writeln!(
-                f,
-                "not listed: {} with {why}",
-                Count(hidden, if is_by_run { "RUN line" } else { "function" })
-            ),
+        if hidden > 0 {
+            let why = why_unlisted(self.functions.iter().map(|it| &it.setting), detail);
+            let unlisted = Count(hidden, if is_by_run { "RUN line" } else { "function" });
+            writeln!(f, "not listed: {unlisted} with {why}")?;
         }
+        Ok(())
     }
 }
 
@@ -166,19 +155,16 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn of_function(function: &'a Compared, indent: &'static str) -> Self {
-        let Compared { file, name, counts, notes, .. } = function;
+        let Compared { file, name, setting, counts, notes, .. } = function;
         let notes = notes.iter().map(|note| format!("note: {note}"));
+        let prefixes = if setting.run.is_none() { checks(setting) } else { String::new() };
         Self {
             file,
             function: Some(function),
             counts: *counts,
             indent,
             cells: cells(format!("{indent}{}", Name(name)), *counts),
-            ending: format!(
-                "{}{}",
-                checks(&function.setting).filter(|_| function.setting.run.is_none()).unwrap_or_default(),
-                Demangled(name)
-            ),
+            ending: format!("{prefixes}{}", Demangled(name)),
             remarks: notes.chain(saving(function.cost_before, function.cost_after)).collect(),
         }
     }
@@ -200,16 +186,19 @@ impl<'a> Row<'a> {
             indent: "  ",
             counts,
             cells: cells(run.map_or("  no RUN line".to_owned(), |line| format!("  RUN line {line}")), counts),
-            ending: format!("  {}{}", Plain(flags), checks(setting).unwrap_or_default())
-                .trim_end()
-                .to_owned(),
+            ending: format!("  {}{}", Plain(flags), checks(setting)).trim_end().to_owned(),
             remarks: note.into_iter().chain(saving(before, after)).collect(),
         }
     }
 }
 
-fn checks(setting: &Setting) -> Option<String> {
-    (!setting.prefixes.is_empty()).then(|| format!("  [{}]", Plain(&setting.prefixes.join(","))))
+/// The `CHECK` prefixes of a setting as they follow a row, or nothing if it has none.
+fn checks(setting: &Setting) -> String {
+    if setting.prefixes.is_empty() {
+        String::new()
+    } else {
+        format!("  [{}]", Plain(&setting.prefixes.join(",")))
+    }
 }
 
 fn saving(before: Cost, after: Cost) -> Option<String> {

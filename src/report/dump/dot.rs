@@ -37,7 +37,6 @@ fn write_block(f: &mut Formatter<'_>, index: usize, block: &Block) -> fmt::Resul
             let Some(source) = graph.node(operand.node).filter(|source| !source.is_inline()) else {
                 continue;
             };
-
             let style = if graph.is_chain(*operand) { " [color=blue, style=dashed]" } else { "" };
             writeln!(f, "    b{index}_t{} -> b{index}_t{}{style};", node.id, source.id)?;
         }

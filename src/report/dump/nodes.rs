@@ -24,9 +24,7 @@ pub(crate) fn shape(dag: &Dag, id: NodeId) -> dump::Node {
         types: node.types().iter().map(ToString::to_string).collect(),
         operands: node.operands().iter().copied().map(operand).collect(),
         flags: node.flags().iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect(),
-        range: node
-            .range
-            .map(|range| dump::Range { start: range.start.to_string(), end: range.end.to_string() }),
+        range: node.range.map(|it| dump::Range { start: it.start.to_string(), end: it.end.to_string() }),
         line: Some(node.source.line).filter(|&line| line != 0),
         ..dump::Node::default()
     };
@@ -40,11 +38,8 @@ pub(crate) fn shape(dag: &Dag, id: NodeId) -> dump::Node {
         Attr::From(bits) => copy.from = Some(format!("i{bits}")),
         Attr::Reg(reg) => copy.reg = Some(reg.0),
         Attr::Slot(slot) => {
-            copy.slot = Some(dump::Slot {
-                index: slot.index,
-                align: 1 << slot.align_log2,
-                high_zeros: slot.high_zeros,
-            });
+            let align = 1 << slot.align_log2;
+            copy.slot = Some(dump::Slot { index: slot.index, align, high_zeros: slot.high_zeros });
         }
         Attr::Predicate(predicate) => copy.predicate = Some(condition_code(predicate).to_owned()),
         Attr::Mask(lanes) => copy.mask = Some(lanes.to_vec()),

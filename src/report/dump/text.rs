@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Block, Dump, Function, Memory, Node, Operand};
 use crate::report::Access;
-use crate::report::text::{BOLD, DIM, Demangled, Place, Plain, paint};
+use crate::report::text::{BOLD, DIM, Demangled, Place, Plain, paint, paint_line};
 
 /// Facts line up at this column, unless the node is longer.
 const FACTS_COLUMN: usize = 56;
@@ -29,16 +29,10 @@ impl<'a> Graph<'a> {
 
     /// `t7: i32 = add nuw t5, Constant:i32<4>`.
     pub fn line(self, node: &Node) -> impl Display {
-        self.line_up_to(node, usize::MAX)
-    }
-
-    /// The same with only the first operands, for a caller that would cut it anyway.
-    pub fn line_up_to(self, node: &Node, most: usize) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "t{}: {} = {}", node.id, node.types.join(","), node.op)?;
             write_details(f, node)?;
-            let mut operands: Vec<_> =
-                node.operands.iter().take(most).map(|&it| self.operand(it).to_string()).collect();
+            let mut operands: Vec<_> = node.operands.iter().map(|&it| self.operand(it).to_string()).collect();
             if let Some(reg) = node.reg {
                 let copied = node.operands.get(1).and_then(|&operand| self.type_of(operand));
                 let ty = copied.or(node.types.first()).map_or("", String::as_str);
@@ -134,15 +128,8 @@ impl Display for Dump {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let demoted = if self.demoted { ", demoted return" } else { "" };
-        paint(
-            f,
-            BOLD,
-            format_args!(
-                "; function {}{demoted}{}\n",
-                Place("", &self.name, &self.setting),
-                Demangled(&self.name)
-            ),
-        )?;
+        let label = Place("", &self.name, &self.setting);
+        paint(f, BOLD, format_args!("; function {label}{demoted}{}\n", Demangled(&self.name)))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "; note: {}", Plain(note)))?;
         for live in &self.live_outs {
             writeln!(f, "; live-out %{}: {} {}", live.reg, live.known, live.sign_bits)?;
@@ -164,8 +151,7 @@ impl Display for Block {
                 writeln!(f, "  {line}")?;
             } else {
                 write!(f, "  {line:FACTS_COLUMN$} ")?;
-                paint(f, DIM, format_args!("; {}", facts.join("; ")))?;
-                writeln!(f)?;
+                paint_line(f, DIM, format_args!("; {}", facts.join("; ")))?;
             }
         }
         writeln!(f)

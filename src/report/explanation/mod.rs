@@ -25,6 +25,8 @@ pub struct Explanation {
     pub skipped: Vec<Skipped>,
 }
 
+per_file_report!(Explanation);
+
 /// The accesses of one function, grouped by cause.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -195,25 +197,4 @@ pub enum LossKind {
     WideOffset,
     /// The address is a constant minus a value, so the base register holds that value negated.
     NegatedBase,
-}
-
-impl Explanation {
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
-}
-
-/// Joins the explanations of several files.
-impl FromIterator<Self> for Explanation {
-    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        parts.into_iter().fold(Self::default(), |mut all, part| {
-            all.settings = Settings::join(all.settings, part.settings);
-            all.functions.extend(part.functions);
-            all.skipped.extend(part.skipped);
-            all
-        })
-    }
 }

@@ -4,13 +4,12 @@ use std::fmt::{self, Display, Formatter};
 
 use hashbrown::HashSet;
 
-use super::{Attribute, Explanation, Function, Group, Lost};
+use super::{Attribute, Explanation, Function, Group, Lost, Node};
 use crate::codegen::select::Reason;
+use crate::report::fold::folded_summary;
 use crate::report::setting::no_access;
 use crate::report::settings::write_heading;
-use crate::report::text::{
-    BOLD, Count, DIM, Demangled, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint,
-};
+use crate::report::text::{Count, DIM, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint};
 use crate::report::{Access, AccessKind, Skipped};
 
 const MOST_BASES: usize = 3;
@@ -31,22 +30,19 @@ impl Display for Explanation {
         let accesses = Count(plain.iter().map(Vec::len).sum(), "access");
         let gap = if shown.is_empty() { "" } else { "\n" };
         match &plain[..] {
-            [] if shown.is_empty() => writeln!(
-                f,
-                "{} in {}",
-                no_access(self.functions.iter().map(|it| &it.setting)),
-                Count(self.functions.len(), "function")
-            )?,
+            [] if shown.is_empty() => {
+                let nothing = no_access(self.functions.iter().map(|it| &it.setting));
+                writeln!(f, "{nothing} in {}", Count(self.functions.len(), "function"))?;
+            }
             [] => {}
             [only] if self.functions.len() == 1 => {
                 let lines = Lines::of(only.iter().map(|access| access.line));
                 writeln!(f, "{gap}nothing to fold (no-offset): {accesses}{lines}")?;
             }
-            _ => writeln!(
-                f,
-                "{gap}nothing to fold (no-offset): {accesses} in {}",
-                Count(plain.len(), "function")
-            )?,
+            _ => {
+                let functions = Count(plain.len(), "function");
+                writeln!(f, "{gap}nothing to fold (no-offset): {accesses} in {functions}")?;
+            }
         }
         Skipped::write_all(&self.skipped, f)
     }
@@ -67,21 +63,15 @@ impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let members = self.groups.iter().flat_map(|group| &group.accesses);
         let folded = members.clone().filter(|member| member.access.is_folded()).count();
-        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
-        writeln!(
-            f,
-            ": {folded} of {} folded{}{}",
-            members.count(),
-            if self.demoted { ", demoted return" } else { "" },
-            Demangled(&self.name)
-        )?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        let summary = folded_summary(folded, members.count(), self.demoted);
+        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         self.groups_with_offsets().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
     }
 }
 
 impl Display for Group {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let in_block = |node: &Node| format!("{} (block %{})", node.text, node.block);
         self.write_heading(f)?;
         field(f, "at", self.source_lines())?;
         field(f, "rule", textwrap::wrap(&self.rule, WIDTH))?;
@@ -92,21 +82,18 @@ impl Display for Group {
             field(f, "", [format!("and {}", Count(self.bases.len() - MOST_BASES, "other base"))])?;
         }
         if let Some(Lost { node, why, .. }) = &self.not_scalar {
-            field(f, "lanes", [format!("{} (block %{})", node.text, node.block)])?;
+            field(f, "lanes", [in_block(node)])?;
             field(f, "", textwrap::wrap(why, WIDTH))?;
         }
-        let Some(lost) = &self.lost else { return field(f, "fix", self.fixes()) };
-        let node = &lost.node;
-        field(f, "lost", [format!("{} (block %{})", node.text, node.block)])?;
-        field(
-            f,
-            "",
-            node.line.iter().zip(&node.source).map(|(line, source)| format!("line {line}: {source}")),
-        )?;
-        field(f, "", node.location.as_ref().map(|location| format!("at {location}")))?;
-        field(f, "", textwrap::wrap(&lost.why, WIDTH))?;
-        if let Some(written) = &lost.written {
-            field(f, "was", [&format!("{} (block %{})", written.text, written.block), &written.known])?;
+        if let Some(Lost { node, why, written, .. }) = &self.lost {
+            field(f, "lost", [in_block(node)])?;
+            let quoted = node.line.zip(node.source.as_ref());
+            field(f, "", quoted.map(|(line, source)| format!("line {line}: {source}")))?;
+            field(f, "", node.location.as_ref().map(|location| format!("at {location}")))?;
+            field(f, "", textwrap::wrap(why, WIDTH))?;
+            if let Some(written) = written {
+                field(f, "was", [&in_block(written), &written.known])?;
+            }
         }
         field(f, "fix", self.fixes())
     }

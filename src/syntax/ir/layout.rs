@@ -210,15 +210,8 @@ impl DataLayout {
             offset
         }));
         extent.size = round_up(extent.size, extent.align);
-        Struct {
-            name,
-            packed,
-            fields,
-            offsets,
-            extent,
-            shape: Shape::new((name, packed), fields),
-            is_target: false,
-        }
+        let shape = Shape::new((name, packed), fields);
+        Struct { name, packed, fields, offsets, extent, shape, is_target: false }
     }
 }
 

@@ -88,9 +88,8 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
                 let written = flags.value("o").filter(|&file| file != "-").map(str::to_owned);
                 readers += usize::from(matches!(program, "llc" | "FileCheck"));
                 if readers > RUN_LINES {
-                    return Err(error(&format!(
-                        "llc and FileCheck run more than the limit of {RUN_LINES} times"
-                    )));
+                    let message = format!("llc and FileCheck run more than the limit of {RUN_LINES} times");
+                    return Err(error(&message));
                 }
                 let output = match (program, input) {
                     ("llc", input) => {
@@ -112,12 +111,8 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
                     _ => Content::MadeBy(program.to_owned()),
                 };
                 let copy = operands.first().filter(|_| program == "tee").map(|&file| file.to_owned());
-                files.extend(
-                    [written, command.stdout.clone(), copy]
-                        .into_iter()
-                        .flatten()
-                        .map(|it| (it, output.clone())),
-                );
+                let outputs = [written, command.stdout.clone(), copy].into_iter().flatten();
+                files.extend(outputs.map(|file| (file, output.clone())));
                 piped = Some(output);
             }
         }

@@ -38,9 +38,8 @@ pub(super) fn read(text: &str) -> Result<Vec<(u32, String)>> {
             }
         }
         if script.len() + definitions.len() == RUN_LINES {
-            return Err(error(format!(
-                "the test has more than the limit of {RUN_LINES} RUN and DEFINE lines"
-            )));
+            let message = format!("the test has more than the limit of {RUN_LINES} RUN and DEFINE lines");
+            return Err(error(message));
         }
         if keyword == "RUN:" {
             let too_long = || error(format!("this line grows past the limit of {RUN_LINE_BYTES} bytes"));

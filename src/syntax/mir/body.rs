@@ -17,21 +17,13 @@ pub(super) fn blocks<'a>(source: &'a str, body: &'a str, lines: &mut LineCounter
             let Some(number) = block_number(code).filter(|_| code.ends_with(':')) else {
                 return Err(error_at(source, code, format!("`{code}` is not a block label like `bb.0:`")));
             };
-            blocks.push(Block {
-                number,
-                label: code,
-                successors: None,
-                instructions: Vec::new(),
-                last_line: line,
-            });
+            let instructions = Vec::new();
+            blocks.push(Block { number, label: code, successors: None, instructions, last_line: line });
             continue;
         }
         let Some(block) = blocks.last_mut() else {
-            return Err(error_at(
-                source,
-                code,
-                format!("expected a block label like `bb.0:`, found `{code}`"),
-            ));
+            let message = format!("expected a block label like `bb.0:`, found `{code}`");
+            return Err(error_at(source, code, message));
         };
         block.last_line = line;
         if let Some(list) = code.strip_prefix("successors:") {

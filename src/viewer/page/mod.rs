@@ -112,7 +112,7 @@ impl Page {
     /// The conclusion of all the proofs on the page.
     pub fn proved(&self) -> Conclusion {
         let proofs = self.functions.iter().flat_map(View::accesses).filter_map(|shown| shown.proof.as_ref());
-        Totals::of(proofs.map(|proof| proof.verdict)).conclusion(!self.skipped.is_empty())
+        Totals::default().plus(proofs.map(|proof| proof.verdict)).conclusion(!self.skipped.is_empty())
     }
 
     pub fn with_complaints(self, complaints: Vec<String>) -> Self {

@@ -31,15 +31,10 @@ impl Bar {
             with,
             examples: examples.to_vec(),
         };
-        let alone = survey.experiments.iter().map(|it| Self {
-            remark: format!("in {}; {} lost", Count(it.functions, "function"), it.lost),
-            ..bar(
-                "Gained by one experiment",
-                format!("--with {}", it.name),
-                it.gained,
-                it.name.into(),
-                &it.examples,
-            )
+        let alone = survey.experiments.iter().map(|it| {
+            let remark = format!("in {}; {} lost", Count(it.functions, "function"), it.lost);
+            let name = format!("--with {}", it.name);
+            Self { remark, ..bar("Gained by one experiment", name, it.gained, it.name.into(), &it.examples) }
         });
         let together = (survey.combinations.iter()).map(|it| {
             bar("Gained only together", format!("--with {}", it.with), it.gained, it.with, &it.examples)

@@ -76,19 +76,8 @@ impl View {
     pub fn new(file: &str, compared: Compared, sides: Vec<Setting>, detail: Detail) -> Self {
         let is_listed = compared.has_row(detail);
         let Compared { name, setting, counts, notes, .. } = compared;
-        let (file, demangled) = (file.to_owned(), demangle::full(&name));
-        Self {
-            file,
-            name,
-            demangled,
-            setting,
-            sides,
-            topic: None,
-            counts,
-            notes,
-            is_listed,
-            rows: Vec::new(),
-        }
+        let (file, demangled, rows) = (file.to_owned(), demangle::full(&name), Vec::new());
+        Self { file, name, demangled, setting, sides, topic: None, counts, notes, is_listed, rows }
     }
 
     /// The accesses of a view that has one side.
