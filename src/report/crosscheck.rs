@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::text::{BOLD, Count, FunctionLabel, GREEN, PLAIN, Plain, RED, paint};
 use super::{Access, Conclusion, Function, Report, Schema, Setting, Settings, Skipped};
 use crate::dag::Origin;
 
@@ -110,7 +110,11 @@ impl fmt::Display for Crosscheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
         for function in &self.functions {
-            Place(&function.file, &function.name, &function.setting).write_heading(f, "", &function.notes)?;
+            FunctionLabel(&function.file, &function.name, &function.setting).write_heading(
+                f,
+                "",
+                &function.notes,
+            )?;
             for (side, accesses) in
                 [("only llc:  ", &function.only_llc), ("only model:", &function.only_model)]
             {

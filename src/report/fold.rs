@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, DIM, GREEN, PLAIN, Place, Word, paint_line};
+use super::text::{BOLD, Count, DIM, FunctionLabel, GREEN, PLAIN, Word, paint_line};
 use super::{Cost, Schema, Setting, Settings, Skipped, Source, json};
 use crate::codegen::select::Reason;
 use crate::dag::Origin;
@@ -175,7 +175,7 @@ impl fmt::Display for Report {
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let summary = folded_summary(self.folded(), self.accesses.len(), self.demoted);
-        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
+        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         for access in &self.accesses {
             f.write_str("  ")?;
             let style = match access.reason {

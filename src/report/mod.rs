@@ -50,6 +50,7 @@ pub mod survey;
 pub(crate) mod text;
 pub mod verification;
 
+#[cfg(feature = "cli")]
 pub(crate) use comparison::Detail;
 pub use comparison::{Change, Compared, Comparison, Counts, Regrouped, Unmatched};
 pub use conclusion::Conclusion;

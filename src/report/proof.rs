@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, GREEN, PLAIN, Place, Plain, RED, paint, paint_line};
+use super::text::{BOLD, Count, FunctionLabel, GREEN, PLAIN, Plain, RED, paint, paint_line};
 use super::verification::{Counterexample, write_assumed};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 
@@ -171,7 +171,7 @@ impl Display for Function {
             return Ok(());
         }
         let summary = format!(": {} proved", Count(proved.len(), "fold"));
-        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
+        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         for Judged { access, offset, verdict, why, .. } in &others {
             let style = match verdict {
                 Verdict::Refuted => RED,

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::Setting;
-use super::text::{Count, Demangled, Place, Plain};
+use super::text::{Count, Demangled, FunctionLabel, Plain};
 
 /// The text names this many of the tests and `RUN` lines that are skipped for one reason.
 const MOST_NAMED: usize = 3;
@@ -46,7 +46,7 @@ impl Skipped {
         Self::function("", Setting { run, ..Setting::default() }, why.to_string().replace("\n ", ":"))
     }
 
-    fn run_place(&self) -> String {
+    fn run_location(&self) -> String {
         match (self.file.as_str(), self.setting.run) {
             ("", None) => "the test".to_owned(),
             ("", Some(line)) => format!("line {line}"),
@@ -61,8 +61,8 @@ impl Skipped {
         functions.iter().try_for_each(|function| writeln!(f, "{function}"))?;
         runs.sort_by_key(|run| &run.why);
         for alike in runs.chunk_by(|a, b| a.why == b.why) {
-            let places: Vec<_> = alike.iter().take(MOST_NAMED).map(|run| run.run_place()).collect();
-            write!(f, "skipped: {}", places.join(", "))?;
+            let locations: Vec<_> = alike.iter().take(MOST_NAMED).map(|run| run.run_location()).collect();
+            write!(f, "skipped: {}", locations.join(", "))?;
             if alike.len() > MOST_NAMED {
                 let noun = if alike[0].setting.run.is_some() { "other RUN line" } else { "other test" };
                 write!(f, " and {}", Count(alike.len() - MOST_NAMED, noun))?;
@@ -76,9 +76,9 @@ impl Skipped {
 impl Display for Skipped {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.name.is_empty() {
-            return write!(f, "skipped: {}: {}", self.run_place(), Plain(&self.why));
+            return write!(f, "skipped: {}: {}", self.run_location(), Plain(&self.why));
         }
-        let place = Place(&self.file, &self.name, &self.setting);
-        write!(f, "skipped: {place}: {}{}", Plain(&self.why), Demangled(&self.name))
+        let label = FunctionLabel(&self.file, &self.name, &self.setting);
+        write!(f, "skipped: {label}: {}{}", Plain(&self.why), Demangled(&self.name))
     }
 }

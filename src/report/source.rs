@@ -26,7 +26,7 @@ pub struct Source {
 
 impl Source {
     /// The file, line and column, as in `a.h:4:17`, without the calls that it was inlined through.
-    pub(crate) fn place(&self) -> impl Display {
+    pub(crate) fn position(&self) -> impl Display {
         fmt::from_fn(|f| {
             write!(f, "{}:{}", Plain(&self.file), self.line)?;
             if self.column == 0 { Ok(()) } else { write!(f, ":{}", self.column) }
@@ -37,7 +37,7 @@ impl Source {
 /// `a.h:4:17, inlined at k.cl:10:5`.
 impl Display for Source {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.place().fmt(f)?;
-        self.inlined_at.iter().try_for_each(|call| write!(f, ", inlined at {}", call.place()))
+        self.position().fmt(f)?;
+        self.inlined_at.iter().try_for_each(|call| write!(f, ", inlined at {}", call.position()))
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::explanation::LossKind;
 use super::settings::write_heading;
-use super::text::{BOLD, Count, DIM, Place, Word, paint_line};
+use super::text::{BOLD, Count, DIM, FunctionLabel, Word, paint_line};
 use super::{Access, Schema, Setting, Settings, Skipped};
 use crate::{Experiment, Experiments};
 
@@ -216,8 +216,8 @@ fn wrapping() -> textwrap::Options<'static> {
 /// `a.ll @f line 7, at a.cl:3:9`.
 impl Display for Example {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Place(&self.file, &self.function, &self.setting).fmt(f)?;
+        FunctionLabel(&self.file, &self.function, &self.setting).fmt(f)?;
         self.access.line.iter().try_for_each(|line| write!(f, " line {line}"))?;
-        self.access.source.iter().try_for_each(|source| write!(f, ", at {}", source.place()))
+        self.access.source.iter().try_for_each(|source| write!(f, ", at {}", source.position()))
     }
 }

@@ -61,9 +61,9 @@ impl Display for Demangled<'_> {
 }
 
 /// A file and a function in it: `a.ll @f`, or `a.ll @f (RUN line 2, gfx900)`.
-pub(crate) struct Place<'a>(pub &'a str, pub &'a str, pub &'a Setting);
+pub(crate) struct FunctionLabel<'a>(pub &'a str, pub &'a str, pub &'a Setting);
 
-impl Place<'_> {
+impl FunctionLabel<'_> {
     /// Writes the lines that open a function's part of a report: this label and `summary`, then the notes.
     pub fn write_heading(
         &self,
@@ -77,7 +77,7 @@ impl Place<'_> {
     }
 }
 
-impl Display for Place<'_> {
+impl Display for FunctionLabel<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(file, name, Setting { run, cpu, .. }) = self;
         let space = if file.is_empty() { "" } else { " " };

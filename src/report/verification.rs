@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint, paint_line};
+use super::text::{BOLD, Count, Demangled, FunctionLabel, Lines, Plain, RED, WIDTH, Word, paint, paint_line};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped, Source};
 
 /// The text shows this many blocks from the end of a counterexample's path.
@@ -188,21 +188,21 @@ pub(super) fn write_assumed(assumed: &[String], f: &mut Formatter<'_>) -> fmt::R
 /// Prints nothing for a function whose accesses were all reached without a fault.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (place, name) = (Place(&self.file, &self.name, &self.setting), Demangled(&self.name));
+        let (label, name) = (FunctionLabel(&self.file, &self.name, &self.setting), Demangled(&self.name));
         if let Some(counterexample) = &self.counterexample {
-            paint(f, BOLD, place)?;
+            paint(f, BOLD, label)?;
             f.write_str(": ")?;
             return counterexample.write(f, &self.name);
         }
         if self.valid_runs == 0 {
-            return writeln!(f, "{place}: not checked: no run was free of undefined behaviour{name}");
+            return writeln!(f, "{label}: not checked: no run was free of undefined behaviour{name}");
         }
         if self.unreached.is_empty() {
             return Ok(());
         }
         let (unreached, all) = (self.unreached.len(), Count(self.accesses, "access"));
         let lines = Lines::of(self.unreached.iter().map(|it| it.line));
-        writeln!(f, "{place}: {unreached} of {all} never reached with a valid address{lines}{name}")
+        writeln!(f, "{label}: {unreached} of {all} never reached with a valid address{lines}{name}")
     }
 }
 

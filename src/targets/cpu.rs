@@ -170,7 +170,7 @@ impl Cpu {
     }
 
     /// The two generic processors count as gfx7 on HSA, but lack its features. Elsewhere they are gfx6.
-    pub(super) fn on_system(self, is_hsa: bool) -> (Self, Feature) {
+    pub(super) fn for_os(self, is_hsa: bool) -> (Self, Feature) {
         if !matches!(self.name(), "generic" | "generic-hsa") {
             return (self, self.family.features());
         }

@@ -63,7 +63,7 @@ pub(crate) struct Subtarget {
 impl Subtarget {
     /// Applies the feature lists in order. The HSA runtime switches unaligned access on.
     pub fn new(llvm: Llvm, cpu: Cpu, is_hsa: bool, lists: &[&str]) -> Self {
-        let (cpu, mut features) = cpu.on_system(is_hsa);
+        let (cpu, mut features) = cpu.for_os(is_hsa);
         features.insert(Feature::SCALARIZE_GLOBAL_LOADS);
         features.set(Feature::UNALIGNED_MODE, is_hsa);
         features.set(

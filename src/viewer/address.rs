@@ -13,7 +13,7 @@ use crate::viewer::page::{Edge, Layout, Link, Mark};
 /// A picture is filled up to this many cards, a screenful. Marked nodes and the paths to them may add more.
 const MOST_CARDS: usize = 12;
 /// A longer path between two marked nodes is drawn as one edge.
-const LONGEST_WAY: usize = 8;
+const LONGEST_PATH: usize = 8;
 /// The search for a path ends after this many nodes.
 const MOST_SEARCHED: usize = 256;
 
@@ -67,7 +67,8 @@ impl<'c, 'a> Addresses<'c, 'a> {
         ];
         let marks = marks.into_iter().filter_map(|(item, mark)| Some((item?, mark)));
 
-        let mut picture = Choice { addresses: self, selected, access, items: vec![access], far: Vec::new() };
+        let mut picture =
+            PictureBuilder { addresses: self, selected, access, items: vec![access], far: Vec::new() };
         for (item, mark) in marks.clone() {
             picture.join(asked.filter(|_| mark == Mark::Lost).unwrap_or(access), item);
         }
@@ -99,7 +100,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
 }
 
 /// The items that are chosen for one picture so far.
-struct Choice<'p, 'c, 'a> {
+struct PictureBuilder<'p, 'c, 'a> {
     addresses: &'p Addresses<'c, 'a>,
     selected: &'p Selected,
     access: Item,
@@ -108,7 +109,7 @@ struct Choice<'p, 'c, 'a> {
     far: Vec<(Item, Item)>,
 }
 
-impl Choice<'_, '_, '_> {
+impl PictureBuilder<'_, '_, '_> {
     /// The items whose bits flow into `item`. For the access itself, only its address counts.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
         let Addresses { compiled, wiring } = self.addresses;
@@ -166,11 +167,11 @@ impl Choice<'_, '_, '_> {
                 }
             }
         }
-        let way: Vec<_> = std::iter::successors(Some(input), |item| users.get(item).copied()).collect();
-        match way.iter().position(|item| self.items.contains(item)) {
-            Some(length) if length <= LONGEST_WAY => self.items.extend(way[..length].iter().rev()),
+        let path: Vec<_> = std::iter::successors(Some(input), |item| users.get(item).copied()).collect();
+        match path.iter().position(|item| self.items.contains(item)) {
+            Some(length) if length <= LONGEST_PATH => self.items.extend(path[..length].iter().rev()),
             length => {
-                self.far.push((length.map_or(user, |length| way[length]), input));
+                self.far.push((length.map_or(user, |length| path[length]), input));
                 self.items.push(input);
             }
         }
@@ -201,7 +202,7 @@ impl Choice<'_, '_, '_> {
     /// Orders the items so that inputs are above their users. Inputs along a back edge go below the access.
     fn arrange(&self) -> (Vec<Item>, Vec<Edge>) {
         let (mut waiting, mut rows) = (self.items.clone(), Vec::new());
-        self.items.iter().for_each(|&item| self.place(item, &mut waiting, &mut rows));
+        self.items.iter().for_each(|&item| self.add_row(item, &mut waiting, &mut rows));
         let row = |item| rows.iter().position(|&it| it == item);
         let mut edges = Vec::new();
         for (to, &user) in rows.iter().enumerate() {
@@ -212,11 +213,11 @@ impl Choice<'_, '_, '_> {
         (rows, edges)
     }
 
-    fn place(&self, item: Item, waiting: &mut Vec<Item>, rows: &mut Vec<Item>) {
+    fn add_row(&self, item: Item, waiting: &mut Vec<Item>, rows: &mut Vec<Item>) {
         let Some(at) = waiting.iter().position(|&other| other == item) else { return };
         waiting.swap_remove(at);
         let inputs = self.chosen_inputs(item).into_iter().filter(|&(_, link)| link != Link::Back);
-        inputs.for_each(|(input, _)| self.place(input, waiting, rows));
+        inputs.for_each(|(input, _)| self.add_row(input, waiting, rows));
         rows.push(item);
     }
 }

@@ -1,6 +1,6 @@
 //! Turns the evidence about each pointer into its typed-pointer type.
 
-use super::graph::{Graph, Pointee, PointerId, Signature, Slot, space_of};
+use super::graph::{Graph, IrValue, Pointee, PointerId, Signature, space_of};
 use crate::support::limits::NESTING;
 use crate::syntax::ir::Type;
 use crate::{Error, Result};
@@ -59,13 +59,13 @@ impl<'g, 'a> Classifier<'g, 'a> {
         Ok(self.pointer(id)?.map(|typed| typed.text))
     }
 
-    pub fn slot_type(&mut self, slot: Slot) -> Result<String> {
-        Ok(self.slot(slot)?.text)
+    pub fn value_type(&mut self, value: IrValue) -> Result<String> {
+        Ok(self.value(value)?.text)
     }
 
-    fn slot(&mut self, slot: Slot) -> Result<Typed> {
-        let typed = slot.pointer.map(|id| self.pointer(id)).transpose()?.flatten();
-        Ok(typed.unwrap_or_else(|| Typed::fallback(slot.ty)))
+    fn value(&mut self, value: IrValue) -> Result<Typed> {
+        let typed = value.pointer.map(|id| self.pointer(id)).transpose()?.flatten();
+        Ok(typed.unwrap_or_else(|| Typed::fallback(value.ty)))
     }
 
     fn pointer(&mut self, id: PointerId) -> Result<Option<Typed>> {
@@ -89,7 +89,7 @@ impl<'g, 'a> Classifier<'g, 'a> {
         let pointee = match &pointer.pointee {
             Pointee::Agreed(ty) if !self.disputed[id] => Some(Typed::plain(ty)),
             Pointee::Agreed(_) | Pointee::Unknown | Pointee::Disputed => Some(Typed::plain("i8")),
-            Pointee::Pointer(user) if space_of(user.ty).is_some() => Some(self.slot(*user)?),
+            Pointee::Pointer(user) if space_of(user.ty).is_some() => Some(self.value(*user)?),
             // The user is a GEP that gives a vector of pointers.
             Pointee::Pointer(_) => Some(Typed::fallback(Type::pointer(pointer.space))),
             Pointee::Function(signature) => Some(self.signature(signature)?),
@@ -106,9 +106,9 @@ impl<'g, 'a> Classifier<'g, 'a> {
     }
 
     fn signature(&mut self, signature: &Signature) -> Result<Typed> {
-        let mut slots =
-            |slots: &[Slot]| slots.iter().map(|&slot| self.slot(slot)).collect::<Result<Vec<_>>>();
-        let (returned, parameters) = (slots(&signature.returned)?, slots(&signature.parameters)?);
+        let mut values =
+            |values: &[IrValue]| values.iter().map(|&value| self.value(value)).collect::<Result<Vec<_>>>();
+        let (returned, parameters) = (values(&signature.returned)?, values(&signature.parameters)?);
         let result = match returned.split_first() {
             Some((first, rest)) if rest.iter().all(|other| other.text == first.text) => first.clone(),
             // Of the types with no size, only a token can be a result.

@@ -5,8 +5,8 @@
 use bumpalo::Bump;
 use hashbrown::HashMap;
 
-use super::gep::{self, Stray};
-use super::graph::{ConstantGep, Graph, Pointee, Pointer, PointerId, Signature, Slot, space_of};
+use super::gep::{self, BadIndex};
+use super::graph::{ConstantGep, Graph, IrValue, Pointee, Pointer, PointerId, Signature, space_of};
 use super::{Options, spelling};
 use crate::syntax::ir::{
     Body, Constant, Detail, Flags, Function, GlobalKind, Instruction, Module, Opcode, Operand, Spelled, Type,
@@ -58,14 +58,14 @@ struct Collector<'a> {
     /// Constant GEPs by their text.
     constants: HashMap<String, PointerId>,
     /// The parameters of the current function.
-    parameters: Vec<Slot<'a>>,
+    parameters: Vec<IrValue<'a>>,
     values: Vec<Local<'a>>,
 }
 
 /// An instruction's result after the rewrites: kept as it is, or folded to a constant GEP.
 #[derive(Clone, Copy)]
 enum Local<'a> {
-    Kept(Slot<'a>),
+    Kept(IrValue<'a>),
     Folded(&'a Instruction<'a>),
 }
 
@@ -79,12 +79,12 @@ impl<'a> Collector<'a> {
         format!("@{} %{}", Spelled(function.name), Spelled(name))
     }
 
-    fn local(&mut self, function: &Function, name: &str, ty: Type<'a>, pointee: Pointee<'a>) -> Slot<'a> {
+    fn local(&mut self, function: &Function, name: &str, ty: Type<'a>, pointee: Pointee<'a>) -> IrValue<'a> {
         let pointer = space_of(ty).map(|space| self.add(Self::local_name(function, name), space, pointee));
-        Slot { ty, pointer }
+        IrValue { ty, pointer }
     }
 
-    fn vote(&mut self, address: Slot, ty: Type<'a>, user: Slot<'a>) {
+    fn vote(&mut self, address: IrValue, ty: Type<'a>, user: IrValue<'a>) {
         if let Some(pointer) = address.pointer {
             self.graph.pointers[pointer].pointee.vote(ty, user);
         }
@@ -93,7 +93,7 @@ impl<'a> Collector<'a> {
     fn function(&mut self, id: PointerId, function: &'a Function<'a>) -> Result<()> {
         self.graph.listed.push(id);
         self.parameters =
-            function.parameters.iter().map(|parameter| Slot { ty: parameter.ty, pointer: None }).collect();
+            function.parameters.iter().map(|parameter| IrValue { ty: parameter.ty, pointer: None }).collect();
         let mut returned = Vec::new();
         if function.body.is_some() {
             let body = self.module.body(function, self.arena)?;
@@ -145,10 +145,10 @@ impl<'a> Collector<'a> {
         };
         let (kind, cause) = match gep::result_element(source, instruction) {
             Ok(element) => return Pointee::guess(element),
-            Err(Stray::VariableStructIndex(ty)) => {
+            Err(BadIndex::VariableStructIndex(ty)) => {
                 ("variable-struct-index", format!("a variable indexes the struct {ty}"))
             }
-            Err(Stray::Impossible(ty)) => {
+            Err(BadIndex::Impossible(ty)) => {
                 ("invalid-retyped-gep", format!("on the alloca's type {source} an index does not fit {ty}"))
             }
         };
@@ -160,13 +160,13 @@ impl<'a> Collector<'a> {
     }
 
     /// Counts an instruction's vote. If the instruction is a `ret` of a pointer, returns that pointer.
-    fn instruction(&mut self, index: usize, body: &Body<'a>) -> Option<Slot<'a>> {
+    fn instruction(&mut self, index: usize, body: &Body<'a>) -> Option<IrValue<'a>> {
         let Local::Kept(own) = self.values[index] else { return None };
         self.graph.listed.extend(own.pointer);
         let instruction = &body.instructions[index];
         let is_access = is_access(instruction);
         let visit = |operand| if is_access { self.accessed(operand) } else { self.operand(operand) };
-        let operands: Vec<Slot> = instruction.operands.iter().map(visit).collect();
+        let operands: Vec<IrValue> = instruction.operands.iter().map(visit).collect();
         match (instruction.opcode, &operands[..]) {
             (Opcode::Load, &[address]) => self.vote(address, own.ty, own),
             (Opcode::Store, &[value, address]) if space_of(value.ty).is_none() => {
@@ -184,7 +184,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Visits an operand of a load or a store, first folding a constant GEP to its canonical form.
-    fn accessed(&mut self, operand: &Operand<'a>) -> Slot<'a> {
+    fn accessed(&mut self, operand: &Operand<'a>) -> IrValue<'a> {
         if let Value::Constant(Constant::Expression(written)) = operand.value
             && let Some(folded) = gep::fold(written, self.module, self.arena)
         {
@@ -195,28 +195,28 @@ impl<'a> Collector<'a> {
         self.operand(operand)
     }
 
-    fn operand(&mut self, operand: &Operand<'a>) -> Slot<'a> {
-        let mut slot = Slot { ty: operand.ty, pointer: None };
+    fn operand(&mut self, operand: &Operand<'a>) -> IrValue<'a> {
+        let mut value = IrValue { ty: operand.ty, pointer: None };
         match operand.value {
-            Value::Parameter(index) => slot = self.parameters[index as usize],
+            Value::Parameter(index) => value = self.parameters[index as usize],
             Value::Instruction(index) => match self.values[index as usize] {
-                Local::Kept(kept) => slot = kept,
-                Local::Folded(constant) => slot = self.expression(constant),
+                Local::Kept(kept) => value = kept,
+                Local::Folded(constant) => value = self.expression(constant),
             },
-            Value::Constant(Constant::Global(id)) => slot.pointer = Some(id.0 as usize),
-            Value::Constant(Constant::Expression(expression)) => slot = self.expression(expression),
+            Value::Constant(Constant::Global(id)) => value.pointer = Some(id.0 as usize),
+            Value::Constant(Constant::Expression(expression)) => value = self.expression(expression),
             Value::Constant(Constant::Aggregate(members)) => {
                 members.iter().for_each(|member| _ = self.operand(member))
             }
             Value::Constant(Constant::Splat(lane)) => _ = self.operand(lane),
             Value::Constant(_) => {}
         }
-        slot
+        value
     }
 
-    fn expression(&mut self, expression: &Instruction<'a>) -> Slot<'a> {
+    fn expression(&mut self, expression: &Instruction<'a>) -> IrValue<'a> {
         let source = gep::source(expression);
-        let mut own = Slot { ty: expression.ty, pointer: None };
+        let mut own = IrValue { ty: expression.ty, pointer: None };
         let mut record = None;
         if let Some((source, space)) = source.zip(space_of(own.ty)) {
             let name = spelling::expression(expression, self.module);
@@ -226,15 +226,15 @@ impl<'a> Collector<'a> {
                 own.pointer = Some(self.constant_gep(expression, name, source, space));
             }
         }
-        let slots: Vec<Slot> = expression.operands.iter().map(|operand| self.operand(operand)).collect();
+        let values: Vec<IrValue> = expression.operands.iter().map(|operand| self.operand(operand)).collect();
         if let Some(record) = record {
             let texts = expression.operands.iter().map(|operand| spelling::value(operand, self.module));
-            self.graph.constant_geps[record].operands = slots.iter().copied().zip(texts).collect();
+            self.graph.constant_geps[record].operands = values.iter().copied().zip(texts).collect();
         }
         if self.options.skip_constant_geps {
             own.pointer = None;
         } else if let Some(source) = source {
-            self.vote(slots[0], source, own);
+            self.vote(values[0], source, own);
         }
         own
     }

@@ -9,7 +9,7 @@ use crate::syntax::ir::{
 
 /// Why a GEP has no result element type.
 #[derive(Clone, Copy)]
-pub enum Stray<'a> {
+pub enum BadIndex<'a> {
     VariableStructIndex(Type<'a>),
     /// An index that this type cannot take.
     Impossible(Type<'a>),
@@ -40,16 +40,16 @@ pub fn retyped_source<'a>(
 }
 
 /// The type that a GEP's indices lead to.
-pub fn result_element<'a>(source: Type<'a>, gep: &Instruction) -> Result<Type<'a>, Stray<'a>> {
+pub fn result_element<'a>(source: Type<'a>, gep: &Instruction) -> Result<Type<'a>, BadIndex<'a>> {
     gep.operands.iter().skip(2).try_fold(source, |ty, index| {
         let position = match (ty, index.value) {
             (Type::Struct(_), Value::Constant(_)) => {
                 index.uniform_bits().filter(|_| index.ty.scalar() == Some(Scalar::Int(32)))
             }
-            (Type::Struct(_), _) => return Err(Stray::VariableStructIndex(ty)),
+            (Type::Struct(_), _) => return Err(BadIndex::VariableStructIndex(ty)),
             _ => Some(0),
         };
-        position.and_then(|position| ty.member(position)).ok_or(Stray::Impossible(ty))
+        position.and_then(|position| ty.member(position)).ok_or(BadIndex::Impossible(ty))
     })
 }
 

@@ -31,7 +31,7 @@ pub enum Pointee<'a> {
     Agreed(Type<'a>),
     Disputed,
     /// It points to another pointer, whose type is this user's. Only a vote for a pointer replaces it.
-    Pointer(Slot<'a>),
+    Pointer(IrValue<'a>),
     /// A function. Votes do not change this variant or the two below.
     Function(Signature<'a>),
     /// `@llvm.global_ctors`, with its length.
@@ -43,14 +43,14 @@ pub enum Pointee<'a> {
 pub struct Signature<'a> {
     pub result: Type<'a>,
     /// What each `ret` returns, if the result is a pointer.
-    pub returned: Vec<Slot<'a>>,
-    pub parameters: Vec<Slot<'a>>,
+    pub returned: Vec<IrValue<'a>>,
+    pub parameters: Vec<IrValue<'a>>,
     pub variadic: bool,
 }
 
 /// An IR value: its type as written, and its entry in the graph if it is a pointer that gets a type.
 #[derive(Clone, Copy)]
-pub struct Slot<'a> {
+pub struct IrValue<'a> {
     pub ty: Type<'a>,
     pub pointer: Option<PointerId>,
 }
@@ -60,7 +60,7 @@ pub struct ConstantGep<'a> {
     pub inbounds: bool,
     pub source: Type<'a>,
     /// The base and the indices, each with its text.
-    pub operands: Vec<(Slot<'a>, String)>,
+    pub operands: Vec<(IrValue<'a>, String)>,
 }
 
 impl<'a> Pointee<'a> {
@@ -70,7 +70,7 @@ impl<'a> Pointee<'a> {
     }
 
     /// Counts the vote of `user` for `ty`.
-    pub fn vote(&mut self, ty: Type<'a>, user: Slot<'a>) {
+    pub fn vote(&mut self, ty: Type<'a>, user: IrValue<'a>) {
         *self = match self {
             Self::Function(_) | Self::Constructors(_) | Self::Null => return,
             _ if space_of(ty).is_some() => Self::Pointer(user),

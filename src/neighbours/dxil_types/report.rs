@@ -120,10 +120,9 @@ impl Report {
 }
 
 fn record(gep: &ConstantGep, classifier: &mut Classifier) -> Result<GepRecord> {
-    let operands = gep
-        .operands
-        .iter()
-        .map(|(slot, text)| Ok(TypedValue { value: text.clone(), ty: Some(classifier.slot_type(*slot)?) }));
+    let operands = gep.operands.iter().map(|(value, text)| {
+        Ok(TypedValue { value: text.clone(), ty: Some(classifier.value_type(*value)?) })
+    });
     Ok(GepRecord {
         operands: operands.collect::<Result<_>>()?,
         code: if gep.inbounds { CE_INBOUNDS_GEP } else { CE_GEP },

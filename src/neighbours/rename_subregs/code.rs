@@ -4,8 +4,8 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::lanes::Mask;
-use super::liveness::{Point, Range};
+use super::lanes::LaneMask;
+use super::liveness::{LiveRange, SlotIndex};
 use crate::support::cfg::Cfg;
 use crate::syntax::mir::{RegisterFlags as Flags, VirtualRegister};
 
@@ -26,7 +26,7 @@ pub(super) struct Block<'a> {
     /// The N of `bb.N`.
     pub number: u32,
     /// A position kept free, before the first terminator, for inserted instructions.
-    pub gap: Point,
+    pub gap: SlotIndex,
     pub first_terminator: Option<&'a str>,
 }
 
@@ -50,7 +50,7 @@ impl fmt::Display for Name<'_> {
 pub(super) struct Register<'a> {
     pub name: Name<'a>,
     pub class: &'a str,
-    pub lanes: Mask,
+    pub lanes: LaneMask,
     /// Whether it, or its origin, has an entry under `registers:`.
     pub is_declared: bool,
     /// The register of the input that it was split from, or itself.
@@ -74,10 +74,10 @@ pub(super) struct Operand<'a> {
     pub register: usize,
     pub flags: Flags,
     pub role: Role,
-    pub lanes: Mask,
+    pub lanes: LaneMask,
     pub is_subregister: bool,
     /// The point just before its instruction or bundle.
-    pub at: Point,
+    pub at: SlotIndex,
     pub is_bundled: bool,
     /// For a use, the def that it is tied to.
     pub tied_to: Option<usize>,
@@ -95,7 +95,7 @@ impl Operand<'_> {
     }
 
     /// A point at which the value that the operand defines or uses is live.
-    pub fn value_point(&self) -> Point {
+    pub fn value_point(&self) -> SlotIndex {
         if self.is_def() { self.at.access(self.flags.contains(Flags::EARLY_CLOBBER)) } else { self.at }
     }
 }
@@ -105,7 +105,7 @@ pub(super) struct Insertion {
     pub operand: usize,
     pub subregister: Option<String>,
     /// The lanes that the register's values occupy.
-    pub used: Mask,
+    pub used: LaneMask,
 }
 
 pub(super) enum Note {
@@ -132,10 +132,10 @@ impl Code<'_> {
     }
 
     /// The liveness of one group of a register's lanes.
-    pub fn group_range(&self, list: &[usize], group: Mask) -> Range {
+    pub fn group_range(&self, list: &[usize], group: LaneMask) -> LiveRange {
         let (defs, uses) =
             (self.select(list).filter(|o| o.is_def()), self.select(list).filter(|o| !o.is_def()));
-        Range::new(
+        LiveRange::new(
             &self.cfg,
             defs.clone().filter(|def| def.lanes & group != 0).map(Operand::value_point),
             defs.filter(|def| def.flags.contains(Flags::UNDEF) && def.lanes & group == 0).map(|def| def.at),
@@ -144,11 +144,12 @@ impl Code<'_> {
     }
 
     /// The liveness of a register as a whole, with its values in the order of `groups`.
-    pub fn whole_range(&self, list: &[usize], groups: &[Mask]) -> Range {
-        let defs_of = |&group: &Mask| self.select(list).filter(move |o| o.is_def() && o.lanes & group != 0);
+    pub fn whole_range(&self, list: &[usize], groups: &[LaneMask]) -> LiveRange {
+        let defs_of =
+            |&group: &LaneMask| self.select(list).filter(move |o| o.is_def() && o.lanes & group != 0);
         let reads = self.select(list).filter(|operand| operand.reads()).map(|read| self.read_point(read));
         let defs = groups.iter().flat_map(defs_of).map(Operand::value_point);
-        Range::new(&self.cfg, defs, std::iter::empty(), reads)
+        LiveRange::new(&self.cfg, defs, std::iter::empty(), reads)
     }
 
     /// Whether some path meets a read before any def that is not dead. LLVM's verifier forbids that.
@@ -171,7 +172,7 @@ impl Code<'_> {
         needs_value.contains(&0)
     }
 
-    fn read_point(&self, read: &Operand) -> Point {
+    fn read_point(&self, read: &Operand) -> SlotIndex {
         let def = read.tied_to.map_or(read, |def| &self.operands[def]);
         read.at.access(def.flags.contains(Flags::EARLY_CLOBBER))
     }

@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-pub(super) type Mask = u64;
+pub(super) type LaneMask = u64;
 
-const MAX_LANES: u32 = Mask::BITS / 2;
+const MAX_LANES: u32 = LaneMask::BITS / 2;
 
-fn mask_of(lanes: Range<u32>) -> Mask {
-    Mask::MAX >> (2 * (MAX_LANES - (lanes.end - lanes.start))) << (2 * lanes.start)
+fn mask_of(lanes: Range<u32>) -> LaneMask {
+    LaneMask::MAX >> (2 * (MAX_LANES - (lanes.end - lanes.start))) << (2 * lanes.start)
 }
 
 /// Every lane of a class, from the width in its name: `vreg_128_align2`, `sgpr_lo16`.
-pub(super) fn of_class(class: &str) -> Option<Mask> {
+pub(super) fn of_class(class: &str) -> Option<LaneMask> {
     let bits: u32 = class.split('_').find_map(|part| part.strip_prefix("lo").unwrap_or(part).parse().ok())?;
     let count = bits.div_ceil(32);
     (1..=MAX_LANES).contains(&count).then(|| mask_of(0..count))
 }
 
 /// The lanes of a name like `sub1_sub2`, if it is a run.
-pub(super) fn of_subregister(name: &str) -> Option<Mask> {
+pub(super) fn of_subregister(name: &str) -> Option<LaneMask> {
     let first = match name.split('_').next()? {
         "lo16" => 0,
         lane => lane.strip_prefix("sub")?.parse().ok().filter(|&lane| lane < MAX_LANES)?,
@@ -30,7 +30,7 @@ pub(super) fn of_subregister(name: &str) -> Option<Mask> {
 }
 
 /// The name of the proper subregister with exactly the lanes of `mask`, if all of `class` has one.
-pub(super) fn subregister(class: &str, mask: Mask) -> Option<String> {
+pub(super) fn subregister(class: &str, mask: LaneMask) -> Option<String> {
     let (first, count) = (mask.trailing_zeros() / 2, mask.count_ones() / 2);
     // These lengths have only the names that TableGen makes up for them.
     let in_halves = matches!(count, 7 | 9..=12);
@@ -54,9 +54,9 @@ fn spell(run: Range<u32>, in_halves: bool) -> String {
 }
 
 /// Groups lanes so that no mask covers part of a group. The order decides the new registers' numbers.
-pub(super) fn groups(masks: impl Iterator<Item = Mask>) -> Vec<Mask> {
+pub(super) fn groups(masks: impl Iterator<Item = LaneMask>) -> Vec<LaneMask> {
     // Built back to front: the newest group comes first.
-    let mut groups: Vec<Mask> = Vec::new();
+    let mut groups: Vec<LaneMask> = Vec::new();
     for mask in masks {
         let mut unseen = mask;
         for index in (0..groups.len()).rev() {

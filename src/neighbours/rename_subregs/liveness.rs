@@ -13,12 +13,12 @@ use crate::support::cfg::Cfg;
 
 /// A position in a block. As in LLVM, each instruction has four slots. Slot 0 is the block's entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Point {
+pub(super) struct SlotIndex {
     pub block: usize,
     slot: usize,
 }
 
-impl Point {
+impl SlotIndex {
     /// Just before the instruction at `position`, counted from 1.
     pub fn new(block: usize, position: usize) -> Self {
         Self { block, slot: 4 * position }
@@ -48,7 +48,7 @@ impl Point {
     }
 }
 
-/// An index into [`Range::values`].
+/// An index into [`LiveRange::values`].
 pub(super) type Value = usize;
 
 /// What the lanes hold at some point of a block, as far as is known.
@@ -63,7 +63,7 @@ enum Content {
 
 /// What the lanes hold in part of one block, up to but not including the slot `end`.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Segment {
     content: Content,
     end: usize,
 }
@@ -71,20 +71,20 @@ struct Stretch {
 const TO_EXIT: usize = usize::MAX;
 
 /// The liveness of one group of lanes, or of a whole register.
-pub(super) struct Range {
+pub(super) struct LiveRange {
     /// Where each value starts: the defs in the order given, then the merges.
-    pub values: Vec<Point>,
+    pub values: Vec<SlotIndex>,
     /// A segment for each instruction that defines or discards the lanes, in program order.
-    writes: Vec<(Point, Stretch)>,
-    live_in: BTreeMap<usize, Stretch>,
+    writes: Vec<(SlotIndex, Segment)>,
+    live_in: BTreeMap<usize, Segment>,
 }
 
-impl Range {
+impl LiveRange {
     pub fn new(
         cfg: &Cfg,
-        defs: impl Iterator<Item = Point>,
-        discards: impl Iterator<Item = Point>,
-        reads: impl Iterator<Item = Point>,
+        defs: impl Iterator<Item = SlotIndex>,
+        discards: impl Iterator<Item = SlotIndex>,
+        reads: impl Iterator<Item = SlotIndex>,
     ) -> Self {
         // If one instruction writes the lanes several times, only its first def counts.
         let defs = defs.enumerate().map(|(order, at)| (at, Some(order)));
@@ -94,38 +94,38 @@ impl Range {
         let mut by_order: Vec<_> = (0..points.len()).filter(|&index| points[index].1.is_some()).collect();
         by_order.sort_unstable_by_key(|&index| points[index].1);
 
-        let dead = |at: Point| (at, Stretch { content: Content::Discarded, end: at.after().slot });
+        let dead = |at: SlotIndex| (at, Segment { content: Content::Discarded, end: at.after().slot });
         let mut writes: Vec<_> = points.iter().map(|&(at, _)| dead(at)).collect();
         for (value, &index) in by_order.iter().enumerate() {
             writes[index].1.content = Content::Holds(value);
         }
         let values = by_order.iter().map(|&index| points[index].0).collect();
 
-        let mut search = Search {
+        let mut calc = LiveRangeCalc {
             cfg,
             range: Self { values, writes, live_in: BTreeMap::new() },
             exits: HashMap::new(),
             reached: HashSet::new(),
             unreached: HashSet::new(),
         };
-        reads.for_each(|read| search.extend_to(read));
-        search.range
+        reads.for_each(|read| calc.extend_to(read));
+        calc.range
     }
 
-    pub fn value_at(&self, point: Point) -> Option<Value> {
-        let stretch = match self.last_write(point) {
+    pub fn value_at(&self, point: SlotIndex) -> Option<Value> {
+        let segment = match self.last_write(point) {
             Some(index) => &self.writes[index].1,
             None => self.live_in.get(&point.block)?,
         };
-        match stretch.content {
-            Content::Holds(value) if stretch.end > point.slot => Some(value),
+        match segment.content {
+            Content::Holds(value) if segment.end > point.slot => Some(value),
             _ => None,
         }
     }
 
     /// The value that is live right up to a def.
-    pub fn value_before(&self, def: Point) -> Option<Value> {
-        self.value_at(Point { slot: def.slot - 1, ..def })
+    pub fn value_before(&self, def: SlotIndex) -> Option<Value> {
+        self.value_at(SlotIndex { slot: def.slot - 1, ..def })
     }
 
     /// Pairs of values that must share a register: a merge and its inputs, a def and the value it updates.
@@ -133,14 +133,15 @@ impl Range {
         self.values.iter().enumerate().flat_map(move |(value, &start)| {
             let merged = if start.is_entry() { &cfg.predecessors[start.block][..] } else { &[] };
             let updated = if start.is_entry() { None } else { self.value_before(start) };
-            let inputs = merged.iter().filter_map(|&block| self.value_at(Point::exit(block))).chain(updated);
+            let inputs =
+                merged.iter().filter_map(|&block| self.value_at(SlotIndex::exit(block))).chain(updated);
             inputs.map(move |input| (value, input))
         })
     }
 
     /// The blocks that the range is live into, in no order, each with its value.
     pub fn entries(&self) -> impl Iterator<Item = (usize, Value)> {
-        self.live_in.keys().filter_map(|&block| Some((block, self.value_at(Point::new(block, 0))?)))
+        self.live_in.keys().filter_map(|&block| Some((block, self.value_at(SlotIndex::new(block, 0))?)))
     }
 
     /// Each block in which the range may be live, in no order and perhaps repeated.
@@ -149,27 +150,27 @@ impl Range {
     }
 
     /// The last write in the point's block, up to and including the point.
-    fn last_write(&self, point: Point) -> Option<usize> {
+    fn last_write(&self, point: SlotIndex) -> Option<usize> {
         let index = self.writes.partition_point(|&(at, _)| at <= point).checked_sub(1)?;
         (self.writes[index].0.block == point.block).then_some(index)
     }
 
     /// Keeps the block's own value, if it has one, alive up to the slot `end`.
     fn extend_within(&mut self, block: usize, end: usize) -> Content {
-        let stretch = match self.last_write(Point { block, slot: end - 1 }) {
+        let segment = match self.last_write(SlotIndex { block, slot: end - 1 }) {
             Some(index) => Some(&mut self.writes[index].1),
             None => self.live_in.get_mut(&block),
         };
-        stretch.map_or(Content::Inherited, |stretch| {
-            stretch.end = stretch.end.max(end);
-            stretch.content
+        segment.map_or(Content::Inherited, |segment| {
+            segment.end = segment.end.max(end);
+            segment.content
         })
     }
 
     fn is_live_somewhere_in(&self, block: usize) -> bool {
         let first = self.writes.partition_point(|(at, _)| at.block < block);
         let mut writes = self.writes[first..].iter().take_while(|(at, _)| at.block == block);
-        self.live_in.contains_key(&block) || writes.any(|(_, stretch)| stretch.content != Content::Discarded)
+        self.live_in.contains_key(&block) || writes.any(|(_, segment)| segment.content != Content::Discarded)
     }
 }
 
@@ -178,9 +179,9 @@ impl Range {
 const LONG_SEARCH: usize = 64;
 
 /// Extends a live range to its reads, and remembers what earlier reads showed about the blocks.
-struct Search<'a> {
+struct LiveRangeCalc<'a> {
     cfg: &'a Cfg,
-    range: Range,
+    range: LiveRange,
     exits: HashMap<usize, Content>,
     /// Blocks whose entry some def reaches.
     reached: HashSet<usize>,
@@ -188,8 +189,8 @@ struct Search<'a> {
     unreached: HashSet<usize>,
 }
 
-impl Search<'_> {
-    fn extend_to(&mut self, read: Point) {
+impl LiveRangeCalc<'_> {
+    fn extend_to(&mut self, read: SlotIndex) {
         if self.range.extend_within(read.block, read.slot) != Content::Inherited {
             return;
         }
@@ -238,7 +239,7 @@ impl Search<'_> {
     }
 
     fn set_live_in(&mut self, block: usize, value: Value, end: usize) {
-        self.range.live_in.insert(block, Stretch { content: Content::Holds(value), end });
+        self.range.live_in.insert(block, Segment { content: Content::Holds(value), end });
         if end == TO_EXIT {
             self.exits.insert(block, Content::Holds(value));
         }
@@ -259,8 +260,8 @@ impl Search<'_> {
                 Some(true) => {
                     self.reached.extend(self.cfg.successors[from].iter().chain([&block]));
                     if next > LONG_SEARCH {
-                        let path = std::iter::successors(queue[next].1, |&place: &usize| queue[place].1);
-                        self.reached.extend(path.map(|place| queue[place].0));
+                        let path = std::iter::successors(queue[next].1, |&index: &usize| queue[index].1);
+                        self.reached.extend(path.map(|index| queue[index].0));
                     }
                     return true;
                 }
@@ -280,7 +281,7 @@ impl Search<'_> {
 
     /// Whether the lanes are defined at the end of `block`, or `None` if that depends on its predecessors.
     fn is_defined_at_exit(&mut self, block: usize) -> Option<bool> {
-        match self.range.last_write(Point::exit(block)).map(|index| self.range.writes[index].1.content) {
+        match self.range.last_write(SlotIndex::exit(block)).map(|index| self.range.writes[index].1.content) {
             Some(Content::Discarded) => {
                 // LLVM takes such a block to be undefined on entry too, whether or not it is.
                 if !self.range.is_live_somewhere_in(block) {
@@ -306,11 +307,11 @@ impl Search<'_> {
                 Some(_) => continue,
                 None => {
                     unsettled.remove(&block);
-                    self.range.values.push(Point::new(block, 0));
+                    self.range.values.push(SlotIndex::new(block, 0));
                     self.range.values.len() - 1
                 }
             };
-            if self.range.value_at(Point::new(block, 0)) != Some(value) {
+            if self.range.value_at(SlotIndex::new(block, 0)) != Some(value) {
                 self.set_live_in(block, value, end(block));
                 let affected = cfg.successors[block].iter().chain(&cfg.dominated[block]);
                 work.extend(

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::code::{Block, Code, Name, Operand, Register, Role};
 use super::lanes;
-use super::liveness::Point;
+use super::liveness::SlotIndex;
 use super::opcodes::{self, Tie};
 use crate::Result;
 use crate::support::cfg::Cfg;
@@ -73,20 +73,20 @@ impl<'a> Reader<'a> {
         let heads = block.instructions.iter().enumerate().rev();
         let heads = heads.filter(|(_, head)| !head.bundled && !opcodes::is_debug(head.opcode));
         let terminator = heads.take_while(|(_, head)| opcodes::is_terminator(head.opcode)).last();
-        let gap = terminator.map_or(block.instructions.len(), |(place, _)| place);
+        let gap = terminator.map_or(block.instructions.len(), |(position, _)| position);
         // Odd positions stay free for insertions. Debug and bundled instructions share the previous one.
-        let mut at = Point::new(index, 0);
-        for (place, instruction) in block.instructions.iter().enumerate() {
+        let mut at = SlotIndex::new(index, 0);
+        for (position, instruction) in block.instructions.iter().enumerate() {
             if !opcodes::is_debug(instruction.opcode) && (!instruction.bundled || at.is_entry()) {
-                at = Point::new(index, 2 * place + 2);
+                at = SlotIndex::new(index, 2 * position + 2);
             }
             self.instruction(instruction, at)?;
         }
         let first_terminator = terminator.map(|(_, instruction)| instruction.text);
-        Ok(Block { number: block.number, gap: Point::new(index, 2 * gap + 1), first_terminator })
+        Ok(Block { number: block.number, gap: SlotIndex::new(index, 2 * gap + 1), first_terminator })
     }
 
-    fn instruction(&mut self, instruction: &Instruction<'a>, at: Point) -> Result<()> {
+    fn instruction(&mut self, instruction: &Instruction<'a>, at: SlotIndex) -> Result<()> {
         let opcode = instruction.opcode;
         if opcodes::is_phi(opcode) {
             let message = format!("`{opcode}` is not supported: the pass runs after PHI elimination");
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         let first = self.operands.len();
         // For each operand of the instruction, its index if it is a virtual register.
         let mut indices = Vec::with_capacity(instruction.operands.len());
-        for (place, &text) in instruction.operands.iter().enumerate() {
+        for (position, &text) in instruction.operands.iter().enumerate() {
             let unknown = |word| error_at(self.source, word, format!("unknown register flag `{word}`"));
             let Some(syntax) = VirtualRegister::parse(text).map_err(unknown)? else {
                 indices.push(None);
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             }
             let role = match syntax.flags {
                 _ if opcodes::is_debug(opcode) => Role::Debug,
-                _ if place < instruction.defs => Role::Result,
+                _ if position < instruction.defs => Role::Result,
                 flags if flags.intersects(Flags::DEF | Flags::IMPLICIT_DEF) => Role::Def,
                 flags if flags.contains(Flags::DEBUG_USE) => Role::Debug,
                 _ => Role::Use,
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
             });
         }
         for index in first..self.operands.len() {
-            let def = self.operands[index].tied_to.and_then(|place| *indices.get(place)?);
+            let def = self.operands[index].tied_to.and_then(|position| *indices.get(position)?);
             self.operands[index].tied_to = def.filter(|&def| self.operands[def].is_def());
         }
         self.tie_by_opcode(opcode, first);

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::Llvm;
 use super::code::{Code, Name, Note, Operand};
-use super::lanes::Mask;
+use super::lanes::LaneMask;
 use crate::Fault;
 use crate::report::json::Schema;
 
@@ -169,7 +169,7 @@ fn find_registers_at_risk(code: &Code, reports: &mut [ImplicitDef]) {
     let mut lists: Vec<_> = code.operands_by_register().into_iter().enumerate().collect();
     lists.sort_by_key(|&(register, _)| code.registers[register].name);
     for (register, list) in lists {
-        let range = code.whole_range(&list, &[Mask::MAX]);
+        let range = code.whole_range(&list, &[LaneMask::MAX]);
         for block in range.blocks().filter(|block| inserted.contains_key(block)).collect::<HashSet<_>>() {
             let mut is_live = range.value_at(code.blocks[block].gap).is_some();
             for &(index, defined) in &inserted[&block] {

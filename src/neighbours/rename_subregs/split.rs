@@ -12,8 +12,8 @@ use hashbrown::HashMap;
 
 use super::Llvm;
 use super::code::{Code, Insertion, Name, Note, Operand, Role};
-use super::lanes::{self, Mask};
-use super::liveness::{Point, Range, Value};
+use super::lanes::{self, LaneMask};
+use super::liveness::{LiveRange, SlotIndex, Value};
 use super::webs::{Group, groups, numbered, touched};
 use crate::syntax::mir::RegisterFlags as Flags;
 
@@ -69,7 +69,7 @@ struct Component {
 struct Piece {
     web: usize,
     register: usize,
-    used: Mask,
+    used: LaneMask,
     /// The blocks where its values merge.
     merges: Vec<usize>,
     /// The blocks that it is live into, perhaps repeated.
@@ -91,7 +91,7 @@ impl Pass<'_, '_> {
             // Most registers have one def, which cannot split and needs no liveness.
             [def] => {
                 let is_read = code.select(&list[1..]).any(Operand::reads);
-                return flag(&mut self.code.operands[def], false, is_read);
+                return add_def_flags(&mut self.code.operands[def], false, is_read);
             }
             _ => {}
         }
@@ -113,13 +113,13 @@ impl Pass<'_, '_> {
         register
     }
 
-    fn flag_by_whole_range(&mut self, list: &[usize], whole: &Range) {
+    fn flag_by_whole_range(&mut self, list: &[usize], whole: &LiveRange) {
         for &index in list {
             let operand = &mut self.code.operands[index];
             if operand.is_def() && !operand.is_bundled {
                 let start = whole.value_at(operand.at.access(false)).map(|value| whole.values[value]);
                 let is_live_before = start.is_some_and(|start| whole.value_before(start).is_some());
-                flag(operand, is_live_before, whole.value_at(operand.at.after()).is_some());
+                add_def_flags(operand, is_live_before, whole.value_at(operand.at.after()).is_some());
             }
         }
     }
@@ -128,7 +128,7 @@ impl Pass<'_, '_> {
         &mut self,
         register: usize,
         list: &[usize],
-        whole: &Range,
+        whole: &LiveRange,
         groups: &[Group],
     ) -> Vec<Component> {
         let dead_defs = whole.values.iter().filter(|def| whole.value_at(def.after()).is_none()).count();
@@ -221,13 +221,13 @@ impl Pass<'_, '_> {
 
     /// Gives a new register a value on every path into its merges, and its defs their flags.
     fn finish(&mut self, mut piece: Piece, groups: &[Group], stage: Stage) {
-        let is_live = |point: Point| {
+        let is_live = |point: SlotIndex| {
             let mut own = groups.iter().filter(|group| group.lanes & piece.used != 0);
             own.any(|group| group.range.value_at(point).is_some_and(|value| group.webs[value] == piece.web))
         };
         let gaps_before = |blocks: &[usize]| -> BTreeSet<_> {
             let sources = blocks.iter().flat_map(|&block| &self.code.cfg.predecessors[block]).copied();
-            sources.filter(|&source| !is_live(Point::exit(source))).collect()
+            sources.filter(|&source| !is_live(SlotIndex::exit(source))).collect()
         };
         let filled = gaps_before(&piece.merges);
         let omitted = &gaps_before(&piece.entries) - &filled;
@@ -237,7 +237,7 @@ impl Pass<'_, '_> {
             if operand.is_def() && operand.is_subregister {
                 let at = operand.at;
                 let is_filled = filled.contains(&at.block) && at > self.code.blocks[at.block].gap;
-                flag(operand, is_filled || is_live(at), is_filled || is_live(at.after()));
+                add_def_flags(operand, is_filled || is_live(at), is_filled || is_live(at.after()));
             }
         }
         self.fill(&mut piece, &filled, stage);
@@ -255,12 +255,12 @@ impl Pass<'_, '_> {
         for &block in blocks {
             piece.operands.push(self.insert_def(piece.register, piece.used, block, stage));
         }
-        let whole = self.code.whole_range(&piece.operands, &[Mask::MAX]);
+        let whole = self.code.whole_range(&piece.operands, &[LaneMask::MAX]);
         self.flag_by_whole_range(&piece.operands, &whole);
     }
 
     /// Inserts an `IMPLICIT_DEF` before the terminators of `block`, and returns the index of its operand.
-    fn insert_def(&mut self, register: usize, used: Mask, block: usize, stage: Stage) -> usize {
+    fn insert_def(&mut self, register: usize, used: LaneMask, block: usize, stage: Stage) -> usize {
         let class = self.code.registers[register].class;
         let subregister = lanes::subregister(class, used).filter(|_| self.llvm == Llvm::V22);
         let is_subregister = subregister.is_some();
@@ -282,7 +282,7 @@ impl Pass<'_, '_> {
 }
 
 /// Adds to a def the flags that its register's liveness calls for.
-fn flag(def: &mut Operand, is_live_before: bool, is_live_after: bool) {
+fn add_def_flags(def: &mut Operand, is_live_before: bool, is_live_after: bool) {
     if def.is_subregister && !is_live_before {
         def.flags.insert(Flags::UNDEF);
     }

@@ -3,13 +3,13 @@
 use disjoint::DisjointSet;
 
 use super::code::{Code, Operand};
-use super::lanes::Mask;
-use super::liveness::{Range, Value};
+use super::lanes::LaneMask;
+use super::liveness::{LiveRange, Value};
 
 /// A group of lanes and its liveness: LLVM's `LiveInterval::SubRange`.
 pub(super) struct Group {
-    pub lanes: Mask,
-    pub range: Range,
+    pub lanes: LaneMask,
+    pub range: LiveRange,
     /// The web of each value.
     pub webs: Vec<usize>,
     /// The blocks that each value is live into.
@@ -17,7 +17,7 @@ pub(super) struct Group {
 }
 
 impl Group {
-    fn new(code: &Code, list: &[usize], lanes: Mask) -> Self {
+    fn new(code: &Code, list: &[usize], lanes: LaneMask) -> Self {
         let range = code.group_range(list, lanes);
         let mut entries = vec![Vec::new(); range.values.len()];
         range.entries().for_each(|(block, value)| entries[value].push(block));
@@ -26,7 +26,7 @@ impl Group {
 }
 
 /// Computes the liveness of each group, and joins their values into webs.
-pub(super) fn groups(code: &Code, list: &[usize], masks: &[Mask]) -> Vec<Group> {
+pub(super) fn groups(code: &Code, list: &[usize], masks: &[LaneMask]) -> Vec<Group> {
     let mut groups: Vec<_> = masks.iter().map(|&lanes| Group::new(code, list, lanes)).collect();
     // Each value starts as a web of its own.
     let mut count = 0;

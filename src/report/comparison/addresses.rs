@@ -24,14 +24,14 @@ pub(super) struct Paired {
 /// Pairs accesses that have the same instruction, offset and size, and then pairs each remaining access with
 /// the narrower ones that lie within it. `offsets` has the constant part of each address.
 pub(super) fn pair(sides: [&[Access]; 2], offsets: [&[i64]; 2]) -> Paired {
-    let mut places: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
+    let mut by_address: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
     for side in 0..2 {
         for (index, (access, &offset)) in sides[side].iter().zip(offsets[side]).enumerate() {
-            places.entry((instruction(access), offset, access.bytes)).or_default()[side].push(index);
+            by_address.entry((instruction(access), offset, access.bytes)).or_default()[side].push(index);
         }
     }
     let (mut paired, mut left) = (Paired::default(), [BTreeSet::new(), BTreeSet::new()]);
-    for ((instruction, offset, bytes), both) in places {
+    for ((instruction, offset, bytes), both) in by_address {
         match &both {
             [old, new] if old.len() == new.len() => {
                 paired.pairs.extend(old.iter().zip(new).map(|(&old, &new)| [Some(old), Some(new)]));

@@ -14,9 +14,8 @@ pub(crate) use flags::labels;
 #[cfg(feature = "cli")]
 pub(crate) use flags::shared_flags;
 pub(crate) use pairing::{Sources, pair};
-pub(crate) use table::Detail;
 #[cfg(feature = "cli")]
-pub(crate) use table::why_unlisted;
+pub(crate) use table::{Detail, why_unlisted};
 
 use super::text::SourceLines;
 use super::{Access, Answer, Conclusion, Cost, Function, Schema, Setting, Settings, Skipped};

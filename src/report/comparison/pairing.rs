@@ -96,12 +96,12 @@ fn take_pieces(
     pairs: &mut Vec<Pair>,
 ) {
     let others = sides[1 - side];
-    let place =
+    let offset_key =
         |index: usize| (class(&others[index]), Some(others[index].imm), false, others[index].bytes, index);
-    let fold_class =
+    let folding_key =
         |index: usize| (class(&others[index]), None, others[index].is_folded(), others[index].bytes, index);
     let mut free: BTreeSet<_> =
-        left[1 - side].iter().flat_map(|&index| [place(index), fold_class(index)]).collect();
+        left[1 - side].iter().flat_map(|&index| [offset_key(index), folding_key(index)]).collect();
     let mut wholes =
         Vec::from_iter(left[side].iter().map(|&index| (index, 0)).chain(unfilled.iter().copied()));
     wholes.sort_by_key(|&(index, _)| Reverse(sides[side][index].bytes));
@@ -118,8 +118,8 @@ fn take_pieces(
                 .next()
             });
             let Some(&(.., bytes, piece)) = found else { break };
-            free.remove(&place(piece));
-            free.remove(&fold_class(piece));
+            free.remove(&offset_key(piece));
+            free.remove(&folding_key(piece));
             left[1 - side].remove(&piece);
             left[side].remove(&index);
             pairs.push(ordered(side, index, piece));

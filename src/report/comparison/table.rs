@@ -8,7 +8,9 @@ use unicode_width::UnicodeWidthStr;
 use super::{Change, Compared, Comparison, Counts, Unmatched};
 use crate::report::setting::no_access;
 use crate::report::settings::write_phrases;
-use crate::report::text::{BOLD, Count, DIM, Demangled, GREEN, Name, PLAIN, Place, Plain, RED, Word, paint};
+use crate::report::text::{
+    BOLD, Count, DIM, Demangled, FunctionLabel, GREEN, Name, PLAIN, Plain, RED, Word, paint,
+};
 use crate::report::{Cost, Setting, Settings, Skipped};
 
 const HEADINGS: [&str; 6] = ["function", "accesses", "folded before", "folded after", "gained", "lost"];
@@ -45,7 +47,7 @@ impl Comparison {
             self.write_table(f, detail)?;
             for (side, functions) in [("before", &self.only_before), ("after", &self.only_after)] {
                 for Unmatched { file, name, setting, accesses, folded } in functions {
-                    let label = Place(file, name, setting);
+                    let label = FunctionLabel(file, name, setting);
                     writeln!(f, "only {side}: {label}: {folded} of {accesses} folded{}", Demangled(name))?;
                 }
             }
@@ -157,7 +159,7 @@ impl<'a> Row<'a> {
     fn of_function(function: &'a Compared, indent: &'static str) -> Self {
         let Compared { file, name, setting, counts, notes, .. } = function;
         let notes = notes.iter().map(|note| format!("note: {note}"));
-        let prefixes = if setting.run.is_none() { checks(setting) } else { String::new() };
+        let prefixes = if setting.run.is_none() { prefix_list(setting) } else { String::new() };
         Self {
             file,
             function: Some(function),
@@ -165,7 +167,7 @@ impl<'a> Row<'a> {
             indent,
             cells: cells(format!("{indent}{}", Name(name)), *counts),
             ending: format!("{prefixes}{}", Demangled(name)),
-            remarks: notes.chain(saving(function.cost_before, function.cost_after)).collect(),
+            remarks: notes.chain(cost_change(function.cost_before, function.cost_after)).collect(),
         }
     }
 
@@ -186,14 +188,14 @@ impl<'a> Row<'a> {
             indent: "  ",
             counts,
             cells: cells(run.map_or("  no RUN line".to_owned(), |line| format!("  RUN line {line}")), counts),
-            ending: format!("  {}{}", Plain(flags), checks(setting)).trim_end().to_owned(),
-            remarks: note.into_iter().chain(saving(before, after)).collect(),
+            ending: format!("  {}{}", Plain(flags), prefix_list(setting)).trim_end().to_owned(),
+            remarks: note.into_iter().chain(cost_change(before, after)).collect(),
         }
     }
 }
 
 /// The `CHECK` prefixes of a setting as they follow a row, or nothing if it has none.
-fn checks(setting: &Setting) -> String {
+fn prefix_list(setting: &Setting) -> String {
     if setting.prefixes.is_empty() {
         String::new()
     } else {
@@ -201,7 +203,7 @@ fn checks(setting: &Setting) -> String {
     }
 }
 
-fn saving(before: Cost, after: Cost) -> Option<String> {
+fn cost_change(before: Cost, after: Cost) -> Option<String> {
     (before != after).then(|| format!("code: {}", before.change_to(after)))
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Block, Dump, Function, Memory, Node, Operand};
 use crate::report::Access;
-use crate::report::text::{BOLD, DIM, Demangled, Place, Plain, paint, paint_line};
+use crate::report::text::{BOLD, DIM, Demangled, FunctionLabel, Plain, paint, paint_line};
 
 /// Facts line up at this column, unless the node is longer.
 const FACTS_COLUMN: usize = 56;
@@ -128,7 +128,7 @@ impl Display for Dump {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let demoted = if self.demoted { ", demoted return" } else { "" };
-        let label = Place("", &self.name, &self.setting);
+        let label = FunctionLabel("", &self.name, &self.setting);
         paint(f, BOLD, format_args!("; function {label}{demoted}{}\n", Demangled(&self.name)))?;
         self.notes.iter().try_for_each(|note| writeln!(f, "; note: {}", Plain(note)))?;
         for live in &self.live_outs {

@@ -9,7 +9,7 @@ use crate::codegen::select::Reason;
 use crate::report::fold::folded_summary;
 use crate::report::setting::no_access;
 use crate::report::settings::write_heading;
-use crate::report::text::{Count, DIM, GREEN, Lines, PLAIN, Place, Plain, RED, WIDTH, Word, paint};
+use crate::report::text::{Count, DIM, FunctionLabel, GREEN, Lines, PLAIN, Plain, RED, WIDTH, Word, paint};
 use crate::report::{Access, AccessKind, Skipped};
 
 const MOST_BASES: usize = 3;
@@ -64,7 +64,7 @@ impl Display for Function {
         let members = self.groups.iter().flat_map(|group| &group.accesses);
         let folded = members.clone().filter(|member| member.access.is_folded()).count();
         let summary = folded_summary(folded, members.count(), self.demoted);
-        Place(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
+        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         self.groups_with_offsets().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
     }
 }

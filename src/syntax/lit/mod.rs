@@ -79,7 +79,7 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
         for pipeline in shell::pipelines(&command_line).ok_or_else(|| error("a quote is not closed"))? {
             let mut piped = None;
             for command in &pipeline {
-                let Call { program, must_fail, flags, operands } = Call::of(command);
+                let Invocation { program, must_fail, flags, operands } = Invocation::of(command);
                 // FileCheck's operand is the file of checks.
                 let operand =
                     operands.iter().copied().find(|it| program != "FileCheck" && files.contains_key(*it));
@@ -124,7 +124,7 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
 pub fn check_prefixes(text: &str) -> Result<Vec<Vec<String>>> {
     let pipelines = script::read(text)?.into_iter().filter_map(|(_, line)| shell::pipelines(&line)).flatten();
     let checks = pipelines.flatten().filter_map(|command| {
-        let Call { program, flags, .. } = Call::of(&command);
+        let Invocation { program, flags, .. } = Invocation::of(&command);
         (program == "FileCheck").then(|| prefixes(&flags))
     });
     Ok(checks.collect())
@@ -137,14 +137,14 @@ fn prefixes(file_check: &Flags) -> Vec<String> {
 }
 
 /// A command's words, as an LLVM tool takes them.
-struct Call<'a> {
+struct Invocation<'a> {
     program: &'a str,
     must_fail: bool,
     flags: Flags,
     operands: Vec<&'a str>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> Invocation<'a> {
     fn of(command: &'a Command) -> Self {
         let is_wrapper =
             |word: &&String| matches!(word.as_str(), "not" | "--crash" | "env") || word.contains('=');

@@ -36,7 +36,7 @@ impl<T: Serialize> Serialize for Table<T> {
 #[derive(Default, Serialize)]
 pub(super) struct Tables<'p> {
     functions: Vec<Listed<'p>>,
-    shown: Table<Parts<'p>>,
+    shown: Table<ShownIndices<'p>>,
     accesses: Table<&'p Access>,
     lines: Table<Option<&'p str>>,
     causes: Table<&'p Cause>,
@@ -54,7 +54,7 @@ struct Listed<'p> {
 
 /// A [`Shown`] whose shared parts are replaced by indices into the tables.
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Parts<'p> {
+struct ShownIndices<'p> {
     access: usize,
     line: usize,
     cause: usize,
@@ -80,7 +80,7 @@ impl<'p> Tables<'p> {
     }
 
     fn add(&mut self, shown: &'p Shown) -> usize {
-        self.shown.index(Parts {
+        self.shown.index(ShownIndices {
             access: self.accesses.index(&shown.access),
             line: self.lines.index(shown.quoted.as_deref()),
             cause: self.causes.index(&shown.cause),
