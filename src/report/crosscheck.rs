@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::text::{BOLD, Count, FunctionLabel, GREEN, PLAIN, Plain, RED, paint};
 use super::{Access, Conclusion, Function, Report, Schema, Setting, Settings, Skipped};
 use crate::dag::Origin;
 
@@ -35,7 +35,7 @@ pub(crate) struct Totals {
     pub differing: usize,
     pub accesses: usize,
     pub agreeing_accesses: usize,
-    /// The accesses of the origins that were not chosen, and how many of those would not agree.
+    /// How many accesses `--origin` leaves out, and then how many of those differ.
     pub left_out: usize,
     pub left_out_differing: usize,
 }
@@ -56,7 +56,8 @@ impl Crosscheck {
         Conclusion::of(self.totals.differing > 0, self.totals.functions > 0 && self.skipped.is_empty())
     }
 
-    /// Holds one file's two answers together, in the accesses that have one of `origins`.
+    /// Compares the model's accesses in one file with `llc`'s. A private access is compared only if its
+    /// origin is among `origins`.
     pub fn add<'a>(
         &mut self,
         model: impl IntoIterator<Item = &'a Function>,
@@ -75,7 +76,7 @@ impl Crosscheck {
             self.totals.left_out += left_out;
             self.totals.left_out_differing +=
                 left_out - our_others.len() + without(&our_others, &their_others).count();
-            // The lines of MIR that nobody keeps would only mislead.
+            // `llc`'s line numbers are those of MIR that the user never sees, so they are dropped.
             let only_llc: Vec<_> =
                 without(&theirs, &ours).map(|access| Access { line: None, ..access }).collect();
             let only_model: Vec<_> = without(&ours, &theirs).collect();
@@ -94,14 +95,8 @@ impl Crosscheck {
 /// The accesses that are left when each of `others` has cancelled an equal one.
 fn without<'a>(accesses: &'a [Access], others: &[Access]) -> impl Iterator<Item = Access> + use<'a> {
     let key = |access: &Access| {
-        (
-            access.kind,
-            access.space,
-            access.origin.filter(|_| access.is_private()),
-            access.bytes,
-            access.form,
-            access.imm,
-        )
+        let origin = access.origin.filter(|_| access.is_private());
+        (access.kind, access.space, origin, access.bytes, access.form, access.imm)
     };
     let mut counts: BTreeMap<_, usize> = BTreeMap::new();
     others.iter().for_each(|access| *counts.entry(key(access)).or_default() += 1);
@@ -115,9 +110,11 @@ impl fmt::Display for Crosscheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
         for function in &self.functions {
-            paint(f, BOLD, Place(&function.file, &function.name, &function.setting))?;
-            writeln!(f, "{}", Demangled(&function.name))?;
-            function.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+            FunctionLabel(&function.file, &function.name, &function.setting).write_heading(
+                f,
+                "",
+                &function.notes,
+            )?;
             for (side, accesses) in
                 [("only llc:  ", &function.only_llc), ("only model:", &function.only_model)]
             {
@@ -149,11 +146,8 @@ impl fmt::Display for Crosscheck {
                 count => (RED, format!("{count} differ")),
             };
             let count = Count(left_out, "access");
-            paint(
-                f,
-                style,
-                format_args!("left out: {count}, of which {outcome}; without --origin all are compared\n"),
-            )?;
+            let line = format!("left out: {count}, of which {outcome}; without --origin all are compared\n");
+            paint(f, style, line)?;
         }
         self.matching_sret
             .iter()

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, GREEN, PLAIN, Place, Plain, RED, paint};
+use super::text::{BOLD, Count, FunctionLabel, GREEN, PLAIN, Plain, RED, paint, paint_line};
 use super::verification::{Counterexample, write_assumed};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 
@@ -15,15 +15,15 @@ use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 pub struct Proof {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
-    /// Of all the functions.
+    /// The counts of verdicts over all the functions.
     pub totals: Totals,
     /// The user's assumptions, which every verdict takes as given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that have no answer.
     pub skipped: Vec<Skipped>,
@@ -58,7 +58,7 @@ pub struct Function {
     pub setting: Setting,
     /// Reasons to doubt that LLVM selects it as the model does.
     pub notes: Vec<String>,
-    /// Those that fold or miss a fold, in program order.
+    /// The accesses that fold or miss a fold, in program order.
     pub accesses: Vec<Judged>,
 }
 
@@ -69,7 +69,7 @@ pub struct Judged {
     /// What `fold` reports about it.
     #[serde(flatten)]
     pub access: Access,
-    /// The immediate that is judged: its own, or the one that it misses.
+    /// The immediate that is judged: the access's own, or the one that a missed fold would give it.
     pub offset: i64,
     /// What was found.
     pub verdict: Verdict,
@@ -81,22 +81,22 @@ pub struct Judged {
     pub counterexample: Option<Counterexample>,
 }
 
-/// The first three are about a fold, and the others about a missed one.
+/// What the solver found. The first three verdicts are about a fold, and the others about a missed fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
     /// No defined run makes the fold wrong.
     Proved,
-    /// Some run does.
+    /// Some run makes the fold wrong.
     Refuted,
-    /// Neither could be shown.
+    /// The fold was neither proved nor refuted.
     Unknown,
     /// No defined run would make the fold wrong.
     Safe,
-    /// Some run would.
+    /// Some run would make the fold wrong.
     Unsafe,
-    /// Neither could be shown.
+    /// The missed fold was shown neither safe nor unsafe.
     Undecided,
 }
 
@@ -107,8 +107,9 @@ impl Display for Verdict {
 }
 
 impl Totals {
-    pub(crate) fn of(verdicts: impl Iterator<Item = Verdict>) -> Self {
-        let mut counts = [0; 6];
+    /// These totals with `verdicts` counted too.
+    pub(crate) fn plus(self, verdicts: impl Iterator<Item = Verdict>) -> Self {
+        let mut counts = [self.proved, self.refuted, self.unknown, self.safe, self.r#unsafe, self.undecided];
         verdicts.for_each(|verdict| counts[verdict as usize] += 1);
         let [proved, refuted, unknown, safe, r#unsafe, undecided] = counts;
         Self { proved, refuted, unknown, safe, r#unsafe, undecided }
@@ -128,28 +129,13 @@ impl Proof {
         let of_ir = has_ir.then(|| self.totals.conclusion(!self.skipped.is_empty()));
         Conclusion::of_parts(of_ir, self.logs.as_ref())
     }
-
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
 }
 
-/// Joins the results of several files that had the same assumptions.
-impl FromIterator<Self> for Proof {
-    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        let all = parts.into_iter().fold(Self::default(), |mut all, part| {
-            all.settings = Settings::join(all.settings, part.settings);
-            all.functions.extend(part.functions);
-            all.skipped.extend(part.skipped);
-            Self { assumed: part.assumed, logs: super::Stages::join(all.logs.take(), part.logs), ..all }
-        });
-        let verdicts = all.functions.iter().flat_map(|it| &it.accesses).map(|it| it.verdict);
-        Self { totals: Totals::of(verdicts), ..all }
-    }
-}
+per_file_report!(Proof, |all, part| {
+    all.totals = all.totals.plus(part.functions.iter().flat_map(|it| &it.accesses).map(|it| it.verdict));
+    all.assumed.clone_from(&part.assumed);
+    all.logs = super::Stages::join(all.logs.take(), part.logs.clone());
+});
 
 impl Display for Proof {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -167,10 +153,8 @@ impl Display for Proof {
         let (folds, missed) =
             (Count(proved + refuted + unknown, "fold"), Count(safe + r#unsafe + undecided, "missed fold"));
         let style = if refuted > 0 { RED.bold() } else { BOLD };
-        paint(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
-        writeln!(f)?;
-        paint(f, BOLD, format_args!("{missed}: {safe} safe, {} unsafe, {undecided} undecided", r#unsafe))?;
-        writeln!(f)?;
+        paint_line(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
+        paint_line(f, BOLD, format_args!("{missed}: {safe} safe, {unsafe} unsafe, {undecided} undecided"))?;
         if self.totals == Totals::default() {
             paint(f, BOLD, "nothing was checked\n")?;
         }
@@ -178,7 +162,7 @@ impl Display for Proof {
     }
 }
 
-/// Nothing, for a function whose folds are all proved and that misses none.
+/// Prints nothing for a function whose folds are all proved and that misses none.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (proved, others): (Vec<_>, Vec<_>) =
@@ -186,9 +170,8 @@ impl Display for Function {
         if others.is_empty() {
             return Ok(());
         }
-        paint(f, BOLD, Place(&self.file, &self.name, &self.setting))?;
-        writeln!(f, ": {} proved{}", Count(proved.len(), "fold"), Demangled(&self.name))?;
-        self.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))?;
+        let summary = format!(": {} proved", Count(proved.len(), "fold"));
+        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
         for Judged { access, offset, verdict, why, .. } in &others {
             let style = match verdict {
                 Verdict::Refuted => RED,
@@ -203,7 +186,7 @@ impl Display for Function {
             why.iter().try_for_each(|why| write!(f, "; {}", Plain(why)))?;
             writeln!(f)?;
         }
-        // One run is enough to read, and a wrong fold matters most.
+        // Only one counterexample is printed, and that of a wrong fold is preferred.
         let runs = others
             .iter()
             .filter_map(|it| Some((it.verdict != Verdict::Refuted, it.counterexample.as_ref()?)));

@@ -1,11 +1,11 @@
-//! What has no answer, and why.
+//! The functions and `RUN` lines that the model skips, and why.
 
 use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
 use super::Setting;
-use super::text::{Count, Demangled, Place, Plain};
+use super::text::{Count, Demangled, FunctionLabel, Plain};
 
 /// The text names this many of the tests and `RUN` lines that are skipped for one reason.
 const MOST_NAMED: usize = 3;
@@ -26,7 +26,7 @@ pub struct Skipped {
     pub why: String,
 }
 
-/// What the model makes of one function.
+/// The model's result for one function, or the reason that it skipped the function.
 pub(crate) type Answer<T> = Result<T, Skipped>;
 
 /// The functions that have an answer, and those that have none.
@@ -41,12 +41,12 @@ impl Skipped {
         Self { file: String::new(), name: name.to_owned(), setting: Box::new(setting), why: why.to_string() }
     }
 
-    /// With no line, it is the whole test.
+    /// A skipped `RUN` line, or the whole test if `run` is `None`.
     pub(crate) fn run_line(run: Option<u32>, why: impl Display) -> Self {
         Self::function("", Setting { run, ..Setting::default() }, why.to_string().replace("\n ", ":"))
     }
 
-    fn run_place(&self) -> String {
+    fn run_location(&self) -> String {
         match (self.file.as_str(), self.setting.run) {
             ("", None) => "the test".to_owned(),
             ("", Some(line)) => format!("line {line}"),
@@ -55,14 +55,14 @@ impl Skipped {
         }
     }
 
-    /// A line for each function, and one for all the `RUN` lines that have one reason.
+    /// Writes a line for each function, and one for all the `RUN` lines that share a reason.
     pub(super) fn write_all(all: &[Self], f: &mut Formatter<'_>) -> fmt::Result {
         let (mut runs, functions): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.name.is_empty());
         functions.iter().try_for_each(|function| writeln!(f, "{function}"))?;
         runs.sort_by_key(|run| &run.why);
         for alike in runs.chunk_by(|a, b| a.why == b.why) {
-            let places: Vec<_> = alike.iter().take(MOST_NAMED).map(|run| run.run_place()).collect();
-            write!(f, "skipped: {}", places.join(", "))?;
+            let locations: Vec<_> = alike.iter().take(MOST_NAMED).map(|run| run.run_location()).collect();
+            write!(f, "skipped: {}", locations.join(", "))?;
             if alike.len() > MOST_NAMED {
                 let noun = if alike[0].setting.run.is_some() { "other RUN line" } else { "other test" };
                 write!(f, " and {}", Count(alike.len() - MOST_NAMED, noun))?;
@@ -76,9 +76,9 @@ impl Skipped {
 impl Display for Skipped {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.name.is_empty() {
-            return write!(f, "skipped: {}: {}", self.run_place(), Plain(&self.why));
+            return write!(f, "skipped: {}: {}", self.run_location(), Plain(&self.why));
         }
-        let place = Place(&self.file, &self.name, &self.setting);
-        write!(f, "skipped: {place}: {}{}", Plain(&self.why), Demangled(&self.name))
+        let label = FunctionLabel(&self.file, &self.name, &self.setting);
+        write!(f, "skipped: {label}: {}{}", Plain(&self.why), Demangled(&self.name))
     }
 }

@@ -10,9 +10,9 @@ use super::text::Plain;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Source {
-    /// As the compiler was given it.
+    /// The source file's path, as the compiler was given it.
     pub file: String,
-    /// What a relative `file` starts from; empty if that is not recorded.
+    /// The directory that a relative `file` starts from; empty if that is not recorded.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub directory: String,
     /// Counted from 1.
@@ -25,8 +25,8 @@ pub struct Source {
 }
 
 impl Source {
-    /// `a.h:4:17`, without the calls.
-    pub(crate) fn place(&self) -> impl Display {
+    /// The file, line and column, as in `a.h:4:17`, without the calls that it was inlined through.
+    pub(crate) fn position(&self) -> impl Display {
         fmt::from_fn(|f| {
             write!(f, "{}:{}", Plain(&self.file), self.line)?;
             if self.column == 0 { Ok(()) } else { write!(f, ":{}", self.column) }
@@ -37,7 +37,7 @@ impl Source {
 /// `a.h:4:17, inlined at k.cl:10:5`.
 impl Display for Source {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.place().fmt(f)?;
-        self.inlined_at.iter().try_for_each(|call| write!(f, ", inlined at {}", call.place()))
+        self.position().fmt(f)?;
+        self.inlined_at.iter().try_for_each(|call| write!(f, ", inlined at {}", call.position()))
     }
 }

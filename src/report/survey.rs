@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::explanation::LossKind;
 use super::settings::write_heading;
-use super::text::{BOLD, Count, DIM, Place, Word, paint};
+use super::text::{BOLD, Count, DIM, FunctionLabel, Word, paint_line};
 use super::{Access, Schema, Setting, Settings, Skipped};
 use crate::{Experiment, Experiments};
 
@@ -20,16 +20,16 @@ const MOST_EXAMPLES: usize = 3;
 pub struct Survey {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
     /// How many functions were looked at.
     pub functions: usize,
-    /// Their accesses.
+    /// How many accesses those functions have.
     pub accesses: usize,
-    /// The accesses with a constant that the immediate could hold, and does not.
+    /// How many accesses have a constant offset that the immediate could hold, and does not.
     pub missed: usize,
-    /// Those of them that fold under all experiments together.
+    /// How many of the missed folds are gained under all experiments together.
     pub gained_by_all: usize,
     /// Each experiment alone, the greatest gain first.
     pub experiments: Vec<Trial>,
@@ -47,11 +47,11 @@ pub struct Survey {
 pub struct Trial {
     /// The experiment.
     pub name: Experiment,
-    /// The accesses that get an immediate.
+    /// How many accesses gain an immediate.
     pub gained: usize,
-    /// The accesses that lose theirs.
+    /// How many accesses lose their immediate.
     pub lost: usize,
-    /// The functions that gain.
+    /// How many functions gain a fold.
     pub functions: usize,
     /// Some of the gains.
     pub examples: Vec<Example>,
@@ -63,9 +63,9 @@ pub struct Trial {
 pub struct Combination {
     /// The experiments.
     pub with: Experiments,
-    /// The accesses that get an immediate.
+    /// How many accesses gain an immediate.
     pub gained: usize,
-    /// Some of them.
+    /// Some of those accesses.
     pub examples: Vec<Example>,
 }
 
@@ -75,9 +75,9 @@ pub struct Combination {
 pub struct Remaining {
     /// The cause, as `explain` names it.
     pub kind: LossKind,
-    /// How many there are.
+    /// How many missed folds have this cause.
     pub accesses: usize,
-    /// Some of them.
+    /// Some of those accesses.
     pub examples: Vec<Example>,
 }
 
@@ -89,7 +89,7 @@ pub struct Example {
     pub file: String,
     /// The name of its function, without the `@`.
     pub function: String,
-    /// What that was compiled for.
+    /// What its function was compiled for.
     #[serde(flatten)]
     pub setting: Setting,
     /// What `fold` reports about it.
@@ -114,10 +114,10 @@ impl Survey {
     }
 }
 
-/// Adds rows to a table, in which two rows may be `same` and are then merged.
-fn merge<T>(table: &mut Vec<T>, rows: Vec<T>, same: fn(&T, &T) -> bool, add: fn(&mut T, T)) {
+/// Adds rows to a table. A row whose `key` is there already is merged into the old row with `add`.
+fn merge<T, K: PartialEq>(table: &mut Vec<T>, rows: Vec<T>, key: fn(&T) -> K, add: fn(&mut T, T)) {
     for row in rows {
-        match table.iter_mut().find(|old| same(old, &row)) {
+        match table.iter_mut().find(|old| key(old) == key(&row)) {
             Some(old) => add(old, row),
             None => table.push(row),
         }
@@ -134,6 +134,20 @@ fn add_examples(examples: &mut Vec<Example>, more: Vec<Example>) {
 /// Adds up the surveys of several functions or files.
 impl FromIterator<Self> for Survey {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        let add_trial = |sum: &mut Trial, row: Trial| {
+            sum.gained += row.gained;
+            sum.lost += row.lost;
+            sum.functions += row.functions;
+            add_examples(&mut sum.examples, row.examples);
+        };
+        let add_combination = |sum: &mut Combination, row: Combination| {
+            sum.gained += row.gained;
+            add_examples(&mut sum.examples, row.examples);
+        };
+        let add_remaining = |sum: &mut Remaining, row: Remaining| {
+            sum.accesses += row.accesses;
+            add_examples(&mut sum.examples, row.examples);
+        };
         let mut all = Self::default();
         for part in parts {
             all.settings = Settings::join(all.settings, part.settings);
@@ -142,35 +156,9 @@ impl FromIterator<Self> for Survey {
             all.missed += part.missed;
             all.gained_by_all += part.gained_by_all;
             all.skipped.extend(part.skipped);
-            merge(
-                &mut all.experiments,
-                part.experiments,
-                |a, b| a.name == b.name,
-                |sum, row| {
-                    sum.gained += row.gained;
-                    sum.lost += row.lost;
-                    sum.functions += row.functions;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
-            merge(
-                &mut all.combinations,
-                part.combinations,
-                |a, b| a.with == b.with,
-                |sum, row| {
-                    sum.gained += row.gained;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
-            merge(
-                &mut all.remaining,
-                part.remaining,
-                |a, b| a.kind == b.kind,
-                |sum, row| {
-                    sum.accesses += row.accesses;
-                    add_examples(&mut sum.examples, row.examples);
-                },
-            );
+            merge(&mut all.experiments, part.experiments, |row| row.name, add_trial);
+            merge(&mut all.combinations, part.combinations, |row| row.with, add_combination);
+            merge(&mut all.remaining, part.remaining, |row| row.kind, add_remaining);
         }
         all.experiments.sort_by_key(|row| (Reverse(row.gained), row.name));
         all.combinations.sort_by_key(|row| Reverse(row.gained));
@@ -182,16 +170,13 @@ impl FromIterator<Self> for Survey {
 impl Display for Survey {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
-        let heading = |f: &mut Formatter<'_>, text| paint(f, BOLD, text).and_then(|()| writeln!(f));
         let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
-            examples
-                .iter()
-                .try_for_each(|it| paint(f, DIM, format_args!("    {it}")).and_then(|()| writeln!(f)))
+            examples.iter().try_for_each(|it| paint_line(f, DIM, format_args!("    {it}")))
         };
         let (moving, idle): (Vec<_>, Vec<_>) =
             self.experiments.iter().partition(|row| row.gained + row.lost > 0);
         if !moving.is_empty() {
-            heading(f, "experiment        gained  lost  functions")?;
+            paint_line(f, BOLD, "experiment        gained  lost  functions")?;
         }
         for Trial { name, gained, lost, functions, examples: shown } in moving {
             writeln!(f, "{:16}  {gained:6}  {lost:4}  {functions:9}", name.to_string())?;
@@ -202,7 +187,7 @@ impl Display for Survey {
             writeln!(f, "{}\n", textwrap::fill(&format!("no gain alone: {}", names.join(", ")), wrapping()))?;
         }
         if !self.combinations.is_empty() {
-            heading(f, "only together")?;
+            paint_line(f, BOLD, "only together")?;
             for Combination { with, gained, examples: shown } in &self.combinations {
                 writeln!(f, "{with}: {gained} gained")?;
                 examples(f, shown)?;
@@ -210,7 +195,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         if !self.remaining.is_empty() {
-            heading(f, "still missed      accesses")?;
+            paint_line(f, BOLD, "still missed      accesses")?;
             for Remaining { kind, accesses, examples: shown } in &self.remaining {
                 writeln!(f, "{:16}  {accesses:8}", Word(kind).to_string())?;
                 examples(f, shown)?;
@@ -218,8 +203,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         Skipped::write_all(&self.skipped, f)?;
-        paint(f, BOLD, format_args!("total: {}", self.total()))?;
-        writeln!(f)
+        paint_line(f, BOLD, format_args!("total: {}", self.total()))
     }
 }
 
@@ -232,8 +216,8 @@ fn wrapping() -> textwrap::Options<'static> {
 /// `a.ll @f line 7, at a.cl:3:9`.
 impl Display for Example {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Place(&self.file, &self.function, &self.setting).fmt(f)?;
+        FunctionLabel(&self.file, &self.function, &self.setting).fmt(f)?;
         self.access.line.iter().try_for_each(|line| write!(f, " line {line}"))?;
-        self.access.source.iter().try_for_each(|source| write!(f, ", at {}", source.place()))
+        self.access.source.iter().try_for_each(|source| write!(f, ", at {}", source.position()))
     }
 }

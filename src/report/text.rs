@@ -22,6 +22,11 @@ pub(crate) fn paint(f: &mut Formatter<'_>, style: Style, text: impl Display) -> 
     if f.alternate() { write!(f, "{style}{text}{style:#}") } else { write!(f, "{text}") }
 }
 
+/// Writes `text` as [`paint`] does, and ends the line.
+pub(super) fn paint_line(f: &mut Formatter<'_>, style: Style, text: impl Display) -> fmt::Result {
+    paint(f, style, text).and_then(|()| writeln!(f))
+}
+
 /// Text from the input, with control characters escaped so that it cannot drive a terminal.
 pub(crate) struct Plain<'a>(pub &'a str);
 
@@ -46,7 +51,7 @@ impl Display for Name<'_> {
     }
 }
 
-/// What ends a line about a C++ or Rust function: `  ; ns::f(int)`.
+/// The comment that ends a line about a C++ or Rust function: `  ; ns::f(int)`. It is empty for others.
 pub(crate) struct Demangled<'a>(pub &'a str);
 
 impl Display for Demangled<'_> {
@@ -56,9 +61,23 @@ impl Display for Demangled<'_> {
 }
 
 /// A file and a function in it: `a.ll @f`, or `a.ll @f (RUN line 2, gfx900)`.
-pub(crate) struct Place<'a>(pub &'a str, pub &'a str, pub &'a Setting);
+pub(crate) struct FunctionLabel<'a>(pub &'a str, pub &'a str, pub &'a Setting);
 
-impl Display for Place<'_> {
+impl FunctionLabel<'_> {
+    /// Writes the lines that open a function's part of a report: this label and `summary`, then the notes.
+    pub fn write_heading(
+        &self,
+        f: &mut Formatter<'_>,
+        summary: impl Display,
+        notes: &[String],
+    ) -> fmt::Result {
+        paint(f, BOLD, self)?;
+        writeln!(f, "{summary}{}", Demangled(self.1))?;
+        notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Plain(note)))
+    }
+}
+
+impl Display for FunctionLabel<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(file, name, Setting { run, cpu, .. }) = self;
         let space = if file.is_empty() { "" } else { " " };
@@ -68,7 +87,7 @@ impl Display for Place<'_> {
     }
 }
 
-/// A variant with no fields, under the name that JSON gives it.
+/// Prints an enum variant that has no fields, under the name that JSON gives it.
 pub(crate) struct Word<T>(pub T);
 
 impl<T: Serialize> Display for Word<T> {
@@ -98,12 +117,7 @@ impl<T: AsRef<str>> Display for Few<'_, T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 8;
         Plain(&Vec::from_iter(self.0.iter().take(SHOWN).map(AsRef::as_ref)).join(", ")).fmt(f)?;
-        self.0
-            .len()
-            .checked_sub(SHOWN)
-            .filter(|&more| more > 0)
-            .iter()
-            .try_for_each(|more| write!(f, " and {more} more"))
+        if self.0.len() > SHOWN { write!(f, " and {} more", self.0.len() - SHOWN) } else { Ok(()) }
     }
 }
 
@@ -123,7 +137,7 @@ impl<'a> SourceLines<'a> {
         Self { text, starts: [0].into_iter().chain(later).collect() }
     }
 
-    /// The line of that number, counted from 1.
+    /// The text of the line with this number, counted from 1, trimmed and cut to length.
     pub fn quote(&self, line: u32) -> Option<String> {
         let start = *self.starts.get((line as usize).checked_sub(1)?).filter(|&&it| it < self.text.len())?;
         let text = self.text[start..*self.starts.get(line as usize).unwrap_or(&self.text.len())].trim();
@@ -132,7 +146,7 @@ impl<'a> SourceLines<'a> {
     }
 }
 
-/// Where some things are: ` at line 7`, ` at lines 7, 9 and 3 more`, or nothing.
+/// Prints a set of line numbers: ` at line 7`, ` at lines 7, 9 and 3 more`, or nothing.
 pub(crate) struct Lines(std::collections::BTreeSet<u32>);
 
 impl Lines {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, Demangled, Lines, Place, Plain, RED, WIDTH, Word, paint};
+use super::text::{BOLD, Count, Demangled, FunctionLabel, Lines, Plain, RED, WIDTH, Word, paint, paint_line};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped, Source};
 
-/// The blocks at the end of a path that the text shows.
+/// The text shows this many blocks from the end of a counterexample's path.
 const MOST_BLOCKS: usize = 12;
 
 /// The runs of some functions.
@@ -18,7 +18,7 @@ const MOST_BLOCKS: usize = 12;
 pub struct Verification {
     /// The version of the format.
     pub schema: Schema,
-    /// What the model answered for; none if it had no part in the report.
+    /// The settings of the model; none if the model had no part in the report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
     /// The seed of the inputs.
@@ -26,7 +26,7 @@ pub struct Verification {
     /// The user's assumptions. A run that breaks one is not valid.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
-    /// In the order of the input.
+    /// The functions, in the order of the input.
     pub functions: Vec<Function>,
     /// The functions that were not run.
     pub skipped: Vec<Skipped>,
@@ -48,9 +48,9 @@ pub struct Function {
     pub setting: Setting,
     /// How often it was run. The first counterexample ends the runs.
     pub runs: u32,
-    /// The runs without undefined behaviour. The others show nothing.
+    /// How many runs had no undefined behaviour. Only those can refute a claim.
     pub valid_runs: u32,
-    /// The valid runs that were stopped in a loop, and checked up to there.
+    /// How many valid runs were stopped in a loop, and checked up to there.
     pub cut_runs: u32,
     /// How many accesses it has.
     pub accesses: usize,
@@ -110,7 +110,7 @@ pub enum ViolationKind {
     WrongAddress,
     /// The hardware's range check drops an access to a valid address.
     DroppedAccess,
-    /// Combining or legalising changed the bytes that a volatile access touches, or the way to it.
+    /// Combining or legalising changed the bytes that a volatile access touches, or the path to the access.
     Rewrite,
     /// A flat instruction's base may lie in other memory than its address.
     WrongAperture,
@@ -135,31 +135,13 @@ impl Verification {
             self.skipped.is_empty() && self.functions.iter().all(is_covered),
         )
     }
-
-    /// Names the file of every function.
-    #[must_use]
-    pub fn in_file(mut self, file: &str) -> Self {
-        super::name_file(file, self.functions.iter_mut().map(|it| &mut it.file), &mut self.skipped);
-        self
-    }
 }
 
-/// Joins the results of several files that had one seed.
-impl FromIterator<Self> for Verification {
-    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
-        parts.into_iter().fold(Self::default(), |mut all, part| {
-            all.settings = Settings::join(all.settings, part.settings);
-            all.functions.extend(part.functions);
-            all.skipped.extend(part.skipped);
-            Self {
-                seed: part.seed,
-                assumed: part.assumed,
-                logs: super::Stages::join(all.logs.take(), part.logs),
-                ..all
-            }
-        })
-    }
-}
+per_file_report!(Verification, |all, part| {
+    all.seed = part.seed;
+    all.assumed.clone_from(&part.assumed);
+    all.logs = super::Stages::join(all.logs.take(), part.logs.clone());
+});
 
 impl Display for Verification {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -182,21 +164,16 @@ impl Display for Verification {
             cut => write!(f, " ({cut} stopped in a loop)")?,
         }
         let accesses = sum(|it| it.accesses);
-        writeln!(
-            f,
-            ", {} of {} reached",
-            accesses - sum(|it| it.unreached.len()),
-            Count(accesses, "access")
-        )?;
+        let reached = accesses - sum(|it| it.unreached.len());
+        writeln!(f, ", {reached} of {} reached", Count(accesses, "access"))?;
         match sum(|it| it.counterexample.iter().len()) {
-            0 if sum(|it| it.valid_runs as usize) == 0 => paint(f, BOLD, "nothing was checked")?,
+            0 if sum(|it| it.valid_runs as usize) == 0 => paint_line(f, BOLD, "nothing was checked"),
             0 if self.conclusion_of_ir() == Conclusion::NotChecked => {
-                paint(f, BOLD, "no fault in what was checked, but not all was")?;
+                paint_line(f, BOLD, "no fault in what was checked, but not all was")
             }
-            0 => paint(f, BOLD, "no fault found; this is sampling, not a proof")?,
-            faults => paint(f, RED.bold(), format_args!("{} found", Count(faults, "fault")))?,
+            0 => paint_line(f, BOLD, "no fault found; this is sampling, not a proof"),
+            faults => paint_line(f, RED.bold(), format_args!("{} found", Count(faults, "fault"))),
         }
-        writeln!(f)
     }
 }
 
@@ -208,28 +185,24 @@ pub(super) fn write_assumed(assumed: &[String], f: &mut Formatter<'_>) -> fmt::R
     }
 }
 
-/// Nothing, for a function whose accesses were all reached without a fault.
+/// Prints nothing for a function whose accesses were all reached without a fault.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (place, name) = (Place(&self.file, &self.name, &self.setting), Demangled(&self.name));
+        let (label, name) = (FunctionLabel(&self.file, &self.name, &self.setting), Demangled(&self.name));
         if let Some(counterexample) = &self.counterexample {
-            paint(f, BOLD, place)?;
+            paint(f, BOLD, label)?;
             f.write_str(": ")?;
             return counterexample.write(f, &self.name);
         }
         if self.valid_runs == 0 {
-            return writeln!(f, "{place}: not checked: no run was free of undefined behaviour{name}");
+            return writeln!(f, "{label}: not checked: no run was free of undefined behaviour{name}");
         }
         if self.unreached.is_empty() {
             return Ok(());
         }
-        let (all, lines) =
-            (Count(self.accesses, "access"), Lines::of(self.unreached.iter().map(|it| it.line)));
-        writeln!(
-            f,
-            "{place}: {} of {all} never reached with a valid address{lines}{name}",
-            self.unreached.len()
-        )
+        let (unreached, all) = (self.unreached.len(), Count(self.accesses, "access"));
+        let lines = Lines::of(self.unreached.iter().map(|it| it.line));
+        writeln!(f, "{label}: {unreached} of {all} never reached with a valid address{lines}{name}")
     }
 }
 
@@ -245,11 +218,7 @@ impl Counterexample {
         writeln!(f, "{}{}", Lines::of([self.line]), Demangled(function))?;
         self.source.iter().try_for_each(|source| writeln!(f, "  at     {source}"))?;
         self.inputs.iter().try_for_each(|it| writeln!(f, "  input  {} = {}", Plain(&it.name), it.value))?;
-        writeln!(
-            f,
-            "  input  {} 0",
-            if self.inputs.is_empty() { "every input is" } else { "every other input is" }
-        )?;
+        writeln!(f, "  input  every {}input is 0", if self.inputs.is_empty() { "" } else { "other " })?;
         if self.path.len() > 1 {
             let (left_out, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_BLOCKS));
             let gap = if left_out.is_empty() { "" } else { "..., " };

@@ -75,7 +75,7 @@ pub(super) struct Family {
     pub generation: Generation,
     /// The vector registers of one SIMD, in waves of 64.
     pub vgprs: u32,
-    /// How many of them a wave of 64 is given at a time.
+    /// How many vector registers a wave of 64 is allocated at a time.
     pub granule: u32,
     /// The most waves that one SIMD holds.
     pub waves: u32,
@@ -170,7 +170,7 @@ impl Cpu {
     }
 
     /// The two generic processors count as gfx7 on HSA, but lack its features. Elsewhere they are gfx6.
-    pub(super) fn on_system(self, is_hsa: bool) -> (Self, Feature) {
+    pub(super) fn for_os(self, is_hsa: bool) -> (Self, Feature) {
         if !matches!(self.name(), "generic" | "generic-hsa") {
             return (self, self.family.features());
         }
@@ -179,7 +179,7 @@ impl Cpu {
         (Self { family, ..self }, family.features() - GFX7)
     }
 
-    /// Whether nobody chose it.
+    /// Whether no processor was chosen, as when `-mcpu` is absent.
     pub(crate) fn is_default(self) -> bool {
         self.name.is_none()
     }

@@ -10,18 +10,18 @@ use crate::dag::{Attr, CHAIN, Dag, NodeId, Opcode, Reg, Value};
 use crate::lowering::{Incoming, Phi};
 use crate::viewer::page::{Edge, Layout, Link, Mark};
 
-/// More cards than this would not fit on a screen. The marked ones and the ways to them may add to it.
+/// A picture is filled up to this many cards, a screenful. Marked nodes and the paths to them may add more.
 const MOST_CARDS: usize = 12;
-/// A longer way between two marked nodes is drawn as one edge.
-const LONGEST_WAY: usize = 8;
-/// The search for a way ends after this many nodes.
+/// A longer path between two marked nodes is drawn as one edge.
+const LONGEST_PATH: usize = 8;
+/// The search for a path ends after this many nodes.
 const MOST_SEARCHED: usize = 256;
 
-/// What a card shows. Each variant has the place of its block.
+/// The node or the phi that a card shows. The first field is an index into the compiled blocks.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Item {
     Node(usize, NodeId),
-    /// By its index among the block's phis.
+    /// The second field is the phi's index among those of its block.
     Phi(usize, usize),
 }
 
@@ -36,7 +36,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
         Self { compiled, wiring: compiled.wiring() }
     }
 
-    /// The `CopyToReg` or the phi of a register that is no input.
+    /// The `CopyToReg` or the phi that writes a register; `None` if the register is an input of the function.
     fn writer(&self, reg: Reg) -> Option<Item> {
         self.wiring.writer(reg).map(|writer| match writer {
             Writer::Copy(id, written) => Item::Node(written.block, id),
@@ -44,8 +44,8 @@ impl<'c, 'a> Addresses<'c, 'a> {
         })
     }
 
-    /// The items of an access's picture from the top down, and how they hang together.
-    /// `losses` are where a bit was lost, and what keeps the address from being scalar.
+    /// The items of an access's picture from the top down, and their layout. `losses` has the node where a
+    /// needed bit was lost, and the node that keeps the address from being scalar.
     pub fn address(
         &self,
         block: usize,
@@ -67,11 +67,12 @@ impl<'c, 'a> Addresses<'c, 'a> {
         ];
         let marks = marks.into_iter().filter_map(|(item, mark)| Some((item?, mark)));
 
-        let mut picture = Choice { addresses: self, selected, access, items: vec![access], far: Vec::new() };
+        let mut picture =
+            PictureBuilder { addresses: self, selected, access, items: vec![access], far: Vec::new() };
         for (item, mark) in marks.clone() {
             picture.join(asked.filter(|_| mark == Mark::Lost).unwrap_or(access), item);
         }
-        // The loss at a register is understood only with what was written to it.
+        // If the bit is lost at a register, also show what was written to that register.
         if let Some((lost, writer)) = lost.zip(losses[0].and_then(|it| self.writer(it.reg?))) {
             picture.join(lost, writer);
             let inputs = picture.inputs(writer).into_iter().filter(|_| picture.items.contains(&writer));
@@ -99,7 +100,7 @@ impl<'c, 'a> Addresses<'c, 'a> {
 }
 
 /// The items that are chosen for one picture so far.
-struct Choice<'p, 'c, 'a> {
+struct PictureBuilder<'p, 'c, 'a> {
     addresses: &'p Addresses<'c, 'a>,
     selected: &'p Selected,
     access: Item,
@@ -108,8 +109,8 @@ struct Choice<'p, 'c, 'a> {
     far: Vec<(Item, Item)>,
 }
 
-impl Choice<'_, '_, '_> {
-    /// The items whose bits flow into one. Of the access, that is only its address.
+impl PictureBuilder<'_, '_, '_> {
+    /// The items whose bits flow into `item`. For the access itself, only its address counts.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
         let Addresses { compiled, wiring } = self.addresses;
         match item {
@@ -127,9 +128,8 @@ impl Choice<'_, '_, '_> {
                 let dag = self.addresses.dag(block);
                 let operands = match (dag[id].opcode(), dag[id].attr()) {
                     (Opcode::CopyFromReg, Attr::Reg(reg)) => {
-                        return Vec::from_iter(
-                            self.addresses.writer(reg).map(|writer| (writer, Link::Register)),
-                        );
+                        let writer = self.addresses.writer(reg);
+                        return Vec::from_iter(writer.map(|writer| (writer, Link::Register)));
                     }
                     _ if item == self.access => {
                         let addressing = self.selected.addressing;
@@ -150,7 +150,7 @@ impl Choice<'_, '_, '_> {
         }
     }
 
-    /// Adds `input` with the shortest way to it from `user`, which is chosen already.
+    /// Adds `input`, and the shortest path to it from `user`, which is in the picture already.
     fn join(&mut self, user: Item, input: Item) {
         if self.items.contains(&input) {
             return;
@@ -167,11 +167,11 @@ impl Choice<'_, '_, '_> {
                 }
             }
         }
-        let way: Vec<_> = std::iter::successors(Some(input), |item| users.get(item).copied()).collect();
-        match way.iter().position(|item| self.items.contains(item)) {
-            Some(length) if length <= LONGEST_WAY => self.items.extend(way[..length].iter().rev()),
+        let path: Vec<_> = std::iter::successors(Some(input), |item| users.get(item).copied()).collect();
+        match path.iter().position(|item| self.items.contains(item)) {
+            Some(length) if length <= LONGEST_PATH => self.items.extend(path[..length].iter().rev()),
             length => {
-                self.far.push((length.map_or(user, |length| way[length]), input));
+                self.far.push((length.map_or(user, |length| path[length]), input));
                 self.items.push(input);
             }
         }
@@ -199,28 +199,25 @@ impl Choice<'_, '_, '_> {
         self.inputs(user).into_iter().filter(|(input, _)| self.items.contains(input)).chain(far).collect()
     }
 
-    /// Puts inputs above their users. What comes round a loop is below the access.
+    /// Orders the items so that inputs are above their users. Inputs along a back edge go below the access.
     fn arrange(&self) -> (Vec<Item>, Vec<Edge>) {
         let (mut waiting, mut rows) = (self.items.clone(), Vec::new());
-        self.items.iter().for_each(|&item| self.place(item, &mut waiting, &mut rows));
+        self.items.iter().for_each(|&item| self.add_row(item, &mut waiting, &mut rows));
+        let row = |item| rows.iter().position(|&it| it == item);
         let mut edges = Vec::new();
         for (to, &user) in rows.iter().enumerate() {
             let inputs = self.chosen_inputs(user).into_iter();
-            edges.extend(
-                inputs.filter_map(|(input, link)| {
-                    Some(Edge(rows.iter().position(|&it| it == input)?, to, link))
-                }),
-            );
+            edges.extend(inputs.filter_map(|(input, link)| Some(Edge(row(input)?, to, link))));
         }
         edges.dedup();
         (rows, edges)
     }
 
-    fn place(&self, item: Item, waiting: &mut Vec<Item>, rows: &mut Vec<Item>) {
+    fn add_row(&self, item: Item, waiting: &mut Vec<Item>, rows: &mut Vec<Item>) {
         let Some(at) = waiting.iter().position(|&other| other == item) else { return };
         waiting.swap_remove(at);
         let inputs = self.chosen_inputs(item).into_iter().filter(|&(_, link)| link != Link::Back);
-        inputs.for_each(|(input, _)| self.place(input, waiting, rows));
+        inputs.for_each(|(input, _)| self.add_row(input, waiting, rows));
         rows.push(item);
     }
 }

@@ -1,4 +1,4 @@
-//! What the viewer shows, which only the command offers. It is made of the other commands' reports.
+//! The HTML and SVG viewer, which only the command line offers. It is built on the other commands' reports.
 
 mod address;
 pub(crate) mod page;
@@ -23,7 +23,7 @@ pub(crate) struct Request<'r> {
     pub function: Option<&'r str>,
     /// Which functions are listed, as in the table of `compare`.
     pub detail: Detail,
-    /// Judges the accesses, if there is one setting.
+    /// The solver that proves the folds. It is given only with one setting.
     pub solver: Option<&'r Solver>,
 }
 
@@ -33,7 +33,7 @@ impl<'r> Request<'r> {
     }
 }
 
-/// Gives up on the function if it has no answer.
+/// Unwraps a `Result<Answer<T>>`, returning early on an error or a skipped function.
 macro_rules! answer {
     ($result:expr) => {
         match $result? {
@@ -48,7 +48,8 @@ pub(crate) fn views(file: &str, text: &str, request: Request) -> Result<Vec<Answ
     let answers = each_function(text, request.settings, request.function, |units| {
         let mut view = answer!(empty_view(file, &Vec::from_iter(units), request.detail));
         if view.is_listed {
-            let sides: Vec<_> = answer!(all(units.iter().map(|unit| Side::new(unit, &source))));
+            let sides = units.iter().map(|unit| Side::new(unit, &source));
+            let sides = answer!(sides.collect::<Result<Answer<Vec<_>>>>());
             view.rows = rows(&Vec::from_iter(&sides), &source, |_| true);
         }
         if let Some(solver) = request.solver.filter(|_| view.is_listed) {
@@ -73,7 +74,7 @@ pub(crate) fn survey_views(file: &str, text: &str, options: &Options) -> Result<
     Ok((survey, views))
 }
 
-/// For each bar of one function's survey, its example without the bar's experiments and with them.
+/// For each bar of one function's survey, a view of its example without the bar's experiments and with them.
 fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Result<Answer<Vec<View>>> {
     let mut views = Vec::new();
     if bars.iter().all(|bar| bar.examples.is_empty()) {
@@ -83,10 +84,8 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     for (bar, example) in bars.iter().filter_map(|bar| Some((bar, bar.examples.first()?))) {
         let options = Options { with: unit.options.with | bar.with, ..unit.options.clone() };
         let tried = unit.under(&options);
-        let (view, after) = (
-            answer!(empty_view(file, &[unit, &tried], Detail::default())),
-            answer!(Side::new(&tried, source)),
-        );
+        let view = answer!(empty_view(file, &[unit, &tried], Detail::default()));
+        let after = answer!(Side::new(&tried, source));
         let is_example = |[old, new]: [Option<usize>; 2]| {
             old.is_some_and(|old| !before.accesses[old].is_folded())
                 && new.is_some_and(|new| {
@@ -100,16 +99,12 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     Ok(Ok(views))
 }
 
-/// A function's counts and notes, as `compare` has them.
+/// A view with no rows yet: a function's counts and notes, as `compare` reports them.
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
-    let sides = answer!(all(units.iter().map(|unit| unit.addressed())));
+    let sides = answer!(units.iter().map(|unit| unit.addressed()).collect::<Result<Answer<Vec<_>>>>());
     let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);
     let settings = sides.into_iter().map(|side| side.function.setting).collect();
     Ok(Ok(View::new(file, compared, settings, detail)))
-}
-
-fn all<T>(answers: impl Iterator<Item = Result<Answer<T>>>) -> Result<Answer<Vec<T>>> {
-    answers.collect()
 }
 
 fn rows(sides: &[&Side], source: &SourceLines, is_wanted: impl Fn([Option<usize>; 2]) -> bool) -> Vec<Row> {

@@ -3,7 +3,7 @@
 use crate::Fault;
 use crate::syntax::ir::Type;
 
-/// An index into [`Graph::pointers`]. Globals come first, under their own ids.
+/// An index into [`Graph::pointers`]. The globals come first, so a global's id is its index.
 pub type PointerId = usize;
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Graph<'a> {
 }
 
 pub struct Pointer<'a> {
-    /// As the report spells it.
+    /// The pointer's name, as the report spells it.
     pub name: String,
     pub space: u32,
     pub pointee: Pointee<'a>,
@@ -30,27 +30,27 @@ pub enum Pointee<'a> {
     /// The guess and all votes name this type.
     Agreed(Type<'a>),
     Disputed,
-    /// Another pointer, which no plain vote can change.
-    Pointer(Slot<'a>),
-    /// Votes change none of the rest.
+    /// It points to another pointer, whose type is this user's. Only a vote for a pointer replaces it.
+    Pointer(IrValue<'a>),
+    /// A function. Votes do not change this variant or the two below.
     Function(Signature<'a>),
     /// `@llvm.global_ctors`, with its length.
     Constructors(u64),
-    /// The result of a GEP whose indices lead nowhere.
+    /// The pointer comes from a GEP that has no result element type.
     Null,
 }
 
 pub struct Signature<'a> {
     pub result: Type<'a>,
     /// What each `ret` returns, if the result is a pointer.
-    pub returned: Vec<Slot<'a>>,
-    pub parameters: Vec<Slot<'a>>,
+    pub returned: Vec<IrValue<'a>>,
+    pub parameters: Vec<IrValue<'a>>,
     pub variadic: bool,
 }
 
-/// A value's type as written, and its pointer if it is one that gets classified.
+/// An IR value: its type as written, and its entry in the graph if it is a pointer that gets a type.
 #[derive(Clone, Copy)]
-pub struct Slot<'a> {
+pub struct IrValue<'a> {
     pub ty: Type<'a>,
     pub pointer: Option<PointerId>,
 }
@@ -60,17 +60,17 @@ pub struct ConstantGep<'a> {
     pub inbounds: bool,
     pub source: Type<'a>,
     /// The base and the indices, each with its text.
-    pub operands: Vec<(Slot<'a>, String)>,
+    pub operands: Vec<(IrValue<'a>, String)>,
 }
 
 impl<'a> Pointee<'a> {
-    /// A first guess. `ptr` is none, since it does not say what it points to.
+    /// The first guess from a definition's type. An opaque `ptr` gives none, as it names no pointee.
     pub fn guess(ty: Type<'a>) -> Self {
         if space_of(ty).is_some() { Self::Unknown } else { Self::Agreed(ty) }
     }
 
     /// Counts the vote of `user` for `ty`.
-    pub fn vote(&mut self, ty: Type<'a>, user: Slot<'a>) {
+    pub fn vote(&mut self, ty: Type<'a>, user: IrValue<'a>) {
         *self = match self {
             Self::Function(_) | Self::Constructors(_) | Self::Null => return,
             _ if space_of(ty).is_some() => Self::Pointer(user),

@@ -4,21 +4,21 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::lanes::Mask;
-use super::liveness::{Point, Range};
+use super::lanes::LaneMask;
+use super::liveness::{LiveRange, SlotIndex};
 use crate::support::cfg::Cfg;
 use crate::syntax::mir::{RegisterFlags as Flags, VirtualRegister};
 
 pub(super) struct Code<'a> {
     pub cfg: Cfg,
     pub blocks: Vec<Block<'a>>,
-    /// Those of the input, then the new ones.
+    /// The registers of the input, then those that the pass creates.
     pub registers: Vec<Register<'a>>,
-    /// Those of the input in text order, then those of the inserted instructions.
+    /// The operands of the input in text order, then those of the inserted instructions.
     pub operands: Vec<Operand<'a>>,
-    /// In text order, once the pass has run.
+    /// The inserted `IMPLICIT_DEF`s. Once the pass has run, they are in text order.
     pub insertions: Vec<Insertion>,
-    /// Where the result departs from LLVM's, which is unusable there.
+    /// Where the result departs from LLVM's, because LLVM crashes or writes invalid MIR.
     pub notes: Vec<Note>,
 }
 
@@ -26,11 +26,11 @@ pub(super) struct Block<'a> {
     /// The N of `bb.N`.
     pub number: u32,
     /// A position kept free, before the first terminator, for inserted instructions.
-    pub gap: Point,
+    pub gap: SlotIndex,
     pub first_terminator: Option<&'a str>,
 }
 
-/// Numbers sort before names.
+/// The name of a virtual register. Numbers sort before words.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Name<'a> {
     Number(u64),
@@ -50,7 +50,7 @@ impl fmt::Display for Name<'_> {
 pub(super) struct Register<'a> {
     pub name: Name<'a>,
     pub class: &'a str,
-    pub lanes: Mask,
+    pub lanes: LaneMask,
     /// Whether it, or its origin, has an entry under `registers:`.
     pub is_declared: bool,
     /// The register of the input that it was split from, or itself.
@@ -69,15 +69,15 @@ pub(super) enum Role {
 }
 
 pub(super) struct Operand<'a> {
-    /// As written; `None` if inserted.
+    /// The operand's text and its parsed form; `None` if the pass inserted it.
     pub source: Option<(&'a str, VirtualRegister<'a>)>,
     pub register: usize,
     pub flags: Flags,
     pub role: Role,
-    pub lanes: Mask,
+    pub lanes: LaneMask,
     pub is_subregister: bool,
-    /// Just before its instruction or bundle.
-    pub at: Point,
+    /// The point just before its instruction or bundle.
+    pub at: SlotIndex,
     pub is_bundled: bool,
     /// For a use, the def that it is tied to.
     pub tied_to: Option<usize>,
@@ -94,8 +94,8 @@ impl Operand<'_> {
             && !self.flags.intersects(Flags::UNDEF | Flags::INTERNAL)
     }
 
-    /// Where the value that it defines or uses is live.
-    pub fn value_point(&self) -> Point {
+    /// A point at which the value that the operand defines or uses is live.
+    pub fn value_point(&self) -> SlotIndex {
         if self.is_def() { self.at.access(self.flags.contains(Flags::EARLY_CLOBBER)) } else { self.at }
     }
 }
@@ -104,8 +104,8 @@ impl Operand<'_> {
 pub(super) struct Insertion {
     pub operand: usize,
     pub subregister: Option<String>,
-    /// The lanes of the register's groups.
-    pub used: Mask,
+    /// The lanes that the register's values occupy.
+    pub used: LaneMask,
 }
 
 pub(super) enum Note {
@@ -132,10 +132,10 @@ impl Code<'_> {
     }
 
     /// The liveness of one group of a register's lanes.
-    pub fn group_range(&self, list: &[usize], group: Mask) -> Range {
+    pub fn group_range(&self, list: &[usize], group: LaneMask) -> LiveRange {
         let (defs, uses) =
             (self.select(list).filter(|o| o.is_def()), self.select(list).filter(|o| !o.is_def()));
-        Range::new(
+        LiveRange::new(
             &self.cfg,
             defs.clone().filter(|def| def.lanes & group != 0).map(Operand::value_point),
             defs.filter(|def| def.flags.contains(Flags::UNDEF) && def.lanes & group == 0).map(|def| def.at),
@@ -144,15 +144,12 @@ impl Code<'_> {
     }
 
     /// The liveness of a register as a whole, with its values in the order of `groups`.
-    pub fn whole_range(&self, list: &[usize], groups: &[Mask]) -> Range {
-        let defs_of = |&group: &Mask| self.select(list).filter(move |o| o.is_def() && o.lanes & group != 0);
+    pub fn whole_range(&self, list: &[usize], groups: &[LaneMask]) -> LiveRange {
+        let defs_of =
+            |&group: &LaneMask| self.select(list).filter(move |o| o.is_def() && o.lanes & group != 0);
         let reads = self.select(list).filter(|operand| operand.reads()).map(|read| self.read_point(read));
-        Range::new(
-            &self.cfg,
-            groups.iter().flat_map(defs_of).map(Operand::value_point),
-            std::iter::empty(),
-            reads,
-        )
+        let defs = groups.iter().flat_map(defs_of).map(Operand::value_point);
+        LiveRange::new(&self.cfg, defs, std::iter::empty(), reads)
     }
 
     /// Whether some path meets a read before any def that is not dead. LLVM's verifier forbids that.
@@ -162,8 +159,8 @@ impl Code<'_> {
             first_defs.entry(def.at.block).and_modify(|first| *first = def.at.min(*first)).or_insert(def.at);
         }
         let is_exposed = |read: &&Operand| first_defs.get(&read.at.block).is_none_or(|&def| read.at <= def);
-        let mut open: Vec<_> =
-            self.select(list).filter(|o| o.reads()).filter(is_exposed).map(|read| read.at.block).collect();
+        let exposed = self.select(list).filter(|operand| operand.reads()).filter(is_exposed);
+        let mut open: Vec<_> = exposed.map(|read| read.at.block).collect();
         let mut needs_value = HashSet::new();
         while let Some(block) = open.pop() {
             if needs_value.insert(block) {
@@ -175,7 +172,7 @@ impl Code<'_> {
         needs_value.contains(&0)
     }
 
-    fn read_point(&self, read: &Operand) -> Point {
+    fn read_point(&self, read: &Operand) -> SlotIndex {
         let def = read.tied_to.map_or(read, |def| &self.operands[def]);
         read.at.access(def.flags.contains(Flags::EARLY_CLOBBER))
     }

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::Llvm;
 use super::code::{Code, Name, Note, Operand};
-use super::lanes::Mask;
+use super::lanes::LaneMask;
 use crate::Fault;
 use crate::report::json::Schema;
 
@@ -18,9 +18,9 @@ pub struct Renamed {
     schema: Schema,
     /// The behaviour that was modelled.
     pub llvm: Llvm,
-    /// One for each function, in order.
+    /// A report for each function, in order.
     pub functions: Vec<FunctionReport>,
-    /// `unrecorded-lanes`, once for each `IMPLICIT_DEF` that has any.
+    /// An `unrecorded-lanes` fault for each `IMPLICIT_DEF` that writes lanes unknown to liveness.
     pub faults: Vec<Fault>,
     /// The input, changed only in operands, flags, inserted lines and `registers:` entries.
     #[serde(skip)]
@@ -33,9 +33,9 @@ pub struct Renamed {
 pub struct FunctionReport {
     /// The function's name.
     pub name: String,
-    /// In the order of the registers.
+    /// The registers that were split, sorted by name.
     pub splits: Vec<Split>,
-    /// In the order of the text.
+    /// The inserted instructions, in the order of the text.
     pub implicit_defs: Vec<ImplicitDef>,
     /// Where LLVM itself crashes or writes invalid MIR, and what was done instead.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -48,7 +48,7 @@ pub struct FunctionReport {
 pub struct Split {
     /// The register of the input, such as `%1`.
     pub reg: String,
-    /// Itself, then the new registers.
+    /// The original register, then the new ones.
     pub into: Vec<String>,
 }
 
@@ -136,17 +136,13 @@ fn spell(name: Name) -> String {
 fn describe(code: &Code, note: &Note) -> String {
     let (Note::UndefinedUse { operand } | Note::OmittedDef { operand }) = *note;
     let Operand { register, at, .. } = code.operands[operand];
-    let (register, block) = (spell(code.registers[register].name), code.blocks[at.block].number);
+    let site = format!("%{} in bb.{}", code.registers[register].name, code.blocks[at.block].number);
     match note {
         Note::UndefinedUse { .. } => {
-            format!(
-                "LLVM crashes, finding no value for a use of {register} in bb.{block}; it is marked undef"
-            )
+            format!("LLVM crashes, finding no value for a use of {site}; it is marked undef")
         }
         Note::OmittedDef { .. } => {
-            format!(
-                "LLVM omits the IMPLICIT_DEF of {register} in bb.{block}, and its verifier rejects the result"
-            )
+            format!("LLVM omits the IMPLICIT_DEF of {site}, and its verifier rejects the result")
         }
     }
 }
@@ -173,7 +169,7 @@ fn find_registers_at_risk(code: &Code, reports: &mut [ImplicitDef]) {
     let mut lists: Vec<_> = code.operands_by_register().into_iter().enumerate().collect();
     lists.sort_by_key(|&(register, _)| code.registers[register].name);
     for (register, list) in lists {
-        let range = code.whole_range(&list, &[Mask::MAX]);
+        let range = code.whole_range(&list, &[LaneMask::MAX]);
         for block in range.blocks().filter(|block| inserted.contains_key(block)).collect::<HashSet<_>>() {
             let mut is_live = range.value_at(code.blocks[block].gap).is_some();
             for &(index, defined) in &inserted[&block] {

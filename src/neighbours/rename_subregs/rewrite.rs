@@ -33,7 +33,7 @@ impl<'a> Edits<'a> {
         text + &self.source[done..]
     }
 
-    /// Adds an entry for each new register whose origin has one, if `registers:` is a list of lines.
+    /// Declares each new register whose origin is declared. Returns whether `registers:` is a list of lines.
     fn declare_registers(&mut self, function: &mir::Function<'a>, code: &Code) -> bool {
         let Some(list) = function.field("registers") else { return false };
         let Some(entry) = list.lines().find(|line| line.trim_start().starts_with("- ")) else { return false };
@@ -60,7 +60,7 @@ impl<'a> Edits<'a> {
         for operand in &code.operands {
             let Some((text, old)) = operand.source else { continue };
             let register = &code.registers[operand.register];
-            // As `llc` does, give the class left of `=`. Failing that and an entry, give it on any def.
+            // Like `llc`, print the class left of `=`, or on any def if nothing else gives the class.
             let lacks_class = !(has_result[operand.register] || register.is_declared && has_entries);
             let needs_class = is_split[register.origin]
                 && (operand.role == Role::Result || operand.is_def() && lacks_class);
@@ -75,21 +75,16 @@ impl<'a> Edits<'a> {
         for insertion in &code.insertions {
             let operand = &code.operands[insertion.operand];
             let class = Some(code.registers[operand.register].class);
-            let syntax = VirtualRegister {
-                subregister: insertion.subregister.as_deref(),
-                class,
-                ..Default::default()
-            };
+            let subregister = insertion.subregister.as_deref();
+            let syntax = VirtualRegister { subregister, class, ..Default::default() };
             let def = spell(code, operand, syntax) + " = IMPLICIT_DEF";
             let newline = self.newline;
             self.edits.push(match code.blocks[operand.at.block].first_terminator {
                 Some(next) => (&next[..0], format!("{def}{newline}{}", self.indentation_before(next))),
                 None => {
                     let mir::Block { last_line, label, .. } = function.blocks[operand.at.block];
-                    (
-                        &last_line[last_line.len()..],
-                        format!("{newline}{}  {def}", self.indentation_before(label)),
-                    )
+                    let line = format!("{newline}{}  {def}", self.indentation_before(label));
+                    (&last_line[last_line.len()..], line)
                 }
             });
         }
@@ -100,7 +95,7 @@ impl<'a> Edits<'a> {
     }
 }
 
-/// `syntax` with the operand's present register and flags.
+/// Prints `syntax` with the register and the flags that the operand has after the pass.
 fn spell(code: &Code, operand: &Operand, syntax: VirtualRegister) -> String {
     let name = code.registers[operand.register].name.to_string();
     VirtualRegister { name: &name, flags: operand.flags, ..syntax }.to_string()

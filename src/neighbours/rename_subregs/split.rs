@@ -7,16 +7,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use hashbrown::HashMap;
-
 use disjoint::DisjointSet;
+use hashbrown::HashMap;
 
 use super::Llvm;
 use super::code::{Code, Insertion, Name, Note, Operand, Role};
-use super::lanes::{self, Mask};
-use super::liveness::{Point, Range, Value};
-use super::partition::numbered;
-use super::webs::{Group, groups, touched};
+use super::lanes::{self, LaneMask};
+use super::liveness::{LiveRange, SlotIndex, Value};
+use super::webs::{Group, groups, numbered, touched};
 use crate::syntax::mir::RegisterFlags as Flags;
 
 pub(super) fn run(code: &mut Code, llvm: Llvm) {
@@ -56,20 +54,22 @@ struct Pass<'c, 'a> {
     insertions: Vec<(Stage, Insertion)>,
 }
 
+#[derive(Default)]
 struct Component {
     register: usize,
     operands: Vec<usize>,
-    /// How many values the register as a whole has here.
+    /// How many values of the whole register's live range belong to this component.
     whole_values: usize,
-    /// Indices of a group and of one of its values.
+    /// Its per-lane values, each as the index of a group and a value of that group.
     lane_values: Vec<(usize, Value)>,
 }
 
 /// The register that one web becomes.
+#[derive(Default)]
 struct Piece {
     web: usize,
     register: usize,
-    used: Mask,
+    used: LaneMask,
     /// The blocks where its values merge.
     merges: Vec<usize>,
     /// The blocks that it is live into, perhaps repeated.
@@ -91,7 +91,7 @@ impl Pass<'_, '_> {
             // Most registers have one def, which cannot split and needs no liveness.
             [def] => {
                 let is_read = code.select(&list[1..]).any(Operand::reads);
-                return flag(&mut self.code.operands[def], false, is_read);
+                return add_def_flags(&mut self.code.operands[def], false, is_read);
             }
             _ => {}
         }
@@ -113,13 +113,13 @@ impl Pass<'_, '_> {
         register
     }
 
-    fn flag_by_whole_range(&mut self, list: &[usize], whole: &Range) {
+    fn flag_by_whole_range(&mut self, list: &[usize], whole: &LiveRange) {
         for &index in list {
             let operand = &mut self.code.operands[index];
             if operand.is_def() && !operand.is_bundled {
                 let start = whole.value_at(operand.at.access(false)).map(|value| whole.values[value]);
                 let is_live_before = start.is_some_and(|start| whole.value_before(start).is_some());
-                flag(operand, is_live_before, whole.value_at(operand.at.after()).is_some());
+                add_def_flags(operand, is_live_before, whole.value_at(operand.at.after()).is_some());
             }
         }
     }
@@ -128,7 +128,7 @@ impl Pass<'_, '_> {
         &mut self,
         register: usize,
         list: &[usize],
-        whole: &Range,
+        whole: &LiveRange,
         groups: &[Group],
     ) -> Vec<Component> {
         let dead_defs = whole.values.iter().filter(|def| whole.value_at(def.after()).is_none()).count();
@@ -140,14 +140,10 @@ impl Pass<'_, '_> {
             (0..whole.values.len()).for_each(|value| _ = partition.join(0, value));
         }
         let (component_of, count) = numbered(&partition);
-        let mut components: Vec<_> = (0..count)
-            .map(|index| Component {
-                register: if index == 0 { register } else { self.create(register, Stage::Components) },
-                operands: Vec::new(),
-                whole_values: 0,
-                lane_values: Vec::new(),
-            })
-            .collect();
+        let registers = (0..count)
+            .map(|index| if index == 0 { register } else { self.create(register, Stage::Components) });
+        let mut components: Vec<_> =
+            registers.map(|register| Component { register, ..Component::default() }).collect();
         component_of.iter().for_each(|&index| components[index].whole_values += 1);
 
         for &index in list {
@@ -170,7 +166,7 @@ impl Pass<'_, '_> {
                 components[component].lane_values.push((index, value));
             }
         }
-        // A new register receives its groups one by one, each at the front.
+        // LLVM adds each subrange at the front of a new register's list, which reverses their order.
         for component in &mut components[1..] {
             component.lane_values.sort_by_key(|&(group, _)| Reverse(group));
         }
@@ -193,14 +189,7 @@ impl Pass<'_, '_> {
             let index = *piece_of.entry(web).or_insert(pieces.len());
             if index == pieces.len() {
                 let register = if index == 0 { register } else { self.create(register, stage) };
-                pieces.push(Piece {
-                    web,
-                    register,
-                    used: 0,
-                    merges: Vec::new(),
-                    entries: Vec::new(),
-                    operands: Vec::new(),
-                });
+                pieces.push(Piece { web, register, ..Piece::default() });
             }
             let start = groups[group].range.values[value];
             pieces[index].entries.extend(&groups[group].entries[value]);
@@ -232,13 +221,13 @@ impl Pass<'_, '_> {
 
     /// Gives a new register a value on every path into its merges, and its defs their flags.
     fn finish(&mut self, mut piece: Piece, groups: &[Group], stage: Stage) {
-        let is_live = |point: Point| {
+        let is_live = |point: SlotIndex| {
             let mut own = groups.iter().filter(|group| group.lanes & piece.used != 0);
             own.any(|group| group.range.value_at(point).is_some_and(|value| group.webs[value] == piece.web))
         };
         let gaps_before = |blocks: &[usize]| -> BTreeSet<_> {
             let sources = blocks.iter().flat_map(|&block| &self.code.cfg.predecessors[block]).copied();
-            sources.filter(|&source| !is_live(Point::exit(source))).collect()
+            sources.filter(|&source| !is_live(SlotIndex::exit(source))).collect()
         };
         let filled = gaps_before(&piece.merges);
         let omitted = &gaps_before(&piece.entries) - &filled;
@@ -248,31 +237,30 @@ impl Pass<'_, '_> {
             if operand.is_def() && operand.is_subregister {
                 let at = operand.at;
                 let is_filled = filled.contains(&at.block) && at > self.code.blocks[at.block].gap;
-                flag(operand, is_filled || is_live(at), is_filled || is_live(at.after()));
+                add_def_flags(operand, is_filled || is_live(at), is_filled || is_live(at.after()));
             }
         }
         self.fill(&mut piece, &filled, stage);
-        // LLVM looks only before merges. Go further only if that leaves MIR that it would reject.
+        // LLVM inserts defs only before merges. Insert the others only if its verifier would reject the MIR.
         if !omitted.is_empty() && self.code.has_read_without_def(&piece.operands) {
             let first = self.code.operands.len();
             self.fill(&mut piece, &omitted, stage);
-            self.code
-                .notes
-                .extend((first..self.code.operands.len()).map(|operand| Note::OmittedDef { operand }));
+            let inserted = first..self.code.operands.len();
+            self.code.notes.extend(inserted.map(|operand| Note::OmittedDef { operand }));
         }
     }
 
-    /// Defines the piece in each of `blocks`, and updates its flags.
+    /// Inserts an `IMPLICIT_DEF` of the piece's register in each of `blocks`, and updates its defs' flags.
     fn fill(&mut self, piece: &mut Piece, blocks: &BTreeSet<usize>, stage: Stage) {
         for &block in blocks {
             piece.operands.push(self.insert_def(piece.register, piece.used, block, stage));
         }
-        let whole = self.code.whole_range(&piece.operands, &[Mask::MAX]);
+        let whole = self.code.whole_range(&piece.operands, &[LaneMask::MAX]);
         self.flag_by_whole_range(&piece.operands, &whole);
     }
 
-    /// Returns the new instruction's operand.
-    fn insert_def(&mut self, register: usize, used: Mask, block: usize, stage: Stage) -> usize {
+    /// Inserts an `IMPLICIT_DEF` before the terminators of `block`, and returns the index of its operand.
+    fn insert_def(&mut self, register: usize, used: LaneMask, block: usize, stage: Stage) -> usize {
         let class = self.code.registers[register].class;
         let subregister = lanes::subregister(class, used).filter(|_| self.llvm == Llvm::V22);
         let is_subregister = subregister.is_some();
@@ -294,7 +282,7 @@ impl Pass<'_, '_> {
 }
 
 /// Adds to a def the flags that its register's liveness calls for.
-fn flag(def: &mut Operand, is_live_before: bool, is_live_after: bool) {
+fn add_def_flags(def: &mut Operand, is_live_before: bool, is_live_after: bool) {
     if def.is_subregister && !is_live_before {
         def.flags.insert(Flags::UNDEF);
     }

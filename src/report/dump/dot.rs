@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{Block, Dump, Graph};
 use crate::report::text::{Name, Plain};
 
-/// The characters of a label's line. Graphviz refuses a string of over 16 KiB.
+/// A line of a label is cut to this many bytes. Graphviz refuses a string of over 16 KiB.
 const LONGEST_LINE: usize = 200;
 
 impl Dump {
@@ -37,7 +37,6 @@ fn write_block(f: &mut Formatter<'_>, index: usize, block: &Block) -> fmt::Resul
             let Some(source) = graph.node(operand.node).filter(|source| !source.is_inline()) else {
                 continue;
             };
-
             let style = if graph.is_chain(*operand) { " [color=blue, style=dashed]" } else { "" };
             writeln!(f, "    b{index}_t{} -> b{index}_t{}{style};", node.id, source.id)?;
         }

@@ -9,7 +9,7 @@ pub(crate) fn operand(value: Value) -> dump::Operand {
 
 /// One node as a dump prints it: `t7: i32 = add t5, Constant:i32<4>`.
 pub(crate) fn node_text(dag: &Dag, id: NodeId) -> String {
-    // Finding an operand is a search here, so those of a long list are left as numbers.
+    // Looking up an operand is a linear search here, so operands after the 32nd print only as `tN`.
     let operands = dag[id].operands().iter().take(32).map(|operand| shape(dag, operand.node));
     let block = dump::Block { nodes: operands.collect(), ..dump::Block::default() };
     dump::Graph(&block).line(&shape(dag, id)).to_string()
@@ -24,9 +24,7 @@ pub(crate) fn shape(dag: &Dag, id: NodeId) -> dump::Node {
         types: node.types().iter().map(ToString::to_string).collect(),
         operands: node.operands().iter().copied().map(operand).collect(),
         flags: node.flags().iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect(),
-        range: node
-            .range
-            .map(|range| dump::Range { start: range.start.to_string(), end: range.end.to_string() }),
+        range: node.range.map(|it| dump::Range { start: it.start.to_string(), end: it.end.to_string() }),
         line: Some(node.source.line).filter(|&line| line != 0),
         ..dump::Node::default()
     };
@@ -40,11 +38,8 @@ pub(crate) fn shape(dag: &Dag, id: NodeId) -> dump::Node {
         Attr::From(bits) => copy.from = Some(format!("i{bits}")),
         Attr::Reg(reg) => copy.reg = Some(reg.0),
         Attr::Slot(slot) => {
-            copy.slot = Some(dump::Slot {
-                index: slot.index,
-                align: 1 << slot.align_log2,
-                high_zeros: slot.high_zeros,
-            });
+            let align = 1 << slot.align_log2;
+            copy.slot = Some(dump::Slot { index: slot.index, align, high_zeros: slot.high_zeros });
         }
         Attr::Predicate(predicate) => copy.predicate = Some(condition_code(predicate).to_owned()),
         Attr::Mask(lanes) => copy.mask = Some(lanes.to_vec()),

@@ -38,7 +38,7 @@ pub struct LlcRun {
     /// The line on which its `RUN` line starts.
     pub line: u32,
     pub flags: Flags,
-    /// The program that makes its input, unless that is the test as it stands.
+    /// The program that makes its input; `None` if it reads the test unchanged.
     pub fed_by: Option<String>,
     /// Whether it runs under `not`.
     pub must_fail: bool,
@@ -55,7 +55,7 @@ impl Flags {
         self.0.iter().filter(move |(flag, _)| flag == name).map(|(_, value)| value.as_str())
     }
 
-    /// The last of several wins.
+    /// The value of a flag. If the flag is repeated, the last value wins.
     pub fn value(&self, name: &str) -> Option<&str> {
         self.values(name).last()
     }
@@ -79,7 +79,7 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
         for pipeline in shell::pipelines(&command_line).ok_or_else(|| error("a quote is not closed"))? {
             let mut piped = None;
             for command in &pipeline {
-                let Call { program, must_fail, flags, operands } = Call::of(command);
+                let Invocation { program, must_fail, flags, operands } = Invocation::of(command);
                 // FileCheck's operand is the file of checks.
                 let operand =
                     operands.iter().copied().find(|it| program != "FileCheck" && files.contains_key(*it));
@@ -88,9 +88,8 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
                 let written = flags.value("o").filter(|&file| file != "-").map(str::to_owned);
                 readers += usize::from(matches!(program, "llc" | "FileCheck"));
                 if readers > RUN_LINES {
-                    return Err(error(&format!(
-                        "llc and FileCheck run more than the limit of {RUN_LINES} times"
-                    )));
+                    let message = format!("llc and FileCheck run more than the limit of {RUN_LINES} times");
+                    return Err(error(&message));
                 }
                 let output = match (program, input) {
                     ("llc", input) => {
@@ -112,12 +111,8 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
                     _ => Content::MadeBy(program.to_owned()),
                 };
                 let copy = operands.first().filter(|_| program == "tee").map(|&file| file.to_owned());
-                files.extend(
-                    [written, command.stdout.clone(), copy]
-                        .into_iter()
-                        .flatten()
-                        .map(|it| (it, output.clone())),
-                );
+                let outputs = [written, command.stdout.clone(), copy].into_iter().flatten();
+                files.extend(outputs.map(|file| (file, output.clone())));
                 piped = Some(output);
             }
         }
@@ -129,7 +124,7 @@ pub fn llc_runs(text: &str) -> Result<Vec<LlcRun>> {
 pub fn check_prefixes(text: &str) -> Result<Vec<Vec<String>>> {
     let pipelines = script::read(text)?.into_iter().filter_map(|(_, line)| shell::pipelines(&line)).flatten();
     let checks = pipelines.flatten().filter_map(|command| {
-        let Call { program, flags, .. } = Call::of(&command);
+        let Invocation { program, flags, .. } = Invocation::of(&command);
         (program == "FileCheck").then(|| prefixes(&flags))
     });
     Ok(checks.collect())
@@ -142,14 +137,14 @@ fn prefixes(file_check: &Flags) -> Vec<String> {
 }
 
 /// A command's words, as an LLVM tool takes them.
-struct Call<'a> {
+struct Invocation<'a> {
     program: &'a str,
     must_fail: bool,
     flags: Flags,
     operands: Vec<&'a str>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> Invocation<'a> {
     fn of(command: &'a Command) -> Self {
         let is_wrapper =
             |word: &&String| matches!(word.as_str(), "not" | "--crash" | "env") || word.contains('=');
