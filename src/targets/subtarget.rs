@@ -2,7 +2,7 @@
 
 use super::{Cpu, Feature, Generation, Llvm, Space};
 
-const FEATURE_NAMES: [(&str, Feature); 17] = [
+const FEATURE_NAMES: [(&str, Feature); 19] = [
     ("wavefrontsize32", Feature::WAVE32),
     ("wavefrontsize64", Feature::WAVE64),
     ("flat-scratch-insts", Feature::FLAT_SCRATCH_INSTRUCTIONS),
@@ -20,6 +20,8 @@ const FEATURE_NAMES: [(&str, Feature); 17] = [
     ("enable-ds128", Feature::DS_128),
     ("unsafe-ds-offset-folding", Feature::UNSAFE_DS_OFFSETS),
     ("cumode", Feature::CU_MODE),
+    ("architected-sgprs", Feature::ARCHITECTED_SGPRS),
+    ("kernarg-preload", Feature::KERNARG_PRELOAD),
 ];
 
 /// Each entry of a list such as `+a,-b`, as its name and whether it is switched on.
@@ -29,10 +31,10 @@ fn switches(list: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 /// Features that cannot bear on an address, by name. The next list gives more of them by their endings.
-const ORDINARY_FEATURES: &str = "1024-addressable-vgprs a16 architected-sgprs auto-waitcnt-before-barrier \
+const ORDINARY_FEATURES: &str = "1024-addressable-vgprs a16 auto-waitcnt-before-barrier \
     back-off-barrier block-vgpr-csr clusters d16-write-vgpr32 dpp dpp8 DumpCode dumpcode dynamic-vgpr \
     dynamic-vgpr-block-size-32 enable-prt-strict-null fast-fmaf flat-address-space \
-    fmaf fp64 g16 gds gws kernarg-preload load-store-opt precise-memory promote-alloca r128-a16 \
+    fmaf fp64 g16 gds gws load-store-opt precise-memory promote-alloca r128-a16 \
     relaxed-buffer-oob-mode s-memrealtime salu-float scalar-atomics scalar-stores sdwa si-scheduler sramecc \
     tgsplit trap-handler true16 real-true16 unaligned-ds-access unpacked-d16-vmem vopd xnack";
 const ORDINARY_ENDINGS: [&str; 7] = ["-insts", "-inst", "-bug", "-hazard", "-ops", "-encoding", "-denormals"];

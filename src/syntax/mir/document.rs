@@ -131,8 +131,8 @@ fn scalar(text: &str) -> Cow<'_, str> {
         inner.replace("''", "'").into()
     } else if let Some((inner, _)) = text.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')) {
         // YAML's escapes are JSON's, and `\xNN`.
-        serde_json::from_str(&format!("\"{}\"", inner.replace("\\x", "\\u00")))
-            .map_or(inner.into(), Cow::Owned)
+        let parts: Vec<_> = inner.split(r"\\").map(|part| part.replace(r"\x", r"\u00")).collect();
+        serde_json::from_str(&format!("\"{}\"", parts.join(r"\\"))).map_or(inner.into(), Cow::Owned)
     } else {
         text.split(" #").next().unwrap_or(text).trim_end().into()
     }

@@ -75,3 +75,10 @@ fn a_register_prints_as_it_is_read() {
     assert_eq!(VirtualRegister::parse("%subreg.sub0"), Ok(None));
     assert_eq!(VirtualRegister::parse("kiled %0"), Err("kiled"));
 }
+
+#[rstest]
+#[case(r#""a\x41""#, "aA")]
+#[case(r#""a\\x41""#, r"a\x41")]
+fn a_quoted_name_has_yaml_escapes(#[case] written: &str, #[case] name: &str) {
+    assert_eq!(read(&format!("name: {written}\nbody: |\n")).unwrap().functions[0].name, name);
+}

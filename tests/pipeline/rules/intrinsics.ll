@@ -85,3 +85,10 @@ define amdgpu_kernel void @after_placed_lds() "amdgpu-lds-size"="128" {
   ret void
 }
 @unplaced = internal addrspace(3) global i32 poison
+
+; With the feature switched off, the arguments are loaded after all.
+; LLVM 22 gfx942: constant:smem:8@0 global:global-saddr:4@0
+define amdgpu_kernel void @not_preloaded(ptr addrspace(1) inreg %p) "target-features"="-kernarg-preload" {
+  store i32 1, ptr addrspace(1) %p
+  ret void
+}
