@@ -1,4 +1,4 @@
-//! What nodes compute. Nothing here reasons as the known-bits analysis does, so it can catch that out.
+//! What nodes compute. Nothing here shares reasoning with the known-bits analysis, so it can find faults in it.
 
 pub(crate) mod exec;
 pub(crate) mod meanings;

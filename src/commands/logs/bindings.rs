@@ -1,4 +1,5 @@
-//! Legalisation gives a kernel's inputs their registers and globals their addresses, and does not say which.
+//! Matching the inputs of two stages. Legalisation replaces a kernel's inputs by registers and globals by addresses,
+//! and the log does not say which became which.
 
 use crate::semantics::printed::encode::{Bindings, Encoded};
 use crate::semantics::terms::lanes::AnyLane;
@@ -8,8 +9,8 @@ use crate::syntax::log::Use;
 /// At most this many guesses are tried.
 const MOST_GUESSES: usize = 48;
 
-/// For the inputs that only `before` has: what they may be in `after`, the likeliest first, and whether there is
-/// just one way to read them.
+/// Guesses at what `after` has in place of the inputs that only `before` has, the likeliest first. The flag says
+/// whether every input's replacement was found for certain.
 pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> (Vec<Bindings<'t>>, bool) {
     let (mut guesses, mut is_certain) = (vec![Bindings::default()], true);
     let gone = before.inputs.iter().filter(|input| after.inputs.iter().all(|it| it.1 != input.1));
@@ -24,16 +25,16 @@ pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> 
         is_certain &= successor.is_some();
         let values = successor.map_or_else(|| candidates(before, after, offset.width()), |it| vec![it]);
         let extended = values.iter().flat_map(|&value| {
-            guesses
-                .iter()
-                .map(move |guess| guess.clone().into_iter().chain([(name.clone(), value)]).collect())
+            let with_value =
+                move |guess: &Bindings<'t>| guess.clone().into_iter().chain([(name.clone(), value)]);
+            guesses.iter().map(with_value).map(Bindings::from_iter)
         });
         guesses = extended.take(MOST_GUESSES).collect();
     }
     (guesses, is_certain)
 }
 
-/// What stands in a node's place in a user that both stages have.
+/// The value that replaces `node` as an operand of some user that both stages have.
 fn successor<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, node: usize) -> Option<Term<'t>> {
     before.graph.nodes.iter().find_map(|user| {
         let place = user.operands.iter().position(|&operand| operand == (node, 0))?;
@@ -45,7 +46,7 @@ fn successor<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, node: usize)
     })
 }
 
-/// The values that `after` makes of a register alone, new nodes first, and then zero.
+/// The values that `after` computes from just one register or global and constants, new nodes first, and then zero.
 fn candidates<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, width: u32) -> Vec<Term<'t>> {
     let (mut is_input, mut found) = (Vec::new(), Vec::new());
     for (index, node) in after.graph.nodes.iter().enumerate() {

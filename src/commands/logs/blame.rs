@@ -1,4 +1,4 @@
-//! From an input on which two stages differ to the node and the step that make them.
+//! Given an input on which two stages differ, finding the node and the rewrite that cause the difference.
 
 use super::blocks::Stage;
 use super::observed::{Observed, Subject};
@@ -6,7 +6,7 @@ use crate::report::stages::{Fault, Given, Quoted, Side};
 use crate::semantics::printed::encode::{Bindings, Encoded, encode};
 use crate::semantics::printed::sample::Input;
 use crate::semantics::printed::unknowns::Kind;
-use crate::semantics::printed::value::{Lane, departs};
+use crate::semantics::printed::value::{Lane, fails_to_refine};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::lanes::{AnyLane, pieces};
 use crate::semantics::terms::term::Term;
@@ -30,19 +30,15 @@ impl<'t> Blame<'_, 't> {
             [Some(old), Some(new)] => self.first_to_differ([old, new]).map(Some),
             _ => sources,
         };
-        let side = |side: usize| {
-            let node = nodes[side].map(|(node, _)| &self.encoded[side].graph.nodes[node]);
-            Side {
-                stage: self.stages[side].heading.stage.clone(),
-                line: self.stages[side].line,
-                value: self.observed_value(observed, side),
-                node: node.map(|node| Quoted { line: node.line, text: node.text.to_owned() }),
-                node_value: nodes[side]
-                    .and_then(|it| self.encoded[side].value(it))
-                    .map(|it| self.text(it, side)),
-            }
+        let node = |side: usize| nodes[side].map(|(node, _)| &self.encoded[side].graph.nodes[node]);
+        let side = |side: usize| Side {
+            stage: self.stages[side].heading.stage.clone(),
+            line: self.stages[side].line,
+            value: self.observed_value(observed, side),
+            node: node(side).map(|node| Quoted { line: node.line, text: node.text.to_owned() }),
+            node_value: nodes[side].and_then(|it| Some(self.text(self.encoded[side].value(it)?, side))),
         };
-        let names = [0, 1].map(|side| nodes[side].map(|(node, _)| self.encoded[side].graph.nodes[node].name));
+        let names = [0, 1].map(|side| node(side).map(|node| node.name));
         let heading = &self.stages[0].heading;
         Fault {
             file: String::new(),
@@ -66,7 +62,7 @@ impl<'t> Blame<'_, 't> {
     }
 
     fn differ(&self, old: &[Lane<'t>], new: &[Lane<'t>]) -> bool {
-        self.value(departs(old, new)) == 1
+        self.value(fails_to_refine(old, new)) == 1
     }
 
     /// In each stage, the value of the last store to the first byte that differs, or the address of one that is
@@ -94,7 +90,7 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    /// Goes down both graphs for as long as they do the same to an operand that differs.
+    /// Descends both graphs for as long as they apply the same operation to an operand whose value differs.
     fn first_to_differ(&self, mut pair: [Use; 2]) -> [Use; 2] {
         let [before, after] = self.encoded;
         loop {
@@ -105,7 +101,7 @@ impl<'t> Blame<'_, 't> {
             let mut differing = operands.filter(|&(old, new)| {
                 before.value(old).zip(after.value(new)).is_some_and(|(old, new)| self.differ(old, new))
             });
-            // A constant says more beside its user.
+            // The descent stops above a pair of leaves, since a wrong constant is easier to understand in its user.
             let is_leaf = |(old, new): (Use, Use)| {
                 before.graph.nodes[old.0].operands.is_empty() && after.graph.nodes[new.0].operands.is_empty()
             };
@@ -119,7 +115,7 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    /// The rewrite that changes a value for this input. One that has a node of `names` is the likeliest.
+    /// The lines of the rewrite that most likely changes a value on this input. One of a node in `names` is preferred.
     fn step(&self, names: [Option<&str>; 2]) -> Vec<Quoted> {
         let steps = steps::steps(&self.stages[1].listing.steps);
         let is_named =
@@ -128,22 +124,15 @@ impl<'t> Blame<'_, 't> {
         let suspects = judged.filter(|&(step, changes)| changes.unwrap_or(is_named(step)));
         let likeliest =
             suspects.min_by_key(|&(step, changes)| (changes.is_none(), !is_named(step), !step.is_exact));
-        likeliest
-            .into_iter()
-            .flat_map(|(step, _)| step.lines)
-            .map(|(line, text)| Quoted { line, text: text.to_owned() })
-            .collect()
+        let lines = likeliest.into_iter().flat_map(|(step, _)| step.lines);
+        lines.map(|(line, text)| Quoted { line, text: text.to_owned() }).collect()
     }
 
-    /// `None` if the log does not show both values.
+    /// Whether a rewrite changes its node's value on this input, or `None` if the log does not show enough to tell.
     fn changes_a_value(&self, step: &Step) -> Option<bool> {
         let [before, after] = self.stages.map(|stage| &stage.listing);
-        let printed = before
-            .nodes
-            .iter()
-            .chain(&after.steps)
-            .chain(&after.nodes)
-            .map(|(number, line)| (*number, &**line));
+        let printed = before.nodes.iter().chain(&after.steps).chain(&after.nodes);
+        let printed = printed.map(|(number, line)| (*number, &**line));
         let lines: Vec<_> =
             step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
         let graph = Graph::new(&lines, &step.names()).ok().filter(|it| it.left_out().next().is_none())?;
@@ -160,18 +149,14 @@ impl<'t> Blame<'_, 't> {
         let lanes = observed.values.iter().flatten().chain(&observed.address);
         let cone = unknowns.cone(lanes.flat_map(|it| [it.bits.index, it.poison.index]), |_| false);
         let given = cone.into_iter().filter_map(|index| {
-            let (label, (_, arguments)) = (
-                unknowns.kind(index).map(|_| unknowns.label(index))?,
-                self.input.application(unknowns, index),
-            );
-            let name = match unknowns.kind(index)? {
-                Kind::Memory => format!("the byte at {:#x}", arguments[0]),
+            let (kind, label) = (unknowns.kind(index)?, unknowns.label(index));
+            let name = match kind {
+                Kind::Memory => format!("the byte at {:#x}", self.input.application(unknowns, index).1[0]),
                 Kind::Choice => format!("what {label} leaves open"),
                 _ => label,
             };
             let value = self.value(unknowns.term(index));
-            (value != 0 || unknowns.kind(index) == Some(Kind::Register))
-                .then(|| Given { name, value: format!("{value:#x}") })
+            (value != 0 || kind == Kind::Register).then(|| Given { name, value: format!("{value:#x}") })
         });
         let mut given: Vec<_> = given.collect();
         given.sort_by_key(|it| it.value == "0x0");
@@ -196,12 +181,14 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    /// In hexadecimal, with `p` for a digit that poison has reached, and in the earlier stage `?` for a loose one.
+    /// A value in hexadecimal, with `p` for a digit that poison has reached, and in the earlier stage `?` for an
+    /// arbitrary one.
     fn text(&self, lanes: &[Lane<'t>], side: usize) -> String {
         let lane = |lane: &Lane<'t>| {
-            let (bits, loose) = (self.value(lane.bits), if side == 0 { self.value(lane.loose) } else { 0 });
+            let (bits, arbitrary) =
+                (self.value(lane.bits), if side == 0 { self.value(lane.arbitrary) } else { 0 });
             let spoiled = self.value(lane.poison);
-            let digit = |at: u32| match [spoiled, loose, bits].map(|it| it >> (4 * at) & 15) {
+            let digit = |at: u32| match [spoiled, arbitrary, bits].map(|it| it >> (4 * at) & 15) {
                 [0, 0, digit] => format!("{digit:x}"),
                 [0, ..] => "?".to_owned(),
                 _ => "p".to_owned(),

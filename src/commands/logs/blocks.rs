@@ -13,7 +13,7 @@ const TWO_OF_ONE_NAME: &str = "(two nodes with one name)";
 /// One graph of a block before selection.
 pub(super) struct Stage {
     pub heading: Heading,
-    /// That of the heading.
+    /// The number of the heading's line.
     pub line: usize,
     pub listing: Listing,
 }
@@ -24,7 +24,8 @@ impl Stage {
         Some(Self { heading, line: listing.title.as_ref()?.0, listing })
     }
 
-    /// The nodes that lead to its root, which LLVM prints last.
+    /// The nodes that lead to the root, which LLVM prints last. A listing that may be cut short counts as whole only if
+    /// it ends with the same operation as the stage `earlier`.
     pub fn graph(&self, earlier: &Self) -> Result<Graph<'_>, &'static str> {
         let lines: Vec<_> = self.listing.nodes.iter().map(|(number, text)| (*number, &**text)).collect();
         let is_whole = !self.listing.may_be_cut || self.last_operation() == earlier.last_operation();
@@ -32,7 +33,7 @@ impl Stage {
         if self.listing.is_interrupted {
             return Err(UNREADABLE);
         }
-        // LLVM's numbers for nodes have 16 bits.
+        // LLVM's numbers for nodes have 16 bits, so a very large graph uses some twice.
         if log::redefinition(&lines).is_some() {
             return Err(TWO_OF_ONE_NAME);
         }

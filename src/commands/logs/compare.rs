@@ -1,4 +1,4 @@
-//! Holding one stage against the one before.
+//! Checking that one stage refines the one before.
 
 use fastrand::Rng;
 use hashbrown::HashSet;
@@ -9,7 +9,7 @@ use crate::semantics::printed::memory::Access;
 use crate::semantics::printed::sample::{Found, Input, search};
 use crate::semantics::printed::unknowns::Kind;
 use crate::semantics::printed::world::World;
-use crate::semantics::terms::smt::{Answer, cone};
+use crate::semantics::terms::smt::Answer;
 use crate::semantics::terms::sweep::sweep;
 use crate::semantics::terms::term::{Term, Terms};
 use crate::{Result, Solver};
@@ -38,67 +38,67 @@ impl<'t> Comparison<'_, 't> {
     pub fn judge(&mut self) -> Result<Verdict<'t>> {
         let terms = self.world.unknowns.terms;
         let (mut observed, mut obstacle) = observe(self.world, self.stages);
-        observed.retain(|it| it.departs.as_constant() != Some(0));
-        let mut given = terms
-            .all(self.stages.iter().flat_map(|stage| stage.given.iter().copied()).chain(self.world.given()));
-        given = given & self.stages[0].is_defined(terms);
-        let (mut is_apart, mut zeroed) = (false, None);
+        observed.retain(|it| it.is_violated.as_constant() != Some(0));
+        let asserted = self.stages.iter().flat_map(|stage| stage.given.iter().copied());
+        let mut given = terms.all(asserted.chain(self.world.given())) & self.stages[0].is_defined(terms);
+        let (mut assumes_no_alias, mut zeroed) = (false, None);
         while !self.world.is_full() {
-            let goal = terms.any(observed.iter().map(|it| it.departs));
-            let input = match self.find([given, goal], zeroed, is_apart)? {
+            let goal = terms.any(observed.iter().map(|it| it.is_violated));
+            let input = match self.find([given, goal], zeroed, assumes_no_alias)? {
                 Ok(input) => input,
-                Err(None) if !is_apart && self.solver.is_some() && goal.as_constant() != Some(0) => {
-                    (given, is_apart) = (given & self.no_coincidence(), true);
+                Err(None) if !assumes_no_alias && self.solver.is_some() && goal.as_constant() != Some(0) => {
+                    (given, assumes_no_alias) = (given & self.no_alias_assumptions(), true);
                     continue;
                 }
                 Err(why) => {
-                    return Ok(obstacle
-                        .or(why.map(str::to_owned))
-                        .map_or(Verdict::Refines, Verdict::NotChecked));
+                    let obstacle = obstacle.or(why.map(str::to_owned));
+                    return Ok(obstacle.map_or(Verdict::Refines, Verdict::NotChecked));
                 }
             };
-            if !is_apart {
-                (given, is_apart) = (given & self.no_coincidence(), true);
+            if !assumes_no_alias {
+                (given, assumes_no_alias) = (given & self.no_alias_assumptions(), true);
                 if !input.holds(&self.world.unknowns, given) {
                     continue;
                 }
             }
-            let at = observed.iter().position(|it| input.holds(&self.world.unknowns, it.departs));
+            let at = observed.iter().position(|it| input.holds(&self.world.unknowns, it.is_violated));
             let at = at.expect("the goal is that one of them departs");
-            let doubted = self.variables(&observed[at], &[Kind::Doubted]).concat();
+            let with_hidden_facts = self.variables(&observed[at], &[Kind::HiddenFacts]).concat();
             let unknown = observed[at].unknown.clone().or_else(|| self.unmatched(&observed[at], &input));
             if let Some(node) = unknown.or_else(|| self.relies_on_layout().then(|| HIDDEN_LAYOUT.to_owned()))
             {
                 obstacle.get_or_insert(node);
                 observed.swap_remove(at);
-            } else if let (Some(&first), None) = (doubted.first(), zeroed) {
-                // LLVM's facts about such a node are that some bits are zero or alike, and zero meets them all.
+            } else if let (Some(&first), None) = (with_hidden_facts.first(), zeroed) {
+                // LLVM can only know that some bits of such a node are zero or alike, so search again with it set to
+                // zero.
                 obstacle.get_or_insert(self.world.unknowns.label(first));
-                zeroed = Some(Kind::Doubted);
+                zeroed = Some(Kind::HiddenFacts);
             } else {
-                let input = input.simplified(&self.world.unknowns, given & observed[at].departs);
+                let input = input.simplified(&self.world.unknowns, given & observed[at].is_violated);
                 return Ok(Verdict::Fault(Box::new(observed.swap_remove(at)), input));
             }
         }
         Ok(Verdict::NotChecked(TOO_LARGE.to_owned()))
     }
 
-    /// An input, or else why that there is none says nothing. The solver is asked only once it is told all.
+    /// Looks for an input on which `given` and `goal` hold. `Err(None)` means that none was found, and `Err(Some(why))`
+    /// that the search was inconclusive. The solver is asked only once `given` has the no-alias assumptions.
     fn find(
         &mut self,
         [given, goal]: [Term<'t>; 2],
         zeroed: Option<Kind>,
-        is_apart: bool,
+        assumes_no_alias: bool,
     ) -> Result<Result<Input, Option<&'static str>>> {
         let unknowns = &self.world.unknowns;
         let solver = match search(unknowns, [given, goal], zeroed, self.runs, self.rng) {
             Found::Input(input) => return Ok(Ok(input)),
             Found::NoValidInput => return Ok(Err(Some(NO_VALID_INPUT))),
-            Found::Nothing => self.solver.filter(|_| is_apart && zeroed.is_none()),
+            Found::Nothing => self.solver.filter(|_| assumes_no_alias && zeroed.is_none()),
         };
         let Some(solver) = solver else { return Ok(Err(None)) };
         let whole = given & goal;
-        let whole = whole & unknowns.are_functions(whole);
+        let whole = whole & unknowns.ackermann_constraints(whole);
         let (swept, _) = sweep(&[whole], solver)?;
         Ok(match solver.satisfy(swept[0])? {
             Ok(model) => {
@@ -110,8 +110,9 @@ impl<'t> Comparison<'_, 't> {
         })
     }
 
-    /// That the accesses which are taken to be apart are so, within each stage and between the two.
-    fn no_coincidence(&self) -> Term<'t> {
+    /// The condition that the accesses which are assumed not to alias do not overlap, within each stage and between the
+    /// two.
+    fn no_alias_assumptions(&self) -> Term<'t> {
         let (mut seen, mut laws) = (HashSet::new(), Vec::new());
         let stores = self.stages.iter().flat_map(|stage| &stage.stores);
         let all = stores.chain(self.stages.iter().flat_map(|stage| &stage.loads));
@@ -140,14 +141,13 @@ impl<'t> Comparison<'_, 't> {
                 .map(|((_, offset), bytes)| offset.at_zero() + u128::from(bytes));
             ends.max()
         };
+        let is_read_further =
+            |&frame: &Term<'t>| is_fixed(frame) && extent(after, frame) > extent(before, frame);
         before.stores.iter().any(|store| before.is_in(store, is_fixed))
-            || after
-                .frames
-                .iter()
-                .any(|&frame| is_fixed(frame) && extent(after, frame) > extent(before, frame))
+            || after.frames.iter().any(is_read_further)
     }
 
-    /// For each stage, the variables of some kinds on which its value depends, or where its stores go.
+    /// For each stage, the variables of these `kinds` on which the observed value or the address of any store depends.
     fn variables(&self, observed: &Observed<'t>, kinds: &[Kind]) -> [Vec<u32>; 2] {
         let unknowns = &self.world.unknowns;
         [0, 1].map(|side| {
@@ -160,10 +160,11 @@ impl<'t> Comparison<'_, 't> {
         })
     }
 
-    /// An unknown node that one value depends on, and the other does not with the same operands.
+    /// The label of an uninterpreted node that one stage's value depends on, and the other's does not with the same
+    /// operands.
     fn unmatched(&self, observed: &Observed<'t>, input: &Input) -> Option<String> {
         let unknowns = &self.world.unknowns;
-        let variables = self.variables(observed, &[Kind::Result, Kind::Doubted]);
+        let variables = self.variables(observed, &[Kind::Result, Kind::HiddenFacts]);
         // The address at which memory is compared may bring in one stage's node on both sides.
         let [before, after] = [0, 1].map(|side| {
             let own = HashSet::<_>::from_iter(self.stages[side].results.iter().map(|it| it.index));
@@ -179,21 +180,21 @@ impl<'t> Comparison<'_, 't> {
 }
 
 impl<'t> Encoded<'t, '_> {
-    /// That its accesses have addresses, and do not wrap round the end of memory.
+    /// The condition that no access has a poison or arbitrary address, or wraps round the end of memory.
     fn is_defined(&self, terms: &'t Terms) -> Term<'t> {
         let accesses = self.loads.iter().chain(&self.stores).filter(|it| !it.is_anywhere());
         terms.all(accesses.map(|access| {
-            let (address, last) =
-                (access.address, access.address.bits + access.address.bits.like(access.bytes));
-            !(address.may_be_poison | address.is_loose() | last.is_below(address.bits))
+            let address = access.address;
+            let end = address.bits + address.bits.like(access.bytes);
+            !(address.is_unstable() | end.is_below(address.bits))
         }))
     }
 
-    /// Whether an access is to a stack object of some kind.
+    /// Whether an access's address is computed from a stack object that `is_such` accepts.
     pub fn is_in(&self, access: &Access<'t>, is_such: impl Fn(Term<'t>) -> bool) -> bool {
         let such = Vec::from_iter(self.frames.iter().filter(|&&frame| is_such(frame)));
         let address = access.address.bits;
-        let parts = || cone(&address.terms.0.borrow(), [address.index], |_| false);
+        let parts = || address.terms.cone([address.index], |_| false);
         !such.is_empty() && parts().iter().any(|&part| such.iter().any(|frame| frame.index == part))
     }
 }

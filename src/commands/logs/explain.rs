@@ -33,11 +33,8 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
         let mut explained = match explain_dag(dag, options) {
             Ok(mut explanation) => explanation.functions.remove(0),
             Err(cause) => {
-                all.skipped.push(Skipped::function(
-                    &function,
-                    Setting::default(),
-                    format!("{block}: {}", cause.message()),
-                ));
+                let why = format!("{block}: {}", cause.message());
+                all.skipped.push(Skipped::function(&function, Setting::default(), why));
                 continue;
             }
         };
@@ -47,19 +44,13 @@ pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Res
             // An operand that is written in place has no line of its own.
             let own = || node.text.split_once(" = ").map_or(String::new(), |it| it.1.to_owned());
             node.text = printed.get(&node.id).map_or_else(own, |line| line.replace(" # D:1", ""));
-            node.id = node
-                .text
-                .split(':')
-                .next()
-                .and_then(|name| name.strip_prefix('t')?.parse().ok())
-                .unwrap_or(0);
+            let name = node.text.split(':').next().unwrap_or_default();
+            node.id = name.strip_prefix('t').and_then(|digits| digits.parse().ok()).unwrap_or(0);
             node.block = block.trim_start_matches('%').to_owned();
         };
         for group in &mut explained.groups {
-            if let Some(lost) = group
-                .lost
-                .as_mut()
-                .filter(|it| printed.get(&it.node.id).is_some_and(|line| hides_a_range(line)))
+            if let Some(lost) = &mut group.lost
+                && printed.get(&lost.node.id).is_some_and(|line| hides_a_range(line))
             {
                 lost.why = HIDDEN_RANGE.to_owned();
             }

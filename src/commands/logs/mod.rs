@@ -1,4 +1,4 @@
-//! Holding each stage of a real LLVM's log against the one before.
+//! Checking that each stage of a real LLVM's log refines the one before.
 //!
 //! A stage is turned into terms, as are the registers and the memory that it writes and the branch that it
 //! takes. Most of those are plainly equal in two stages. For the rest, `verify` tries inputs and `prove` also asks
@@ -33,10 +33,10 @@ const INPUTS_PER_RUN: usize = 20;
 /// Blocks are held until they have this many lines, and then checked on all cores.
 const BATCH_LINES: usize = 20_000;
 
-/// Holds each stage of each block of a `-debug-only=isel` log against the one before, on sampled inputs. With a
-/// `solver`, it also proves that there is no other input on which they differ.
+/// Checks that each stage of each block of a `-debug-only=isel` log refines the one before, on sampled inputs.
+/// With a `solver`, it also proves that there is no other input on which they differ.
 ///
-/// It looks at every function, or at the one that is named, and of `options` only at the triple.
+/// It checks every function, or only the one that is named. Of `options`, it uses only the triple.
 ///
 /// ```
 /// let stage = |title, amount| format!("{title} selection DAG: %bb.0 'f:'
@@ -65,7 +65,7 @@ pub fn check_log(
         let (mut batch, mut lines) = (Vec::new(), 0);
         while let Some(block) = (lines < BATCH_LINES).then(|| blocks.next()).transpose()?.flatten() {
             let nodes = block.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
-            // A register's name says less than a later node's prefix may.
+            // A register's name may leave the target unknown, and then a node's prefix in a later block may show it.
             if options.triple.is_none() && architecture.is_none_or(|it| it == Architecture::UNKNOWN) {
                 architecture = log::architecture(nodes).or(architecture);
             }
@@ -93,25 +93,26 @@ struct Checker<'c> {
     solver: Option<&'c Solver>,
 }
 
+/// `obstacle` is the node or the limit that stopped the check at `stage`.
+fn not_checked(obstacle: &str, stage: &Stage) -> Outcome {
+    let Heading { function, block, stage: name } = stage.heading.clone();
+    let place = Place { file: String::new(), function, block, stage: name, line: stage.line };
+    Outcome::NotChecked(obstacle.to_owned(), place)
+}
+
 impl Checker<'_> {
+    /// The block's first fault, or else the first reason why two of its stages were not compared.
     fn block(&self, stages: &[Stage]) -> Result<Outcome> {
-        let not_checked = |node: String, stage: &Stage| {
-            let Heading { function, block, stage: name } = stage.heading.clone();
-            Outcome::NotChecked(
-                node,
-                Place { file: String::new(), function, block, stage: name, line: stage.line },
-            )
-        };
         if let [only] = stages {
-            return Ok(not_checked("(only one stage)".to_owned(), only));
+            return Ok(not_checked("(only one stage)", only));
         }
         let graphs: Vec<_> =
             (0..stages.len()).map(|at| stages[at].graph(&stages[at.saturating_sub(1)])).collect();
         let terms = Terms::default();
         let world = World::new(&terms, self.architecture);
         let encoded = |at: usize| {
-            let graph = graphs[at].as_ref().map_err(|why| (why.to_string(), at))?;
-            encode(&world, graph, &Bindings::default()).ok_or((TOO_LARGE.to_owned(), at))
+            let graph = graphs[at].as_ref().map_err(|&why| (why, at))?;
+            encode(&world, graph, &Bindings::default()).ok_or((TOO_LARGE, at))
         };
         let (mut outcome, mut before) = (Outcome::Checked, encoded(0));
         for at in 1..stages.len() {
@@ -120,11 +121,11 @@ impl Checker<'_> {
                 (Ok(before), Ok(after)) => {
                     self.pair(&world, [&stages[at - 1], &stages[at]], before, after)?
                 }
-                (Err((why, at)), _) | (_, Err((why, at))) => Err((why.clone(), &stages[*at])),
+                (Err((why, at)), _) | (_, Err((why, at))) => not_checked(why, &stages[*at]),
             };
-            match (found, &outcome) {
-                (Ok(fault @ Outcome::Fault(_)), _) => return Ok(fault),
-                (Err((node, stage)), Outcome::Checked) => outcome = not_checked(node, stage),
+            match (&found, &outcome) {
+                (Outcome::Fault(_), _) => return Ok(found),
+                (_, Outcome::Checked) => outcome = found,
                 _ => {}
             }
             before = after;
@@ -132,33 +133,33 @@ impl Checker<'_> {
         Ok(outcome)
     }
 
-    fn pair<'t, 's>(
+    /// Compares two stages under each guess at what the later one calls the inputs of the earlier one.
+    fn pair<'t>(
         &self,
         world: &World<'t>,
-        stages: [&'s Stage; 2],
+        stages: [&Stage; 2],
         unbound: &Encoded<'t, '_>,
         after: &Encoded<'t, '_>,
-    ) -> Result<Result<Outcome, (String, &'s Stage)>> {
+    ) -> Result<Outcome> {
         let (guesses, is_certain) = bindings::guesses(unbound, after);
-        let (runs, pins) =
-            (self.sampling.runs as usize * INPUTS_PER_RUN, world.unknowns.table.borrow().pins.clone());
+        let (runs, assumed) =
+            (self.sampling.runs as usize * INPUTS_PER_RUN, world.unknowns.table.borrow().assumed.clone());
         let mut obstacle = None;
         for bindings in &guesses {
             let bound = (!bindings.is_empty()).then(|| encode(world, unbound.graph, bindings)).flatten();
             let (encoded, rng) =
                 ([bound.as_ref().unwrap_or(unbound), after], &mut Rng::with_seed(self.sampling.seed));
             match (Comparison { world, stages: encoded, runs, solver: self.solver, rng }).judge()? {
-                Verdict::Refines => return Ok(Ok(Outcome::Checked)),
+                Verdict::Refines => return Ok(Outcome::Checked),
                 Verdict::Fault(observed, input) if is_certain => {
-                    return Ok(Ok(Outcome::Fault(Box::new(
-                        Blame { world, stages, encoded, input: &input }.fault(&observed),
-                    ))));
+                    let fault = Blame { world, stages, encoded, input: &input }.fault(&observed);
+                    return Ok(Outcome::Fault(Box::new(fault)));
                 }
                 Verdict::Fault(..) => {}
                 Verdict::NotChecked(node) => _ = obstacle.get_or_insert(node),
             }
-            world.unknowns.table.borrow_mut().pins.clone_from(&pins);
+            world.unknowns.table.borrow_mut().assumed.clone_from(&assumed);
         }
-        Ok(Err((obstacle.or(guesses[0].keys().min().cloned()).unwrap_or_default(), stages[1])))
+        Ok(not_checked(&obstacle.or(guesses[0].keys().min().cloned()).unwrap_or_default(), stages[1]))
     }
 }

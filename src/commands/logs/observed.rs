@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::semantics::printed::encode::{Effect, Encoded};
 use crate::semantics::printed::memory::Access;
 use crate::semantics::printed::unknowns::Kind;
-use crate::semantics::printed::value::{Lane, departs};
+use crate::semantics::printed::value::{Lane, fails_to_refine};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::Term;
@@ -15,7 +15,7 @@ pub(super) enum Subject {
     Register(String),
     /// The bytes at `Observed::address`.
     Memory,
-    /// Its value is an index into these blocks, or one past them for the next.
+    /// The branch that is taken. Its value is an index into these blocks, or their count for falling through.
     Branch(Vec<String>),
     /// The operands of a node with this operation.
     Effect(String),
@@ -24,27 +24,27 @@ pub(super) enum Subject {
 /// One thing that two stages have to agree on.
 pub(super) struct Observed<'t> {
     pub subject: Subject,
-    /// In each stage. A register that is not written has no lanes.
+    /// The value in each stage. A register that is not written has no lanes.
     pub values: [Vec<Lane<'t>>; 2],
     pub address: Option<Lane<'t>>,
-    /// The nodes that give it, where one does.
+    /// The node that gives the value in each stage, if a single node does.
     pub sources: [Option<Use>; 2],
     /// Whether the later value is one that the earlier does not allow.
-    pub departs: Term<'t>,
-    /// The unknown node for which it is an operand. LLVM may know that the node does not need every bit.
+    pub is_violated: Term<'t>,
+    /// The uninterpreted node that has this value as an operand, if LLVM may know that it does not need every bit.
     pub unknown: Option<String>,
 }
 
 impl<'t> Observed<'t> {
     fn new(subject: Subject, values: [Vec<Lane<'t>>; 2], sources: [Option<Use>; 2]) -> Self {
-        let departs = departs(&values[0], &values[1]);
-        Self { subject, values, address: None, sources, departs, unknown: None }
+        let is_violated = fails_to_refine(&values[0], &values[1]);
+        Self { subject, values, address: None, sources, is_violated, unknown: None }
     }
 }
 
 type Stages<'s, 't> = [&'s Encoded<'t, 's>; 2];
 
-/// What can be compared, and the first node that keeps the rest from it.
+/// Everything that can be compared between two stages, and the first node that prevents comparing the rest.
 pub(super) fn observe<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> (Vec<Observed<'t>>, Option<String>) {
     let mut observed = Vec::new();
     let lone_effect = effects(stages, &mut observed).err();
@@ -57,6 +57,7 @@ pub(super) fn observe<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> (Vec<Obs
     (observed, lone_effect.or(lone_write))
 }
 
+/// Adds the operands of side effects. The error is the operation of one that the two stages do not have equally often.
 fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>) -> Result<(), String> {
     let mut by_function: HashMap<&str, [Vec<_>; 2]> = HashMap::new();
     for (side, stage) in [before, after].into_iter().enumerate() {
@@ -78,7 +79,8 @@ fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>
             let (values, sources) =
                 ([old.arguments.clone(), new.arguments.clone()], [old, new].map(|it| Some((it.node, 0))));
             observed.push(Observed {
-                departs: terms.all(others.iter().map(|new| departs(&old.arguments, &new.arguments))),
+                is_violated: terms
+                    .all(others.iter().map(|new| fails_to_refine(&old.arguments, &new.arguments))),
                 unknown: (!old.is_strict).then(|| node.operation.to_owned()),
                 ..Observed::new(Subject::Effect(node.operation.to_owned()), values, sources)
             });
@@ -87,7 +89,8 @@ fn effects<'t>([before, after]: Stages<'_, 't>, observed: &mut Vec<Observed<'t>>
     Ok(())
 }
 
-/// Gives the register that only the later stage writes, if there is one.
+/// Adds the values that are written to registers. Gives a `CopyToReg` of the later stage that has no counterpart, if
+/// any.
 fn registers<'t>(
     stages: Stages<'_, 't>,
     are_effects_changed: bool,
@@ -95,10 +98,9 @@ fn registers<'t>(
 ) -> Option<String> {
     let mut by_register: HashMap<&str, [Vec<Use>; 2]> = HashMap::new();
     for (side, stage) in stages.into_iter().enumerate() {
-        stage
-            .writes
-            .iter()
-            .for_each(|&(register, value)| by_register.entry(register).or_default()[side].push(value));
+        for &(register, value) in &stage.writes {
+            by_register.entry(register).or_default()[side].push(value);
+        }
     }
     let mut seen = HashSet::new();
     for &(register, _) in stages[0].writes.iter().filter(|it| seen.insert(it.0)) {
@@ -132,10 +134,10 @@ fn memory<'t>(world: &World<'t>, stages @ [before, after]: Stages<'_, 't>, obser
             if side == 1 && before.stores.iter().any(Access::is_anywhere) || !is_new {
                 continue;
             }
-            let values = stages.map(|stage| store.read(stage.stores.iter(), Kind::Memory, world));
+            let values = stages.map(|stage| store.read(stage.stores.iter().copied(), Kind::Memory, world));
             let mut bytes = Observed::new(Subject::Memory, values, [None; 2]);
             bytes.address = Some(store.address);
-            bytes.departs = bytes.departs | store.address.is_poison();
+            bytes.is_violated = bytes.is_violated | store.address.is_poison();
             observed.push(bytes);
         }
     }
@@ -152,7 +154,7 @@ fn branch<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Option<Observed<'t>>
                 let there = number(targets.binary_search(&target).expect("every target is listed"));
                 // In a DAG, a branch on poison goes either way.
                 Lane::chosen(condition.bits ^ condition.poison, there, rest)
-                    .loose_if(condition.loose | condition.may_be_poison)
+                    .arbitrary_if(condition.arbitrary | condition.may_be_poison)
             });
         vec![taken]
     });

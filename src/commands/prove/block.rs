@@ -1,12 +1,12 @@
 //! One visit of one graph, as terms.
 //!
-//! No fact of the analysis is used: an assertion is its operand, and only the graph as built has a say in
-//! what is undefined. A final graph is encoded beside that, and shares its registers, loads and opaque results.
+//! No fact of the analysis is used: an assertion is just its operand, and only the graph as built decides what is
+//! undefined. The final graph is encoded after that one, and shares its registers, loads and opaque results.
 
 use hashbrown::HashMap;
 
 use super::inputs::{Inputs, Taken, is_aligned, is_in};
-use super::memory::Touch;
+use super::memory::MemoryEffect;
 use super::poison::AsInIr;
 use crate::dag::{Attr, Control, Dag, Flags, I32, Node, Opcode, Reg, Type, Value, groups};
 use crate::lowering::{Frame, Role};
@@ -17,12 +17,12 @@ use crate::semantics::terms::moves::{Operation, moved};
 use crate::semantics::terms::term::Term;
 use crate::support::bits::Word;
 
-/// What a visit leaves behind.
+/// The terms of one graph in one visit of its block.
 #[derive(Default)]
 pub(super) struct Encoded<'t> {
     pub values: HashMap<Value, Lanes<'t>>,
-    pub touches: Vec<Touch<'t>>,
-    /// The touches of each instruction.
+    pub effects: Vec<MemoryEffect<'t>>,
+    /// The indices in `effects` of each instruction's entries, by the instruction's position in the block.
     pub by_order: HashMap<u32, Vec<usize>>,
     /// What the divisions need in order to be defined, each with its place in the block.
     pub divisions: Vec<(u32, Term<'t>)>,
@@ -34,7 +34,7 @@ pub(super) struct Encoder<'e, 't, 'a> {
     pub inputs: &'e mut Inputs<'t>,
     pub frame: &'e Frame,
     pub registers: &'e HashMap<Reg, Lanes<'t>>,
-    /// What people call an argument.
+    /// Gives the name under which reports show an argument.
     pub name_of: &'e dyn Fn(Reg) -> String,
     pub visit: usize,
     pub block: usize,
@@ -46,8 +46,9 @@ pub(super) struct Encoder<'e, 't, 'a> {
 /// The block's other graph.
 #[derive(Clone, Copy)]
 pub(super) enum Other<'e, 't> {
-    /// Of the final one, the serials of its `freeze` nodes.
+    /// The graph as built is being encoded, and these are the serials of the final graph's `freeze` nodes.
     Last(&'e [u32]),
+    /// The final graph is being encoded, and this is the graph as built.
     Built(&'e Encoded<'t>),
 }
 
@@ -55,14 +56,13 @@ impl<'t> Encoder<'_, 't, '_> {
     pub fn encode(mut self) -> Encoded<'t> {
         let dag = self.dag;
         for (id, node) in dag.ids().map(|id| (id, &dag[id])) {
-            for (value, _) in
-                (0..).map(|result| id.result(result)).zip(node.types()).filter(|(_, ty)| ty.bits() > 0)
-            {
+            for (result, _) in (0..).zip(node.types()).filter(|(_, ty)| ty.bits() > 0) {
+                let value = id.result(result);
                 let lanes = self.result(value);
                 let lanes = if value.result == 0 { self.with_promises(value, lanes) } else { lanes };
                 self.encoded.values.insert(value, lanes);
             }
-            self.touch(node, id.result(0));
+            self.record_effect(node, id.result(0));
         }
         self.encoded
     }
@@ -81,17 +81,14 @@ impl<'t> Encoder<'_, 't, '_> {
         format!("the {what} at line {}", node.source.line)
     }
 
-    /// An input of this visit that the node stands for, in either graph.
+    /// The input of this visit that a node stands for. The final graph reuses that of the same node as built.
     pub fn input(&mut self, value: Value, kind: fn(Site) -> Input, ty: Type, domain: Domain) -> Lanes<'t> {
         let site = self.site(value);
         let shared = if let Other::Built(built) = self.other { built.chosen.get(&site) } else { None };
         let fits = |lanes: &&Lanes| (lanes[0].bits.width(), lanes.len() as u32) == shape(ty);
         let lanes = shared.filter(fits).cloned().unwrap_or_else(|| {
-            self.inputs.take(
-                Some(self.visit),
-                Request { input: kind(site), ty, domain },
-                &self.describe(value),
-            )
+            let name = self.describe(value);
+            self.inputs.take(Some(self.visit), Request { input: kind(site), ty, domain }, &name)
         });
         self.encoded.chosen.entry(site).or_insert(lanes).clone()
     }
@@ -110,9 +107,7 @@ impl<'t> Encoder<'_, 't, '_> {
                     .map(|lane| Lane::exact(terms.unsigned(u128::from_limbs(&field(lane), width), width)))
                     .collect()
             }
-            Poison => (0..count)
-                .map(|_| Lane { bits: terms.constant(0, width), poison: terms.truth(true) })
-                .collect(),
+            Poison => (0..count).map(|_| Lane::poison(terms, width)).collect(),
             Undef => self.input(value, Input::Unset, ty, Domain::default()),
             _ if let Some(control) = node.control() => {
                 one(self.control(control, value).map(|bit| bit.resized(width)))
@@ -125,7 +120,7 @@ impl<'t> Encoder<'_, 't, '_> {
             FrameIndex if let Attr::Slot(slot) = attr => {
                 one(Lane::exact(self.inputs.slot_address(slot, &self.frame.stack).resized(width)))
             }
-            // The range of a symbol is where it has been placed.
+            // A symbol's range says where it has been placed, so its address is guaranteed to lie there.
             GlobalAddress => {
                 let domain = Domain { guaranteed: node.range.copied(), ..Domain::default() };
                 let request = Request { input: Input::global(attr), ty, domain };
@@ -140,18 +135,15 @@ impl<'t> Encoder<'_, 't, '_> {
                 one(Lane::exact(self.inputs.word(input, Domain::at_most(number), opcode.name())))
             }
             MbcntLo | MbcntHi => {
-                let lane = self.inputs.word(
-                    Input::Lane,
-                    Domain::at_most(number - 1),
-                    "the lane's place in its wave",
-                );
+                let domain = Domain::at_most(number - 1);
+                let lane = self.inputs.word(Input::Lane, domain, "the lane's place in its wave");
                 let lower = terms.constant(1, 64).shifted_left(lane.resized(64)) - terms.constant(1, 64);
                 let (mask, addend) = (self.lanes(operands[0])[0], self.lanes(operands[1])[0]);
                 let count =
                     meaning::population(mask.bits & lower.field(if opcode == MbcntHi { 32 } else { 0 }, 32));
                 one(addend.map(|bits| bits + count).poison_if(mask.poison))
             }
-            // What is asserted of a register holds only unless it is poison, frozen or not.
+            // An assertion about a register holds only if the register is not poison, so this reads it unfrozen.
             AssertZext | AssertSext | AssertAlign => {
                 let held = self.dag.register_read(value).and_then(|reg| self.registers.get(&reg));
                 held.unwrap_or(self.lanes(operands[0])).clone()
@@ -232,12 +224,9 @@ impl<'t> Encoder<'_, 't, '_> {
         let (register, ty) = (self.frame.registers[reg.0 as usize], self.dag.ty(value));
         let (Role::Argument(guaranteed) | Role::CallResult(guaranteed)) = register.role else {
             // A register that only the final graphs have is written beside the one that it stands in for.
-            let held = self
-                .registers
-                .get(&reg)
-                .cloned()
-                .unwrap_or_else(|| self.inputs.any(ty, "an unwritten register"));
-            return if self.dag.freezes(reg) { self.thawed(value, &held) } else { held };
+            let held = self.registers.get(&reg).cloned();
+            let held = held.unwrap_or_else(|| self.inputs.any(ty, "an unwritten register"));
+            return if self.dag.freezes(reg) { self.frozen_as_is(value, &held) } else { held };
         };
         let (input, domain) = (Input::Register(reg), Domain { guaranteed, ..Domain::default() });
         let is_argument = matches!(register.role, Role::Argument(_));
@@ -252,13 +241,10 @@ impl<'t> Encoder<'_, 't, '_> {
         if self.dag.freezes(reg) { lanes } else { self.inputs.perhaps_poison(&aligned, &name) }
     }
 
-    /// The same bits, no longer poison.
-    pub fn thawed(&mut self, value: Value, lanes: &Lanes<'t>) -> Lanes<'t> {
-        self.inputs.taken.push(Taken {
-            visit: Some(self.visit),
-            input: Input::Unset(self.site(value)),
-            lanes: lanes.clone(),
-        });
+    /// Freezes `lanes` to the bits that they already hold, and records those as the input that a replay chooses.
+    pub fn frozen_as_is(&mut self, value: Value, lanes: &Lanes<'t>) -> Lanes<'t> {
+        let input = Input::Unset(self.site(value));
+        self.inputs.taken.push(Taken { visit: Some(self.visit), input, lanes: lanes.clone() });
         lanes.iter().map(|lane| Lane::exact(lane.bits)).collect()
     }
 }

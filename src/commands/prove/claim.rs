@@ -8,8 +8,8 @@ use crate::dag::{Dag, FLAT, Value};
 use crate::semantics::terms::term::Term;
 use crate::targets::{Form, Subtarget};
 
-/// The access as built is defined, and the instruction misses its address or has a base that the hardware
-/// refuses. `verify` has the same rules for one run.
+/// The condition that the access as built is defined, and yet the selected instruction reaches another address or has a
+/// base that the hardware refuses. `verify` applies the same rules to one run.
 pub(super) fn failure<'t>(
     dag: &Dag,
     access: &Selected,

@@ -24,7 +24,7 @@ pub(super) struct Inputs<'t> {
     pub taken: Vec<Taken<'t>>,
     fixed: HashMap<Input, Lanes<'t>>,
     poison: RefCell<HashMap<u32, Term<'t>>>,
-    /// The high half of the addresses of some aperture. It is free, so what is proved holds of each.
+    /// The high half of the addresses of some aperture. It is a free variable, so a proof holds for every aperture.
     aperture: Term<'t>,
 }
 
@@ -42,14 +42,8 @@ pub(super) fn is_aligned(bits: Term, align_log2: u32) -> Term {
 impl<'t> Inputs<'t> {
     pub fn new(terms: &'t Terms, is_for_proof: bool) -> Self {
         let aperture = terms.variable(32, "the high half of an aperture".to_owned());
-        Self {
-            terms,
-            is_for_proof,
-            taken: Vec::new(),
-            fixed: HashMap::new(),
-            poison: RefCell::default(),
-            aperture,
-        }
+        let (taken, fixed, poison) = Default::default();
+        Self { terms, is_for_proof, taken, fixed, poison, aperture }
     }
 
     /// Any bits at all, which are not poison.
@@ -58,25 +52,20 @@ impl<'t> Inputs<'t> {
         (0..count).map(|_| Lane::exact(self.terms.variable(width, name.to_owned()))).collect()
     }
 
-    /// Each graph that reads the same bits finds the same poison.
+    /// In a proof, lets each lane be poison. The variable that decides it goes by the lane's bits, so all graphs share
+    /// it.
     pub fn perhaps_poison(&self, lanes: &[Lane<'t>], name: &str) -> Lanes<'t> {
-        let poison = |bits: Term| {
-            let new = || self.terms.variable(1, format!("whether {name} is poison"));
-            *self.poison.borrow_mut().entry(bits.index).or_insert_with(new)
-        };
-        lanes
-            .iter()
-            .map(|&lane| if self.is_for_proof { lane.poison_if(poison(lane.bits)) } else { lane })
-            .collect()
+        if !self.is_for_proof {
+            return lanes.into();
+        }
+        let mut poison = self.poison.borrow_mut();
+        let new = || self.terms.variable(1, format!("whether {name} is poison"));
+        lanes.iter().map(|lane| lane.poison_if(*poison.entry(lane.bits.index).or_insert_with(new))).collect()
     }
 
     /// A new value within what the domain guarantees.
-    pub fn take(
-        &mut self,
-        visit: Option<usize>,
-        Request { input, ty, domain }: Request,
-        name: &str,
-    ) -> Lanes<'t> {
+    pub fn take(&mut self, visit: Option<usize>, request: Request, name: &str) -> Lanes<'t> {
+        let Request { input, ty, domain } = request;
         let fit = |bits: Term<'t>| {
             let aligned = bits & bits.like(-1_i128 << domain.align_log2);
             domain.guaranteed.map_or(aligned, |range| match self.terms.unsigned(range.start, bits.width()) {
@@ -89,7 +78,7 @@ impl<'t> Inputs<'t> {
         lanes
     }
 
-    /// The same value each time that it is asked for.
+    /// An input that has one value for the whole run.
     pub fn fixed(&mut self, request: Request, name: &str) -> Lanes<'t> {
         let lanes = self.fixed.get(&request.input).cloned().unwrap_or_else(|| self.take(None, request, name));
         self.fixed.entry(request.input).or_insert(lanes).clone()

@@ -12,16 +12,16 @@ use crate::dag::Reg;
 use crate::known_bits::Known64;
 use crate::lowering::{Facts, Phi};
 use crate::semantics::terms::lanes::Lane;
-use crate::semantics::terms::smt::{Answer, cone};
+use crate::semantics::terms::smt::Answer;
 use crate::semantics::terms::solver::Solver;
 use crate::semantics::terms::term::Term;
 
 #[derive(Clone, Copy)]
 enum Claim<'t> {
-    /// Unless it is poison.
+    /// The phi has these known bits and sign bits, unless it is poison.
     Has(Facts),
     IsDefined,
-    /// Unless it is poison, it is this start plus the step times the count of iterations.
+    /// The phi is this start plus this step times the count of iterations, unless it is poison.
     Steps(Term<'t>, i64),
     /// The count of iterations is at most this.
     EndsBy(u32),
@@ -39,7 +39,8 @@ pub(super) struct Invariants<'r, 't> {
     /// What the analysis says of registers.
     facts: HashMap<Reg, Facts>,
     loops: HashMap<usize, &'r Loop>,
-    /// Without one, an address that is computed from poison is undefined anyway.
+    /// Whether the function has a `freeze`. Without one, an address that is computed from poison is undefined anyway,
+    /// so no phi has to be proved free of poison.
     has_freeze: bool,
     candidates: Vec<Candidate<'r, 't>>,
 }
@@ -68,46 +69,33 @@ impl<'r, 't> Invariants<'r, 't> {
         Self { facts: facts.iter().copied().collect(), loops, has_freeze, candidates: Vec::new() }
     }
 
-    /// What holds at a header whose phis are variables, if the switches are on.
+    /// Proposes candidates for a loop header's phis, and gives the condition that each holds if its switch is on.
     pub fn propose(&mut self, runs: &mut Runs<'r, 't, '_>, header: usize) -> Term<'t> {
         let (terms, first) = (runs.inputs.terms, self.candidates.len());
-        let count = terms
-            .variable(64, format!("the iterations so far of the loop at %{}", runs.flow.blocks[header].name));
-        for phi in runs.flow.blocks[header]
-            .phis
-            .iter()
-            .filter(|phi| runs.compiled.frame.registers[phi.reg.0 as usize].ty.is_word())
-        {
+        let (block, registers) = (runs.flow.blocks[header], &runs.compiled.frame.registers);
+        let count = terms.variable(64, format!("the iterations so far of the loop at %{}", block.name));
+        for phi in block.phis.iter().filter(|phi| registers[phi.reg.0 as usize].ty.is_word()) {
             let width = runs.registers[&phi.reg][0].bits.width();
             let non_negative = Facts { known: Known64::zeros(1 << (width - 1), width), sign_bits: 1 };
             let mut claims = Vec::from_iter(self.has_freeze.then_some(Claim::IsDefined));
             claims.extend((width == 32).then_some(Claim::Has(non_negative)));
-            claims.extend(
-                self.facts.get(&phi.reg).filter(|&&it| it != Facts::unknown(width)).map(|&it| Claim::Has(it)),
-            );
+            let facts = self.facts.get(&phi.reg).copied().filter(|&it| it != Facts::unknown(width));
+            claims.extend(facts.map(Claim::Has));
             if let Some(counted) = self.loops.get(&header)
                 && let Some(induction) = counted.inductions.iter().find(|it| it.reg == phi.reg)
             {
-                claims.push(Claim::Steps(
-                    runs.incoming(phi, runs.edges[&header][0].from)[0].bits,
-                    induction.step,
-                ));
+                let start = runs.incoming(phi, runs.edges[&header][0].from)[0].bits;
+                claims.push(Claim::Steps(start, induction.step));
                 claims.extend(counted.trips.map(Claim::EndsBy));
             }
-            let switch = || terms.variable(1, "whether an invariant is assumed".to_owned());
-            self.candidates.extend(claims.into_iter().map(|claim| Candidate {
-                header,
-                phi,
-                claim,
-                count,
-                switch: switch(),
-            }));
+            for claim in claims {
+                let switch = terms.variable(1, "whether an invariant is assumed".to_owned());
+                self.candidates.push(Candidate { header, phi, claim, count, switch });
+            }
         }
-        terms.all(
-            self.candidates[first..]
-                .iter()
-                .map(|it| !it.switch | it.claim.holds(runs.registers[&it.phi.reg][0], count)),
-        )
+        let assumed =
+            |it: &Candidate<'r, 't>| !it.switch | it.claim.holds(runs.registers[&it.phi.reg][0], count);
+        terms.all(self.candidates[first..].iter().map(assumed))
     }
 
     /// The switches of the candidates that bear on `goals` and are proved, and the query that proves them.
@@ -140,11 +128,11 @@ impl<'r, 't> Invariants<'r, 't> {
         let (mut seen, mut roots) = (HashSet::new(), Vec::from_iter(goals.iter().map(|goal| goal.index)));
         let (mut waiting, mut found) = (Vec::from_iter(&self.candidates), Vec::new());
         while !roots.is_empty() {
-            let reached = cone(&terms.0.borrow(), roots.drain(..), |index| seen.contains(&index));
+            let reached = terms.cone(roots.drain(..), |index| seen.contains(&index));
             seen.extend(reached);
             let is_seen = |it: &Candidate| seen.contains(&runs.registers[&it.phi.reg][0].bits.index);
             let headers: HashSet<_> = waiting.iter().filter(|it| is_seen(it)).map(|it| it.header).collect();
-            // One counter bounds all the others of its loop.
+            // A bound on one induction variable bounds the others of its loop, so all their candidates matter.
             let bears = |it: &&Candidate| {
                 is_seen(it)
                     || matches!(it.claim, Claim::Steps(..) | Claim::EndsBy(_)) && headers.contains(&it.header)
@@ -155,11 +143,8 @@ impl<'r, 't> Invariants<'r, 't> {
                 let breaks = runs.edges[&header].clone().into_iter().map(|edge| {
                     let lane = runs.incoming(phi, edge.from)[0];
                     roots.extend([lane.bits.index, lane.poison.index]);
-                    edge.path.is_defined
-                        & !claim.holds(
-                            lane,
-                            if edge.from < header { count.like(0) } else { count + count.like(1) },
-                        )
+                    let iterations = if edge.from < header { count.like(0) } else { count + count.like(1) };
+                    edge.path.is_defined & !claim.holds(lane, iterations)
                 });
                 found.push((candidate, terms.any(breaks.collect::<Vec<_>>())));
             }

@@ -1,4 +1,4 @@
-//! Memory within one block. A load finds what an earlier access there shows, and else anything.
+//! Memory within one block. A load finds what an earlier access in the block read or wrote there, or else any value.
 //!
 //! That allows more runs than there are, which is sound for a proof. `exec` has the last word on a
 //! counterexample.
@@ -15,8 +15,8 @@ use crate::targets::{Subtarget, is_segment};
 /// A load looks back over this many accesses.
 const MOST_EARLIER: usize = 512;
 
-/// An access, or with none a node that may write anything.
-pub(super) struct Touch<'t> {
+/// A node that accesses memory. One without an `access`, such as a call, may write anything.
+pub(super) struct MemoryEffect<'t> {
     pub order: u32,
     pub serial: u32,
     pub opcode: Opcode,
@@ -29,7 +29,7 @@ pub(super) struct Access<'t> {
     pub address: Lane<'t>,
     /// Tests write a literal `poison` or `undef` for an address that does not matter.
     pub is_literal_undef: bool,
-    /// What a plain load or store leaves there.
+    /// What the memory holds after a plain load or store.
     pub contents: Option<Lanes<'t>>,
 }
 
@@ -77,11 +77,11 @@ impl<'t> Access<'t> {
 }
 
 impl<'t> Encoded<'t> {
-    /// The access as built that one of the final graph comes from, and how many bytes into it that starts.
-    /// There is none for an access that the back end invents.
+    /// The access as built from which `node` of the final graph comes, and the node's offset in bytes from it. There is
+    /// none for an access that the back end invents.
     pub fn origin_of(&self, node: &Node, address: Term<'t>) -> Option<(&Access<'t>, i64)> {
         let memory = node.memory().filter(|memory| !memory.is_temporary())?;
-        let first = self.by_order.get(&node.source.order)?.iter().map(|&index| &self.touches[index]);
+        let first = self.by_order.get(&node.source.order)?.iter().map(|&index| &self.effects[index]);
         let alike = first
             .filter(|it| it.opcode == node.opcode())
             .filter_map(|it| Some((it.serial, it.access.as_ref()?)));
@@ -99,7 +99,7 @@ impl<'t> Encoded<'t> {
 
 impl<'t> Encoder<'_, 't, '_> {
     /// Records what a node of the graph as built does to memory.
-    pub(super) fn touch(&mut self, node: &Node, value: Value) {
+    pub(super) fn record_effect(&mut self, node: &Node, value: Value) {
         let writes_anything = node.opcode() == Opcode::Call
             || node.opcode() == Opcode::Opaque && node.types().last() == Some(&CHAIN);
         let access = node.memory().zip(node.address()).map(|(memory, address)| Access {
@@ -115,14 +115,10 @@ impl<'t> Encoder<'_, 't, '_> {
             .map(|held| recut(self.lanes(held), 0, memory.ty)),
         });
         if matches!(self.other, Other::Last(_)) && (access.is_some() || writes_anything) {
-            let Encoded { touches, by_order, .. } = &mut self.encoded;
-            by_order.entry(node.source.order).or_default().push(touches.len());
-            touches.push(Touch {
-                order: node.source.order,
-                serial: node.serial,
-                opcode: node.opcode(),
-                access,
-            });
+            let Encoded { effects, by_order, .. } = &mut self.encoded;
+            let order = node.source.order;
+            by_order.entry(order).or_default().push(effects.len());
+            effects.push(MemoryEffect { order, serial: node.serial, opcode: node.opcode(), access });
         }
     }
 
@@ -171,10 +167,10 @@ impl<'t> Encoder<'_, 't, '_> {
     /// What an earlier access left at an address, and how far into that the address is.
     fn earlier(&self, memory: dag::Memory, address: Term<'t>) -> Option<(Lanes<'t>, i64)> {
         let bytes = i64::from(memory.ty.bytes());
-        for touch in self.encoded.touches.iter().rev().take(MOST_EARLIER).filter(|_| !memory.volatile) {
-            let Some(earlier) = &touch.access else { if memory.invariant { continue } else { return None } };
+        for effect in self.encoded.effects.iter().rev().take(MOST_EARLIER).filter(|_| !memory.volatile) {
+            let Some(earlier) = &effect.access else { if memory.invariant { continue } else { return None } };
             let is_read = matches!(
-                touch.opcode,
+                effect.opcode,
                 Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad | Opcode::IntrinsicLoad
             ) && !earlier.memory.volatile;
             let apart =

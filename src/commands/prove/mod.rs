@@ -52,9 +52,9 @@ pub fn prove(text: &str, options: &Options, solver: &Solver, function: Option<&s
     Ok(Proof::from_iter([Proof { settings, assumed, functions, skipped, ..Proof::default() }]))
 }
 
-/// A fold, or the one that a missed access would have if the selector dared.
+/// A fold to be proved, or the one that a missed access would get without the selector's safety checks.
 struct Subject {
-    /// As [`Compiled::accesses`] counts.
+    /// The index of the access in [`Compiled::accesses`].
     number: usize,
     block: usize,
     is_missed: bool,
@@ -68,16 +68,14 @@ pub(crate) fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<(Fun
         Err(skipped) => return Ok(Err(skipped)),
     };
     let subjects = subjects(&mut compiled, unit.options);
+    let accesses =
+        if subjects.is_empty() { Vec::new() } else { prover::judge(unit, &compiled, &subjects, solver)? };
     let function = Function {
         file: String::new(),
         name: unit.function.name.to_owned(),
         setting: unit.setting.clone(),
         notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-        accesses: if subjects.is_empty() {
-            Vec::new()
-        } else {
-            prover::judge(unit, &compiled, &subjects, solver)?
-        },
+        accesses,
     };
     Ok(Ok((function, subjects.iter().map(|subject| subject.number).collect())))
 }
@@ -90,9 +88,9 @@ fn subjects(compiled: &mut Compiled, options: &Options) -> Vec<Subject> {
     let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &selected))| {
         let is_missed = selected.misses_fold(&compiled.target);
         let selector = compiled.selector(block, &mut analysis, options, options.experiments());
-        let mut daring =
+        let mut unchecked =
             Selector { sign_check: false, overlap_check: false, separated: unwrapped.as_ref(), ..selector };
-        let selected = if is_missed { daring.select_one(selected.node) } else { selected };
+        let selected = if is_missed { unchecked.select_one(selected.node) } else { selected };
         (selected.addressing.imm != 0).then_some(Subject { number, block, is_missed, selected })
     });
     subjects.collect()

@@ -30,8 +30,7 @@ impl<'t> Policy<'t> for AsInIr<'_, '_, 't, '_> {
     type Lane = Lane<'t>;
 
     fn undefined(&mut self, _: usize, width: u32) -> Lane<'t> {
-        let terms = self.encoder.inputs.terms;
-        Lane { bits: terms.constant(0, width), poison: terms.truth(true) }
+        Lane::poison(self.encoder.inputs.terms, width)
     }
 
     fn any_extended(&mut self, lane: Lane<'t>, place: usize, width: u32) -> Lane<'t> {
@@ -43,7 +42,7 @@ impl<'t> Policy<'t> for AsInIr<'_, '_, 't, '_> {
     fn frozen(&mut self, operand: &Lanes<'t>) -> Lanes<'t> {
         let serial = self.encoder.dag[self.value].serial;
         if matches!(self.encoder.other, Other::Last(freezes) if !freezes.contains(&serial)) {
-            return self.encoder.thawed(self.value, operand);
+            return self.encoder.frozen_as_is(self.value, operand);
         }
         let lanes = operand.iter().enumerate();
         lanes.map(|(place, lane)| Lane::exact(lane.poison.choose(self.filler(place), lane.bits))).collect()

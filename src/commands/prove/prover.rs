@@ -1,4 +1,4 @@
-//! The questions about one function, from the cheapest on.
+//! The solver's queries about one function's folds, asked from the cheapest to the most costly.
 
 use hashbrown::HashMap;
 
@@ -18,7 +18,7 @@ use crate::semantics::terms::sweep::sweep;
 use crate::semantics::terms::term::{Term, Terms};
 use crate::{Experiments, Result};
 
-/// A counterexample may take fewer back edges than this, within so many nodes.
+/// The search for a counterexample unrolls loops at most this many times, and to at most this many nodes.
 const MOST_PASSES: usize = 8;
 const MOST_UNROLLED_NODES: usize = 100_000;
 
@@ -26,7 +26,7 @@ const MOST_UNROLLED_NODES: usize = 100_000;
 enum Finding {
     Right,
     Wrong(Counterexample),
-    /// What has been asked so far shows neither.
+    /// No query so far has proved the fold or refuted it.
     Open,
     TimedOut,
 }
@@ -45,12 +45,12 @@ struct Prover<'p, 't, 'a> {
 struct Failure<'t> {
     fails: Term<'t>,
     path: Path<'t>,
-    /// The accesses of its own block are valid.
+    /// The condition that the accesses of the fold's own block are valid.
     neighbours: Term<'t>,
 }
 
 impl<'t> Failure<'t> {
-    /// With all assumed but the accesses of other blocks, and what is off the dominators.
+    /// The failure, assuming that the dominating blocks keep their promises and that this block's accesses are valid.
     fn nearby(&self) -> Term<'t> {
         self.fails & self.path.is_defined & self.neighbours
     }
@@ -79,24 +79,27 @@ pub(super) fn judge(
     prover.report()
 }
 
-impl<'t> Prover<'_, 't, '_> {
+impl<'p, 't, 'a> Prover<'p, 't, 'a> {
+    fn runs(&self) -> Runs<'p, 't, 'a> {
+        Runs::new(self.unit, self.compiled, &self.trials.flows()[0], self.terms)
+    }
+
     fn open(&self) -> Vec<usize> {
         (0..self.subjects.len()).filter(|&index| matches!(self.findings[index].0, Finding::Open)).collect()
     }
 
-    /// The runs in which an access goes wrong at a visit, and the path on to where a run may stop after it.
+    /// The condition that subject `index` goes wrong in `visit`, with the path up to the first point after the access
+    /// at which a run may stop.
     fn failure(&self, index: usize, visit: &Visit<'t>, runs: &Runs<'_, 't, '_>) -> Failure<'t> {
         let Subject { block, selected, .. } = &self.subjects[index];
         let dag = &self.compiled.blocks[*block].block.dag;
         let (path, neighbours) = visit.through(dag[selected.node].source.order);
-        Failure {
-            fails: failure(dag, selected, visit, &self.compiled.target, &runs.inputs),
-            path,
-            neighbours,
-        }
+        let fails = failure(dag, selected, visit, &self.compiled.target, &runs.inputs);
+        Failure { fails, path, neighbours }
     }
 
-    /// `query` makes one of a subject's failure. If that can never be true, the subject is right.
+    /// Asks the solver about each open subject, with the query that `query` makes of its failure. Unsat proves the
+    /// fold.
     fn ask_each(
         &mut self,
         failures: &HashMap<usize, Failure<'t>>,
@@ -119,24 +122,15 @@ impl<'t> Prover<'_, 't, '_> {
     fn prove_within_blocks(&mut self) -> Result<()> {
         let mut failures = HashMap::new();
         for alike in self.open().chunk_by(|&a, &b| self.subjects[a].block == self.subjects[b].block) {
-            let runs = Runs::isolated(
-                self.unit,
-                self.compiled,
-                &self.trials.flows()[0],
-                self.terms,
-                self.subjects[alike[0]].block,
-            );
+            let runs = self.runs().isolated(self.subjects[alike[0]].block);
             failures.extend(alike.iter().map(|&index| (index, self.failure(index, &runs.visits[0], &runs))));
         }
         let goals: Vec<_> = (0..self.subjects.len()).map(|index| failures[&index].fails).collect();
         let (goals, lemmas) = sweep(&goals, self.solver)?;
         failures.iter_mut().for_each(|(&index, failure)| failure.fails = goals[index]);
         if !lemmas.is_empty() {
-            self.keep(
-                "lemmas",
-                "unsat if the terms that other queries have merged are equal",
-                self.terms.any(lemmas),
-            )?;
+            let meaning = "unsat if the terms that other queries have merged are equal";
+            self.keep("lemmas", meaning, self.terms.any(lemmas))?;
         }
         self.ask_each(&failures, |it| it.fails)?;
         self.ask_each(&failures, Failure::nearby)
@@ -150,9 +144,7 @@ impl<'t> Prover<'_, 't, '_> {
         let flow = &trials.flows()[0];
         let mut invariants =
             Invariants::new(&trials.knowledge(Experiments::all()).0.registers, trials.loops(), flow);
-        let mut runs = Runs::inductive(self.unit, self.compiled, flow, self.terms, |runs, header| {
-            invariants.propose(runs, header)
-        });
+        let mut runs = self.runs().inductive(|runs, header| invariants.propose(runs, header));
         let failures = open
             .into_iter()
             .map(|index| (index, self.failure(index, &runs.visits[self.subjects[index].block], &runs)));
@@ -162,11 +154,8 @@ impl<'t> Prover<'_, 't, '_> {
         let open: Vec<_> = self.open().iter().map(|index| failures[index].fails).collect();
         let (switches, proof) = invariants.prove(&mut runs, &open, self.solver)?;
         if switches.as_constant().is_none() {
-            self.keep(
-                "invariants",
-                "unsat if every edge into a loop keeps the invariants that other queries assume",
-                proof,
-            )?;
+            let meaning = "unsat if every edge into a loop keeps the invariants that other queries assume";
+            self.keep("invariants", meaning, proof)?;
             self.ask_each(&failures, |it| it.nearby() & switches)?;
         }
         self.ask_each(&failures, |it| it.fails & it.path.is_valid & switches)
@@ -178,7 +167,7 @@ impl<'t> Prover<'_, 't, '_> {
         if open.is_empty() {
             return Ok(());
         }
-        let runs = Runs::unrolled(self.unit, self.compiled, &self.trials.flows()[0], self.terms, passes);
+        let runs = self.runs().unrolled(passes);
         let (replayer, mut latest) = (Replayer::new(&runs), None::<Model>);
         for index in open {
             let subject = &self.subjects[index];
@@ -187,11 +176,11 @@ impl<'t> Prover<'_, 't, '_> {
             let fails = |visit| self.failure(index, visit, &runs).fails & visit.through(u32::MAX).0.is_valid;
             let failures: Vec<_> = visits.map(|(number, visit)| (number, fails(visit))).collect();
             let query = self.terms.any(failures.iter().map(|&(_, fails)| fails));
-            // One run often shows up several accesses.
-            let found = latest
-                .take()
-                .filter(|model| model.holds(query))
-                .map_or_else(|| self.solver.satisfy(query), |it| Ok(Ok(it)))?;
+            // One run often refutes several folds, so the last model is tried before the solver is asked.
+            let found = match latest.take() {
+                Some(model) if model.holds(query) => Ok(model),
+                _ => self.solver.satisfy(query)?,
+            };
             match found {
                 Ok(model) => {
                     let end = failures.iter().find(|&&(_, fails)| model.holds(fails));
@@ -217,28 +206,23 @@ impl<'t> Prover<'_, 't, '_> {
         keep(&format!("{function}.{run}{label}"), &(heading + &smt::script(query)))
     }
 
-    fn report(mut self) -> Result<Vec<Judged>> {
+    fn report(self) -> Result<Vec<Judged>> {
         let accesses = self.unit.all_accesses(self.compiled, self.unit.options);
-        let each = self.subjects.iter().zip(std::mem::take(&mut self.findings)).map(
-            |(subject, (finding, query))| {
-                let (access, offset) = (accesses[subject.number].clone(), subject.selected.addressing.imm);
-                let open = [Verdict::Unknown, Verdict::Undecided];
-                let (verdicts, why, counterexample) = match finding {
-                    Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),
-                    Finding::Wrong(run) => ([Verdict::Refuted, Verdict::Unsafe], None, Some(run)),
-                    Finding::Open => {
-                        (open, Some("no proof was found, and no run in which it goes wrong".to_owned()), None)
-                    }
-                    Finding::TimedOut => {
-                        (open, Some("the solver ran out of time, or gave up".to_owned()), None)
-                    }
-                };
-                let verdict = verdicts[usize::from(subject.is_missed)];
-                let meaning = format!("{access}: unsat if no run makes offset:{offset} wrong");
-                self.keep(&format!("{}.{verdict}", subject.number), &meaning, query)?;
-                Ok(Judged { access, offset, verdict, why, counterexample })
-            },
-        );
-        each.collect()
+        let mut judged = Vec::new();
+        for (subject, (finding, query)) in self.subjects.iter().zip(&self.findings) {
+            let (access, offset) = (accesses[subject.number].clone(), subject.selected.addressing.imm);
+            let open = [Verdict::Unknown, Verdict::Undecided];
+            let (verdicts, why, counterexample) = match finding {
+                Finding::Right => ([Verdict::Proved, Verdict::Safe], None, None),
+                Finding::Wrong(run) => ([Verdict::Refuted, Verdict::Unsafe], None, Some(run.clone())),
+                Finding::Open => (open, Some("no proof was found, and no run in which it goes wrong"), None),
+                Finding::TimedOut => (open, Some("the solver ran out of time, or gave up"), None),
+            };
+            let verdict = verdicts[usize::from(subject.is_missed)];
+            let meaning = format!("{access}: unsat if no run makes offset:{offset} wrong");
+            self.keep(&format!("{}.{verdict}", subject.number), &meaning, *query)?;
+            judged.push(Judged { access, offset, verdict, why: why.map(str::to_owned), counterexample });
+        }
+        Ok(judged)
     }
 }

@@ -15,7 +15,7 @@ use crate::semantics::exec::{End, Inputs, Machine, Program, Request, Surrounding
 use crate::semantics::terms::smt::Model;
 use crate::support::bits::{Word, limbs};
 
-/// Making the inputs plainer may take this many steps of the machine.
+/// Shrinking a counterexample may take this many steps of the interpreter.
 const SHRINKING_STEPS: usize = 400_000;
 
 pub(super) struct Replayer<'r, 't, 'a> {
@@ -48,7 +48,7 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
         let visits = self.runs.visits[..=end].iter().enumerate();
         let taken: Vec<_> =
             visits.filter(|(_, visit)| model.holds(visit.path.is_taken)).map(|(index, _)| index).collect();
-        // The first of two entries is that of the graph as built.
+        // Where both graphs took an input, the first entry counts, which is that of the graph as built.
         let values: HashMap<_, _> =
             self.runs.inputs.taken.iter().rev().map(|it| ((it.visit, it.input), &it.lanes)).collect();
         let (done, block) = (Cell::new(0), self.runs.visits[end].block);
@@ -59,13 +59,8 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
             lanes.map_or(request.simplest(), |lanes| {
                 let (width, mut bits) = (lanes[0].bits.width(), limbs::zeroed(request.ty.bits()));
                 for (start, lane) in (0..request.ty.bits()).step_by(width as usize).zip(lanes.iter()) {
-                    limbs::copy_bits(
-                        &mut bits,
-                        start,
-                        &model.value(lane.bits).low_limbs(),
-                        0,
-                        width.min(request.ty.bits() - start),
-                    );
+                    let count = width.min(request.ty.bits() - start);
+                    limbs::copy_bits(&mut bits, start, &model.value(lane.bits).low_limbs(), 0, count);
                 }
                 bits
             })
@@ -109,7 +104,7 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
             if is_in_step && ahead.len() == 0 {
                 let violation = check_access(dag, access, target, machine)
                     .err()
-                    .or_else(|| strays(dag, access, &allowed, machine));
+                    .or_else(|| misplaced(dag, access, &allowed, machine));
                 found = violation.map(|violation| (steps_to(violation.value, dag, machine), violation));
             }
             is_in_step && ahead.len() > 0
@@ -131,8 +126,8 @@ fn bytes_of_instruction(built: &Dag, node: &Node, machine: &Machine) -> Vec<(u64
     spans.collect::<Option<_>>().unwrap_or_default()
 }
 
-/// The fault of a final address that has no byte in common with those of its instruction.
-fn strays(dag: &Dag, access: &Selected, allowed: &[(u64, u64)], machine: &Machine) -> Option<Violation> {
+/// A violation if the final access shares no byte with `allowed`, the bytes that its instruction accesses as built.
+fn misplaced(dag: &Dag, access: &Selected, allowed: &[(u64, u64)], machine: &Machine) -> Option<Violation> {
     let node = &dag[access.node];
     let (memory, pointer) = node.memory().zip(node.address()).filter(|(memory, _)| !memory.is_temporary())?;
     let (address, mask) =
@@ -142,10 +137,6 @@ fn strays(dag: &Dag, access: &Selected, allowed: &[(u64, u64)], machine: &Machin
             || start.wrapping_sub(address) & mask < memory.ty.bytes().into()
     };
     let message = format!("the address is {address:#x}, but as built it was {:#x}.", allowed.first()?.0);
-    (!allowed.iter().any(overlaps)).then(|| Violation {
-        kind: ViolationKind::Rewrite,
-        value: access.node.result(0),
-        line: node.source.line,
-        message,
-    })
+    let (kind, value, line) = (ViolationKind::Rewrite, access.node.result(0), node.source.line);
+    (!allowed.iter().any(overlaps)).then_some(Violation { kind, value, line, message })
 }

@@ -20,12 +20,12 @@ use crate::semantics::terms::term::{Term, Terms};
 /// What holds of the runs that get to some point.
 #[derive(Clone, Copy)]
 pub(super) struct Path<'t> {
-    /// The branches lead there.
+    /// The condition that the branches lead to this point.
     pub is_taken: Term<'t>,
-    /// The conditions, the promises and the invariants of the blocks on every way there have held.
-    /// That says less than the next, and is far smaller.
+    /// The branch conditions, promises and invariants of the blocks that dominate this point have held. This says less
+    /// than `is_valid`, but is a far smaller term.
     pub is_defined: Term<'t>,
-    /// The branches lead there, and all that was done on the way was defined.
+    /// The branches lead to this point, and nothing on the way had undefined behaviour.
     pub is_valid: Term<'t>,
 }
 
@@ -56,13 +56,15 @@ pub(super) struct Visit<'t> {
     pub path: Path<'t>,
     pub built: Encoded<'t>,
     pub last: Encoded<'t>,
-    /// What the block needs in order to be defined, up to each place: of its promises, and of its accesses.
+    /// For positions in the block, in order: the conditions that its promises hold and its accesses are valid up to
+    /// there.
     needs: Vec<(u32, Term<'t>, Term<'t>)>,
     barriers: Barriers,
 }
 
 impl<'t> Visit<'t> {
-    /// The path on through an instruction and those that are sure to follow it, and what their accesses need.
+    /// The path extended through the instruction at `order` and those that are sure to run after it, and the condition
+    /// that the block's accesses up to there are valid.
     pub fn through(&self, order: u32) -> (Path<'t>, Term<'t>) {
         let end = self.needs.partition_point(|need| need.0 <= self.barriers.next(order));
         let (_, promises, accesses) = self.needs[end - 1];
@@ -84,39 +86,33 @@ pub(super) struct Runs<'r, 't, 'a> {
     pub inputs: Inputs<'t>,
     pub registers: HashMap<Reg, Lanes<'t>>,
     pub visits: Vec<Visit<'t>>,
-    /// By block. A proof keeps them, and an unrolling uses them up.
+    /// The edges into each block. A proof keeps them, and an unrolling removes them as it enters the block.
     pub edges: HashMap<usize, Vec<Edge<'t>>>,
 }
 
 impl<'r, 't, 'a> Runs<'r, 't, 'a> {
-    fn new(
+    /// No block is visited yet: [`Self::isolated`], [`Self::inductive`] or [`Self::unrolled`] does that.
+    pub fn new(
         unit: &'r Unit<'a>,
         compiled: &'r Compiled<'a>,
         flow: &'r Flow<'r, 'a>,
-        inputs: Inputs<'t>,
+        terms: &'t Terms,
     ) -> Self {
-        let always = inputs.terms.truth(true);
+        let (inputs, always) = (Inputs::new(terms, true), terms.truth(true));
         let start = Edge { from: 0, path: Path { is_taken: always, is_defined: always, is_valid: always } };
         let edges = HashMap::from([(0, vec![start])]);
         Self { unit, compiled, flow, inputs, registers: HashMap::new(), visits: Vec::new(), edges }
     }
 
     /// A visit of one block that knows nothing of the others, so that each register may hold anything.
-    pub fn isolated(
-        unit: &'r Unit<'a>,
-        compiled: &'r Compiled<'a>,
-        flow: &'r Flow<'r, 'a>,
-        terms: &'t Terms,
-        block: usize,
-    ) -> Self {
-        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
-        let dag = flow.dag(block);
+    pub fn isolated(mut self, block: usize) -> Self {
+        let (dag, registers) = (self.flow.dag(block), &self.compiled.frame.registers);
         let read: BTreeSet<_> = dag.ids().filter_map(|id| dag.register_read(id.result(0))).collect();
-        for reg in read.into_iter().filter(|reg| !compiled.frame.registers[reg.0 as usize].role.is_input()) {
-            runs.make_free(reg, "the value from");
+        for reg in read.into_iter().filter(|reg| !registers[reg.0 as usize].role.is_input()) {
+            self.make_free(reg, "the value from");
         }
-        runs.visit(block, runs.edges[&0][0].path);
-        runs
+        self.visit(block, self.edges[&0][0].path);
+        self
     }
 
     fn make_free(&mut self, reg: Reg, what: &str) {
@@ -125,55 +121,43 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         self.registers.insert(reg, self.inputs.perhaps_poison(&self.inputs.any(register.ty, &name), &name));
     }
 
-    /// Visit `n` is of block `n`. At each loop's header, `invariant` says what may be assumed.
-    pub fn inductive(
-        unit: &'r Unit<'a>,
-        compiled: &'r Compiled<'a>,
-        flow: &'r Flow<'r, 'a>,
-        terms: &'t Terms,
-        mut invariant: impl FnMut(&mut Self, usize) -> Term<'t>,
-    ) -> Self {
-        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, true));
-        let (start, is_reducible) = (runs.edges[&0][0].path, flow.is_reducible());
+    /// Visits each block once, in order. At each loop's header, `invariant` says what may be assumed of the phis.
+    pub fn inductive(mut self, mut invariant: impl FnMut(&mut Self, usize) -> Term<'t>) -> Self {
+        let (flow, terms) = (self.flow, self.inputs.terms);
+        let (start, is_reducible) = (self.edges[&0][0].path, flow.is_reducible());
         for (block, it) in flow.blocks.iter().enumerate() {
-            let edges = runs.edges[&block].clone();
+            let edges = self.edges[&block].clone();
             let mut path =
                 edges.iter().map(|edge| edge.path).reduce(Path::or).filter(|_| is_reducible).unwrap_or(start);
             if let (Some(above), 2.., true) = (flow.cfg.dominator[block], edges.len(), is_reducible) {
-                path.is_defined = runs.visits[above].through(u32::MAX).0.is_defined;
+                path.is_defined = self.visits[above].through(u32::MAX).0.is_defined;
             }
             let is_header = flow.cfg.predecessors[block].iter().any(|&from| from >= block);
             if is_header || !is_reducible {
-                it.phis.iter().for_each(|phi| runs.make_free(phi.reg, "the phi at"));
+                it.phis.iter().for_each(|phi| self.make_free(phi.reg, "the phi at"));
             } else {
-                runs.enter(block, &edges, path);
+                self.enter(block, &edges, path);
             }
             if is_header && is_reducible {
-                path = path.assuming(invariant(&mut runs, block), terms.truth(true));
+                path = path.assuming(invariant(&mut self, block), terms.truth(true));
             }
-            runs.visit(block, path);
+            self.visit(block, path);
         }
-        runs
+        self
     }
 
     /// The runs that take fewer than `passes` back edges.
-    pub fn unrolled(
-        unit: &'r Unit<'a>,
-        compiled: &'r Compiled<'a>,
-        flow: &'r Flow<'r, 'a>,
-        terms: &'t Terms,
-        passes: usize,
-    ) -> Self {
-        let mut runs = Self::new(unit, compiled, flow, Inputs::new(terms, false));
-        for block in (0..passes).flat_map(|_| 0..flow.blocks.len()) {
-            let edges = runs.edges.remove(&block).unwrap_or_default();
+    pub fn unrolled(mut self, passes: usize) -> Self {
+        self.inputs.is_for_proof = false;
+        for block in (0..passes).flat_map(|_| 0..self.flow.blocks.len()) {
+            let edges = self.edges.remove(&block).unwrap_or_default();
             let path = edges.iter().map(|edge| edge.path).reduce(Path::or);
             if let Some(path) = path.filter(|path| path.is_taken.as_constant() != Some(0)) {
-                runs.enter(block, &edges, path);
-                runs.visit(block, path);
+                self.enter(block, &edges, path);
+                self.visit(block, path);
             }
         }
-        runs
+        self
     }
 
     /// What a phi takes from a predecessor.
@@ -186,10 +170,8 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             Incoming::Constant(bits) => word(terms.constant(bits, 64)),
             Incoming::Slot(slot) => word(self.inputs.slot_address(slot, &self.compiled.frame.stack)),
             _ => {
-                let (request, name) = (
-                    Request { input: Input::Register(phi.reg), ty, domain: Domain::default() },
-                    "an undefined input of a phi",
-                );
+                let request = Request { input: Input::Register(phi.reg), ty, domain: Domain::default() };
+                let name = "an undefined input of a phi";
                 let lanes = self.inputs.take(Some(self.visits.len()), request, name);
                 self.inputs.perhaps_poison(&lanes, name)
             }
@@ -216,24 +198,14 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
     }
 
     fn visit(&mut self, block: usize, path: Path<'t>) {
-        let (Self { unit, compiled, .. }, terms) = (&*self, self.inputs.terms);
-        let (unit, compiled, built) = (*unit, *compiled, self.flow.blocks[block]);
+        let (unit, compiled, terms) = (self.unit, self.compiled, self.inputs.terms);
+        let built = self.flow.blocks[block];
         let last = &compiled.blocks[block].block.dag;
         let mut encode = |dag, other: Other<'_, 't>| {
             let (frame, visit, encoded) = (&compiled.frame, self.visits.len(), Encoded::default());
+            let (inputs, registers) = (&mut self.inputs, &self.registers);
             let name_of = &|reg| unit.argument_name(frame, reg);
-            Encoder {
-                inputs: &mut self.inputs,
-                frame,
-                registers: &self.registers,
-                name_of,
-                visit,
-                block,
-                dag,
-                other,
-                encoded,
-            }
-            .encode()
+            Encoder { inputs, frame, registers, name_of, visit, block, dag, other, encoded }.encode()
         };
         let freezes: Vec<_> =
             last.ids().filter(|&id| last[id].opcode() == Opcode::Freeze).map(|id| last[id].serial).collect();
@@ -243,28 +215,25 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         // A register that only the final graphs have is one that an experiment has added.
         for (dag, encoded, is_built) in [(&built.dag, &as_built, true), (last, &as_selected, false)] {
             for node in dag.ids().map(|id| &dag[id]) {
-                let Some(reg) = node
-                    .register_written()
-                    .filter(|&reg| is_built || self.flow.wiring.written(reg).is_none())
-                else {
+                let Some(reg) = node.register_written() else { continue };
+                if !is_built && self.flow.wiring.written(reg).is_some() {
                     continue;
-                };
+                }
                 // The final graph may leave any bits in place of poison.
-                let garbled = |lane: &Lane<'t>| match lane.poison.as_constant() {
+                let any = |width| terms.variable(width, "the bits of poison".to_owned());
+                let with_any_bits = |lane: &Lane<'t>| match lane.poison.as_constant() {
                     Some(0) => *lane,
-                    _ => lane.map(|bits| {
-                        lane.poison
-                            .choose(terms.variable(bits.width(), "the bits of poison".to_owned()), bits)
-                    }),
+                    _ => lane.map(|bits| lane.poison.choose(any(bits.width()), bits)),
                 };
-                self.write(reg, encoded.values[&node.operands()[1]].iter().map(garbled).collect(), path);
+                let lanes = encoded.values[&node.operands()[1]].iter().map(with_any_bits).collect();
+                self.write(reg, lanes, path);
             }
         }
 
         let always = terms.truth(true);
-        let accesses = as_built.touches.iter().filter_map(|touch| {
-            let access = touch.access.as_ref().filter(|it| it.memory.space != BUFFER_RESOURCE)?;
-            Some((touch.order, always, access.is_valid(&compiled.target, &self.inputs)))
+        let accesses = as_built.effects.iter().filter_map(|effect| {
+            let access = effect.access.as_ref().filter(|it| it.memory.space != BUFFER_RESOURCE)?;
+            Some((effect.order, always, access.is_valid(&compiled.target, &self.inputs)))
         });
         let promises =
             built.promises.iter().map(|promise| (promise.source.order, holds(promise, &as_built), always));
@@ -276,14 +245,8 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             let [(_, promises, accesses), own] = [needs[index - 1], needs[index]];
             needs[index] = (own.0, promises & own.1, accesses & own.2);
         }
-        let visit = Visit {
-            block,
-            path,
-            built: as_built,
-            last: as_selected,
-            needs,
-            barriers: Barriers::new(&built.dag),
-        };
+        let barriers = Barriers::new(&built.dag);
+        let visit = Visit { block, path, built: as_built, last: as_selected, needs, barriers };
         self.leave(&visit);
         self.visits.push(visit);
     }
@@ -304,23 +267,18 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
             conditions.insert(0, !terms.any(conditions.iter().copied()));
             is_poison = terms.any(lanes(value).iter().map(|lane| lane.poison));
         }
-        let (path, successors) = (
-            visit.through(u32::MAX).0.assuming(!is_poison, terms.truth(true)),
-            &self.flow.cfg.successors[visit.block],
-        );
-        // What decides another terminator's way is not modelled, so it may take any.
+        let path = visit.through(u32::MAX).0.assuming(!is_poison, terms.truth(true));
+        let successors = &self.flow.cfg.successors[visit.block];
+        // Other terminators are not modelled, so they may go to any successor.
         let choice = terms.variable(32, "the way that a terminator takes".to_owned());
         for (index, &to) in successors.iter().enumerate() {
-            let is_chosen = if successors.len() == 1 {
-                terms.truth(true)
-            } else {
-                choice.equals(choice.like(index as u32))
+            let is_chosen = match successors.len() {
+                1 => terms.truth(true),
+                _ => choice.equals(choice.like(index as u32)),
             };
             let condition = conditions.get(index).copied().unwrap_or(is_chosen);
-            self.edges
-                .entry(to)
-                .or_default()
-                .push(Edge { from: visit.block, path: path.map(|holds| holds & condition) });
+            let edge = Edge { from: visit.block, path: path.map(|holds| holds & condition) };
+            self.edges.entry(to).or_default().push(edge);
         }
     }
 }

@@ -14,14 +14,14 @@ pub(crate) struct Datum {
     pub taint: Taint,
 }
 
-/// How far another graph of the same function has to give the same value.
+/// How strictly another graph of the same function has to reproduce a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Certainty {
     #[default]
     Exact,
-    /// It depends on what a `freeze` or an `any_extend` chose, and is not poison for any choice.
+    /// The value depends on the bits that a `freeze` or an `any_extend` chose, but no choice makes it poison.
     Chosen,
-    /// It could be anything, even poison.
+    /// The value could be anything, even poison.
     Unknown,
 }
 
@@ -57,17 +57,23 @@ impl Datum {
         Self { bits, ..Self::default() }
     }
 
+    /// The low `width` bits of a word, or poison for `None`.
+    pub fn of_word(word: Option<u64>, width: u32) -> Self {
+        word.map_or_else(|| Self::poison(width), |word| Self::new(Self::field(&[word], 0, width)))
+    }
+
     pub fn zero(width: u32) -> Self {
         Self::new(limbs::zeroed(width))
     }
 
     pub fn poison(width: u32) -> Self {
         let mut datum = Self::zero(width);
-        datum.spoil(0, width);
+        datum.set_poison(0, width);
         datum
     }
 
     #[must_use]
+    /// Weakens the value's certainty to `certainty`, unless it is weaker already.
     pub fn at_best(mut self, certainty: Certainty) -> Self {
         self.taint.certainty = self.taint.certainty.max(certainty);
         self
@@ -77,7 +83,7 @@ impl Datum {
         self.taint.certainty == Certainty::Exact
     }
 
-    /// The first lane in which this value is not one that `before` allows, if `before` is exact.
+    /// The first lane in which this value does not refine `before`. Anything refines a value that is not exact.
     pub fn fails_to_refine(&self, before: &Self, ty: Type) -> Option<u32> {
         let width = ty.lane_bits();
         (0..ty.lanes()).filter(|_| before.is_exact()).find(|&lane| {
@@ -86,7 +92,7 @@ impl Datum {
         })
     }
 
-    /// The `width` bits from bit `start` up, of bits that are all zero past the end.
+    /// The `width` bits of `bits` from bit `start` up, padded with zeros past its end.
     pub fn field(bits: &[u64], start: u32, width: u32) -> Limbs {
         let mut field = limbs::zeroed(width);
         limbs::copy_bits(&mut field, 0, bits, start, width);
@@ -125,7 +131,7 @@ impl Datum {
     pub fn set_lane(&mut self, lane: u32, width: u32, value: Option<&[u64]>) {
         match value {
             Some(value) => limbs::copy_bits(&mut self.bits, lane * width, value, 0, width),
-            None => self.spoil(lane * width, width),
+            None => self.set_poison(lane * width, width),
         }
     }
 
@@ -138,8 +144,7 @@ impl Datum {
         }
     }
 
-    /// Makes some bits poison.
-    pub fn spoil(&mut self, start: u32, count: u32) {
+    pub fn set_poison(&mut self, start: u32, count: u32) {
         self.poison.resize(self.bits.len(), 0);
         for done in (0..count).step_by(64) {
             limbs::copy_bits(&mut self.poison, start + done, &[u64::MAX], 0, (count - done).min(64));

@@ -30,7 +30,7 @@ pub(crate) struct Program<'p, 'a> {
     places: HashMap<u32, usize>,
     /// The most nodes that a run evaluates.
     pub most_steps: usize,
-    /// They may say what an intrinsic computes.
+    /// The user's rules, which may say what an intrinsic computes.
     pub rules: &'p [Rule],
 }
 
@@ -47,8 +47,8 @@ impl<'p, 'a> Program<'p, 'a> {
         }
     }
 
-    /// Runs the function. After each block, `watch` is shown its place and the machine, and says whether
-    /// to go on. Gives the end, and what the run did with memory.
+    /// Runs the function. After each block, `watch` gets the block's position in `blocks` and the machine, and returns
+    /// whether to go on. The result says how the run ended and what it did with memory.
     pub fn run(
         &self,
         inputs: &mut dyn Inputs,
@@ -82,10 +82,8 @@ impl<'p, 'a> Program<'p, 'a> {
             let ty = self.frame.registers[phi.reg.0 as usize].ty;
             let incoming = phi.incoming.iter().find(|&&(predecessor, _)| predecessor == from);
             match incoming.map_or(Incoming::Unknown, |&(_, incoming)| incoming) {
-                Incoming::Reg(reg) => {
-                    machine.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()))
-                }
-                Incoming::Constant(bits) => Datum::new(Datum::field(&[bits], 0, ty.bits())),
+                Incoming::Reg(reg) => machine.register_or_poison(reg, ty),
+                Incoming::Constant(bits) => Datum::of_word(Some(bits), ty.bits()),
                 Incoming::Slot(slot) => {
                     let mut address = machine.slot_address(slot, inputs);
                     address.bits = Datum::field(&address.bits, 0, ty.bits());

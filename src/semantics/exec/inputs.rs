@@ -19,7 +19,7 @@ pub(crate) struct Site {
     pub result: u32,
 }
 
-/// Something that the graphs leave open.
+/// A value that the graphs do not determine, so that a run has to choose it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
     /// An argument, a call's result, or a phi's undefined input.
@@ -48,12 +48,12 @@ impl Input {
     }
 }
 
-/// The values that each lane of an input may have. Zero meets `guaranteed` and `align`.
+/// The values that each lane of an input may have. Zero always satisfies `guaranteed` and the alignment.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Domain {
     /// What the ABI or the hardware guarantees.
     pub guaranteed: Option<Range>,
-    /// What the IR states. A value outside it is poison, which tests nothing.
+    /// The range that the IR states. A value outside it is poison, so a run with one would test nothing.
     pub promised: Option<Range>,
     pub align_log2: u32,
 }
@@ -115,8 +115,8 @@ impl Domain {
 }
 
 impl Request {
-    /// Any aligned address at which a slot's whole object lies in the stack, and the slot's offset from
-    /// that. Stack arguments keep their distances.
+    /// The request for an aligned address at which a slot's whole object lies in the stack, and the slot's offset from
+    /// that address. All stack arguments share one address, so they keep their distances from each other.
     pub fn of_slot(slot: Slot, stack: Option<&Stack>) -> (Self, u64) {
         let (input, offset, bytes, align_log2) = match stack.map(|stack| (stack, stack[slot])) {
             Some((stack, StackObject { offset: Some(offset), .. })) => {
@@ -130,7 +130,7 @@ impl Request {
         (Self { input, ty: I32, domain: Domain { align_log2, ..Domain::at_most(most) } }, offset)
     }
 
-    /// A value of the request's type. A lane wider than 128 bits is sign-extended.
+    /// A value of the request's type, with each lane taken from `lane`. A lane wider than 128 bits is sign-extended.
     pub fn each_lane(&self, mut lane: impl FnMut() -> u128) -> Limbs {
         let (width, mut bits) = (self.ty.lane_bits(), limbs::zeroed(self.ty.bits()));
         for start in (0..self.ty.lanes()).map(|index| index * width) {

@@ -1,11 +1,11 @@
-//! The opaque nodes that have a meaning after all: those of divergent control flow, and the user's.
+//! The opaque nodes whose results are known: divergent control flow, and intrinsics that a user's rule defines.
 
 use super::machine::Step;
 use super::{Datum, Machine};
 use crate::dag::{CHAIN, Control, Value};
 
 impl Machine<'_> {
-    pub(super) fn explained(&self, step: &Step) -> Option<Datum> {
+    pub(super) fn known_intrinsic(&self, step: &Step) -> Option<Datum> {
         let (node, ty) = (step.node, step.dag.ty(step.value));
         let operands = || node.operands().iter().copied().filter(|&operand| step.dag.ty(operand) != CHAIN);
         let is_set = |value: Value| self.word(value).map(|bits| bits & 1);
@@ -24,8 +24,7 @@ impl Machine<'_> {
                 words.map(|words| meaning(&words))
             }
         };
-        let mut datum =
-            bits.map_or(Datum::poison(ty.bits()), |bits| Datum::new(Datum::field(&[bits], 0, ty.bits())));
+        let mut datum = Datum::of_word(bits, ty.bits());
         operands().for_each(|operand| datum.taint.include(self[operand].taint));
         Some(datum)
     }

@@ -12,8 +12,8 @@ pub(super) fn division_traps<W: Word>(opcode: Opcode, a: Option<&W>, b: Option<&
 /// The result of `opcode`, with the flags and the attribute of `node`, on operands that are not
 /// poison, or `None` for poison.
 ///
-/// They are zero-extended to `width`, the widest of the node's lanes. The first has `from` bits of its
-/// own, and the result is the low `to` bits.
+/// The operands `x` are zero-extended to `width`, the widest of the node's lanes. The first operand's own width is
+/// `from`, and the result is in the low `to` bits.
 pub(super) fn compute<W: Word>(
     opcode: Opcode,
     node: &Node,

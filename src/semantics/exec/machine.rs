@@ -14,6 +14,7 @@ use crate::lowering::{Register, Role, Stack};
 use crate::support::bits::{Word, with_word};
 
 /// The registers and the memory of a run, and the values of its latest block.
+#[derive(Default)]
 pub(crate) struct Machine<'f> {
     registers: &'f [Register],
     /// None for a graph that belongs to no function.
@@ -24,11 +25,11 @@ pub(crate) struct Machine<'f> {
     /// Registers, and the inputs that stay the same for a whole run.
     kept: HashMap<Input, Datum>,
     pub memory: Memory,
-    /// They may say what an intrinsic computes.
+    /// The user's rules, which may say what an intrinsic computes.
     pub(super) rules: &'f [Rule],
     /// The first node of the latest block whose behaviour was undefined.
     pub undefined_at: Option<Value>,
-    /// Whether other choices might have made that block's behaviour undefined.
+    /// Whether that block might have had undefined behaviour, had `undef`, `freeze` or `any_extend` given other bits.
     pub risked_undefined: bool,
 }
 
@@ -46,7 +47,7 @@ impl Step<'_, '_> {
         Site { block: self.block as u32, serial: self.node.serial, result: self.value.result }
     }
 
-    /// Any bits, of the node's own choosing.
+    /// Arbitrary bits, which another graph of the function need not reproduce.
     pub fn unset(&mut self, ty: Type, domain: Domain) -> Datum {
         Datum::new(self.inputs.choose(&Request { input: Input::Unset(self.site()), ty, domain }))
     }
@@ -83,17 +84,7 @@ impl Index<Value> for Machine<'_> {
 impl<'f> Machine<'f> {
     /// A register that is not among `registers` is an argument that may hold anything.
     pub fn new(registers: &'f [Register], stack: Option<&'f Stack>, surroundings: Surroundings) -> Self {
-        Self {
-            registers,
-            stack,
-            values: Vec::new(),
-            further_results: HashMap::new(),
-            kept: HashMap::new(),
-            memory: Memory::new(surroundings),
-            rules: &[],
-            undefined_at: None,
-            risked_undefined: false,
-        }
+        Self { registers, stack, memory: Memory::new(surroundings), ..Self::default() }
     }
 
     /// Whether the run has branched on poison, accessed a poison address or divided by zero.
@@ -101,7 +92,7 @@ impl<'f> Machine<'f> {
         self.undefined_at.is_some()
     }
 
-    /// A value that must not be poison, as an address or a condition.
+    /// Reads an address or a condition. If it is poison, the run's behaviour is undefined.
     pub(super) fn defined(&mut self, value: Value, step: &Step) -> Option<u64> {
         self.risked_undefined |= self[value].taint.certainty == Certainty::Unknown;
         let word = self.word(value);
@@ -117,6 +108,10 @@ impl<'f> Machine<'f> {
     /// What a register holds, if the run has read or written it.
     pub fn register(&self, reg: Reg) -> Option<&Datum> {
         self.kept.get(&Input::Register(reg))
+    }
+
+    pub(super) fn register_or_poison(&self, reg: Reg, ty: Type) -> Datum {
+        self.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()))
     }
 
     pub(super) fn write(&mut self, reg: Reg, datum: Datum) {
@@ -135,7 +130,7 @@ impl<'f> Machine<'f> {
                 self.inherit(&mut datum, &step);
             }
             if let Some(&range) = node.range {
-                spoil_outside(range, &mut datum, node);
+                poison_outside(range, &mut datum, node);
             }
             if dag.keeps_inbounds && self.leaves_object(&datum, &step) {
                 datum = Datum::poison(dag.ty(value).bits());
@@ -145,14 +140,15 @@ impl<'f> Machine<'f> {
                 step.value = id.result(result);
                 let datum = match node.opcode() {
                     Opcode::MergeValues => self[node.operands()[result as usize]].clone(),
-                    _ => self.explained(&step).unwrap_or_else(|| step.opaque(ty, Domain::default())),
+                    _ => self.known_intrinsic(&step).unwrap_or_else(|| step.opaque(ty, Domain::default())),
                 };
                 self.further_results.insert(step.value, datum);
             }
         }
     }
 
-    /// Passes on the operands' taint. What may be poison for another choice is no longer just chosen.
+    /// Passes the operands' taint on to the result. If the node can make poison, a `Chosen` result becomes `Unknown`,
+    /// since other chosen bits might have made it poison.
     fn inherit(&self, datum: &mut Datum, step: &Step) {
         use Opcode::*;
         let opcode = step.node.opcode();
@@ -191,7 +187,7 @@ impl<'f> Machine<'f> {
                 }
                 match ty.bits() {
                     0 => Datum::default(),
-                    _ => self.explained(step).unwrap_or_else(|| step.opaque(ty, stated)),
+                    _ => self.known_intrinsic(step).unwrap_or_else(|| step.opaque(ty, stated)),
                 }
             }
             FrameIndex => dag
@@ -209,16 +205,17 @@ impl<'f> Machine<'f> {
                 self.fixed(Request { input, ty, domain }, step.inputs)
             }
             MbcntLo | MbcntHi => self.count_lower_lanes(number, step),
-            // What is asserted of a register holds only unless it is poison, frozen or not.
+            // An assertion about a register holds only if the register is not poison, so this reads it unfrozen.
             AssertZext | AssertSext | AssertAlign => match dag[operands[0]].attr() {
                 Attr::Reg(reg) => self.register(reg).unwrap_or(&self[operands[0]]).clone(),
                 _ => self[operands[0]].clone(),
             },
             Bitcast | MergeValues | PackedIds => self[operands[0]].clone(),
             AnyExtend => step.any_extended(&self[operands[0]], dag.ty(operands[0]).lane_bits()),
-            OneOf => self
-                [operands[step.opaque(I32, Domain::at_most(operands.len() as u64 - 1)).low() as usize]]
-                .clone(),
+            OneOf => {
+                let choice = step.opaque(I32, Domain::at_most(operands.len() as u64 - 1));
+                self[operands[choice.low() as usize]].clone()
+            }
             Freeze => step.frozen(&self[operands[0]]),
             ExtractElement => self.extract(step),
             Slice | Join | BuildPair | ConcatVectors | BuildVector | InsertElement | VectorShuffle
@@ -232,7 +229,7 @@ impl<'f> Machine<'f> {
         }
     }
 
-    /// Does what a node that gives only a chain is there for.
+    /// Carries out the side effect of a node whose only result is a chain.
     fn perform(&mut self, step: &Step) {
         let operands = step.node.operands();
         match (step.node.opcode(), step.node.attr()) {
@@ -241,10 +238,8 @@ impl<'f> Machine<'f> {
             (Opcode::Call, _) => self.memory.checkpoint(true),
             (Opcode::BrCond | Opcode::Switch, _) => _ = self.defined(operands[1], step),
             _ => {
-                let bytes = self
-                    .stack
-                    .zip(step.dag.as_slot(operands[1]))
-                    .map_or(0, |(stack, slot)| stack[slot].bytes);
+                let object = self.stack.zip(step.dag.as_slot(operands[1]));
+                let bytes = object.map_or(0, |(stack, slot)| stack[slot].bytes);
                 self.memory.forget(self[operands[1]].low(), bytes);
             }
         }
@@ -280,9 +275,8 @@ impl<'f> Machine<'f> {
         let lower = (1_u64 << self.fixed(request, step.inputs).low()) - 1;
         let half = if step.node.opcode() == Opcode::MbcntHi { lower >> 32 } else { lower };
         let [mask, addend] = [0, 1].map(|index| self.word(step.node.operands()[index]));
-        mask.zip(addend).map_or(Datum::poison(32), |(mask, addend)| {
-            Datum::new(Datum::field(&[u64::from((mask & half).count_ones()) + addend], 0, 32))
-        })
+        let count = mask.zip(addend).map(|(mask, addend)| u64::from((mask & half).count_ones()) + addend);
+        Datum::of_word(count, 32)
     }
 
     /// An input that is chosen once for the run.
@@ -300,7 +294,7 @@ impl<'f> Machine<'f> {
         let (request, offset) = Request::of_slot(slot, self.stack);
         let mut address = self.object_address(request, inputs);
         address.bits = Datum::field(&[address.low() + offset], 0, 32);
-        // No such stack can exist.
+        // A slot at this offset would lie beyond the largest possible stack.
         if offset >> (32 - slot.high_zeros) != 0 { Datum::poison(32) } else { address }
     }
 
@@ -309,7 +303,7 @@ impl<'f> Machine<'f> {
         let register = self.registers.get(reg.0 as usize);
         let role = register.map_or(Role::Argument(None), |it| it.role);
         let (Role::Argument(guaranteed) | Role::CallResult(guaranteed)) = role else {
-            let held = self.register(reg).cloned().unwrap_or_else(|| Datum::poison(ty.bits()));
+            let held = self.register_or_poison(reg, ty);
             return if step.dag.freezes(reg) { step.frozen(&held) } else { held };
         };
         if matches!(role, Role::CallResult(_)) {
@@ -321,13 +315,13 @@ impl<'f> Machine<'f> {
     }
 }
 
-/// A lane outside its stated range is poison. A load's range is about the value in memory.
-fn spoil_outside(range: Range, datum: &mut Datum, node: &Node) {
+/// Makes each lane outside `range` poison. A load's range applies to the value in memory, before it is extended.
+fn poison_outside(range: Range, datum: &mut Datum, node: &Node) {
     let ty = node.types()[0];
     let (width, from) = (ty.lane_bits(), node.memory().map_or(ty, |memory| memory.ty).lane_bits());
     for lane in (0..ty.lanes()).filter(|_| from <= 128) {
         if datum.lane(lane, width, from).is_some_and(|value| !contains(range, value, from)) {
-            datum.spoil(lane * width, width);
+            datum.set_poison(lane * width, width);
         }
     }
 }

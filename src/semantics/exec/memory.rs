@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 
 use super::machine::Step;
-use super::{Certainty, Datum, Domain, Machine, Provenance, Site, Taint};
+use super::{Certainty, Datum, Domain, Machine, Provenance, Taint};
 use crate::dag::{self, Extension, Object, PRIVATE, Type, Value};
 use crate::support::bits::{Word, limbs, with_word};
 
@@ -15,7 +15,7 @@ use crate::support::bits::{Word, limbs, with_word};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Cell {
     pub space: u32,
-    /// The index of the temporary that it is part of. The IR cannot reach those, so they overlap nothing.
+    /// The index of the stack temporary that holds the byte. The IR cannot reach temporaries, so they alias nothing.
     pub temporary: Option<u16>,
     pub address: u64,
 }
@@ -32,9 +32,10 @@ pub(crate) struct Byte {
 /// What a run found in memory without having written it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Surroundings {
-    /// By the number of calls so far.
+    /// The bytes that loads found, by their place and the number of calls before the load.
     pub found: HashMap<(Cell, u32), u8>,
-    /// Outside private memory each volatile load may find another value. By the number of earlier ones.
+    /// The bytes that volatile loads found, by their place and the number of earlier volatile loads of it. Outside
+    /// private memory, each such load may find another value.
     polled: HashMap<(Cell, u32), u8>,
 }
 
@@ -51,7 +52,8 @@ pub(crate) struct Checkpoint {
     pub written: Vec<(Cell, Byte)>,
     /// The number of calls before it.
     pub calls: u32,
-    /// Whether a store has gone to an address that is not exact.
+    /// Whether a store or a volatile load has used an address that is not exact, so that another graph's memory may
+    /// differ.
     pub is_adrift: bool,
 }
 
@@ -61,7 +63,7 @@ pub(crate) struct Touch {
     pub first: Cell,
     pub memory: dag::Memory,
     pub is_store: bool,
-    /// Whether it takes in the last byte of the address space, which no object does.
+    /// Whether it includes the last byte of the address space, which no object does.
     pub reaches_end: bool,
     pub provenance: Provenance,
     /// The block, and the instruction's place in it.
@@ -94,7 +96,7 @@ impl Memory {
         }
     }
 
-    /// An object's life starts or ends, so what it holds does not matter.
+    /// Marks what was stored in a stack object as unknown, since its lifetime starts or ends.
     pub(super) fn forget(&mut self, start: u64, bytes: u64) {
         let is_within = |cell: &Cell| {
             cell.space == PRIVATE && cell.temporary.is_none() && cell.address.wrapping_sub(start) < bytes
@@ -105,29 +107,28 @@ impl Memory {
         }
     }
 
-    /// What a load finds in a byte that was not written, which is `sampled` if nothing has read it yet.
+    /// What a load finds in a byte that the run has not written. The first load to read it finds `sampled`.
     fn find(&mut self, cell: Cell, is_polled: bool, sampled: u8) -> u8 {
+        let Surroundings { found, polled } = &mut self.surroundings;
         let (table, version) = match is_polled {
-            true => (
-                &mut self.surroundings.polled,
-                *self.polls.entry(cell).and_modify(|count| *count += 1).or_default(),
-            ),
-            false => (&mut self.surroundings.found, self.calls),
+            true => (polled, *self.polls.entry(cell).and_modify(|count| *count += 1).or_default()),
+            false => (found, self.calls),
         };
         *table.entry((cell, version)).or_insert(sampled)
     }
 }
 
 impl Machine<'_> {
-    /// The bytes of an access. Tests write a literal `poison` or `undef` for an address that does not
-    /// matter, so such an access has none, and the run goes on.
+    /// Records an access, and gives each of its bytes with its bit offset in the value. LLVM's tests write a literal
+    /// `poison` or `undef` for an address that does not matter, so such an access has no bytes, and the run goes on.
     fn cells(&mut self, step: &Step) -> Option<impl Iterator<Item = (u32, Cell)> + use<>> {
         let (address, memory) =
             (step.node.address().filter(|&it| !step.dag.is_undef(it))?, step.node.memory()?);
         let temporary = if let Object::Temporary(index) = memory.object { Some(index) } else { None };
         let first = Cell { space: memory.space, temporary, address: self.defined(address, step)? };
-        let (Site { block, .. }, is_store) = (step.site(), step.node.operands().len() == 3);
-        let (provenance, instruction) = (self[address].taint.provenance, (block, step.node.source.order));
+        let is_store = step.node.operands().len() == 3;
+        let provenance = self[address].taint.provenance;
+        let instruction = (step.site().block, step.node.source.order);
         let mask = step.dag.ty(address).mask();
         let reaches_end = mask - first.address < memory.ty.bytes().into();
         self.memory.touches.push(Touch { first, memory, is_store, reaches_end, provenance, instruction });
@@ -151,13 +152,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn load(&mut self, step: &mut Step) -> Datum {
-        let (ty, Some(memory), Some(address)) =
-            (step.node.types()[0], step.node.memory(), step.node.address())
-        else {
-            return Datum::default();
-        };
-        let sampled =
-            step.unset(memory.ty, Domain { promised: step.node.range.copied(), ..Domain::default() });
+        let (node, ty) = (step.node, step.node.types()[0]);
+        let Some((memory, address)) = node.memory().zip(node.address()) else { return Datum::default() };
+        let sampled = step.unset(memory.ty, Domain { promised: node.range.copied(), ..Domain::default() });
         let Some(cells) = self.cells(step) else {
             return widened(sampled, memory, ty, step).at_best(Certainty::Unknown);
         };
@@ -174,10 +171,10 @@ impl Machine<'_> {
             let count = (memory.ty.bits() - start).min(8);
             match bits {
                 Some(bits) => limbs::copy_bits(&mut found.bits, start, &[bits.into()], 0, count),
-                None => found.spoil(start, count),
+                None => found.set_poison(start, count),
             }
         }
-        // Another graph may poll elsewhere, and is then out of step for good.
+        // Another graph may make this volatile load at another address, and then its later loads find other values.
         self.memory.is_adrift |= is_polled && !self[address].is_exact();
         let is_exact = self[address].is_exact() && !self.memory.is_adrift;
         widened(found, memory, ty, step).at_best(if is_exact { Certainty::Exact } else { Certainty::Unknown })

@@ -22,7 +22,7 @@ impl Machine<'_> {
                 for lane in 0..ty.lanes() {
                     match self.source_of_lane(dag, node, lane) {
                         Some((source, from)) => datum.copy(lane * width, &self[source], from * width, width),
-                        None => datum.spoil(lane * width, width),
+                        None => datum.set_poison(lane * width, width),
                     }
                 }
             }
@@ -65,7 +65,7 @@ impl Machine<'_> {
 }
 
 impl Step<'_, '_> {
-    /// A value of the node's type, with any bits in each lane that is poison.
+    /// The result of freezing `value`: each lane that is poison gets arbitrary bits.
     pub fn frozen(&mut self, value: &Datum) -> Datum {
         let ty = self.node.types()[0];
         let (filler, mut frozen) = (self.unset(ty, Domain::default()), Datum::zero(ty.bits()));

@@ -1,4 +1,5 @@
-//! What the IR promises and LLVM's graph forgets. Only a copy made for the experiments has it.
+//! What the IR promises and LLVM's DAG forgets, such as assumes and `inbounds`. Only the copy of a graph that is made
+//! for the experiments keeps these promises.
 
 use super::machine::Step;
 use super::{Datum, Machine};
@@ -7,7 +8,7 @@ use crate::lowering::{Promise, Promised};
 use crate::targets::{Subtarget, is_segment};
 
 impl Machine<'_> {
-    /// Makes the latest block's behaviour undefined if it breaks a promise, or may for another choice.
+    /// Makes the latest block's behaviour undefined if it breaks a promise, or might with other arbitrary bits.
     /// An access promises that its first and its last byte are in one object.
     pub(super) fn check_promises(&mut self, dag: &Dag, promises: &[Promise]) {
         let broken = promises.iter().find(|&&Promise { subject, kind, .. }| {
@@ -42,16 +43,14 @@ impl Machine<'_> {
         )
     }
 
-    /// Whether an `inbounds` step may join two addresses that no object holds both of.
+    /// Whether the pointer and the result of an `inbounds` addition may fail to lie in one object.
     ///
     /// An object of private memory or LDS lies below 2^31. A 64-bit one lies in one aperture, and any
     /// 4 GiB may be an aperture.
     pub(super) fn leaves_object(&self, sum: &Datum, step: &Step) -> bool {
         let (node, ty) = (step.node, step.dag.ty(step.value));
-        let (true, &[pointer, _]) = (node.flags().contains(Flags::INBOUNDS) && ty.is_word(), node.operands())
-        else {
-            return false;
-        };
+        let is_inbounds = node.flags().contains(Flags::INBOUNDS) && ty.is_word();
+        let (true, &[pointer, _]) = (is_inbounds, node.operands()) else { return false };
         let (start, end) = (self[pointer].low(), sum.low());
         let is_apart =
             if ty.bits() == 64 { (start ^ end) >> 32 != 0 } else { (start | end) >> (ty.bits() - 1) != 0 };

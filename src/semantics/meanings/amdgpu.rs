@@ -91,7 +91,7 @@ fn wide_multiply_add(b: &mut Builder, extension: Opcode) -> Results {
     Some(vec![b.unseen(sum), b.unknown(I1)])
 }
 
-/// Its operands are 64 bits wide, and it reads their low halves.
+/// The node's operands are 64 bits wide, and it multiplies their low halves.
 fn scalar_wide_product(b: &mut Builder, extension: Opcode) -> Results {
     let factors = b.operands::<2>()?.map(|factor| {
         let low = b.node(Truncate, I32, &[factor]);

@@ -1,4 +1,4 @@
-//! The small vocabulary in which a row writes out a node.
+//! The builder with which a row of a target's table expands a node into core opcodes.
 
 use smallvec::SmallVec;
 
@@ -28,7 +28,7 @@ pub(crate) enum Step {
     Unseen(Temporary),
 }
 
-/// A node, written out.
+/// A node, expanded into steps of core opcodes.
 pub(crate) struct Expansion {
     pub steps: Vec<(Step, Type)>,
     /// One for each of the node's results that has bits.
@@ -44,7 +44,7 @@ pub(crate) struct Builder<'n> {
 }
 
 impl Expansion {
-    /// `operands` and `results` are those of the node that have bits.
+    /// Runs `expand` on a node. `operands` and `results` leave out chains, glue and all else that has no bits.
     pub fn of(
         expand: Expand,
         architecture: Architecture,
@@ -68,12 +68,12 @@ impl Builder<'_> {
         self.operands.iter().enumerate().map(|(index, &(ty, _))| Temporary { index, ty }).collect()
     }
 
-    /// The operands, if there are just so many.
+    /// The operands, if there are exactly `N`.
     pub(super) fn operands<const N: usize>(&self) -> Option<[Temporary; N]> {
         self.all_operands().try_into().ok()
     }
 
-    /// The types of the results, if there are just so many.
+    /// The types of the results, if there are exactly `N`.
     pub(super) fn results<const N: usize>(&self) -> Option<[Type; N]> {
         self.results.try_into().ok()
     }
@@ -111,7 +111,7 @@ impl Builder<'_> {
         self.push(Step::Core(Opcode::Slice, Attr::Int(first_bit), [value].as_slice().into()), ty)
     }
 
-    /// One bit for each lane.
+    /// Compares two values, with a result of one bit for each lane.
     pub(super) fn compare(&mut self, a: Temporary, predicate: Predicate, b: Temporary) -> Temporary {
         let step = Step::Core(Opcode::SetCC, Attr::Predicate(predicate), [a, b].as_slice().into());
         self.push(step, a.ty.with_element(I1))
@@ -122,7 +122,7 @@ impl Builder<'_> {
         self.compare(value, predicate, zero)
     }
 
-    /// What the node's own condition code says of two values, as a boolean of the type `ty`.
+    /// Compares two values by the node's own condition code, giving the target's boolean of type `ty`.
     pub(super) fn comparison(&mut self, values: [Temporary; 2], ty: Type) -> Temporary {
         if self.architecture.booleans(ty.is_vector()) == Booleans::One {
             return self.push(Step::Comparison(values), ty);
@@ -145,7 +145,7 @@ impl Builder<'_> {
         self.push(Step::Unknown, ty)
     }
 
-    /// `facts` must find what LLVM finds, so a row marks the values of which that is nothing.
+    /// Marks a value of which LLVM's `computeKnownBits` finds nothing, so that `facts` finds nothing either.
     pub(super) fn unseen(&mut self, value: Temporary) -> Temporary {
         self.push(Step::Unseen(value), value.ty)
     }

@@ -66,13 +66,14 @@ fn with_carry(b: &mut Builder, opcode: Opcode, sign: Sign) -> Results {
     let [x, y, carry] = b.operands().or_else(|| b.operands().map(|[x, y]| [x, y, b.constant(0, ty)]))?;
     let result = b.apply(opcode, &[x, y, carry]);
     let wraps = if sign == Signed {
-        // It wraps if it leaves the sign of `x`, though `y` pulled the same way.
+        // A sum overflows if its sign differs from both operands', and a difference if the sign of `x` differs from
+        // those of `y` and the result.
         let left_sign = b.apply(Xor, &[x, result]);
         let pulled_away = b.apply(Xor, &[y, if opcode == AddCarry { result } else { x }]);
         let both = b.apply(And, &[left_sign, pulled_away]);
         b.compare_with_zero(both, Slt)
     } else {
-        // A sum wraps if it ends below `x`, and a difference if `x` is below `y`. A carry in wraps equal ones too.
+        // A sum wraps if it is below `x`, and a difference if `x` is below `y`. With a carry in, equality wraps too.
         let [low, high] = if opcode == AddCarry { [result, x] } else { [x, y] };
         let [with, without] = [Ule, Ult].map(|predicate| b.compare(low, predicate, high));
         b.select(carry, with, without)

@@ -41,7 +41,7 @@ pub(crate) enum Behaviour {
     Float,
     /// An uninterpreted function, which has this name whatever each stage calls it.
     Function(&'static str),
-    /// It reads what a kernel is given in a register.
+    /// It reads one of the inputs that a kernel gets in a register, such as a work group's id.
     KernelInput,
     /// It takes its value from another lane, a word at a time.
     AcrossLanes(&'static str),
@@ -49,7 +49,7 @@ pub(crate) enum Behaviour {
     Ballot,
     /// The mask of the lanes in which a comparison holds.
     CompareMask,
-    /// It enters, turns or repeats a region that only some lanes run.
+    /// The `if`, `else` or `loop` of a region that only some lanes run.
     DivergentBranch(&'static str),
     CompareAndSwap,
     /// An access through a buffer resource.
@@ -65,7 +65,8 @@ const TARGETS: [(&str, &[Row]); 2] = [("AMDGPU", amdgpu::ROWS), ("X86", x86::ROW
 /// The rows of one target, with the generic ones.
 struct Table {
     by_name: HashMap<&'static str, Meaning>,
-    /// What stands before and after each name's `*`. They are tried in order, if no name is just the operation.
+    /// The text before and after the `*` of each name that has one. These are tried in order if no name matches
+    /// exactly.
     patterns: Vec<((&'static str, &'static str), Meaning)>,
 }
 

@@ -1,8 +1,8 @@
 //! AMDGPU's nodes and intrinsics that no core opcode can express: inputs, other lanes, divergent branches and buffers.
 
-use super::arithmetic::blended;
+use super::arithmetic::derived_from;
 use super::encode::{Encoder, Results, one};
-use super::unknowns::{Kind, Pin};
+use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use crate::dag::{I1, I32, Type};
 use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
@@ -13,13 +13,13 @@ const WORK_ITEM_BITS: u32 = 10;
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn kernel_input(&mut self, node: &Node, kind: Kind) -> Option<Lane<'t>> {
         let ty = Some(node.types[0]).filter(|ty| ty.is_word() && self.operands(node).is_empty())?;
-        Some(self.input(node.operation, self.world.unknowns.terms.constant(0, ty.bits()), kind))
+        Some(self.input(node.operation, self.terms.constant(0, ty.bits()), kind))
     }
 
     pub(super) fn work_item_id(&mut self, node: &Node) -> Option<Results<'t>> {
-        // The work group's size bounds an id more tightly than the graph asserts.
-        let id = self.kernel_input(node, Kind::Doubted)?;
-        self.assume(id.bits, Pin::zeros(u128::MAX << WORK_ITEM_BITS));
+        // LLVM bounds an id by the work group's size, which is tighter than what the graph asserts.
+        let id = self.kernel_input(node, Kind::HiddenFacts)?;
+        self.assume(id.bits, AssumedBits::zeros(u128::MAX << WORK_ITEM_BITS));
         one([id].into())
     }
 
@@ -30,19 +30,20 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 [word.moved(|bits| bits.resized(32))].into_iter().chain(others.iter().map(|it| it[0]));
             let result =
                 self.result(node.operation, name.to_owned(), &Vec::from_iter(arguments), 32, Kind::Result);
-            result.loose_if(word.bits.terms.truth(word.is_undef()))
+            result.arbitrary_if(word.bits.terms.truth(word.is_undef()))
         });
         one(low_bits(&each.collect::<Vec<_>>(), node.types[0])?)
     }
 
-    /// The lanes of the wave in which something holds. That of `true` is the register `$exec`.
+    /// The mask of the wave's lanes in which `truth` holds. The register `$exec` is the ballot of `true`.
     pub(super) fn ballot(&mut self, truth: Lane<'t>, ty: Type) -> Results<'t> {
         let width = ty.bits().clamp(1, 64);
-        let mask = self.result("llvm.amdgcn.ballot", "ballot".to_owned(), &[truth], width, Kind::Doubted);
-        [Lanes::from([mask])].into_iter().collect()
+        let mask = self.result("llvm.amdgcn.ballot", "ballot".to_owned(), &[truth], width, Kind::HiddenFacts);
+        Results::from_iter([[mask].into()])
     }
 
-    /// The intrinsic says whether to go on, and the node that replaces it branches if not.
+    /// `if`, `else` or `loop`. The intrinsic gives a flag that says whether to fall through. The target node that
+    /// replaces it has no such result, and branches if the flag is false.
     pub(super) fn divergent_branch(
         &mut self,
         node: &'g Node<'g>,
@@ -52,9 +53,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let mask = node.types.iter().copied().filter(|ty| ty.bits() > 1);
         let types = Vec::from_iter([I1].into_iter().chain(mask));
         let mut results = self.call_strictly(node, name, words, &types);
-        if let Some(target) = self.graph.leaf(node, |it| it == "BasicBlock") {
+        if let Some(target) = self.graph.branch_target(node) {
             let goes_on = results.remove(0)[0];
-            self.out.branches.push((Lane { bits: !goes_on.bits, ..goes_on }, target.detail, None));
+            self.out.branches.push((Lane { bits: !goes_on.bits, ..goes_on }, target, None));
         }
         Some(results)
     }
@@ -69,10 +70,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             self.call_strictly(node, "exchange", vec![address, expected, new], &node.types[..1]);
         let found = *results.first()?.first().filter(|it| it.width() == expected.width())?;
         if node.operation.ends_with("WithSuccess") {
-            results.push(self.booleans(
-                &[blended(found.bits.equals(expected.bits), &[found, expected])],
-                *node.types.get(1).filter(|ty| ty.is_word())?,
-            ));
+            let succeeds = derived_from(found.bits.equals(expected.bits), &[found, expected]);
+            results.push(self.booleans(&[succeeds], *node.types.get(1).filter(|ty| ty.is_word())?));
         }
         Some(results)
     }
@@ -80,8 +79,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// A buffer access is a function of its data, its resource, its index and the sum of its offsets.
     pub(super) fn buffer(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let name = node.operation.trim_start_matches("llvm.amdgcn.").trim_start_matches("AMDGPUISD::");
-        let terms = self.world.unknowns.terms;
-        let zero = Lanes::from([Lane::exact(terms.constant(0, 32))]);
+        let zero = Lanes::from([Lane::exact(self.terms.constant(0, 32))]);
         let (function, data, resource, index, offsets) =
             match (name.split_once("buffer."), name.split_once("BUFFER_"), x) {
                 (Some(("s.", "load")), _, [resource, offset, _])
@@ -105,7 +103,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 _ => return None,
             };
         let offsets: Vec<_> = offsets.iter().map(|it| it[0].moved(|bits| bits.resized(32))).collect();
-        let sum = blended(offsets.iter().fold(zero[0].bits, |sum, it| sum + it.bits), &offsets);
+        let sum = derived_from(offsets.iter().fold(zero[0].bits, |sum, it| sum + it.bits), &offsets);
         let size = node.detail.split_once("(s").and_then(|it| it.1.split(')').next()?.parse::<u32>().ok());
         let narrow = size.filter(|&bits| matches!(bits, 8 | 16)).map(Type::int);
         let data = data.iter().map(|it| narrow.and_then(|ty| low_bits(it, ty)).unwrap_or(it.clone()));

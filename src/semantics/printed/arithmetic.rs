@@ -1,7 +1,7 @@
 //! The integer nodes that work lane by lane.
 
 use super::encode::Encoder;
-use super::unknowns::Pin;
+use super::unknowns::AssumedBits;
 use super::value::{Lane, Lanes};
 use crate::dag::{Attr, Flags, Opcode, POISON_GENERATING, Signature, Type};
 use crate::semantics::terms::lanes::AnyLane;
@@ -12,7 +12,7 @@ use crate::support::bits::Word;
 use crate::syntax::log::{Node, tokens};
 use crate::targets::Booleans;
 
-/// The lanes at each place of some values. A scalar stands for all its lanes.
+/// For each of `count` lanes, that lane of every operand in `x`. A scalar operand is repeated in all lanes.
 pub(super) fn across<'t>(x: &[Lanes<'t>], count: u32) -> Option<Vec<Vec<Lane<'t>>>> {
     let is_shaped = x.iter().all(|it| it.len() == 1 || it.len() == count as usize);
     is_shaped
@@ -27,18 +27,18 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             return None;
         }
         let lanes = across(x, ty.lanes())?.into_iter().map(|x| {
-            let pin = match (opcode, attr) {
-                (Opcode::AssertZext, Attr::From(from)) => Pin::zeros(!u128::all_ones(from)),
+            let assumed = match (opcode, attr) {
+                (Opcode::AssertZext, Attr::From(from)) => AssumedBits::zeros(!u128::all_ones(from)),
                 (Opcode::AssertSext, Attr::From(from)) => {
-                    Pin { alike: u128::MAX << (from - 1), ..Pin::default() }
+                    AssumedBits { alike: u128::MAX << (from - 1), ..AssumedBits::default() }
                 }
-                (Opcode::AssertAlign, Attr::Int(align)) => Pin::zeros((align - 1).into()),
+                (Opcode::AssertAlign, Attr::Int(align)) => AssumedBits::zeros((align - 1).into()),
                 _ => return compute(opcode, flags, attr, &x, ty.lane_bits()),
             };
             if !self.world.trusts_assertion(x[0].bits) {
-                return Some(x[0].poison_if(!pin.holds(x[0].bits)).risky_if(x[0].is_loose()));
+                return Some(x[0].poison_if(!assumed.holds(x[0].bits)).maybe_poison_if(x[0].is_arbitrary()));
             }
-            self.assume(x[0].bits, pin);
+            self.assume(x[0].bits, assumed);
             Some(x[0])
         });
         lanes.collect()
@@ -60,29 +60,29 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     /// Truth values as the target widens them.
     pub(super) fn booleans(&mut self, truths: &[Lane<'t>], ty: Type) -> Lanes<'t> {
-        let widened =
-            |(place, &truth): (usize, &Lane<'t>)| match self.world.architecture.booleans(ty.is_vector()) {
-                Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
-                Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
-                Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
-            };
+        let booleans = self.world.architecture.booleans(ty.is_vector());
+        let widened = |(place, &truth): (usize, &Lane<'t>)| match booleans {
+            Booleans::One => truth.moved(|bit| bit.resized(ty.lane_bits())),
+            Booleans::AllOnes => truth.moved(|bit| bit.sign_resized(ty.lane_bits())),
+            Booleans::Undefined => self.any_resized(truth, place, ty.lane_bits()),
+        };
         truths.iter().enumerate().map(widened).collect()
     }
 }
 
 /// The result of an absolute value that is poison for the least integer.
 pub(super) fn poison_at_least_value<'t>(results: &[Lane<'t>], operand: &[Lane<'t>]) -> Lanes<'t> {
-    let is_least = |x: &Lane<'t>| x.bits.equals(x.bits.terms.unsigned(1 << (x.width() - 1), x.width()));
-    results
-        .iter()
-        .zip(operand)
-        .map(|(result, x)| result.poison_if(is_least(x)).risky_if(x.is_loose()))
-        .collect()
+    let poisoned = |(result, x): (&Lane<'t>, &Lane<'t>)| {
+        result.poison_if(x.bits.equals(x.bits.signed_min())).maybe_poison_if(x.is_arbitrary())
+    };
+    results.iter().zip(operand).map(poisoned).collect()
 }
 
 /// A result of which every bit may depend on every bit of the operands.
-pub(super) fn blended<'t>(bits: Term<'t>, x: &[Lane<'t>]) -> Lane<'t> {
-    x.iter().fold(Lane::exact(bits), |result, &operand| result.after(operand).loose_if(operand.is_loose()))
+pub(super) fn derived_from<'t>(bits: Term<'t>, x: &[Lane<'t>]) -> Lane<'t> {
+    x.iter().fold(Lane::exact(bits), |result, &operand| {
+        result.inheriting_poison(operand).arbitrary_if(operand.is_arbitrary())
+    })
 }
 
 /// One lane of an opcode's result.
@@ -101,46 +101,44 @@ pub(super) fn compute<'t>(
         let [a, b] = [0, 1].map(|at| lanes::Lane::exact(bits[at]));
         result.poison = result.poison | meaning::division_traps(opcode, a, b);
     }
-    // As a sum, it shows its constant to the comparison of addresses.
+    // A disjoint `or` is encoded as a sum, so that an address still splits into a base and a constant offset.
     let is_sum = opcode == Or && flags.contains(Flags::DISJOINT);
     let value = if is_sum { bits[0] + bits[1] } else { result.bits };
-    let is_any_loose = |x: &[Lane<'t>]| terms.any(x.iter().map(|it| it.is_loose()));
+    let is_any_arbitrary = |x: &[Lane<'t>]| terms.any(x.iter().map(|it| it.is_arbitrary()));
     let risk = match opcode {
-        _ if flags.intersects(POISON_GENERATING) => is_any_loose(x),
-        CtlzZeroUndef | CttzZeroUndef | SDiv | SRem => is_any_loose(x),
-        Shl | Srl | Sra | UDiv | URem => x[1].is_loose(),
+        _ if flags.intersects(POISON_GENERATING) => is_any_arbitrary(x),
+        CtlzZeroUndef | CttzZeroUndef | SDiv | SRem => is_any_arbitrary(x),
+        Shl | Srl | Sra | UDiv | URem => x[1].is_arbitrary(),
         _ => terms.truth(false),
     };
     let reached = |mask: Mask<'t>| match terms.any(x.iter().map(|it| !mask(it).is_zero())) {
         any if any.as_constant() == Some(0) => value.like(0),
         any => reach(opcode, attr, x, mask, width).unwrap_or_else(|| any.sign_resized(width)),
     };
-    let (mut loose, mut poison) = (reached(|it| it.loose), reached(|it| it.poison));
-    // A bit that decides the result hides a loose one, but only a constant hides poison.
+    let (mut arbitrary, mut poison) = (reached(|it| it.arbitrary), reached(|it| it.poison));
+    // A 0 in `and` or a 1 in `or` hides an arbitrary bit of the other operand. Only a constant hides poison.
     for operand in x.iter().filter(|_| matches!(opcode, And | Or)) {
         let passing = if opcode == And { operand.bits } else { !operand.bits };
-        loose = loose & (passing | operand.loose);
+        arbitrary = arbitrary & (passing | operand.arbitrary);
         poison = if passing.as_constant().is_some() { poison & passing } else { poison };
     }
     let may_be_poison = terms.any(x.iter().map(|it| it.may_be_poison));
-    // A lane that only pads a vector breaks no promise.
+    // An `undef` lane only pads a vector, so it does not count as making poison.
     let is_broken = result.poison & terms.truth(!x.iter().any(|it| it.is_undef()));
-    Some(
-        Lane { bits: value, poison, loose, may_be_poison, is_frozen: x.iter().any(|it| it.is_frozen) }
-            .poison_if(is_broken)
-            .risky_if(risk),
-    )
+    let is_frozen = x.iter().any(|it| it.is_frozen);
+    let lane = Lane { bits: value, poison, arbitrary, may_be_poison, is_frozen };
+    Some(lane.poison_if(is_broken).maybe_poison_if(risk))
 }
 
 type Mask<'t> = fn(&Lane<'t>) -> Term<'t>;
 
-/// The bits of the result that some bits of the operands may reach, if those are not simply all.
+/// The bits of the result that the operands' bits under `mask` can affect, or `None` if that may be all of them.
 fn reach<'t>(opcode: Opcode, attr: Attr, x: &[Lane<'t>], mask: Mask<'t>, width: u32) -> Option<Term<'t>> {
     use Opcode::*;
     let (terms, zero) = (x[0].bits.terms, x[0].bits.terms.constant(0, width));
     let either = || mask(&x[0]) | mask(&x[1]);
     let upwards = |mask: Term<'t>| mask | zero.apply(Op::Sub, mask);
-    // The first operands are only moved, by amounts that the others give.
+    // The first `count` operands only have their bits moved, by amounts that the other operands give.
     let moved = |count: usize| {
         let (first, amounts) = x.split_at(count);
         let with = |first: Vec<Term<'t>>| {

@@ -4,50 +4,51 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::arithmetic::poison_at_least_value;
-use super::memory::{Access, Earlier};
-use super::unknowns::{Kind, Pin};
+use super::memory::{Access, StoreSet};
+use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use super::world::World;
 use crate::dag::{Attr, CHAIN, Opcode, Type};
 use crate::semantics::meanings::{Behaviour, Meaning, meaning_of};
-use crate::semantics::terms::lanes::shape;
-use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces, recut};
+use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces, recut, shape};
 use crate::semantics::terms::moves::Operation;
-use crate::semantics::terms::term::Term;
+use crate::semantics::terms::term::{Term, Terms};
 use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
 
 /// A block with a wider value is not checked.
 const MOST_BITS: u32 = 1 << 16;
 
-/// The values of the inputs that a later stage names differently, by the name that the earlier one has.
+/// The terms that replace an earlier stage's inputs, by name, where a later stage reads those inputs in another way.
 pub(crate) type Bindings<'t> = HashMap<String, Term<'t>>;
 
-/// A node that does something unknown.
+/// A node with a side effect that is not modelled, such as a call.
 pub(crate) struct Effect<'t> {
     pub node: usize,
     pub function: String,
     pub arguments: Vec<Lane<'t>>,
-    /// Whether it is known to need every bit of them.
+    /// Whether the node is known to need every bit of its arguments.
     pub is_strict: bool,
 }
 
+/// One stage of a block, as terms.
 pub(crate) struct Encoded<'t, 'g> {
     pub graph: &'g Graph<'g>,
     /// For each node, its results that have bits.
     values: Vec<SmallVec<[Option<Lanes<'t>>; 2]>>,
-    /// What its assertions promise, and that no division traps.
+    /// The conditions that the stage's assertions let a check assume.
     pub given: Vec<Term<'t>>,
     /// Each register that it writes, with the value, in order.
     pub writes: Vec<(&'g str, Use)>,
     pub loads: Vec<Access<'t>>,
     pub stores: Vec<Access<'t>>,
-    /// The addresses of its stack objects, and of those whose lifetime it ends.
+    /// The addresses of the stack objects that the stage uses.
     pub frames: Vec<Term<'t>>,
+    /// The addresses of the stack objects whose lifetime it ends.
     pub dead: Vec<Term<'t>>,
     /// Each condition with the block that it leads to and the node that gives it, in order.
     pub branches: Vec<(Lane<'t>, &'g str, Option<Use>)>,
     pub effects: Vec<Effect<'t>>,
-    /// The variables of its unknown nodes.
+    /// The variables that stand for the results of its uninterpreted nodes.
     pub results: Vec<Term<'t>>,
     /// The nodes that stand for an input that legalisation replaces: each with its name and its offset.
     pub inputs: Vec<(usize, String, Term<'t>)>,
@@ -59,23 +60,24 @@ impl<'t> Encoded<'t, '_> {
     }
 }
 
-pub(crate) struct Encoder<'w, 't, 'g> {
+pub(super) struct Encoder<'w, 't, 'g> {
+    pub terms: &'t Terms,
     pub world: &'w World<'t>,
     pub bindings: &'w Bindings<'t>,
     pub graph: &'g Graph<'g>,
     pub out: Encoded<'t, 'g>,
     /// For each node, the stores that come before it.
-    pub earlier: Vec<Earlier>,
-    /// The node in hand.
+    pub earlier: Vec<StoreSet>,
+    /// The index of the node that is being encoded.
     pub index: usize,
-    /// The step in hand, if a row writes the node out.
+    /// The index of the step that is being encoded, if the node has an expansion.
     pub step: usize,
 }
 
 /// The results of a node that have bits, in order.
-pub(crate) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
+pub(super) type Results<'t> = SmallVec<[Lanes<'t>; 2]>;
 
-pub(crate) fn one(lanes: Lanes) -> Option<Results> {
+pub(super) fn one(lanes: Lanes) -> Option<Results> {
     Some(SmallVec::from_iter([lanes]))
 }
 
@@ -85,11 +87,11 @@ fn value_types(node: &Node) -> Vec<Type> {
 }
 
 /// Values in pieces of 32 bits, which legalisation does not change.
-pub(crate) fn words<'t>(values: &[Lanes<'t>]) -> Vec<Lane<'t>> {
+pub(super) fn words<'t>(values: &[Lanes<'t>]) -> Vec<Lane<'t>> {
     values.iter().flat_map(|lanes| pieces(lanes, 32)).collect()
 }
 
-/// `None` if the graph is too large.
+/// Turns a graph into terms, or gives `None` if it is too large.
 pub(crate) fn encode<'t, 'g>(
     world: &World<'t>,
     graph: &'g Graph<'g>,
@@ -109,25 +111,23 @@ pub(crate) fn encode<'t, 'g>(
         results: Vec::new(),
         inputs: Vec::new(),
     };
-    let mut encoder = Encoder { world, bindings, graph, out, earlier: Vec::new(), index: 0, step: 0 };
+    let terms = world.unknowns.terms;
+    let mut encoder = Encoder { terms, world, bindings, graph, out, earlier: Vec::new(), index: 0, step: 0 };
     for (index, node) in graph.nodes.iter().enumerate() {
         if world.is_full() || node.types.iter().any(|ty| ty.bits() > MOST_BITS) {
             return None;
         }
         (encoder.index, encoder.step) = (index, 0);
-        let earlier = Earlier::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
+        let earlier = StoreSet::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
         encoder.earlier.push(earlier);
-        let types = || node.types.iter().filter(|ty| ty.bits() > 0);
         let fits = |results: &Results| {
             let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
-            shapes.eq(types().map(|&ty| vec![shape(ty).0; shape(ty).1 as usize]))
+            shapes.eq(value_types(node).into_iter().map(|ty| vec![shape(ty).0; shape(ty).1 as usize]))
         };
-        let results = encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node));
-        let mut results = results.into_iter();
-        encoder
-            .out
-            .values
-            .push(node.types.iter().map(|ty| (ty.bits() > 0).then(|| results.next()).flatten()).collect());
+        let mut results =
+            encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node)).into_iter();
+        let values = node.types.iter().map(|ty| if ty.bits() > 0 { results.next() } else { None });
+        encoder.out.values.push(values.collect());
     }
     world.start_with(&encoder.out.frames, &encoder.out.given);
     Some(encoder.out)
@@ -179,13 +179,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     fn special(&mut self, behaviour: Behaviour, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let ty = node.types[0];
         match (behaviour, x) {
-            (Behaviour::RegisterName, _) => {
-                one(recut(&[Lane::exact(self.world.unknowns.terms.truth(false))], 0, ty))
-            }
+            (Behaviour::RegisterName, _) => one(recut(&[Lane::exact(self.terms.truth(false))], 0, ty)),
             (Behaviour::CompareAndBranch, _) => self.compare_and_branch(node, x),
             (Behaviour::Float, _) => self.float(node, x),
             (Behaviour::Function(name), _) => {
-                Some(self.call(node, name, words(x), &value_types(node), Kind::Doubted))
+                Some(self.call(node, name, words(x), &value_types(node), Kind::HiddenFacts))
             }
             (Behaviour::KernelInput, _) => one([self.kernel_input(node, Kind::Result)?].into()),
             (Behaviour::AcrossLanes(name), _) => self.across_lanes(name, node, x),
@@ -213,24 +211,20 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         self.graph.values(node).filter_map(|operand| self.out.value(operand).cloned()).collect()
     }
 
-    /// Bits of this node's own choosing. LLVM keeps a node's name from stage to stage, and so it keeps them.
+    /// The variable for the arbitrary bits of one lane of this node. It goes by the node's name, so a node that lives
+    /// on into a later stage keeps its bits.
     pub fn choice(&self, lane: usize, width: u32) -> Term<'t> {
-        let name = self.graph.nodes[self.index].name;
-        self.world.unknowns.apply(
-            Kind::Choice,
-            name,
-            format!("choice {name} {} {lane}", self.step),
-            &[],
-            width,
-        )
+        let node = self.graph.nodes[self.index].name;
+        let name = format!("choice {node} {} {lane}", self.step);
+        self.world.unknowns.apply(Kind::Choice, node, name, &[], width)
     }
 
-    pub fn assume(&mut self, term: Term<'t>, pin: Pin) {
-        self.world.unknowns.pin(term, pin);
-        self.out.given.push(pin.holds(term));
+    pub fn assume(&mut self, term: Term<'t>, assumed: AssumedBits) {
+        self.world.unknowns.assume(term, assumed);
+        self.out.given.push(assumed.holds(term));
     }
 
-    /// A node whose meaning is not known is a function of its operands, which may also do something.
+    /// A node whose meaning is not known is an uninterpreted function of its operands, and may have a side effect.
     fn unknown(&mut self, node: &Node) -> Results<'t> {
         let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
         let words = words(&self.operands(node));
@@ -243,12 +237,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let function =
             format!("{} {detail} {other_text} {}", node.operation, Vec::from_iter(leaves).join(" "));
         let types = value_types(node);
-        let is_doubted =
+        let may_hide_facts =
             is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
-        self.call(node, &function, words, &types, if is_doubted { Kind::Doubted } else { Kind::Result })
+        let kind = if may_hide_facts { Kind::HiddenFacts } else { Kind::Result };
+        self.call(node, &function, words, &types, kind)
     }
 
-    /// The results of an unknown function. If the node has a chain and does more than read, that is an effect.
+    /// The results of an uninterpreted function. A node that has a chain and does more than read is also an [`Effect`].
     pub fn call(
         &mut self,
         node: &Node,
@@ -267,17 +262,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let results = results.collect();
         let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");
         if node.types.contains(&CHAIN) && !node.operands.is_empty() && !only_reads {
-            self.out.effects.push(Effect {
-                node: self.index,
-                function: function.to_owned(),
-                arguments,
-                is_strict: false,
-            });
+            let function = function.to_owned();
+            self.out.effects.push(Effect { node: self.index, function, arguments, is_strict: false });
         }
         results
     }
 
-    /// The same, for a node that needs every bit of its operands.
+    /// As [`Self::call`], for a node that needs every bit of its operands.
     pub fn call_strictly(
         &mut self,
         node: &Node,
@@ -285,16 +276,14 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         arguments: Vec<Lane<'t>>,
         types: &[Type],
     ) -> Results<'t> {
-        let (results, index) = (self.call(node, function, arguments, types, Kind::Result), self.index);
-        self.out
-            .effects
-            .last_mut()
-            .filter(|it| it.node == index)
-            .into_iter()
-            .for_each(|it| it.is_strict = true);
+        let results = self.call(node, function, arguments, types, Kind::Result);
+        if let Some(effect) = self.out.effects.last_mut().filter(|it| it.node == self.index) {
+            effect.is_strict = true;
+        }
         results
     }
 
+    /// One application of an uninterpreted function. `name` identifies the function, and reports show `label`.
     pub fn result(
         &mut self,
         label: &str,
@@ -307,11 +296,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let settled: Vec<_> = arguments.iter().map(|it| it.settled()).collect();
         let bits = self.world.unknowns.apply(kind, label, format!("{name} {widths:?}"), &settled, width);
         self.out.results.push(bits);
-        // Intrinsics are given poison for the operands that they ignore.
-        let doubts = arguments
-            .iter()
-            .map(|it| it.may_be_poison | it.is_loose())
-            .filter(|it| it.as_constant().is_none());
-        Lane::exact(bits).risky_if(bits.terms.any(doubts))
+        // An argument that is always poison does not count, since intrinsics get that for operands that they ignore.
+        let is_unstable = arguments.iter().map(|it| it.is_unstable());
+        Lane::exact(bits).maybe_poison_if(self.terms.any(is_unstable.filter(|it| it.as_constant().is_none())))
     }
 }

@@ -32,14 +32,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 Step::Comparison(compared) => {
                     let truths =
                         self.comparison(node, compared[0].ty, &compared.map(|it| values[it.index].clone()))?;
-                    let is_narrow = ty.lane_bits() <= 128;
-                    is_narrow.then(|| {
-                        truths.iter().map(|it| it.moved(|bit| bit.resized(ty.lane_bits()))).collect()
-                    })?
+                    let width = Some(ty.lane_bits()).filter(|&width| width <= 128)?;
+                    truths.iter().map(|it| it.moved(|bit| bit.resized(width))).collect()
                 }
-                Step::Unknown => self
-                    .call(node, &format!("{} {}", node.operation, self.step), words(x), &[ty], Kind::Doubted)
-                    .pop()?,
+                Step::Unknown => {
+                    let function = format!("{} {}", node.operation, self.step);
+                    self.call(node, &function, words(x), &[ty], Kind::HiddenFacts).pop()?
+                }
                 Step::Unseen(value) => values[value.index].clone(),
             });
         }

@@ -1,8 +1,9 @@
-//! Floating point. Signs, comparisons and constants have their bits, and the rest is unknown lane by lane.
+//! Floating point. Sign operations, comparisons and constants are modelled, and the rest is uninterpreted, lane by
+//! lane.
 
-use super::arithmetic::{across, blended};
+use super::arithmetic::{across, derived_from};
 use super::encode::{Encoder, Results, one};
-use super::unknowns::{Kind, Pin};
+use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use crate::dag::{self, Type};
 use crate::semantics::terms::lanes::AnyLane;
@@ -24,18 +25,17 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             64 => node.detail.parse::<f64>().ok()?.to_bits().into(),
             _ => return None,
         };
-        // LLVM prints seven digits, so these bits are only likely. As an unknown result, they raise no alarm.
+        // LLVM prints only seven digits, so these bits may be wrong. As an uninterpreted result, they cause no false
+        // alarm.
         let lane = self.result(node.name, node.name.to_owned(), &[], ty.bits(), Kind::Result);
-        self.assume(lane.bits, Pin { zeros: !bits, ones: bits, alike: 0 });
+        self.assume(lane.bits, AssumedBits { zeros: !bits, ones: bits, alike: 0 });
         one([lane].into())
     }
 
     pub(super) fn float(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let (name, &[ty]) = (node.operation, &node.types[..]) else { return None };
-        if !(name.starts_with('f') || CONVERSIONS.contains(&name))
-            || x.is_empty()
-            || !(1..=128).contains(&ty.lane_bits())
-        {
+        let is_conversion = CONVERSIONS.contains(&name);
+        if !(name.starts_with('f') || is_conversion) || x.is_empty() || !(1..=128).contains(&ty.lane_bits()) {
             return None;
         }
         let from = self.graph.ty(self.graph.values(node).next()?).element();
@@ -44,11 +44,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         }
         let lanes = across(x, ty.lanes())?.into_iter().map(|mut x| {
             let signed = |a: Lane<'t>, sign: Lane<'t>| {
-                Lane::joined(&[a.field(0, a.width() - 1), sign]).risky_if(a.may_be_poison)
+                Lane::joined(&[a.field(0, a.width() - 1), sign]).maybe_poison_if(a.may_be_poison)
             };
             let sign = |it: Lane<'t>| it.field(it.width() - 1, 1);
             match (name, &x[..]) {
-                (_, [a, ..]) if a.width() < 2 && !CONVERSIONS.contains(&name) => return None,
+                (_, [a, ..]) if a.width() < 2 && !is_conversion => return None,
                 ("fneg", &[a]) => return Some(signed(a, Lane { bits: !sign(a).bits, ..sign(a) })),
                 ("fabs", &[a]) => return Some(signed(a, Lane::exact(a.bits.terms.truth(false)))),
                 ("fcopysign", &[a, b]) => return Some(signed(a, sign(b))),
@@ -61,10 +61,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 _ => {}
             }
             // LLVM knows some bits of these results, such as the sign.
-            let kind = if ty.is_int() || CONVERSIONS.contains(&name) { Kind::Doubted } else { Kind::Result };
+            let kind = if ty.is_int() || is_conversion { Kind::HiddenFacts } else { Kind::Result };
             let result =
                 self.result(name, format!("{name} {from} {}", ty.element()), &x, ty.lane_bits(), kind);
-            Some(x.iter().fold(result, |result, it| result.risky_if(it.may_be_poison | it.is_loose())))
+            Some(x.iter().fold(result, |result, it| result.maybe_poison_if(it.is_unstable())))
         });
         one(lanes.collect::<Option<_>>()?)
     }
@@ -105,10 +105,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             "ge" => !a.is_less(b),
             constant => terms.truth(constant.parse().ok()?),
         };
-        let result = blended(is_unordered.choose(terms.truth(if_unordered == Some(true)), holds), &x);
+        let result = derived_from(is_unordered.choose(terms.truth(if_unordered == Some(true)), holds), &x);
         let is_infinite = terms.any(x.map(|it| size(it.bits).equals(infinity)));
         let risk = is_unordered & terms.truth(if_unordered.is_none() || node.text.contains(" nnan "))
             | is_infinite & terms.truth(node.text.contains(" ninf "));
-        Some(result.risky_if(risk))
+        Some(result.maybe_poison_if(risk))
     }
 }

@@ -1,24 +1,23 @@
 //! The nodes at the edge of a graph: constants, addresses, registers and branches.
 
 use super::encode::{Encoder, Results, one};
-use super::unknowns::{Kind, Pin};
+use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use crate::dag::{Attr, Opcode, Type};
-use crate::semantics::terms::lanes::shape;
-use crate::semantics::terms::lanes::{AnyLane, low_bits};
+use crate::semantics::terms::lanes::{AnyLane, low_bits, shape};
 use crate::semantics::terms::term::Term;
 use crate::support::bits::Word;
 use crate::syntax::log::{Node, tokens};
 use crate::targets::Architecture;
 
-/// A log shows neither a stack object's alignment nor the stack's size, so addresses are taken from those that
-/// any would allow.
+/// A log shows neither a stack object's alignment nor the stack's size. So an object's address is assumed to be aligned
+/// enough, and on AMDGPU low enough, for any of them.
 const FRAME_ALIGN_LOG2: u32 = 12;
 const AMDGPU_STACK_BITS: u32 = 17;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn leaf(&mut self, opcode: Opcode, node: &'g Node<'g>) -> Option<Results<'t>> {
-        let (ty, terms) = (node.types[0], self.world.unknowns.terms);
+        let (ty, terms) = (node.types[0], self.terms);
         let width = shape(ty).0;
         match opcode {
             Opcode::Constant => one(self.constant(node.detail, ty)?),
@@ -27,7 +26,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let address = self.world.unknowns.apply(Kind::Frame, &name, name.clone(), &[], width);
                 let is_bounded = self.world.architecture == Architecture::AMDGPU;
                 let beyond = if is_bounded { u128::MAX << AMDGPU_STACK_BITS } else { 0 };
-                self.assume(address, Pin::zeros(beyond | u128::all_ones(FRAME_ALIGN_LOG2)));
+                self.assume(address, AssumedBits::zeros(beyond | u128::all_ones(FRAME_ALIGN_LOG2)));
                 self.out.frames.push(address);
                 one([Lane::exact(address)].into())
             }
@@ -36,7 +35,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let (global, offset) = node.detail.rsplit_once('>')?;
                 let offset = terms.constant(offset.replace([' ', '+'], "").parse::<i64>().ok()?, width);
                 let name = global.rsplit_once(' ').map_or(global, |it| it.1);
-                one([self.input(name, offset, Kind::Doubted)].into())
+                one([self.input(name, offset, Kind::HiddenFacts)].into())
             }
             _ => None,
         }
@@ -44,7 +43,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     pub(super) fn constant(&self, digits: &str, ty: Type) -> Option<Lanes<'t>> {
         let arena = bumpalo::Bump::new();
-        let limb = |&bits: &u64| Lane::exact(self.world.unknowns.terms.constant(bits, 64));
+        let limb = |&bits: &u64| Lane::exact(self.terms.constant(bits, 64));
         let limbs: Vec<_> = match tokens::constant(&arena, digits.trim(), ty).ok()? {
             Attr::Int(bits) => vec![limb(&bits)],
             Attr::Wide(words) => words.iter().map(limb).collect(),
@@ -53,7 +52,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         low_bits(&limbs, ty)
     }
 
-    /// An input that is known by `name` until legalisation gives it a register or an address, plus `offset`.
+    /// The sum of `offset` and an input, which goes by `name` until legalisation gives it a register or an address.
     pub(super) fn input(&mut self, name: &str, offset: Term<'t>, kind: Kind) -> Lane<'t> {
         self.out.inputs.push((self.index, name.to_owned(), offset));
         let bound = self.bindings.get(name).copied().filter(|it| it.width() == offset.width());
@@ -71,35 +70,29 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     ) -> Option<Results<'t>> {
         let graph = self.graph;
         let register = || graph.leaf(node, |it| it == "Register").map(|it| it.detail);
-        let target = || graph.leaf(node, |it| it == "BasicBlock").map(|it| it.detail);
+        let target = || graph.branch_target(node);
         match (opcode, x) {
             (Opcode::TokenFactor | Opcode::LifetimeStart, _) => {}
             (Opcode::MergeValues, _) => return Some(x.iter().cloned().collect()),
             (Opcode::CopyFromReg, [_]) => {
                 let (ty, register) = (node.types[0], register()?);
                 if matches!(register, "$exec" | "$exec_lo") {
-                    let always = Lane::exact(self.world.unknowns.terms.truth(true));
-                    return Some(self.ballot(always, ty));
+                    return Some(self.ballot(Lane::exact(self.terms.truth(true)), ty));
                 }
                 // Each call leaves other results in the same registers.
                 let place = if node.operands.len() > 2 { node.name } else { "" };
                 let (width, count) = shape(ty);
                 let lanes = (0..count).map(|lane| {
                     let label = if count > 1 { format!("{register}[{lane}]") } else { register.to_owned() };
-                    Lane::exact(self.world.unknowns.apply(
-                        Kind::Register,
-                        &label,
-                        format!("{label} {place}"),
-                        &[],
-                        width,
-                    ))
+                    let name = format!("{label} {place}");
+                    Lane::exact(self.world.unknowns.apply(Kind::Register, &label, name, &[], width))
                 });
                 return one(lanes.collect());
             }
             (Opcode::CopyToReg, [_, _]) => self.out.writes.push((register()?, graph.values(node).nth(1)?)),
             (Opcode::LifetimeEnd, [object]) => self.out.dead.push(object[0].bits),
             (Opcode::Br, []) => {
-                self.out.branches.push((Lane::exact(self.world.unknowns.terms.truth(true)), target()?, None));
+                self.out.branches.push((Lane::exact(self.terms.truth(true)), target()?, None))
             }
             (Opcode::BrCond, [condition]) => {
                 self.out.branches.push((condition[0].field(0, 1), target()?, graph.values(node).next()));
@@ -112,11 +105,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn compare_and_branch(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let first = self.graph.values(node).next().filter(|_| x.len() == 2)?;
         let condition = self.comparison(node, self.graph.ty(first), x)?[0];
-        self.out.branches.push((
-            condition,
-            self.graph.leaf(node, |it| it == "BasicBlock")?.detail,
-            Some(first),
-        ));
+        self.out.branches.push((condition, self.graph.branch_target(node)?, Some(first)));
         Some(Results::new())
     }
 }

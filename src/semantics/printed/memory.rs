@@ -6,8 +6,8 @@
 use smallvec::SmallVec;
 
 use super::encode::{Encoder, Results, one};
-use super::sample::GLANCES;
-use super::unknowns::{Kind, Pin};
+use super::sample::RANDOM_SAMPLES;
+use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use super::world::World;
 use crate::dag::{CHAIN, Extension, Type};
@@ -26,7 +26,7 @@ pub(crate) struct Access<'t> {
     pub space: u32,
     pub address: Lane<'t>,
     pub bytes: u32,
-    /// Of a store.
+    /// The value that a store writes; `None` for a load.
     pub value: Option<Lane<'t>>,
     pub node: usize,
     /// The address and the value, in the graph.
@@ -35,9 +35,9 @@ pub(crate) struct Access<'t> {
 
 /// A set of stores, by their places in a stage's list.
 #[derive(Clone, Default)]
-pub(crate) struct Earlier(SmallVec<[u64; 2]>);
+pub(super) struct StoreSet(SmallVec<[u64; 2]>);
 
-impl Earlier {
+impl StoreSet {
     pub fn union<'e>(sets: impl Iterator<Item = &'e Self>) -> Self {
         sets.fold(Self::default(), |mut all, set| {
             all.0.resize(all.0.len().max(set.0.len()), 0);
@@ -68,18 +68,20 @@ impl<'t> Access<'t> {
         self.address.is_undef()
     }
 
+    /// Whether two accesses are in the same address space, with addresses of one width.
     pub fn may_meet(&self, other: &Self) -> bool {
         (self.space, self.address.width()) == (other.space, other.address.width())
     }
 
-    /// Whether they overlap for some input that is no coincidence.
+    /// Whether two accesses may alias: they overlap at a constant distance, or some random sample puts them near each
+    /// other.
     pub fn may_overlap(&self, other: &Self, world: &World<'t>) -> bool {
         let width = self.address.width();
         if !self.may_meet(other) || other.is_anywhere() {
             return false;
         }
-        let [own, others] = [self, other].map(|it| world.glances.of(&world.unknowns, it.address.bits));
-        let distances: [_; GLANCES] =
+        let [own, others] = [self, other].map(|it| world.samples.of(&world.unknowns, it.address.bits));
+        let distances: [_; RANDOM_SAMPLES] =
             std::array::from_fn(|at| own[at].wrapping_sub(others[at]) & u128::all_ones(width));
         let is_within = |distance: u128, above: u128, below: u128| {
             distance < above || u128::all_ones(width) - distance + 1 < below
@@ -90,27 +92,14 @@ impl<'t> Access<'t> {
         }
     }
 
-    /// Its bytes, after some stores that are in order.
-    pub fn read<'s>(
-        &self,
-        stores: impl Iterator<Item = &'s Self>,
-        kind: Kind,
-        world: &World<'t>,
-    ) -> Vec<Lane<'t>>
-    where
-        't: 's,
-    {
+    /// The bytes at this access's address after `stores`, which come oldest first.
+    pub fn read(&self, stores: impl Iterator<Item = Self>, kind: Kind, world: &World<'t>) -> Vec<Lane<'t>> {
         let stores: Vec<_> = stores.filter(|store| self.may_overlap(store, world)).collect();
         let byte = |offset: u32| {
             let address = self.address.bits + self.address.bits.like(offset);
             let label = if kind == Kind::Memory { "memory" } else { "a load with !range" };
-            let found = world.unknowns.apply(
-                kind,
-                label,
-                format!("memory {} {}", self.space, address.width()),
-                &[address],
-                8,
-            );
+            let name = format!("memory {} {}", self.space, address.width());
+            let found = world.unknowns.apply(kind, label, name, &[address], 8);
             stores.iter().fold(Lane::exact(found), |older, store| {
                 let (Some(value), place) = (store.value, distance(address, store.address.bits)) else {
                     return older;
@@ -130,7 +119,7 @@ impl<'t> Access<'t> {
     }
 }
 
-/// A constant, if the two have one base.
+/// `address - start`, which is a constant if the two have the same base.
 fn distance<'t>(address: Term<'t>, start: Term<'t>) -> Term<'t> {
     let [(a, a_offset), (b, b_offset)] = [address, start].map(Term::base_and_offset);
     if a == b { a_offset - b_offset } else { address - start }
@@ -153,18 +142,17 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 let (extension, held) =
                     operand.extension().ok()?.or(Some((Extension::Any, ty))).filter(|it| it.1.bits() > 0)?;
                 let access = access(address, held.bytes(), [operands[0]; 2]);
-                let kind = if operand.has_range() { Kind::Doubted } else { Kind::Memory };
+                let kind = if operand.has_range() { Kind::HiddenFacts } else { Kind::Memory };
                 self.load(access, kind, held, extension, ty)
             }
             ("store", [value, address, ..], [CHAIN]) => {
                 let ty = self.graph.ty(operands[0]);
                 let held = operand.truncation().ok()?.or(Some(ty)).filter(|it| it.bits() > 0)?;
                 let lanes: Vec<_> = match ty.is_vector() {
-                    true => value
-                        .iter()
-                        .map(|it| low_bits(&[*it], held.element()))
-                        .collect::<Option<Vec<_>>>()?
-                        .concat(),
+                    true => {
+                        let lanes = value.iter().map(|it| low_bits(&[*it], held.element()));
+                        lanes.collect::<Option<Vec<_>>>()?.concat()
+                    }
                     false => low_bits(value, held)?.to_vec(),
                 };
                 self.store(access(address, 0, [operands[1], operands[0]]), lanes, held);
@@ -183,15 +171,15 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         ty: Type,
     ) -> Option<Results<'t>> {
         let earlier = &self.earlier[self.index];
-        let stores = self.out.stores.iter().enumerate().filter(|it| earlier.contains(it.0)).map(|it| it.1);
+        let stores = self.out.stores.iter().enumerate().filter(|it| earlier.contains(it.0)).map(|it| *it.1);
         let bytes = access.read(stores, kind, self.world);
         // A store fills the rest of its last byte with zeros, and a load may count on that.
         if let (Some(last), used @ 1..) = (bytes.last(), held.bits() % 8) {
-            self.assume(last.bits, Pin::zeros(u128::MAX << used));
+            self.assume(last.bits, AssumedBits::zeros(u128::MAX << used));
         }
         self.out.loads.push(access);
         let width = ty.lane_bits();
-        let risk = access.address.may_be_poison | access.address.is_loose();
+        let risk = access.address.is_unstable();
         let lanes = low_bits(&bytes, held)?;
         let extended = lanes.iter().enumerate().map(|(place, &lane)| match extension {
             _ if held == ty => lane,
@@ -200,14 +188,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Extension::Sign => lane.moved(|bits| bits.sign_resized(width)),
         });
         let is_modelled = held == ty || width <= 128 && ty.is_int();
-        is_modelled.then(|| one(extended.map(|it| it.risky_if(risk)).collect()))?
+        is_modelled.then(|| one(extended.map(|it| it.maybe_poison_if(risk)).collect()))?
     }
 
     fn store(&mut self, access: Access<'t>, mut lanes: Vec<Lane<'t>>, held: Type) {
-        let terms = access.address.bits.terms;
         if !lanes[0].width().is_multiple_of(8) {
             let padding = 8 * held.bytes() - held.bits();
-            lanes.extend((padding > 0).then(|| Lane::open(terms.constant(0, padding))));
+            lanes.extend((padding > 0).then(|| Lane::arbitrary(self.terms.constant(0, padding))));
             lanes = pieces(&lanes, 8);
         }
         let mut address = access.address;

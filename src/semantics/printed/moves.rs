@@ -1,6 +1,6 @@
 //! The log checker's policy for poison, and the moves that only a log needs.
 
-use super::arithmetic::blended;
+use super::arithmetic::derived_from;
 use super::encode::Encoder;
 use super::value::{Lane, Lanes};
 use crate::dag::Opcode;
@@ -9,7 +9,7 @@ use crate::semantics::terms::moves::{Operation, Policy, moved};
 use crate::semantics::terms::term::Term;
 
 impl<'t> Encoder<'_, 't, '_> {
-    /// None for an opcode that computes its lanes.
+    /// The value of an opcode that only moves or chooses bits, or `None` for one that computes them.
     pub(super) fn moved(&mut self, operation: Operation, x: &[Lanes<'t>]) -> Option<Lanes<'t>> {
         use Opcode::*;
         let Operation { opcode, ty, types, .. } = operation;
@@ -17,12 +17,12 @@ impl<'t> Encoder<'_, 't, '_> {
         let is_wide_integer = operation.is_wide() && !ty.is_vector();
         match opcode {
             _ if places.is_empty() => None,
-            // Legalisation fills unused lanes with either, and then shifts and masks them as plain bits.
+            // Legalisation pads values with `undef` or `poison`, and then shifts and masks the padding as plain bits.
             Undef | Poison => Some(places.map(|place| self.undefined(place, width)).collect()),
             Bitcast if !self.world.architecture.is_little_endian() && types[0].lanes() != ty.lanes() => None,
             ZeroExtend if is_wide_integer => Some(recut(&x[0], 0, ty)),
             AnyExtend if is_wide_integer => {
-                let above = places.map(|place| Lane::open(self.choice(place, width)));
+                let above = places.map(|place| Lane::arbitrary(self.choice(place, width)));
                 low_bits(&Vec::from_iter(x[0].iter().copied().chain(above)), ty)
             }
             Srl if is_wide_integer => {
@@ -42,7 +42,7 @@ impl<'t> Policy<'t> for Encoder<'_, 't, '_> {
     }
 
     fn any_extended(&mut self, lane: Lane<'t>, place: usize, width: u32) -> Lane<'t> {
-        let high = Lane::open(self.choice(place, width - lane.width()));
+        let high = Lane::arbitrary(self.choice(place, width - lane.width()));
         Lane { may_be_poison: lane.may_be_poison, ..Lane::joined(&[lane, high]) }
     }
 
@@ -52,20 +52,21 @@ impl<'t> Policy<'t> for Encoder<'_, 't, '_> {
                 Some(0) => lane.bits,
                 _ => lane.bits & !lane.poison | self.choice(place, lane.width()) & lane.poison,
             };
-            Lane { loose: lane.loose, is_frozen: true, ..Lane::exact(bits) }.loose_if(lane.may_be_poison)
+            Lane { arbitrary: lane.arbitrary, is_frozen: true, ..Lane::exact(bits) }
+                .arbitrary_if(lane.may_be_poison)
         };
         value.iter().enumerate().map(frozen).collect()
     }
 
     fn condition(holds: Term<'t>, source: Lane<'t>) -> Lane<'t> {
-        blended(holds, &[source])
+        derived_from(holds, &[source])
     }
 
     fn select(condition: Lane<'t>, yes: Lane<'t>, no: Lane<'t>) -> Lane<'t> {
-        let chosen = Lane::chosen(condition.bits, yes, no).after(condition);
-        let either = yes.loose | no.loose | (yes.bits ^ no.bits);
-        let chosen = Lane { loose: condition.loose.choose(either, chosen.loose), ..chosen };
-        chosen.risky_if(condition.loose & (yes.may_be_poison | no.may_be_poison))
+        let chosen = Lane::chosen(condition.bits, yes, no).inheriting_poison(condition);
+        let either = yes.arbitrary | no.arbitrary | (yes.bits ^ no.bits);
+        let chosen = Lane { arbitrary: condition.arbitrary.choose(either, chosen.arbitrary), ..chosen };
+        chosen.maybe_poison_if(condition.arbitrary & (yes.may_be_poison | no.may_be_poison))
     }
 
     /// With an index that varies, LLVM masks the whole vector, and poison in one lane reaches all.
@@ -73,7 +74,8 @@ impl<'t> Policy<'t> for Encoder<'_, 't, '_> {
         let index = operands[2][0];
         let lanes = operands[0].iter().chain(&operands[1][..]);
         let spreading = lanes.filter(|lane| index.bits.as_constant().is_none() && !lane.is_undef());
-        let risk = is_past | index.is_loose() | is_past.terms.any(spreading.map(|lane| lane.may_be_poison));
-        move |lane| lane.risky_if(risk)
+        let risk =
+            is_past | index.is_arbitrary() | is_past.terms.any(spreading.map(|lane| lane.may_be_poison));
+        move |lane| lane.maybe_poison_if(risk)
     }
 }

@@ -7,8 +7,8 @@ use fastrand::Rng;
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
-use super::unknowns::{Application, Kind, Pin, Unknowns};
-use crate::semantics::terms::smt::{self, Model};
+use super::unknowns::{Application, Kind, Unknowns};
+use crate::semantics::terms::smt::Model;
 use crate::semantics::terms::term::{Definition, Op, Term};
 use crate::support::bits::Word;
 
@@ -24,7 +24,8 @@ pub(crate) enum Found {
     NoValidInput,
 }
 
-/// The results of the unknown functions, by the digest of their arguments. Any other is as near zero as it may be.
+/// One sampled input: the result of each uninterpreted function, by a digest of the function and its arguments. A
+/// result that is not listed has only the bits set that are assumed to be one.
 #[derive(Default)]
 pub(crate) struct Input {
     results: HashMap<u64, u128>,
@@ -36,12 +37,10 @@ impl Input {
     pub fn of_model(unknowns: &Unknowns, model: &Model, goal: Term) -> Self {
         let mut results = HashMap::new();
         let value = |index: u32| model.value(unknowns.term(index));
-        for index in smt::cone(&unknowns.terms.0.borrow(), [goal.index], |_| false) {
+        for index in unknowns.terms.cone([goal.index], |_| false) {
             if let Some(application) = unknowns.table.borrow().applications.get(&index) {
-                results.insert(
-                    digest(application.function, application.arguments.iter().map(|&it| value(it))),
-                    value(index),
-                );
+                let arguments = application.arguments.iter().map(|&it| value(it));
+                results.insert(digest(application.function, arguments), value(index));
             }
         }
         Self { results, ..Self::default() }
@@ -55,11 +54,7 @@ impl Input {
             let bits = match table.applications.get(&index) {
                 Some(application) => {
                     let key = digest(application.function, application.arguments.iter().map(|it| values[it]));
-                    self.results
-                        .get(&key)
-                        .copied()
-                        .or(table.pins.get(&index).map(|pin| pin.ones))
-                        .unwrap_or(0)
+                    self.results.get(&key).copied().unwrap_or(table.assumed_of(index).ones)
                 }
                 None => terms.compute(&terms.definitions[index as usize], |operand| values[&operand]),
             };
@@ -78,7 +73,7 @@ impl Input {
         (function, arguments.iter().map(|&it| self.value(unknowns, unknowns.term(it))).collect())
     }
 
-    /// The same with zeros wherever `goal` still holds, for the reader's sake.
+    /// Shrinks the input for the report, by zeroing each result without which `goal` still holds.
     pub fn simplified(mut self, unknowns: &Unknowns, goal: Term) -> Self {
         let mut keys = Vec::from_iter(self.results.keys().copied());
         keys.sort_unstable();
@@ -109,29 +104,28 @@ pub(crate) fn search<'t>(
     let (terms, table) = (unknowns.terms.0.borrow(), unknowns.table.borrow());
     let (mut values, mut constants, mut steps) = (vec![0; terms.definitions.len()], Vec::new(), Vec::new());
     for index in cone {
-        let (definition, pin) = (&terms.definitions[index as usize], table.pins.get(&index).copied());
+        let definition = &terms.definitions[index as usize];
         if let Op::Constant(bits) = definition.op {
             values[index as usize] = bits;
             constants.push(bits);
         } else {
-            steps.push((index as usize, definition, table.applications.get(&index), pin.unwrap_or_default()));
+            steps.push((index as usize, definition, table.applications.get(&index), table.assumed_of(index)));
         }
     }
-    let mut drawer = Drawer { constants, drawn: Vec::new(), oddness: 0, rng };
+    let mut sampler = Sampler { constants, drawn: Vec::new(), special_rate: 0, rng };
     let (mut results, mut is_any_valid) = (HashMap::new(), false);
     for _ in 0..runs.min(FEWEST_RUNS.max(MOST_WORK / steps.len().max(1))) {
-        drawer.start_run();
+        sampler.start_run();
         results.clear();
-        for &(index, definition, application, pin) in &steps {
+        for &(index, definition, application, assumed) in &steps {
             values[index] = match application {
                 None => terms.compute(definition, |operand| values[operand as usize]),
                 Some(Application { function, arguments }) => {
                     let kind = table.functions[*function].kind;
                     let key = digest(*function, arguments.iter().map(|&it| values[it as usize]));
-                    let draw = || {
-                        pin.fit(if Some(kind) == zeroed { 0 } else { drawer.draw(kind, definition.width) })
-                    };
-                    *results.entry(key).or_insert_with(draw)
+                    let mut draw =
+                        || if Some(kind) == zeroed { 0 } else { sampler.draw(kind, definition.width) };
+                    *results.entry(key).or_insert_with(|| assumed.fit(draw()))
                 }
             };
         }
@@ -152,18 +146,18 @@ fn digest(function: usize, arguments: impl Iterator<Item = u128>) -> u64 {
 }
 
 /// Draws the values at which programs go wrong: edges, the graphs' own constants, and equal inputs.
-struct Drawer<'r> {
+struct Sampler<'r> {
     constants: Vec<u128>,
     drawn: Vec<u128>,
-    /// Of 256 draws in this run, how many are such values.
-    oddness: u8,
+    /// How many of every 256 draws in this run are such special values. The rest are uniformly random.
+    special_rate: u8,
     rng: &'r mut Rng,
 }
 
-impl Drawer<'_> {
+impl Sampler<'_> {
     fn start_run(&mut self) {
         self.drawn.clear();
-        self.oddness = [0, 64, 128, 192, 240, 255][self.rng.usize(..6)];
+        self.special_rate = [0, 64, 128, 192, 240, 255][self.rng.usize(..6)];
     }
 
     fn draw(&mut self, kind: Kind, width: u32) -> u128 {
@@ -171,8 +165,8 @@ impl Drawer<'_> {
         let (any, place) = (rng.u128(..), rng.u32(..width));
         let near = |bits: u128, rng: &mut Rng| bits.wrapping_add(rng.i128(-1..=1) as u128);
         let bits = match (kind, rng.u8(..12)) {
-            _ if rng.u8(..) >= self.oddness => any,
-            // Several bytes have to agree for a word to be odd.
+            _ if rng.u8(..) >= self.special_rate => any,
+            // Memory is drawn byte by byte, so a word such as 0 or -1 needs the last byte to be repeated.
             (Kind::Memory, 0..6) => self.drawn.last().copied().unwrap_or(0),
             (Kind::Frame, _) => any,
             (_, 0 | 6) => 0,
@@ -193,14 +187,14 @@ impl Drawer<'_> {
     }
 }
 
-pub(crate) const GLANCES: usize = 8;
+pub(super) const RANDOM_SAMPLES: usize = 8;
 
-/// The values of terms for a few inputs that are wholly random, and so have no chance coincidence.
+/// The values of terms on a few uniformly random inputs, on which unrelated addresses do not meet by chance.
 #[derive(Default)]
-pub(crate) struct Glances(RefCell<HashMap<u32, [u128; GLANCES]>>);
+pub(crate) struct RandomSamples(RefCell<HashMap<u32, [u128; RANDOM_SAMPLES]>>);
 
-impl Glances {
-    pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; GLANCES] {
+impl RandomSamples {
+    pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; RANDOM_SAMPLES] {
         let values = &mut *self.0.borrow_mut();
         if let Some(&known) = values.get(&term.index) {
             return known;
@@ -209,20 +203,21 @@ impl Glances {
         let (terms, table) = (unknowns.terms.0.borrow(), unknowns.table.borrow());
         for index in missing {
             let definition @ Definition { width, .. } = &terms.definitions[index as usize];
-            let glance = |at: usize| {
+            let sample = |at: usize| {
                 let Some(application) = table.applications.get(&index) else {
                     return terms.compute(definition, |operand| values[&operand][at]);
                 };
                 let arguments = application.arguments.iter().map(|it| values[it][at]).chain([at as u128]);
                 let any = Rng::with_seed(digest(application.function, arguments)).u128(..);
-                let pin = table.pins.get(&index).copied().unwrap_or_default();
-                // Within the stack's bound, its objects would meet by chance.
-                let is_frame = table.functions[application.function].kind == Kind::Frame;
-                let zeros =
-                    if is_frame { u128::all_ones(pin.zeros.trailing_ones().max(1)) } else { pin.zeros };
-                Pin { zeros, ..pin }.fit(any) & u128::all_ones(*width)
+                let mut assumed = table.assumed_of(index);
+                // A stack object keeps only its alignment, since within the stack's small bound two would meet by
+                // chance.
+                if table.functions[application.function].kind == Kind::Frame {
+                    assumed.zeros = u128::all_ones(assumed.zeros.trailing_ones().max(1));
+                }
+                assumed.fit(any) & u128::all_ones(*width)
             };
-            let all = std::array::from_fn(glance);
+            let all = std::array::from_fn(sample);
             values.insert(index, all);
         }
         values[&term.index]

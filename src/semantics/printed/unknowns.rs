@@ -1,10 +1,10 @@
 //! What no graph of a block decides: its inputs, the memory that it finds, and the results of unknown nodes.
 //!
-//! Each is a function of some terms, and stands as a variable for each list of arguments.
+//! Each is an uninterpreted function, with one variable for each list of arguments that it is applied to.
 
 use std::cell::RefCell;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::semantics::terms::term::{Term, Terms};
@@ -15,18 +15,18 @@ pub(crate) enum Kind {
     Register,
     /// The address of a stack object.
     Frame,
-    /// Of the bits that a graph leaves open.
+    /// The arbitrary bits of an `undef`, an `any_extend` or a frozen poison.
     Choice,
     /// The byte at an address, before the block has written it.
     Memory,
-    /// The result of an unknown node.
+    /// The result of a node whose meaning is not known.
     Result,
-    /// The same, where LLVM may know more about it than the log shows.
-    Doubted,
+    /// A result of which LLVM may know some bits that the log does not show, as of a load with `!range`.
+    HiddenFacts,
 }
 
 pub(crate) struct Function {
-    /// What a reader would call it.
+    /// The name under which reports show the function.
     pub label: String,
     pub kind: Kind,
 }
@@ -37,15 +37,15 @@ pub(crate) struct Application {
     pub arguments: SmallVec<[u32; 2]>,
 }
 
-/// Masks of the bits that are taken to be zero, one, or all alike.
+/// Masks of a term's bits that are assumed to be zero, to be one, or to equal each other.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Pin {
+pub(crate) struct AssumedBits {
     pub zeros: u128,
     pub ones: u128,
     pub alike: u128,
 }
 
-impl Pin {
+impl AssumedBits {
     pub fn zeros(zeros: u128) -> Self {
         Self { zeros, ..Self::default() }
     }
@@ -56,7 +56,7 @@ impl Pin {
         masked(self.zeros).is_zero() & is_set(self.ones) & (masked(self.alike).is_zero() | is_set(self.alike))
     }
 
-    /// The nearest bits that it holds of. The lowest of those that are alike decides for the others.
+    /// Changes `bits` to meet the assumption. The lowest of the bits that must be alike decides for the others.
     pub fn fit(self, bits: u128) -> u128 {
         let is_set = bits & self.alike & self.alike.wrapping_neg() != 0 && self.alike & self.zeros == 0;
         (if is_set { bits | self.alike } else { bits & !self.alike }) & !self.zeros | self.ones
@@ -72,10 +72,16 @@ pub(crate) struct Table {
     pub functions: Vec<Function>,
     by_name: HashMap<(String, u32), usize>,
     variables: HashMap<Application, u32>,
-    /// By the index of the variable, as are the pins.
+    /// The application that each variable stands for, by the variable's index.
     pub applications: HashMap<u32, Application>,
-    /// They let a search draw values that pass the graphs' assertions.
-    pub pins: HashMap<u32, Pin>,
+    /// What is assumed of each variable, so that a search can draw values that pass the graphs' assertions.
+    pub assumed: HashMap<u32, AssumedBits>,
+}
+
+impl Table {
+    pub fn assumed_of(&self, variable: u32) -> AssumedBits {
+        self.assumed.get(&variable).copied().unwrap_or_default()
+    }
 }
 
 pub(crate) struct Unknowns<'t> {
@@ -84,11 +90,7 @@ pub(crate) struct Unknowns<'t> {
 }
 
 impl<'t> Unknowns<'t> {
-    pub fn new(terms: &'t Terms) -> Self {
-        Self { terms, table: RefCell::default() }
-    }
-
-    /// `name` tells the function from all others with `width` bits.
+    /// The variable for a function applied to `arguments`. `name` and `width` together identify the function.
     pub fn apply(
         &self,
         kind: Kind,
@@ -125,52 +127,44 @@ impl<'t> Unknowns<'t> {
         table.functions[table.applications[&index].function].label.clone()
     }
 
-    /// Passes a pin on to the variables whose bits the term just moves.
-    pub fn pin(&self, term: Term<'t>, pin: Pin) {
-        let mut waiting = vec![(term, pin)];
-        while let Some((term, pin)) = waiting.pop() {
-            let pin = pin.map(|mask| mask & u128::all_ones(term.width()));
+    /// Records an assumption for the variables that `term` is made of, as far as it only extracts and concatenates
+    /// them.
+    pub fn assume(&self, term: Term<'t>, assumed: AssumedBits) {
+        let mut waiting = vec![(term, assumed)];
+        while let Some((term, assumed)) = waiting.pop() {
+            let assumed = assumed.map(|mask| mask & u128::all_ones(term.width()));
             if self.kind(term.index).is_some() {
-                let pins = &mut self.table.borrow_mut().pins;
-                let Pin { zeros, ones, alike } = pins.entry(term.index).or_default();
-                (*zeros, *ones, *alike) = (*zeros | pin.zeros, *ones | pin.ones, *alike | pin.alike);
+                let mut table = self.table.borrow_mut();
+                let all = table.assumed.entry(term.index).or_default();
+                all.zeros |= assumed.zeros;
+                all.ones |= assumed.ones;
+                all.alike |= assumed.alike;
             } else if let Some((high, low)) = term.as_halves() {
-                waiting.extend([(low, pin), (high, pin.map(|mask| mask >> low.width()))]);
+                waiting.extend([(low, assumed), (high, assumed.map(|mask| mask >> low.width()))]);
             } else if let Some((whole, start)) = term.as_field() {
-                waiting.push((whole, pin.map(|mask| mask << start)));
+                waiting.push((whole, assumed.map(|mask| mask << start)));
             }
         }
     }
 
     /// The terms that `roots` are made of, with the arguments of unknown functions, operands first.
     pub fn cone(&self, roots: impl IntoIterator<Item = u32>, is_known: impl Fn(u32) -> bool) -> Vec<u32> {
-        let (terms, table) = (self.terms.0.borrow(), self.table.borrow());
-        let (mut waiting, mut seen) = (Vec::from_iter(roots), HashSet::new());
-        while let Some(index) = waiting.pop() {
-            if !is_known(index) && seen.insert(index) {
-                waiting.extend(&terms.definitions[index as usize].operands);
-                waiting.extend(table.applications.get(&index).into_iter().flat_map(|it| &it.arguments));
-            }
-        }
-        let mut cone = Vec::from_iter(seen);
-        cone.sort_unstable();
-        cone
+        let applications = &self.table.borrow().applications;
+        let arguments = |index| applications.get(&index).map_or(&[][..], |it| &it.arguments);
+        self.terms.cone_with(roots, is_known, arguments)
     }
 
-    /// That each function which `goal` depends on gives equal results for equal arguments.
-    pub fn are_functions(&self, goal: Term<'t>) -> Term<'t> {
-        let cone = self.cone([goal.index], |_| false);
-        let applications: Vec<_> = {
-            let table = self.table.borrow();
-            cone.iter()
-                .filter_map(|&index| Some((self.term(index), table.applications.get(&index)?.clone())))
-                .collect()
-        };
+    /// The condition that each function which `goal` depends on gives equal results for equal arguments.
+    pub fn ackermann_constraints(&self, goal: Term<'t>) -> Term<'t> {
+        let (cone, table) = (self.cone([goal.index], |_| false), self.table.borrow());
+        let applications: Vec<_> = cone
+            .iter()
+            .filter_map(|&index| Some((self.term(index), table.applications.get(&index)?)))
+            .collect();
         let mut laws = Vec::new();
         for (at, (result, application)) in applications.iter().enumerate() {
-            for (other_result, other) in
-                applications[..at].iter().filter(|it| it.1.function == application.function)
-            {
+            let earlier = applications[..at].iter().filter(|it| it.1.function == application.function);
+            for (other_result, other) in earlier {
                 let pairs = application.arguments.iter().zip(&other.arguments);
                 let are_equal = pairs.map(|(&a, &b)| {
                     let [(a, a_offset), (b, b_offset)] = [a, b].map(|it| self.term(it).base_and_offset());

@@ -1,8 +1,8 @@
 //! A value as terms, with what a later stage may make of it.
 //!
-//! A graph leaves some bits open: those of `undef`, of an `any_extend` and of frozen poison. As the earlier
-//! of two stages it allows any bits there, and as the later one it may have any. So each lane has one choice of
-//! them, which a search may vary, and a mask that covers all bits that another choice could change.
+//! Some bits of a graph are arbitrary: those of `undef`, of an `any_extend` and of frozen poison. The earlier of two
+//! stages allows any bits there, and the later one may have any. So each lane holds one choice of those bits, which a
+//! search may vary, and a mask that covers all bits that another choice could change.
 //!
 //! Poison is taken in the way that raises fewer alarms. In the earlier stage it spoils a whole lane, as in IR.
 //! In the later one it spoils only the bits that it reaches, since LLVM packs lanes into scalars with plain shifts.
@@ -17,11 +17,11 @@ pub(crate) struct Lane<'t> {
     pub bits: Term<'t>,
     /// The bits that poison has reached.
     pub poison: Term<'t>,
-    /// The bits that another choice may change.
-    pub loose: Term<'t>,
-    /// Whether any has, for some choice.
+    /// The bits that may change with another choice of the graph's arbitrary bits.
+    pub arbitrary: Term<'t>,
+    /// Whether poison reaches any bit, for this or another choice of the arbitrary bits.
     pub may_be_poison: Term<'t>,
-    /// Whether it comes from a `freeze`. Other lanes that are loose in every bit only pad a value.
+    /// Whether the lane comes from a `freeze`. Any other lane that is wholly arbitrary only pads a value.
     pub is_frozen: bool,
 }
 
@@ -30,13 +30,8 @@ pub(crate) type Lanes<'t> = Rc<[Lane<'t>]>;
 
 impl<'t> AnyLane<'t> for Lane<'t> {
     fn exact(bits: Term<'t>) -> Self {
-        Self {
-            bits,
-            poison: bits.like(0),
-            loose: bits.like(0),
-            may_be_poison: bits.terms.truth(false),
-            is_frozen: false,
-        }
+        let (none, may_be_poison) = (bits.like(0), bits.terms.truth(false));
+        Self { bits, poison: none, arbitrary: none, may_be_poison, is_frozen: false }
     }
 
     fn bits(self) -> Term<'t> {
@@ -57,7 +52,7 @@ impl<'t> AnyLane<'t> for Lane<'t> {
         };
         Self {
             bits: end_to_end(&|it| it.bits),
-            loose: end_to_end(&|it| if it.is_undef() { it.loose.like(-1) } else { it.loose }),
+            arbitrary: end_to_end(&|it| if it.is_undef() { it.arbitrary.like(-1) } else { it.arbitrary }),
             poison: end_to_end(&|it| {
                 if it.is_undef() && !is_all_undef { it.poison.like(0) } else { it.poison }
             }),
@@ -68,14 +63,14 @@ impl<'t> AnyLane<'t> for Lane<'t> {
 }
 
 impl<'t> Lane<'t> {
-    /// Any bits, of which `choice` is one.
-    pub fn open(choice: Term<'t>) -> Self {
-        Self { loose: choice.like(-1), ..Self::exact(choice) }
+    /// A lane that may have any bits, with `choice` as the bits that a search tries.
+    pub fn arbitrary(choice: Term<'t>) -> Self {
+        Self { arbitrary: choice.like(-1), ..Self::exact(choice) }
     }
 
     /// LLVM treats `undef` as poison often enough that a later stage may do so here.
     pub fn undef(choice: Term<'t>) -> Self {
-        Self { may_be_poison: choice.terms.truth(true), ..Self::open(choice) }
+        Self { may_be_poison: choice.terms.truth(true), ..Self::arbitrary(choice) }
     }
 
     /// Whether it comes from `undef` or `poison` itself, whatever the input.
@@ -83,8 +78,13 @@ impl<'t> Lane<'t> {
         self.may_be_poison.as_constant() == Some(1)
     }
 
-    pub fn is_loose(self) -> Term<'t> {
-        !self.loose.is_zero()
+    pub fn is_arbitrary(self) -> Term<'t> {
+        !self.arbitrary.is_zero()
+    }
+
+    /// Whether another choice of the arbitrary bits could change the lane, or make it poison.
+    pub fn is_unstable(self) -> Term<'t> {
+        self.may_be_poison | self.is_arbitrary()
     }
 
     pub fn is_poison(self) -> Term<'t> {
@@ -92,34 +92,35 @@ impl<'t> Lane<'t> {
     }
 
     pub fn poison_if(self, condition: Term<'t>) -> Self {
-        Self { poison: self.poison | condition.sign_resized(self.width()), ..self }.risky_if(condition)
+        Self { poison: self.poison | condition.sign_resized(self.width()), ..self }.maybe_poison_if(condition)
     }
 
-    /// Poison for some choice if `condition` holds.
-    pub fn risky_if(self, condition: Term<'t>) -> Self {
+    /// Notes that another choice of the arbitrary bits may make the lane poison, if `condition` holds.
+    pub fn maybe_poison_if(self, condition: Term<'t>) -> Self {
         Self { may_be_poison: self.may_be_poison | condition, ..self }
     }
 
-    /// Poison if `other` is.
-    pub fn after(self, other: Self) -> Self {
+    /// Makes the lane poison if any bit of `other` is, and marks it as frozen if `other` is.
+    pub fn inheriting_poison(self, other: Self) -> Self {
         Self { is_frozen: self.is_frozen || other.is_frozen, ..self }
             .poison_if(other.is_poison())
-            .risky_if(other.may_be_poison)
+            .maybe_poison_if(other.may_be_poison)
     }
 
-    /// Loose in all bits if `condition` holds.
-    pub fn loose_if(self, condition: Term<'t>) -> Self {
-        Self { loose: condition.choose(self.loose.like(-1), self.loose), ..self }
+    /// Makes all bits arbitrary if `condition` holds.
+    pub fn arbitrary_if(self, condition: Term<'t>) -> Self {
+        Self { arbitrary: condition.choose(self.arbitrary.like(-1), self.arbitrary), ..self }
     }
 
-    /// Moves its bits about.
+    /// Applies `change`, which only moves or copies bits, to the value and to its masks.
     pub fn moved(self, change: impl Fn(Term<'t>) -> Term<'t>) -> Self {
-        Self { bits: change(self.bits), poison: change(self.poison), loose: change(self.loose), ..self }
+        let [bits, poison, arbitrary] = [self.bits, self.poison, self.arbitrary].map(change);
+        Self { bits, poison, arbitrary, ..self }
     }
 
     /// The bits that no choice changes, and zeros for the others.
     pub fn settled(self) -> Term<'t> {
-        self.may_be_poison.choose(self.bits.like(0), self.bits & !self.loose)
+        self.may_be_poison.choose(self.bits.like(0), self.bits & !self.arbitrary)
     }
 
     pub fn chosen(condition: Term<'t>, then: Self, otherwise: Self) -> Self {
@@ -127,28 +128,29 @@ impl<'t> Lane<'t> {
         Self {
             bits: part(|it| it.bits),
             poison: part(|it| it.poison),
-            loose: part(|it| it.loose),
+            arbitrary: part(|it| it.arbitrary),
             may_be_poison: part(|it| it.may_be_poison),
             is_frozen: then.is_frozen || otherwise.is_frozen,
         }
     }
 
-    /// Whether it is something that `earlier` does not allow.
-    pub fn departs_from(self, earlier: Self) -> Term<'t> {
+    /// Whether this lane of a later stage has a value that the lane `earlier` does not allow.
+    pub fn fails_to_refine(self, earlier: Self) -> Term<'t> {
         if self == earlier {
             return self.bits.terms.truth(false);
         }
         let changed = if self.bits == earlier.bits { self.bits.like(0) } else { self.bits ^ earlier.bits };
         let thaws = (!self.poison).is_zero() & self.bits.terms.truth(earlier.is_frozen);
-        !earlier.may_be_poison & (thaws | !((changed | self.poison) & !earlier.loose).is_zero())
+        !earlier.may_be_poison & (thaws | !((changed | self.poison) & !earlier.arbitrary).is_zero())
     }
 }
 
-pub(crate) fn departs<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
+/// Whether some lane of `later` fails to refine that of `earlier`. Values of different shapes always fail.
+pub(crate) fn fails_to_refine<'t>(earlier: &[Lane<'t>], later: &[Lane<'t>]) -> Term<'t> {
     let terms = earlier[0].bits.terms;
     let is_alike = earlier.iter().map(|it| it.width()).eq(later.iter().map(|it| it.width()));
     if is_alike {
-        terms.any(later.iter().zip(earlier).map(|(new, &old)| new.departs_from(old)))
+        terms.any(later.iter().zip(earlier).map(|(new, &old)| new.fails_to_refine(old)))
     } else {
         terms.truth(true)
     }

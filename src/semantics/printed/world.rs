@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::sample::Glances;
+use super::sample::RandomSamples;
 use super::unknowns::{Kind, Unknowns};
 use crate::semantics::terms::term::{Term, Terms};
 use crate::targets::Architecture;
@@ -12,27 +12,23 @@ const MOST_TERMS: usize = 1 << 20;
 
 pub(crate) struct World<'t> {
     pub unknowns: Unknowns<'t>,
-    pub glances: Glances,
+    pub samples: RandomSamples,
     pub architecture: Architecture,
     first: OnceCell<FirstStage<'t>>,
 }
 
-/// It alone speaks for the IR.
+/// What is kept of a block's first stage, which alone is trusted to say what the IR says.
 struct FirstStage<'t> {
     frames: Vec<Term<'t>>,
     given: Term<'t>,
-    /// How many terms there were at its end.
+    /// How many terms there were once this stage was encoded.
     terms: usize,
 }
 
 impl<'t> World<'t> {
     pub fn new(terms: &'t Terms, architecture: Architecture) -> Self {
-        Self {
-            unknowns: Unknowns::new(terms),
-            glances: Glances::default(),
-            architecture,
-            first: OnceCell::new(),
-        }
+        let unknowns = Unknowns { terms, table: Default::default() };
+        Self { unknowns, samples: RandomSamples::default(), architecture, first: OnceCell::new() }
     }
 
     /// Takes note of a stage's stack objects and assertions, if it is the first.
@@ -51,7 +47,8 @@ impl<'t> World<'t> {
         self.first.get().is_some_and(|first| !first.frames.contains(&frame))
     }
 
-    /// Whether an assertion about a term is news of an input. If not, a later stage has to be able to prove it.
+    /// Whether an assertion about `term` may be assumed: it is in the first stage, or `term` depends on an input that
+    /// the first stage does not have. Any other assertion is a claim of LLVM's, which has to be checked.
     pub fn trusts_assertion(&self, term: Term<'t>) -> bool {
         self.first.get().is_none_or(|first| {
             let newer = self.unknowns.cone([term.index], |index| (index as usize) < first.terms);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::term::Term;
+use super::term::{Term, Terms};
 use crate::dag::Type;
 
 #[derive(Clone, Copy)]
@@ -23,6 +23,10 @@ pub(crate) fn shape(ty: Type) -> (u32, u32) {
 }
 
 impl<'t> Lane<'t> {
+    pub fn poison(terms: &'t Terms, width: u32) -> Self {
+        Self { bits: terms.constant(0, width), poison: terms.truth(true) }
+    }
+
     pub fn poison_if(self, condition: Term<'t>) -> Self {
         Self { poison: self.poison | condition, ..self }
     }
@@ -43,9 +47,9 @@ pub(crate) fn chosen<'t>(condition: Term<'t>, then: &[Lane<'t>], otherwise: &[La
     then.iter().zip(otherwise).map(|(&a, &b)| Lane::chosen(condition, a, b)).collect()
 }
 
-/// A lane of either checker. The prover and the log checker keep other things beside its bits.
+/// A lane of the prover or of the log checker, which each track poison in their own way.
 pub(crate) trait AnyLane<'t>: Copy {
-    /// A lane that is not poison, and leaves nothing open.
+    /// A lane that is not poison and has no arbitrary bits.
     fn exact(bits: Term<'t>) -> Self;
     fn bits(self) -> Term<'t>;
     fn field(self, start: u32, width: u32) -> Self;
@@ -71,13 +75,12 @@ impl<'t> AnyLane<'t> for Lane<'t> {
     }
 
     fn joined(pieces: &[Self]) -> Self {
-        pieces[1..]
-            .iter()
-            .fold(pieces[0], |low, high| high.map(|bits| bits.above(low.bits)).poison_if(low.poison))
+        let join = |low: Self, high: &Self| high.map(|bits| bits.above(low.bits)).poison_if(low.poison);
+        pieces[1..].iter().fold(pieces[0], join)
     }
 }
 
-pub(crate) fn total_bits<'t>(lanes: &[impl AnyLane<'t>]) -> u32 {
+fn total_bits<'t>(lanes: &[impl AnyLane<'t>]) -> u32 {
     lanes.iter().map(|lane| lane.width()).sum()
 }
 

@@ -7,7 +7,9 @@ use crate::dag::{Attr, Flags, Opcode, Predicate, groups};
 /// Whether a division is undefined behaviour.
 pub(crate) fn division_traps<'t>(opcode: Opcode, a: Lane<'t>, b: Lane<'t>) -> Term<'t> {
     let is_signed = a.bits.terms.truth(matches!(opcode, Opcode::SDiv | Opcode::SRem));
-    b.poison | b.bits.is_zero() | is_signed & (!b.bits).is_zero() & (a.poison | a.bits.equals(least(a.bits)))
+    b.poison
+        | b.bits.is_zero()
+        | is_signed & (!b.bits).is_zero() & (a.poison | a.bits.equals(a.bits.signed_min()))
 }
 
 /// The result of `opcode`, and whether it makes poison.
@@ -24,6 +26,9 @@ pub(crate) fn compute<'t>(
     let (terms, from) = (a.terms, a.width());
     let broken = |flag: Flags, test: &dyn Fn() -> Term<'t>| {
         if flags.contains(flag) { test() } else { terms.truth(false) }
+    };
+    let wraps = |unsigned: &dyn Fn() -> Term<'t>, signed: &dyn Fn() -> Term<'t>| {
+        broken(Flags::NUW, unsigned) | broken(Flags::NSW, signed)
     };
     let zero = terms.constant(0, width);
     let bit = |place: u32| a.field(place, 1);
@@ -46,11 +51,7 @@ pub(crate) fn compute<'t>(
         }
         (Truncate, _) => {
             let low = a.resized(width);
-            (
-                low,
-                broken(Flags::NUW, &|| !low.resized(from).equals(a))
-                    | broken(Flags::NSW, &|| !low.sign_resized(from).equals(a)),
-            )
+            (low, wraps(&|| !low.resized(from).equals(a), &|| !low.sign_resized(from).equals(a)))
         }
         (ZeroExtend, _) => (a.resized(width), broken(Flags::NNEG, &|| a.is_negative())),
         (SignExtend, _) => plain(a.sign_resized(width)),
@@ -72,19 +73,13 @@ pub(crate) fn compute<'t>(
             let (amount, is_past) =
                 (b.resized(width), !b.resized(b.width().max(8)).is_within(0, (width - 1).into()));
             let back = |op, shifted: Term<'t>| !shifted.apply(op, amount).equals(a);
-            let bits = if opcode == Shl {
-                a.shifted_left(amount)
+            if opcode == Shl {
+                let bits = a.shifted_left(amount);
+                (bits, is_past | wraps(&|| back(Op::Lshr, bits), &|| back(Op::Ashr, bits)))
             } else {
-                a.apply(if opcode == Srl { Op::Lshr } else { Op::Ashr }, amount)
-            };
-            let loses_bits = match opcode {
-                Shl => {
-                    broken(Flags::NUW, &|| back(Op::Lshr, bits))
-                        | broken(Flags::NSW, &|| back(Op::Ashr, bits))
-                }
-                _ => broken(Flags::EXACT, &|| back(Op::Shl, bits)),
-            };
-            (bits, is_past | loses_bits)
+                let bits = a.apply(if opcode == Srl { Op::Lshr } else { Op::Ashr }, amount);
+                (bits, is_past | broken(Flags::EXACT, &|| back(Op::Shl, bits)))
+            }
         }
         (Rotl | Fshl | Rotr | Fshr, _) => {
             let amount = x[x.len() - 1].resized(x[x.len() - 1].width().max(8));
@@ -92,22 +87,13 @@ pub(crate) fn compute<'t>(
             let up = if matches!(opcode, Rotl | Fshl) { amount } else { a.like(width) - amount };
             plain(a.apply(Op::Shl, up) | x[x.len() - 2].apply(Op::Lshr, a.like(width) - up))
         }
-        (Add | PtrAdd, _) => (
-            a + b,
-            broken(Flags::NUW, &|| (a + b).is_below(a)) | broken(Flags::NSW, &|| overflows(a, b, a + b)),
-        ),
-        (Sub, _) => {
-            (a - b, broken(Flags::NUW, &|| a.is_below(b)) | broken(Flags::NSW, &|| overflows(a, !b, a - b)))
-        }
+        (Add | PtrAdd, _) => (a + b, wraps(&|| (a + b).is_below(a), &|| overflows(a, b, a + b))),
+        (Sub, _) => (a - b, wraps(&|| a.is_below(b), &|| overflows(a, !b, a - b))),
         (Mul, _) => {
-            let wraps = |extend: fn(Term<'t>, u32) -> Term<'t>| {
+            let loses_bits = |extend: fn(Term<'t>, u32) -> Term<'t>| {
                 !(extend(a, 2 * width) * extend(b, 2 * width)).equals(extend(a * b, 2 * width))
             };
-            (
-                a * b,
-                broken(Flags::NUW, &|| wraps(Term::resized))
-                    | broken(Flags::NSW, &|| wraps(Term::sign_resized)),
-            )
+            (a * b, wraps(&|| loses_bits(Term::resized), &|| loses_bits(Term::sign_resized)))
         }
         (MulHU, _) => plain((a.resized(2 * width) * b.resized(2 * width)).field(width, width)),
         (MulHS, _) => plain((a.sign_resized(2 * width) * b.sign_resized(2 * width)).field(width, width)),
@@ -149,7 +135,8 @@ pub(crate) fn compute<'t>(
         (USubSat, _) => plain(a.is_below(b).choose(zero, a - b)),
         (SAddSat | SSubSat, _) => {
             let (other, result) = if opcode == SAddSat { (b, a + b) } else { (!b, a - b) };
-            plain(overflows(a, other, result).choose(a.is_negative().choose(least(a), !least(a)), result))
+            let overflows = overflows(a, other, result);
+            plain(overflows.choose(a.is_negative().choose(a.signed_min(), !a.signed_min()), result))
         }
         (BfeU32 | BfeI32, _) => {
             let [start, count] = [b, x[2]].map(|amount| amount.resized(width).apply(Op::URem, a.like(width)));
@@ -176,11 +163,6 @@ pub(crate) fn compute<'t>(
 
 pub(crate) fn population(value: Term) -> Term {
     (0..value.width()).fold(value.like(0), |sum, place| sum + value.field(place, 1).resized(value.width()))
-}
-
-/// The least signed number of that width.
-fn least(like: Term) -> Term {
-    like.terms.unsigned(1 << (like.width() - 1), like.width())
 }
 
 fn magnitude(value: Term) -> Term {

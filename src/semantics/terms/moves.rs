@@ -9,7 +9,7 @@ use super::lanes::{AnyLane, recut, shape};
 use super::term::Term;
 use crate::dag::{Attr, Flags, Opcode, Type, groups};
 
-/// A core opcode, with all that decides its value but its operands.
+/// A node without its operands' values: a core opcode, with its attribute, flags and types.
 #[derive(Clone, Copy)]
 pub(crate) struct Operation<'o> {
     pub opcode: Opcode,
@@ -27,7 +27,7 @@ impl Operation<'_> {
     }
 }
 
-/// How a checker treats poison, and the bits that one node leaves open. A `place` is a lane of that node.
+/// How a checker treats poison and the arbitrary bits of one node. A `place` is the index of a lane of that node.
 pub(crate) trait Policy<'t> {
     type Lane: AnyLane<'t>;
 
@@ -38,9 +38,9 @@ pub(crate) trait Policy<'t> {
     fn frozen(&mut self, value: &Rc<[Self::Lane]>) -> Rc<[Self::Lane]>;
     /// A truth value that was computed from all the bits of `source`.
     fn condition(holds: Term<'t>, source: Self::Lane) -> Self::Lane;
-    /// `condition` has one bit.
+    /// Chooses between two lanes by a `condition` of one bit.
     fn select(condition: Self::Lane, yes: Self::Lane, no: Self::Lane) -> Self::Lane;
-    /// What becomes of each lane of an insertion, which has these operands, and whose index may be past the end.
+    /// The function to apply to each lane of an `insert_vector_elt`. `is_past` is whether its index is out of bounds.
     fn insertion(operands: &[Rc<[Self::Lane]>], is_past: Term<'t>) -> impl Fn(Self::Lane) -> Self::Lane;
 
     /// Truncates a lane, or widens it with any bits.
@@ -49,7 +49,7 @@ pub(crate) trait Policy<'t> {
     }
 }
 
-/// The value of an operation whose types fit it. There is none if it computes its bits, or is too wide.
+/// The value of a well-typed operation that only moves or chooses bits. `None` if it computes them, or is too wide.
 pub(crate) fn moved<'t, P: Policy<'t>>(
     policy: &mut P,
     operation: Operation,

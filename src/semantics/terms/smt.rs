@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::Write;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::term::{Definition, Op, Table, Term};
 use crate::report::text::Plain;
@@ -19,14 +19,12 @@ pub(crate) struct Model {
 impl Model {
     #[cfg(test)]
     pub fn of<'t>(values: impl IntoIterator<Item = (Term<'t>, u128)>) -> Self {
-        Self {
-            values: RefCell::new(values.into_iter().map(|(variable, bits)| (variable.index, bits)).collect()),
-        }
+        Self { values: RefCell::new(values.into_iter().map(|(term, bits)| (term.index, bits)).collect()) }
     }
 
     pub fn value(&self, term: Term) -> u128 {
         let (table, values) = (term.terms.0.borrow(), &mut *self.values.borrow_mut());
-        for index in cone(&table, [term.index], |index| values.contains_key(&index)) {
+        for index in term.terms.cone([term.index], |index| values.contains_key(&index)) {
             let bits = table.compute(&table.definitions[index as usize], |operand| values[&operand]);
             values.insert(index, bits);
         }
@@ -38,23 +36,6 @@ impl Model {
     }
 }
 
-/// The terms that `roots` are made of, operands first, short of those that are `known`.
-pub(crate) fn cone(
-    table: &Table,
-    roots: impl IntoIterator<Item = u32>,
-    known: impl Fn(u32) -> bool,
-) -> Vec<u32> {
-    let (mut waiting, mut seen) = (Vec::from_iter(roots), HashSet::new());
-    while let Some(index) = waiting.pop() {
-        if !known(index) && seen.insert(index) {
-            waiting.extend(&table.definitions[index as usize].operands);
-        }
-    }
-    let mut cone = Vec::from_iter(seen);
-    cone.sort_unstable();
-    cone
-}
-
 const LOGIC: &str = "(set-logic QF_BV)\n";
 
 /// A script that stands alone, and asks whether `goal` can be true.
@@ -62,7 +43,7 @@ pub(crate) fn script(goal: Term) -> String {
     LOGIC.to_owned() + &question(goal).0
 }
 
-/// The same, which also asks for the values of its variables.
+/// As [`script`], but it also asks for the values of the goal's variables.
 pub(crate) fn script_for_model(goal: Term) -> String {
     let (question, variables) = question(goal);
     let values =
@@ -72,26 +53,22 @@ pub(crate) fn script_for_model(goal: Term) -> String {
 
 /// A script that asks about each goal in turn.
 pub(crate) fn script_for_each(goals: &[Term]) -> String {
-    goals
-        .iter()
-        .fold(LOGIC.to_owned(), |script, &goal| script + "(push 1)\n" + &question(goal).0 + "(pop 1)\n")
+    let questions = goals.iter().map(|&goal| format!("(push 1)\n{}(pop 1)\n", question(goal).0));
+    LOGIC.to_owned() + &String::from_iter(questions)
 }
 
 /// The commands up to `check-sat`, and the variables that they declare.
 fn question(goal: Term) -> (String, Vec<String>) {
     let (table, mut text) = (goal.terms.0.borrow(), String::new());
-    // z3 takes quadratic time over as many `define-fun`s.
+    // Terms are bound with nested `let`s, since z3 takes quadratic time over as many `define-fun`s.
     let (mut variables, mut bindings) = (Vec::new(), Vec::new());
-    for index in cone(&table, [goal.index], |_| false) {
+    for index in goal.terms.cone([goal.index], |_| false) {
         match &table.definitions[index as usize] {
             Definition { op: Op::Constant(_), .. } => {}
             &Definition { op: Op::Variable(number), width, .. } => {
                 let sort = if width == 1 { "Bool".to_owned() } else { format!("(_ BitVec {width})") };
-                let _ = writeln!(
-                    text,
-                    "(declare-const v{index} {sort}) ; {}",
-                    Plain(&table.names[number as usize])
-                );
+                let meaning = Plain(&table.names[number as usize]);
+                let _ = writeln!(text, "(declare-const v{index} {sort}) ; {meaning}");
                 variables.push(format!("v{index}"));
             }
             definition => bindings.push(format!("  (let ((t{index} {}))\n", expression(&table, definition))),
@@ -144,7 +121,7 @@ fn words(printed: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !matches!(*word, "" | "success" | "_"))
 }
 
-/// The answers at the start of what a solver printed. None after a complaint can be trusted.
+/// The answers that a solver printed before its first error message, after which none can be trusted.
 pub(crate) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
     words(printed).map_while(|word| match word {
         "unsat" => Some(Answer::Unsat),
@@ -156,18 +133,14 @@ pub(crate) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
 
 /// The answer to one question. A solver that is stopped has printed nothing.
 pub(crate) fn answer(printed: &str) -> Result<Answer> {
-    answers(printed)
-        .next()
-        .or(printed.trim().is_empty().then_some(Answer::Unknown))
-        .ok_or_else(|| unreadable(printed))
+    let if_stopped = printed.trim().is_empty().then_some(Answer::Unknown);
+    answers(printed).next().or(if_stopped).ok_or_else(|| unreadable(printed))
 }
 
 fn unreadable(printed: &str) -> Error {
     let start = printed.trim();
-    Error::new(format!(
-        "the solver's reply is not SMT-LIB's: '{}'",
-        Plain(&start[..start.floor_char_boundary(200)])
-    ))
+    let start = Plain(&start[..start.floor_char_boundary(200)]);
+    Error::new(format!("the solver's reply is not SMT-LIB's: '{start}'"))
 }
 
 /// The values that follow `sat`, which must make `goal` true.

@@ -20,7 +20,7 @@ pub struct Solver {
 }
 
 type Run = dyn Fn(&str) -> Result<String> + Send + Sync;
-/// Gets a name that no other query about the text has, and a script.
+/// Saves a query. It gets a name that is unique among the queries about one input text, and the script.
 type Keep = dyn Fn(&str, &str) -> Result<()> + Send + Sync;
 
 impl Solver {
@@ -30,6 +30,7 @@ impl Solver {
         Self { run: Arc::new(run), keep: None }
     }
 
+    /// For each goal, whether it can be true.
     pub(crate) fn decide(&self, goals: &[Term]) -> Result<Vec<Answer>> {
         let (mut answers, mut open) = (HashMap::new(), Vec::new());
         for &goal in goals {
@@ -53,7 +54,7 @@ impl Solver {
         Ok(goals.iter().map(|goal| answers[&goal.index]).collect())
     }
 
-    /// Values that make `goal` true, or the answer that there is in their place.
+    /// Values that make `goal` true, or else the solver's answer, which is `Unsat` or `Unknown`.
     pub(crate) fn satisfy(&self, goal: Term) -> Result<Result<Model, Answer>> {
         if goal.as_constant() == Some(0) {
             return Ok(Err(Answer::Unsat));

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::smt::{Answer, cone};
+use super::smt::Answer;
 use super::solver::Solver;
 use super::term::{Op, Term};
 use crate::Result;
@@ -17,18 +17,20 @@ use crate::support::bits::Word;
 /// A goal of fewer terms is left to the solver as it is.
 const FEWEST_TERMS: usize = 400;
 const SAMPLES: usize = 16;
-/// A lemma looks at this many terms, and this far into those that both its sides have.
+/// A lemma expands at most this many terms.
 const LEMMA_TERMS: usize = 96;
+/// A lemma expands this many levels of the terms that both its sides share.
 const SHARED_DEPTH: u32 = 2;
 /// After a wrong guess the terms above it are matched again, but only so often.
 const MOST_ROUNDS: usize = 8;
 
-/// Each goal with the same meaning and fewer terms, and the lemmas, none of which can be true.
+/// Gives each goal with its equal terms merged, and the lemmas that justify this, each of which was proved
+/// unsatisfiable.
 pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term<'t>>, Vec<Term<'t>>)> {
-    let is_large = |goal: &&Term| cone(&goal.terms.0.borrow(), [goal.index], |_| false).len() >= FEWEST_TERMS;
+    let is_large = |goal: &&Term| goal.terms.cone([goal.index], |_| false).len() >= FEWEST_TERMS;
     let large: Vec<_> = goals.iter().filter(is_large).collect();
     let Some(first) = large.first() else { return Ok((goals.to_vec(), Vec::new())) };
-    let indices = cone(&first.terms.0.borrow(), large.iter().map(|goal| goal.index), |_| false);
+    let indices = first.terms.cone(large.iter().map(|goal| goal.index), |_| false);
     let terms: Vec<_> = indices.into_iter().map(|index| Term { index, ..**first }).collect();
     let (samples, mut are_equal, mut proved) = (samples(&terms), HashMap::new(), Vec::new());
     for round in 0.. {
@@ -68,7 +70,7 @@ fn samples(terms: &[Term]) -> HashMap<u32, [u128; SAMPLES]> {
     samples
 }
 
-/// That two terms differ, with variables in place of what lies well below where they meet.
+/// The condition that two terms differ, with fresh variables in place of the deeper terms that they share.
 fn differ<'t>(a: Term<'t>, b: Term<'t>) -> Term<'t> {
     // For each term: which sides reach it, and how far it is below a term that both do.
     let (mut waiting, mut opened) = (BTreeMap::from([(a.index, (1, 0)), (b.index, (2, 0))]), Vec::new());

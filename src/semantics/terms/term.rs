@@ -1,11 +1,11 @@
 //! Terms of SMT-LIB's bit-vector logic, of at most 128 bits. One bit serves as a truth value.
 //!
-//! Equal terms are shared and sums keep their constant outermost, so most folds are plainly right.
+//! Equal terms are shared and sums keep their constant outermost, so most folded offsets are proved without a solver.
 
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use crate::known_bits::Known64;
@@ -14,7 +14,7 @@ use crate::support::bits::Word;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     Constant(u128),
-    /// Its index among the names.
+    /// A variable, by its index in [`Table::names`].
     Variable(u32),
     Not,
     And,
@@ -30,7 +30,7 @@ pub(crate) enum Op {
     Ashr,
     /// The high part, then the low one.
     Concat,
-    /// From this bit up.
+    /// The operand's bits from this one up.
     Extract(u32),
     SignExtend,
     Equal,
@@ -66,7 +66,7 @@ pub(crate) struct Term<'t> {
 }
 
 impl Table {
-    /// What SMT-LIB defines, given the values of the operands. A variable is zero.
+    /// The value of a term as SMT-LIB defines it, given the values of its operands. A variable is zero.
     #[inline]
     pub fn compute(&self, definition: &Definition, value: impl Fn(u32) -> u128) -> u128 {
         let Definition { op, width, ref operands } = *definition;
@@ -131,6 +131,31 @@ impl Terms {
         terms.into_iter().fold(self.truth(false), Term::bitor)
     }
 
+    /// The indices of `roots` and of all the terms below them, operands first. The walk leaves out a term for which
+    /// `is_known` holds, and does not go below it.
+    pub fn cone(&self, roots: impl IntoIterator<Item = u32>, is_known: impl Fn(u32) -> bool) -> Vec<u32> {
+        self.cone_with(roots, is_known, |_| &[])
+    }
+
+    /// As [`Self::cone`], where `more_operands` gives further terms that lie below a term.
+    pub fn cone_with<'m>(
+        &self,
+        roots: impl IntoIterator<Item = u32>,
+        is_known: impl Fn(u32) -> bool,
+        more_operands: impl Fn(u32) -> &'m [u32],
+    ) -> Vec<u32> {
+        let (table, mut waiting, mut seen) = (self.0.borrow(), Vec::from_iter(roots), HashSet::new());
+        while let Some(index) = waiting.pop() {
+            if !is_known(index) && seen.insert(index) {
+                waiting.extend(&table.definitions[index as usize].operands);
+                waiting.extend(more_operands(index));
+            }
+        }
+        let mut cone = Vec::from_iter(seen);
+        cone.sort_unstable();
+        cone
+    }
+
     fn make<'t>(&'t self, op: Op, width: u32, operands: &[Term]) -> Term<'t> {
         let is_constant =
             !operands.is_empty() && operands.iter().all(|operand| operand.as_constant().is_some());
@@ -192,7 +217,12 @@ impl Term<'_> {
         self.terms.constant(bits, self.width())
     }
 
-    /// What is left when the constant of a sum is taken off, and that constant.
+    /// The least signed number of the same width.
+    pub fn signed_min(self) -> Self {
+        self.terms.unsigned(1 << (self.width() - 1), self.width())
+    }
+
+    /// Splits the term into a base and a constant that is added to it. Either may be zero.
     pub fn base_and_offset(self) -> (Self, Self) {
         match self.op() {
             Op::Constant(_) => (self.like(0), self),
@@ -226,15 +256,10 @@ impl Term<'_> {
             (Op::Or | Op::Xor | Op::Add | Op::Sub | Op::Shl | Op::Lshr | Op::Ashr, Some(0))
             | (Op::Mul, Some(1)) => a,
             (Op::And | Op::Mul, Some(0)) => b,
-            (Op::And | Op::Or, Some(bits)) if bits == ones => {
-                if op == Op::And {
-                    a
-                } else {
-                    b
-                }
-            }
+            (Op::And, Some(bits)) if bits == ones => a,
+            (Op::Or, Some(bits)) if bits == ones => b,
             (Op::And | Op::Or, _) if a == b => a,
-            // The two ways round a branch meet again.
+            // Where the two arms of a branch join, the condition of the path is again that before the branch.
             (Op::Or, _) if let Some(both) = a.either_way(b) => both,
             (Op::Equal, _) if a == b => a.terms.truth(true),
             (Op::Equal, Some(0)) if a.width() == 1 => !a,
@@ -253,13 +278,13 @@ impl Term<'_> {
         if are_opposite(self, other) {
             return Some(self.like(-1));
         }
-        let orders = [(0, 0), (0, 1), (1, 0), (1, 1)]
-            .into_iter()
-            .filter(|_| (self.op(), other.op()) == (Op::And, Op::And));
-        let mut shared = orders.filter(|&(a, b)| self.operand(a) == other.operand(b));
-        shared
-            .find(|&(a, b)| are_opposite(self.operand(1 - a), other.operand(1 - b)))
-            .map(|(a, _)| self.operand(a))
+        if (self.op(), other.op()) != (Op::And, Op::And) {
+            return None;
+        }
+        let (shared, _) = [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().find(|&(a, b)| {
+            self.operand(a) == other.operand(b) && are_opposite(self.operand(1 - a), other.operand(1 - b))
+        })?;
+        Some(self.operand(shared))
     }
 
     /// `+`, `-`, or a product or left shift by a constant, with the operands' constants moved out.
@@ -288,9 +313,9 @@ impl Term<'_> {
         self.apply(Op::Ult, other)
     }
 
-    /// As signed numbers.
+    /// The signed comparison; [`Self::is_below`] is the unsigned one.
     pub fn is_less(self, other: Self) -> Self {
-        let sign = self.terms.unsigned(1 << (self.width() - 1), self.width());
+        let sign = self.signed_min();
         (self ^ sign).is_below(other ^ sign)
     }
 
@@ -304,20 +329,15 @@ impl Term<'_> {
         !constant(span).is_below(self - constant(first))
     }
 
-    /// Whether the known bits hold of it.
+    /// Whether the term agrees with the bits that `known` knows.
     pub fn has(self, known: Known64) -> Self {
         (self & self.like(known.known_mask())).equals(self.like(known.one))
     }
 
     pub fn choose(self, then: Self, otherwise: Self) -> Self {
         match self.as_constant() {
-            Some(holds) => {
-                if holds == 1 {
-                    then
-                } else {
-                    otherwise
-                }
-            }
+            Some(1) => then,
+            Some(_) => otherwise,
             None if then == otherwise => then,
             None => self.terms.make(Op::Ite, then.width(), &[self, then, otherwise]),
         }

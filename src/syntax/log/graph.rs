@@ -36,11 +36,11 @@ pub(crate) struct Node<'a> {
     /// What follows the operation, but for operands: `4` of a constant, or `%1` of a register.
     pub detail: &'a str,
     pub flags: Flags,
-    /// bitdag's own addition to LLVM's syntax.
+    /// The bounds in `range<START,END>`, which is bitdag's own addition to LLVM's syntax.
     pub range: Option<Range>,
     pub types: SmallVec<[Type; 2]>,
     pub operands: SmallVec<[Use; 4]>,
-    /// The first text among its operands that is none, such as the offset of a symbol.
+    /// The first item in the list of operands that is not a node, such as the offset of a symbol.
     pub other_text: Option<&'a str>,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Graph<'a> {
                     node.operands.push((index, result));
                 }
                 Item::Leaf { text, operation, ty, rest } => {
-                    // Nothing is read from an operand whose type is not known, as from one that has no bits.
+                    // An operand whose type cannot be read is treated as glue, which has no bits.
                     let types =
                         SmallVec::from_slice(&[tokens::ty(ty).unwrap_or(Type::scalar(Kind::Glue, 0))]);
                     let detail = rest.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(rest);
@@ -168,9 +168,14 @@ impl<'a> Graph<'a> {
         node.operands.iter().copied().filter(has_bits).skip(node.operation.starts_with("llvm.").into())
     }
 
-    /// The first operand with such an operation.
+    /// The first operand whose operation `is_wanted` accepts.
     pub fn leaf(&self, node: &Node, is_wanted: impl Fn(&str) -> bool) -> Option<&Node<'a>> {
         node.operands.iter().map(|operand| &self.nodes[operand.0]).find(|leaf| is_wanted(leaf.operation))
+    }
+
+    /// The block that a branch goes to, as it is printed.
+    pub fn branch_target(&self, node: &Node) -> Option<&'a str> {
+        self.leaf(node, |it| it == "BasicBlock").map(|it| it.detail)
     }
 
     /// The condition code of a comparison, such as `setult`.
@@ -180,7 +185,7 @@ impl<'a> Graph<'a> {
         leaves.find(|leaf| leaf.operation.starts_with("set")).map(|leaf| leaf.operation)
     }
 
-    /// The type that an assertion or an extension in a register is from.
+    /// The type in the `ValueType` operand of an assertion or a `sign_extend_inreg`.
     pub fn value_type(&self, node: &Node) -> Option<Result<Type, String>> {
         Some(tokens::ty(self.leaf(node, |it| it == "ValueType")?.detail.trim_start_matches(':')))
     }

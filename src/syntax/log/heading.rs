@@ -4,10 +4,10 @@ use crate::support::demangle;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Heading {
-    /// As `optimized-lowered`.
+    /// The stage's name, such as `optimized-lowered`.
     pub stage: String,
     pub function: String,
-    /// As `%bb.2 next`.
+    /// The block's number and name, such as `%bb.2 next`.
     pub block: String,
 }
 
@@ -27,7 +27,7 @@ impl Heading {
         })
     }
 
-    /// A user may also write it as the log does.
+    /// Turns a stage's title, as a log or a user writes it, into its name.
     pub fn stage_name(title: &str) -> String {
         title.to_ascii_lowercase().replace([' ', '/'], "-")
     }

@@ -8,6 +8,7 @@ use crate::dag::Flags;
 pub(super) const EXPECTED: &str = "expected a node such as `t3: i32 = add t1, t2`";
 
 /// A node's line, cut into its parts.
+#[derive(Default)]
 pub(super) struct Line<'a> {
     pub name: &'a str,
     pub types: &'a str,
@@ -93,15 +94,7 @@ pub(super) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
     if operation.is_empty() && !rest.starts_with("<<") {
         return Err("the node has no operation".to_owned());
     }
-    let mut line = Line {
-        name,
-        types,
-        operation,
-        detail: "",
-        flags: Flags::empty(),
-        range: "",
-        operands: SmallVec::new(),
-    };
+    let mut line = Line { name, types, operation, ..Line::default() };
     while let Some(after) = line.take_annotation(rest.trim())? {
         rest = after;
     }

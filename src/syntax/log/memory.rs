@@ -4,7 +4,7 @@ use super::tokens;
 use crate::dag::{Extension, Type};
 
 pub(crate) struct MemoryOperand<'l> {
-    /// Up to the last parenthesis.
+    /// The text before the last closing parenthesis, which is LLVM's `MachineMemOperand`.
     inside: &'l str,
     /// How the value in the register differs from that in memory, if it does.
     ending: &'l str,
@@ -16,7 +16,7 @@ impl<'l> MemoryOperand<'l> {
         Self { inside, ending: ending.trim_start_matches([',', ' ']) }
     }
 
-    /// An excerpt may have left it out.
+    /// Whether the text has the memory operand, which an excerpt may leave out.
     pub fn is_printed(&self) -> bool {
         !self.inside.is_empty()
     }
@@ -32,7 +32,7 @@ impl<'l> MemoryOperand<'l> {
         self.ending.strip_prefix("trunc to ").map(tokens::ty).transpose()
     }
 
-    /// An integer of its size, which is written `(s64)` or `(<2 x s32>)`.
+    /// The integer type as wide as the access, whose size is written `(s64)` or `(<2 x s32>)`.
     pub fn integer(&self) -> Option<Type> {
         let size = self.inside.split_once(" (")?.1.split(')').next()?.trim_matches(['<', '>']);
         let (lanes, bits) = size.split_once(" x ").unwrap_or(("1", size));
@@ -44,7 +44,7 @@ impl<'l> MemoryOperand<'l> {
         self.number(", addrspace ").unwrap_or(0)
     }
 
-    /// LLVM prints it only where it differs from the size.
+    /// The alignment, which LLVM prints only where it differs from the size.
     pub fn align(&self) -> Option<u32> {
         self.number(", align ")
     }

@@ -21,7 +21,7 @@ use crate::Error;
 use crate::report::text::Name;
 use crate::targets::Architecture;
 
-/// Whether a line of a text is a graph's heading, or one of the nodes that every graph has. IR has such text only in
+/// Whether some line of `text` is a graph's heading, or an `EntryToken` or `CopyFromReg` node. IR has such text only in
 /// comments.
 #[cfg(feature = "cli")]
 pub(crate) fn is_log(text: &str) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::live_outs::LiveOuts;
 use super::{Heading, Malformed, line, steps};
 
-/// A longer line is no node's, and is read in parts.
+/// A line longer than this cannot be a node, and is read in parts.
 const LONGEST_LINE: u64 = 1 << 24;
 /// What stands between a heading and the nodes.
 const NODE_COUNT: &str = "SelectionDAG has ";
@@ -19,11 +19,11 @@ pub(crate) type Numbered = (usize, String);
 /// Who wrote a graph, as far as the text around it shows.
 #[derive(Clone, Default)]
 pub(crate) enum Author {
-    /// Nothing shows, so a node that does not fit its operation is a slip.
+    /// Nothing shows that a program wrote the graph, so a node that does not fit its operation is a typing mistake.
     #[default]
     Person,
     Llvm,
-    /// Its dump also has the facts of the function's registers.
+    /// A dump of bitdag's own, which also records the known bits of the function's registers.
     Bitdag(Arc<LiveOuts>),
 }
 
@@ -35,13 +35,13 @@ pub(crate) struct Listing {
     pub heading: Option<Heading>,
     pub function: Option<String>,
     pub author: Author,
-    /// Each with its indent.
+    /// The lines of the nodes, each with its indent.
     pub nodes: Vec<Numbered>,
     /// Whether the text stops within it, or says that it leaves lines out.
     pub may_be_cut: bool,
     /// Whether some other line stands between two of its nodes, as where a long one was wrapped.
     pub is_interrupted: bool,
-    /// The rewrites that a log shows on the way to it.
+    /// The lines of the rewrites that the log shows between the previous graph and this one.
     pub steps: Vec<Numbered>,
 }
 
@@ -73,7 +73,7 @@ pub(crate) struct Listings<R> {
     remark: Option<Remark>,
 }
 
-/// In a log, other passes print nodes too. Those are no graph.
+/// A line of a log that is not a node. Other passes print nodes below such lines, and those belong to no graph.
 #[derive(Clone, Copy, PartialEq)]
 enum Remark {
     /// Its nodes come right below it.
@@ -118,14 +118,8 @@ impl<R: BufRead> Listings<R> {
         } else if let Some(heading) = Heading::parse(line) {
             let (ended, steps) = (self.finish(), mem::take(&mut self.steps));
             let (title, function) = (Some((self.number, line.to_owned())), Some(heading.function.clone()));
-            self.current = Listing {
-                title,
-                heading: Some(heading),
-                function,
-                author: Author::Llvm,
-                steps,
-                ..Listing::default()
-            };
+            let (heading, author) = (Some(heading), Author::Llvm);
+            self.current = Listing { title, heading, function, author, steps, ..Listing::default() };
             (self.is_log, self.remark) = (true, None);
             return Ok(ended);
         } else if line.is_empty() || line.starts_with("```") {
@@ -157,7 +151,7 @@ impl<R: BufRead> Listings<R> {
         } else if line == "..." {
             (self.current.author, self.current.may_be_cut) = (Author::Llvm, true);
         } else if !self.is_log && !matches!(line::parse(line), Ok(None)) {
-            // It is meant as a node, so the graph will say what is wrong with it.
+            // The line looks like a malformed node. It is kept, so that decoding the graph reports what is wrong.
             self.take_node(indented);
         } else {
             self.remark = Some(if line.contains("SU(") { Remark::OfTheScheduler } else { Remark::Plain });
@@ -174,7 +168,7 @@ impl<R: BufRead> Listings<R> {
         self.current.nodes.push((self.number, indented.to_owned()));
     }
 
-    /// A pasted graph may have a blank line under its heading.
+    /// Ends the listing only if it has nodes, since a pasted graph may have a blank line under its heading.
     fn finish_if_begun(&mut self) -> Option<Listing> {
         if self.current.nodes.is_empty() { None } else { self.finish() }
     }
@@ -197,7 +191,7 @@ impl<R: BufRead> Iterator for Listings<R> {
     }
 }
 
-/// Inline assembly may have several lines, and blank ones.
+/// Whether a node's line ends inside the text of inline assembly, which may go on for several lines, even blank ones.
 fn is_in_assembly(node: &str) -> bool {
     node.contains("= inlineasm") && node.matches('\'').count() == 1
 }

@@ -2,7 +2,7 @@
 
 use super::{Numbered, name_of};
 
-/// What starts the line of a node that may be replaced, and whether all its bits have to stay.
+/// The prefixes of a line that shows a node about to be replaced, each with whether the rewrite must keep all its bits.
 const OLD: [(&str, bool); 5] = [
     ("Combining: ", true),
     ("Replacing.1 ", true),
@@ -14,9 +14,9 @@ const NEW: [&str; 3] = ["... into: ", "With: ", "with: "];
 const CREATED: &str = "Creating new node: ";
 
 pub(crate) struct Step<'a> {
-    /// Each with its number, as the log has it.
+    /// The log's lines of the old node and of the new one, each with its number.
     pub lines: [(usize, &'a str); 2],
-    /// If not, only the bits that its users demand have to stay.
+    /// Whether the rewrite must keep all bits of the value, and not only those that its users demand.
     pub is_exact: bool,
 }
 

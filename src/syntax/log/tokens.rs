@@ -1,4 +1,4 @@
-//! The small things of a dump: types, numbers, flags and comparisons.
+//! The tokens of a dump: types, numbers, flags and condition codes.
 
 use std::str::FromStr;
 
@@ -86,7 +86,7 @@ pub(crate) fn mask(text: &str) -> Result<Vec<i32>, String> {
     text.split(',').map(|lane| if lane.trim() == "u" { Ok(-1) } else { number(lane) }).collect()
 }
 
-/// Other flags promise nothing about known bits.
+/// The flag with this name, or no flag for one that promises nothing about known bits.
 pub(crate) fn flag(text: &str) -> Flags {
     Flags::from_name(&text.to_ascii_uppercase()).unwrap_or_default()
 }
@@ -119,8 +119,6 @@ pub(crate) fn extension(text: &str) -> Result<Extension, String> {
 }
 
 pub(crate) fn align_log2(align: u64) -> Result<u8, String> {
-    align
-        .is_power_of_two()
-        .then(|| align.ilog2() as u8)
-        .ok_or_else(|| format!("the alignment {align} is not a power of two"))
+    let log2 = align.is_power_of_two().then(|| align.ilog2() as u8);
+    log2.ok_or_else(|| format!("the alignment {align} is not a power of two"))
 }
