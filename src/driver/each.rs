@@ -15,8 +15,8 @@ use crate::syntax::ir::{Function, Module};
 use crate::syntax::mir;
 use crate::{Error, Options, Result};
 
-/// Runs `work` on each definition, or on those that are named, and again for each `RUN` line. It gets
-/// a unit for each of `settings`. The error is the text's first.
+/// Runs `work` on each defined function, or on those that `only` names, once for each `RUN` line. `work` gets one
+/// unit for each of `settings`. If the text has several errors, the first is returned.
 pub(crate) fn each_function<R: Send>(
     text: &str,
     settings: &[&Options],
@@ -32,41 +32,38 @@ pub(crate) fn each_function<R: Send>(
     refuse_machine_code(text)?;
     let arena = Bump::new();
     let module = Module::parse(text, &arena)?;
-    let only = only.map(|name| named(&module, name)).transpose()?;
+    let only = only.map(|name| symbols_named(&module, name)).transpose()?;
     settings.iter().for_each(|options| warnings::warn_of_cpus(&module, options));
-    let per_run = parallel::map(&runs, |run| match run {
-        Ok(run) => {
-            run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
-            let arena = Bump::new();
-            match passes::modules(&module, run, &arena) {
-                Ok(passed) => {
-                    let sides: Vec<_> = passed.iter().map(|it| it.as_deref().unwrap_or(&module)).collect();
-                    sides
-                        .iter()
-                        .zip(&run.options)
-                        .for_each(|(side, it)| warnings::warn_of_assumptions(side, it));
-                    each_of_run(&module, &sides, run, only.as_deref(), &work)
-                }
-                Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
-                    run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
-                    Ok(vec![Err(Skipped::run_line(run.setting.run, cause.message()))])
-                }
-                Err(cause) => Err(cause),
+    let per_run = parallel::map(&runs, |run| {
+        let run = match run {
+            Ok(run) => run,
+            Err(skipped) => return Ok(vec![Err(skipped.clone())]),
+        };
+        run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
+        let arena = Bump::new();
+        let after_passes = match passes::modules(&module, run, &arena) {
+            Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
+                run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
+                return Ok(vec![Err(Skipped::run_line(run.setting.run, cause.message()))]);
             }
-        }
-        Err(skipped) => Ok(vec![Err(skipped.clone())]),
+            modules => modules?,
+        };
+        let sides: Vec<_> = after_passes.iter().map(|it| it.as_deref().unwrap_or(&module)).collect();
+        sides.iter().zip(&run.options).for_each(|(side, it)| warnings::warn_of_assumptions(side, it));
+        each_of_run(&module, &sides, run, only.as_deref(), &work)
     });
     Ok(per_run.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-/// The IR at the head of MIR says nothing of the instructions that some selector has already made of it.
+/// Refuses MIR that has machine instructions, since the IR at its head does not show what was selected.
 fn refuse_machine_code(text: &str) -> Result<()> {
     let why = "this MIR has been through instruction selection; `bitdag diff` reads its accesses, \
         and the other commands need the IR, or what `llc -stop-before=amdgpu-isel` prints";
     mir::first_block(text).map_or(Ok(()), |offset| Err(Error::at(text, offset, why)))
 }
 
-/// `sides` has a module for each setting. They differ from `written` only if LLVM's passes have made them.
+/// Runs `work` on the functions of one run. `sides` has a module for each setting: either `written`, which is the
+/// user's text, or what LLVM's passes made of it.
 fn each_of_run<'a, R: Send>(
     written: &Module,
     sides: &[&'a Module<'a>],
@@ -107,21 +104,21 @@ fn each_of_run<'a, R: Send>(
 
     let is_chosen = |function: &&Function| only.is_none_or(|names| names.contains(&function.name));
     let chosen: Vec<_> = definitions(sides[0]).filter(is_chosen).collect();
-    // Placing an error takes a pass over the text, so nothing after the first is looked at.
+    // Finding an error's line takes a pass over the text, so the functions after the first error are skipped.
     let first_bad_line = AtomicU32::new(u32::MAX);
     let results = parallel::map(&chosen, |&function| {
         (function.line <= first_bad_line.load(Relaxed)).then(|| {
             with_arena(|arena| answer(function, arena)).map_err(|cause| {
                 first_bad_line.fetch_min(function.line, Relaxed);
                 let has_misleading_line = sides[0].is_traced && cause.line().is_some();
-                if has_misleading_line { passes::unplaced(&cause, Name(function.name)) } else { cause }
+                if has_misleading_line { passes::without_line(&cause, Name(function.name)) } else { cause }
             })
         })
     });
     results.into_iter().flatten().collect()
 }
 
-fn definitions<'a>(module: &'a Module<'a>) -> impl Iterator<Item = &'a Function<'a>> + Clone {
+pub(super) fn definitions<'m, 'a>(module: &'m Module<'a>) -> impl Iterator<Item = &'m Function<'a>> + Clone {
     module.functions.iter().filter(|function| function.body.is_some())
 }
 
@@ -140,7 +137,7 @@ fn with_arena<R>(work: impl FnOnce(&Bump) -> R) -> R {
 }
 
 /// The symbol that a user means by `wanted`, or all the overloads that have that demangled name.
-fn named<'a>(module: &'a Module<'a>, wanted: &str) -> Result<Vec<&'a str>> {
+fn symbols_named<'a>(module: &'a Module<'a>, wanted: &str) -> Result<Vec<&'a str>> {
     let (symbols, bare) = (definitions(module).map(|it| it.name), wanted.strip_prefix('@').unwrap_or(wanted));
     if let Some(symbol) = [wanted, bare].into_iter().find_map(|name| symbols.clone().find(|&it| it == name)) {
         return Ok(vec![symbol]);

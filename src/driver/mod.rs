@@ -7,6 +7,7 @@ mod switches;
 mod warnings;
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use bumpalo::Bump;
@@ -35,10 +36,10 @@ pub(crate) struct Unit<'a> {
     /// A graph that was built by hand, and stands in for the body.
     pub graph: Option<&'a Dag<'a>>,
     pub arena: &'a Bump,
-    /// The caller's, with the flags of the `RUN` line.
+    /// The caller's options, with the flags of the `RUN` line.
     pub options: &'a Options,
     pub setting: Setting,
-    /// By line of IR. A place is read when it is first asked for.
+    /// The debug location of each line of IR. Its source position is decoded when it is first asked for.
     sources: OnceCell<HashMap<u32, (DebugNode, LazySource)>>,
 }
 
@@ -52,16 +53,8 @@ impl<'a> Unit<'a> {
         arena: &'a Bump,
         options: &'a Options,
     ) -> Self {
-        Self {
-            module,
-            function,
-            body,
-            graph: None,
-            arena,
-            options,
-            setting: Setting::default(),
-            sources: OnceCell::new(),
-        }
+        let (setting, sources) = (Setting::default(), OnceCell::new());
+        Self { module, function, body, graph: None, arena, options, setting, sources }
     }
 
     /// The same function under other settings, for the same processor.
@@ -79,13 +72,16 @@ impl<'a> Unit<'a> {
         match pipeline::compile(self.module, self.function, &self.body, options, goal, self.arena) {
             Ok(compiled) => Ok(Ok(compiled)),
             Err(Failure::Refused(error)) => Err(error),
-            Err(Failure::Skipped(why)) => {
-                Ok(Err(Skipped::function(self.function.name, self.setting.clone(), why)))
-            }
+            Err(Failure::Skipped(why)) => Ok(Err(self.skipped(why))),
         }
     }
 
-    /// What people call the argument that arrives in `reg`.
+    /// The entry that reports this function as having no answer.
+    pub fn skipped(&self, why: impl Display) -> Skipped {
+        Skipped::function(self.function.name, self.setting.clone(), why)
+    }
+
+    /// The name that reports give to the argument that arrives in `reg`.
     pub fn argument_name(&self, frame: &Frame, reg: Reg) -> String {
         match frame.parameter_of(reg) {
             Some(index) => format!("argument %{}", self.body.parameter_names[index]),
@@ -94,7 +90,7 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Where the instruction on a line of IR is in the program.
+    /// The position in the source program of the instruction on a line of IR, from its debug location.
     pub fn source(&self, line: u32) -> Option<Arc<Source>> {
         self.function.subprogram.filter(|_| line != 0)?;
         let sources = self.sources.get_or_init(|| {
@@ -103,15 +99,15 @@ impl<'a> Unit<'a> {
         });
         let (location, source) = sources.get(&line)?;
         let found = source.get_or_init(|| {
-            let mut places = self.module.source_frames(*location, self.arena).map(|frame| Source {
+            let mut frames = self.module.source_frames(*location, self.arena).map(|frame| Source {
                 file: frame.file.to_owned(),
                 directory: frame.directory.to_owned(),
                 line: frame.line,
                 column: frame.column,
                 inlined_at: Vec::new(),
             });
-            let innermost = places.next()?;
-            Some(Arc::new(Source { inlined_at: places.collect(), ..innermost }))
+            let innermost = frames.next()?;
+            Some(Arc::new(Source { inlined_at: frames.collect(), ..innermost }))
         });
         found.clone()
     }
@@ -143,7 +139,7 @@ impl<'a> Unit<'a> {
         let accesses = compiled.accesses().enumerate().map(|(index, (block, selected))| {
             let mut access = self.access(&compiled.blocks[block].block.dag, selected);
             if access.is_folded() && !options.with.is_empty() {
-                // Several may do, and the one that the reason names is the least confusing.
+                // Several experiments may each give the fold. The one that the reason names is preferred.
                 let named =
                     selected.addressing.reason.experiment().map_or(options.with.facts(), Experiments::from);
                 let choice = if trials.folded(base | named, &[index]) == 1 { named } else { options.with };
@@ -158,7 +154,7 @@ impl<'a> Unit<'a> {
         Ok(self.compile(options, Goal::Accesses)?.map(|compiled| self.report(&compiled, options)))
     }
 
-    /// The same with what pairs them under two settings.
+    /// The function's accesses with the constant part of each address, by which `compare` pairs them.
     pub fn addressed(&self) -> Result<Answer<Addressed>> {
         Ok(self.compile(self.options, Goal::Accesses)?.map(|compiled| Addressed {
             function: self.report(&compiled, self.options),

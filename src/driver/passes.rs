@@ -16,14 +16,14 @@ use crate::{Error, Options, Passes, Result};
 pub(crate) enum Readiness {
     /// It has been through the passes, or its `RUN` lines all start after them.
     Ready,
-    /// It is plainly meant for the whole of `llc`, for this reason.
+    /// It is meant for the whole of `llc`. The string is the evidence, worded for an error message.
     NeedsPasses(&'static str),
-    Unsaid,
+    Unknown,
 }
 
 #[cfg(feature = "cli")]
 impl Readiness {
-    /// `runs` are those of the text's `RUN` lines. They come first, since a test may write the passes' marks by hand.
+    /// `runs` are the text's `RUN` lines. They decide first, since a test may write the passes' marks by hand.
     pub fn of(text: &str, runs: &[crate::syntax::lit::LlcRun]) -> Self {
         /// What the passes leave on kernels and on branches.
         const MARKS_OF_PASSES: [&str; 4] =
@@ -43,12 +43,12 @@ impl Readiness {
             () if MARKS_OF_COMPILERS.iter().any(is_in_code) => {
                 Self::NeedsPasses("this is a compiler's output")
             }
-            () => Self::Unsaid,
+            () => Self::Unknown,
         }
     }
 }
 
-/// For each of a run's settings, the module after the passes, or none if it is to be taken as it is.
+/// For each of a run's settings, the module after the passes, or `None` if that setting runs no passes.
 pub(super) fn modules<'a>(
     module: &Module,
     run: &Run,
@@ -78,24 +78,22 @@ fn run_passes<'a>(
     arena: &'a Bump,
 ) -> Result<Module<'a>> {
     let printed = match llc(&module.traced()?, arguments) {
-        // A message that quotes the input should quote what the user wrote.
+        // The message quotes llc's input, so llc is run again on the user's own text, without the line marks.
         Err(cause) if cause.message().contains("<stdin>") => llc(module.text, arguments)?,
         printed => printed?,
     };
-    let mut passed =
-        Module::parse(arena.alloc_str(&printed), arena).map_err(|cause| unplaced(&cause, "the module"))?;
+    let mut passed = Module::parse(arena.alloc_str(&printed), arena)
+        .map_err(|cause| without_line(&cause, "the module"))?;
     passed.is_traced = true;
-    let lines: HashMap<_, _> =
-        module.functions.iter().map(|function| (function.name, function.line)).collect();
-    passed
-        .functions
-        .iter_mut()
-        .for_each(|function| function.line = lines.get(function.name).copied().unwrap_or(0));
+    let lines: HashMap<_, _> = module.functions.iter().map(|it| (it.name, it.line)).collect();
+    for function in &mut passed.functions {
+        function.line = lines.get(function.name).copied().unwrap_or(0);
+    }
     Ok(passed)
 }
 
-/// The name of an assumption that is about an instruction of the user's text, and would be about another, or
-/// about none, in `body`. The passes number unnamed values anew.
+/// The first name in `--assume` that means an instruction of the user's text, but another instruction or none in
+/// `body`, which has been through the passes. The passes renumber unnamed values.
 pub(super) fn renamed_assumption<'o>(
     written: &Module,
     function: &Function,
@@ -104,16 +102,16 @@ pub(super) fn renamed_assumption<'o>(
     arena: &Bump,
 ) -> Option<&'o str> {
     options.assume.first()?;
-    let place = written.functions.binary_search_by_key(&function.line, |it| it.line).ok()?;
-    let written_body =
-        written.body(Some(&written.functions[place]).filter(|it| it.body.is_some())?, arena).ok()?;
+    let index = written.functions.binary_search_by_key(&function.line, |it| it.line).ok()?;
+    let original = Some(&written.functions[index]).filter(|it| it.body.is_some())?;
+    let written_body = written.body(original, arena).ok()?;
     let line_of =
         |body: &Body, name: &str| body.instructions.iter().find(|it| it.name == name).map(|it| it.line);
     let mut names = options.assume.iter().map(|assumption| &*assumption.name);
     names.find(|name| line_of(&written_body, name).is_some_and(|line| line_of(body, name) != Some(line)))
 }
 
-/// The lines of llc's output, which nobody keeps, would only mislead.
-pub(super) fn unplaced(cause: &Error, what: impl Display) -> Error {
+/// Restates an error without its line number, which refers to output of llc's that the user never sees.
+pub(super) fn without_line(cause: &Error, what: impl Display) -> Error {
     Error::new(format!("in {what}, after LLVM's passes: {}", cause.message()))
 }

@@ -13,14 +13,14 @@ const NO_SCALAR_LOADS: &str = "-amdgpu-scalarize-global-loads=false";
 /// One way to compile a file.
 #[derive(Clone)]
 pub(crate) struct Run {
-    /// With no `cpu`, which is each function's own.
+    /// How reports label the run. Its `cpu` is empty, since each function may name its own.
     pub setting: Setting,
     /// The caller's settings, with the flags of the `RUN` line.
     pub options: Vec<Options>,
     pass_flags: Vec<String>,
 }
 
-/// Each distinct `RUN` line, or the settings as they are if they do not ask for those.
+/// One run for each distinct `RUN` line, or a single run of `settings` if none of them asks for `RUN` lines.
 pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>> {
     let mut runs: Vec<Answer<Run>> = Vec::new();
     if settings.iter().any(|options| options.run_lines) {
@@ -51,7 +51,7 @@ pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>
 }
 
 impl Run {
-    /// What is said of a test that has no run.
+    /// The entry that reports a test with no `RUN` line for `llc`.
     pub fn none() -> Skipped {
         Skipped::run_line(None, "no RUN line runs llc")
     }
@@ -74,14 +74,11 @@ impl Run {
             flags.push(format!("-start-before={SELECTOR}"));
         }
         let flags = [flags, pass_flags.clone()].concat().join(" ");
-        Ok(Self {
-            setting: Setting { run: Some(line.line), flags, ..Setting::default() },
-            options,
-            pass_flags,
-        })
+        let setting = Setting { run: Some(line.line), flags, ..Setting::default() };
+        Ok(Self { setting, options, pass_flags })
     }
 
-    /// What makes a real `llc` compile as `options`, which are among this run's, say.
+    /// The arguments that make a real `llc` compile as `options` say. `options` is one of this run's.
     pub fn llc_arguments(&self, options: &Options, own_triple: Option<&str>) -> Vec<String> {
         let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or_default());
         let cpu = triple.cpu_unless(options.cpu);
@@ -103,23 +100,20 @@ pub(super) fn runs_ir_passes(line: &LlcRun) -> bool {
 }
 
 fn why_not_selected(line @ LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&'static str> {
-    let ends_after_selector = flags.value("stop-before").is_none_or(switches::is_after_selection)
-        && flags
-            .value("stop-after")
-            .is_none_or(|pass| pass == SELECTOR || switches::is_after_selection(pass));
-    match () {
-        () if flags.value("global-isel").is_some_and(switches::is_true) => {
-            Some("it uses GlobalISel (-global-isel)")
-        }
-        () if *must_fail => Some("llc is meant to fail"),
-        () if !(runs_ir_passes(line) || starts_at_selector(line)) || !ends_after_selector => {
-            Some("it runs only some of llc's passes")
-        }
-        () => None,
+    let includes_selector = |pass| pass == SELECTOR || switches::is_after_selection(pass);
+    let runs_selector = (runs_ir_passes(line) || starts_at_selector(line))
+        && flags.value("stop-before").is_none_or(switches::is_after_selection)
+        && flags.value("stop-after").is_none_or(includes_selector);
+    if flags.value("global-isel").is_some_and(switches::is_true) {
+        Some("it uses GlobalISel (-global-isel)")
+    } else if *must_fail {
+        Some("llc is meant to fail")
+    } else {
+        (!runs_selector).then_some("it runs only some of llc's passes")
     }
 }
 
-/// What keeps the model from answering for a line, though its `CHECK` lines can still be read.
+/// Why the model cannot answer for a line, if it cannot. The line's `CHECK` lines can still be read.
 fn why_not_modelled(line: &LlcRun) -> Option<String> {
     let fed =
         line.fed_by.as_ref().map(|program| format!("llc's input comes from {program}, which is not run"));
@@ -127,7 +121,7 @@ fn why_not_modelled(line: &LlcRun) -> Option<String> {
     fed.or_else(|| Some(format!("{} may bear on selection, and is not modelled", switch()?)))
 }
 
-/// What the user set wins over the line's flag.
+/// Adds a `RUN` line's flags to `base`. Where both set something, `base`, which is the user's, wins.
 fn with_flags(line: &LlcRun, own_triple: Option<&str>, base: &Options) -> Result<Options, String> {
     let flags = &line.flags;
     let written = flags.value("mtriple").or(own_triple).filter(|triple| !triple.is_empty());

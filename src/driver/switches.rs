@@ -8,7 +8,7 @@ use crate::syntax::lit::Flags;
 const READ: &str = "mtriple march mcpu mattr O global-isel amdgpu-scalarize-global-loads \
     start-before start-after stop-before stop-after run-pass passes";
 
-/// The switches that tune the IR passes, which the `llc` that runs those is given. A `*` stands for any ending.
+/// The switches that tune the IR passes, and are handed on to the `llc` that runs them. `*` matches any ending.
 const OF_IR_PASSES: &str = "amdgpu-atomic-optimizer-strategy amdgpu-annotate-* amdgpu-asan-* \
     amdgpu-codegenprepare-* amdgpu-early-inline-all amdgpu-enable-image-intrinsic-optimizer \
     amdgpu-enable-lower-* amdgpu-enable-promote-kernel-arguments amdgpu-enable-remove-incompatible-functions \
@@ -58,7 +58,7 @@ const MACHINE_PASSES: &str = "si-* gcn-* machine* finalize-isel early-* opt-phis
     regallocfast virtregrewriter stack-slot-coloring shrink-wrap prologepilog branch-folder postrapseudos \
     postmisched post-RA-* block-placement branch-relaxation livedebug* amdgpu-insert-delay-alu \
     amdgpu-pre-ra-* amdgpu-mark-last-scratch-load amdgpu-nsa-reassign amdgpu-reserve-wwm-regs";
-/// The IR passes whose names start as some of those do.
+/// The IR passes whose names also match a pattern in [`MACHINE_PASSES`].
 const IR_PASSES_NAMED_ALIKE: &str = "si-annotate-control-flow early-cse*";
 
 pub(super) const SELECTOR: &str = "amdgpu-isel";
@@ -94,7 +94,7 @@ pub(super) fn first_unmodelled(flags: &Flags) -> Option<String> {
             || is_in(OF_NO_ACCESS, name)
             || tunes_ir_passes(switch)
             || OF_THE_SELECTOR.contains(&(name, is_true(value)))
-            // The implicit arguments lie alike in these two versions.
+            // These two versions lay out the implicit arguments in the same way.
             || name == "amdhsa-code-object-version" && matches!(value.as_str(), "5" | "6")
     };
     flags.0.iter().find(|switch| !is_followed(switch)).map(spelled)

@@ -1,17 +1,16 @@
-//! Saying which settings have no effect. No message names a file or a function, so that a run says each once.
+//! Warnings about settings that have no effect. None names a file or a function, so each is printed once.
 
-use crate::Options;
+use super::each::definitions;
 use crate::syntax::ir::Module;
 use crate::targets::ignored_features;
+use crate::{Assumption, Options};
 
 pub(super) fn warn_of_cpus(module: &Module, options: &Options) {
-    let definitions = module.functions.iter().filter(|function| function.body.is_some());
-    let mut attributes: Vec<_> = definitions.filter_map(|it| it.attribute("target-cpu")).collect();
+    let mut attributes: Vec<_> = definitions(module).filter_map(|it| it.attribute("target-cpu")).collect();
     attributes.dedup();
     let cpu = options.cpu;
-    for attribute in
-        attributes.into_iter().filter(|it| !it.is_empty() && !cpu.is_default() && *it != cpu.name())
-    {
+    let overrides = |name: &&str| !name.is_empty() && !cpu.is_default() && *name != cpu.name();
+    for attribute in attributes.into_iter().filter(overrides) {
         (options.on_warning)(&format!(
             "\"target-cpu\"=\"{attribute}\" in the input overrides -mcpu={cpu}, as it does in llc"
         ));
@@ -19,18 +18,14 @@ pub(super) fn warn_of_cpus(module: &Module, options: &Options) {
 }
 
 pub(super) fn warn_of_assumptions(module: &Module, options: &Options) {
-    for name in
-        options.assume.iter().map(|assumption| &assumption.name).filter(|name| !mentions(module.text, name))
-    {
+    for Assumption { name, .. } in options.assume.iter().filter(|it| !mentions(module.text, &it.name)) {
         (options.on_warning)(&format!("--assume names %{name}, and some of the input has no such value"));
     }
 }
 
 fn mentions(text: &str, local: &str) -> bool {
-    let ends_there = |(at, found): (usize, &str)| {
-        !text[at + found.len()..]
-            .starts_with(|next: char| next.is_ascii_alphanumeric() || "-$._".contains(next))
-    };
+    let continues_name = |next: char| next.is_ascii_alphanumeric() || "-$._".contains(next);
+    let ends_there = |(at, found): (usize, &str)| !text[at + found.len()..].starts_with(continues_name);
     text.match_indices(&format!("%{local}")).any(ends_there) || text.contains(&format!("%\"{local}\""))
 }
 
