@@ -14,7 +14,7 @@ use crate::Result;
 use crate::support::parallel;
 
 /// A run that ends sooner shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(500);
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 /// The IR that a command reads.
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ impl Paths {
         self.map_paths(|path| reading.with_ir(path, |text| work(&input::name(path), text)))
     }
 
-    /// The same, for a command that also reads logs.
+    /// As [`Self::map`], for a command that also reads logs.
     pub fn map_contents<T: Send>(
         &self,
         reading: &ReadingFlags,
@@ -67,7 +67,7 @@ pub fn map_files<T: Send>(
     let results = parallel::map_largest_first(files, size, |file| {
         let result = file.clone().and_then(|path| work(&path));
         if let Some(bar) = &progress {
-            if bar.is_hidden() && bar.elapsed() > PATIENCE {
+            if bar.is_hidden() && bar.elapsed() > PROGRESS_DELAY {
                 bar.set_draw_target(ProgressDrawTarget::stderr());
             }
             bar.inc(1);

@@ -79,9 +79,9 @@ impl Args {
 pub fn run(args: &Args) -> Outcome {
     let [before, after] = args.sides()?.map(|flags| args.reading.options(&flags));
     let (before, after) = (before?, after?);
+    let mut detail = args.table.detail();
 
     if args.format == Format::Html {
-        let detail = args.table.detail();
         let files = args.paths.map(&args.reading, |file, text| {
             let settled = args.reading.settle(text, [&before, &after])?;
             views(file, text, Request { detail, ..Request::new(&settled.each_ref()) })
@@ -99,7 +99,6 @@ pub fn run(args: &Args) -> Outcome {
         return Ok(status);
     }
     let comparison = Comparison::from_iter(parts);
-    let mut detail = args.table.detail();
     // Between two precisions or sets of experiments, the point is which folds LLVM misses.
     detail.accesses |= before.experiments() != after.experiments();
     if args.format == Format::Json {

@@ -52,7 +52,7 @@ fn origin() -> impl TypedValueParser<Value = Origin> {
 /// What llc and the model say about one file under one `RUN` line.
 struct Answers {
     real: Report,
-    /// For each function, the model's answer, and then those under each of [`POLICIES`].
+    /// For each function, the model's answer under the user's options, and then under each of [`POLICIES`].
     model: Vec<Vec<Function>>,
 }
 
@@ -90,9 +90,8 @@ fn answers(path: &Path, text: &str, llc: &Llc, options: &Options) -> Result<(Vec
         let unit = &units[0];
         let others = POLICIES.map(|sret| Options { sret, ..unit.options.clone() });
         let variants = [unit.options].into_iter().chain(&others).map(|options| unit.accesses(options));
-        variants
-            .map(|answer| Ok(answer?.map(|function| Function { file: file.clone(), ..function })))
-            .collect()
+        let in_file = |function| Function { file: file.clone(), ..function };
+        variants.map(|answer| Ok(answer?.map(in_file))).collect()
     })?);
     let mut answers = Vec::new();
     for run in runs(text, &[options])?.into_iter().flatten() {

@@ -9,11 +9,11 @@ use super::reading::ReadingFlags;
 use super::status::{self, Outcome, Status};
 use super::target::{TargetFlags, side_flags};
 use super::{batch, input};
-use crate::commands::diff::{check_prefixes, has_checks};
+use crate::commands::diff::{has_checks, label_prefixes};
 use crate::report::text::Word;
 use crate::report::{Comparison, Report};
 use crate::syntax::lit;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, Space};
 
 /// A folder is read as the first of these kinds that it holds.
 const EXTENSIONS: [&str; 4] = ["ll", "mir", "s", "json"];
@@ -76,10 +76,8 @@ struct Side<'a> {
     prefixes: Vec<String>,
     extension: Option<String>,
     options: Options,
-    /// Whether `--space` was given, so that a saved report must have those spaces.
-    names_spaces: bool,
-    /// Whether a lit test stands for the code in the `CHECK` lines of each of its `RUN` lines.
-    reads_checks: bool,
+    /// The spaces that `--space` names, if it was given. A saved report must have them all.
+    named_spaces: Option<Vec<Space>>,
     reading: &'a ReadingFlags,
 }
 
@@ -90,34 +88,29 @@ pub fn run(args: &Args) -> Outcome {
     let side = |path, flag, flags: &Option<String>| -> Result<Side> {
         let own: SideFlags = side_flags(flag, flags.as_deref().unwrap_or_default())?;
         let target = args.common.target.followed_by(own.target);
+        let prefixes =
+            if own.check_prefix.is_empty() { &args.common.check_prefix } else { &own.check_prefix };
         Ok(Side {
             path,
             label: input::name(path) + &flags.as_ref().map_or(String::new(), |flags| format!(" {flags}")),
-            prefixes: if own.check_prefix.is_empty() {
-                args.common.check_prefix.clone()
-            } else {
-                own.check_prefix
-            },
+            prefixes: prefixes.clone(),
             extension: own.extension.or(args.common.extension.clone()),
             options: args.reading.options(&target)?,
-            names_spaces: !target.space.is_empty(),
-            reads_checks: false,
+            named_spaces: (!target.space.is_empty()).then(|| target.space.concat()),
             reading: &args.reading,
         })
     };
-    let mut sides =
-        [side(&args.first, "--before", &args.before)?, side(&args.second, "--after", &args.after)?];
+    let sides = [side(&args.first, "--before", &args.before)?, side(&args.second, "--after", &args.after)?];
     let files = sides.each_ref().map(Side::files);
-    // A saved report holds the model's answers, so it is held against the model's.
+    // A saved report holds the model's answers, so the other side is modelled too, not read from `CHECK` lines.
     let has_saved_report = files.iter().flatten().flatten().any(|file| input::has_extension(file, "json"));
-    let reads_checks = args.reading.run_lines
+    let by_run_line = args.reading.run_lines
         || args.reading.wants_run_lines(&sides.each_ref().map(|side| &side.options))
             && !has_saved_report
             && sides.iter().all(|side| side.prefixes.is_empty());
-    sides.iter_mut().for_each(|side| side.reads_checks = reads_checks);
     let [first, second] = sides;
     let (Some((before, first_status)), Some((after, second_status))) =
-        (first.read(&files[0]), second.read(&files[1]))
+        (first.read(&files[0], by_run_line), second.read(&files[1], by_run_line))
     else {
         return Ok(Status::BadInput);
     };
@@ -144,10 +137,11 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 impl Side<'_> {
-    /// None if nothing could be read, which has then been reported.
-    fn read(&self, files: &[Result<PathBuf>]) -> Option<(Report, Status)> {
-        let (reports, status) =
-            batch::map_files(files, |path| self.reading.with_ir(path, |text| self.report(path, text)));
+    /// Reads this side's files into one report, or gives `None` after reporting that nothing could be read. With
+    /// `by_run_line`, a lit test stands for the code in the `CHECK` lines of each of its `RUN` lines.
+    fn read(&self, files: &[Result<PathBuf>], by_run_line: bool) -> Option<(Report, Status)> {
+        let read = |path: &Path| self.reading.with_ir(path, |text| self.report(path, text, by_run_line));
+        let (reports, status) = batch::map_files(files, read);
         if reports.is_empty() && status == Status::BadInput {
             return None;
         }
@@ -166,9 +160,9 @@ impl Side<'_> {
         if !self.path.is_dir() {
             return vec![Ok(self.path.to_owned())];
         }
-        // One side of a commit may hold no test at all.
+        // An empty folder is no error here, since one side of a commit may hold no test at all.
         let mut files = input::search(self.path, &EXTENSIONS);
-        // A folder of lit tests has both kinds side by side.
+        // A folder of lit tests has `.ll` and `.mir` tests side by side, so `.mir` tests are kept beside any kind.
         let is_mir_test = |file: &mut Result<PathBuf>| {
             let has_run_lines = |text: &str| Ok(!lit::llc_runs(text)?.is_empty());
             file.as_ref().is_ok_and(|file| {
@@ -184,19 +178,19 @@ impl Side<'_> {
         files
     }
 
-    fn report(&self, path: &Path, text: &str) -> Result<Report> {
+    fn report(&self, path: &Path, text: &str, by_run_line: bool) -> Result<Report> {
         let extension = EXTENSIONS.into_iter().find(|extension| input::has_extension(path, extension));
         let report = match extension.unwrap_or_else(|| extension_for(text)) {
             "json" => return self.saved(text),
-            "s" => Report::from_assembly(text, &self.options).map_err(|cause| {
-                match (extension, cause.line()) {
-                    (None, None) => {
-                        Error::new("this is not IR, MIR, assembly or a saved report: it has no function")
-                    }
-                    _ => cause,
+            "s" => match Report::from_assembly(text, &self.options) {
+                Err(cause) if extension.is_none() && cause.line().is_none() => {
+                    return Err(Error::new(
+                        "this is not IR, MIR, assembly or a saved report: it has no function",
+                    ));
                 }
-            })?,
-            _ if let Some(report) = self.checks(path, text)? => report,
+                report => report?,
+            },
+            _ if let Some(report) = self.checks(path, text, by_run_line)? => report,
             // Before instruction selection, llc prints IR in the wrapping of MIR.
             "mir" if extension_for(text) != "ll" => Report::from_mir(text, &self.options)?,
             _ => crate::fold(text, &self.reading.settle_one(text, &self.options)?)?,
@@ -204,12 +198,12 @@ impl Side<'_> {
         Ok(report.in_file(&input::name(path)))
     }
 
-    /// A saved report must have each space that `--space` names, and its others are left out.
+    /// Reads a saved report, and keeps only the chosen spaces.
     fn saved(&self, text: &str) -> Result<Report> {
         let mut report = Report::from_json(text)?;
         for function in &mut report.functions {
             let is_missing = |space: &&_| !function.setting.listed_spaces().contains(space);
-            if let Some(missing) = self.options.spaces.iter().find(is_missing).filter(|_| self.names_spaces) {
+            if let Some(missing) = self.named_spaces.iter().flatten().find(is_missing) {
                 return Err(Error::new(format!("this report was saved without --space {}", Word(missing))));
             }
             function.keep_spaces(&self.options.spaces);
@@ -217,33 +211,26 @@ impl Side<'_> {
         Ok(report)
     }
 
-    fn run_lines(&self, text: &str) -> Result<Report> {
-        let mut report = Report::from_run_lines(text, &self.options.spaces)?;
-        let is_chosen = |prefixes: &[String]| {
-            self.prefixes.is_empty() || prefixes.iter().any(|it| self.prefixes.contains(it))
-        };
-        report.functions.retain(|function| is_chosen(&function.setting.prefixes));
-        Ok(report)
-    }
-
-    /// None if the file is not to be read as a lit test.
-    fn checks(&self, path: &Path, text: &str) -> Result<Option<Report>> {
-        if self.reads_checks && has_checks(text)? {
-            return self.run_lines(text).map(Some);
+    /// The accesses in a lit test's `CHECK` lines, or `None` if the file's own code is to be read.
+    fn checks(&self, path: &Path, text: &str, by_run_line: bool) -> Result<Option<Report>> {
+        if by_run_line && has_checks(text)? {
+            let mut report = Report::from_run_lines(text, &self.options.spaces)?;
+            let is_chosen = |prefix: &String| self.prefixes.contains(prefix);
+            report
+                .functions
+                .retain(|it| self.prefixes.is_empty() || it.setting.prefixes.iter().any(is_chosen));
+            return Ok(Some(report));
         }
         if self.prefixes.is_empty() {
             return Ok(None);
         }
-        let report = Report::from_checks(
-            text,
-            &self.prefixes.iter().map(String::as_str).collect::<Vec<_>>(),
-            &self.options,
-        )?;
+        let prefixes: Vec<_> = self.prefixes.iter().map(String::as_str).collect();
+        let report = Report::from_checks(text, &prefixes, &self.options)?;
         // In a folder, many tests have no run with the prefix.
         if !report.functions.is_empty() || path != self.path {
             return Ok(Some(report));
         }
-        let others = check_prefixes(text);
+        let others = label_prefixes(text);
         if !others.is_empty() {
             return Err(self.no_label(&others));
         }
@@ -253,16 +240,15 @@ impl Side<'_> {
 
     fn no_label(&self, others: &BTreeSet<&str>) -> Error {
         let missing = format!("no {}-LABEL line names a function", self.prefixes.join("-LABEL or "));
-        let others: Vec<_> = others.iter().copied().take(20).collect();
-        Error::new(if others.is_empty() {
-            missing
-        } else {
-            format!("{missing}; the prefixes are {}", others.join(", "))
-        })
+        if others.is_empty() {
+            return Error::new(missing);
+        }
+        let shown: Vec<_> = others.iter().copied().take(20).collect();
+        Error::new(format!("{missing}; the prefixes are {}", shown.join(", ")))
     }
 }
 
-/// The kind of a pipe's text, which has no name to go by.
+/// Guesses the extension from the text, for input such as a pipe whose name does not tell its kind.
 fn extension_for(text: &str) -> &'static str {
     let has_line = |starts: &[&str]| {
         text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))

@@ -79,14 +79,11 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Error::new("--access needs --format svg"));
     }
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
-    let dump = || {
-        let dump = |text: &str| crate::dump(text, &args.reading.settle_one(text, &options)?, stage, function);
-        args.reading.with_ir(&args.file, dump)
-    };
+    let (file, settle) = (input::name(&args.file), |text: &str| args.reading.settle_one(text, &options));
+    let dump = || args.reading.with_ir(&args.file, |text| crate::dump(text, &settle(text)?, stage, function));
     let page = || {
         let views = args.reading.with_ir(&args.file, |text| {
-            let settled = args.reading.settle_one(text, &options)?;
-            views(&input::name(&args.file), text, Request { function, ..Request::new(&[&settled]) })
+            views(&file, text, Request { function, ..Request::new(&[&settle(text)?]) })
         });
         views.map(|views| Page::new(&[&options], Detail::default(), views))
     };
@@ -95,8 +92,7 @@ pub fn run(args: &Args) -> Outcome {
         Format::Json => output::print_json(&dump()?)?,
         Format::Dot => output::print_text(&dump()?.dot())?,
         Format::Svg => {
-            let svg = svg(&page()?.functions, args.access)
-                .map_err(|error| error.in_file(input::name(&args.file)))?;
+            let svg = svg(&page()?.functions, args.access).map_err(|error| error.in_file(&file))?;
             output::print_text(&svg)?;
         }
         Format::Html => page::print(page()?)?,
@@ -107,12 +103,12 @@ pub fn run(args: &Args) -> Outcome {
 /// Draws the chosen access, or else the first missed fold, the first fold or the first access.
 fn svg(functions: &[View], chosen: Option<usize>) -> Result<String> {
     let accesses: Vec<_> = functions.iter().flat_map(View::accesses).collect();
-    let dullness = |Shown { access, .. }: &&&Shown| {
+    let rank = |Shown { access, .. }: &&&Shown| {
         (access.reason != Some(Reason::BaseMayBeNegative), !access.is_folded())
     };
     let shown = match chosen {
         Some(index) => accesses.get(index),
-        None => accesses.iter().min_by_key(dullness),
+        None => accesses.iter().min_by_key(rank),
     };
     shown.map(|shown| shown.svg()).ok_or_else(|| match accesses.len() {
         0 => Error::new("there is no access to draw"),

@@ -39,12 +39,7 @@ pub fn run(args: &Args) -> Outcome {
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| {
         let explanation = match content {
             Content::Ir(text) => crate::explain(text, &args.reading.settle_one(text, &options)?, function)?,
-            Content::Log(log) => input::with_text_of(
-                log,
-                0,
-                |_| Ok(String::new()),
-                |text| explain_log(text, &options, function),
-            )?,
+            Content::Log(log) => explain_log(log, &options, function)?,
         };
         Ok(explanation.in_file(file))
     });
@@ -54,9 +49,13 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status)
 }
 
-fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
-    if options.cpu.is_default() {
-        status::warn(format_args!("a log does not name its CPU, so {} is assumed; give -mcpu", options.cpu));
-    }
-    crate::explain_log(text, options, function)
+fn explain_log(log: impl std::io::Read, options: &Options, function: Option<&str>) -> Result<Explanation> {
+    let no_bitcode = |_: &[u8]| Ok(String::new());
+    input::with_text_of(log, 0, no_bitcode, |text| {
+        let cpu = options.cpu;
+        if cpu.is_default() {
+            status::warn(format_args!("a log does not name its CPU, so {cpu} is assumed; give -mcpu"));
+        }
+        crate::explain_log(text, options, function)
+    })
 }

@@ -37,9 +37,8 @@ pub fn run(args: &Args) -> Outcome {
         let options = args.reading.settle_one(text, &options)?;
         Ok(fold_function(text, &options, args.function.as_deref())?.in_file(file))
     });
-    if reports.is_empty() {
-        return Ok(status);
+    if !reports.is_empty() {
+        args.output.print(&Report::from_iter(reports))?;
     }
-    args.output.print(&Report::from_iter(reports))?;
     Ok(status)
 }

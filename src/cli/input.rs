@@ -28,33 +28,22 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Hands the text of a file, or of standard input for `-`, to `work`. Any error names the file.
 pub fn with_text<T>(path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    with_text_or(path, |_| Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis")), work)
+    let refuse = |_: &[u8]| Err(Error::new("this is LLVM bitcode; turn it into text with llvm-dis"));
+    with_source(path, |source, size| with_text_of(source, size, refuse, work))
 }
 
-pub fn with_text_or<T>(
-    path: &Path,
-    from_bitcode: impl FnOnce(&[u8]) -> Result<String>,
-    work: impl FnOnce(&str) -> Result<T>,
-) -> Result<T> {
-    open(path)
-        .and_then(|(source, size)| with_text_of(source, size, from_bitcode, work))
-        .map_err(|error| placed(error, path))
+/// Hands `work` a file and its size, or standard input and 0 for `-`. Any error names the file.
+pub fn with_source<T>(path: &Path, work: impl FnOnce(&mut dyn Read, u64) -> Result<T>) -> Result<T> {
+    let result = if is_stdin(path) {
+        work(&mut io::stdin(), 0)
+    } else {
+        let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+        opened.map_err(unreadable).and_then(|(size, mut file)| work(&mut file, size))
+    };
+    result.map_err(|error| if error.file().is_some() { error } else { error.in_file(name(path)) })
 }
 
-pub fn placed(error: Error, path: &Path) -> Error {
-    if error.file().is_some() { error } else { error.in_file(name(path)) }
-}
-
-/// A file or standard input, and its size if it has one.
-pub fn open(path: &Path) -> Result<(Box<dyn Read>, u64)> {
-    if is_stdin(path) {
-        return Ok((Box::new(io::stdin()), 0));
-    }
-    let file = File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    Ok((Box::new(file), size))
-}
-
+/// Reads all of `source`, which is expected to have `size` bytes, and hands its text to `work`.
 pub fn with_text_of<T>(
     source: impl Read,
     size: u64,
@@ -82,8 +71,7 @@ pub fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot read it: {cause}"))
 }
 
-/// A folder's files with one of `extensions`, at any depth and sorted. What cannot be listed is an
-/// error in its place.
+/// A folder's files with one of `extensions`, at any depth and sorted. An unreadable entry gives an error.
 pub fn search(folder: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     let is_wanted = |file: &Path| extensions.iter().any(|extension| has_extension(file, extension));
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
@@ -115,7 +103,7 @@ pub fn files(path: &Path, extensions: &[&str]) -> Vec<Result<PathBuf>> {
     found
 }
 
-/// Keeps the files of the first of `extensions` that a folder holds, and says what that leaves out.
+/// Keeps only the files with the first of `extensions` that occurs, and warns if that leaves others out.
 pub fn keep_first_kind(
     folder: &Path,
     files: &mut Vec<Result<PathBuf>>,

@@ -14,10 +14,10 @@ use crate::{Error, Options, Passes, Result};
 /// Distributions install `llc-22` and the like. These are the versions that read opaque pointers.
 const VERSIONS: std::ops::Range<u32> = 15..40;
 
-/// What follows the quoted name in the warning with which `llc` goes on to compile for a generic processor.
+/// Part of the warning that `llc` prints, after a CPU's name, before it falls back to a generic processor.
 const UNKNOWN_PROCESSOR: &str = " is not a recognized processor";
 
-const WAYS_OUT: &str = "name a newer llc with --llc, or give --no-passes to take the IR as it is written";
+const ADVICE: &str = "name a newer llc with --llc, or give --no-passes to take the IR as it is written";
 
 pub fn newest(tool: &str) -> Option<PathBuf> {
     VERSIONS.rev().find_map(|version| which::which(format!("{tool}-{version}")).ok())
@@ -27,7 +27,7 @@ pub fn newest(tool: &str) -> Option<PathBuf> {
 pub struct Llc {
     pub program: PathBuf,
     timeout: Duration,
-    /// What it prints for `--version`. Its clones share that, so it is asked once.
+    /// What it prints for `--version`. Clones share the cell, so the program is asked once.
     banner: Arc<OnceLock<Result<String>>>,
 }
 
@@ -69,12 +69,8 @@ impl Llc {
 
     pub fn into_passes(self, version: Option<u32>) -> Passes {
         let passes = Passes::new(move |text, arguments| {
-            let printed = self.run(None, text, arguments)?;
-            if mir::is_mir(&printed) {
-                Ok(printed)
-            } else {
-                Err(Error::new(format!("{self} printed no usable MIR")))
-            }
+            let printed = Some(self.run(None, text, arguments)?).filter(|it| mir::is_mir(it));
+            printed.ok_or_else(|| Error::new(format!("{self} printed no usable MIR")))
         });
         Passes { version, on_failed_run_line: report_failed_run_line, ..passes }
     }
@@ -89,17 +85,17 @@ impl Llc {
     ) -> Result<Report> {
         // What `llc -stop-before` prints is IR in the wrapping of MIR, and has had its passes.
         let is_in_mir = mir::is_mir(text);
+        let skips_passes = is_in_mir || options.passes.is_none();
         arguments.extend(is_in_mir.then(|| "-x=mir".to_owned()));
-        arguments
-            .extend((is_in_mir || options.passes.is_none()).then(|| "-start-before=amdgpu-isel".to_owned()));
+        arguments.extend(skips_passes.then(|| "-start-before=amdgpu-isel".to_owned()));
         arguments.push("-stop-after=amdgpu-isel".to_owned());
         Report::from_mir(&self.run(Some(path), text, &arguments)?, options)
             .map_err(|cause| Error::new(format!("{self} printed no usable MIR: {cause}")))
     }
 
     fn run(&self, path: Option<&Path>, text: &str, arguments: &[String]) -> Result<String> {
-        // The file is named if llc would read the same text from it. A pipe cannot be read twice, and llc
-        // refuses a byte-order mark. With `./`, no name can pass for a flag or a response file.
+        // llc is given the path only if it would read the same text there: a pipe cannot be read twice, and llc
+        // refuses a byte-order mark. With `./` before it, no path can pass for a flag or a response file.
         let is_same = |path: &&Path| {
             !input::is_stdin(path)
                 && path.metadata().is_ok_and(|it| it.is_file() && it.len() == text.len() as u64)
@@ -109,15 +105,15 @@ impl Llc {
         let rest = ["-o".to_owned(), "-".to_owned(), file.unwrap_or("-".to_owned())];
         let mut arguments = [arguments, &rest].concat();
         loop {
-            let ending = process::run(&self.program, &arguments, input, self.timeout)?;
-            let warned = ending.complaint.lines().find_map(|line| line.split_once(UNKNOWN_PROCESSOR));
+            let finished = process::run(&self.program, &arguments, input, self.timeout)?;
+            let warned = finished.stderr.lines().find_map(|line| line.split_once(UNKNOWN_PROCESSOR));
             if let Some((cpu, _)) = warned {
                 return Err(Error::new(format!(
-                    "{self} does not know the processor {cpu}, and would compile for another; {WAYS_OUT}"
+                    "{self} does not know the processor {cpu}, and would compile for another; {ADVICE}"
                 )));
             }
-            let cause = match ending.success() {
-                Ok(ending) => return Ok(ending.printed),
+            let cause = match finished.success() {
+                Ok(finished) => return Ok(finished.stdout),
                 Err(cause) => cause,
             };
             // The target's own flags come and go between releases, and a test may be from another one.
@@ -126,10 +122,8 @@ impl Llc {
                     && cause.message().contains(&format!("argument '{argument}'"))
             };
             if let Some(unknown) = arguments.iter().position(is_unknown) {
-                status::warn(format_args!(
-                    "{self} has no {}, so RUN lines go without it",
-                    arguments.remove(unknown)
-                ));
+                let flag = arguments.remove(unknown);
+                status::warn(format_args!("{self} has no {flag}, so RUN lines go without it"));
             } else if let Some(newer) = arguments.iter_mut().find(|it| it.starts_with("-mtriple=amdgpu"))
                 && cause.message().contains("unable to get target")
             {
@@ -140,14 +134,14 @@ impl Llc {
         }
     }
 
-    /// bitdag has read the text already, so an `llc` that refuses it is likely to be too old for it.
+    /// Adds advice to llc's error. bitdag has parsed the text, so an `llc` that refuses it is probably too old.
     fn with_advice(&self, cause: Error, file: &str) -> Error {
         let place = format!("{}:", if file == "-" { "<stdin>" } else { file });
         let refuses_text = [&place, "cannot be verified"].iter().any(|it| cause.message().contains(it));
         match self.why_unfit() {
-            Some(why) => Error::new(format!("{why}; {WAYS_OUT}")),
+            Some(why) => Error::new(format!("{why}; {ADVICE}")),
             None if refuses_text => {
-                Error::new(format!("{cause}\n  if the IR is from a newer LLVM than this llc, {WAYS_OUT}"))
+                Error::new(format!("{cause}\n  if the IR is from a newer LLVM than this llc, {ADVICE}"))
             }
             None => cause,
         }

@@ -36,7 +36,7 @@ impl LlvmFlags {
         self.given_timeout().unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    /// The `llc` that is named, which must exist, or else the one that is installed.
+    /// The `llc` that `--llc` names, which must exist, or else the installed one, if there is one.
     pub fn llc_if_any(&self) -> Result<Option<Llc>> {
         let Some(given) = &self.llc else { return Ok(self.installed().clone().ok()) };
         let find = || {
@@ -49,11 +49,12 @@ impl LlvmFlags {
     }
 
     pub fn llc(&self) -> Result<Llc> {
-        let missing = || Error::new(format!("{}; install LLVM, or name an llc with --llc", self.why_none()));
+        let missing =
+            || Error::new(format!("{}; install LLVM, or name an llc with --llc", self.why_no_llc()));
         self.llc_if_any()?.ok_or_else(missing)
     }
 
-    pub fn why_none(&self) -> &str {
+    pub fn why_no_llc(&self) -> &str {
         self.installed().as_ref().err().map_or("", String::as_str)
     }
 
@@ -69,25 +70,19 @@ impl LlvmFlags {
         })
     }
 
-    /// The text of bitcode, by the `llvm-dis` beside `llc`, or else by the newest that is installed.
+    /// Turns bitcode into text with the `llvm-dis` beside `llc`, or else with the newest that is installed.
     pub fn disassemble(&self, bitcode: &[u8]) -> Result<String> {
         let beside = |llc: &Path| {
-            which::which(llc.with_file_name(llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1)))
-                .ok()
-                .filter(|it| it != llc)
+            let name = llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1);
+            which::which(llc.with_file_name(name)).ok().filter(|it| it != llc)
         };
+        let missing = "this is LLVM bitcode, and there is no llvm-dis on the PATH to read it; install LLVM";
         let program = (self.llc_if_any()?.and_then(|llc| beside(&llc.program)))
             .or_else(|| newest("llvm-dis").or_else(|| which::which("llvm-dis").ok()))
-            .ok_or_else(|| {
-                Error::new(
-                    "this is LLVM bitcode, and there is no llvm-dis on the PATH to read it; install LLVM",
-                )
-            })?;
-        let text = process::output(&program, &[], bitcode, self.timeout()).map_err(|cause| {
-            Error::new(format!(
-                "{cause}\nif the bitcode is from a newer LLVM, name that LLVM's llc with --llc"
-            ))
-        })?;
+            .ok_or_else(|| Error::new(missing))?;
+        let advice = "if the bitcode is from a newer LLVM, name that LLVM's llc with --llc";
+        let text = process::output(&program, &[], bitcode, self.timeout())
+            .map_err(|cause| Error::new(format!("{cause}\n{advice}")))?;
         status::warn(format_args!(
             "the lines of bitcode are those that `{} < FILE` prints",
             program.display()

@@ -10,7 +10,7 @@ use super::reading::ReadingFlags;
 use crate::Result;
 use crate::syntax::log::is_log;
 
-/// A log whose first graph comes later than this is read whole.
+/// How much of a file is searched for a graph. A log whose first graph comes later is read whole, not streamed.
 const HEAD_BYTES: u64 = 8 << 20;
 
 /// What a file holds.
@@ -25,22 +25,17 @@ pub fn with_content<T>(
     reading: &ReadingFlags,
     work: impl FnOnce(Content) -> Result<T>,
 ) -> Result<T> {
-    let outcome = input::open(path).and_then(|(mut source, size)| {
+    input::with_source(path, |source, size| {
         let mut head = Vec::new();
-        source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(input::unreadable)?;
+        source.take(HEAD_BYTES).read_to_end(&mut head).map_err(input::unreadable)?;
         let is_long_log = head.len() as u64 == HEAD_BYTES && is_log(&encoding_rs::UTF_8.decode(&head).0);
         let whole = Cursor::new(head).chain(source);
         if is_long_log {
             return work(Content::Log(&mut BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(whole))));
         }
-        input::with_text_of(
-            whole,
-            size,
-            |bitcode| reading.llvm.disassemble(bitcode),
-            |text| {
-                if is_log(text) { work(Content::Log(&mut text.as_bytes())) } else { work(Content::Ir(text)) }
-            },
-        )
-    });
-    outcome.map_err(|error| input::placed(error, path))
+        let disassemble = |bitcode: &[u8]| reading.llvm.disassemble(bitcode);
+        input::with_text_of(whole, size, disassemble, |text| {
+            if is_log(text) { work(Content::Log(&mut text.as_bytes())) } else { work(Content::Ir(text)) }
+        })
+    })
 }

@@ -13,6 +13,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 pub type Out = BufWriter<Stdout>;
 
+/// Standard output, which remembers whether any write has succeeded.
 pub struct Stdout {
     lock: StdoutLock<'static>,
     has_had_a_reader: bool,
@@ -52,7 +53,7 @@ impl Output {
     }
 }
 
-/// Prints text that ends its own last line. It is formatted with `{:#}` where colour is welcome.
+/// Prints text that has its own final newline. It is formatted with `{:#}` if standard output takes colour.
 pub fn print_text(text: &impl Display) -> Result<()> {
     let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     print_with(|out| if coloured { write!(out, "{text:#}") } else { write!(out, "{text}") })

@@ -1,7 +1,7 @@
 //! Printing the viewer's page.
 
-use super::status::{Outcome, Status};
-use super::{output, status};
+use super::output;
+use super::status::{self, Outcome, Status};
 use crate::report::{Answer, Detail};
 use crate::viewer::page::{Page, View};
 use crate::{Options, Result};
@@ -15,7 +15,7 @@ pub enum Format {
     Html,
 }
 
-/// Prints the page of some files, unless none can be read. `check` gives the command's own status.
+/// Prints the page for some files, unless none could be read. `check` gives the command's status from the page.
 pub fn of_files(
     (files, status): (Vec<Vec<Answer<View>>>, Status),
     sides: &[&Options],
@@ -30,8 +30,8 @@ pub fn of_files(
     print(page).map(|()| status)
 }
 
-/// Its reader does not see standard error, so the page repeats what was said there.
+/// Prints a page with the run's errors and warnings in it, since its reader does not see standard error.
 pub fn print(page: Page) -> Result<()> {
-    let page = page.with_complaints(status::complaints());
+    let page = page.with_complaints(status::diagnostics());
     output::print_with(|out| page.write_html(out))
 }

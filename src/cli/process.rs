@@ -11,29 +11,28 @@ use crate::support::limits::FILE_BYTES;
 use crate::{Error, Result};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
-/// How much of its standard error a message quotes.
+/// How much of a program's standard error a message quotes.
 const QUOTED_LINES: usize = 5;
 const QUOTED_LINE_BYTES: usize = 400;
 const READ_ERROR_BYTES: u64 = 1 << 20;
-/// That of a shell for a command that Ctrl-C ends.
+/// The exit status that a shell gives to a command that Ctrl-C ends.
 const INTERRUPTED: i32 = 130;
 
-/// How a program ended.
-pub struct Ending<'p> {
+/// A program that has ended, and what it printed.
+pub struct Finished<'p> {
     program: &'p Path,
     timeout: Duration,
-    /// None if it had to be stopped.
+    /// `None` if the program had to be stopped.
     status: Option<ExitStatus>,
-    pub printed: String,
-    /// Its standard error.
-    pub complaint: String,
+    pub stdout: String,
+    pub stderr: String,
 }
 
-impl Ending<'_> {
-    /// The ending if it is a good one, or else an error that quotes the program's own.
+impl Finished<'_> {
+    /// The result itself if the program succeeded, or else an error that quotes its standard error.
     pub fn success(self) -> Result<Self> {
         let what = match self.status {
-            _ if self.printed.len() as u64 > FILE_BYTES => {
+            _ if self.stdout.len() as u64 > FILE_BYTES => {
                 format!("printed more than the limit of {} MiB", FILE_BYTES >> 20)
             }
             Some(status) if status.success() => return Ok(self),
@@ -42,10 +41,9 @@ impl Ending<'_> {
             None => format!("timed out after {} s and was stopped; see --timeout", self.timeout.as_secs()),
         };
         // Warnings may come first, and a crash ends in a stack dump.
-        let lines = self.complaint.lines().take_while(|line| !line.starts_with("PLEASE submit"));
+        let lines = self.stderr.lines().take_while(|line| !line.starts_with("PLEASE submit"));
         let first_error = lines.clone().position(|line| line.contains("error:") || line.contains("ERROR:"));
-        let earlier =
-            if self.complaint.contains("cannot be verified") { 0 } else { first_error.unwrap_or(0) };
+        let earlier = if self.stderr.contains("cannot be verified") { 0 } else { first_error.unwrap_or(0) };
         let quoted = lines.skip(earlier).take(QUOTED_LINES);
         let quoted: String =
             quoted.flat_map(|line| ["\n  ", &line[..line.floor_char_boundary(QUOTED_LINE_BYTES)]]).collect();
@@ -55,18 +53,18 @@ impl Ending<'_> {
 
 /// What a program prints, if it succeeds.
 pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Duration) -> Result<String> {
-    Ok(run(program, arguments, input, timeout)?.success()?.printed)
+    Ok(run(program, arguments, input, timeout)?.success()?.stdout)
 }
 
 /// What a solver prints until it ends or is stopped. Its exit status tells nothing once it has printed an
 /// answer, as it fails when it is asked for the values of a model that does not exist.
-pub fn reply(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
-    let ending = run(program, arguments, &[], timeout)?;
-    if !ending.printed.trim().is_empty() || ending.status.is_none_or(was_killed) {
-        return Ok(ending.printed);
+pub fn solver_output(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
+    let finished = run(program, arguments, &[], timeout)?;
+    if !finished.stdout.trim().is_empty() || finished.status.is_none_or(was_killed) {
+        return Ok(finished.stdout);
     }
     let cause =
-        ending.success().err().unwrap_or(Error::new(format!("{} printed no answer", program.display())));
+        finished.success().err().unwrap_or(Error::new(format!("{} printed no answer", program.display())));
     Err(Error::new(format!("the solver is broken: {cause}")))
 }
 
@@ -86,26 +84,21 @@ pub fn run<'p>(
     arguments: &[String],
     input: &[u8],
     timeout: Duration,
-) -> Result<Ending<'p>> {
-    let (status, printed, complaint) = run_command(Command::new(program).args(arguments), input, timeout)
-        .map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))?;
-    Ok(Ending { program, timeout, status, printed, complaint })
-}
-
-/// Gives the exit status, the standard output and the standard error.
-fn run_command(
-    command: &mut Command,
-    input: &[u8],
-    timeout: Duration,
-) -> io::Result<(Option<ExitStatus>, String, String)> {
-    // A pipe would stay open for as long as any child of a wrapper script lived.
-    let (mut given, out, err) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    given.write_all(input)?;
-    given.rewind()?;
-    let mut child = spawn(command.stdin(given).stdout(out.try_clone()?).stderr(err.try_clone()?))?;
-    let status = wait(&mut child, [&out, &err], timeout);
-    running().retain(|&id| id != child.id());
-    Ok((status?, read_back(out, FILE_BYTES + 1)?, read_back(err, READ_ERROR_BYTES)?))
+) -> Result<Finished<'p>> {
+    let run = || -> io::Result<_> {
+        // Files stand in for pipes, which would stay open for as long as any child of a wrapper script lived.
+        let (mut stdin, out, err) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(stdin).stdout(out.try_clone()?).stderr(err.try_clone()?);
+        let mut child = spawn(&mut command)?;
+        let status = wait(&mut child, [&out, &err], timeout);
+        running().retain(|&id| id != child.id());
+        let (status, stdout) = (status?, read_back(out, FILE_BYTES + 1)?);
+        Ok(Finished { program, timeout, status, stdout, stderr: read_back(err, READ_ERROR_BYTES)? })
+    };
+    run().map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))
 }
 
 fn running() -> MutexGuard<'static, Vec<u32>> {
@@ -113,7 +106,7 @@ fn running() -> MutexGuard<'static, Vec<u32>> {
     IDS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The child leads a process group of its own. Ctrl-C does not reach that, and so is passed on.
+/// Starts a child in a process group of its own. Ctrl-C does not reach that group, so a handler kills it.
 fn spawn(command: &mut Command) -> io::Result<Child> {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {

@@ -63,7 +63,7 @@ fn limits_the_solver(flag: clap::Arg) -> clap::Arg {
 
 pub fn run(args: &Args) -> Outcome {
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
-    let solver = installed(&args.solver, args.reading.llvm.given_timeout().unwrap_or(DEFAULT_TIMEOUT))?;
+    let solver = find_solver(&args.solver, args.reading.llvm.given_timeout().unwrap_or(DEFAULT_TIMEOUT))?;
     if let Some(folder) = &args.emit_smt {
         std::fs::create_dir_all(folder)
             .map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
@@ -108,7 +108,7 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status.max(proof.conclusion().into()))
 }
 
-fn installed(command: &str, timeout: Duration) -> Result<Solver> {
+fn find_solver(command: &str, timeout: Duration) -> Result<Solver> {
     // A path may hold a space.
     let words =
         if Path::new(command).is_file() { vec![command] } else { command.split_whitespace().collect() };
@@ -122,11 +122,15 @@ fn installed(command: &str, timeout: Duration) -> Result<Solver> {
         let file = tempfile::Builder::new().suffix(".smt2").tempfile();
         let file = (file.and_then(|mut file| file.write_all(script.as_bytes()).map(|()| file)))
             .map_err(|cause| Error::new(format!("cannot write a query: {cause}")))?;
-        process::reply(&program, &[&arguments[..], &[file.path().display().to_string()]].concat(), timeout)
+        process::solver_output(
+            &program,
+            &[&arguments[..], &[file.path().display().to_string()]].concat(),
+            timeout,
+        )
     }))
 }
 
-/// The name keeps only harmless characters, so a hash tells apart those that become the same.
+/// Writes a query to a file. Its name keeps only safe characters of `name`, and a hash keeps such names apart.
 fn write_query(folder: &Path, file: &str, name: &str, script: &str) -> Result<()> {
     let harmless = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._".contains(it), "_");
     let end = harmless[harmless.len().saturating_sub(NAME_LENGTH)..].trim_start_matches('.');

@@ -29,7 +29,7 @@ pub struct ReadingFlags {
 }
 
 impl ReadingFlags {
-    /// The settings of the flags, on top of those of the installed `llc`. Each file still has to [`settle`](Self::settle) them.
+    /// The options that the flags give, on top of the installed `llc`'s. [`Self::settle`] adapts them to each file.
     pub fn options(&self, target: &TargetFlags) -> Result<Options> {
         if self.no_passes && target.analysis.llvm.is_some() {
             return Ok(target.on_top_of(Options::default()));
@@ -37,7 +37,7 @@ impl ReadingFlags {
         let llc = if self.passes { Some(self.llvm.llc()?) } else { self.llvm.llc_if_any()? };
         let Some(llc) = llc else { return Ok(target.on_top_of(Options::default())) };
         let version = match llc.version() {
-            // No later run would show that it is broken.
+            // With `--no-passes` llc is not run again, so this is the only chance to report that it is broken.
             Err(cause) if self.no_passes => return Err(cause),
             version => version.ok().flatten(),
         };
@@ -59,34 +59,35 @@ impl ReadingFlags {
             lit::llc_runs(text).or_else(|cause| if wants_run_lines { Err(cause) } else { Ok(Vec::new()) })?;
         let run_lines = self.run_lines || wants_run_lines && !lines.is_empty();
         let readiness =
-            if self.passes || self.no_passes { Readiness::Unsaid } else { Readiness::of(text, &lines) };
+            if self.passes || self.no_passes { Readiness::Unknown } else { Readiness::of(text, &lines) };
         let sides = sides.map(|options| Options {
             run_lines,
             passes: options.passes.clone().filter(|_| readiness != Readiness::Ready),
             ..options.clone()
         });
         match readiness {
-            // A test for another target is skipped with an `llc`, so it is without one.
+            // A test for another target would be skipped if there were an `llc`, so the lack of one is no error.
             Readiness::NeedsPasses(why)
                 if sides[0].passes.is_none() && runs(text, &sides.each_ref())?.iter().any(Result::is_ok) =>
             {
                 Err(Error::new(format!(
                     "llc's IR passes remove and merge many accesses, and {why}, but {}; install LLVM or name \
                      an llc with --llc, or give --no-passes to take the IR as it is written",
-                    self.llvm.why_none()
+                    self.llvm.why_no_llc()
                 )))
             }
             _ => Ok(sides),
         }
     }
 
-    /// The same for a command that has one setting.
+    /// As [`Self::settle`], for a command that has one set of options.
     pub fn settle_one(&self, text: &str, options: &Options) -> Result<Options> {
         self.settle(text, [options]).map(|[settled]| settled)
     }
 
     /// As [`input::with_text`], but bitcode is turned into text.
     pub fn with_ir<T>(&self, path: &Path, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-        input::with_text_or(path, |bitcode| self.llvm.disassemble(bitcode), work)
+        let disassemble = |bitcode: &[u8]| self.llvm.disassemble(bitcode);
+        input::with_source(path, |source, size| input::with_text_of(source, size, disassemble, work))
     }
 }

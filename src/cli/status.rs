@@ -23,7 +23,7 @@ pub enum Status {
 }
 
 impl Status {
-    /// The status of a check that leaves nothing out.
+    /// The status of a check that either passes or fails, with nothing left unchecked.
     pub fn check(passed: bool) -> Self {
         if passed { Self::Done } else { Self::CheckFailed }
     }
@@ -48,13 +48,13 @@ impl From<Conclusion> for Status {
     }
 }
 
-/// An error is printed, and gives [`Status::BadInput`].
+/// What a command returns. An `Err` is printed, and counts as [`Status::BadInput`].
 pub type Outcome = crate::Result<Status>;
 
-/// What is said once, after the result, where it does not scroll away.
-fn closing_remarks() -> MutexGuard<'static, BTreeMap<String, Status>> {
-    static REMARKS: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
-    REMARKS.lock().unwrap_or_else(PoisonError::into_inner)
+/// The warnings and errors that are printed once each, after the result, where they do not scroll away.
+fn deferred() -> MutexGuard<'static, BTreeMap<String, Status>> {
+    static DEFERRED: Mutex<BTreeMap<String, Status>> = Mutex::new(BTreeMap::new());
+    DEFERRED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The errors that have been reported.
@@ -63,21 +63,19 @@ fn errors() -> MutexGuard<'static, Vec<String>> {
     ERRORS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The errors so far, and the remarks that will close the run.
-pub fn complaints() -> Vec<String> {
+/// The errors so far, and then the deferred messages, each with its label.
+pub fn diagnostics() -> Vec<String> {
     let mut all: Vec<_> = errors().iter().map(|message| format!("error: {message}")).collect();
-    let label = |status| if status == Status::BadInput { "error" } else { "warning" };
-    all.extend(
-        closing_remarks()
-            .iter()
-            .map(|(message, &status)| format!("{}: {}", label(status), printable(message))),
-    );
+    for (message, &status) in deferred().iter() {
+        let label = if status == Status::BadInput { "error" } else { "warning" };
+        all.push(format!("{label}: {}", printable(message)));
+    }
     all
 }
 
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     let mut worst = outcome.unwrap_or_else(error);
-    for (message, &status) in closing_remarks().iter() {
+    for (message, &status) in deferred().iter() {
         match status {
             Status::BadInput => worst = error(message),
             _ => say(AnsiColor::Yellow.on_default().bold(), "warning", message),
@@ -88,17 +86,17 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 
 /// Reports, at the end, something that went wrong in the middle of a result.
 pub fn error_at_exit(message: &str) {
-    closing_remarks().insert(message.to_owned(), Status::BadInput);
+    deferred().insert(message.to_owned(), Status::BadInput);
 }
 
 /// Warns at the end, once however often it is called.
 pub fn warn(message: impl Display) {
-    closing_remarks().insert(message.to_string(), Status::Done);
+    deferred().insert(message.to_string(), Status::Done);
 }
 
 /// The warnings qualify a result, so they are dropped if nobody reads any of it.
 pub fn forget_warnings() {
-    closing_remarks().retain(|_, status| *status != Status::Done);
+    deferred().retain(|_, status| *status != Status::Done);
 }
 
 /// Reports bad input.

@@ -9,7 +9,7 @@ use crate::report::text::Word;
 use crate::targets::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
-/// Those that bear on the known bits of a graph that is built already.
+/// The flags that bear on the known bits of a graph that is already built.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Target and model")]
 pub struct AnalysisFlags {
@@ -138,7 +138,7 @@ fn precision(text: &str) -> Result<Precision> {
     }
 }
 
-/// Reads the value of `--before` or `--after`, which is `flag`.
+/// Parses `value` as a list of flags. `flag` is `--before` or `--after`, for the error message.
 pub fn side_flags<T: clap::Args>(flag: &str, value: &str) -> Result<T> {
     #[derive(Parser)]
     #[command(no_binary_name = true, disable_help_flag = true, args_override_self = true)]

@@ -10,7 +10,7 @@ use crate::{Error, Options, Result};
 
 impl Report {
     /// Reads the accesses in AMDGPU assembly, as `llc` prints it.
-    /// It takes the spaces of `options`, whose processor counts if the text names none.
+    /// It reads the spaces that `options` lists, and uses its processor if the text names none.
     ///
     /// # Errors
     /// If the text has no function, or an offset is not a number.

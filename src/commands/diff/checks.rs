@@ -52,31 +52,28 @@ impl Report {
         }
     }
 
-    /// Reads the `CHECK` lines of each `RUN` line that selects for AMDGPU with SelectionDAG, apart.
-    /// The other lines that run `llc` are `skipped`.
+    /// Reads the `CHECK` lines of a lit test separately for each `RUN` line that selects for AMDGPU with
+    /// SelectionDAG. The other lines that run `llc` are `skipped`.
     ///
     /// # Errors
     /// As [`Self::from_checks`].
     pub fn from_run_lines(text: &str, spaces: &[Space]) -> Result<Self> {
-        let (mut report, mut seen, triple) = (Self::default(), HashSet::new(), ir::triple_of(text));
-        let lines = lit::llc_runs(text)?;
+        let (lines, triple) = (lit::llc_runs(text)?, ir::triple_of(text));
+        let options = Options { spaces: spaces.to_vec(), ..Options::default() };
+        let (mut report, mut seen) = (Self::default(), HashSet::new());
         report.skipped.extend(lines.is_empty().then(Run::none));
-        for line in lines {
-            let run =
-                match Run::of(&line, triple, &[&Options { spaces: spaces.to_vec(), ..Options::default() }]) {
-                    Ok(run) => run,
-                    Err(skipped) => {
-                        report.skipped.push(skipped);
-                        continue;
-                    }
-                };
+        for line in &lines {
+            let run = match Run::of(line, triple, &[&options]) {
+                Ok(run) => run,
+                Err(skipped) => {
+                    report.skipped.push(skipped);
+                    continue;
+                }
+            };
             let (mut is_repeat, earlier) = (false, report.functions.len());
             for prefixes in &line.checks {
                 let names = BTreeSet::from_iter(prefixes.iter().map(String::as_str));
-                if !seen.insert((
-                    run.setting.flags.clone(),
-                    Vec::from_iter(names.iter().map(ToString::to_string)),
-                )) {
+                if !seen.insert((run.setting.flags.clone(), names.clone())) {
                     is_repeat = true;
                     continue;
                 }
@@ -88,9 +85,8 @@ impl Report {
                 report.skipped.extend(read.skipped);
             }
             if !is_repeat && report.functions.len() == earlier {
-                report
-                    .skipped
-                    .push(Skipped::run_line(Some(line.line), "no -LABEL line of its own names a function"));
+                let why = "no -LABEL line of its own names a function";
+                report.skipped.push(Skipped::run_line(Some(line.line), why));
             }
         }
         Ok(report)
@@ -109,7 +105,10 @@ impl Report {
                 (Kind::Label, open) => {
                     let symbol = symbol(&pattern);
                     if !symbol.as_deref().is_some_and(assembly::is_local) {
-                        functions.extend(std::mem::replace(open, symbol.map(|symbol| Checked::new(&symbol))));
+                        functions.extend(std::mem::replace(
+                            open,
+                            symbol.map(|symbol| FunctionChecks::new(&symbol)),
+                        ));
                     }
                 }
                 (Kind::Match(times), Some(function)) => {
@@ -126,21 +125,18 @@ impl Report {
         }
         functions.extend(open);
         let setting = Setting { spaces: scope.setting().spaces, ..setting.clone() };
-        let is_partial = functions.iter().any(|checked| !checked.notes.is_empty());
+        let is_partial = functions.iter().any(|checks| !checks.notes.is_empty());
         let skipped = is_partial.then(|| Skipped::function("", setting.clone(), UNREAD_OFFSETS));
-        let finished = |checked: Checked| Function { setting: setting.clone(), ..checked.finish(scope) };
+        let finished = |checks: FunctionChecks| Function { setting: setting.clone(), ..checks.finish(scope) };
         let functions = functions.into_iter().map(finished).collect();
         Ok(Self { functions, skipped: Vec::from_iter(skipped), ..Self::default() })
     }
 }
 
 /// The prefixes that label a function.
-#[cfg(any(test, feature = "cli"))]
-pub(crate) fn prefixes(text: &str) -> BTreeSet<&str> {
-    directives(text)
-        .filter(|directive| directive.kind == Kind::Label)
-        .map(|directive| directive.prefix)
-        .collect()
+#[cfg(feature = "cli")]
+pub(crate) fn label_prefixes(text: &str) -> BTreeSet<&str> {
+    directives(text).filter(|it| it.kind == Kind::Label).map(|it| it.prefix).collect()
 }
 
 /// Whether any line has a prefix that FileCheck holds against the output of `llc`.
@@ -165,7 +161,7 @@ enum Kind {
     Match(usize),
     /// The pattern continues the line before.
     Same,
-    /// Nothing is said to occur.
+    /// A `-NOT` or `-EMPTY` directive, which shows no instruction.
     Absent,
 }
 
@@ -207,16 +203,15 @@ fn without_anchors(pattern: &str) -> String {
     pattern.replace("{{^}}", "").replace("{{$}}", "")
 }
 
-/// The checks of one function.
-struct Checked {
+struct FunctionChecks {
     listing: Listing,
-    /// An update script starts each listing at the entry block.
+    /// `Whole` once a line shows the entry block, at which update scripts start each listing.
     extent: Extent,
-    /// One for each access whose offset cannot be read.
+    /// A note for each access whose offset cannot be read.
     notes: Vec<String>,
 }
 
-impl Checked {
+impl FunctionChecks {
     fn new(symbol: &str) -> Self {
         Self { listing: Listing::new(symbol), extent: Extent::Excerpts, notes: Vec::new() }
     }
@@ -226,7 +221,7 @@ impl Checked {
         if pattern.contains("%bb.0:") || pattern.starts_with("bb.") {
             self.extent = Extent::Whole;
         }
-        // A repeated pattern is read again each time, so its length is bounded too.
+        // A `-COUNT` pattern is parsed once for each repeat, so it is cut short to bound the work.
         let pattern = if times > 1 { &pattern[..pattern.floor_char_boundary(256)] } else { &pattern };
         if (0..times).try_for_each(|_| self.instruction(pattern, line, scope)).is_none() {
             self.notes.push(format!(
@@ -235,7 +230,7 @@ impl Checked {
         }
     }
 
-    /// None for an access whose offset cannot be read.
+    /// Reads one pattern, of MIR or of assembly. It is `None` for an access whose offset cannot be read.
     fn instruction(&mut self, pattern: &str, line: usize, scope: Scope) -> Option<()> {
         let (code, memory) = pattern.split_once(" :: ").unwrap_or((pattern, ""));
         let is_machine =
@@ -250,9 +245,8 @@ impl Checked {
             };
         };
         let operands = after_results.split_once(name)?.1.split(',');
-        machine::accesses(name, operands, memory, line, scope)?
-            .into_iter()
-            .for_each(|access| self.listing.push(access));
+        let accesses = machine::accesses(name, operands, memory, line, scope)?;
+        accesses.into_iter().for_each(|access| self.listing.push(access));
         Some(())
     }
 

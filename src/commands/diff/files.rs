@@ -1,11 +1,11 @@
-//! Which file on one side is which on the other.
+//! Matching the files of one side of a diff with those of the other.
 
 use hashbrown::HashMap;
 
 /// The most trailing components of a path that are compared.
 const DEEPEST: usize = 32;
 
-/// Gives each side's files numbers, which are equal for two files that match.
+/// Numbers the files of each side, so that two files have the same number if they match.
 pub(super) fn number<'a>(sides: [impl Iterator<Item = &'a str>; 2]) -> [HashMap<&'a str, usize>; 2] {
     let mut waiting = sides.map(|files| {
         let mut files: Vec<_> = files.collect();
@@ -30,10 +30,9 @@ pub(super) fn number<'a>(sides: [impl Iterator<Item = &'a str>; 2]) -> [HashMap<
                 numbers[1].insert(*new, next);
             }
         }
-        waiting
-            .iter_mut()
-            .zip(&numbers)
-            .for_each(|(files, done)| files.retain(|it| !done.contains_key(it.0)));
+        for (files, matched) in waiting.iter_mut().zip(&numbers) {
+            files.retain(|(file, _)| !matched.contains_key(file));
+        }
     }
     let mut spare = numbers[0].len()..;
     for (files, numbers) in waiting.iter().zip(&mut numbers) {

@@ -14,19 +14,16 @@ pub(super) fn compare(sides: [&Function; 2]) -> Compared {
     };
     let rest = sides.map(without_stack);
     let count = Count(on_stack, "stack access");
+    let note = |effect| format!("frame layout has moved {count} on one side only, which {effect}");
     // The model also has stack accesses that it does not mark as the frame's: those of allocas.
     if sides.iter().zip(&rest).any(|(side, rest)| side.accesses.len() - rest.accesses.len() != on_stack) {
-        whole
-            .notes
-            .push(format!("frame layout has moved {count} on one side only, which may show as changes"));
+        whole.notes.push(note("may show as changes"));
         return whole;
     }
     let Compared { counts: Counts { gained, lost, .. }, changes, .. } =
         Compared::new(&rest[0], &rest[1], Sources::Different);
     if changes != whole.changes {
-        whole
-            .notes
-            .push(format!("frame layout has moved {count} on one side only, which is no gain or loss"));
+        whole.notes.push(note("is no gain or loss"));
     }
     Compared { counts: Counts { gained, lost, ..whole.counts }, changes, ..whole }
 }

@@ -1,9 +1,9 @@
 //! The accesses among the instructions of one function.
 //!
-//! Assembly has no address spaces. Every scratch instruction is private, and a buffer instruction
-//! is if it names the scratch resource: `s[0:3]` in a callable function, and in an entry point the
-//! registers that its prologue adds the wave's offset to. With flat scratch there is no such
-//! resource. Spills are left out, since instruction selection does not make them.
+//! Assembly has no address spaces. Every scratch instruction is private, and so is a buffer instruction that names
+//! the scratch resource: `s[0:3]` in a callable function, and in an entry point the registers that its prologue adds
+//! the wave's offset to. With flat scratch there is no such resource. Spills are left out, since instruction
+//! selection does not make them.
 
 use hashbrown::HashSet;
 
@@ -26,25 +26,25 @@ pub(super) enum Extent {
 pub(super) struct Listing {
     name: String,
     candidates: Vec<(Access, Operands)>,
-    /// Whether it has a scratch instruction, be it only a spill.
+    /// Whether the function has any scratch instruction, even a spill.
     uses_flat_scratch: bool,
     /// Whether it ends the wave. A callable function that traps does so too.
     has_end: bool,
     /// Whether its first instruction is the wait with which callable functions start.
     waits_for_caller: Option<bool>,
-    /// The instructions that are left of an `s_clause`, and the bytes of the spills among them.
+    /// How many instructions of the current `s_clause` are still to come, and how many bytes of those are spills.
     clause: (u32, u32),
     /// The first register of the resource that the prologue sets up.
     resource: Option<u32>,
     /// The register of an `s_add_u32 sN, sN, sM` that could begin to add the wave's offset.
     low_half: Option<u32>,
-    /// A bit for each of the first scalar registers that it writes.
+    /// A bit for each scalar register below `s64` that the function writes.
     written: u64,
     /// The registers that hold the address of an entry of the global offset table.
     table_entries: HashSet<u32>,
     instructions: u64,
     spills: u64,
-    /// What the comments after the function say.
+    /// The code size, registers and scratch size that llc's comments after the function state.
     stated: Cost,
 }
 
@@ -53,13 +53,11 @@ pub(super) struct Listing {
 struct Operands {
     /// The spaces that it may reach if it is not private.
     spaces: &'static [Space],
-    /// Whether its immediate is that of a scalar load, as it is printed.
-    is_in_scalar_units: bool,
     may_be_private: bool,
     resource: Option<u32>,
-    /// It has `offen`, or is on the stack, as global accesses rarely are.
+    /// Whether it has `offen` or is on the stack, both of which are rare for a global access.
     looks_private: bool,
-    /// It is relative to the stack pointer or the frame pointer.
+    /// Whether it is relative to the stack pointer or the frame pointer.
     on_stack: bool,
 }
 
@@ -72,11 +70,10 @@ impl Listing {
         Self { name: name.strip_prefix(".L").unwrap_or(&name).to_owned(), ..Self::default() }
     }
 
-    /// Takes an access whose space is known.
+    /// Adds an access from MIR, whose space is already known.
     pub fn push(&mut self, access: Access) {
-        let spaces = Space::ALL.chunks(1).find(|one| one[0] == access.space);
-        self.candidates
-            .push((access, Operands { spaces: spaces.unwrap_or_default(), ..Operands::default() }));
+        let spaces = Space::ALL.chunks(1).find(|one| one[0] == access.space).unwrap_or_default();
+        self.candidates.push((access, Operands { spaces, ..Operands::default() }));
     }
 
     /// Whether it has an access that could be wanted.
@@ -104,7 +101,7 @@ impl Listing {
                 self.clause =
                     (self::number(more).map_or(0, |more| more as u8 as u32 + 1), spilled_bytes(comment))
             }
-            // The wave's offset is added to the base of flat scratch in the same way.
+            // The same pair of adds sets up the base of flat scratch, which must not be taken for a resource.
             ["s_setreg_b32", field, low] if field.contains("FLAT_SCR_LO") => {
                 self.resource = self.resource.filter(|&first| Some(first) != scalar(low));
             }
@@ -135,7 +132,7 @@ impl Listing {
             "ScratchSize" => &mut self.stated.scratch_bytes,
             _ => return,
         };
-        // A function that calls an unknown one has an expression there.
+        // For a function that calls an unknown one, the value is an expression, and is left out.
         *figure = value.trim().parse().ok();
     }
 
@@ -172,7 +169,6 @@ impl Listing {
         };
         let found = Operands {
             spaces,
-            is_in_scalar_units: is_scalar,
             may_be_private: access.form == Form::Mubuf && !is_from_gfx11 && !has(&["addr64", "idxen"]),
             resource,
             looks_private: on_stack || has(&["offen"]),
@@ -188,7 +184,8 @@ impl Listing {
         }
         // A scalar load's immediate has no label unless a register comes before it.
         let bare = operands.get(2).filter(|offset| is_scalar && offset.starts_with(['-', '0', '{']));
-        access.imm = bare.map_or_else(|| field("offset:"), |offset| number(offset))?;
+        let imm = bare.map_or_else(|| field("offset:"), |offset| number(offset))?;
+        access.imm = if is_scalar { imm.saturating_mul(scope.scalar_unit) } else { imm };
         if resource.is_some() {
             access.form = opcode::with_scalar_base(access.form);
         }
@@ -220,9 +217,8 @@ impl Listing {
             _ => operands.looks_private,
         };
         let admitted = self.candidates.into_iter().filter_map(|(access, operands)| {
-            let unit = if operands.is_in_scalar_units { scope.scalar_unit } else { 1 };
             let spaces = if is_private(operands) { &[Space::Private] } else { operands.spaces };
-            Some((scope.admit(Access { imm: access.imm.saturating_mul(unit), ..access }, spaces)?, operands))
+            Some((scope.admit(access, spaces)?, operands))
         });
         let (accesses, operands): (_, Vec<Operands>) = admitted.unzip();
         let on_stack = (0..operands.len()).filter(|&index| operands[index].on_stack).collect();

@@ -13,7 +13,7 @@ use crate::{Error, Options, Result};
 
 impl Report {
     /// Reads the accesses in MIR, as `llc -stop-after=amdgpu-isel` prints it.
-    /// It takes the spaces of `options`, whose processor counts if the IR names none.
+    /// It reads the spaces that `options` lists, and uses its processor if the IR names none.
     ///
     /// # Errors
     /// If the text is not MIR, or an access has no immediate.
@@ -45,17 +45,10 @@ fn function(text: &str, function: &mir::Function, is_void: bool, scope: Scope) -
     let instructions = || function.blocks.iter().flat_map(|block| &block.instructions);
     let may_be_demoted = !is_void && !instructions().any(returns_registers);
     let mut accesses = Vec::new();
-    for instruction in instructions() {
+    for instruction @ &mir::Instruction { opcode, line, .. } in instructions() {
         let memory = instruction.memory.unwrap_or_default();
-        let operands = instruction.operands.iter().copied();
-        let found = self::accesses(instruction.opcode, operands, memory, instruction.line, scope)
-            .ok_or_else(|| {
-                mir::error_at(
-                    text,
-                    instruction.opcode,
-                    format!("this {} has no offset operand", instruction.opcode),
-                )
-            })?;
+        let found = self::accesses(opcode, instruction.operands.iter().copied(), memory, line, scope)
+            .ok_or_else(|| mir::error_at(text, opcode, format!("this {opcode} has no offset operand")))?;
         accesses.extend(found.into_iter().map(|access| {
             let origin =
                 if access.is_private() { origin(access.kind, memory, may_be_demoted) } else { Origin::Ir };
@@ -66,7 +59,7 @@ fn function(text: &str, function: &mir::Function, is_void: bool, scope: Scope) -
     Ok(Function { demoted, accesses, setting: scope.setting(), ..Function::default() })
 }
 
-/// What one instruction moves in the chosen spaces. It is none if its offset cannot be read.
+/// One instruction's accesses to the chosen spaces, or `None` if its offset cannot be read.
 pub(super) fn accesses<'a>(
     name: &str,
     operands: impl DoubleEndedIterator<Item = &'a str>,
@@ -93,12 +86,10 @@ pub(super) fn accesses<'a>(
         Form::Ds2 => {
             let (second, first) = (numbers.nth(1)? & 0xff, numbers.next()? & 0xff);
             let [low, high] = opcode::halves(name, access, [first, second]);
-            let is_one_access = high.imm - low.imm == i64::from(low.bytes);
-            return Some(if is_one_access {
-                vec![Access { bytes: 2 * low.bytes, ..low }]
-            } else {
-                vec![low, high]
-            });
+            if high.imm - low.imm == i64::from(low.bytes) {
+                return Some(vec![Access { bytes: 2 * low.bytes, ..low }]);
+            }
+            return Some(vec![low, high]);
         }
         _ => numbers.nth(1)?,
     };
@@ -122,8 +113,8 @@ fn returns_registers(instruction: &mir::Instruction) -> bool {
     instruction.opcode.starts_with("SI_RETURN") && instruction.operands.iter().any(is_register)
 }
 
-/// A return store has no place in its memory operand. Nor has a merged store to the stack, so only
-/// a function that can be demoted has any.
+/// Tells an access's origin from what its memory operand points into. A return store names nothing there, but nor
+/// does a merged store to the stack, so only a function that may be demoted is taken to have return stores.
 fn origin(kind: AccessKind, memory: &str, may_be_demoted: bool) -> Origin {
     let place = [" into ", " from "].iter().find_map(|word| memory.split_once(word)).map_or("", |it| it.1);
     let names = |starts: [&str; 3]| starts.iter().any(|start| place.starts_with(start));

@@ -19,7 +19,7 @@ use hashbrown::{HashMap, HashSet};
 use scope::Scope;
 
 #[cfg(feature = "cli")]
-pub(crate) use checks::{has_checks, prefixes as check_prefixes};
+pub(crate) use checks::{has_checks, label_prefixes};
 
 use crate::report::{Comparison, Function, Report, Setting, Unmatched};
 

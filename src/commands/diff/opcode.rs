@@ -3,13 +3,13 @@
 use crate::report::{Access, AccessKind};
 use crate::targets::{Form, Space};
 
-/// The words of instructions that are out of scope, or that name no address.
+/// An instruction whose name has one of these words is out of scope, or has no address.
 const LEFT_OUT: [&str; 22] = [
     "format", "lds", "tensor", "prefetch", "addtid", "gws", "ordered", "append", "consume", "bvh", "block",
     "barrier", "swizzle", "permute", "bpermute", "nop", "inv", "wb", "wbl2", "wbinv", "wbinvl1", "param",
 ];
 
-/// An access with no immediate and no space yet. That of a `ds2` has the bytes of one half.
+/// The access that an opcode makes, with no immediate or space yet. For a `ds2`, `bytes` is that of one half.
 pub(super) fn access(opcode: &str, line: usize) -> Option<Access> {
     let (family, rest) = opcode.split_once('_')?;
     let form = match family {
@@ -80,7 +80,7 @@ pub(super) fn with_scalar_base(form: Form) -> Form {
     }
 }
 
-/// The two halves of a `ds2`, whose immediates count halves, or 64 of them.
+/// The two halves of a `ds2`. Its immediates count in units of a half's size, or of 64 times that if strided.
 pub(super) fn halves(opcode: &str, half: Access, counts: [i64; 2]) -> [Access; 2] {
     let is_strided = ["st64", "ST64", "stride64"].iter().any(|word| opcode.contains(word));
     let unit = i64::from(half.bytes) * if is_strided { 64 } else { 1 };

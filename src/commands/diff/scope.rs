@@ -7,7 +7,7 @@ use crate::targets::{Cpu, Space, Subtarget};
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     options: &'a Options,
-    /// The bytes that a scalar load's immediate counts.
+    /// How many bytes one unit of a scalar load's immediate stands for.
     pub scalar_unit: i64,
     /// Whether the file says that it is for a target with flat scratch.
     pub uses_flat_scratch: bool,
@@ -18,13 +18,14 @@ impl<'a> Scope<'a> {
         Self { options, scalar_unit: if cpu.counts_scalar_words() { 4 } else { 1 }, uses_flat_scratch: false }
     }
 
-    /// For a processor that the file itself names. A flag may describe the other side of a diff.
+    /// The scope for a processor that the file itself names. Only then is flat scratch inferred from the processor,
+    /// since `-mcpu` may describe the other side of a diff.
     pub fn stated(options: &'a Options, cpu: Cpu, features: &str) -> Self {
         let uses_flat_scratch = Subtarget::new(options.llvm, cpu, false, &[features]).uses_flat_scratch();
         Self { uses_flat_scratch, ..Self::new(options, cpu) }
     }
 
-    /// The access, in the first wanted one of the spaces that it may reach.
+    /// Puts an access in the first of `spaces` that is wanted, or gives `None` if none is.
     pub fn admit(self, access: Access, spaces: &[Space]) -> Option<Access> {
         let space = spaces.iter().copied().find(|space| self.options.spaces.contains(space))?;
         Some(Access { space, ..access })

@@ -13,6 +13,14 @@ fn private() -> Options {
     Options { spaces: vec![crate::Space::Private], ..everywhere("fiji") }
 }
 
+fn from_assembly(text: &str) -> Report {
+    Report::from_assembly(text, &Options::default()).unwrap()
+}
+
+fn from_checks(text: &str) -> Report {
+    Report::from_checks(text, &["C"], &Options::default()).unwrap()
+}
+
 /// The size and the immediate of each access of the only function.
 fn accesses(report: &Report) -> Vec<(u32, i64)> {
     assert_eq!(report.functions.len(), 1);
@@ -83,12 +91,7 @@ fn no_buffer_is_private_on_a_processor_with_flat_scratch(#[case] cpu: &str, #[ca
 fn assembly_names_functions_as_ir_does() {
     let text =
         ".type \"a b\",@function\n\"a b\":\n.type .Lhidden,@function\n.Lhidden:\n.type g,@object\ng:\n";
-    let names: Vec<_> = Report::from_assembly(text, &Options::default())
-        .unwrap()
-        .functions
-        .into_iter()
-        .map(|it| it.name)
-        .collect();
+    let names: Vec<_> = from_assembly(text).functions.into_iter().map(|it| it.name).collect();
     assert_eq!(names, ["a b", "hidden"]);
 }
 
@@ -121,9 +124,7 @@ fn mir_tells_return_stores_from_the_others() {
     &[(2, 6)]
 )]
 fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i64)]) {
-    let report =
-        Report::from_checks(&format!("; C-LABEL: {{{{^}}}}f:\n{lines}"), &["C"], &Options::default())
-            .unwrap();
+    let report = from_checks(&format!("; C-LABEL: {{{{^}}}}f:\n{lines}"));
     assert_eq!(accesses(&report), expected);
 }
 
@@ -131,8 +132,7 @@ fn check_lines_follow_filecheck(#[case] lines: &str, #[case] expected: &[(u32, i
 #[case("scratch_load_b32 v0, v1, off offset:{{[0-9]+}}")]
 #[case("buffer_store_dword")]
 fn a_pattern_without_its_offset_is_named(#[case] pattern: &str) {
-    let report =
-        Report::from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"), &["C"], &Options::default()).unwrap();
+    let report = from_checks(&format!("; C-LABEL: f:\n; C: {pattern}"));
     assert_eq!(accesses(&report), []);
     assert_eq!(report.skipped.len(), 1);
     assert!(report.functions[0].notes[0].starts_with("line 2: the pattern does not give the offset"));
@@ -151,12 +151,7 @@ fn a_prefix_brings_those_that_always_run_with_it(#[case] prefix: &str, #[case] e
 fn a_label_names_its_function_in_any_spelling(
     #[values("f:", "{{^}}f:", "f", "name: f", "@f", "; @f", "@f(", "f: ; @f")] label: &str,
 ) {
-    assert_eq!(
-        Report::from_checks(&format!("; C-LABEL: {label}"), &["C"], &Options::default()).unwrap().functions
-            [0]
-        .name,
-        "f"
-    );
+    assert_eq!(from_checks(&format!("; C-LABEL: {label}")).functions[0].name, "f");
 }
 
 #[test]
@@ -170,7 +165,7 @@ fn a_huge_count_is_refused() {
 fn stores(file: &str, immediates: &[i64]) -> Report {
     let lines: Vec<_> =
         immediates.iter().map(|imm| format!("scratch_store_b32 v0, v1, off offset:{imm}\n")).collect();
-    Report::from_assembly(&format!("f:\n{}", lines.concat()), &Options::default()).unwrap().in_file(file)
+    from_assembly(&format!("f:\n{}", lines.concat())).in_file(file)
 }
 
 #[rstest]
@@ -192,9 +187,7 @@ fn pairing_claims_the_fewest_changes(
 #[case::stack_arguments("frame", 0, "which is no gain or loss")]
 #[case::alloca("ir", 1, "which may show as changes")]
 fn frame_layout_is_not_a_fold(#[case] origin: &str, #[case] lost: usize, #[case] note: &str) {
-    let assembly =
-        Report::from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4", &Options::default())
-            .unwrap();
+    let assembly = from_assembly("f:\nbuffer_load_dword v0, off, s[0:3], s32 offset:4");
     let access = serde_json::json!({"kind": "load", "origin": origin, "bytes": 4, "form": "mubuf", "imm": 0});
     let saved = serde_json::json!({"schema": 1, "functions": [{"name": "f", "accesses": [access]}]});
     let comparison = diff(&assembly, &Report::from_json(&saved.to_string()).unwrap());
@@ -298,7 +291,7 @@ fn a_fold_is_about_bytes(
         let lines = accesses
             .iter()
             .map(|(bytes, imm)| format!("scratch_store_b{} v0, v1, off offset:{imm}\n", 8 * bytes));
-        Report::from_assembly(&format!("f:\n{}", lines.collect::<String>()), &Options::default()).unwrap()
+        from_assembly(&format!("f:\n{}", lines.collect::<String>()))
     });
     let counted = |before, after| {
         let function = diff(before, after).functions.remove(0);
@@ -347,7 +340,7 @@ fn assembly_gives_the_other_spaces(#[case] cpu: &str, #[case] code: &str, #[case
     assert_eq!(accesses(&Report::from_assembly(&format!("f:\n{code}"), &everywhere(cpu)).unwrap()), expected);
 }
 
-/// A pair whose offsets are too large gets a new base. Between two listings, that is an add more.
+/// A `ds_read2` whose offsets are too large gets a new base. That is a lost fold only between two assembly files.
 #[test]
 fn a_pair_that_a_later_pass_makes_loses_no_fold() {
     let ir = "define i32 @f(ptr addrspace(3) %p) {
