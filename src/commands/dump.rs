@@ -34,7 +34,7 @@ pub(super) fn graphs(unit: &Unit, stage: Stage) -> Result<Answer<dump::Function>
 
 fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
     let options = unit.options;
-    // The nodes' facts must follow from the dump alone, so it shows those that they rest on.
+    // A reader must be able to derive the nodes' facts from the dump alone, so it lists the registers' facts.
     let live_outs = compiled.known_registers(options).into_iter().map(|(Reg(reg), facts)| dump::LiveOut {
         reg,
         known: KnownBits::from(facts.known).to_string(),
@@ -49,7 +49,7 @@ fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
         notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
         live_outs: live_outs.collect(),
         blocks: (0..compiled.blocks.len())
-            .map(|place| block(unit, compiled, place, &mut analysis, &mut tracer))
+            .map(|index| block(unit, compiled, index, &mut analysis, &mut tracer))
             .collect(),
     }
 }
@@ -57,17 +57,17 @@ fn function(unit: &Unit, compiled: &Compiled) -> dump::Function {
 fn block(
     unit: &Unit,
     function: &Compiled,
-    place: usize,
+    index: usize,
     analysis: &mut Analysis,
     tracer: &mut Tracer,
 ) -> dump::Block {
-    let compiled = &function.blocks[place];
+    let compiled = &function.blocks[index];
     let dag = &compiled.block.dag;
     let accesses = compiled.accesses.iter().map(|selected| dump::Selected {
         node: selected.node.number(),
         access: unit.access(dag, selected),
         base: selected.addressing.base.map(operand),
-        lost: tracer.loss(place, selected).map(|loss| dump::Lost {
+        lost: tracer.loss(index, selected).map(|loss| dump::Lost {
             block: loss.block as u32,
             node: loss.node.number(),
             why: loss.why(function),

@@ -19,7 +19,7 @@ pub fn fold(text: &str, options: &Options) -> Result<Report> {
     fold_function(text, options, None)
 }
 
-/// The same for the one function that is named, if one is.
+/// As [`fold`], but only for `function`, if that is given.
 pub(crate) fn fold_function(text: &str, options: &Options, function: Option<&str>) -> Result<Report> {
     let answers = each_function(text, &[options], function, |units| units[0].accesses(units[0].options))?;
     let (functions, skipped) = separate(answers);

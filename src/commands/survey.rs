@@ -10,7 +10,7 @@ use crate::report::{Answer, Settings, separate};
 use crate::{Experiments, Options, Result};
 
 /// Ranks the experiments by the folds that they gain in LLVM IR text, and sorts the folds that none gains by cause.
-/// Those that `options` has already are taken as given, and those that its LLVM has are left out.
+/// Experiments that `options` switches on are taken as given, and those that its LLVM already has are left out.
 ///
 /// ```
 /// let ir = "define void @f(ptr addrspace(5) %p) {
@@ -29,7 +29,7 @@ pub fn survey(text: &str, options: &Options) -> Result<Survey> {
     Ok(survey_with(text, options, |_, _| Ok(Ok(())))?.0)
 }
 
-/// The same, and what `also` makes of each function and its own survey.
+/// As [`survey`], and also gives what `also` returns for each function and that function's own survey.
 pub(crate) fn survey_with<T: Send>(
     text: &str,
     options: &Options,
@@ -76,19 +76,14 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let choice = trials.lacking().without(base);
     let mut unclaimed = changes(choice, true);
     survey.gained_by_all = unclaimed.len();
-    // Facts only add up, so if all of them together change nothing, none does alone.
+    // More facts never undo a change, so if all the fact experiments together change nothing, none does alone.
     let facts_matter = [true, false].iter().any(|&is_gain| !changes(choice.facts(), is_gain).is_empty());
     for name in choice.iter().filter(|&name| facts_matter || !choice.facts().has(name)) {
         let (gains, lost) = (changes(name.into(), true), changes(name.into(), false).len());
         let examples =
             Vec::from_iter(gains.first().map(|&at| example(at, &trials.select(base | name.into())[at])));
-        survey.experiments.push(Trial {
-            name,
-            gained: gains.len(),
-            lost,
-            functions: examples.len(),
-            examples,
-        });
+        let (gained, functions) = (gains.len(), examples.len());
+        survey.experiments.push(Trial { name, gained, lost, functions, examples });
         unclaimed.retain(|index| gains.binary_search(index).is_err());
     }
     for index in unclaimed {

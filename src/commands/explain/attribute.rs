@@ -1,4 +1,4 @@
-//! The attribute on an argument that would make accesses fold, found by selecting again with what it tells.
+//! The attribute on an argument that would make accesses fold, found by selecting again as if it were there.
 //!
 //! HIP's optimiser drops `sret` from a function that it does not inline, and nothing adds a `range`.
 
@@ -9,10 +9,10 @@ use crate::report::explanation::Attribute;
 use crate::syntax::ir::{Convention, Scalar, Type};
 use crate::{Experiment, Experiments};
 
-/// The ranges that are tried end at two to these powers, the weakest first.
+/// Each range that is tried is from 0 to 2^N for one of these N. The widest comes first.
 const RANGE_BITS: [u32; 4] = [31, 24, 16, 8];
 
-/// The first attribute on a parameter that folds more of `accesses` than its experiment does alone.
+/// The first attribute for `parameter` that folds more of `accesses` than the experiment it needs folds alone.
 pub(super) fn find(unit: &Unit, trials: &Trials, parameter: usize, accesses: &[usize]) -> Option<Attribute> {
     let (written, base) = (unit.function.parameters[parameter], unit.options.experiments());
     let (stated, is_kernel) = (written.attributes, unit.function.convention == Convention::Kernel);

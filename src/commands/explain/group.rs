@@ -14,8 +14,7 @@ use crate::driver::Unit;
 use crate::known_bits::KnownBits;
 use crate::lowering::Role;
 use crate::report::dump::nodes::node_text;
-use crate::report::explanation::LossKind;
-use crate::report::explanation::{Group, Lost, Member, Node};
+use crate::report::explanation::{Group, LossKind, Lost, Member, Node};
 use crate::report::text::SourceLines;
 use crate::{Precision, Result};
 
@@ -23,14 +22,14 @@ use crate::{Precision, Result};
 #[derive(Default)]
 struct Members {
     positions: Vec<Position>,
-    /// As [`Trials`] counts them.
+    /// Each access's index in [`Compiled::accesses`], by which [`Trials`] knows it.
     numbers: Vec<usize>,
     may_gain: bool,
-    /// The one in which the bit is lost.
+    /// The parameter that lacks the needed bit, if the loss is at an argument.
     parameter: Option<usize>,
 }
 
-/// Each group, with the numbers of its accesses as [`Compiled::accesses`] counts them.
+/// Groups a function's accesses by cause. Each group comes with its accesses' indices in [`Compiled::accesses`].
 pub(crate) fn groups(
     unit: &Unit,
     compiled: &Compiled,
@@ -52,16 +51,12 @@ pub(crate) fn groups(
         let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split);
         let mut of_cause = || {
             *by_cause.entry((rule_key, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
-                let (rule, lost) = (
-                    rule(reason, selected.form, space, &compiled.target),
-                    loss.map(|loss| describer.lost(loss)),
-                );
                 groups.push(Group {
                     reason,
-                    rule,
+                    rule: rule(reason, selected.form, space, &compiled.target),
                     accesses: Vec::new(),
                     bases: Vec::new(),
-                    lost,
+                    lost: loss.map(|loss| describer.lost(loss)),
                     not_scalar: not_scalar.map(|loss| describer.lost(loss)),
                     remedies: Vec::new(),
                     experiments: Vec::new(),
@@ -69,11 +64,8 @@ pub(crate) fn groups(
                 });
                 let argument = loss.filter(|it| it.kind == LossKind::Argument).and_then(|it| it.reg);
                 let parameter = argument.and_then(|reg| compiled.frame.parameter_of(reg));
-                members.push(Members {
-                    may_gain: can_split || loss.is_some(),
-                    parameter,
-                    ..Members::default()
-                });
+                let may_gain = can_split || loss.is_some();
+                members.push(Members { may_gain, parameter, ..Members::default() });
                 groups.len() - 1
             })
         };
@@ -99,9 +91,8 @@ pub(crate) fn groups(
     }
     for (group, members) in groups.iter_mut().zip(&members).filter(|(_, members)| members.may_gain) {
         group.experiments = remedy::experiments(&trials, with, &members.numbers);
-        group.attribute = members
-            .parameter
-            .and_then(|parameter| attribute::find(unit, &trials, parameter, &members.numbers));
+        group.attribute =
+            members.parameter.and_then(|it| attribute::find(unit, &trials, it, &members.numbers));
     }
 
     let missed = groups.iter().zip(&mut members).filter_map(|(group, members)| {
@@ -115,7 +106,7 @@ pub(crate) fn groups(
     });
     let mut missed: Vec<_> = missed.collect();
     if !missed.is_empty() {
-        remedy::find(unit, options, compiled.frame.demote_register.is_some(), &mut missed)?;
+        remedy::find(unit, compiled.frame.demote_register.is_some(), &mut missed)?;
     }
     let mut groups: Vec<_> = groups.into_iter().zip(members.into_iter().map(|it| it.numbers)).collect();
     groups.sort_by_key(|(group, _)| group.lost.is_none());
@@ -156,7 +147,7 @@ impl Describer<'_, '_, '_> {
             block: block.name.to_owned(),
             id: place.value.node.number(),
             text: node_text(&block.dag, place.value.node),
-            known: KnownBits::from(self.tracer.seen(place)).to_string(),
+            known: KnownBits::from(self.tracer.selector_bits(place)).to_string(),
             line: Some(line).filter(|&line| line != 0),
             source: self.source.quote(line),
             location: self.unit.source(line),

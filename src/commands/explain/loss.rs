@@ -17,7 +17,7 @@ pub(crate) struct Loss {
     pub kind: LossKind,
     /// The register that does not carry the bit: the one that the node reads, or a phi's input.
     pub reg: Option<Reg>,
-    /// What was known before the loss, if the bit was.
+    /// The known bits from before the loss, if the needed bit was among them.
     pub had: Option<Known64>,
     /// For a register copy, the value that was written to the register.
     pub written: Option<Place>,

@@ -2,7 +2,7 @@
 
 use crate::dag::{Attr, Dag, Opcode, Value};
 
-/// The bits of operands that would have to be zero for `bit` of `value` to be.
+/// The bits of its operands that would have to be zero for `bit` of `value` to be zero.
 pub(super) fn sources(dag: &Dag, value: Value, bit: u32) -> Vec<(Value, u32)> {
     use Opcode::*;
     let node = &dag[value];

@@ -1,9 +1,9 @@
 //! Following a needed bit from an address back to the node that loses it.
 //!
-//! The guide is what the best precision knows inside one block. Where that lacks the bit, the trace
-//! steps to the operand or the register write that lacks it too, and remembers each step, so that
-//! all of a function's traces together are linear. Where it has the bit, only LLVM's depth limit or
-//! one of its rules can be at fault, and that is at most a few nodes away.
+//! The trace is guided by what the best precision knows inside one block. Where that lacks the bit, the trace steps
+//! to the operand or the register write that lacks it too, and remembers each step, so that all of a function's
+//! traces together take linear time. Where it has the bit, only LLVM's depth limit or one of its rules can be at
+//! fault, and that is at most a few nodes away.
 
 use std::cell::OnceCell;
 
@@ -14,23 +14,23 @@ use super::sources::sources;
 use crate::Options;
 use crate::codegen::pipeline::{Compiled, Knowledge, Place, Wiring, Writer};
 use crate::codegen::select::{Reason, Selected, narrow_sum};
-use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg};
+use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg, Value};
 use crate::known_bits::{Analysis, Known64};
 use crate::lowering::{Facts, Role, merge_phi};
 use crate::report::explanation::LossKind;
 use crate::support::experiment::Experiments;
 use crate::targets::Form;
 
-/// One bit that is wanted to be zero.
+/// One bit, of a value or of a register, that must be known to be zero for an access to fold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Need {
+enum NeededBit {
     Value(Place, u32),
     Register(Reg, u32),
 }
 
 #[derive(Clone, Copy)]
 enum Step {
-    To(Need),
+    To(NeededBit),
     Lost(Loss),
     /// A register does not carry the bit, so it is lost at whichever node reads that.
     NotCarried {
@@ -50,12 +50,12 @@ pub(crate) struct Tracer<'c, 'a> {
     selector: Analysis,
     best: Analysis,
     /// For each block that has been asked about, the best facts of each node.
-    guides: Vec<Vec<Known64>>,
+    best_by_block: Vec<Vec<Known64>>,
     wiring: OnceCell<Wiring>,
-    /// What the inputs of each phi share, once one has been asked about.
+    /// The known bits that the inputs of each phi share. It is filled when the first phi is reached.
     phis: HashMap<Reg, Known64>,
-    /// The last step of the trace from each need that has been passed.
-    found: HashMap<Need, Step>,
+    /// For each needed bit that a trace has passed through, the step at which that trace ended.
+    found: HashMap<NeededBit, Step>,
 }
 
 fn is_zero(known: Known64, bit: u32) -> bool {
@@ -67,7 +67,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         Self::trying(compiled, options, options.experiments(), &compiled.knowledge)
     }
 
-    /// For accesses that were selected under other experiments than those of `options`.
+    /// A tracer for accesses that were selected under the experiments `with`, in place of those of `options`.
     pub fn trying(
         compiled: &'c Compiled<'a>,
         options: &Options,
@@ -81,7 +81,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             assumed: knowledge.registers.iter().copied().collect(),
             selector: knowledge.told_to(options.analysis(with)),
             best: knowledge.told_to(options.analysis(Experiments::all())),
-            guides: vec![Vec::new(); compiled.blocks.len()],
+            best_by_block: vec![Vec::new(); compiled.blocks.len()],
             wiring: OnceCell::new(),
             phis: HashMap::new(),
             found: HashMap::new(),
@@ -91,45 +91,41 @@ impl<'c, 'a> Tracer<'c, 'a> {
     /// Where the bit was lost that kept an access of `compiled.blocks[block]` from folding, if one did.
     pub fn loss(&mut self, block: usize, access: &Selected) -> Option<Loss> {
         let dag = self.dag(block);
+        let lost = |value, kind| Some(loss_at(Place { block, value }, kind));
         let (value, bit) = match access.addressing.reason {
-            Reason::BaseMayBeNegative => match access.addressing.asked {
-                Some(base) => (base, dag.ty(base).bits() - 1),
-                // No node holds a negated base, so the subtraction stands for it.
-                None => {
-                    let value = access.addressing.base?;
-                    return Some(loss_at(Place { block, value }, LossKind::NegatedBase));
-                }
-            },
+            Reason::BaseMayBeNegative if let Some(base) = access.addressing.asked => {
+                (base, dag.ty(base).bits() - 1)
+            }
+            // No node holds a negated base, so the subtraction stands for it.
+            Reason::BaseMayBeNegative => return lost(access.addressing.base?, LossKind::NegatedBase),
             Reason::OrMayOverlap => {
                 let &[base, offset] = dag[dag[access.node].address()?].operands() else { return None };
-                let overlap = dag.as_constant(offset)? & !self.seen(Place { block, value: base }).zero;
+                let overlap =
+                    dag.as_constant(offset)? & !self.selector_bits(Place { block, value: base }).zero;
                 (base, overlap.checked_ilog2()?)
             }
-            reason @ (Reason::NotInBounds | Reason::OffsetMayWrap) => {
+            Reason::NotInBounds => return lost(dag[access.node].address()?, LossKind::NotInBounds),
+            Reason::OffsetMayWrap => {
                 let address = dag[access.node].address()?;
-                let kind =
-                    if reason == Reason::NotInBounds { LossKind::NotInBounds } else { LossKind::NoWrapFlag };
-                let value =
-                    narrow_sum(dag, address).filter(|_| kind == LossKind::NoWrapFlag).unwrap_or(address);
-                return Some(loss_at(Place { block, value }, kind));
+                return lost(narrow_sum(dag, address).unwrap_or(address), LossKind::NoWrapFlag);
             }
             _ => return None,
         };
         let (start, mut path) = (Place { block, value }, Vec::new());
-        let mut step = Step::To(Need::Value(start, bit));
+        let mut step = Step::To(NeededBit::Value(start, bit));
         while let Step::To(need) = step {
             // Only IR that uses a value before defining it can lead back to a step in progress.
             step = self.found.get(&need).copied().unwrap_or_else(|| {
                 self.found.insert(need, Step::Lost(loss_at(start, LossKind::Opaque)));
                 path.push(need);
                 match need {
-                    Need::Value(place, bit) => self.step(place, bit),
-                    Need::Register(reg, bit) => self.cross(reg, bit),
+                    NeededBit::Value(place, bit) => self.step_from_value(place, bit),
+                    NeededBit::Register(reg, bit) => self.step_from_register(reg, bit),
                 }
             });
         }
         for need in path.into_iter().rev() {
-            if let (Need::Value(read, _), Step::NotCarried { reg, kind, had, written }) = (need, step) {
+            if let (NeededBit::Value(read, _), Step::NotCarried { reg, kind, had, written }) = (need, step) {
                 step = Step::Lost(Loss { reg: Some(reg), had, written, ..loss_at(read, kind) });
             }
             self.found.insert(need, step);
@@ -139,7 +135,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
 
     /// What keeps an access from a scalar load or a scalar base.
     pub fn not_scalar(&self, block: usize, access: &Selected) -> Option<Loss> {
-        /// A longer chain of divergent values is shown from this far along.
+        /// The search for the source of divergence stops after this many values.
         const MOST_STEPS: usize = 256;
         let (dag, target) = (self.dag(block), &self.compiled.target);
         let node = &dag[access.node];
@@ -155,33 +151,26 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
         let source = |&Place { block, value }: &Place| {
             let dag = self.dag(block);
+            let is_divergent = |&&it: &&Value| dag[it].divergent && dag.ty(it) != CHAIN;
             match dag[value].attr() {
                 Attr::Reg(reg) if let Some(written) = self.word_written(reg) => Some(written),
                 _ if dag[value].flags().contains(Flags::VARIES) => None,
-                _ => {
-                    let mut operands = dag[value].operands().iter().copied();
-                    operands
-                        .find(|&it| dag[it].divergent && dag.ty(it) != CHAIN)
-                        .map(|value| Place { block, value })
-                }
+                _ => dag[value].operands().iter().find(is_divergent).map(|&value| Place { block, value }),
             }
             .filter(|place| self.dag(place.block)[place.value].divergent)
         };
         let start = dag[base].divergent.then_some(Place { block, value: base });
-        std::iter::successors(start, source)
-            .take(MOST_STEPS)
-            .last()
-            .map(|place| loss_at(place, LossKind::Divergent))
+        let origin = std::iter::successors(start, source).take(MOST_STEPS).last()?;
+        Some(loss_at(origin, LossKind::Divergent))
     }
 
     /// What the selector knows of a value. Only an integer of at most 64 bits is asked about.
-    pub(super) fn seen(&mut self, place: Place) -> Known64 {
+    pub(super) fn selector_bits(&mut self, place: Place) -> Known64 {
+        let (dag, value) = (self.dag(place.block), place.value);
         match self.is_best {
-            _ if !self.dag(place.block).ty(place.value).is_word() => {
-                Known64::unknown(self.dag(place.block).ty(place.value).lane_bits().min(64))
-            }
-            false => self.selector.word_at(self.dag(place.block), place.value, 0),
-            true => self.guide(place),
+            _ if !dag.ty(value).is_word() => Known64::unknown(dag.ty(value).lane_bits().min(64)),
+            false => self.selector.word_at(dag, value, 0),
+            true => self.best_bits(place),
         }
     }
 
@@ -190,77 +179,66 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// The best facts of an integer of at most 64 bits.
-    fn guide(&mut self, Place { block, value }: Place) -> Known64 {
+    fn best_bits(&mut self, Place { block, value }: Place) -> Known64 {
         let dag = self.dag(block);
-        if self.guides[block].is_empty() {
+        if self.best_by_block[block].is_empty() {
             let facts = dag.ids().map(|id| id.result(0)).map(|value| match dag.ty(value).is_word() {
                 true => self.best.word_at(dag, value, 0),
                 false => Known64::unknown(1),
             });
-            self.guides[block] = facts.collect();
+            self.best_by_block[block] = facts.collect();
         }
         match value.result {
-            0 => self.guides[block][value.node.index()],
+            0 => self.best_by_block[block][value.node.index()],
             _ => Known64::unknown(dag.ty(value).bits().min(64)),
         }
     }
 
-    fn step(&mut self, place: Place, bit: u32) -> Step {
-        if is_zero(self.guide(place), bit) {
-            return Step::Lost(self.out_of_reach(place));
+    fn step_from_value(&mut self, place: Place, bit: u32) -> Step {
+        use Opcode::*;
+        if is_zero(self.best_bits(place), bit) {
+            return Step::Lost(self.precision_loss(place));
         }
         let dag = self.dag(place.block);
         let node = &dag[place.value];
-        if let (Opcode::CopyFromReg, Attr::Reg(reg)) = (node.opcode(), node.attr()) {
-            return Step::To(Need::Register(reg, bit));
+        if let (CopyFromReg, Attr::Reg(reg)) = (node.opcode(), node.attr()) {
+            return Step::To(NeededBit::Register(reg, bit));
         }
         for (value, bit) in sources(dag, place.value, bit) {
             let source = Place { value, ..place };
-            if dag.limbs(value).is_none() && !is_zero(self.guide(source), bit) {
-                return Step::To(Need::Value(source, bit));
+            if dag.limbs(value).is_none() && !is_zero(self.best_bits(source), bit) {
+                return Step::To(NeededBit::Value(source, bit));
             }
         }
-        Step::Lost(loss_at(
-            place,
-            match node.opcode() {
-                Opcode::Add
-                | Opcode::Sub
-                | Opcode::Mul
-                | Opcode::MulU24
-                | Opcode::MulI24
-                | Opcode::MadU24
-                | Opcode::MadI24
-                | Opcode::MbcntLo
-                | Opcode::MbcntHi => LossKind::MayWrap,
-                Opcode::Load => LossKind::Load,
-                opcode if opcode.holds() == Holds::Name || opcode.holds() == Holds::Operation => {
-                    LossKind::Opaque
-                }
-                Opcode::Undef | Opcode::Poison | Opcode::StackPointer => LossKind::Opaque,
-                _ => LossKind::MayBeSet,
-            },
-        ))
+        let kind = match node.opcode() {
+            Add | Sub | Mul | MulU24 | MulI24 | MadU24 | MadI24 | MbcntLo | MbcntHi => LossKind::MayWrap,
+            Load => LossKind::Load,
+            Undef | Poison | StackPointer => LossKind::Opaque,
+            opcode if matches!(opcode.holds(), Holds::Name | Holds::Operation) => LossKind::Opaque,
+            _ => LossKind::MayBeSet,
+        };
+        Step::Lost(loss_at(place, kind))
     }
 
     /// The node at which LLVM's query falls behind the best precision.
-    fn out_of_reach(&mut self, mut place: Place) -> Loss {
+    fn precision_loss(&mut self, mut place: Place) -> Loss {
         let dag = self.dag(place.block);
         for depth in 1..=self.max_depth {
             let operands = dag[place.value].operands().iter().filter(|&&value| dag.ty(value).is_word());
             let shortfalls = operands.map(|&value| {
                 let operand = Place { value, ..place };
-                (self.guide(operand).zero & !self.selector.word_at(dag, value, depth).zero, operand)
+                (self.best_bits(operand).zero & !self.selector.word_at(dag, value, depth).zero, operand)
             });
             match shortfalls.max_by_key(|&(missing, _)| missing) {
                 Some((1.., operand)) if dag[place.value].range.is_none() => place = operand,
-                _ => return Loss { had: Some(self.guide(place)), ..loss_at(place, LossKind::WeakRule) },
+                _ => return Loss { had: Some(self.best_bits(place)), ..loss_at(place, LossKind::WeakRule) },
             }
         }
-        Loss { had: Some(self.guide(place)), ..loss_at(place, LossKind::DepthLimit) }
+        Loss { had: Some(self.best_bits(place)), ..loss_at(place, LossKind::DepthLimit) }
     }
 
     /// Steps from a register to what was written to it.
-    fn cross(&mut self, reg: Reg, bit: u32) -> Step {
+    fn step_from_register(&mut self, reg: Reg, bit: u32) -> Step {
         let registers = &self.compiled.frame.registers;
         let register = registers[reg.0 as usize];
         let lost = |kind, had, written| Step::NotCarried { reg, kind, had, written };
@@ -273,16 +251,16 @@ impl<'c, 'a> Tracer<'c, 'a> {
         };
         let is_recorded =
             |reg: Reg| registers[reg.0 as usize].live_out.is_some_and(|it| is_zero(it.known, bit));
-        // A register that has facts, and not this one, lost it before it was written.
+        // If a register has live-out facts but not this bit, the bit was lost before the register was written.
         let is_lost_earlier = register.live_out.is_some() && !is_recorded(reg);
         match self.wiring().writer(reg) {
             None if matches!(register.role, Role::CallResult(_)) => lost(LossKind::CallResult, None, None),
             None if matches!(register.role, Role::Argument(_)) => lost(LossKind::Argument, None, None),
             None => lost(LossKind::NotRecorded, None, None),
             Some(_) if !register.ty.is_word() => lost(LossKind::NotRecorded, None, None),
-            Some(Writer::Copy(_, written)) => match self.guide(written) {
+            Some(Writer::Copy(_, written)) => match self.best_bits(written) {
                 had if is_zero(had, bit) && !is_lost_earlier => lost(unrecorded, Some(had), Some(written)),
-                _ => Step::To(Need::Value(written, bit)),
+                _ => Step::To(NeededBit::Value(written, bit)),
             },
             Some(Writer::Phi(block, index)) => {
                 let phi = &self.compiled.blocks[block].block.phis[index];
@@ -290,13 +268,13 @@ impl<'c, 'a> Tracer<'c, 'a> {
                     return lost(LossKind::LoopPhi, None, None);
                 }
                 self.merge_phis();
-                let (had, mut inputs) = (self.held(reg), phi.registers_read());
+                let (had, mut inputs) = (self.register_bits(reg), phi.registers_read());
                 let culprit = match is_zero(had, bit) {
                     true => inputs.find(|&input| is_lost_earlier && !is_recorded(input)),
-                    false => inputs.find(|&input| !is_zero(self.held(input), bit)),
+                    false => inputs.find(|&input| !is_zero(self.register_bits(input), bit)),
                 };
                 match culprit {
-                    Some(input) => Step::To(Need::Register(input, bit)),
+                    Some(input) => Step::To(NeededBit::Register(input, bit)),
                     None if is_zero(had, bit) => lost(unrecorded, Some(had), None),
                     None => lost(LossKind::PhiInput, None, None),
                 }
@@ -314,9 +292,9 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// What is known of the value that is written to a register.
-    fn held(&mut self, reg: Reg) -> Known64 {
+    fn register_bits(&mut self, reg: Reg) -> Known64 {
         match (self.word_written(reg), self.phis.get(&reg)) {
-            (Some(written), _) => self.guide(written),
+            (Some(written), _) => self.best_bits(written),
             (_, Some(&known)) => known,
             _ => Known64::unknown(self.compiled.frame.registers[reg.0 as usize].ty.bits()),
         }
@@ -333,7 +311,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
                 let ty = compiled.frame.registers[phi.reg.0 as usize].ty;
                 let mut facts = self.assumed.get(&phi.reg).copied();
                 if ty.is_word() && !self.wiring().has_back_edge(place, phi) {
-                    let held = |input| (input, Facts { known: self.held(input), sign_bits: 1 });
+                    let held = |input| (input, Facts { known: self.register_bits(input), sign_bits: 1 });
                     let inputs: HashMap<_, _> = phi.registers_read().map(held).collect();
                     facts = merge_phi(phi, ty.bits(), |input| inputs.get(&input).copied());
                 }
@@ -343,14 +321,6 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 }
 
-fn loss_at(place: Place, kind: LossKind) -> Loss {
-    Loss {
-        block: place.block,
-        node: place.value.node,
-        result: place.value.result,
-        kind,
-        reg: None,
-        had: None,
-        written: None,
-    }
+fn loss_at(Place { block, value }: Place, kind: LossKind) -> Loss {
+    Loss { block, node: value.node, result: value.result, kind, reg: None, had: None, written: None }
 }

@@ -1,17 +1,17 @@
 //! What a real selector needs of a graph beyond its known bits: its accesses, and its registers' numbers.
 
-use super::forms::Form;
+use super::decode::{Decoded, register_number};
 use crate::dag::{Attr, Extension, Hints, Memory, Opcode, Reg, Type};
 use crate::syntax::log::{Graph, MemoryOperand, Node};
 
-/// The form that a node has for the selector, where that is more than the one for its known bits.
-pub(super) fn for_selection<'a>(form: Form<'a>, graph: &Graph, node: &Node<'a>) -> Form<'a> {
+/// Adds to a decoded node what the selector needs: `ptradd`, real register numbers and memory operands.
+pub(super) fn for_selection<'a>(decoded: Decoded<'a>, graph: &Graph, node: &Node<'a>) -> Decoded<'a> {
     let (opcode, operands) = match (node.operation, &node.operands[..]) {
-        ("ptradd", _) => return Form { opcode: Opcode::PtrAdd, ..form },
-        ("CopyFromReg", [_, register]) if form.opcode == Opcode::CopyFromReg => {
-            return match graph.nodes[register.0].detail.strip_prefix('%').and_then(|it| it.parse().ok()) {
-                Some(number) => Form { attr: Attr::Reg(Reg(number)), ..form },
-                None => Form { opcode: Opcode::Opaque, attr: Attr::Name(node.text), ..form },
+        ("ptradd", _) => return Decoded { opcode: Opcode::PtrAdd, ..decoded },
+        ("CopyFromReg", [_, register]) if decoded.opcode == Opcode::CopyFromReg => {
+            return match register_number(&graph.nodes[register.0]) {
+                Some(number) => Decoded { attr: Attr::Reg(Reg(number)), ..decoded },
+                None => Decoded { opcode: Opcode::Opaque, attr: Attr::Name(node.text), ..decoded },
             };
         }
         ("load" | "AtomicLoad", &[chain, address, ..]) => (Opcode::Load, vec![chain, address]),
@@ -21,11 +21,11 @@ pub(super) fn for_selection<'a>(form: Form<'a>, graph: &Graph, node: &Node<'a>) 
         (name, &[chain, address, ref values @ ..]) if is_atomic(name) && node.detail.starts_with('(') => {
             (Opcode::Atomic, [&[chain], values, &[address]].concat())
         }
-        _ => return form,
+        _ => return decoded,
     };
     match memory(node, Some(node.types[0]).filter(|_| opcode == Opcode::Load)) {
-        Some(memory) => Form { opcode, attr: Attr::Memory(memory), operands: operands.into(), ..form },
-        None => form,
+        Some(memory) => Decoded { opcode, attr: Attr::Memory(memory), operands: operands.into(), ..decoded },
+        None => decoded,
     }
 }
 

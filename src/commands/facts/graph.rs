@@ -1,9 +1,8 @@
 //! From a printed graph to a checked `Dag`.
 
-use bumpalo::Bump;
 use smallvec::SmallVec;
 
-use super::forms::{Decoder, Form};
+use super::decode::{Decoded, Decoder};
 use crate::dag::{Attr, CHAIN, Dag, Flags, I1, I32, I64, NodeId, Opcode, Reg, Source, Type, Value};
 use crate::known_bits::Known64;
 use crate::semantics::meanings::{Expand, Expansion, Step, Temporary};
@@ -31,7 +30,7 @@ pub struct Graph<'a> {
 #[derive(Debug)]
 pub(crate) struct Listed<'a> {
     pub name: &'a str,
-    /// With its indent.
+    /// The node's line of the dump, with its indent.
     pub line: &'a str,
     pub operation: &'a str,
     /// Its first result.
@@ -49,20 +48,14 @@ impl<'a> Graph<'a> {
         self.nodes.iter().map(|node| (node.name, node.value))
     }
 
-    pub(super) fn new(
-        arena: &'a Bump,
-        lines: &[(usize, &'a str)],
-        decoder: Decoder<'a, '_>,
-    ) -> Result<Self, Malformed> {
+    pub(super) fn new(lines: &[(usize, &'a str)], decoder: Decoder<'a, '_>) -> Result<Self, Malformed> {
         let names: Vec<_> = lines.iter().map(|(_, line)| log::name_of(line)).collect();
         let printed = log::Graph::new(lines, &names)?;
         if let Some((number, line)) = log::redefinition(lines) {
-            return Err((
-                number,
-                format!("{} is defined twice; a blank line starts a new graph", log::name_of(line)),
-            ));
+            let name = log::name_of(line);
+            return Err((number, format!("{name} is defined twice; a blank line starts a new graph")));
         }
-        let dag = Dag::with_capacity(arena, 1 + printed.nodes.len());
+        let dag = Dag::with_capacity(decoder.arena, 1 + printed.nodes.len());
         let mut builder =
             Builder { dag, printed: &printed, decoder, results: Vec::new(), missing: Vec::new() };
         for node in &printed.nodes {
@@ -73,7 +66,7 @@ impl<'a> Graph<'a> {
             builder.results.push(results);
         }
         let Builder { dag, mut results, missing, .. } = builder;
-        // A tree lists a node once for each of its users, and the first takes its results.
+        // A dump in the shape of a tree repeats a node for each user. Only its first line is kept.
         let nodes = lines.iter().zip(names).filter_map(|(&(_, line), name)| {
             let index = printed.find(name)?;
             let value = *std::mem::take(&mut results[index]).first()?;
@@ -87,13 +80,8 @@ impl<'a> Graph<'a> {
         };
         let undefined =
             printed.left_out().find(|node| node.name != ENTRY_TOKEN).map(|node| (node.line, node.name));
-        Ok(Self {
-            nodes: nodes.collect(),
-            live_outs: dag.ids().filter_map(recorded).collect(),
-            missing,
-            undefined,
-            dag,
-        })
+        let live_outs = dag.ids().filter_map(recorded).collect();
+        Ok(Self { nodes: nodes.collect(), live_outs, missing, undefined, dag })
     }
 }
 
@@ -103,49 +91,53 @@ struct Builder<'a, 'g> {
     dag: Dag<'a>,
     printed: &'g log::Graph<'a>,
     decoder: Decoder<'a, 'g>,
-    /// For each printed node so far. Only those with a line of their own have any.
+    /// The results of each printed node so far. They are empty for a node with no line of its own.
     results: Vec<Results>,
     missing: Vec<&'a str>,
 }
 
 impl<'a> Builder<'a, '_> {
-    /// In an excerpt, and in whatever LLVM printed, a node that cannot be built is opaque and no error.
+    /// Builds a node that has its own line. In an excerpt or in LLVM's output, one that cannot be built is opaque.
     fn listed(&mut self, node: &Node<'a>) -> Result<Results, String> {
         self.dag.source = Source { line: node.line as u32, order: node.line as u32 };
-        let form = self.decoder.form(self.printed, node, self.results.len())?;
+        let decoded = self.decoder.decode(self.printed, node, self.results.len())?;
         let printed = self.printed;
         let operands = node.operands.iter().map(|operand| &printed.nodes[operand.0]);
         let is_missing = |operand: &&Node| operand.shown == Shown::LeftOut && operand.name != ENTRY_TOKEN;
         if !matches!(self.decoder.author, Author::Llvm) && !operands.clone().any(|it| is_missing(&it)) {
-            return self.node(node, &form, None);
+            return self.node(node, &decoded, None);
         }
         let values = operands.skip(node.types.contains(&CHAIN).into());
         self.missing.extend(values.filter(is_missing).map(|operand| operand.name));
         // The type of an operand that is left out is most often that of the result or of another operand.
-        let known = form.operands.iter().filter_map(|&it| self.operand(it, None).ok());
+        let known = decoded.operands.iter().filter_map(|&it| self.operand(it, None).ok());
         let known: SmallVec<[Value; 4]> = known.take(3).collect();
         let others = known.into_iter().map(|value| self.dag.ty(value));
-        let address = match form.attr {
+        let address = match decoded.attr {
             Attr::Memory(memory) => Some(if is_segment(memory.space) { I32 } else { I64 }),
             _ => None,
         };
         let guesses: SmallVec<[Type; 6]> =
             address.into_iter().chain([node.types[0]]).chain(others).chain([I64]).collect();
-        Ok(guesses.into_iter().find_map(|ty| self.node(node, &form, Some(ty)).ok()).unwrap_or_else(|| {
-            results_of(
-                self.dag.make(Opcode::Opaque, &node.types, &[], Attr::Name(node.name), Flags::empty()),
-                node,
-            )
+        Ok(guesses.into_iter().find_map(|ty| self.node(node, &decoded, Some(ty)).ok()).unwrap_or_else(|| {
+            let opaque =
+                self.dag.make(Opcode::Opaque, &node.types, &[], Attr::Name(node.name), Flags::empty());
+            results_of(opaque, node)
         }))
     }
 
     /// An operand that is left out is an unknown value of the type `guess`, if there is one.
-    fn node(&mut self, node: &Node<'a>, form: &Form<'a>, guess: Option<Type>) -> Result<Results, String> {
-        let (&Form { opcode, attr, flags, .. }, types) = (form, &node.types[..]);
+    fn node(
+        &mut self,
+        node: &Node<'a>,
+        decoded: &Decoded<'a>,
+        guess: Option<Type>,
+    ) -> Result<Results, String> {
+        let (&Decoded { opcode, attr, flags, .. }, types) = (decoded, &node.types[..]);
         let ty = |place| guess.map(|ty| if place == 0 && types.contains(&CHAIN) { CHAIN } else { ty });
-        let operands = form.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
+        let operands = decoded.operands.iter().enumerate().map(|(place, &it)| self.operand(it, ty(place)));
         let operands: SmallVec<[Value; 4]> = operands.collect::<Result<_, _>>()?;
-        if let Some(results) = form.expand.and_then(|expand| self.expanded(expand, node, &operands)) {
+        if let Some(results) = decoded.expand.and_then(|expand| self.expanded(expand, node, &operands)) {
             return Ok(results);
         }
         self.dag.check(opcode, types, &operands, attr).map_err(|error| error.to_string())?;
@@ -153,13 +145,11 @@ impl<'a> Builder<'a, '_> {
             [ty] if self.decoder.folds() => self.dag.fold(opcode, ty, &operands, attr, flags),
             _ => None,
         };
-        let value = folded.unwrap_or_else(|| self.made(node, form, &operands));
+        let value = folded.unwrap_or_else(|| {
+            let value = self.dag.make(opcode, types, &operands, attr, flags);
+            node.range.and_then(|range| self.dag.in_range(value, range).ok()).unwrap_or(value)
+        });
         Ok(results_of(value, node))
-    }
-
-    fn made(&mut self, node: &Node, form: &Form<'a>, operands: &[Value]) -> Value {
-        let value = self.dag.make(form.opcode, &node.types, operands, form.attr, form.flags);
-        node.range.and_then(|range| self.dag.in_range(value, range).ok()).unwrap_or(value)
     }
 
     fn operand(&mut self, (index, result): Use, guess: Option<Type>) -> Result<Value, String> {
@@ -168,59 +158,53 @@ impl<'a> Builder<'a, '_> {
             Shown::OnItsOwnLine => Ok(self.results[index][result]),
             Shown::InPlace => {
                 let (opcode, attr) = self.decoder.leaf(node)?;
-                self.dag
-                    .node(opcode, &node.types, &[], attr, Flags::empty())
-                    .map_err(|error| error.to_string())
+                self.dag.node(opcode, &node.types, &[], attr, Flags::empty()).map_err(|it| it.to_string())
             }
             Shown::LeftOut if (node.name, result) == (ENTRY_TOKEN, 0) => Ok(self.dag.entry()),
             Shown::LeftOut => {
                 let ty = guess.ok_or_else(|| not_defined(node.name))?;
-                // Each result of the node is a value of its own.
-                let number = self.dag.constant(result as u64, I64);
-                Ok(self.dag.make(Opcode::Opaque, &[ty], &[number], Attr::Name(node.name), Flags::empty()))
+                Ok(self.unknown(node, result, ty, Flags::empty()))
             }
         }
     }
 
-    /// The results of a node that a row writes out, unless its types do not fit the row.
+    /// Builds a target node's expansion into core opcodes, and gives its results, unless the types do not fit.
     fn expanded(&mut self, expand: Expand, node: &Node<'a>, operands: &[Value]) -> Option<Results> {
         let shapes: Vec<_> = operands.iter().map(|&it| (self.dag.ty(it), self.dag.as_constant(it))).collect();
         let expansion = Expansion::of(expand, self.decoder.architecture, &shapes, &node.types)?;
-        // A row of which LLVM sees nothing leaves the node opaque, with whatever range the dump gives it.
+        // If `computeKnownBits` sees none of the results, the node stays opaque and keeps any range from the dump.
         let is_seen =
             |it: &Temporary| !matches!(expansion.steps[it.index].0, Step::Unseen(_) | Step::Unknown);
         expansion.results.iter().any(is_seen).then_some(())?;
-        expansion.results.iter().map(|&result| self.replayed(&expansion, result, node, operands)).collect()
+        expansion.results.iter().map(|&result| self.step_value(&expansion, result, node, operands)).collect()
     }
 
-    fn replayed(
+    fn step_value(
         &mut self,
         expansion: &Expansion,
         wanted: Temporary,
         node: &Node<'a>,
         operands: &[Value],
     ) -> Option<Value> {
-        let ty = wanted.ty;
+        let (ty, flags) = (wanted.ty, self.decoder.divergence(node));
         let mut each = |of: &[Temporary]| -> Option<SmallVec<[Value; 3]>> {
-            of.iter().map(|&it| self.replayed(expansion, it, node, operands)).collect()
+            of.iter().map(|&it| self.step_value(expansion, it, node, operands)).collect()
         };
         match expansion.steps[wanted.index].0 {
             Step::Operand(place) => Some(operands[place]),
             Step::Constant(number) => {
                 let words = [number as u64].into_iter().chain(std::iter::repeat((number >> 63) as u64));
-                Some(
-                    self.dag
-                        .wide_constant(&Vec::from_iter(words.take(ty.lane_bits().div_ceil(64) as usize)), ty),
-                )
+                let words: Vec<_> = words.take(ty.lane_bits().div_ceil(64) as usize).collect();
+                Some(self.dag.wide_constant(&words, ty))
             }
-            Step::Unknown | Step::Unseen(_) => Some(self.unknown(node, wanted)),
+            Step::Unknown | Step::Unseen(_) => Some(self.unknown(node, wanted.index, ty, flags)),
             Step::Comparison(ref compared) => {
                 let compared = each(compared)?;
                 let predicate = self.printed.condition(node).and_then(tokens::predicate);
                 let of_integers = predicate
                     .and_then(|it| self.core(node, Opcode::SetCC, Attr::Predicate(it), ty, &compared));
                 of_integers.or_else(|| {
-                    let truth = self.unknown(node, Temporary { ty: ty.with_element(I1), ..wanted });
+                    let truth = self.unknown(node, wanted.index, ty.with_element(I1), flags);
                     self.dag.node(Opcode::ZeroExtend, &[ty], &[truth], Attr::None, Flags::empty()).ok()
                 })
             }
@@ -231,7 +215,8 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// Of the nodes that rows stand for, `getNode` folds only comparisons, so only those and their booleans are folded.
+    /// Builds one core node of an expansion. Comparisons are the only expanded nodes that `getNode` folds, so only
+    /// their steps are folded.
     fn core(
         &mut self,
         node: &Node,
@@ -248,16 +233,10 @@ impl<'a> Builder<'a, '_> {
         Some(folded.unwrap_or_else(|| self.dag.make(opcode, &[ty], operands, attr, flags)))
     }
 
-    /// The node's name and the step's number keep it apart from other unknown values.
-    fn unknown(&mut self, node: &Node<'a>, step: Temporary) -> Value {
-        let number = self.dag.constant(step.index as u64, I64);
-        self.dag.make(
-            Opcode::Opaque,
-            &[step.ty],
-            &[number],
-            Attr::Name(node.name),
-            self.decoder.divergence(node),
-        )
+    /// An unknown value. The node's name and `index`, of a result or a step, keep it apart from all others.
+    fn unknown(&mut self, node: &Node<'a>, index: usize, ty: Type, flags: Flags) -> Value {
+        let number = self.dag.constant(index as u64, I64);
+        self.dag.make(Opcode::Opaque, &[ty], &[number], Attr::Name(node.name), flags)
     }
 }
 

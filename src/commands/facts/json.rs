@@ -9,10 +9,10 @@ use crate::report::json;
 use crate::syntax::log::{Author, Listing, LiveOuts, Malformed, tokens};
 use crate::{Error, Result};
 
-/// A listing for each block. A line's number is its node's place in the whole dump.
+/// Makes a listing of each block. Where a line number would be, a node has its index in the whole dump.
 pub(super) fn listings(text: &str) -> Result<Vec<Listing>> {
-    let (dump, mut places, mut listings) = (json::read::<Dump>(text)?, 0.., Vec::new());
-    // In a block with no nodes, none is found to be written in place, so each keeps its name.
+    let (dump, mut indices, mut listings) = (json::read::<Dump>(text)?, 0.., Vec::new());
+    // Nodes are printed against an empty block, so that no operand is written inline and each keeps its name.
     let by_name = Block::default();
     for function in &dump.functions {
         let mut live_outs = LiveOuts::default();
@@ -23,11 +23,11 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>> {
         }
         let author = Author::Bitdag(Arc::new(live_outs));
         for block in &function.blocks {
-            let line = |(node, place)| {
-                check_pattern(node).map_err(|why| error(text, (place, why)))?;
-                Ok((place, Graph(&by_name).line(node).to_string()))
+            let line = |(node, index)| {
+                check_pattern(node).map_err(|why| error(text, (index, why)))?;
+                Ok((index, Graph(&by_name).line(node).to_string()))
             };
-            let nodes = block.nodes.iter().zip(&mut places).map(line).collect::<Result<_>>()?;
+            let nodes = block.nodes.iter().zip(&mut indices).map(line).collect::<Result<_>>()?;
             let (function, author) = (Some(function.name.clone()), author.clone());
             listings.push(Listing { function, author, nodes, ..Listing::default() });
         }
@@ -35,12 +35,12 @@ pub(super) fn listings(text: &str) -> Result<Vec<Listing>> {
     Ok(listings)
 }
 
-/// An error at the node with some place. Parsed values do not remember their offset, so its `"op"` is counted to.
-pub(super) fn error(text: &str, (place, why): Malformed) -> Error {
+/// An error at the node with an index. Parsed JSON keeps no offsets, so the node is found by counting `"op"` keys.
+pub(super) fn error(text: &str, (index, why): Malformed) -> Error {
     const KEY: &str = "\"op\"";
     let offsets = text.match_indices(KEY).map(|(offset, _)| offset);
     let mut keys = offsets.filter(|offset| text[offset + KEY.len()..].trim_start().starts_with(':'));
-    Error::at(text, keys.nth(place).unwrap_or(0), why)
+    Error::at(text, keys.nth(index).unwrap_or(0), why)
 }
 
 fn check_pattern(node: &Node) -> Result<(), String> {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::Facts;
 use crate::report::text::{BOLD, DIM, Plain, paint};
 
-/// A longer line does not push the facts of the others aside.
+/// The facts line up at this column at most, so that one long line does not push them all to the right.
 const WIDEST_COLUMN: usize = 72;
 
 /// One graph as the dump has it.

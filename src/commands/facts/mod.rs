@@ -14,8 +14,8 @@
 //! ```
 
 mod accesses;
-mod doubts;
-mod forms;
+mod caveats;
+mod decode;
 mod graph;
 mod json;
 mod listing;
@@ -36,10 +36,10 @@ use crate::report::Schema;
 use crate::report::text::{Few, Name};
 use crate::syntax::log::{Heading, Listing};
 use crate::{Error, Options, Result};
-use doubts::Doubts;
-use forms::Purpose;
+use caveats::Caveats;
+use decode::Purpose;
 use listing::{Annotated, Lines};
-use reading::Reading;
+use reading::Reader;
 
 /// The facts of every graph in a dump. It prints as one `tN BITS SIGN_BITS` line for each node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -49,7 +49,7 @@ pub struct Facts {
     pub schema: Schema,
     /// In the order of the dump.
     pub graphs: Vec<GraphFacts>,
-    /// Why LLVM may know more, or something else.
+    /// Reasons why LLVM may know more bits than these, or other bits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -101,8 +101,8 @@ pub struct NodeFacts {
 /// If the text is no dump, or a graph has a cycle. An undefined operand or mismatched types are errors too,
 /// unless a heading or an error message of LLVM's shows that the graph is quoted from it.
 pub fn read<'a>(arena: &'a Bump, text: &str, options: &Options) -> Result<Vec<Graph<'a>>> {
-    let (reading, mut graphs) = (Reading::new(arena, text, options), Vec::new());
-    reading.each_listing(|listing| reading.whole_graph(&listing).map(|graph| graphs.push(graph)))?;
+    let (reader, mut graphs) = (Reader::new(arena, text, options), Vec::new());
+    reader.each_listing(|listing| reader.whole_graph(&listing).map(|graph| graphs.push(graph)))?;
     Ok(graphs)
 }
 
@@ -111,7 +111,7 @@ pub fn read<'a>(arena: &'a Bump, text: &str, options: &Options) -> Result<Vec<Gr
 /// # Errors
 /// As [`read`], or if the depth is above [`Analysis::MAX_DEPTH`].
 pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
-    facts_of_graphs(text, options, |reading, listing| reading.whole_graph(listing).map(Some))
+    facts_of_graphs(text, options, |reader, listing| reader.whole_graph(listing).map(Some))
 }
 
 /// The facts of what someone has pasted or logged, in which any graph may be an excerpt. Only the graphs of
@@ -122,7 +122,7 @@ pub fn analyse(text: &str, options: &Options) -> Result<Facts> {
 pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option<&str>) -> Result<Facts> {
     let (stage, mut functions, mut stages) =
         (stage.map(Heading::stage_name), BTreeSet::new(), BTreeSet::new());
-    let facts = facts_of_graphs(text, options, |reading, listing| {
+    let facts = facts_of_graphs(text, options, |reader, listing| {
         let (own_function, own_stage) =
             (listing.function.as_deref(), listing.heading.as_ref().map(|it| &it.stage));
         functions.extend(own_function.map(|name| Name(name).to_string()));
@@ -130,7 +130,7 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
             function.is_none_or(|wanted| own_function.is_some_and(|it| Heading::names(it, wanted)));
         stages.extend(own_stage.filter(|_| is_named).cloned());
         let is_wanted = is_named && stage.as_ref().is_none_or(|stage| own_stage == Some(stage));
-        is_wanted.then(|| reading.graph(listing, Purpose::KnownBits)).transpose()
+        is_wanted.then(|| reader.graph(listing, Purpose::KnownBits)).transpose()
     })?;
     if !facts.graphs.is_empty() {
         return Ok(facts);
@@ -140,11 +140,8 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
             format!("no graph is of the stage {stage}; there are {}", Vec::from_iter(stages).join(", "))
         }
         (Some(name), _) if !functions.is_empty() => {
-            format!(
-                "no graph is of the function {}; there are {}",
-                Name(name.trim_start_matches('@')),
-                Few(&functions)
-            )
+            let name = Name(name.trim_start_matches('@'));
+            format!("no graph is of the function {name}; there are {}", Few(&functions))
         }
         (None, None) => "there is no graph here".to_owned(),
         _ => "no graph has a heading that names its function and its stage".to_owned(),
@@ -155,23 +152,23 @@ pub fn find(text: &str, options: &Options, function: Option<&str>, stage: Option
 fn facts_of_graphs(
     text: &str,
     options: &Options,
-    mut graph_of: impl for<'a> FnMut(&Reading<'a, '_>, &Listing) -> Result<Option<Graph<'a>>>,
+    mut graph_of: impl for<'a> FnMut(&Reader<'a, '_>, &Listing) -> Result<Option<Graph<'a>>>,
 ) -> Result<Facts> {
     if options.max_depth > Analysis::MAX_DEPTH {
         return Err(Error::new(format!("the depth is above the limit of {}", Analysis::MAX_DEPTH)));
     }
     let mut analysis = options.analysis(options.experiments());
     let reads_live_outs = options.adds_facts(options.experiments());
-    let (arena, mut graphs, mut doubts) = (Bump::new(), Vec::new(), Doubts::default());
-    let reading = Reading::new(&arena, text, options);
-    reading.each_listing(|listing| {
-        if let Some(graph) = graph_of(&reading, &listing)? {
-            doubts.add(&graph, &listing);
+    let (arena, mut graphs, mut caveats) = (Bump::new(), Vec::new(), Caveats::default());
+    let reader = Reader::new(&arena, text, options);
+    reader.each_listing(|listing| {
+        if let Some(graph) = graph_of(&reader, &listing)? {
+            caveats.add(&graph, &listing);
             graphs.push(facts_of(&graph, listing, &mut analysis, reads_live_outs));
         }
         Ok(())
     })?;
-    Ok(Facts { schema: Schema, graphs, notes: doubts.notes(reading.architecture) })
+    Ok(Facts { schema: Schema, graphs, notes: caveats.notes(reader.architecture) })
 }
 
 fn facts_of(graph: &Graph, listing: Listing, analysis: &mut Analysis, reads_live_outs: bool) -> GraphFacts {

@@ -2,22 +2,22 @@
 
 use bumpalo::Bump;
 
-use super::forms::{Decoder, Purpose};
+use super::decode::{Decoder, Purpose};
 use super::graph::{Graph, not_defined};
 use super::json;
 use crate::syntax::log::{self, Author, Heading, Listing, Listings, Malformed};
 use crate::targets::{Architecture, Subtarget};
 use crate::{Error, Options, Result};
 
-pub(super) struct Reading<'a, 't> {
+pub(super) struct Reader<'a, 't> {
     arena: &'a Bump,
     text: &'t str,
     subtarget: Subtarget,
-    /// None if neither the options nor the dump show it.
+    /// The dump's target, or `None` if neither the options nor the dump show it.
     pub architecture: Option<Architecture>,
 }
 
-impl<'a, 't> Reading<'a, 't> {
+impl<'a, 't> Reader<'a, 't> {
     pub fn new(arena: &'a Bump, text: &'t str, options: &Options) -> Self {
         let given = options.triple.as_deref().map(Architecture::of_triple);
         let subtarget = Subtarget::new(options.llvm, options.cpu, false, &[&options.features]);
@@ -36,7 +36,7 @@ impl<'a, 't> Reading<'a, 't> {
         }
     }
 
-    /// Hands each listing that has nodes to `take`. A text that has none must be empty, but for comments.
+    /// Hands each listing that has nodes to `take`. A text with no nodes is an error, unless it has only comments.
     pub fn each_listing(&self, mut take: impl FnMut(Listing) -> Result<()>) -> Result<()> {
         if self.is_json() {
             return json::listings(self.text)?.into_iter().try_for_each(take);
@@ -50,13 +50,9 @@ impl<'a, 't> Reading<'a, 't> {
             }
         }
         let is_content = |line: &str| !line.is_empty() && !line.starts_with(';');
-        match self.text.lines().map(str::trim).take_while(|_| !has_graph).position(is_content) {
-            Some(first) => {
-                Err(self
-                    .error((first + 1, "there is no node such as `t3: i32 = add t1, t2` here".to_owned())))
-            }
-            None => Ok(()),
-        }
+        let first = self.text.lines().map(str::trim).take_while(|_| !has_graph).position(is_content);
+        let why = "there is no node such as `t3: i32 = add t1, t2` here";
+        first.map_or(Ok(()), |index| Err(self.error((index + 1, why.to_owned()))))
     }
 
     pub fn graph(&self, listing: &Listing, purpose: Purpose) -> Result<Graph<'a>> {
@@ -65,10 +61,10 @@ impl<'a, 't> Reading<'a, 't> {
         let lines: Vec<_> =
             listing.nodes.iter().map(|(number, line)| (*number, &*arena.alloc_str(line))).collect();
         let decoder = Decoder { arena, subtarget, architecture, purpose, author: &listing.author };
-        Graph::new(arena, &lines, decoder).map_err(|malformed| self.error(malformed))
+        Graph::new(&lines, decoder).map_err(|malformed| self.error(malformed))
     }
 
-    /// The graph of a listing that is no excerpt, unless LLVM printed it.
+    /// As [`Self::graph`], but an undefined operand is an error, unless LLVM printed the listing.
     pub fn whole_graph(&self, listing: &Listing) -> Result<Graph<'a>> {
         let graph = self.graph(listing, Purpose::KnownBits)?;
         match graph.undefined.filter(|_| !matches!(listing.author, Author::Llvm)) {
@@ -85,22 +81,22 @@ pub(crate) struct Last<'a> {
     pub block: String,
 }
 
-/// What the selector is given: of the stages of each block, the last that is not its own work.
+/// The graphs that the selector is given: for each block, the last stage before selection.
 pub(crate) fn last_graphs<'a>(
     arena: &'a Bump,
     text: &str,
     options: &Options,
     function: Option<&str>,
 ) -> Result<Vec<Last<'a>>> {
-    let reading = Reading::new(arena, text, options);
-    if reading.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
+    let reader = Reader::new(arena, text, options);
+    if reader.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
         return Err(Error::new(
             "the graphs are not for AMDGPU, and no other target's addressing is modelled",
         ));
     }
     let name = |listing: &Listing| listing.function.clone().unwrap_or("dag".to_owned());
     let mut listings: Vec<Listing> = Vec::new();
-    reading.each_listing(|listing| {
+    reader.each_listing(|listing| {
         let is_wanted = function.is_none_or(|wanted| Heading::names(&name(&listing), wanted));
         if is_wanted && (listing.is_stage() || listing.heading.is_none()) {
             listings.pop_if(|earlier| listing.continues(earlier));
@@ -112,7 +108,7 @@ pub(crate) fn last_graphs<'a>(
         return Err(log::no_graph(function));
     }
     let last = |listing: Listing| {
-        let (graph, function) = (reading.graph(&listing, Purpose::Selection)?, name(&listing));
+        let (graph, function) = (reader.graph(&listing, Purpose::Selection)?, name(&listing));
         Ok(Last { graph, function, block: listing.heading.map_or("entry".to_owned(), |it| it.block) })
     };
     listings.into_iter().map(last).collect()

@@ -52,11 +52,8 @@ pub fn select(dag: &Dag, address: Value, options: &Options) -> Result<Selection>
     let (dag, address) = rebuilt.as_ref().map_or((dag, address), |(dag, moved)| (dag, moved(address)));
     let form = target.form(PRIVATE);
     let (with, analysis) = (options.experiments(), &mut options.analysis(options.experiments()));
-    let addressing = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) }.private(
-        form,
-        address,
-        Room::default(),
-    );
+    let mut selector = Selector { with, ..Selector::new(dag, target, analysis, options.sign_check) };
+    let addressing = selector.private(form, address, Room::default());
     Ok(Selection { form, imm: addressing.imm, reason: addressing.reason })
 }
 

@@ -1,10 +1,10 @@
-//! The runs of one function.
+//! Running one function on sampled inputs, and checking each run.
 
 use super::claims::{Claims, Violation};
 use super::contents::breaks_memory_model;
 use super::hardware;
-use super::rewrite::{self, Visit};
-use super::sample::{Sampler, Target};
+use super::refinement::{self, Visit};
+use super::sample::{SampledAccess, Sampler};
 use super::shrink::shrink;
 use super::tape::{Replay, Tape, recording};
 use crate::codegen::pipeline::Compiled;
@@ -12,7 +12,7 @@ use crate::codegen::select::Reason;
 use crate::known_bits::Rule;
 use crate::semantics::exec::{End, Inputs, Program, Surroundings};
 
-/// Shrinking may take this many steps of the machine, or else this many runs.
+/// Shrinking may take this many steps of the interpreter, but is always allowed `FEWEST_SHRINKING_RUNS` runs.
 const SHRINKING_STEPS: usize = 20_000_000;
 const FEWEST_SHRINKING_RUNS: usize = 100;
 
@@ -22,7 +22,7 @@ pub(super) struct Checker<'c, 'a> {
     claims: Claims<'c, 'a>,
     /// The graphs as they were built.
     built: Program<'c, 'a>,
-    /// The same with their promises, if a claim may rest on those.
+    /// The built graphs with the IR's assumes and `inbounds` flags, if an experiment's claim may rest on those.
     promised: Option<Program<'c, 'a>>,
 }
 
@@ -34,10 +34,10 @@ pub(super) struct Run {
     pub violation: Option<(usize, Violation)>,
     /// The accesses that had a valid address, each as its block and its place there.
     reached: Vec<(usize, usize)>,
-    targets: Vec<Target>,
+    accesses: Vec<SampledAccess>,
 }
 
-/// What happened in all of them.
+/// What happened in all the runs of a function.
 pub(super) struct Tally {
     pub runs: u32,
     pub valid_runs: u32,
@@ -57,10 +57,8 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     pub fn with_rules(mut self, rules: &'c [Rule]) -> Self {
-        [&mut self.program, &mut self.built]
-            .into_iter()
-            .chain(&mut self.promised)
-            .for_each(|it| it.rules = rules);
+        let programs = [&mut self.program, &mut self.built].into_iter().chain(&mut self.promised);
+        programs.for_each(|it| it.rules = rules);
         self
     }
 
@@ -69,10 +67,10 @@ impl<'c, 'a> Checker<'c, 'a> {
         let reached = self.compiled.blocks.iter().map(|block| vec![false; block.accesses.len()]).collect();
         let mut tally = Tally { runs: 0, valid_runs: 0, cut_runs: 0, reached, failure: None };
         let mut sampler = Sampler::new(&self.program, seed);
-        let (mut tape, mut targets) = (Tape::new(), Vec::new());
+        let (mut tape, mut accesses) = (Tape::new(), Vec::new());
         while tally.runs < runs && tally.failure.is_none() {
             sampler.begin_run(tally.runs / 3);
-            let is_aimed = !tally.runs.is_multiple_of(3) && sampler.aim(&mut tape, &targets);
+            let is_aimed = !tally.runs.is_multiple_of(3) && sampler.aim(&mut tape, &accesses);
             let run = if is_aimed { self.run(&mut Replay::new(&tape)) } else { self.run(&mut sampler) };
             tally.runs += 1;
             if run.end != End::Undefined || run.violation.is_some() {
@@ -81,7 +79,7 @@ impl<'c, 'a> Checker<'c, 'a> {
                 run.reached.iter().for_each(|&(block, access)| tally.reached[block][access] = true);
             }
             tally.failure = run.violation.as_ref().map(|(_, violation)| self.shrunk(&run.tape, violation));
-            (tape, targets) = (run.tape, run.targets);
+            (tape, accesses) = (run.tape, run.accesses);
         }
         tally
     }
@@ -96,37 +94,36 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     fn run(&self, inputs: &mut dyn Inputs) -> Run {
-        let (mut tape, mut visits, mut reached, mut targets) =
-            (Tape::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut violation, mut blocks_run, mut are_valid) = (None, 0, self.promised.is_some());
+        let (mut tape, mut visits, mut reached, mut accesses) = (Tape::new(), vec![], vec![], vec![]);
+        let (mut violation, mut are_valid, target) = (None, self.promised.is_some(), &self.compiled.target);
         let (mut end, memory) =
             self.program.run(&mut recording(inputs, &mut tape), Surroundings::default(), |block, machine| {
                 let compiled = &self.compiled.blocks[block];
-                are_valid =
-                    are_valid && machine.accesses_are_valid(&compiled.block.dag, &self.compiled.target);
+                let dag = &compiled.block.dag;
+                are_valid = are_valid && machine.accesses_are_valid(dag, target);
                 let mut found = self.claims.check_facts(block, machine);
                 for (index, access) in compiled.accesses.iter().enumerate() {
-                    match hardware::check_access(&compiled.block.dag, access, &self.compiled.target, machine)
-                    {
+                    match hardware::check_access(dag, access, target, machine) {
                         Ok(is_valid) => reached.extend(is_valid.then_some((block, index))),
-                        // That fold rests on the other accesses being valid.
+                        // A fold by `neighbours` assumes that the other accesses are valid.
                         Err(_) if access.addressing.reason == Reason::Neighbours && !are_valid => {}
                         Err(violation) => _ = found.get_or_insert(violation),
                     }
-                    let node = &compiled.block.dag[access.node];
-                    targets.extend(node.address().zip(node.memory()).map(|(address, memory)| Target {
-                        address: machine[address].low() as u32,
-                        align_log2: memory.align_log2,
-                        imm: access.addressing.imm,
+                    let node = &dag[access.node];
+                    accesses.extend(node.address().zip(node.memory()).map(|(address, memory)| {
+                        SampledAccess {
+                            address: machine[address].low() as u32,
+                            align_log2: memory.align_log2,
+                            imm: access.addressing.imm,
+                        }
                     }));
                 }
-                violation = violation.take().or(found.map(|found| (blocks_run, found)));
-                visits.push(Visit::new(block, &compiled.block.dag, machine));
-                blocks_run += 1;
+                violation = violation.take().or(found.map(|found| (visits.len(), found)));
+                visits.push(Visit::new(block, dag, machine));
                 true
             });
         if let Some(promised) = self.promised.as_ref().filter(|_| end != End::Undefined) {
-            let mut blocks_left = blocks_run;
+            let mut blocks_left = visits.len();
             let (as_built, touched) =
                 promised.run(&mut Replay::for_other_graphs(&tape), memory.surroundings.clone(), |_, _| {
                     blocks_left -= 1;
@@ -137,10 +134,10 @@ impl<'c, 'a> Checker<'c, 'a> {
                 end = End::Undefined;
             }
         }
-        // A rewrite that brings in undefined behaviour is at fault, so that check outlives the run.
+        // Undefined behaviour excuses a refuted claim, but not a rewrite, which may be what brought it in.
         let violation = violation
             .filter(|_| end != End::Undefined)
-            .or_else(|| rewrite::compare(&self.built, &self.program, &visits, &tape, memory.surroundings));
-        Run { tape, end, violation, reached, targets }
+            .or_else(|| refinement::compare(&self.built, &self.program, &visits, &tape, memory.surroundings));
+        Run { tape, end, violation, reached, accesses }
     }
 }

@@ -35,13 +35,13 @@ struct Claim {
     sign_bits: u32,
 }
 
-/// The claims of each block, causes before their effects.
+/// The claims of each block. Operands come before users, so the first claim that fails is the cause.
 pub(super) struct Claims<'c, 'a> {
     compiled: &'c Compiled<'a>,
     blocks: Vec<Vec<Claim>>,
 }
 
-/// A number as people would check it: `-16 (0xfffffff0)`.
+/// Formats a number in decimal and in hexadecimal: `-16 (0xfffffff0)`.
 pub(super) fn number(bits: &[u64], width: u32) -> String {
     let bits = &bits[..bits.len().min(width.div_ceil(64) as usize)];
     let (high, low) = bits.split_last().unwrap_or((&0, &[]));
@@ -73,12 +73,8 @@ impl<'c, 'a> Claims<'c, 'a> {
             for value in dag.ids().map(|id| id.result(0)).filter(|&value| dag.ty(value).is_int()) {
                 claims.extend(assertion(dag, value));
                 let (known, sign_bits) = analyse(dag, value);
-                claims.push(Claim {
-                    kind: ViolationKind::KnownBits,
-                    subject: Subject::Node(value),
-                    known,
-                    sign_bits,
-                });
+                let subject = Subject::Node(value);
+                claims.push(Claim { kind: ViolationKind::KnownBits, subject, known, sign_bits });
             }
             claims.extend(registers_written(dag).flat_map(|(reg, value)| of_register(reg, Some(value))));
             claims.retain(|claim| claim.sign_bits > 1 || !claim.known.is_unknown());

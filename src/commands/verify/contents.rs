@@ -1,18 +1,18 @@
-//! Holding what the final graphs leave in memory against what the built ones do.
+//! Comparing what the final graphs leave in memory with what the graphs as built leave there.
 
 use hashbrown::HashMap;
 
 use crate::dag::Value;
 use crate::semantics::exec::{Byte, Cell, Certainty, Checkpoint, Provenance, Surroundings, Touch};
 
-/// A byte that the two leave different, each side as its value in words and the store that wrote it.
+/// A byte that the built and the final graphs leave different. Each side is its value as text, and its store.
 pub(super) struct Mismatch {
     pub cell: Cell,
     pub built: (String, Option<Value>),
     pub last: (String, Option<Value>),
 }
 
-/// What each side has written since the latest call.
+/// What the built graphs and the final graphs have each written since the latest call.
 #[derive(Default)]
 pub(super) struct Contents {
     sides: [HashMap<Cell, Byte>; 2],
@@ -20,7 +20,7 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    /// Takes in the same checkpoint of the built and of the final graphs.
+    /// Applies the same checkpoint of the built and of the final graphs, and gives the lowest byte that differs.
     pub fn compare(
         &mut self,
         checkpoints: [&Checkpoint; 2],
@@ -36,12 +36,9 @@ impl Contents {
         let unwritten = |cell| surroundings.found.get(&(cell, self.calls)).map(|&bits| Some(bits));
         let content =
             |side: usize, cell| self.sides[side].get(&cell).map(|byte| byte.bits).or_else(|| unwritten(cell));
-        let is_free = |cell| {
-            self.sides[0]
-                .get(&cell)
-                .is_some_and(|it| it.bits.is_none() || it.taint.certainty != Certainty::Exact)
-        };
-        // A plain store of what a volatile load has just found may go.
+        let is_undefined = |byte: &Byte| byte.bits.is_none() || byte.taint.certainty != Certainty::Exact;
+        let is_free = |cell| self.sides[0].get(&cell).is_some_and(is_undefined);
+        // A plain store of the value that a volatile load has just read may be deleted.
         let is_put_back = |cell| {
             !self.sides[1].contains_key(&cell) && content(0, cell) == Some(surroundings.last_polled(cell))
         };

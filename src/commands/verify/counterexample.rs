@@ -39,26 +39,18 @@ impl Violation {
         steps: Vec<Binding>,
     ) -> Counterexample {
         let Self { kind, line, message: why, .. } = self;
-        Counterexample {
-            kind,
-            line: Some(line).filter(|&line| line != 0),
-            source: unit.source(line),
-            why,
-            inputs,
-            path,
-            steps,
-        }
+        let (source, line) = (unit.source(line), Some(line).filter(|&line| line != 0));
+        Counterexample { kind, line, source, why, inputs, path, steps }
     }
 }
 
 /// The inputs of a run of `program` that are not 0.
 pub(crate) fn inputs_of(unit: &Unit, program: &Program, tape: &[Choice]) -> Vec<Binding> {
-    let inputs =
-        tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(|choice| Binding {
-            name: input_name(unit, program, choice.request.input),
-            value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
-        });
-    inputs.collect()
+    let binding = |choice: &Choice| Binding {
+        name: input_name(unit, program, choice.request.input),
+        value: show(&Datum::new(choice.bits.clone()), choice.request.ty),
+    };
+    tape.iter().filter(|choice| choice.bits.iter().any(|&limb| limb != 0)).map(binding).collect()
 }
 
 /// The last few nodes that make a value, or the address of an access, operands first.
@@ -111,24 +103,16 @@ fn input_name(unit: &Unit, program: &Program, input: Input) -> String {
         Input::ArgumentArea => "the address of the stack arguments".to_owned(),
         Input::Global(_) => "the address of a global".to_owned(),
         Input::Opaque(site) | Input::Unset(site) => {
+            use Opcode::*;
             let dag = &program.blocks[site.block as usize].dag;
-            let value = dag
-                .ids()
-                .find(|&id| dag[id].serial == site.serial)
-                .map_or(dag.entry(), |id| id.result(site.result));
+            let id = dag.ids().find(|&id| dag[id].serial == site.serial);
+            let value = id.map_or(dag.entry(), |id| id.result(site.result));
             let node = &dag[value];
             let what = match node.opcode() {
-                Opcode::Load
-                | Opcode::Opaque
-                | Opcode::OpaqueRead
-                | Opcode::Atomic
-                | Opcode::BufferLoad
-                | Opcode::SBufferLoad
-                | Opcode::IntrinsicLoad
-                | Opcode::StackPointer
-                | Opcode::Undef => "",
-                Opcode::CopyFromReg | Opcode::Freeze => "the frozen poison of ",
-                Opcode::OneOf => "the operand chosen by ",
+                Load | Atomic | BufferLoad | SBufferLoad | IntrinsicLoad => "",
+                Opaque | OpaqueRead | StackPointer | Undef => "",
+                CopyFromReg | Freeze => "the frozen poison of ",
+                OneOf => "the operand chosen by ",
                 _ => "the undefined bits of ",
             };
             format!("{what}{value}, the {} at line {}", node.opcode().name(), node.source.line)

@@ -13,7 +13,7 @@ pub(super) struct Footprint {
     pub is_exact: bool,
 }
 
-/// By the instruction's place in the block, and whether it stores.
+/// A block's footprints, keyed by the instruction's position in the block and by whether it stores.
 pub(super) type Footprints = BTreeMap<(u32, bool), Footprint>;
 
 pub(super) fn footprints(dag: &Dag, machine: &Machine) -> Footprints {
@@ -31,7 +31,7 @@ pub(super) fn footprints(dag: &Dag, machine: &Machine) -> Footprints {
 }
 
 impl Footprint {
-    /// The runs of bytes, each as its first address and the one after its last; none for poison.
+    /// The touched bytes as half-open ranges, sorted and merged, or `None` if an address is undefined.
     pub fn spans(&self) -> Option<Vec<(u64, u64)>> {
         let mut pieces = Vec::new();
         for &(address, bytes) in &self.pieces {

@@ -7,7 +7,7 @@ use crate::report::verification::ViolationKind;
 use crate::semantics::exec::Machine;
 use crate::targets::{Form, Subtarget};
 
-/// Whether an access has a valid address, or else what the instruction gets wrong about it.
+/// Checks one access in a run. `Ok` tells whether its address was valid, and `Err` what the instruction got wrong.
 pub(crate) fn check_access(
     dag: &Dag,
     access: &Selected,
@@ -49,20 +49,16 @@ pub(crate) fn check_access(
         return violation(ViolationKind::DroppedAccess, outcome);
     }
     if target.adds_without_wrapping(memory.space, access.form) && imm > 0 && wide_sum != sum {
-        return violation(
-            ViolationKind::WrongAddress,
-            format!("but {cpu} adds without wrapping, and gets {wide_sum:#x}"),
-        );
+        let outcome = format!("but {cpu} adds without wrapping, and gets {wide_sum:#x}");
+        return violation(ViolationKind::WrongAddress, outcome);
     }
-    // An aperture is the 4 GiB that have one high half. An `inbounds` step out of one is poison.
+    // An aperture is 4 GiB of addresses with the same high half. An `inbounds` step out of one is poison.
     if (access.form, memory.space) == (Form::Flat, FLAT) && register >> 32 != sum >> 32 {
         if dag[pointer].flags().contains(Flags::INBOUNDS) {
             return Ok(false);
         }
-        return violation(
-            ViolationKind::WrongAperture,
-            format!("which may be in another aperture than the base, by which {cpu} chooses"),
-        );
+        let outcome = format!("which may be in another aperture than the base, by which {cpu} chooses");
+        return violation(ViolationKind::WrongAperture, outcome);
     }
     Ok(true)
 }

@@ -10,7 +10,7 @@ mod contents;
 mod counterexample;
 mod footprint;
 mod hardware;
-mod rewrite;
+mod refinement;
 mod sample;
 mod shrink;
 mod tape;
@@ -29,7 +29,7 @@ use crate::codegen::pipeline::{Compiled, Goal};
 use crate::dag::{Attr, Opcode};
 use crate::driver::{Unit, each_function};
 use crate::report::verification::{Function, Verification};
-use crate::report::{Answer, Settings, Skipped, separate};
+use crate::report::{Answer, Settings, separate};
 use crate::support::limits::RUN_WORDS;
 use crate::{Error, Options, Result, Stage};
 
@@ -88,7 +88,7 @@ pub(crate) fn verify_function(unit: &Unit, sampling: Sampling) -> Result<Answer<
     };
     if compiled.frame.poisons_lds {
         let why = "LLVM traps in it, since no pass has placed a variable of LDS";
-        return Ok(Err(Skipped::function(unit.function.name, unit.setting.clone(), why)));
+        return Ok(Err(unit.skipped(why)));
     }
     check_work(unit, &compiled)?;
     let built = match unit.compile(options, Goal::Graphs(Stage::Built))? {
@@ -139,9 +139,6 @@ fn report(unit: &Unit, checker: &Checker, sampling: Sampling) -> Function {
         cut_runs: tally.cut_runs,
         accesses: blocks.iter().map(|block| block.accesses.len()).sum(),
         unreached: unreached.collect(),
-        counterexample: tally
-            .failure
-            .as_ref()
-            .and_then(|run| counterexample::counterexample(unit, checker, run)),
+        counterexample: tally.failure.and_then(|run| counterexample::counterexample(unit, checker, &run)),
     }
 }

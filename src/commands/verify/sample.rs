@@ -15,7 +15,7 @@ use crate::support::bits::limbs::Limbs;
 
 /// An access of the latest run, which the next one may aim at.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Target {
+pub(super) struct SampledAccess {
     pub address: u32,
     pub align_log2: u8,
     /// What the instruction adds to its base. Below this address, the base is negative.
@@ -25,7 +25,7 @@ pub(super) struct Target {
 pub(super) struct Sampler {
     rng: Rng,
     constants: Vec<i64>,
-    /// Of every 8 values in this run, how many are other than small and aligned.
+    /// How many of every 8 values in this run are boundary or random values. The rest are small and aligned.
     wildness: u8,
 }
 
@@ -37,20 +37,20 @@ impl Sampler {
         Self { rng: Rng::with_seed(seed), constants: constants.into_iter().collect(), wildness: 0 }
     }
 
-    /// Tame runs get far into a function, and wild ones reach the corners of its arithmetic.
+    /// Sets the run's wildness. Small values get far into a function, and the others reach its corner cases.
     pub fn begin_run(&mut self, run: u32) {
         self.wildness = [0, 8, 4, 8, 1][run as usize % 5];
     }
 
-    /// Moves one input of a run by as much as would put a target just above address 0, if the
-    /// address follows that input, perhaps scaled. It is false if there is nothing to aim at.
-    pub fn aim(&mut self, tape: &mut Tape, targets: &[Target]) -> bool {
-        let Some(target) = self.rng.choice(targets) else { return false };
+    /// Changes one input on `tape` by the amount that would bring one of `accesses` just above address 0, if its
+    /// address follows that input, perhaps scaled. It returns false if there is no access or no integer input.
+    pub fn aim(&mut self, tape: &mut Tape, accesses: &[SampledAccess]) -> bool {
+        let Some(access) = self.rng.choice(accesses) else { return false };
         let words: Vec<_> = tape.iter_mut().filter(|choice| choice.request.ty.is_word()).collect();
         let Some(choice) = self.rng.choice(words) else { return false };
-        let goal = self.rng.u64(..target.imm.unsigned_abs().max(1)) >> target.align_log2 << target.align_log2;
+        let goal = self.rng.u64(..access.imm.unsigned_abs().max(1)) >> access.align_log2 << access.align_log2;
         let scale = if self.rng.bool() { 0 } else { self.rng.u32(..5) };
-        let change = (goal as u32).wrapping_sub(target.address) as i32 >> scale;
+        let change = (goal as u32).wrapping_sub(access.address) as i32 >> scale;
         *choice = choice.with((i128::from(choice.bits[0]) + i128::from(change)) as u128);
         true
     }
@@ -59,7 +59,7 @@ impl Sampler {
         let (rng, width) = (&mut self.rng, request.ty.lane_bits().min(128));
         if rng.u8(..8) >= self.wildness {
             return match request.input {
-                // Stack objects seldom overlap then.
+                // Random addresses make it unlikely that objects overlap.
                 Input::Slot(_) | Input::ArgumentArea | Input::Global(_) => rng.u128(..),
                 _ if width < 8 => rng.u128(..),
                 _ => rng.u128(..8) << [0, 2, 4, 8][rng.usize(..4)],

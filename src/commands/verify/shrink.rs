@@ -4,8 +4,8 @@ use super::tape::{Choice, Tape};
 use crate::semantics::exec::Datum;
 use crate::support::bits::Word;
 
-/// `fails` repeats a run, and gives the inputs that it really took if it fails in the same way.
-/// It is called at most `attempts` times.
+/// Shrinks a failing tape. `fails` runs a candidate, and gives the inputs that the run really took if it fails in the
+/// same way. It is called at most `attempts` times.
 pub(crate) fn shrink(
     mut tape: Tape,
     mut attempts: usize,
@@ -57,7 +57,7 @@ fn lessen_inputs(tape: &mut Tape, attempt: &mut impl Attempt) -> Option<bool> {
     Some(has_changed)
 }
 
-/// Values that are nearer to zero than a choice's own, the nearest first.
+/// Candidates for a choice that are nearer to zero than its value, the nearest first.
 fn plainer(choice: &Choice) -> Vec<Choice> {
     let width = choice.request.ty.lane_bits().min(128);
     let lane = |choice: &Choice| u128::from_limbs(&Datum::field(&choice.bits, 0, width), width);

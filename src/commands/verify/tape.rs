@@ -28,7 +28,7 @@ impl Choice {
     }
 }
 
-/// The same inputs, each of which is written to `tape` as it is chosen.
+/// Wraps `inputs`, so that each choice is also appended to `tape`.
 pub(crate) fn recording(inputs: &mut dyn Inputs, tape: &mut Tape) -> impl Inputs {
     |request: &Request| {
         let bits = inputs.choose(request);
@@ -43,12 +43,13 @@ pub(crate) struct Replay<'t> {
 }
 
 impl<'t> Replay<'t> {
-    /// For the graphs that made the tape.
+    /// Replays a tape on the graphs that recorded it.
     pub fn new(tape: &'t [Choice]) -> Self {
         Self::of(tape.iter())
     }
 
-    /// For other graphs of the same function, which need not leave the same bits unset.
+    /// Replays a tape on other graphs of the same function. `Unset` inputs are dropped, as their nodes may be
+    /// missing.
     pub fn for_other_graphs(tape: &'t [Choice]) -> Self {
         Self::of(tape.iter().filter(|choice| !matches!(choice.request.input, Input::Unset(_))))
     }

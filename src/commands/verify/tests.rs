@@ -49,24 +49,19 @@ fn planted_in(text: &str, source: &str, rule: Rule, spoil: fn(&mut Compiled)) ->
     if text.contains("gfx900") {
         options.spaces = crate::Space::ALL.to_vec();
     }
-    let check = |unit: &Unit, original: &Unit| {
-        let mut compiled = unit.compile(&options, Goal::Graphs(Stage::Selected))?.unwrap();
-        compiled.knowledge.registers.clear();
-        spoil(&mut compiled);
-        let built = original.compile(&options, Goal::Graphs(Stage::Built))?.unwrap();
-        let mut analysis = compiled.analysis(&options);
-        let claims = Claims::new(&compiled, |dag, value| rule(&mut analysis, dag, value));
-        Ok(report(unit, &Checker::new(&compiled, claims, &built), Sampling { runs: 300, seed: 0 }))
-    };
     let arena = bumpalo::Bump::new();
-    let module = crate::syntax::ir::Module::parse(text, &arena).unwrap();
-    let function = &module.functions[0];
-    let unit = Unit::new(&module, function, module.body(function, &arena).unwrap(), &arena, &options);
-    let other = crate::syntax::ir::Module::parse(source, &arena).unwrap();
-    let function = &other.functions[0];
-    let original = Unit::new(&other, function, other.body(function, &arena).unwrap(), &arena, &options);
-    let checked: Result<Function> = check(&unit, &original);
-    checked.unwrap().counterexample
+    let modules = [text, source].map(|text| crate::syntax::ir::Module::parse(text, &arena).unwrap());
+    let [unit, original] = modules.each_ref().map(|module| {
+        let function = &module.functions[0];
+        Unit::new(module, function, module.body(function, &arena).unwrap(), &arena, &options)
+    });
+    let mut compiled = unit.compile(&options, Goal::Graphs(Stage::Selected)).unwrap().unwrap();
+    compiled.knowledge.registers.clear();
+    spoil(&mut compiled);
+    let built = original.compile(&options, Goal::Graphs(Stage::Built)).unwrap().unwrap();
+    let mut analysis = compiled.analysis(&options);
+    let claims = Claims::new(&compiled, |dag, value| rule(&mut analysis, dag, value));
+    report(&unit, &Checker::new(&compiled, claims, &built), Sampling { runs: 300, seed: 0 }).counterexample
 }
 
 #[test]
@@ -84,7 +79,7 @@ fn an_unsound_transfer_function_is_caught() {
     );
 }
 
-/// The sum has nine bits.
+/// Facts that are wrong for the sum, which has nine bits.
 fn eight_bits() -> Facts {
     Facts { known: Facts::unknown(32).known.zext_from(8), sign_bits: 1 }
 }

@@ -12,13 +12,13 @@ use crate::syntax::log::{Heading, Listing};
 use crate::targets::Architecture;
 
 #[derive(Default)]
-pub(super) struct Doubts<'a> {
+pub(super) struct Caveats<'a> {
     opaque: BTreeSet<&'a str>,
     missing: BTreeSet<&'a str>,
     has_wide_booleans: bool,
 }
 
-impl<'a> Doubts<'a> {
+impl<'a> Caveats<'a> {
     pub fn add(&mut self, graph: &Graph<'a>, listing: &Listing) {
         self.missing.extend(&graph.missing);
         // LLVM knows nothing of machine instructions either.
@@ -38,12 +38,12 @@ impl<'a> Doubts<'a> {
     }
 
     pub fn notes(&self, architecture: Option<Architecture>) -> Vec<String> {
-        let target = match architecture.filter(|&it| it != Architecture::UNKNOWN) {
-            None if architecture.is_some() => Some(
+        let target = match architecture {
+            Some(it) if it != Architecture::UNKNOWN => None,
+            Some(_) => Some(
                 "the target is not known, so nothing is assumed of its byte order or of a comparison's high bits",
             ),
             None => Some("nothing shows the target, so a comparison is taken to give 0 or 1, as on AMDGPU"),
-            Some(_) => None,
         };
         let notes = [
             (!self.opaque.is_empty())

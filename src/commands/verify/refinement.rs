@@ -1,6 +1,6 @@
 //! Checking the combiner and the legaliser: the final graphs must refine those built from the IR.
 //!
-//! Both run on the same inputs, in the same surroundings. After each block they must have handed the
+//! Both run on the same inputs and the same initial memory. After each block they must have handed the
 //! same values to registers, calls and opaque nodes, left the same bytes in memory at each call and at
 //! the end, touched the same bytes with each volatile access, and taken the same branch. Where the built
 //! graph has poison or undefined bits, the final one may have anything. A branch or a store that depends
@@ -18,8 +18,8 @@ use crate::semantics::exec::{Checkpoint, Datum, Machine, Program, Surroundings};
 /// One execution of a block.
 pub(super) struct Visit {
     block: usize,
-    /// The operands of each node that no pass replaces, in the order of their serials.
-    handed: Vec<(NodeId, Vec<Datum>)>,
+    /// The operands' values for each node that no pass replaces, sorted by the node's serial number.
+    observed: Vec<(NodeId, Vec<Datum>)>,
     checkpoints: Vec<Checkpoint>,
     footprints: Footprints,
     undefined_at: Option<Value>,
@@ -30,32 +30,17 @@ pub(super) struct Visit {
 impl Visit {
     pub fn new(block: usize, dag: &Dag, machine: &mut Machine) -> Self {
         use Opcode::*;
-        let stays = |&id: &NodeId| {
-            matches!(
-                dag[id].opcode(),
-                CopyToReg
-                    | Return
-                    | Call
-                    | Opaque
-                    | OpaqueRead
-                    | Atomic
-                    | BufferLoad
-                    | BufferStore
-                    | IntrinsicLoad
-            )
-        };
-        let operands = |id: NodeId| {
-            dag[id]
-                .operands()
-                .iter()
-                .map(|&it| if dag.ty(it).bits() > 0 { machine[it].clone() } else { Datum::default() })
-        };
-        let mut handed: Vec<_> = dag.ids().filter(stays).map(|id| (id, operands(id).collect())).collect();
-        handed.sort_unstable_by_key(|&(id, _)| dag[id].serial);
+        const KEPT: [Opcode; 9] =
+            [CopyToReg, Return, Call, Opaque, OpaqueRead, Atomic, BufferLoad, BufferStore, IntrinsicLoad];
+        let stays = |&id: &NodeId| KEPT.contains(&dag[id].opcode());
+        let datum = |&it: &Value| if dag.ty(it).bits() > 0 { machine[it].clone() } else { Datum::default() };
+        let operands = |id: NodeId| dag[id].operands().iter().map(datum);
+        let mut observed: Vec<_> = dag.ids().filter(stays).map(|id| (id, operands(id).collect())).collect();
+        observed.sort_unstable_by_key(|&(id, _)| dag[id].serial);
         let terminator = &dag[dag.root()];
         Self {
             block,
-            handed,
+            observed,
             footprints: footprints(dag, machine),
             undefined_at: machine.undefined_at,
             risked_undefined: machine.risked_undefined,
@@ -66,8 +51,8 @@ impl Visit {
     }
 }
 
-/// Runs the `built` graphs as the `last` ones were run to make `visits`, and gives the first difference
-/// with the index of its visit.
+/// Runs the `built` graphs on the inputs with which the final ones, `last`, made `visits`. Gives the first failure of
+/// refinement, with the index of its visit.
 pub(super) fn compare(
     built: &Program,
     last: &Program,
@@ -93,17 +78,13 @@ pub(super) fn compare(
         };
         let mut checkpoints =
             before.checkpoints.iter().zip(&after.checkpoints).take_while(|(built, _)| !built.is_adrift);
-        let difference = pair.control().or_else(|| {
-            after.undefined_at.is_none().then(|| {
-                (pair.volatile_accesses())
-                    .or_else(|| {
-                        checkpoints
-                            .find_map(|(a, b)| contents.compare([a, b], &memory.surroundings))
-                            .map(|it| pair.memory(it))
-                    })
-                    .or_else(|| pair.values())
-            })?
-        });
+        let mut difference = pair.control();
+        if difference.is_none() && after.undefined_at.is_none() {
+            let mut mismatch =
+                || checkpoints.find_map(|(a, b)| contents.compare([a, b], &memory.surroundings));
+            difference =
+                pair.volatile_accesses().or_else(|| Some(pair.memory(mismatch()?))).or_else(|| pair.values());
+        }
         if let Some(violation) = difference {
             return (!breaks_memory_model(&memory.touches)).then_some((index, violation));
         }
@@ -135,66 +116,47 @@ impl Pair<'_, '_> {
             return Some(self.violation(None, self.last[self.last.root()].source.line, message));
         }
         let at = self.after.undefined_at.filter(|_| !self.before.risked_undefined)?;
-        let message = format!(
-            "the behaviour of this {} is undefined, and as built it was not.",
-            self.last[at].opcode().name()
-        );
+        let name = self.last[at].opcode().name();
+        let message = format!("the behaviour of this {name} is undefined, and as built it was not.");
         Some(self.violation(Some(at), self.last[at].source.line, message))
     }
 
     fn volatile_accesses(&self) -> Option<Violation> {
-        self.before.footprints.iter().filter(|(_, footprint)| footprint.is_exact).find_map(
-            |(key, footprint)| {
-                let (wanted, found) = (Some(footprint.spans()?), self.after.footprints.get(key));
-                (wanted != found.and_then(Footprint::spans)).then(|| {
-                    let touched = found.map_or("nothing".to_owned(), |found| describe(found.spans()));
-                    let message = format!(
-                        "the volatile access touches {touched}, but as built it touched {}.",
-                        describe(wanted)
-                    );
-                    self.violation(
-                        found.map(|found| found.node.result(0)),
-                        self.built[footprint.node].source.line,
-                        message,
-                    )
-                })
-            },
-        )
+        self.before.footprints.iter().filter(|(_, it)| it.is_exact).find_map(|(key, footprint)| {
+            let (wanted, found) = (Some(footprint.spans()?), self.after.footprints.get(key));
+            (wanted != found.and_then(Footprint::spans)).then(|| {
+                let (new, old) =
+                    (found.map_or("nothing".to_owned(), |it| describe(it.spans())), describe(wanted));
+                let message = format!("the volatile access touches {new}, but as built it touched {old}.");
+                let line = self.built[footprint.node].source.line;
+                self.violation(found.map(|it| it.node.result(0)), line, message)
+            })
+        })
     }
 
     fn memory(&self, Mismatch { cell, built, last }: Mismatch) -> Violation {
         // A byte may have been written in an earlier block.
-        let (old, new) =
-            (built.1.filter(|it| self.built.owns(it.node)), last.1.filter(|it| self.last.owns(it.node)));
-        let line = old
-            .map(|store| &self.built[store])
-            .or(new.map(|store| &self.last[store]))
-            .map_or(0, |store| store.source.line);
+        let old = built.1.filter(|it| self.built.owns(it.node));
+        let new = last.1.filter(|it| self.last.owns(it.node));
+        let store = old.map(|it| &self.built[it]).or(new.map(|it| &self.last[it]));
+        let line = store.map_or(0, |store| store.source.line);
         let place = format!("the byte at {:#x} in address space {}", cell.address, cell.space);
         self.violation(new, line, format!("{place} is left as {}, but as built it was {}.", last.0, built.0))
     }
 
     fn values(&self) -> Option<Violation> {
-        self.after.handed.iter().find_map(|(id, operands)| {
+        self.after.observed.iter().find_map(|(id, operands)| {
             let node = &self.last[*id];
-            let place = self
-                .before
-                .handed
-                .binary_search_by_key(&node.serial, |&(id, _)| self.built[id].serial)
-                .ok()?;
-            let all = node.operands().iter().zip(operands).zip(&self.before.handed[place].1);
-            all.filter(|((operand, _), _)| self.last.ty(**operand).bits() > 0).find_map(
-                |((&operand, new), old)| {
-                    let ty = self.last.ty(operand);
-                    new.fails_to_refine(old, ty)?;
-                    let (user, new, old) = (node.opcode().name(), show(new, ty), show(old, ty));
-                    Some(self.violation(
-                        Some(operand),
-                        node.source.line,
-                        format!("the {user} is given {new}, but as built it was given {old}."),
-                    ))
-                },
-            )
+            let serial = |(id, _): &(NodeId, _)| self.built[*id].serial;
+            let index = self.before.observed.binary_search_by_key(&node.serial, serial).ok()?;
+            let mut all = node.operands().iter().zip(operands).zip(&self.before.observed[index].1);
+            all.find_map(|((&operand, new), old)| {
+                let ty = Some(self.last.ty(operand)).filter(|ty| ty.bits() > 0)?;
+                new.fails_to_refine(old, ty)?;
+                let (user, new, old) = (node.opcode().name(), show(new, ty), show(old, ty));
+                let message = format!("the {user} is given {new}, but as built it was given {old}.");
+                Some(self.violation(Some(operand), node.source.line, message))
+            })
         })
     }
 }

@@ -15,23 +15,23 @@ const LAST_WORK_ITEM: u64 = 1023;
 /// What a graph is read for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
-    /// Its nodes are folded as `getNode` folds them, and only those with bits matter.
+    /// For `facts`: nodes are folded as `getNode` folds them, and only those that have bits matter.
     KnownBits,
-    /// It stays as the selector is given it, with its accesses and its divergence.
+    /// For `explain`: the graph stays as the selector gets it, with its accesses and its divergence.
     Selection,
 }
 
-pub(super) struct Form<'a> {
+pub(super) struct Decoded<'a> {
     pub opcode: Opcode,
     pub attr: Attr<'a>,
     pub flags: Flags,
     pub operands: SmallVec<[Use; 4]>,
-    /// The node's row, if it has one. The opcode is then `Opaque`, for operands that the row does not take.
+    /// How a target node expands to core opcodes. `opcode` is then `Opaque`, in case the expansion does not fit.
     pub expand: Option<Expand>,
 }
 
 /// A node's attribute, and the operands that are not part of that.
-type Decoded<'n, 'a> = (Attr<'a>, &'n [Use]);
+type AttrAndOperands<'n, 'a> = (Attr<'a>, &'n [Use]);
 
 #[derive(Clone, Copy)]
 pub(super) struct Decoder<'a, 'r> {
@@ -60,31 +60,27 @@ impl<'a> Decoder<'a, '_> {
         }
     }
 
-    /// `index` is the node's place in the graph.
-    pub fn form(self, graph: &Graph<'a>, node: &Node<'a>, index: usize) -> Result<Form<'a>, String> {
+    /// Decodes a node that has a line of its own. `index` is its position in `graph`.
+    pub fn decode(self, graph: &Graph<'a>, node: &Node<'a>, index: usize) -> Result<Decoded<'a>, String> {
         // With its whole line as its name, an opaque node is never taken for another.
         let named = node.operands.iter().copied().filter(|it| graph.nodes[it.0].shown != Shown::InPlace);
         let flags = node.flags | self.divergence(node);
-        let mut form = Form {
-            opcode: Opcode::Opaque,
-            attr: Attr::Name(node.text),
-            flags,
-            operands: named.collect(),
-            expand: None,
-        };
+        let (opcode, attr) = (Opcode::Opaque, Attr::Name(node.text));
+        let mut decoded = Decoded { opcode, attr, flags, operands: named.collect(), expand: None };
         match self.meaning(node) {
             Some(Meaning::Composite(expand)) => {
-                (form.operands, form.expand) = (graph.values(node).collect(), Some(expand))
+                (decoded.operands, decoded.expand) = (graph.values(node).collect(), Some(expand))
             }
             Some(Meaning::Core(opcode))
-                if let Some((attr, operands)) = self.decoded(graph, node, opcode, index)? =>
+                if let Some((attr, operands)) = self.attr_and_operands(graph, node, opcode, index)? =>
             {
                 node.other_text.map_or(Ok(()), |text| Err(format!("`{text}` is not an operand")))?;
-                (form.opcode, form.attr, form.operands) = (opcode, attr, operands.into());
+                (decoded.opcode, decoded.attr, decoded.operands) = (opcode, attr, operands.into());
             }
             Some(Meaning::Core(_) | Meaning::Special(_)) | None => {}
         }
-        Ok(if self.purpose == Purpose::Selection { accesses::for_selection(form, graph, node) } else { form })
+        let is_for_selection = self.purpose == Purpose::Selection;
+        Ok(if is_for_selection { accesses::for_selection(decoded, graph, node) } else { decoded })
     }
 
     /// The opcode and the attribute of a node that is written in place.
@@ -97,9 +93,9 @@ impl<'a> Decoder<'a, '_> {
         Ok(self.detail(opcode, node.detail, node.types[0])?.map_or(opaque, |attr| (opcode, attr)))
     }
 
-    /// None if the node is opaque.
+    /// What a node's operation computes, or `None` if the node is to be read as opaque.
     fn meaning(self, node: &Node) -> Option<Meaning> {
-        // In bitdag's own dumps, a name that is an opcode's means just that opcode.
+        // In bitdag's own dumps, `setcc` is the core opcode, and is not expanded to a target's booleans.
         let own = Opcode::from_name(node.operation).filter(|&it| self.is_own_dump() && it == Opcode::SetCC);
         let has_rules = |meaning: &Meaning| !matches!(*meaning, Meaning::Core(opcode) if is_opaque(opcode));
         // A node that gives only a chain has no facts, and passes none on.
@@ -109,29 +105,25 @@ impl<'a> Decoder<'a, '_> {
             .filter(|_| node.types[0].bits() > 0)
     }
 
-    /// None if the node is opaque after all.
-    fn decoded<'n>(
+    /// Splits a core node's attribute from its operands. It is `None` if the node's shape makes it opaque.
+    fn attr_and_operands<'n>(
         self,
         graph: &Graph<'a>,
         node: &'n Node<'a>,
         opcode: Opcode,
         index: usize,
-    ) -> Result<Option<Decoded<'n, 'a>>, String> {
+    ) -> Result<Option<AttrAndOperands<'n, 'a>>, String> {
         use Opcode::*;
         let (operands, ty) = (&node.operands[..], node.types[0]);
         let but_last = operands.split_last().map_or(operands, |(_, others)| others);
         let register = graph.leaf(node, |it| it == "Register");
         Ok(match (opcode, operands.len(), node.types.len()) {
             (CopyFromReg, 2, 2) if let Some(register) = register => {
-                // LLVM's dump shows two reads of a register only if they may differ.
-                let own = register
-                    .detail
-                    .strip_prefix('%')
-                    .and_then(|it| it.parse().ok())
-                    .filter(|_| self.is_own_dump());
+                // Two reads of a register in LLVM's dump may differ, so each is given a register of its own.
+                let own = register_number(register).filter(|_| self.is_own_dump());
                 Some((Attr::Reg(Reg(own.unwrap_or(u32::MAX - index as u32))), but_last))
             }
-            (Load, 2 | 3, 2) => Some((loaded(node)?, &operands[..2])),
+            (Load, 2 | 3, 2) => Some((load_attr(node)?, &operands[..2])),
             (CopyFromReg | Load, 2.., _) => None,
             (AssertZext | AssertSext | SignExtendInReg, ..) if let Some(from) = graph.value_type(node) => {
                 Some((Attr::From(from?.lane_bits()), but_last))
@@ -176,7 +168,7 @@ impl<'a> Decoder<'a, '_> {
         }))
     }
 
-    /// LLVM shows only the index; bitdag adds `align 4, high_zeros 15`.
+    /// Reads a `FrameIndex`. LLVM prints only the index, and bitdag adds `align 4, high_zeros 15`.
     fn slot(self, detail: &str, ty: Type) -> Result<Slot, String> {
         let mut parts = detail.split(',');
         let is_private = ty.bits() == 32 && self.architecture == Architecture::AMDGPU;
@@ -194,6 +186,11 @@ impl<'a> Decoder<'a, '_> {
     }
 }
 
+/// The number in a leaf such as `Register:i32 %7`.
+pub(super) fn register_number(register: &Node) -> Option<u32> {
+    register.detail.strip_prefix('%')?.parse().ok()
+}
+
 /// Whether a dump's node is read as `opaque`: no rule knows anything of it, and LLVM prints the nodes
 /// of these names in many forms.
 fn is_opaque(opcode: Opcode) -> bool {
@@ -203,7 +200,7 @@ fn is_opaque(opcode: Opcode) -> bool {
 
 /// Of a load's memory operand, only an ending such as `, zext from i8` bears on its bits. It is made
 /// volatile so that two loads of the dump stay two.
-fn loaded<'a>(node: &Node) -> Result<Attr<'a>, String> {
+fn load_attr<'a>(node: &Node) -> Result<Attr<'a>, String> {
     let mut memory = Memory { volatile: true, ..Memory::new(node.types[0], 0, 1) };
     if let Some(extended) = node.memory().extension()? {
         (memory.extension, memory.ty) = extended;
