@@ -66,6 +66,7 @@ impl<'a> Dag<'a> {
     ///
     /// # Errors
     /// If the operands, the types or `attr` are not those that the [`Opcode`] takes.
+    #[inline]
     pub fn node(
         &mut self,
         opcode: Opcode,
@@ -97,6 +98,7 @@ impl<'a> Dag<'a> {
         Err(BuildError::Attr { opcode: self[value].opcode, expected })
     }
 
+    #[inline]
     pub(crate) fn checked_ty(&self, value: Value) -> Result<Type, BuildError> {
         let node = self.nodes.get(value.node.index()).filter(|_| self.owns(value.node));
         node.and_then(|node| node.types.get(value.result as usize).copied())

@@ -5,6 +5,7 @@ use crate::support::bits::{Word, limbs};
 
 impl Node<'_> {
     /// The bits of an integer or floating-point constant.
+    #[inline]
     pub(crate) fn limbs(&self) -> Option<&[u64]> {
         match (self.opcode, &self.attr) {
             (Opcode::Constant | Opcode::ConstantFP, Attr::Int(bits)) => Some(std::slice::from_ref(bits)),
@@ -16,11 +17,13 @@ impl Node<'_> {
 
 impl Dag<'_> {
     /// The bits of a scalar constant of any width.
+    #[inline]
     pub(crate) fn limbs(&self, value: Value) -> Option<&[u64]> {
         self[value].limbs()
     }
 
     /// The same, or the constant in all of a vector's `lanes`, where `None` means every lane.
+    #[inline]
     pub(crate) fn splat_limbs(&self, value: Value, lanes: Option<&[u32]>) -> Option<&[u64]> {
         let node = &self[value];
         if node.opcode != Opcode::BuildVector {
@@ -38,6 +41,7 @@ impl Dag<'_> {
 
 /// The result of an operation on two values of one width. It is `None` for a division by zero, and
 /// for any other kind of opcode.
+#[inline]
 pub(crate) fn arithmetic<W: Word>(opcode: Opcode, a: &W, b: &W, width: u32) -> Option<W> {
     use Opcode::*;
     let signed_order = || if a.flip_sign(width) <= b.flip_sign(width) { (a, b) } else { (b, a) };

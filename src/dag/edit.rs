@@ -178,6 +178,7 @@ impl<'a> Dag<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn uses_mut(&mut self, value: Value) -> &mut u32 {
         &mut self.nodes[value.node.index()].uses[usize::from(value.result != 0)]
     }
@@ -189,6 +190,7 @@ impl<'a> Dag<'a> {
     }
 
     /// Puts the use at `place` first in the list of `value`. The caller stores it there.
+    #[inline]
     fn link(&mut self, value: Value, user: NodeId, place: u32) -> Use {
         *self.uses_mut(value) += 1;
         let next = mem::replace(&mut self.nodes[value.node.index()].latest_use, place);

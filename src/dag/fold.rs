@@ -11,6 +11,7 @@ impl<'a> Dag<'a> {
     /// LLVM's `getNode`: the value of a node with one result, folded if it is trivial.
     ///
     /// The caller vouches for the operands' number and types.
+    #[inline]
     pub(crate) fn get(
         &mut self,
         opcode: Opcode,
@@ -24,6 +25,7 @@ impl<'a> Dag<'a> {
     }
 
     /// What `getNode` would give in place of a node of the graph, if not the node itself.
+    #[inline]
     pub(crate) fn refold(&mut self, id: NodeId) -> Option<Value> {
         let node @ &Node { opcode, ty, flags, .. } = &self[id];
         let folded = match (opcode.signature(), node.operands()) {
@@ -68,6 +70,7 @@ impl<'a> Dag<'a> {
     }
 
     /// Whether a value is a constant, undefined, or a vector that may be made of such.
+    #[inline]
     fn is_literal(&self, value: Value) -> bool {
         use Opcode::*;
         matches!(self[value].opcode, Constant | ConstantFP | Undef | Poison | BuildVector)
@@ -203,6 +206,7 @@ impl<'a> Dag<'a> {
         self.fold_with_literal(opcode, ty, a, b, flags)
     }
 
+    #[inline(never)]
     fn fold_with_literal(
         &mut self,
         opcode: Opcode,

@@ -88,6 +88,7 @@ impl<'k, 'a> Key<'k, 'a> {
     }
 
     /// The hash under which CSE finds the node. What must happen each time that it is written has none.
+    #[inline]
     pub fn hash(&self) -> Option<NonZeroU32> {
         let is_unique = match (self.opcode.signature(), self.attr) {
             (_, Attr::Memory(memory)) => memory.volatile,
@@ -128,6 +129,7 @@ impl<'a> Dag<'a> {
         Self { table: HashTable::with_capacity(nodes), is_indexed: true, ..Self::unindexed(arena, nodes) }
     }
 
+    #[inline]
     pub(super) fn unindexed(arena: &'a Bump, nodes: usize) -> Self {
         let first = NodeId::first_of_new_graph();
         let mut dag = Self {
@@ -183,11 +185,13 @@ impl<'a> Dag<'a> {
         self.first.numbered(index as u32)
     }
 
+    #[inline]
     pub(crate) fn owns(&self, id: NodeId) -> bool {
         id.counted_from(self.first) >> 32 == 0
     }
 
     /// The type of a value.
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         if value.result == 0 { self[value].ty } else { self[value].types[value.result as usize] }
     }
@@ -264,6 +268,7 @@ impl<'a> Dag<'a> {
         self.push(key, flags, shared)
     }
 
+    #[cold]
     fn index_nodes(&mut self) {
         self.is_indexed = true;
         for id in self.ids() {
@@ -387,6 +392,7 @@ impl<'a> Dag<'a> {
 impl<'a> Index<NodeId> for Dag<'a> {
     type Output = Node<'a>;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Node<'a> {
         // One comparison checks both the graph and the bounds.
         let node = usize::try_from(id.counted_from(self.first)).ok().and_then(|index| self.nodes.get(index));
@@ -397,6 +403,7 @@ impl<'a> Index<NodeId> for Dag<'a> {
 impl<'a> Index<Value> for Dag<'a> {
     type Output = Node<'a>;
 
+    #[inline]
     fn index(&self, value: Value) -> &Node<'a> {
         &self[value.node]
     }

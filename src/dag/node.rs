@@ -27,15 +27,18 @@ impl NodeId {
     }
 
     /// The id with this number in the graph whose first id is `self`.
+    #[inline]
     pub(super) fn numbered(self, number: u32) -> Self {
         Self(self.0 | u64::from(number))
     }
 
     /// The number of this id in the graph that starts with `first`. If it is of another, that is 2^32 or more.
+    #[inline]
     pub(super) fn counted_from(self, first: Self) -> u64 {
         self.0.get() ^ first.0.get()
     }
 
+    #[inline]
     pub(crate) fn number(self) -> u32 {
         self.0.get() as u32
     }

@@ -53,12 +53,14 @@ macro_rules! opcodes {
             }
 
             /// Whether the first two operands may change places.
+            #[inline]
             pub fn is_commutative(self) -> bool {
                 match self {
                     $($(Self::$variant => opcodes!(@is $($commutative)?),)*)*
                 }
             }
 
+            #[inline]
             pub(crate) fn signature(self) -> Signature {
                 match self {
                     $($(Self::$variant => Signature::$signature $(($arity))?,)*)*

@@ -25,8 +25,12 @@ pub(super) fn warn_of_assumptions(module: &Module, options: &Options) {
 
 fn mentions(text: &str, local: &str) -> bool {
     let continues_name = |next: char| next.is_ascii_alphanumeric() || "-$._".contains(next);
-    let ends_there = |(at, found): (usize, &str)| !text[at + found.len()..].starts_with(continues_name);
-    text.match_indices(&format!("%{local}")).any(ends_there) || text.contains(&format!("%\"{local}\""))
+    let (plain, quoted) = (format!("%{local}"), format!("%\"{local}\""));
+    // A name in a comment, such as a `CHECK` line, is no value.
+    text.lines().filter(|line| !line.trim_start().starts_with(';')).any(|line| {
+        let mut rests = line.split(&plain).skip(1);
+        rests.any(|rest| !rest.starts_with(continues_name)) || line.contains(&quoted)
+    })
 }
 
 pub(super) fn warn_of_features(options: &Options) {

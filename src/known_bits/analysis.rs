@@ -143,6 +143,7 @@ impl Analysis {
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
+    #[inline]
     pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
         self.follow(dag);
@@ -153,6 +154,7 @@ impl Analysis {
         }
     }
 
+    #[inline(never)]
     fn new_word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         let place = self.llvm_place(dag, value, depth);
         if self.best.is_some() {
@@ -189,6 +191,7 @@ impl Analysis {
     }
 
     /// Notes that nothing below `value` can be simplified. The note lasts as long as the facts that it rests on.
+    #[inline]
     pub(crate) fn mark_searched(&mut self, dag: &Dag, value: Value, depth: u32) {
         self.follow(dag);
         self.llvm.memo.mark_searched(value, remaining(self.max_depth, depth));
@@ -216,12 +219,14 @@ impl Analysis {
     }
 
     /// Makes the memos fit `dag` as it is now.
+    #[inline]
     fn follow(&mut self, dag: &Dag) {
         if self.version != dag.version() {
             self.catch_up(dag);
         }
     }
 
+    #[inline(never)]
     fn catch_up(&mut self, dag: &Dag) {
         let (graph, nodes) = (Some((dag.entry(), dag.edits().len())), dag.ids().len());
         let is_stale = self.graph != graph;
@@ -259,6 +264,7 @@ impl Analysis {
 
     /// LLVM's known bits, with the best ones if they are wanted. Sharper operands alone would not
     /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
+    #[inline(never)]
     fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place, depth: u32) -> KnownBits {
         let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
         let place = best.settle(dag, value, remaining(self.max_depth, depth));
@@ -270,6 +276,7 @@ impl Analysis {
 }
 
 /// How many more operands deep a query at `depth` may look.
+#[inline]
 fn remaining(max_depth: u8, depth: u32) -> u8 {
     u32::from(max_depth).saturating_sub(depth) as u8
 }

@@ -52,10 +52,12 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width.into()
     }
 
+    #[inline]
     pub fn sign_bits(&self) -> u32 {
         self.sign_bits.into()
     }
@@ -70,6 +72,7 @@ impl Place {
     pub const PASSING: Self = Self(0);
 
     /// For the answer about all lanes of the node's first result, unless it is cut short.
+    #[inline]
     pub fn of(value: Value) -> Self {
         Self(value.node.index() + 1)
     }
@@ -94,6 +97,7 @@ pub(super) struct Memo {
 
 impl Memo {
     /// Forgets every answer, in constant time. A new memo must be cleared before its first use.
+    #[inline]
     pub fn clear(&mut self) {
         if !self.wide.is_empty() {
             self.wide = Vec::new();
@@ -102,6 +106,7 @@ impl Memo {
         (self.epoch, self.is_unwatched) = (self.round, false);
     }
 
+    #[inline]
     fn next_round(&mut self) {
         if !self.others.is_empty() {
             self.others = HashMap::new();
@@ -144,11 +149,13 @@ impl Memo {
         }
     }
 
+    #[inline]
     pub fn is_searched(&self, value: Value, remaining: u8) -> bool {
         let entry = self.entry(Place::of(value));
         entry.epoch == self.epoch && entry.searched >= remaining && value.result == 0
     }
 
+    #[inline]
     pub fn mark_searched(&mut self, value: Value, remaining: u8) {
         if value.result == 0 {
             self.watch(value);
@@ -157,10 +164,12 @@ impl Memo {
     }
 
     /// How many answers are held outside the nodes' own entries.
+    #[inline]
     pub fn overflow(&self) -> usize {
         self.wide.len() + self.others.len()
     }
 
+    #[inline]
     pub fn make_room(&mut self, nodes: usize) {
         if self.entries.len() <= nodes {
             self.entries.resize(2 * nodes, Entry::default());
@@ -168,10 +177,12 @@ impl Memo {
         }
     }
 
+    #[inline]
     pub fn entry(&self, place: Place) -> &Entry {
         &self.entries[place.0]
     }
 
+    #[inline]
     pub fn find(&self, value: Value, remaining: u8) -> Option<Place> {
         let entry = self.entry(Place::of(value));
         ((entry.epoch == self.epoch) & (entry.reach.need <= remaining) & (value.result == 0))
@@ -179,6 +190,7 @@ impl Memo {
     }
 
     /// An answer in a word that holds it.
+    #[inline]
     pub fn get<W: Word>(&self, place: Place) -> Facts<Known<W>> {
         let width = self.entry(place).width();
         // The bits above the width are clear already, so a mask would be wasted work.

@@ -190,6 +190,7 @@ impl Transfer {
         }
     }
 
+    #[inline(never)]
     fn any_binary(self, opcode: Opcode, a: &KnownBits, b: &KnownBits) -> KnownBits {
         with_word!(a.width(), W => match self.precision {
             Precision::Llvm => transfer::binary::<W>(opcode, &a.get(), &b.get(), self.flags).into(),
@@ -197,6 +198,7 @@ impl Transfer {
         })
     }
 
+    #[inline]
     fn shift(self, opcode: Opcode, a: &KnownBits, amount: &KnownBits) -> KnownBits {
         with_word!(a.width(), W => transfer::shift::<W>(opcode, &a.get(), Amount::of_any(amount), self.flags).into())
     }

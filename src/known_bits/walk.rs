@@ -106,6 +106,7 @@ impl Walk {
         }
     }
 
+    #[cold]
     fn locate_lanes(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
         if lanes.len() < dag.ty(value).lanes() as usize && hops < MOST_HOPS {
             self.remembering(dag, value, lanes, remaining, hops + 1)
@@ -180,6 +181,7 @@ impl Walk {
 
 impl Opcode {
     /// Whether its rule may ask more than a few questions.
+    #[inline]
     fn reads_many(self) -> bool {
         use Opcode::*;
         matches!(self, BuildVector | ConcatVectors | VectorShuffle | Bitcast | Slice | Join)
@@ -274,6 +276,7 @@ impl<W: Word> Facts<Known<W>> {
 }
 
 impl<W: Word> From<Facts<Known<W>>> for Facts {
+    #[inline]
     fn from(facts: Facts<Known<W>>) -> Self {
         Self { known: facts.known.into(), sign_bits: facts.sign_bits }
     }

@@ -119,6 +119,7 @@ impl<'l, 'a> Builder<'l, 'a> {
     }
 
     /// Where a local's leaves are in the function's `parts`, read from registers if need be.
+    #[inline]
     pub fn locate(&mut self, local: usize, ty: ir::Type) -> std::ops::Range<usize> {
         if self.function.locals[local].lowered_in != self.block + 1 {
             self.bring_in(local, ty);
@@ -127,6 +128,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         first..first + leaf_count(ty) as usize
     }
 
+    #[inline(never)]
     fn bring_in(&mut self, local: usize, ty: ir::Type) {
         let first_part = self.function.parts.len() as u32;
         if let Some(slot) = self.function.locals[local].slot {

@@ -209,6 +209,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Refuses a value of a type that would become too many accesses.
+    #[inline]
     pub(super) fn check_type(&self, ty: ir::Type, line: u32) -> Result<(), Failure> {
         match ty {
             ir::Type::Void | ir::Type::Unsized | ir::Type::Scalar(_) => Ok(()),

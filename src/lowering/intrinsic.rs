@@ -66,6 +66,7 @@ impl<'a> Intrinsics<'a> {
         self.read(call)
     }
 
+    #[cold]
     fn read(&self, call: &Instruction<'a>) -> Option<&'a Intrinsic<'a>> {
         let name = self.module.callee_name(call)?;
         let read = || Some(&*self.arena.alloc(Name(name.strip_prefix("llvm.")?).read(self.module, call)));

@@ -73,6 +73,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether the text alone shows that an operand brings no facts from another block.
+    #[inline]
     fn is_blank(&self, operand: &Operand, blank_phis: &[bool]) -> bool {
         match operand.value {
             Value::Parameter(_) => false,

@@ -9,6 +9,7 @@ use crate::syntax::ir::{Detail, Instruction, Opcode, Type, Value};
 /// A value of no more parts than this costs no more than its text does.
 const FEW_PARTS: u64 = 16;
 
+#[inline]
 fn parts_of(ty: Type) -> u64 {
     ty.lanes().map_or_else(|| leaf_count(ty), u64::from)
 }
@@ -22,6 +23,7 @@ pub(super) struct Size {
 
 impl<'a> Lowering<'a> {
     /// Adds the instruction with this index to `size`.
+    #[inline]
     pub(super) fn check_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
         let instruction = &self.body.instructions[index];
         let has_few_parts = |ty| parts_of(ty) <= FEW_PARTS;
@@ -39,6 +41,7 @@ impl<'a> Lowering<'a> {
         self.add_size(size, index)
     }
 
+    #[inline(never)]
     fn add_size(&self, size: &mut Size, index: usize) -> Result<(), Failure> {
         let instruction = &self.body.instructions[index];
         size.accesses += self.accesses(instruction);
@@ -95,6 +98,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline]
     fn parts(&self, index: usize) -> u64 {
         let Instruction { opcode, ty, operands, .. } = self.body.instructions[index];
         let counted = |ty| {

@@ -11,6 +11,7 @@ pub(super) struct Leaf {
 }
 
 /// The DAG type of a scalar or a vector.
+#[inline]
 pub(super) fn value_type(layout: &DataLayout, ty: ir::Type) -> Option<Type> {
     let element = match ty.scalar()? {
         Scalar::Int(bits) => Type::int(bits),

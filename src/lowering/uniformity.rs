@@ -94,11 +94,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Whether it takes the saved `exec` mask out of the result of `llvm.amdgcn.if` or `else`.
+    #[inline]
     fn is_lane_mask(&self, instruction: &Instruction<'a>) -> bool {
         matches!(instruction.detail, Detail::Path([1])) && self.unpacks_if_or_else(instruction)
     }
 
     /// Whether it takes either result out of one of those.
+    #[inline]
     pub(super) fn unpacks_if_or_else(&self, instruction: &Instruction<'a>) -> bool {
         let (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) =
             (instruction.opcode, instruction.operands)
@@ -109,6 +111,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// An instruction's divergence, if its operands have no say.
+    #[inline]
     fn decided(&self, instruction: &Instruction<'a>) -> Option<bool> {
         match instruction.opcode {
             Opcode::Load if instruction.operands[0].ty.address_space().is_some_and(is_per_lane) => Some(true),

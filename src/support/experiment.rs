@@ -102,6 +102,7 @@ impl Experiments {
     }
 
     /// Whether it holds the experiment.
+    #[inline]
     pub fn has(self, experiment: Experiment) -> bool {
         self.0 & Self::from(experiment).0 != 0
     }
@@ -127,6 +128,7 @@ impl Experiments {
 }
 
 impl From<Experiment> for Experiments {
+    #[inline]
     fn from(experiment: Experiment) -> Self {
         Self(1 << experiment as u32)
     }

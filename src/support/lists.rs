@@ -50,6 +50,7 @@ impl<T, List: IntoIterator<Item = T>> FromIterator<List> for Lists<T> {
 impl<T> Index<usize> for Lists<T> {
     type Output = [T];
 
+    #[inline]
     fn index(&self, list: usize) -> &[T] {
         &self.items[self.starts[list] as usize..self.starts[list + 1] as usize]
     }

@@ -52,6 +52,8 @@ fn an_assumption_about_nothing_gets_a_warning() {
     bitdag(&["fold", NUW, "--assume", "%ba=0..8"])
         .exits(0)
         .complains("--assume names %ba, and some of the input has no such value");
+    piped("; CHECK: %p\ndefine void @f() { ret void }", &["fold", "-", "--assume", "%p=0..8"])
+        .complains("--assume names %p");
 }
 
 #[test]

@@ -56,6 +56,7 @@ fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> O
     search_anew(combiner, value, demanded, depth)
 }
 
+#[inline(never)]
 fn search_anew(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
     let ty = combiner.dag.ty(value);
     if demanded == 0 {
@@ -137,6 +138,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
+    #[inline]
     fn known(&mut self, operand: Value) -> Known64 {
         self.combiner.analysis.word_at(self.combiner.dag, operand, self.depth + 1)
     }
@@ -150,6 +152,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// Searches an operand. A change in bits that were not demanded voids the node's flags.
+    #[inline]
     fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
         let change = search(self.combiner, operand, demanded, self.depth + 1)?;
         let stays_exact = matches!(self.op.opcode, Srl | Sra) && self.op.flags.contains(Flags::EXACT);
@@ -264,6 +267,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// What may be done if only these bits of both operands matter, and they are not all.
+    #[inline]
     fn in_fewer_bits(&mut self, needed: u64) -> Option<Change> {
         (needed != self.op.ty.mask()).then(|| self.in_32_bits().or_else(|| self.around(needed, needed)))?
     }

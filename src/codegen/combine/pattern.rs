@@ -19,6 +19,7 @@ pub(super) struct Op {
 }
 
 impl Op {
+    #[inline]
     pub fn of(dag: &Dag, value: Value) -> Option<Self> {
         let node = &dag[value];
         let ty = node.ty;
@@ -52,11 +53,13 @@ impl Op {
 }
 
 impl Combiner<'_, '_> {
+    #[inline]
     pub(super) fn matching(&self, value: Value, opcode: Opcode) -> Option<Op> {
         if self.dag[value].opcode() == opcode { Op::of(self.dag, value) } else { None }
     }
 
     /// The same, if nothing else needs the node.
+    #[inline]
     pub(super) fn only_use(&self, value: Value, opcode: Opcode) -> Option<Op> {
         self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
     }
@@ -100,6 +103,7 @@ impl Combiner<'_, '_> {
         self.dag.get(opcode, ty, &[value], Attr::None, Flags::empty())
     }
 
+    #[inline]
     pub(super) fn known(&mut self, value: Value) -> Known64 {
         self.analysis.word_at(self.dag, value, 0)
     }
@@ -124,6 +128,7 @@ impl Combiner<'_, '_> {
     }
 
     /// The first two operands, if just one is uniform, with that one first.
+    #[inline]
     pub(super) fn uniform_first(&self, op: &Op) -> Option<(Value, Value)> {
         (self.diverges(op.a) != self.diverges(op.b))
             .then(|| op.both_orders()[usize::from(self.diverges(op.a))])

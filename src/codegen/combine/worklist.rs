@@ -41,6 +41,7 @@ pub(super) struct Worklist {
 }
 
 impl Worklist {
+    #[inline]
     fn state(&mut self, id: NodeId) -> &mut State {
         if self.states.len() <= id.index() {
             self.states.resize((id.index() + 1).next_power_of_two(), State::New);
@@ -48,6 +49,7 @@ impl Worklist {
         &mut self.states[id.index()]
     }
 
+    #[inline]
     pub fn push(&mut self, id: NodeId) {
         if std::mem::replace(self.state(id), State::Queued) != State::Queued {
             self.stack.push(id);

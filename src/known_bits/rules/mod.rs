@@ -80,6 +80,7 @@ impl Visit<'_, '_> {
 
     /// Facts hold only of what is not poison, so they pass a freeze only if its operand never is.
     /// Those of the second walk rest on more than LLVM checks, so it has its own list of such operands.
+    #[inline(never)]
     fn freeze<W: Word>(&mut self) -> Facts<Known<W>> {
         let frozen = self.node.operands()[0];
         let is_needless = if self.is_best() {
@@ -124,6 +125,7 @@ impl Visit<'_, '_> {
         self.dag.splat_limbs(self.node.operands()[index], self.lanes)
     }
 
+    #[cold]
     fn is_never_poison(&mut self, value: Value) -> bool {
         let depth = self.depth_below();
         match (self.lanes, &self.dag[value]) {
@@ -138,6 +140,7 @@ impl Visit<'_, '_> {
 }
 
 impl Walk {
+    #[inline]
     fn amount(&self, place: Place) -> Amount {
         match self.memo.entry(place).width() {
             ..=64 => Amount::of(&self.memo.get::<u64>(place).known),
@@ -155,6 +158,7 @@ impl Walk {
 }
 
 impl Facts {
+    #[inline]
     fn get<W: Word>(&self) -> Facts<Known<W>> {
         Facts { known: self.known.get(), sign_bits: self.sign_bits }
     }

@@ -85,6 +85,7 @@ fn long_product<W: Word>(a: &Known<W>, b: &Known<W>, wants_high: bool) -> (Known
     (half(&least.0, &most.0, &doubt.0), half(&least.1, &most.1, &doubt.1))
 }
 
+#[inline]
 fn double_sum<W: Word>(a: &(W, W), b: &(W, W), width: u32) -> (W, W) {
     let low = a.0.plus(&b.0, width);
     let carry = W::small((low < a.0).into(), width);

@@ -44,81 +44,98 @@ pub(crate) trait Word: Clone + Ord + Debug {
     fn low_zeros(&self, width: u32) -> u32;
     fn population(&self) -> u32;
 
+    #[inline]
     fn small(value: u64, width: u32) -> Self {
         Self::from_limbs(&[value], width)
     }
 
+    #[inline]
     fn zero(width: u32) -> Self {
         Self::small(0, width)
     }
 
     /// The low `count` bits, or all if there are fewer.
+    #[inline]
     fn low_mask(count: u32, width: u32) -> Self {
         Self::all_ones(width).shl(count, width).not(width)
     }
 
     /// The high `count` bits, or all if there are fewer.
+    #[inline]
     fn high_mask(count: u32, width: u32) -> Self {
         Self::all_ones(width).lshr(count).not(width)
     }
 
     /// The bits from `index` up.
+    #[inline]
     fn mask_from(index: u32, width: u32) -> Self {
         Self::all_ones(width).shl(index, width)
     }
 
     /// Zero if `index` is the width or more.
+    #[inline]
     fn one_bit(index: u32, width: u32) -> Self {
         Self::small(1, width).shl(index, width)
     }
 
+    #[inline]
     fn sign_mask(width: u32) -> Self {
         let ones = Self::all_ones(width);
         ones.xor(&ones.lshr(1))
     }
 
+    #[inline]
     fn not(&self, width: u32) -> Self {
         self.xor(&Self::all_ones(width))
     }
 
+    #[inline]
     fn negated(&self, width: u32) -> Self {
         Self::zero(width).minus(self, width)
     }
 
+    #[inline]
     fn has_sign(&self, width: u32) -> bool {
         self.bit(width - 1)
     }
 
     /// All ones for a negative value, else zero.
+    #[inline]
     fn sign_fill(&self, width: u32) -> Self {
         Self::small(self.has_sign(width).into(), width).negated(width)
     }
 
     /// Maps the signed order onto the unsigned one, and back.
+    #[inline]
     fn flip_sign(&self, width: u32) -> Self {
         self.xor(&Self::sign_mask(width))
     }
 
+    #[inline]
     fn magnitude(&self, width: u32) -> Self {
         if self.has_sign(width) { self.negated(width) } else { self.clone() }
     }
 
+    #[inline]
     fn ashr(&self, amount: u32, width: u32) -> Self {
         let fill = self.sign_fill(width);
         self.xor(&fill).lshr(amount).xor(&fill)
     }
 
     /// The amount is at most the width.
+    #[inline]
     fn rotl(&self, amount: u32, width: u32) -> Self {
         self.shl(amount, width).or(&self.lshr(width - amount))
     }
 
     /// Copies bit `from - 1` into the bits above it.
+    #[inline]
     fn sext_from(&self, from: u32, width: u32) -> Self {
         self.shl(width - from, width).ashr(width - from, width)
     }
 
     /// The width is a whole number of bytes.
+    #[inline]
     fn bytes_swapped(&self, width: u32) -> Self {
         let mut limbs = self.reversed(width).limbs();
         for limb in &mut limbs {
@@ -127,28 +144,34 @@ pub(crate) trait Word: Clone + Ord + Debug {
         Self::from_limbs(&limbs, width)
     }
 
+    #[inline]
     fn high_zeros(&self, width: u32) -> u32 {
         width - self.active_bits()
     }
 
+    #[inline]
     fn high_ones(&self, width: u32) -> u32 {
         self.not(width).high_zeros(width)
     }
 
+    #[inline]
     fn low_ones(&self, width: u32) -> u32 {
         self.not(width).low_zeros(width)
     }
 
     /// The bits above the highest set one.
+    #[inline]
     fn mask_above(&self, width: u32) -> Self {
         Self::mask_from(self.active_bits(), width)
     }
 
+    #[inline]
     fn sign_bits(&self, width: u32) -> u32 {
         self.xor(&self.sign_fill(width)).high_zeros(width)
     }
 
     /// The high half of the signed product.
+    #[inline]
     fn signed_high_product(&self, other: &Self, width: u32) -> Self {
         // Read as unsigned, a negative factor is 2^width too large.
         let excess = self.sign_fill(width).and(other).plus(&other.sign_fill(width).and(self), width);
@@ -156,6 +179,7 @@ pub(crate) trait Word: Clone + Ord + Debug {
     }
 
     /// The sum or the difference, clamped to the range of the type.
+    #[inline]
     fn clamped(&self, other: &Self, subtract: bool, signed: bool, width: u32) -> Self {
         let result = if subtract { self.minus(other, width) } else { self.plus(other, width) };
         let (overflows, limit) = match (signed, subtract) {

@@ -1,7 +1,9 @@
 //! Types. They are structural and `Copy`; aggregates live in an arena and carry their layout.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::quality::FixedState;
 
 /// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,13 +87,11 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn new(identity: impl Hash, members: &[Type]) -> Self {
-        let mut hasher = DefaultHasher::new();
-        (identity, members).hash(&mut hasher);
         Self {
             depth: 1 + members.iter().map(|member| member.depth()).max().unwrap_or(0),
             parts: members.iter().fold(1, |parts, member| parts.saturating_add(member.parts())),
             sized: members.iter().all(|member| member.is_sized()),
-            digest: hasher.finish(),
+            digest: FixedState::default().hash_one((identity, members)),
         }
     }
 }

@@ -23,6 +23,7 @@ pub struct Extent {
 }
 
 impl Extent {
+    #[inline]
     pub fn new(combiner: &Combiner, address: Value, bytes: u64) -> Self {
         let dag = &*combiner.dag;
         let (value, offset) = dag.base_and_offset(address);
@@ -88,6 +89,7 @@ pub struct Access {
 }
 
 impl Access {
+    #[inline]
     pub fn of(combiner: &Combiner, id: NodeId) -> Option<Self> {
         let (Opcode::Load | Opcode::Store, Attr::Memory(memory), &[chain, ref stored @ .., address]) =
             (combiner.dag[id].opcode(), combiner.dag[id].attr(), combiner.dag[id].operands())

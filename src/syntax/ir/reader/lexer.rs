@@ -1,6 +1,6 @@
 //! Cuts text into tokens, which are spans of it: nothing is copied or allocated.
 
-use memchr::{memchr, memchr_iter, memchr2, memmem};
+use memchr::{memchr, memchr_iter, memchr2, memchr3, memmem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -181,10 +181,7 @@ impl<'a> Lexer<'a> {
                 let end = self.digits(next);
                 self.label_or(Kind::IntegerType, end)
             }
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => match self.label_end(next) {
-                Some(end) => (Kind::Label, end),
-                None => (Kind::Word, self.run(next, WORD)),
-            },
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.label_or(Kind::Word, self.run(next, WORD)),
             b'0'..=b'9' | b'-' | b'+' => self.numeral(at),
             b'!' if self.is(next, DIGIT) => (Kind::Metadata, self.digits(next)),
             b'!' => {
@@ -339,10 +336,13 @@ impl<'a> Lexer<'a> {
         let bytes = self.text.as_bytes();
         let (opener, closer) = if self.kind == Kind::OpenBrace { (b'{', b'}') } else { (b'(', b')') };
         let (mut at, mut depth, mut comments) = (self.end, 1usize, 0);
+        // It is kept while comments before it are skipped, so that no text is searched twice.
+        let mut bracket_or_quote = 0;
         while depth > 0 {
-            at += bytes[at..]
-                .iter()
-                .position(|&it| matches!(it, b'"' | b';' | b'/') || it == opener || it == closer)?;
+            if bracket_or_quote < at {
+                bracket_or_quote = at + memchr3(opener, closer, b'"', &bytes[at..])?;
+            }
+            at += memchr2(b';', b'/', &bytes[at..bracket_or_quote]).unwrap_or(bracket_or_quote - at);
             at = match bytes[at] {
                 b'"' => self.string_end(at)?,
                 b';' => {

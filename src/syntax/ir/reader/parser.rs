@@ -133,6 +133,7 @@ impl<'m, 'a> Parser<'m, 'a> {
         self.token.kind == kind
     }
 
+    #[inline]
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
@@ -141,15 +142,18 @@ impl<'m, 'a> Parser<'m, 'a> {
         found
     }
 
+    #[inline]
     pub fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { Err(self.unexpected(describe(kind))) }
     }
 
     /// The current word; empty if the token is something else.
+    #[inline]
     pub fn word(&self) -> &'a [u8] {
         if self.at(Kind::Word) { self.token.bytes() } else { b"" }
     }
 
+    #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.word() == word.as_bytes() && self.eat(Kind::Word)
     }
