@@ -133,11 +133,10 @@ impl<'a> Lexer<'a> {
         CLASSES[usize::from(self.byte(at))] & class != 0
     }
 
-    fn run(&self, mut at: usize, class: u8) -> usize {
-        while self.is(at, class) {
-            at += 1;
-        }
-        at
+    /// The end of the run of bytes of a class that starts at `at`.
+    fn run(&self, at: usize, class: u8) -> usize {
+        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
+        at + rest.iter().take_while(|&&byte| CLASSES[usize::from(byte)] & class != 0).count()
     }
 
     /// Reads digits into `number`.
@@ -171,7 +170,8 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn advance(&mut self) {
-        let at = self.blanks_end(self.end);
+        // One space is by far the commonest gap.
+        let at = self.blanks_end(self.end + usize::from(self.byte(self.end) == b' '));
         self.start = at;
         let next = at + 1;
         (self.kind, self.end) = match self.byte(at) {
