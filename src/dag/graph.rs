@@ -88,7 +88,7 @@ impl<'k, 'a> Key<'k, 'a> {
     }
 
     /// The hash under which CSE finds the node. What must happen each time that it is written has none.
-    #[inline]
+    #[inline(always)]
     pub fn hash(&self) -> Option<NonZeroU32> {
         let is_unique = match (self.opcode.signature(), self.attr) {
             (_, Attr::Memory(memory)) => memory.volatile,
@@ -283,6 +283,7 @@ impl<'a> Dag<'a> {
         self.push(Key { opcode, types: &[ty], operands, attr: Attr::None, range: None }, flags, None)
     }
 
+    #[inline(always)]
     fn push(&mut self, key: Key<'_, 'a>, flags: Flags, shared: Option<NonZeroU32>) -> Value {
         let id = self.id(self.nodes.len());
         let first_operand = self.uses.len() as u32;

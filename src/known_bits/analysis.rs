@@ -143,7 +143,7 @@ impl Analysis {
     }
 
     /// LLVM's `computeKnownBits(value, depth)`, for lanes of at most 64 bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn word_at(&mut self, dag: &Dag, value: Value, depth: u32) -> Known64 {
         debug_assert!(dag.ty(value).lane_bits() <= 64);
         self.follow(dag);
@@ -219,7 +219,7 @@ impl Analysis {
     }
 
     /// Makes the memos fit `dag` as it is now.
-    #[inline]
+    #[inline(always)]
     fn follow(&mut self, dag: &Dag) {
         if self.version != dag.version() {
             self.catch_up(dag);

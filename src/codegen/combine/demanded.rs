@@ -43,6 +43,7 @@ fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -
     Some((old, if combiner.is_rehearsing { old } else { new(combiner) }))
 }
 
+#[inline(always)]
 fn search(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32) -> Option<Change> {
     let (node, ty) = (&combiner.dag[value], combiner.dag.ty(value));
     if !ty.is_word() || matches!(node.opcode(), Constant | Undef | Poison) {

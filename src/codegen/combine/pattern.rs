@@ -19,7 +19,7 @@ pub(super) struct Op {
 }
 
 impl Op {
-    #[inline]
+    #[inline(always)]
     pub fn of(dag: &Dag, value: Value) -> Option<Self> {
         let node = &dag[value];
         let ty = node.ty;

@@ -2,14 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::keywords::Before;
 use super::lexer::Kind;
+use super::locals::BLANK;
 use super::parser::Parser;
 use super::types::Signature;
 use super::typing::{self, Typed};
 use crate::Result;
 use crate::syntax::ir::{Call, Constant, Detail, Instruction, Opcode, Operand, Type, Value, ValueAttributes};
+
+/// Calls whose arguments have no attributes share this list.
+static NO_ATTRIBUTES: [ValueAttributes; 16] = [ValueAttributes::NONE; 16];
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn call(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
@@ -25,14 +29,20 @@ impl<'a> Parser<'_, 'a> {
         self.expect(Kind::OpenParen)?;
         self.list(Kind::CloseParen, |parser| {
             // A `musttail` call passes on its caller's variable arguments as `...`.
-            if !parser.eat(Kind::Ellipsis) {
-                let (operand, its_attributes) = parser.argument()?;
-                operands.push(operand);
-                attributes.push(its_attributes);
+            if !parser.eat(Kind::Ellipsis)
+                && let Some(found) = parser.argument(add_operand(&mut operands, Type::Void))?
+            {
+                attributes.resize(operands.len() - 1, ValueAttributes::NONE);
+                attributes.push(found);
             }
             Ok(())
         })?;
-        let arguments = self.arena.alloc_slice_copy(&attributes);
+        let arguments = match NO_ATTRIBUTES.get(..operands.len()) {
+            Some(plain) if attributes.is_empty() => plain,
+            _ => self.arena.alloc_slice_fill_with(operands.len(), |at| {
+                *attributes.get(at).unwrap_or(&ValueAttributes::NONE)
+            }),
+        };
         let fits = signature.map_or(Ok(()), |signature| check_arguments(signature, &operands));
         operands.push(callee);
         self.function_attributes()?;
@@ -59,23 +69,26 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
-    fn argument(&mut self) -> Result<(Operand<'a>, ValueAttributes<'a>)> {
+    /// Reads one argument of a call, and gives its attributes if it has any.
+    fn argument(&mut self, operand: &mut Operand<'a>) -> Result<Option<ValueAttributes<'a>>> {
         if self.eat_word("metadata") {
-            self.metadata_argument()?;
-            let operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
-            return Ok((operand, ValueAttributes::NONE));
+            *operand = Operand { ty: Type::Unsized, value: Value::Constant(Constant::Other) };
+            return self.metadata_argument().map(|()| None);
         }
-        let ty = self.value_type()?;
-        let attributes = self.value_attributes(Before::Value)?;
-        let attributes = self.fit_attributes(attributes, ty)?;
-        Ok((self.value(ty)?, attributes))
+        self.fill_type(&mut operand.ty)?;
+        let mut attributes = None;
+        if self.at(Kind::Word) || self.at(Kind::String) {
+            let found = self.value_attributes(Before::Value)?;
+            attributes = Some(self.fit_attributes(found, operand.ty)?);
+        }
+        self.fill_value(operand).map(|()| attributes)
     }
 
     /// A bundle has no bearing on addresses, so it is checked and then dropped.
     fn operand_bundle(&mut self) -> Result<()> {
         self.string()?;
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| parser.argument().map(drop))
+        self.list(Kind::CloseParen, |parser| parser.argument(&mut { BLANK }).map(drop))
     }
 
     fn successors(&mut self, opcode: Opcode) -> Result<()> {

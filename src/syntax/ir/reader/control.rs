@@ -1,6 +1,6 @@
 //! The grammar of branches and phis.
 
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::typing::{self, Typed};
@@ -14,7 +14,7 @@ impl<'a> Parser<'_, 'a> {
         let mut more = self.at(Kind::OpenBracket);
         while more {
             self.expect(Kind::OpenBracket)?;
-            operands.push(self.value(ty)?);
+            self.fill_value(add_operand(&mut operands, ty))?;
             self.expect(Kind::Comma)?;
             self.block_name()?;
             self.expect(Kind::CloseBracket)?;

@@ -2,6 +2,7 @@
 
 use super::keywords::Before;
 use super::lexer::Kind;
+use super::locals::BLANK;
 use super::opcodes::{Syntax, classify};
 use super::parser::Parser;
 use super::types;
@@ -10,6 +11,13 @@ use crate::Result;
 use crate::syntax::ir::{Call, DebugNode, Detail, Flags, Instruction, Opcode, Operand, Predicate, Type};
 
 pub type Operands<'a> = bumpalo::collections::Vec<'a, Operand<'a>>;
+
+/// A further operand, to be read in place.
+pub fn add_operand<'o, 'a>(operands: &'o mut Operands<'a>, ty: Type<'a>) -> &'o mut Operand<'a> {
+    let index = operands.len();
+    operands.push(Operand { ty, ..BLANK });
+    &mut operands[index]
+}
 
 impl<'a> Parser<'_, 'a> {
     /// Fills in a blank instruction from its opcode on, in a function that returns `result`.
@@ -104,22 +112,25 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn binary(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
-        let first = self.operand()?;
+        let operands = self.arena.alloc([BLANK; 2]);
+        self.fill_operand(&mut operands[0])?;
         self.expect(Kind::Comma)?;
-        instruction.operands = self.arena.alloc([first, self.value(first.ty)?]);
-        Ok(typing::arithmetic(instruction.opcode, first.ty))
+        operands[1].ty = operands[0].ty;
+        self.fill_value(&mut operands[1])?;
+        instruction.operands = operands;
+        Ok(typing::arithmetic(instruction.opcode, operands[0].ty))
     }
 
     /// Reads a given number of typed operands, between commas.
     pub(super) fn operands(&mut self, count: u8) -> Result<&'a [Operand<'a>]> {
-        let mut operands = Operands::with_capacity_in(count.into(), self.arena);
-        for index in 0..count {
+        let operands = self.arena.alloc_slice_fill_copy(usize::from(count), BLANK);
+        for (index, operand) in operands.iter_mut().enumerate() {
             if index > 0 {
                 self.expect(Kind::Comma)?;
             }
-            operands.push(self.operand()?);
+            self.fill_operand(operand)?;
         }
-        Ok(operands.into_bump_slice())
+        Ok(operands)
     }
 
     /// Takes a comma, and says whether it leads to another operand rather than to metadata.

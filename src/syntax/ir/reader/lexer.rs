@@ -226,6 +226,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// What follows a sigil: a number, a name or a quoted name.
+    #[inline(always)]
     fn name(&mut self, kind: Kind, at: usize) -> (Kind, usize) {
         if self.is(at, DIGIT) {
             let end = self.digits(at);

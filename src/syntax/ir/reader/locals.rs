@@ -19,6 +19,9 @@ pub enum Local {
 /// Marks a [`Value::Instruction`] that is really an index into [`Locals::forward`].
 const FORWARD: u32 = 1 << 31;
 
+/// An operand that is yet to be filled in.
+pub const BLANK: Operand = Operand { ty: Type::Void, value: Value::Parameter(0) };
+
 pub struct Locals<'a> {
     numbered: Vec<Option<Local>>,
     /// Numbered values may skip numbers, so those from this number up are hashed like names.
@@ -66,6 +69,17 @@ impl<'a> Locals<'a> {
     /// How many uses of values and of labels are left to be resolved at the end.
     pub fn deferred(&self) -> (usize, usize) {
         (self.forward.len(), self.labels.len())
+    }
+
+    /// The value with this number, if it is defined already and has this type.
+    #[inline(always)]
+    pub fn numbered_value(&self, number: u32, ty: &Type<'a>) -> Option<Value<'a>> {
+        let (defined, value) = match (*self.numbered.get(number as usize)?)? {
+            Local::Instruction(index) => (&self.instructions[index as usize].ty, Value::Instruction(index)),
+            Local::Parameter(index) => (&self.parameter_types[index as usize], Value::Parameter(index)),
+            Local::Block(_) => return None,
+        };
+        (defined == ty).then_some(value)
     }
 
     fn get(&self, name: Name<'a>) -> Option<Local> {
@@ -119,16 +133,39 @@ impl<'a> Parser<'_, 'a> {
 
     /// A type and a value.
     pub(super) fn operand(&mut self) -> Result<Operand<'a>> {
-        let ty = self.value_type()?;
-        self.value(ty)
+        let mut operand = BLANK;
+        self.fill_operand(&mut operand).map(|()| operand)
     }
 
     pub(super) fn value(&mut self, ty: Type<'a>) -> Result<Operand<'a>> {
-        let value = if self.at(Kind::Local) { self.local(ty)? } else { Value::Constant(self.constant(ty)?) };
-        Ok(Operand { ty, value })
+        let mut operand = Operand { ty, ..BLANK };
+        self.fill_value(&mut operand).map(|()| operand)
     }
 
-    fn local(&mut self, ty: Type<'a>) -> Result<Value<'a>> {
+    /// Reads an operand into its final place, since copying one just written stalls the processor.
+    pub(super) fn fill_operand(&mut self, operand: &mut Operand<'a>) -> Result<()> {
+        self.fill_type(&mut operand.ty)?;
+        self.fill_value(operand)
+    }
+
+    /// Reads a value of the type that the operand already has.
+    #[inline(always)]
+    pub(super) fn fill_value(&mut self, operand: &mut Operand<'a>) -> Result<()> {
+        if !self.at(Kind::Local) {
+            operand.value = Value::Constant(self.constant(operand.ty)?);
+        } else if let Some(value) = u32::try_from(self.token.number)
+            .ok()
+            .and_then(|number| self.locals.numbered_value(number, &operand.ty))
+        {
+            operand.value = value;
+            self.token.advance();
+        } else {
+            operand.value = self.any_local(operand.ty)?;
+        }
+        Ok(())
+    }
+
+    fn any_local(&mut self, ty: Type<'a>) -> Result<Value<'a>> {
         let offset = self.token.start;
         let name = self.name(Kind::Local)?;
         if let Some(local) = self.locals.get(name) {

@@ -1,6 +1,6 @@
 //! The grammar of instructions that allocate, address or access memory.
 
-use super::instructions::Operands;
+use super::instructions::{Operands, add_operand};
 use super::lexer::Kind;
 use super::opcodes::classify;
 use super::parser::Parser;
@@ -37,7 +37,7 @@ impl<'a> Parser<'_, 'a> {
         self.expect(Kind::Comma)?;
         let mut operands = Operands::with_capacity_in(2, self.arena);
         while operands.is_empty() || self.more() {
-            operands.push(self.operand()?);
+            self.fill_operand(add_operand(&mut operands, Type::Void))?;
         }
         (instruction.operands, instruction.detail) = (operands.into_bump_slice(), Detail::Source(source));
         Ok(typing::element_pointer(source, instruction.operands))

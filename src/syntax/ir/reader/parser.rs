@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use super::lexer::{Group, Kind, Lexer, Place, UNNUMBERED};
 use super::locals::Locals;
 use crate::support::limits::NESTING;
-use crate::syntax::ir::{GlobalId, Module};
+use crate::syntax::ir::{GlobalId, Module, Type};
 use crate::{Error, Result};
 
 pub struct Parser<'m, 'a> {
@@ -22,6 +22,8 @@ pub struct Parser<'m, 'a> {
     pub early_uses: Vec<GlobalUse>,
     /// The first construct that is valid and not modelled, after its line.
     pub out_of_scope: Option<(u32, &'static str)>,
+    /// The latest unnamed struct and its spelling. Calls and their `extractvalue`s repeat one many times.
+    pub latest_struct: Option<(&'a str, Type<'a>)>,
     nesting: u32,
 }
 
@@ -117,6 +119,7 @@ impl<'m, 'a> Parser<'m, 'a> {
             awaited_types: Vec::new(),
             early_uses: Vec::new(),
             out_of_scope: None,
+            latest_struct: None,
             nesting: 0,
         }
     }
@@ -133,7 +136,7 @@ impl<'m, 'a> Parser<'m, 'a> {
         self.token.kind == kind
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, kind: Kind) -> bool {
         let found = self.at(kind);
         if found {
@@ -142,7 +145,7 @@ impl<'m, 'a> Parser<'m, 'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, kind: Kind) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { Err(self.unexpected(describe(kind))) }
     }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::entities::NamedType;
-use super::lexer::Kind;
+use super::lexer::{Kind, Place};
 use super::parser::{Name, Parser};
 use crate::Result;
 use crate::support::limits::{ALIAS_PARTS, INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
@@ -33,10 +33,18 @@ impl<'a> Parser<'_, 'a> {
 
     /// The type of a value: any but `void`.
     pub(super) fn value_type(&mut self) -> Result<Type<'a>> {
+        let mut ty = Type::Void;
+        self.fill_type(&mut ty).map(|()| ty)
+    }
+
+    /// Reads the type of a value into its final place.
+    pub(super) fn fill_type(&mut self, ty: &mut Type<'a>) -> Result<()> {
         let offset = self.token.start;
-        match self.ty()? {
-            Type::Void => Err(self.error(offset, "only a function's result can be `void`")),
-            ty => Ok(ty),
+        *ty = self.ty()?;
+        if matches!(ty, Type::Void) {
+            Err(self.error(offset, "only a function's result can be `void`"))
+        } else {
+            Ok(())
         }
     }
 
@@ -55,6 +63,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A type; for a function type, its result and its parameters.
+    #[inline(always)]
     pub(super) fn type_or_signature(&mut self) -> Result<(Type<'a>, Option<Signature<'a>>)> {
         let awaited = self.awaited_types.len();
         let ty = self.base_type()?;
@@ -117,7 +126,15 @@ impl<'a> Parser<'_, 'a> {
         Ok(Signature { parameters: self.arena.alloc_slice_copy(&parameters), variadic })
     }
 
+    #[inline(always)]
     fn base_type(&mut self) -> Result<Type<'a>> {
+        if let Some((spelling, ty)) = self.latest_struct
+            && self.at(Kind::OpenBrace)
+            && self.module.text.as_bytes()[self.token.start..].starts_with(spelling.as_bytes())
+        {
+            self.token.resume_at(Place { offset: self.token.start + spelling.len(), line: self.token.line });
+            return Ok(ty);
+        }
         self.new_type()
     }
 
@@ -129,6 +146,7 @@ impl<'a> Parser<'_, 'a> {
     }
 
     /// A scalar type, if one is next.
+    #[inline(always)]
     fn scalar(&mut self) -> Result<Option<Scalar>> {
         let scalar = match self.word() {
             _ if self.at(Kind::IntegerType) => Scalar::Int(self.integer_width()?),
@@ -168,7 +186,13 @@ impl<'a> Parser<'_, 'a> {
             }
             self.struct_type(None, true)?
         } else if self.at(Kind::OpenBrace) {
-            self.struct_type(None, false)?
+            let ty = self.struct_type(None, false)?;
+            let spelling = self.module.text[offset..self.token.start].trim_end();
+            // A line break has to be counted, and a named member may not be defined yet.
+            if ty.depth() == 1 && !spelling.contains(['\n', '%', ';', '/']) {
+                self.latest_struct = Some((spelling, ty));
+            }
+            ty
         } else if self.eat(Kind::OpenBracket) {
             let len = self.unsigned()?;
             self.expect_word("x")?;
