@@ -44,7 +44,7 @@ pub(crate) fn fold_function(text: &str, options: &Options, function: Option<&str
 /// As [`fold`].
 pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparison> {
     let answers = each_function(text, &[before, after], None, |units| {
-        let [before, after] = [0, 1].map(|side| units[side].addressed());
+        let [before, after] = [0, 1].map(|side| units[side].with_offsets());
         let (before, after) = (before?, after?);
         Ok(before.and_then(|before| Ok([before, after?])))
     })?;

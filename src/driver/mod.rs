@@ -23,7 +23,7 @@ use crate::codegen::pipeline::{self, Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
 use crate::dag::{Dag, Opcode, Reg};
 use crate::lowering::{Failure, Frame};
-use crate::report::comparison::Addressed;
+use crate::report::comparison::WithOffsets;
 use crate::report::{self, Access, AccessKind, Answer, Setting, Skipped, Source};
 use crate::syntax::ir::{Body, DebugNode, Function, Module};
 use crate::{Experiments, Options, Result, Space};
@@ -59,7 +59,7 @@ impl<'a> Unit<'a> {
 
     /// The same function under other settings, for the same processor.
     #[cfg(feature = "cli")]
-    pub fn under(&self, options: &'a Options) -> Self {
+    pub fn with_options(&self, options: &'a Options) -> Self {
         Self { options, setting: self.setting.clone(), sources: OnceCell::new(), ..*self }
     }
 
@@ -155,8 +155,8 @@ impl<'a> Unit<'a> {
     }
 
     /// The function's accesses with the constant part of each address, by which `compare` pairs them.
-    pub fn addressed(&self) -> Result<Answer<Addressed>> {
-        Ok(self.compile(self.options, Goal::Accesses)?.map(|compiled| Addressed {
+    pub fn with_offsets(&self) -> Result<Answer<WithOffsets>> {
+        Ok(self.compile(self.options, Goal::Accesses)?.map(|compiled| WithOffsets {
             function: self.report(&compiled, self.options),
             offsets: compiled.offsets(),
         }))

@@ -81,7 +81,7 @@ impl Run {
     /// The arguments that make a real `llc` compile as `options` say. `options` is one of this run's.
     pub fn llc_arguments(&self, options: &Options, own_triple: Option<&str>) -> Vec<String> {
         let triple = Triple(options.triple.as_deref().or(own_triple).unwrap_or_default());
-        let cpu = triple.cpu_unless(options.cpu);
+        let cpu = triple.effective_cpu(options.cpu);
         let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
         arguments.extend([format!("-mtriple={}", triple.for_cpu(cpu)), "-global-isel=0".to_owned()]);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::extras::Extras;
-use super::memo::{Facts, Place};
+use super::memo::{EntryId, Facts};
 use super::walk::Walk;
 use super::{Known64, KnownBits, Rule};
 use crate::dag::{Dag, Reg, Value};
@@ -58,7 +58,7 @@ pub struct Analysis {
     /// That graph's entry token, and how many edits it had.
     graph: Option<(Value, usize)>,
     /// The latest question and where its answer is, as sign bits are often wanted after known bits.
-    latest: Option<(Value, u8, Place)>,
+    latest: Option<(Value, u8, EntryId)>,
 }
 
 /// LLVM's memo is dropped when, besides their own entries, it holds this many answers for each node.
@@ -245,7 +245,7 @@ impl Analysis {
         (self.version, self.graph, self.latest) = (dag.version(), graph, None);
     }
 
-    fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> Place {
+    fn llvm_place(&mut self, dag: &Dag, value: Value, depth: u32) -> EntryId {
         assert!(dag.owns(value.node), "{value} is from another graph");
         self.follow(dag);
         let remaining = remaining(self.max_depth, depth);
@@ -265,7 +265,7 @@ impl Analysis {
     /// LLVM's known bits, with the best ones if they are wanted. Sharper operands alone would not
     /// keep all of LLVM's: they may show that a value is always poison, and then any answer is right.
     #[inline(never)]
-    fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: Place, depth: u32) -> KnownBits {
+    fn with_best(&mut self, dag: &Dag, value: Value, llvm_place: EntryId, depth: u32) -> KnownBits {
         let Some(best) = &mut self.best else { return self.llvm.memo.known_bits(llvm_place) };
         let place = best.settle(dag, value, remaining(self.max_depth, depth));
         with_word!(best.memo.entry(place).width(), W => {

@@ -65,9 +65,9 @@ impl Entry {
 
 /// Where an answer is: in a node's own entry, or in the one shared entry.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place(usize);
+pub(super) struct EntryId(usize);
 
-impl Place {
+impl EntryId {
     /// The entry for answers that are not kept. The next question overwrites it.
     pub const PASSING: Self = Self(0);
 
@@ -134,7 +134,7 @@ impl Memo {
             }
             stale.push(id);
             while let Some(id) = stale.pop() {
-                if std::mem::take(&mut self.entries[Place::of(id.result(0)).0].epoch) == self.epoch {
+                if std::mem::take(&mut self.entries[EntryId::of(id.result(0)).0].epoch) == self.epoch {
                     stale.extend(dag.users(id));
                 }
             }
@@ -143,7 +143,7 @@ impl Memo {
 
     /// Gives a node an entry even if that holds no answer, so that [`Self::forget`] goes on to its users.
     pub fn watch(&mut self, value: Value) {
-        let entry = &mut self.entries[Place::of(value).0];
+        let entry = &mut self.entries[EntryId::of(value).0];
         if entry.epoch != self.epoch {
             (entry.epoch, entry.reach.need, entry.searched) = (self.epoch, Reach::CUT_SHORT, 0);
         }
@@ -151,7 +151,7 @@ impl Memo {
 
     #[inline]
     pub fn is_searched(&self, value: Value, remaining: u8) -> bool {
-        let entry = self.entry(Place::of(value));
+        let entry = self.entry(EntryId::of(value));
         entry.epoch == self.epoch && entry.searched >= remaining && value.result == 0
     }
 
@@ -159,7 +159,7 @@ impl Memo {
     pub fn mark_searched(&mut self, value: Value, remaining: u8) {
         if value.result == 0 {
             self.watch(value);
-            self.entries[Place::of(value).0].searched = remaining;
+            self.entries[EntryId::of(value).0].searched = remaining;
         }
     }
 
@@ -178,20 +178,20 @@ impl Memo {
     }
 
     #[inline]
-    pub fn entry(&self, place: Place) -> &Entry {
+    pub fn entry(&self, place: EntryId) -> &Entry {
         &self.entries[place.0]
     }
 
     #[inline]
-    pub fn find(&self, value: Value, remaining: u8) -> Option<Place> {
-        let entry = self.entry(Place::of(value));
+    pub fn find(&self, value: Value, remaining: u8) -> Option<EntryId> {
+        let entry = self.entry(EntryId::of(value));
         ((entry.epoch == self.epoch) & (entry.reach.need <= remaining) & (value.result == 0))
-            .then_some(Place::of(value))
+            .then_some(EntryId::of(value))
     }
 
     /// An answer in a word that holds it.
     #[inline]
-    pub fn get<W: Word>(&self, place: Place) -> Facts<Known<W>> {
+    pub fn get<W: Word>(&self, place: EntryId) -> Facts<Known<W>> {
         let width = self.entry(place).width();
         // The bits above the width are clear already, so a mask would be wasted work.
         let mut facts = self.resized(place, if W::IS_MACHINE { 8 * size_of::<W>() as u32 } else { width });
@@ -200,7 +200,7 @@ impl Memo {
     }
 
     /// An answer with its known bits cut to `width`, or extended to it with unknown bits.
-    pub fn resized<W: Word>(&self, place: Place, width: u32) -> Facts<Known<W>> {
+    pub fn resized<W: Word>(&self, place: EntryId, width: u32) -> Facts<Known<W>> {
         let entry = self.entry(place);
         let known = if W::IS_MACHINE || entry.width <= 128 {
             Known {
@@ -214,7 +214,7 @@ impl Memo {
         Facts { known, sign_bits: entry.sign_bits() }
     }
 
-    pub fn known_bits(&self, place: Place) -> KnownBits {
+    pub fn known_bits(&self, place: EntryId) -> KnownBits {
         let entry = self.entry(place);
         if entry.width > 128 {
             return self.wide[entry.wide as usize].clone();
@@ -222,11 +222,16 @@ impl Memo {
         self.get::<u128>(place).known.into()
     }
 
-    pub fn facts(&self, place: Place) -> Facts {
+    pub fn facts(&self, place: EntryId) -> Facts {
         Facts { known: self.known_bits(place), sign_bits: self.entry(place).sign_bits() }
     }
 
-    pub fn put<W: Word>(&mut self, place: Place, Facts { known, sign_bits }: Facts<Known<W>>, reach: Reach) {
+    pub fn put<W: Word>(
+        &mut self,
+        place: EntryId,
+        Facts { known, sign_bits }: Facts<Known<W>>,
+        reach: Reach,
+    ) {
         let (low, width) = ([known.zero.low_limbs(), known.one.low_limbs()], known.width as u16);
         let wide = if W::IS_MACHINE { 0 } else { self.wide.len() as u32 };
         if !W::IS_MACHINE {
@@ -248,14 +253,14 @@ impl Memo {
     }
 
     /// Fetches a remembered answer.
-    pub fn recall(&mut self, question: &Question) -> Option<Place> {
-        self.entries[Place::PASSING.0] = *self.others.get(question)?;
-        Some(Place::PASSING)
+    pub fn recall(&mut self, question: &Question) -> Option<EntryId> {
+        self.entries[EntryId::PASSING.0] = *self.others.get(question)?;
+        Some(EntryId::PASSING)
     }
 
     /// Keeps an answer, unless its node's own entry does.
-    pub fn remember(&mut self, question: Question, place: Place) {
-        if place.0 == Place::PASSING.0 {
+    pub fn remember(&mut self, question: Question, place: EntryId) {
+        if place.0 == EntryId::PASSING.0 {
             self.others.insert(question, *self.entry(place));
         }
     }

@@ -4,7 +4,7 @@
 //! does so too, or with no limit settles operands first, so that the memo answers each of its questions.
 
 use super::extras::Extras;
-use super::memo::{Facts, Memo, Place, Reach};
+use super::memo::{EntryId, Facts, Memo, Reach};
 use super::{Known, KnownBits};
 use crate::dag::{Dag, Node, Opcode, Value};
 use crate::support::bits::{Word, with_word};
@@ -59,7 +59,7 @@ pub(super) struct Visit<'v, 'a> {
 
 impl Walk {
     /// The answer about all lanes of `value`.
-    pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+    pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> EntryId {
         match self.memo.find(value, remaining) {
             Some(place) => place,
             None => {
@@ -71,7 +71,7 @@ impl Walk {
     }
 
     /// The second walk's answer, whatever the order of the graph's nodes.
-    pub fn settle(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+    pub fn settle(&mut self, dag: &Dag, value: Value, remaining: u8) -> EntryId {
         if !self.extras.experiments.has(Experiment::NoDepthLimit) {
             return self.locate(dag, value, remaining);
         }
@@ -97,7 +97,7 @@ impl Walk {
         }
     }
 
-    fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+    fn compute<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> EntryId {
         match remaining {
             _ if !W::IS_MACHINE => self.remembering(dag, value, &[], remaining, 0),
             ..=SHALLOW if !self.is_best => self.visit_shallow::<W>(dag, value, remaining),
@@ -107,7 +107,7 @@ impl Walk {
     }
 
     #[cold]
-    fn locate_lanes(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
+    fn locate_lanes(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> EntryId {
         if lanes.len() < dag.ty(value).lanes() as usize && hops < MOST_HOPS {
             self.remembering(dag, value, lanes, remaining, hops + 1)
         } else {
@@ -116,7 +116,7 @@ impl Walk {
     }
 
     /// An answer that is kept whatever it is. An empty list of lanes stands for all.
-    fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> Place {
+    fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> EntryId {
         let question = (value, remaining, hops, lanes.into());
         self.memo.recall(&question).unwrap_or_else(|| {
             let part = Part { lanes: Some(lanes).filter(|lanes| !lanes.is_empty()), hops };
@@ -128,20 +128,24 @@ impl Walk {
     }
 
     /// The usual question: LLVM's, about all lanes, with little depth left.
-    fn visit_shallow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> Place {
+    fn visit_shallow<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8) -> EntryId {
         if dag[value].opcode.reads_many() {
             return self.remembering(dag, value, &[], remaining, 0);
         }
         if value.result == 0 && self.memo.is_blank(value, remaining) {
             let nothing = Facts::<Known<W>>::nothing(dag.ty(value).lane_bits());
-            self.memo.put(Place::PASSING, nothing, Reach { need: Reach::CUT_SHORT, is_non_monotonic: true });
-            return Place::PASSING;
+            self.memo.put(
+                EntryId::PASSING,
+                nothing,
+                Reach { need: Reach::CUT_SHORT, is_non_monotonic: true },
+            );
+            return EntryId::PASSING;
         }
         self.visit::<W>(dag, value, remaining, Part::default())
     }
 
     /// Works out an answer.
-    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> Place {
+    fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> EntryId {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = dag.ty(value).lane_bits();
         let (is_best, is_limited) = (self.is_best, remaining != UNLIMITED);
@@ -162,20 +166,20 @@ impl Walk {
         };
         let is_whole = value.result == 0 && lanes.is_none();
         if is_best && value.result == 0 {
-            visit.walk.memo.put(Place::PASSING, facts, reach);
-            let place = if is_whole && !is_limited { Place::of(value) } else { Place::PASSING };
+            visit.walk.memo.put(EntryId::PASSING, facts, reach);
+            let place = if is_whole && !is_limited { EntryId::of(value) } else { EntryId::PASSING };
             return if remaining == 0 { place } else { visit.best_answer::<W>(value, place) };
         }
         if is_whole && reach.need != Reach::CUT_SHORT {
-            self.memo.put(Place::of(value), facts, reach);
-            return Place::of(value);
+            self.memo.put(EntryId::of(value), facts, reach);
+            return EntryId::of(value);
         }
         if is_whole && remaining <= SHALLOW && facts.is_nothing() {
             self.memo.mark_blank(value, remaining);
         }
         self.memo.watch(value);
-        self.memo.put(Place::PASSING, facts, reach);
-        Place::PASSING
+        self.memo.put(EntryId::PASSING, facts, reach);
+        EntryId::PASSING
     }
 }
 
@@ -190,8 +194,8 @@ impl Opcode {
 
 impl Visit<'_, '_> {
     /// Sharpens LLVM's answer, which is in the shared entry, and puts the result in `place`.
-    fn best_answer<W: Word>(&mut self, value: Value, place: Place) -> Place {
-        let facts = self.sharpened::<W>(value, self.walk.memo.get(Place::PASSING));
+    fn best_answer<W: Word>(&mut self, value: Value, place: EntryId) -> EntryId {
+        let facts = self.sharpened::<W>(value, self.walk.memo.get(EntryId::PASSING));
         self.walk.memo.put(place, facts, Reach::ANY_DEPTH);
         place
     }
@@ -249,7 +253,7 @@ impl Visit<'_, '_> {
     }
 
     /// The answer about any value one step down.
-    pub fn locate(&mut self, value: Value, lanes: Lanes) -> Place {
+    pub fn locate(&mut self, value: Value, lanes: Lanes) -> EntryId {
         let place = match lanes {
             Some(lanes) => self.walk.locate_lanes(self.dag, value, lanes, self.below, self.hops),
             None => self.walk.locate(self.dag, value, self.below),

@@ -6,7 +6,7 @@ use super::arguments::extension;
 use super::builder::{Builder, Parts};
 use super::convention::{self, Assigner};
 use super::stack::align_at;
-use super::transfers::Place;
+use super::transfers::Endpoint;
 use super::types::{leaf_count, leaves};
 use super::uniformity::assembly_diverges;
 use super::{Failure, Role};
@@ -226,9 +226,12 @@ impl<'a> Builder<'_, 'a> {
         };
         let memory = Memory { origin: Origin::Frame, ..Memory::new(ty, PRIVATE, align) };
         match copied {
-            Some(_) => {
-                self.copy(self.chain, Place { address, memory }, Place { address: value, memory }, bytes)
-            }
+            Some(_) => self.copy(
+                self.chain,
+                Endpoint { address, memory },
+                Endpoint { address: value, memory },
+                bytes,
+            ),
             None => self.dag.store(self.chain, value, address, memory),
         }
     }

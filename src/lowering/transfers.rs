@@ -15,7 +15,7 @@ const COPIED_TOGETHER: usize = 16;
 
 /// One end of a transfer.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct Endpoint {
     pub address: Value,
     pub memory: Memory,
 }
@@ -56,7 +56,7 @@ impl<'a> Builder<'_, 'a> {
             aligns = [aligns[0].min(aligns[1]); 2];
         }
         let volatile = self.dag.as_constant(values[3]) != Some(0);
-        let [to, from] = [0, 1].map(|index| Place {
+        let [to, from] = [0, 1].map(|index| Endpoint {
             address: values[index],
             memory: self.memory_at(&arguments[index], aligns[index], volatile),
         });
@@ -70,7 +70,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The chain after a copy between places that do not overlap. Its groups of pieces are unordered.
-    pub(super) fn copy(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
+    pub(super) fn copy(&mut self, chain: Value, mut to: Endpoint, from: Endpoint, bytes: u64) -> Value {
         let (steps, mut chains) = (self.steps(&mut to, Some(from), bytes, true), Vec::new());
         if steps.len() >= COPIED_TOGETHER
             && steps[0].ty == I64
@@ -96,7 +96,7 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The chain after loading everything and then storing it.
-    fn move_bytes(&mut self, chain: Value, mut to: Place, from: Place, bytes: u64) -> Value {
+    fn move_bytes(&mut self, chain: Value, mut to: Endpoint, from: Endpoint, bytes: u64) -> Value {
         let steps = self.steps(&mut to, Some(from), bytes, false);
         let values = self.load_steps(chain, from, &steps);
         let loads: Vec<_> = values.iter().map(|value| value.node.result(1)).collect();
@@ -105,7 +105,7 @@ impl<'a> Builder<'_, 'a> {
         self.store_leaves(loaded, to.address, &steps, &values, to.memory)
     }
 
-    fn load_steps(&mut self, chain: Value, mut from: Place, steps: &[Leaf]) -> Vec<Value> {
+    fn load_steps(&mut self, chain: Value, mut from: Endpoint, steps: &[Leaf]) -> Vec<Value> {
         from.memory.align_log2 = from.memory.align_log2.max(self.dag.stack_align(from.address).ilog2() as u8);
         let load = |&step: &Leaf| {
             let (address, memory) = self.leaf_access(from.address, step, from.memory);
@@ -114,7 +114,7 @@ impl<'a> Builder<'_, 'a> {
         steps.iter().map(load).collect()
     }
 
-    fn fill(&mut self, chain: Value, mut to: Place, byte: Value, bytes: u64) -> Value {
+    fn fill(&mut self, chain: Value, mut to: Endpoint, byte: Value, bytes: u64) -> Value {
         let steps = self.steps(&mut to, None, bytes, true);
         let values: Vec<_> = (steps.iter())
             .map(|step| {
@@ -133,8 +133,8 @@ impl<'a> Builder<'_, 'a> {
     /// The accesses that cover `bytes`, widest first. The last may step back over bytes already moved.
     fn steps(
         &mut self,
-        to: &mut Place,
-        from: Option<Place>,
+        to: &mut Endpoint,
+        from: Option<Endpoint>,
         bytes: u64,
         may_repeat_bytes: bool,
     ) -> Vec<Leaf> {

@@ -97,13 +97,13 @@ pub struct Obstacle {
     /// How many blocks it stops.
     pub blocks: usize,
     /// The graph at which it stopped the first of those blocks.
-    pub example: Place,
+    pub example: GraphLocation,
 }
 
 /// One graph of a log.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Place {
+pub struct GraphLocation {
     /// The log; empty if none was named.
     pub file: String,
     /// The function's name, without the `@`.
@@ -120,7 +120,7 @@ pub struct Place {
 pub(crate) enum Outcome {
     Checked,
     Fault(Box<Fault>),
-    NotChecked(String, Place),
+    NotChecked(String, GraphLocation),
 }
 
 impl Stages {
@@ -185,7 +185,7 @@ impl Display for Stages {
         }
         for Obstacle { node, blocks, example } in self.not_checked.iter().take(MOST_SHOWN) {
             write!(f, "{blocks:7}  {}", Plain(node))?;
-            let Place { file, function, block, stage, line } = example;
+            let GraphLocation { file, function, block, stage, line } = example;
             let (file, function, block) = (Plain(file), Name(function), Plain(block));
             paint(f, DIM, format_args!("  {file}:{line} {function} {block}, {stage}\n"))?;
         }

@@ -15,12 +15,12 @@ pub struct Error(Box<Details>);
 struct Details {
     message: String,
     file: Option<String>,
-    place: Option<Place>,
+    place: Option<Location>,
     is_out_of_scope: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Place {
+struct Location {
     line: usize,
     column: usize,
     excerpt: String,
@@ -56,7 +56,7 @@ impl Error {
         let rest = after.lines().next().unwrap_or_default().chars().take(EXCERPT_REACH);
         let shown = lead.chars().skip(column - caret).chain(rest);
         let mut error = Self::new(message);
-        error.0.place = Some(Place {
+        error.0.place = Some(Location {
             line: before.matches('\n').count() + 1,
             column: column + 1,
             excerpt: shown.map(|c| if c.is_control() { ' ' } else { c }).collect(),
@@ -114,7 +114,7 @@ impl fmt::Display for Error {
         match (file, place) {
             (None, None) => f.write_str(message),
             (Some(file), None) => write!(f, "{file}: {message}"),
-            (file, Some(Place { line, column, excerpt, caret })) => {
+            (file, Some(Location { line, column, excerpt, caret })) => {
                 if let Some(file) = file {
                     write!(f, "{file}:")?;
                 }

@@ -33,7 +33,7 @@ impl Triple<'_> {
     }
 
     /// The processor that `llc` compiles for: `chosen` if `-mcpu` gave one, or else the triple's default.
-    pub fn cpu_unless(self, chosen: Cpu) -> Cpu {
+    pub fn effective_cpu(self, chosen: Cpu) -> Cpu {
         if chosen.is_default() { self.default_cpu() } else { chosen }
     }
 

@@ -83,7 +83,7 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     let before = answer!(Side::new(unit, source));
     for (bar, example) in bars.iter().filter_map(|bar| Some((bar, bar.examples.first()?))) {
         let options = Options { with: unit.options.with | bar.with, ..unit.options.clone() };
-        let tried = unit.under(&options);
+        let tried = unit.with_options(&options);
         let view = answer!(empty_view(file, &[unit, &tried], Detail::default()));
         let after = answer!(Side::new(&tried, source));
         let is_example = |[old, new]: [Option<usize>; 2]| {
@@ -101,7 +101,7 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
 
 /// A view with no rows yet: a function's counts and notes, as `compare` reports them.
 fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View>> {
-    let sides = answer!(units.iter().map(|unit| unit.addressed()).collect::<Result<Answer<Vec<_>>>>());
+    let sides = answer!(units.iter().map(|unit| unit.with_offsets()).collect::<Result<Answer<Vec<_>>>>());
     let compared = Compared::of_settings([&sides[0], &sides[sides.len() - 1]]);
     let settings = sides.into_iter().map(|side| side.function.setting).collect();
     Ok(Ok(View::new(file, compared, settings, detail)))

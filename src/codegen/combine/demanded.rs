@@ -32,15 +32,15 @@ pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64
 ///
 /// A search from a user passes here again, up to the depth limit. So from the operands up each node is
 /// searched once, and from the users down once at each depth.
-pub(super) fn rehearse(combiner: &mut Combiner, value: Value) {
-    combiner.is_rehearsing = true;
+pub(super) fn dry_run(combiner: &mut Combiner, value: Value) {
+    combiner.is_dry_run = true;
     search(combiner, value, u64::MAX, 0);
-    combiner.is_rehearsing = false;
+    combiner.is_dry_run = false;
 }
 
-/// `old` and what `new` builds, which a rehearsal leaves unbuilt.
+/// `old` and what `new` builds, which a dry run leaves unbuilt.
 fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -> Value) -> Option<Change> {
-    Some((old, if combiner.is_rehearsing { old } else { new(combiner) }))
+    Some((old, if combiner.is_dry_run { old } else { new(combiner) }))
 }
 
 #[inline(always)]
@@ -90,7 +90,7 @@ fn search_node(combiner: &mut Combiner, value: Value, demanded: u64, depth: u32)
         }
     }
     if combiner.phase == Phase::Legal && combiner.is_wide_load(value) {
-        if combiner.is_rehearsing {
+        if combiner.is_dry_run {
             return Some((value, value));
         }
         if let Some(half) = narrow::only_demanded_half(combiner, value, demanded) {
@@ -157,7 +157,7 @@ impl Search<'_, '_, '_> {
     fn below(&mut self, operand: Value, demanded: u64) -> Option<Change> {
         let change = search(self.combiner, operand, demanded, self.depth + 1)?;
         let stays_exact = matches!(self.op.opcode, Srl | Sra) && self.op.flags.contains(Flags::EXACT);
-        if !stays_exact && !self.combiner.is_rehearsing {
+        if !stays_exact && !self.combiner.is_dry_run {
             self.combiner.dag.keep_flags(self.op.value.node, Flags::empty());
         }
         Some(change)

@@ -73,8 +73,8 @@ pub struct Combiner<'c, 'a> {
     pub(super) level: u8,
     pub(super) phase: Phase,
     pub(super) worklist: Worklist,
-    /// See [`demanded::rehearse`].
-    pub(super) is_rehearsing: bool,
+    /// See [`demanded::dry_run`].
+    pub(super) is_dry_run: bool,
     pub(super) unmerged: merge::Unmerged,
     pub(super) marks: Marks,
     /// The place of each chain in the token factor that is being flattened.
@@ -99,7 +99,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
             level,
             phase: Phase::Built,
             worklist: Worklist::default(),
-            is_rehearsing: false,
+            is_dry_run: false,
             unmerged: merge::Unmerged::default(),
             marks: Marks::default(),
             places: Marks::default(),
@@ -145,7 +145,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
                 // Only now can demanded bits take half of it.
                 self.dag.mark_as_edited(value.node);
             } else if self.dag[value].operands().len() > 1 && !self.dag[value].is_removed() {
-                demanded::rehearse(self, value);
+                demanded::dry_run(self, value);
             }
         }
     }

@@ -11,7 +11,7 @@ pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
 pub(crate) use experiments::{Flow, Knowledge, Loop, Supposed, Taking, Trials, separate};
 pub use options::{Options, Passes};
-pub(crate) use wiring::{Place, Wiring, Writer};
+pub(crate) use wiring::{BlockValue, Wiring, Writer};
 
 use crate::codegen::combine::{Combiner, Phase};
 use crate::codegen::legalize;
@@ -49,7 +49,7 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
         Some(name) => name
             .parse()
             .map_err(|e: Error| Error::on_line(module.text, function.line as usize, e.message()))?,
-        None => triple.cpu_unless(options.cpu),
+        None => triple.effective_cpu(options.cpu),
     };
     let features = [function.attribute("target-features").unwrap_or_default(), &options.features];
     let mut target = Subtarget::new(options.llvm, cpu, triple.is_hsa(), &features).reporting(&options.spaces);

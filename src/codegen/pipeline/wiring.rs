@@ -5,7 +5,7 @@ use crate::lowering::{Block, Phi};
 
 /// A value in one of a function's graphs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
+pub(crate) struct BlockValue {
     /// An index into the function's blocks.
     pub block: usize,
     pub value: Value,
@@ -16,7 +16,7 @@ pub(crate) struct Place {
 pub(crate) enum Writer {
     /// A `CopyToReg`, and the value that it copies.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the viewer wants the node"))]
-    Copy(NodeId, Place),
+    Copy(NodeId, BlockValue),
     /// A block's place, and an index into its phis.
     Phi(usize, usize),
 }
@@ -43,7 +43,11 @@ impl Wiring {
                 put(&mut writers, phi.reg.0, Writer::Phi(block, index));
             }
             for (id, reg) in dag.ids().filter_map(|id| Some((id, dag[id].register_written()?))) {
-                put(&mut writers, reg.0, Writer::Copy(id, Place { block, value: dag[id].operands()[1] }));
+                put(
+                    &mut writers,
+                    reg.0,
+                    Writer::Copy(id, BlockValue { block, value: dag[id].operands()[1] }),
+                );
             }
         }
         Self { places, writers }
@@ -65,7 +69,7 @@ impl Wiring {
     }
 
     /// The value that is copied to a register, unless it is an input or a phi.
-    pub fn written(&self, reg: Reg) -> Option<Place> {
+    pub fn written(&self, reg: Reg) -> Option<BlockValue> {
         let Writer::Copy(_, written) = self.writer(reg)? else { return None };
         Some(written)
     }

@@ -7,7 +7,7 @@ use super::loss::Loss;
 use super::remedy::{self, Missed, Position};
 use super::rule::rule;
 use super::trace::Tracer;
-use crate::codegen::pipeline::{Compiled, Place, Trials};
+use crate::codegen::pipeline::{BlockValue, Compiled, Trials};
 use crate::codegen::select::{Reason, Selected};
 use crate::dag::{Dag, PRIVATE, Value};
 use crate::driver::Unit;
@@ -79,7 +79,7 @@ pub(crate) fn groups(
         };
         let group = &mut groups[index];
         let (base, offset) = base_and_offset(dag, selected);
-        let base = base.map(|value| Place { block, value }).map(|place| {
+        let base = base.map(|value| BlockValue { block, value }).map(|place| {
             *bases.entry((index, place)).or_insert_with(|| {
                 group.bases.push(describer.node(place));
                 group.bases.len() - 1
@@ -140,7 +140,7 @@ struct Describer<'d, 'u, 'a> {
 }
 
 impl Describer<'_, '_, '_> {
-    fn node(&mut self, place: Place) -> Node {
+    fn node(&mut self, place: BlockValue) -> Node {
         let block = &self.compiled.blocks[place.block].block;
         let line = block.dag[place.value].source.line;
         Node {
@@ -155,7 +155,7 @@ impl Describer<'_, '_, '_> {
     }
 
     fn lost(&mut self, loss: Loss) -> Lost {
-        let place = Place { block: loss.block, value: loss.node.result(loss.result) };
+        let place = BlockValue { block: loss.block, value: loss.node.result(loss.result) };
         let (mut node, mut why) = (self.node(place), loss.why(self.compiled));
         if let Some(reg) = loss.reg {
             let register = self.compiled.frame.registers[reg.0 as usize];

@@ -1,6 +1,6 @@
 //! The ways in which a bit stops being known.
 
-use crate::codegen::pipeline::{Compiled, Place};
+use crate::codegen::pipeline::{BlockValue, Compiled};
 use crate::dag::{Attr, NodeId, Opcode, Reg};
 use crate::known_bits::Known64;
 use crate::report::explanation::LossKind;
@@ -20,7 +20,7 @@ pub(crate) struct Loss {
     /// The known bits from before the loss, if the needed bit was among them.
     pub had: Option<Known64>,
     /// For a register copy, the value that was written to the register.
-    pub written: Option<Place>,
+    pub written: Option<BlockValue>,
 }
 
 impl Loss {

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use super::loss::Loss;
 use super::sources::sources;
 use crate::Options;
-use crate::codegen::pipeline::{Compiled, Knowledge, Place, Wiring, Writer};
+use crate::codegen::pipeline::{BlockValue, Compiled, Knowledge, Wiring, Writer};
 use crate::codegen::select::{Reason, Selected, narrow_sum};
 use crate::dag::{Attr, CHAIN, Dag, Flags, Holds, Opcode, Reg, Value};
 use crate::known_bits::{Analysis, Known64};
@@ -24,7 +24,7 @@ use crate::targets::Form;
 /// One bit, of a value or of a register, that must be known to be zero for an access to fold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum NeededBit {
-    Value(Place, u32),
+    Value(BlockValue, u32),
     Register(Reg, u32),
 }
 
@@ -37,7 +37,7 @@ enum Step {
         reg: Reg,
         kind: LossKind,
         had: Option<Known64>,
-        written: Option<Place>,
+        written: Option<BlockValue>,
     },
 }
 
@@ -91,7 +91,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
     /// Where the bit was lost that kept an access of `compiled.blocks[block]` from folding, if one did.
     pub fn loss(&mut self, block: usize, access: &Selected) -> Option<Loss> {
         let dag = self.dag(block);
-        let lost = |value, kind| Some(loss_at(Place { block, value }, kind));
+        let lost = |value, kind| Some(loss_at(BlockValue { block, value }, kind));
         let (value, bit) = match access.addressing.reason {
             Reason::BaseMayBeNegative if let Some(base) = access.addressing.asked => {
                 (base, dag.ty(base).bits() - 1)
@@ -101,7 +101,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             Reason::OrMayOverlap => {
                 let &[base, offset] = dag[dag[access.node].address()?].operands() else { return None };
                 let overlap =
-                    dag.as_constant(offset)? & !self.selector_bits(Place { block, value: base }).zero;
+                    dag.as_constant(offset)? & !self.selector_bits(BlockValue { block, value: base }).zero;
                 (base, overlap.checked_ilog2()?)
             }
             Reason::NotInBounds => return lost(dag[access.node].address()?, LossKind::NotInBounds),
@@ -111,7 +111,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             }
             _ => return None,
         };
-        let (start, mut path) = (Place { block, value }, Vec::new());
+        let (start, mut path) = (BlockValue { block, value }, Vec::new());
         let mut step = Step::To(NeededBit::Value(start, bit));
         while let Step::To(need) = step {
             // Only IR that uses a value before defining it can lead back to a step in progress.
@@ -147,25 +147,27 @@ impl<'c, 'a> Tracer<'c, 'a> {
             (could_be_scalar, dag[base].is_any_add(), dag[base].operands())
             && !dag[pointer].divergent
         {
-            return Some(loss_at(Place { block, value: offset }, LossKind::WideOffset));
+            return Some(loss_at(BlockValue { block, value: offset }, LossKind::WideOffset));
         }
-        let source = |&Place { block, value }: &Place| {
+        let source = |&BlockValue { block, value }: &BlockValue| {
             let dag = self.dag(block);
             let is_divergent = |&&it: &&Value| dag[it].divergent && dag.ty(it) != CHAIN;
             match dag[value].attr() {
                 Attr::Reg(reg) if let Some(written) = self.word_written(reg) => Some(written),
                 _ if dag[value].flags().contains(Flags::VARIES) => None,
-                _ => dag[value].operands().iter().find(is_divergent).map(|&value| Place { block, value }),
+                _ => {
+                    dag[value].operands().iter().find(is_divergent).map(|&value| BlockValue { block, value })
+                }
             }
             .filter(|place| self.dag(place.block)[place.value].divergent)
         };
-        let start = dag[base].divergent.then_some(Place { block, value: base });
+        let start = dag[base].divergent.then_some(BlockValue { block, value: base });
         let origin = std::iter::successors(start, source).take(MOST_STEPS).last()?;
         Some(loss_at(origin, LossKind::Divergent))
     }
 
     /// What the selector knows of a value. Only an integer of at most 64 bits is asked about.
-    pub(super) fn selector_bits(&mut self, place: Place) -> Known64 {
+    pub(super) fn selector_bits(&mut self, place: BlockValue) -> Known64 {
         let (dag, value) = (self.dag(place.block), place.value);
         match self.is_best {
             _ if !dag.ty(value).is_word() => Known64::unknown(dag.ty(value).lane_bits().min(64)),
@@ -179,7 +181,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// The best facts of an integer of at most 64 bits.
-    fn best_bits(&mut self, Place { block, value }: Place) -> Known64 {
+    fn best_bits(&mut self, BlockValue { block, value }: BlockValue) -> Known64 {
         let dag = self.dag(block);
         if self.best_by_block[block].is_empty() {
             let facts = dag.ids().map(|id| id.result(0)).map(|value| match dag.ty(value).is_word() {
@@ -194,7 +196,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
         }
     }
 
-    fn step_from_value(&mut self, place: Place, bit: u32) -> Step {
+    fn step_from_value(&mut self, place: BlockValue, bit: u32) -> Step {
         use Opcode::*;
         if is_zero(self.best_bits(place), bit) {
             return Step::Lost(self.precision_loss(place));
@@ -205,7 +207,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
             return Step::To(NeededBit::Register(reg, bit));
         }
         for (value, bit) in sources(dag, place.value, bit) {
-            let source = Place { value, ..place };
+            let source = BlockValue { value, ..place };
             if dag.limbs(value).is_none() && !is_zero(self.best_bits(source), bit) {
                 return Step::To(NeededBit::Value(source, bit));
             }
@@ -221,12 +223,12 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// The node at which LLVM's query falls behind the best precision.
-    fn precision_loss(&mut self, mut place: Place) -> Loss {
+    fn precision_loss(&mut self, mut place: BlockValue) -> Loss {
         let dag = self.dag(place.block);
         for depth in 1..=self.max_depth {
             let operands = dag[place.value].operands().iter().filter(|&&value| dag.ty(value).is_word());
             let shortfalls = operands.map(|&value| {
-                let operand = Place { value, ..place };
+                let operand = BlockValue { value, ..place };
                 (self.best_bits(operand).zero & !self.selector.word_at(dag, value, depth).zero, operand)
             });
             match shortfalls.max_by_key(|&(missing, _)| missing) {
@@ -287,7 +289,7 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 
     /// The integer of at most 64 bits that is copied to a register.
-    fn word_written(&self, reg: Reg) -> Option<Place> {
+    fn word_written(&self, reg: Reg) -> Option<BlockValue> {
         self.wiring().written(reg).filter(|it| self.dag(it.block).ty(it.value).is_word())
     }
 
@@ -321,6 +323,6 @@ impl<'c, 'a> Tracer<'c, 'a> {
     }
 }
 
-fn loss_at(Place { block, value }: Place, kind: LossKind) -> Loss {
+fn loss_at(BlockValue { block, value }: BlockValue, kind: LossKind) -> Loss {
     Loss { block, node: value.node, result: value.result, kind, reg: None, had: None, written: None }
 }

@@ -28,7 +28,7 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 pub use graph::Graph;
-pub(crate) use reading::{Last, last_graphs};
+pub(crate) use reading::{SelectorInput, last_graphs};
 
 use crate::dag::Opcode;
 use crate::known_bits::{Analysis, KnownBits};

@@ -75,7 +75,7 @@ impl<'a, 't> Reader<'a, 't> {
 }
 
 /// A block's last graph before selection.
-pub(crate) struct Last<'a> {
+pub(crate) struct SelectorInput<'a> {
     pub graph: Graph<'a>,
     pub function: String,
     pub block: String,
@@ -87,7 +87,7 @@ pub(crate) fn last_graphs<'a>(
     text: &str,
     options: &Options,
     function: Option<&str>,
-) -> Result<Vec<Last<'a>>> {
+) -> Result<Vec<SelectorInput<'a>>> {
     let reader = Reader::new(arena, text, options);
     if reader.architecture.is_some_and(|it| it != Architecture::AMDGPU) {
         return Err(Error::new(
@@ -109,7 +109,11 @@ pub(crate) fn last_graphs<'a>(
     }
     let last = |listing: Listing| {
         let (graph, function) = (reader.graph(&listing, Purpose::Selection)?, name(&listing));
-        Ok(Last { graph, function, block: listing.heading.map_or("entry".to_owned(), |it| it.block) })
+        Ok(SelectorInput {
+            graph,
+            function,
+            block: listing.heading.map_or("entry".to_owned(), |it| it.block),
+        })
     };
     listings.into_iter().map(last).collect()
 }

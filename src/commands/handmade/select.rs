@@ -69,5 +69,5 @@ pub fn demote_register(dag: &Dag, options: &Options) -> Result<DemoteRegister> {
 fn subtarget(options: &Options) -> Result<Subtarget> {
     options.check()?;
     let triple = Triple(options.triple.as_deref().unwrap_or_default());
-    Ok(Subtarget::new(options.llvm, triple.cpu_unless(options.cpu), triple.is_hsa(), &[&options.features]))
+    Ok(Subtarget::new(options.llvm, triple.effective_cpu(options.cpu), triple.is_hsa(), &[&options.features]))
 }

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use hashbrown::HashMap;
 
-use crate::commands::facts::{self, Last};
+use crate::commands::facts::{self, SelectorInput};
 use crate::commands::handmade::explain_dag;
 use crate::report::explanation::{Function, Node};
 use crate::report::text::Count;
@@ -28,7 +28,7 @@ fn hides_a_range(line: &str) -> bool {
 pub fn explain_log(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     let mut all = Explanation::default();
     let arena = Bump::new();
-    for Last { graph, function, block } in facts::last_graphs(&arena, text, options, function)? {
+    for SelectorInput { graph, function, block } in facts::last_graphs(&arena, text, options, function)? {
         let dag = graph.dag();
         let mut explained = match explain_dag(dag, options) {
             Ok(mut explanation) => explanation.functions.remove(0),

@@ -15,7 +15,7 @@ use std::io::BufRead;
 
 use fastrand::Rng;
 
-use crate::report::stages::{Outcome, Place, Stages};
+use crate::report::stages::{GraphLocation, Outcome, Stages};
 use crate::semantics::printed::encode::{Bindings, Encoded, encode};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::term::Terms;
@@ -96,7 +96,7 @@ struct Checker<'c> {
 /// `obstacle` is the node or the limit that stopped the check at `stage`.
 fn not_checked(obstacle: &str, stage: &Stage) -> Outcome {
     let Heading { function, block, stage: name } = stage.heading.clone();
-    let place = Place { file: String::new(), function, block, stage: name, line: stage.line };
+    let place = GraphLocation { file: String::new(), function, block, stage: name, line: stage.line };
     Outcome::NotChecked(obstacle.to_owned(), place)
 }
 

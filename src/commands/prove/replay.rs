@@ -11,7 +11,7 @@ use crate::commands::verify::{
 };
 use crate::dag::{Dag, Node};
 use crate::report::verification::{Binding, Counterexample, ViolationKind};
-use crate::semantics::exec::{End, Inputs, Machine, Program, Request, Surroundings};
+use crate::semantics::exec::{End, InitialMemory, Inputs, Machine, Program, Request};
 use crate::semantics::terms::smt::Model;
 use crate::support::bits::{Word, limbs};
 
@@ -89,7 +89,7 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
         let (dag, target) = (&self.last.blocks[block].dag, &compiled.target);
         let (node, mut path, mut allowed, mut is_valid) = (&dag[access.node], Vec::new(), Vec::new(), true);
         let (end, memory) =
-            self.built.run(&mut recording(inputs, &mut tape), Surroundings::default(), |place, machine| {
+            self.built.run(&mut recording(inputs, &mut tape), InitialMemory::default(), |place, machine| {
                 let built = &self.built.blocks[place].dag;
                 is_valid &= machine.accesses_are_valid(built, target);
                 allowed = bytes_of_instruction(built, node, machine);
@@ -99,7 +99,7 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
         (end != End::Undefined && is_valid && path.last() == Some(&block)).then_some(())?;
 
         let (mut found, mut ahead) = (None, path.iter());
-        self.last.run(&mut Replay::new(&tape), memory.surroundings, |place, machine| {
+        self.last.run(&mut Replay::new(&tape), memory.initial_memory, |place, machine| {
             let is_in_step = ahead.next() == Some(&place);
             if is_in_step && ahead.len() == 0 {
                 let violation = check_access(dag, access, target, machine)

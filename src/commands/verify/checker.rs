@@ -10,7 +10,7 @@ use super::tape::{Replay, Tape, recording};
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::Reason;
 use crate::known_bits::Rule;
-use crate::semantics::exec::{End, Inputs, Program, Surroundings};
+use crate::semantics::exec::{End, InitialMemory, Inputs, Program};
 
 /// Shrinking may take this many steps of the interpreter, but is always allowed `FEWEST_SHRINKING_RUNS` runs.
 const SHRINKING_STEPS: usize = 20_000_000;
@@ -96,8 +96,10 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn run(&self, inputs: &mut dyn Inputs) -> Run {
         let (mut tape, mut visits, mut reached, mut accesses) = (Tape::new(), vec![], vec![], vec![]);
         let (mut violation, mut are_valid, target) = (None, self.promised.is_some(), &self.compiled.target);
-        let (mut end, memory) =
-            self.program.run(&mut recording(inputs, &mut tape), Surroundings::default(), |block, machine| {
+        let (mut end, memory) = self.program.run(
+            &mut recording(inputs, &mut tape),
+            InitialMemory::default(),
+            |block, machine| {
                 let compiled = &self.compiled.blocks[block];
                 let dag = &compiled.block.dag;
                 are_valid = are_valid && machine.accesses_are_valid(dag, target);
@@ -121,11 +123,12 @@ impl<'c, 'a> Checker<'c, 'a> {
                 violation = violation.take().or(found.map(|found| (visits.len(), found)));
                 visits.push(Visit::new(block, dag, machine));
                 true
-            });
+            },
+        );
         if let Some(promised) = self.promised.as_ref().filter(|_| end != End::Undefined) {
             let mut blocks_left = visits.len();
             let (as_built, touched) =
-                promised.run(&mut Replay::for_other_graphs(&tape), memory.surroundings.clone(), |_, _| {
+                promised.run(&mut Replay::for_other_graphs(&tape), memory.initial_memory.clone(), |_, _| {
                     blocks_left -= 1;
                     blocks_left > 0
                 });
@@ -135,9 +138,9 @@ impl<'c, 'a> Checker<'c, 'a> {
             }
         }
         // Undefined behaviour excuses a refuted claim, but not a rewrite, which may be what brought it in.
-        let violation = violation
-            .filter(|_| end != End::Undefined)
-            .or_else(|| refinement::compare(&self.built, &self.program, &visits, &tape, memory.surroundings));
+        let violation = violation.filter(|_| end != End::Undefined).or_else(|| {
+            refinement::compare(&self.built, &self.program, &visits, &tape, memory.initial_memory)
+        });
         Run { tape, end, violation, reached, accesses }
     }
 }

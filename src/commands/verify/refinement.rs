@@ -13,7 +13,7 @@ use super::footprint::{Footprint, Footprints, describe, footprints};
 use super::tape::{Choice, Replay};
 use crate::dag::{Dag, NodeId, Opcode, Value};
 use crate::report::verification::ViolationKind;
-use crate::semantics::exec::{Checkpoint, Datum, Machine, Program, Surroundings};
+use crate::semantics::exec::{Checkpoint, Datum, InitialMemory, Machine, Program};
 
 /// One execution of a block.
 pub(super) struct Visit {
@@ -23,7 +23,7 @@ pub(super) struct Visit {
     checkpoints: Vec<Checkpoint>,
     footprints: Footprints,
     undefined_at: Option<Value>,
-    risked_undefined: bool,
+    may_be_undefined: bool,
     branches_exactly: bool,
 }
 
@@ -43,7 +43,7 @@ impl Visit {
             observed,
             footprints: footprints(dag, machine),
             undefined_at: machine.undefined_at,
-            risked_undefined: machine.risked_undefined,
+            may_be_undefined: machine.may_be_undefined,
             branches_exactly: !matches!(terminator.opcode(), BrCond | Switch)
                 || machine[terminator.operands()[1]].is_exact(),
             checkpoints: std::mem::take(&mut machine.memory.checkpoints),
@@ -58,10 +58,10 @@ pub(super) fn compare(
     last: &Program,
     visits: &[Visit],
     tape: &[Choice],
-    surroundings: Surroundings,
+    initial_memory: InitialMemory,
 ) -> Option<(usize, Violation)> {
     let mut expected = Vec::new();
-    let (_, memory) = built.run(&mut Replay::for_other_graphs(tape), surroundings, |block, machine| {
+    let (_, memory) = built.run(&mut Replay::for_other_graphs(tape), initial_memory, |block, machine| {
         expected.push(Visit::new(block, &built.blocks[block].dag, machine));
         expected.len() < visits.len()
     });
@@ -76,19 +76,24 @@ pub(super) fn compare(
             built: &built.blocks[before.block].dag,
             last: &last.blocks[after.block].dag,
         };
-        let mut checkpoints =
-            before.checkpoints.iter().zip(&after.checkpoints).take_while(|(built, _)| !built.is_adrift);
+        let mut checkpoints = before
+            .checkpoints
+            .iter()
+            .zip(&after.checkpoints)
+            .take_while(|(built, _)| !built.has_inexact_address);
         let mut difference = pair.control();
         if difference.is_none() && after.undefined_at.is_none() {
             let mut mismatch =
-                || checkpoints.find_map(|(a, b)| contents.compare([a, b], &memory.surroundings));
+                || checkpoints.find_map(|(a, b)| contents.compare([a, b], &memory.initial_memory));
             difference =
                 pair.volatile_accesses().or_else(|| Some(pair.memory(mismatch()?))).or_else(|| pair.values());
         }
         if let Some(violation) = difference {
             return (!breaks_memory_model(&memory.touches)).then_some((index, violation));
         }
-        if !before.branches_exactly || before.checkpoints.iter().any(|checkpoint| checkpoint.is_adrift) {
+        if !before.branches_exactly
+            || before.checkpoints.iter().any(|checkpoint| checkpoint.has_inexact_address)
+        {
             break;
         }
     }
@@ -115,7 +120,7 @@ impl Pair<'_, '_> {
                 "the final graphs reach this block, and the graphs as built go elsewhere.".to_owned();
             return Some(self.violation(None, self.last[self.last.root()].source.line, message));
         }
-        let at = self.after.undefined_at.filter(|_| !self.before.risked_undefined)?;
+        let at = self.after.undefined_at.filter(|_| !self.before.may_be_undefined)?;
         let name = self.last[at].opcode().name();
         let message = format!("the behaviour of this {name} is undefined, and as built it was not.");
         Some(self.violation(Some(at), self.last[at].source.line, message))

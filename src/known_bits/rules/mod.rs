@@ -12,7 +12,7 @@ mod leaf;
 mod vector;
 
 use super::Known;
-use super::memo::{Facts, Place};
+use super::memo::{EntryId, Facts};
 use super::transfer::Amount;
 use super::walk::{Visit, Walk};
 use crate::dag::{Attr, Dag, Flags, Opcode, Value};
@@ -141,7 +141,7 @@ impl Visit<'_, '_> {
 
 impl Walk {
     #[inline]
-    fn amount(&self, place: Place) -> Amount {
+    fn amount(&self, place: EntryId) -> Amount {
         match self.memo.entry(place).width() {
             ..=64 => Amount::of(&self.memo.get::<u64>(place).known),
             _ => Amount::of_any(&self.memo.known_bits(place)),

@@ -165,7 +165,7 @@ impl Comparison {
     pub(crate) fn of_settings(
         text: &str,
         settings: [&Options; 2],
-        answers: Vec<Answer<[Addressed; 2]>>,
+        answers: Vec<Answer<[WithOffsets; 2]>>,
     ) -> Self {
         let [before, after] = labels(settings);
         let [settings_before, settings] = [0, 1].map(|side| {
@@ -214,13 +214,13 @@ impl FromIterator<Self> for Comparison {
 }
 
 /// The model's answer for a function, and the constant part of each access's address.
-pub(crate) struct Addressed {
+pub(crate) struct WithOffsets {
     pub function: Function,
     pub offsets: Vec<i64>,
 }
 
 impl Compared {
-    pub(crate) fn of_settings(sides: [&Addressed; 2]) -> Self {
+    pub(crate) fn of_settings(sides: [&WithOffsets; 2]) -> Self {
         Self::new(&sides[0].function, &sides[1].function, Sources::Same(sides.map(|side| &side.offsets[..])))
     }
 

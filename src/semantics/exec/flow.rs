@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::memory::Memory;
-use super::{Datum, Domain, Input, Inputs, Machine, Request, Surroundings};
+use super::{Datum, Domain, InitialMemory, Input, Inputs, Machine, Request};
 use crate::dag::Opcode;
 use crate::known_bits::Rule;
 use crate::lowering::{Block, Frame, Incoming};
@@ -52,10 +52,10 @@ impl<'p, 'a> Program<'p, 'a> {
     pub fn run(
         &self,
         inputs: &mut dyn Inputs,
-        surroundings: Surroundings,
+        initial_memory: InitialMemory,
         mut watch: impl FnMut(usize, &mut Machine) -> bool,
     ) -> (End, Memory) {
-        let mut machine = Machine::new(&self.frame.registers, Some(&self.frame.stack), surroundings);
+        let mut machine = Machine::new(&self.frame.registers, Some(&self.frame.stack), initial_memory);
         machine.rules = self.rules;
         let (mut place, mut steps) = (0, 0);
         let end = loop {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::inputs::contains;
-use super::memory::{Memory, Surroundings};
+use super::memory::{InitialMemory, Memory};
 use super::{Certainty, Datum, Domain, Input, Inputs, Provenance, Request, Site, lane};
 use crate::dag::{Attr, CHAIN, Dag, I32, MakesPoison, Node, Opcode, Range, Reg, Slot, Type, Value, groups};
 use crate::known_bits::Rule;
@@ -30,7 +30,7 @@ pub(crate) struct Machine<'f> {
     /// The first node of the latest block whose behaviour was undefined.
     pub undefined_at: Option<Value>,
     /// Whether that block might have had undefined behaviour, had `undef`, `freeze` or `any_extend` given other bits.
-    pub risked_undefined: bool,
+    pub may_be_undefined: bool,
 }
 
 /// The node that is being evaluated.
@@ -83,8 +83,8 @@ impl Index<Value> for Machine<'_> {
 
 impl<'f> Machine<'f> {
     /// A register that is not among `registers` is an argument that may hold anything.
-    pub fn new(registers: &'f [Register], stack: Option<&'f Stack>, surroundings: Surroundings) -> Self {
-        Self { registers, stack, memory: Memory::new(surroundings), ..Self::default() }
+    pub fn new(registers: &'f [Register], stack: Option<&'f Stack>, initial_memory: InitialMemory) -> Self {
+        Self { registers, stack, memory: Memory::new(initial_memory), ..Self::default() }
     }
 
     /// Whether the run has branched on poison, accessed a poison address or divided by zero.
@@ -94,7 +94,7 @@ impl<'f> Machine<'f> {
 
     /// Reads an address or a condition. If it is poison, the run's behaviour is undefined.
     pub(super) fn defined(&mut self, value: Value, step: &Step) -> Option<u64> {
-        self.risked_undefined |= self[value].taint.certainty == Certainty::Unknown;
+        self.may_be_undefined |= self[value].taint.certainty == Certainty::Unknown;
         let word = self.word(value);
         self.undefined_at = self.undefined_at.or(word.is_none().then_some(step.value));
         word
@@ -121,7 +121,7 @@ impl<'f> Machine<'f> {
     /// Evaluates every node of a graph, even past undefined behaviour.
     pub fn evaluate(&mut self, block: usize, dag: &Dag, inputs: &mut dyn Inputs) {
         self.values.clear();
-        self.risked_undefined = false;
+        self.may_be_undefined = false;
         for id in dag.ids() {
             let (node, value) = (&dag[id], id.result(0));
             let mut step = Step { block, dag, node, value, inputs };
@@ -260,7 +260,7 @@ impl<'f> Machine<'f> {
             {
                 let traps = lane::division_traps(opcode, a.as_ref(), b.as_ref(), width);
                 self.undefined_at = self.undefined_at.or(traps.then_some(step.value));
-                self.risked_undefined |= !node.operands().iter().all(|&operand| self[operand].is_exact());
+                self.may_be_undefined |= !node.operands().iter().all(|&operand| self[operand].is_exact());
             }
             let operands: Option<SmallVec<[W; 3]>> = operands.into_iter().collect();
             let result = operands

@@ -1,7 +1,7 @@
 //! Loads and stores. Memory keeps what a run stores until the next call, which may change all of it.
 //!
 //! A byte that the run reads before writing gets a sampled value, which goes into the run's
-//! [`Surroundings`]. Another graph of the function can then be run in the same surroundings, however
+//! [`InitialMemory`]. Another graph of the function can then be run from the same memory, however
 //! it cuts, merges or drops its loads. Each address space is a memory of its own.
 
 use hashbrown::HashMap;
@@ -31,7 +31,7 @@ pub(crate) struct Byte {
 
 /// What a run found in memory without having written it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Surroundings {
+pub(crate) struct InitialMemory {
     /// The bytes that loads found, by their place and the number of calls before the load.
     pub found: HashMap<(Cell, u32), u8>,
     /// The bytes that volatile loads found, by their place and the number of earlier volatile loads of it. Outside
@@ -39,9 +39,9 @@ pub(crate) struct Surroundings {
     polled: HashMap<(Cell, u32), u8>,
 }
 
-impl Surroundings {
+impl InitialMemory {
     /// What the last volatile load of a byte found.
-    pub fn last_polled(&self, cell: Cell) -> Option<u8> {
+    pub fn last_volatile_load(&self, cell: Cell) -> Option<u8> {
         (0..).map_while(|earlier| self.polled.get(&(cell, earlier))).last().copied()
     }
 }
@@ -54,12 +54,12 @@ pub(crate) struct Checkpoint {
     pub calls: u32,
     /// Whether a store or a volatile load has used an address that is not exact, so that another graph's memory may
     /// differ.
-    pub is_adrift: bool,
+    pub has_inexact_address: bool,
 }
 
 /// One load or store, as alias analysis may see it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Touch {
+pub(crate) struct TracedAccess {
     pub first: Cell,
     pub memory: dag::Memory,
     pub is_store: bool,
@@ -72,24 +72,28 @@ pub(crate) struct Touch {
 
 #[derive(Default)]
 pub(crate) struct Memory {
-    pub surroundings: Surroundings,
+    pub initial_memory: InitialMemory,
     pub checkpoints: Vec<Checkpoint>,
-    pub touches: Vec<Touch>,
+    pub touches: Vec<TracedAccess>,
     written: HashMap<Cell, Byte>,
     dirty: Vec<Cell>,
     polls: HashMap<Cell, u32>,
     calls: u32,
-    is_adrift: bool,
+    has_inexact_address: bool,
 }
 
 impl Memory {
-    pub(super) fn new(surroundings: Surroundings) -> Self {
-        Self { surroundings, ..Self::default() }
+    pub(super) fn new(initial_memory: InitialMemory) -> Self {
+        Self { initial_memory, ..Self::default() }
     }
 
     pub(super) fn checkpoint(&mut self, is_call: bool) {
         let written = self.dirty.drain(..).map(|cell| (cell, self.written[&cell])).collect();
-        self.checkpoints.push(Checkpoint { written, calls: self.calls, is_adrift: self.is_adrift });
+        self.checkpoints.push(Checkpoint {
+            written,
+            calls: self.calls,
+            has_inexact_address: self.has_inexact_address,
+        });
         if is_call {
             self.written.clear();
             self.calls += 1;
@@ -109,7 +113,7 @@ impl Memory {
 
     /// What a load finds in a byte that the run has not written. The first load to read it finds `sampled`.
     fn find(&mut self, cell: Cell, is_polled: bool, sampled: u8) -> u8 {
-        let Surroundings { found, polled } = &mut self.surroundings;
+        let InitialMemory { found, polled } = &mut self.initial_memory;
         let (table, version) = match is_polled {
             true => (polled, *self.polls.entry(cell).and_modify(|count| *count += 1).or_default()),
             false => (found, self.calls),
@@ -131,7 +135,14 @@ impl Machine<'_> {
         let instruction = (step.site().block, step.node.source.order);
         let mask = step.dag.ty(address).mask();
         let reaches_end = mask - first.address < memory.ty.bytes().into();
-        self.memory.touches.push(Touch { first, memory, is_store, reaches_end, provenance, instruction });
+        self.memory.touches.push(TracedAccess {
+            first,
+            memory,
+            is_store,
+            reaches_end,
+            provenance,
+            instruction,
+        });
         let cell = move |byte: u32| Cell { address: first.address.wrapping_add(byte.into()) & mask, ..first };
         Some((0..memory.ty.bytes()).map(move |byte| (8 * byte, cell(byte))))
     }
@@ -147,7 +158,7 @@ impl Machine<'_> {
             let bits = self[value].lane::<u64>(start / 8, 8, 8).map(|bits| bits as u8);
             self.memory.written.insert(cell, Byte { bits, taint, writer: step.value });
             self.memory.dirty.extend(Some(cell).filter(|cell| cell.temporary.is_none()));
-            self.memory.is_adrift |= !self[address].is_exact();
+            self.memory.has_inexact_address |= !self[address].is_exact();
         }
     }
 
@@ -175,8 +186,8 @@ impl Machine<'_> {
             }
         }
         // Another graph may make this volatile load at another address, and then its later loads find other values.
-        self.memory.is_adrift |= is_polled && !self[address].is_exact();
-        let is_exact = self[address].is_exact() && !self.memory.is_adrift;
+        self.memory.has_inexact_address |= is_polled && !self[address].is_exact();
+        let is_exact = self[address].is_exact() && !self.memory.has_inexact_address;
         widened(found, memory, ty, step).at_best(if is_exact { Certainty::Exact } else { Certainty::Unknown })
     }
 }

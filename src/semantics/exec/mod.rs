@@ -19,7 +19,7 @@ pub(crate) use datum::{Certainty, Datum, Provenance, Taint};
 pub(crate) use flow::{End, Program};
 pub(crate) use inputs::{Domain, Input, Inputs, Request, Site};
 pub(crate) use machine::Machine;
-pub(crate) use memory::{Byte, Cell, Checkpoint, Surroundings, Touch};
+pub(crate) use memory::{Byte, Cell, Checkpoint, InitialMemory, TracedAccess};
 
 /// Runs one graph whose operands precede their users, as those of a compacted one do.
 ///
@@ -28,7 +28,7 @@ pub(crate) use memory::{Byte, Cell, Checkpoint, Surroundings, Touch};
 /// [`Machine::is_undefined`].
 #[cfg(test)]
 pub(crate) fn evaluate(dag: &crate::dag::Dag, registers: &[u64], other: u64) -> Machine<'static> {
-    let mut machine = Machine::new(&[], None, Surroundings::default());
+    let mut machine = Machine::new(&[], None, InitialMemory::default());
     machine.evaluate(0, dag, &mut |request: &Request| {
         let bits = match request.input {
             Input::Register(reg) => registers[reg.0 as usize],

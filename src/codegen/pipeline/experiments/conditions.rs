@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::bounds::Bounds;
 use super::cone::Cone;
-use super::{Flow, Place};
+use super::{BlockValue, Flow};
 use crate::dag::{Attr, Barriers, Control, Dag, Opcode, Predicate, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Facts, Note, Promise, Promised, registers_written};
@@ -21,9 +21,9 @@ const MOST_PER_REGISTER: usize = 32;
 /// A comparison that is known to hold, of two integers in one block.
 #[derive(Clone, Copy)]
 pub(super) struct Comparison {
-    pub left: Place,
+    pub left: BlockValue,
     pub predicate: Predicate,
-    pub right: Place,
+    pub right: BlockValue,
 }
 
 impl Flow<'_, '_> {
@@ -32,7 +32,7 @@ impl Flow<'_, '_> {
         let terminator = &self.dag(from)[self.dag(from).root()];
         match (terminator.opcode(), terminator.operands(), &self.cfg.successors[from][..]) {
             (Opcode::BrCond, &[_, value], &[taken, other]) if taken != other => {
-                self.implied(Place { block: from, value }, to == taken)
+                self.implied(BlockValue { block: from, value }, to == taken)
             }
             _ => Vec::new(),
         }
@@ -43,11 +43,11 @@ impl Flow<'_, '_> {
         if let [only] = self.cfg.predecessors[block][..] { self.on_edge(only, block) } else { Vec::new() }
     }
 
-    fn implied(&self, condition: Place, truth: bool) -> Vec<Comparison> {
+    fn implied(&self, condition: BlockValue, truth: bool) -> Vec<Comparison> {
         let (mut waiting, mut found) = (vec![(condition, truth)], Vec::new());
         for _ in 0..MOST_NODES {
             let Some((place, truth)) = waiting.pop() else { break };
-            let (dag, beside) = (self.dag(place.block), |value| Place { value, ..place });
+            let (dag, beside) = (self.dag(place.block), |value| BlockValue { value, ..place });
             let (node, is) =
                 (&dag[place.value], |value, bit: bool| dag.as_constant(value) == Some(bit.into()));
             match (node.opcode(), node.attr(), node.operands(), node.control()) {
@@ -81,7 +81,7 @@ impl Flow<'_, '_> {
     }
 
     /// What LLVM knows of a value.
-    pub(super) fn bounds(&self, place: Place, llvm: &mut Analysis) -> Bounds {
+    pub(super) fn bounds(&self, place: BlockValue, llvm: &mut Analysis) -> Bounds {
         Bounds::of(Facts::of(llvm, self.dag(place.block), place.value))
     }
 }
@@ -118,7 +118,7 @@ impl Learner<'_, '_> {
         for (block, Promise { subject: value, kind, source }) in self.built.promises() {
             let scope = Scope { block, includes_block: true };
             if let Promised::Given(given) = kind
-                && !self.learn(Place { block, value }, Bounds::given(given), scope)
+                && !self.learn(BlockValue { block, value }, Bounds::given(given), scope)
             {
                 let text = "LLVM rewrites a value that --assume names, and loses the fact; state one about its operands";
                 self.found.notes.push(Note { line: source.line, text: text.to_owned() });
@@ -140,13 +140,13 @@ impl Learner<'_, '_> {
             let barrier = assumes.peek().map_or(0, |_| first_barrier_after_an_access(&it.dag));
             for promise in assumes {
                 let scope = Scope { block, includes_block: promise.source.order < barrier };
-                learn(built.implied(Place { block, value: promise.subject }, true), scope);
+                learn(built.implied(BlockValue { block, value: promise.subject }, true), scope);
             }
         }
     }
 
     /// Whether the fact reaches the value's users in its own block.
-    fn learn(&mut self, place: Place, bounds: Bounds, scope: Scope) -> bool {
+    fn learn(&mut self, place: BlockValue, bounds: Bounds, scope: Scope) -> bool {
         let dag = self.built.dag(place.block);
         let value = dag.without_assertions(place.value);
         let read = self.built.register_read(place);
@@ -177,7 +177,7 @@ impl Learner<'_, '_> {
         };
         let is_last_step = |x: Value| !matches!(dag[x].opcode(), Opcode::Add | Opcode::And);
         let reaches_operand = (inner.filter(|&(x, _)| is_last_step(x)))
-            .is_some_and(|(value, bounds)| self.learn(Place { value, ..place }, bounds, scope));
+            .is_some_and(|(value, bounds)| self.learn(BlockValue { value, ..place }, bounds, scope));
         read.is_some() || survivor.flatten().is_some() || reaches_operand
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Flow, Place};
+use super::{BlockValue, Flow};
 use crate::codegen::pipeline::{Compiled, Writer};
 use crate::dag::{CHAIN, Reg};
 
@@ -26,19 +26,19 @@ impl Cone {
             let accesses =
                 dag.ids().filter(|&id| dag[id].memory().is_some_and(|it| compiled.target.reports(it.space)));
             let addresses = accesses.flat_map(|id| [dag[id].address(), compiled.separated.get(&id).copied()]);
-            values.extend(addresses.flatten().map(|value| Place { block, value }));
+            values.extend(addresses.flatten().map(|value| BlockValue { block, value }));
         }
         let (mut read, mut seen) = (Vec::new(), HashSet::new());
         let (mut registers, mut is_passed) =
             (vec![false; compiled.frame.registers.len()], vec![false; flow.blocks.len()]);
-        while let Some(Place { block, value }) = values.pop() {
+        while let Some(BlockValue { block, value }) = values.pop() {
             let dag = flow.dag(block);
             is_passed[block] = true;
             if !seen.insert(value.node) || dag[value].memory().is_some() {
                 continue;
             }
             let operands = dag[value].operands().iter().filter(|&&operand| dag.ty(operand) != CHAIN);
-            values.extend(operands.map(|&value| Place { block, value }));
+            values.extend(operands.map(|&value| BlockValue { block, value }));
             read.extend(dag.register_read(value));
             while let Some(reg) = read.pop() {
                 let is_new = !std::mem::replace(&mut registers[reg.0 as usize], true);

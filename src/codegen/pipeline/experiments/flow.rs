@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use crate::codegen::pipeline::{Place, Wiring};
+use crate::codegen::pipeline::{BlockValue, Wiring};
 use crate::dag::{Dag, Opcode, Reg};
 use crate::lowering::{Block, Phi, Promise};
 use crate::support::cfg::Cfg;
@@ -58,7 +58,7 @@ impl<'f, 'a> Flow<'f, 'a> {
     }
 
     /// The register that a value reads, unless it is frozen there and so may read as another value.
-    pub fn register_read(&self, Place { block, value }: Place) -> Option<Reg> {
+    pub fn register_read(&self, BlockValue { block, value }: BlockValue) -> Option<Reg> {
         let dag = self.dag(block);
         dag.register_read(value).filter(|&reg| !dag.freezes(reg))
     }

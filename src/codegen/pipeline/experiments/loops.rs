@@ -2,7 +2,7 @@
 
 use super::bounds::{Bounds, Interval};
 use super::conditions::Comparison;
-use super::{Flow, Place};
+use super::{BlockValue, Flow};
 use crate::dag::{Flags, Predicate, Reg};
 use crate::known_bits::Analysis;
 use crate::lowering::{Facts, Frame, Incoming, Phi};
@@ -66,7 +66,7 @@ impl Flow<'_, '_> {
     }
 
     /// The constant that is added to a register to make a value.
-    fn distance_from(&self, reg: Reg, mut place: Place) -> Option<i64> {
+    fn distance_from(&self, reg: Reg, mut place: BlockValue) -> Option<i64> {
         let mut distance = 0_i32;
         for _ in 0..MOST_STEPS {
             let dag = self.dag(place.block);
@@ -76,7 +76,7 @@ impl Flow<'_, '_> {
                 (Some(read), _) => self.wiring.written(read)?,
                 (None, &[value, constant]) if node.is_any_add() || node.flags().contains(Flags::DISJOINT) => {
                     distance = distance.checked_add(dag.as_signed(constant)?.try_into().ok()?)?;
-                    Place { value, ..place }
+                    BlockValue { value, ..place }
                 }
                 _ => return None,
             };

@@ -20,7 +20,7 @@ pub(crate) use separate::{Taking, separate};
 pub(crate) use supposed::Supposed;
 pub(crate) use trials::Trials;
 
-use super::Place;
+use super::BlockValue;
 use crate::dag::{Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::Facts;

@@ -5,7 +5,7 @@
 use hashbrown::HashMap;
 
 use super::cone::Cone;
-use super::{Flow, Place};
+use super::{BlockValue, Flow};
 use crate::dag::{Barriers, NodeId, Opcode, Value};
 use crate::targets::is_segment;
 
@@ -69,7 +69,7 @@ fn identities(flow: &Flow, cone: &Cone) -> HashMap<Value, Identity> {
                 identities.get(&value).copied().unwrap_or(Identity::Node(value))
             });
             let identity = match (
-                flow.register_read(Place { block, value }),
+                flow.register_read(BlockValue { block, value }),
                 dag[value].opcode(),
                 dag[value].operands(),
             ) {

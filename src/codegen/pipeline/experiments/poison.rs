@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::flow::Stale;
-use super::{Flow, Place};
+use super::{BlockValue, Flow};
 use crate::dag::{CHAIN, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
 use crate::lowering::{Block, Frame, Incoming, Phi, Promised, registers_written};
@@ -70,7 +70,7 @@ impl Poison {
                         false
                     }
                     (Opcode::CopyFromReg, Some(_)) => flow
-                        .register_read(Place { block, value })
+                        .register_read(BlockValue { block, value })
                         .is_some_and(|reg| may_be_poison.contains(&reg)),
                     // An assertion holds unless its register is poison.
                     (_, Some(reg)) if noundef.is_some() => may_be_poison.contains(&reg),

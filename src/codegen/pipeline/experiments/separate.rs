@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use crate::codegen::pipeline::{Compiled, Place, Wiring};
+use crate::codegen::pipeline::{BlockValue, Compiled, Wiring};
 use crate::codegen::select::narrow_sum;
 use crate::dag::{Attr, CHAIN, Flags, NodeId, Opcode, Reg, Value};
 use crate::known_bits::Analysis;
@@ -49,7 +49,7 @@ pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) 
                     && (taking == Taking::XorBits || narrow_sum(dag, address).is_some())
             });
             addresses.extend(
-                address.and_then(|value| separator.address(Place { block, value })).map(|new| (id, new)),
+                address.and_then(|value| separator.address(BlockValue { block, value })).map(|new| (id, new)),
             );
         }
     }
@@ -68,7 +68,7 @@ struct Separator<'s, 'a> {
 }
 
 impl Separator<'_, '_> {
-    fn address(&mut self, place: Place) -> Option<Value> {
+    fn address(&mut self, place: BlockValue) -> Option<Value> {
         let Parts { rest, constant, is_nuw } = self.parts(place, MOST_DEPTH)?;
         let dag = &mut self.compiled.blocks[place.block].block.dag;
         let (ty, flags) = (dag.ty(rest), if is_nuw { Flags::NUW } else { Flags::empty() });
@@ -76,7 +76,7 @@ impl Separator<'_, '_> {
         Some(dag.make_apart(Opcode::Add, ty, &[rest, constant], flags))
     }
 
-    fn parts(&mut self, place: Place, depth: u32) -> Option<Parts> {
+    fn parts(&mut self, place: BlockValue, depth: u32) -> Option<Parts> {
         if let Some(&parts) = self.found.get(&place.value) {
             return parts;
         }
@@ -84,21 +84,21 @@ impl Separator<'_, '_> {
         *self.found.entry(place.value).or_insert(parts)
     }
 
-    fn take_apart(&mut self, Place { block, value }: Place, depth: u32) -> Option<Parts> {
+    fn take_apart(&mut self, BlockValue { block, value }: BlockValue, depth: u32) -> Option<Parts> {
         use Opcode::*;
         let dag = &mut self.compiled.blocks[block].block.dag;
         let (opcode, flags, ty) =
             (dag[value].opcode(), dag[value].flags(), Some(dag.ty(value)).filter(|ty| ty.is_word())?);
         dag.source = dag[value].source;
         if let Some(reg) = dag.register_read(value) {
-            return self.across_blocks(reg, Place { block, value }, depth);
+            return self.across_blocks(reg, BlockValue { block, value }, depth);
         }
         let (&a, &b) = dag[value].operands().first().zip(dag[value].operands().last())?;
         let (constant, from) = (dag.as_constant(b), dag.ty(a));
         let keeps_nuw = flags.intersects(Flags::NUW | Flags::DISJOINT);
         let is_sum = dag[value].is_any_add() || opcode == Or && flags.contains(Flags::DISJOINT);
         let taking = self.taking;
-        let mut below = |value| self.parts(Place { block, value }, depth);
+        let mut below = |value| self.parts(BlockValue { block, value }, depth);
         let (opcode, operands, constant, is_nuw) = match (opcode, constant) {
             (Xor, Some(constant)) if taking == Taking::XorBits => {
                 let dag = &mut self.compiled.blocks[block].block.dag;
@@ -151,7 +151,7 @@ impl Separator<'_, '_> {
     }
 
     /// The parts of what was written to a register, with a new register for the rest.
-    fn across_blocks(&mut self, reg: Reg, read: Place, depth: u32) -> Option<Parts> {
+    fn across_blocks(&mut self, reg: Reg, read: BlockValue, depth: u32) -> Option<Parts> {
         let is_frozen = self.compiled.blocks[read.block].block.dag.freezes(reg);
         let written = self.wiring.written(reg).filter(|it| it.block != read.block && !is_frozen)?;
         let parts = self.parts(written, depth)?;

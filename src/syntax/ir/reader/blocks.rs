@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 
-use super::lexer::{Group, Kind, Place};
+use super::lexer::{Group, Kind, TextPosition};
 use super::locals::{Local, Resolved};
 use super::parser::{Name, Parser};
 use crate::syntax::ir::{
@@ -32,7 +32,7 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
             format!("`@{}` has no body", function.name),
         ));
     };
-    let mut parser = Parser::new(module, arena, Place { offset: open.offset + 1, ..open });
+    let mut parser = Parser::new(module, arena, TextPosition { offset: open.offset + 1, ..open });
     parser.out_of_scope = function.prologue.out_of_scope;
     let (bytes, lines) = (close.offset - open.offset, (close.line - open.line).saturating_sub(comments));
     // LLVM prints a comment after each label.

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use bumpalo::Bump;
 
-use super::lexer::{Kind, Lexer, Place, UNNUMBERED};
+use super::lexer::{Kind, Lexer, TextPosition, UNNUMBERED};
 use super::parser::Parser;
 use super::trace::ORIGINAL;
 use crate::support::limits::NESTING;
@@ -91,6 +91,6 @@ impl<'a> Module<'a> {
     }
 
     pub(super) fn token_at(&self, offset: usize) -> Lexer<'a> {
-        Lexer::new(&self.text[..self.symbols.end], Place { offset, line: 0 })
+        Lexer::new(&self.text[..self.symbols.end], TextPosition { offset, line: 0 })
     }
 }

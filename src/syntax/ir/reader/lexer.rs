@@ -45,7 +45,7 @@ pub enum Kind {
 
 /// A byte offset and its line.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct TextPosition {
     pub offset: usize,
     pub line: u32,
 }
@@ -53,8 +53,8 @@ pub struct Place {
 /// The text from an opening bracket to its partner.
 #[derive(Clone, Copy, Debug)]
 pub struct Group {
-    pub open: Place,
-    pub close: Place,
+    pub open: TextPosition,
+    pub close: TextPosition,
     pub comments: u32,
 }
 
@@ -79,6 +79,9 @@ const WORD: u8 = 1;
 const HEX: u8 = 2;
 const DIGIT: u8 = 4;
 const NAME: u8 = 8;
+const SPACE: u8 = 16;
+/// White space, or the start of a comment.
+const GAP: u8 = 32;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -89,6 +92,8 @@ const CLASSES: [u8; 256] = {
             b'a'..=b'f' | b'A'..=b'F' => NAME | WORD | HEX,
             b'g'..=b'z' | b'G'..=b'Z' | b'_' => NAME | WORD,
             b'-' | b'$' | b'.' => NAME,
+            b' ' | b'\t' | b'\r' => SPACE | GAP,
+            b'\n' | b';' | b'/' => GAP,
             _ => 0,
         };
         byte += 1;
@@ -98,16 +103,16 @@ const CLASSES: [u8; 256] = {
 
 impl<'a> Lexer<'a> {
     /// A cursor on the first token at or after `place`.
-    pub fn new(text: &'a str, place: Place) -> Self {
-        let Place { offset, line } = place;
+    pub fn new(text: &'a str, place: TextPosition) -> Self {
+        let TextPosition { offset, line } = place;
         let mut lexer =
             Self { text, kind: Kind::End, start: offset, end: offset, line, number: 0, unlabelled_until: 0 };
         lexer.advance();
         lexer
     }
 
-    pub fn place(&self) -> Place {
-        Place { offset: self.start, line: self.line }
+    pub fn place(&self) -> TextPosition {
+        TextPosition { offset: self.start, line: self.line }
     }
 
     pub fn text(&self) -> &'a str {
@@ -152,21 +157,22 @@ impl<'a> Lexer<'a> {
 
     /// Steps over white space and comments.
     fn blanks_end(&mut self, mut at: usize) -> usize {
-        loop {
+        while self.is(at, GAP) {
             at = match self.byte(at) {
                 b'\n' => {
                     self.line += 1;
-                    at + 1
+                    self.run(at + 1, SPACE)
                 }
-                b' ' | b'\t' | b'\r' => at + 1,
                 b';' => self.line_end(at),
-                b'/' if let Some(end) = self.block_comment_end(at) => {
+                b'/' => {
+                    let Some(end) = self.block_comment_end(at) else { break };
                     self.count_lines(at, end);
                     end
                 }
-                _ => return at,
+                _ => at + 1,
             };
         }
+        at
     }
 
     pub fn advance(&mut self) {
@@ -360,18 +366,18 @@ impl<'a> Lexer<'a> {
         }
         let open = self.place();
         self.count_lines(open.offset, at);
-        let group = Group { open, close: Place { offset: at - 1, line: self.line }, comments };
+        let group = Group { open, close: TextPosition { offset: at - 1, line: self.line }, comments };
         self.resume_after(group);
         Some(group)
     }
 
     /// Moves to the token after a group.
     pub fn resume_after(&mut self, group: Group) {
-        self.resume_at(Place { offset: group.close.offset + 1, ..group.close });
+        self.resume_at(TextPosition { offset: group.close.offset + 1, ..group.close });
     }
 
     /// Moves to the first token at or after a place.
-    pub fn resume_at(&mut self, place: Place) {
+    pub fn resume_at(&mut self, place: TextPosition) {
         (self.end, self.line) = (place.offset, place.line);
         self.advance();
     }

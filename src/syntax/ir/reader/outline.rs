@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use super::lexer::{Group, Kind, Lexer, Place};
+use super::lexer::{Group, Kind, Lexer, TextPosition};
 use super::parser::{Name, skip_group, unexpected};
 use crate::Result;
 
@@ -24,7 +24,7 @@ pub enum Category {
 #[derive(Clone, Copy, Debug)]
 pub struct Entity<'a> {
     pub category: Category,
-    pub start: Place,
+    pub start: TextPosition,
     /// Where the next entity starts.
     pub end: usize,
     /// The name of a type or a global, and where that name stands.
@@ -52,7 +52,7 @@ pub fn ir_start(text: &str) -> usize {
 /// The entities from `start` on, and where they end. In a MIR file that is the first line with no indentation.
 pub fn outline<'a>(text: &'a str, start: usize, arena: &'a Bump) -> Result<(Vec<Entity<'a>>, usize)> {
     let line = 1 + text[..start].matches('\n').count() as u32;
-    let mut token = Lexer::new(text, Place { offset: start, line });
+    let mut token = Lexer::new(text, TextPosition { offset: start, line });
     let mut entities: Vec<Entity> = Vec::new();
     while token.kind != Kind::End && !(start > 0 && text[..token.start].ends_with('\n')) {
         let current = token.clone();

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use bumpalo::Bump;
 
-use super::lexer::{Group, Kind, Lexer, Place, UNNUMBERED};
+use super::lexer::{Group, Kind, Lexer, TextPosition, UNNUMBERED};
 use super::locals::Locals;
 use crate::support::limits::NESTING;
 use crate::syntax::ir::{GlobalId, Module, Type};
@@ -110,7 +110,7 @@ pub fn skip_group(text: &str, token: &mut Lexer) -> Result<Group> {
 }
 
 impl<'m, 'a> Parser<'m, 'a> {
-    pub fn new(module: &'m Module<'a>, arena: &'a Bump, place: Place) -> Self {
+    pub fn new(module: &'m Module<'a>, arena: &'a Bump, place: TextPosition) -> Self {
         Self {
             module,
             arena,

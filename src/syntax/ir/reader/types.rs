@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::entities::NamedType;
-use super::lexer::{Kind, Place};
+use super::lexer::{Kind, TextPosition};
 use super::parser::{Name, Parser};
 use crate::Result;
 use crate::support::limits::{ALIAS_PARTS, INTEGER_BITS, NESTING, VECTOR_BITS, VECTOR_LANES};
@@ -132,7 +132,8 @@ impl<'a> Parser<'_, 'a> {
             && self.at(Kind::OpenBrace)
             && self.module.text.as_bytes()[self.token.start..].starts_with(spelling.as_bytes())
         {
-            self.token.resume_at(Place { offset: self.token.start + spelling.len(), line: self.token.line });
+            self.token
+                .resume_at(TextPosition { offset: self.token.start + spelling.len(), line: self.token.line });
             return Ok(ty);
         }
         self.new_type()
