@@ -5,6 +5,7 @@ mod best;
 mod cases;
 mod damage;
 mod demote_register;
+mod diff;
 mod experiments;
 mod limits;
 mod llvm_24;

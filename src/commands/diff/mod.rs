@@ -9,8 +9,6 @@ mod machine;
 mod opcode;
 mod runs;
 mod scope;
-#[cfg(test)]
-mod tests;
 
 use std::borrow::Cow;
 use std::collections::VecDeque;

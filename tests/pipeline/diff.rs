@@ -1,16 +1,18 @@
+//! The readers of assembly, MIR and `CHECK` lines, and the comparison of their reports.
+
 use rstest::rstest;
 
-use crate::dag::Origin;
-use crate::report::{Counts, Report};
-use crate::{Options, diff};
+use bitdag::dag::Origin;
+use bitdag::report::{Counts, Report};
+use bitdag::{Options, diff};
 
-const ASSEMBLY: &str = include_str!("../../../tests/cli/fixtures/sample.s");
-const MIR: &str = include_str!("../../../tests/cli/fixtures/sample.mir");
-const LIT_TEST: &str = include_str!("../../../tests/cli/fixtures/lit.ll");
-const SAVED: &str = include_str!("../../../tests/cli/fixtures/fold-1.json");
+const ASSEMBLY: &str = include_str!("../cli/fixtures/sample.s");
+const MIR: &str = include_str!("../cli/fixtures/sample.mir");
+const LIT_TEST: &str = include_str!("../cli/fixtures/lit.ll");
+const SAVED: &str = include_str!("../cli/fixtures/fold-1.json");
 
 fn private() -> Options {
-    Options { spaces: vec![crate::Space::Private], ..everywhere("fiji") }
+    crate::fiji()
 }
 
 fn from_assembly(text: &str) -> Report {
@@ -230,7 +232,7 @@ fn a_skipped_function_is_not_missing() {
 #[case::mir(MIR, |text: &str| Report::from_mir(text, &Options::default()))]
 #[case::checks(LIT_TEST, |text: &str| Report::from_checks(text, &["VI"], &Options::default()))]
 #[case::json(SAVED, Report::from_json)]
-fn survives_mutation(#[case] sample: &str, #[case] read: fn(&str) -> crate::Result<Report>) {
+fn survives_mutation(#[case] sample: &str, #[case] read: fn(&str) -> bitdag::Result<Report>) {
     const SPLINTERS: [&str; 16] = [
         "\"",
         ":",
@@ -325,7 +327,9 @@ fn a_function_without_a_name_has_its_number() {
 }
 
 fn everywhere(cpu: &str) -> Options {
-    Options { spaces: crate::Space::ALL.to_vec(), cpu: cpu.parse().unwrap(), ..Options::default() }
+    let mut options = Options::default();
+    options.cpu = cpu.parse().unwrap();
+    options
 }
 
 #[rstest]
@@ -354,7 +358,7 @@ fn a_pair_that_a_later_pass_makes_loses_no_fold() {
     let options = everywhere("gfx900");
     let assembly = |code| Report::from_assembly(&format!("f:\n{code}"), &options).unwrap();
     let paired = assembly("ds_read2_b32 v[0:1], v0 offset1:2");
-    assert_eq!(diff(&crate::fold(ir, &options).unwrap(), &paired).totals.lost, 0);
+    assert_eq!(diff(&bitdag::fold(ir, &options).unwrap(), &paired).totals.lost, 0);
     assert_eq!(
         diff(&assembly("ds_read_b32 v1, v0 offset:2000\nds_read_b32 v0, v0 offset:2008"), &paired)
             .totals
