@@ -7,7 +7,7 @@ use super::{
     is_per_lane,
 };
 
-/// A closure would report its own line, and not the caller's.
+/// Panics at the caller's line, which a closure in `unwrap_or_else` would not do.
 #[track_caller]
 fn or_panic<T>(built: Result<T, BuildError>) -> T {
     match built {
@@ -53,7 +53,7 @@ impl<'a> Dag<'a> {
     }
 
     pub(crate) fn splat(&mut self, lane: Value, ty: Type) -> Value {
-        self.get(Opcode::BuildVector, ty, &vec![lane; ty.lanes() as usize], Attr::None, Flags::empty())
+        self.build_vector(ty, &vec![lane; ty.lanes() as usize])
     }
 
     #[track_caller]
@@ -66,22 +66,10 @@ impl<'a> Dag<'a> {
         flags: Flags,
     ) -> Value {
         match *types {
-            _ if !self.is_trusted => self.checked(opcode, types, operands, attr, flags),
+            _ if !self.is_trusted => or_panic(self.node(opcode, types, operands, attr, flags)),
             [ty] if ty != CHAIN => self.get(opcode, ty, operands, attr, flags),
             _ => self.make(opcode, types, operands, attr, flags),
         }
-    }
-
-    #[track_caller]
-    fn checked(
-        &mut self,
-        opcode: Opcode,
-        types: &[Type],
-        operands: &[Value],
-        attr: Attr<'a>,
-        flags: Flags,
-    ) -> Value {
-        or_panic(self.node(opcode, types, operands, attr, flags))
     }
 
     /// The type of a value that the caller gives, which may be of another graph.

@@ -129,12 +129,8 @@ impl<'a> Dag<'a> {
             _ => (false, "at least one result, and none of an impossible type"),
         };
         if !fits {
-            return Err(BuildError::Types {
-                opcode,
-                expected,
-                operands: types.to_vec(),
-                results: results.to_vec(),
-            });
+            let (operands, results) = (types.to_vec(), results.to_vec());
+            return Err(BuildError::Types { opcode, expected, operands, results });
         }
         match opcode.holds().fits(attr, &types, results[0]) {
             (true, _) => Ok(()),

@@ -22,7 +22,7 @@ impl Dag<'_> {
         self[value].limbs()
     }
 
-    /// The same, or the constant in all of a vector's `lanes`, where `None` means every lane.
+    /// The bits of a scalar constant, or of the one in all of a vector's `lanes`, where `None` means every lane.
     #[inline]
     pub(crate) fn splat_limbs(&self, value: Value, lanes: Option<&[u32]>) -> Option<&[u64]> {
         let node = &self[value];

@@ -56,7 +56,7 @@ impl Barriers {
         Self(places)
     }
 
-    /// The first from `order` on, or the largest number.
+    /// The first barrier at or after `order`, or `u32::MAX` if there is none.
     pub fn next(&self, order: u32) -> u32 {
         self.0.get(self.0.partition_point(|&barrier| barrier < order)).copied().unwrap_or(u32::MAX)
     }

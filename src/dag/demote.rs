@@ -11,7 +11,7 @@ impl Dag<'_> {
         self.demote_register = Some(reg);
     }
 
-    /// A copy in which what used a read of the demote register uses `wrap` of that read, and where each value has gone.
+    /// A copy with `wrap` applied to each read of the demote register, and the map from old values to new.
     pub(crate) fn wrapping_demoted_reads(
         &self,
         wrap: &dyn Fn(&mut Self, Value) -> Value,

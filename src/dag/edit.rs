@@ -77,7 +77,7 @@ impl<'a> Dag<'a> {
         moved
     }
 
-    /// The same for a node that then goes, with whatever only it kept alive.
+    /// Redirects the users of `old`, and then removes it and the nodes that only it kept alive.
     pub(crate) fn replace(&mut self, old: NodeId, new: &[Value]) {
         self.redirect(old, |result| new[result as usize]);
         self.remove_if_unused(old, &mut |_| ());

@@ -100,10 +100,8 @@ impl<'a> Dag<'a> {
     }
 
     pub(super) fn ask<T>(&mut self, question: impl FnOnce(&mut Analysis, &Self) -> T) -> T {
-        let mut analysis = self
-            .analysis
-            .take()
-            .unwrap_or_else(|| Box::new(Analysis::new(Precision::Llvm).with_max_depth(self.max_depth)));
+        let fresh = || Box::new(Analysis::new(Precision::Llvm).with_max_depth(self.max_depth));
+        let mut analysis = self.analysis.take().unwrap_or_else(fresh);
         let answer = question(&mut analysis, self);
         self.analysis = Some(analysis);
         answer
@@ -318,11 +316,10 @@ impl<'a> Dag<'a> {
     fn fold_comparison(&mut self, ty: Type, a: Value, b: Value, attr: Attr<'a>) -> Option<Value> {
         let Attr::Predicate(predicate) = attr else { return None };
         let (width, undefined) = (self.ty(a).lane_bits(), [a, b].map(|operand| self.is_undef(operand)));
+        let is_equality = matches!(predicate, Predicate::Eq | Predicate::Ne);
         let holds = match undefined {
             [true, true] => return Some(self.any_boolean(ty)),
-            [true, _] | [_, true] if matches!(predicate, Predicate::Eq | Predicate::Ne) => {
-                return Some(self.any_boolean(ty));
-            }
+            [true, _] | [_, true] if is_equality => return Some(self.any_boolean(ty)),
             [false, false] if a != b && ty.is_vector() => {
                 return self.fold_lanes(Opcode::SetCC, ty, &[a, b], attr);
             }

@@ -21,7 +21,7 @@ impl<'a> Dag<'a> {
         self[vector].opcode == Opcode::BuildVector || self.is_undef(vector)
     }
 
-    fn build_vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
+    pub(crate) fn build_vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
         self.get(Opcode::BuildVector, ty, lanes, Attr::None, Flags::empty())
     }
 
@@ -49,14 +49,13 @@ impl<'a> Dag<'a> {
         }
         let lists: Vec<_> =
             operands.iter().map(|&operand| self.listed_lanes(operand)).collect::<Option<_>>()?;
-        let is_settled = |dag: &Self, lane: Value| dag.limbs(lane).is_some() || dag.is_undef(lane);
         let mut results = Vec::new();
         for lane in 0..ty.lanes() as usize {
             let scalars: SmallVec<[Value; 3]> = (lists.iter().zip(operands))
                 .map(|(list, &operand)| self.lane_as(list[lane], self.ty(operand).element()))
                 .collect();
             let result = self.fold(opcode, ty.element(), &scalars, attr, Flags::empty());
-            results.push(result.filter(|&result| is_settled(self, result))?);
+            results.push(result.filter(|&result| self.limbs(result).is_some() || self.is_undef(result))?);
         }
         Some(self.build_vector(ty, &results))
     }

@@ -27,7 +27,7 @@ pub struct Dag<'a> {
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) uses: Vec<Use>,
     pub(super) table: HashTable<NodeId>,
-    /// Whether `table` has the nodes. A copy is rarely added to, so it enters them only then.
+    /// Whether `table` has the nodes. A copy rarely gains a node, so it fills the table only when it does.
     pub(super) is_indexed: bool,
     pub(super) root: Value,
     /// The nodes whose operands or flags have changed, or that were left with one use, in order.
@@ -87,7 +87,7 @@ impl<'k, 'a> Key<'k, 'a> {
             }
     }
 
-    /// The hash under which CSE finds the node. What must happen each time that it is written has none.
+    /// The hash under which CSE finds the node. A node that is never shared, such as an effect, has none.
     #[inline(always)]
     pub fn hash(&self) -> Option<NonZeroU32> {
         let is_unique = match (self.opcode.signature(), self.attr) {
@@ -204,7 +204,7 @@ impl<'a> Dag<'a> {
         }
     }
 
-    /// The same constant, sign-extended.
+    /// The sign-extended bits of an integer constant of at most 64 bits.
     pub fn as_signed(&self, value: Value) -> Option<i64> {
         let bits = self.as_constant(value)?;
         let spare = 64 - self.ty(value).bits();
@@ -260,8 +260,8 @@ impl<'a> Dag<'a> {
         let shared = key.hash();
         if let Some(found) = shared.and_then(|hash| self.find(hash, key)) {
             self.keep_flags(found, flags);
-            if let (Attr::Memory(old), Attr::Memory(new)) = (&mut self.nodes[found.index()].attr, key.attr) {
-                old.align_log2 = old.align_log2.max(new.align_log2);
+            if let Attr::Memory(new) = key.attr {
+                self.refine_alignment(found, new.align_log2);
             }
             return found.result(0);
         }
@@ -351,7 +351,7 @@ impl<'a> Dag<'a> {
         let plain = self.make(opcode, types, &operands, attr, flags);
         let new = range.map_or(plain, |&range| self.with_range(plain, range)).node;
         self.nodes[new.index()].serial = serial;
-        (0..types.len() as u32).map(|result| new.result(result)).collect()
+        new.results(types.len()).collect()
     }
 
     /// Adds flags that are known to hold.

@@ -32,7 +32,7 @@ impl NodeId {
         Self(self.0 | u64::from(number))
     }
 
-    /// The number of this id in the graph that starts with `first`. If it is of another, that is 2^32 or more.
+    /// The number of this id in the graph that starts with `first`. An id of another graph gives 2^32 or more.
     #[inline]
     pub(super) fn counted_from(self, first: Self) -> u64 {
         self.0.get() ^ first.0.get()
@@ -52,6 +52,11 @@ impl NodeId {
     pub fn result(self, result: u32) -> Value {
         Value { node: self, result }
     }
+
+    /// This node's first `count` results.
+    pub(crate) fn results(self, count: usize) -> impl Iterator<Item = Value> {
+        (0..count as u32).map(move |result| self.result(result))
+    }
 }
 
 impl fmt::Display for NodeId {
@@ -62,10 +67,8 @@ impl fmt::Display for NodeId {
 
 impl fmt::Debug for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("NodeId")
-            .field("number", &self.number())
-            .field("graph", &(self.0.get() << 1 >> 33))
-            .finish()
+        let graph = self.0.get() << 1 >> 33;
+        f.debug_struct("NodeId").field("number", &self.number()).field("graph", &graph).finish()
     }
 }
 

@@ -16,17 +16,14 @@ impl Dag<'_> {
                 path.push((root.node, 0));
             }
             while let Some((id, next)) = path.last_mut() {
-                match self[*id].operands.get(*next) {
-                    Some(operand) => {
-                        *next += 1;
-                        if !mem::replace(&mut seen[operand.node.index()], true) {
-                            path.push((operand.node, 0));
-                        }
-                    }
-                    None => {
-                        order.push(*id);
-                        path.pop();
-                    }
+                let Some(operand) = self[*id].operands.get(*next) else {
+                    order.push(*id);
+                    path.pop();
+                    continue;
+                };
+                *next += 1;
+                if !mem::replace(&mut seen[operand.node.index()], true) {
+                    path.push((operand.node, 0));
                 }
             }
         }
@@ -56,7 +53,7 @@ impl Dag<'_> {
         self.compacted_with([]).0
     }
 
-    /// The same with `extra` kept alive too, and where each node has gone.
+    /// A compacted copy that keeps `extra` alive too, and each node's id in that copy.
     pub(crate) fn compacted_with(&self, extra: impl IntoIterator<Item = Value>) -> (Self, Vec<NodeId>) {
         self.copy_in_order(self.post_order(extra))
     }

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Attr, Dag, Flags, Kind, Opcode, Type, Value};
+use crate::support::bits::limbs;
 
 /// A piece is traced through this many nodes, which bounds the work on long chains of inserts.
 const MOST_STEPS: u32 = 96;
@@ -47,13 +48,10 @@ impl Dag<'_> {
     }
 
     /// The bits of `whole` from `start` up, as `ty`, taken from wherever they were made.
-    pub(crate) fn slice(&mut self, whole: Value, start: u32, ty: Type) -> Value {
-        let (mut whole, mut start) = (whole, start);
+    pub(crate) fn slice(&mut self, mut whole: Value, mut start: u32, ty: Type) -> Value {
         for _ in 0..MOST_STEPS {
-            match self.trace(whole, start, ty.bits()) {
-                Some(source) => (whole, start) = source,
-                None => break,
-            }
+            let Some(source) = self.trace(whole, start, ty.bits()) else { break };
+            (whole, start) = source;
         }
         if self.ty(whole).bits() == ty.bits() {
             return self.bitcast(whole, ty);
@@ -153,7 +151,7 @@ impl Dag<'_> {
             return self.undef(ty);
         }
         if ty.is_vector() && pieces.iter().all(|&piece| self.ty(piece) == ty.element()) {
-            return self.get(Opcode::BuildVector, ty, pieces, Attr::None, Flags::empty());
+            return self.build_vector(ty, pieces);
         }
         if let Some(bits) = self.joined_constant(pieces, ty) {
             return self.constant_bits(&[bits as u64, (bits >> 64) as u64], 0, ty);
@@ -161,11 +159,10 @@ impl Dag<'_> {
         if pieces.len() <= MOST_JOINED {
             return self.make(Opcode::Join, &[ty], pieces, Attr::None, Flags::empty());
         }
-        let groups: Vec<_> = (pieces.chunks(MOST_JOINED))
-            .map(|group| {
-                self.join(group, Type::of_bits(group.iter().map(|&piece| self.ty(piece).bits()).sum()))
-            })
-            .collect();
+        let join_group = |group: &[Value]| {
+            self.join(group, Type::of_bits(group.iter().map(|&piece| self.ty(piece).bits()).sum()))
+        };
+        let groups: Vec<_> = pieces.chunks(MOST_JOINED).map(join_group).collect();
         self.join(&groups, ty)
     }
 
@@ -188,12 +185,10 @@ impl Dag<'_> {
             let lanes: SmallVec<[_; 8]> = (0..ty.lanes())
                 .map(|lane| self.constant_bits(words, start + lane * ty.lane_bits(), ty.element()))
                 .collect();
-            return self.get(Opcode::BuildVector, ty, &lanes, Attr::None, Flags::empty());
+            return self.build_vector(ty, &lanes);
         }
-        let word = |index: u32| u128::from(words.get((start / 64 + index) as usize).copied().unwrap_or(0));
-        let shifted: SmallVec<[_; 2]> = (0..ty.bits().div_ceil(64))
-            .map(|index| ((word(index + 1) << 64 | word(index)) >> (start % 64)) as u64)
-            .collect();
+        let shifted: SmallVec<[_; 2]> =
+            (0..ty.bits().div_ceil(64)).map(|index| limbs::window(words, start + 64 * index)).collect();
         self.wide_constant(&shifted, ty)
     }
 }

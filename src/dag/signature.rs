@@ -13,7 +13,7 @@ pub(crate) enum Signature {
     BuildVector, Extract, Insert, ConcatVectors, Shuffle,
     BitField, NarrowProduct, Words(usize),
     Choices, Any,
-    /// That of the opcode in its `Attr::Operation`.
+    /// The signature of the opcode in the node's `Attr::Operation`.
     Wrapper,
 }
 
@@ -200,19 +200,16 @@ impl Holds {
                 let fits = matches!(attr, Attr::Mask(mask) if mask.len() == ty.lanes() as usize && mask.iter().all(is_lane));
                 (fits, "a mask that picks a lane of the operands for each of its own")
             }
-            Self::FirstBit => (
-                number.is_some_and(|offset| {
-                    offset.saturating_add(ty.bits().into()) <= operands[0].bits().into()
-                }),
-                "an offset that leaves the result within the operand",
-            ),
+            Self::FirstBit => {
+                let fits = |offset: u64| offset.saturating_add(ty.bits().into()) <= operands[0].bits().into();
+                (number.is_some_and(fits), "an offset that leaves the result within the operand")
+            }
             Self::Memory => (matches!(attr, Attr::Memory(_)), "a memory operand"),
             Self::LoadedMemory => {
-                let fits = |held: Type| (1..=ty.bits()).contains(&held.bits()) && held.lanes() == ty.lanes();
-                (
-                    matches!(attr, Attr::Memory(memory) if fits(memory.ty)),
-                    "a memory operand no wider than its result",
-                )
+                let is_within =
+                    |held: Type| (1..=ty.bits()).contains(&held.bits()) && held.lanes() == ty.lanes();
+                let fits = matches!(attr, Attr::Memory(memory) if is_within(memory.ty));
+                (fits, "a memory operand no wider than its result")
             }
             Self::WaveSize => (matches!(number, Some(32 | 64)), "a wave size of 32 or 64"),
             Self::Bound => (number.is_some(), "its largest value"),

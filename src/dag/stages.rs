@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::{CHAIN, Dag, Node, Opcode, Signature, Value};
 
 impl Dag<'_> {
-    /// Gives the nodes from an index on serials that no node of another stage has.
+    /// Gives each node from index `first` on a serial that no node of another stage has.
     pub(crate) fn mark_as_added(&mut self, first: usize) {
         (first..self.nodes.len()).for_each(|index| self.nodes[index].serial = u32::MAX - index as u32);
     }

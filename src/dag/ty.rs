@@ -138,12 +138,8 @@ impl Type {
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Type");
-        fields
-            .field("kind", &self.kind())
-            .field("lane_bits", &self.lane_bits())
-            .field("lanes", &(self.0 >> 32))
-            .finish()
+        let (kind, bits, lanes) = (self.kind(), self.lane_bits(), self.0 >> 32);
+        f.debug_struct("Type").field("kind", &kind).field("lane_bits", &bits).field("lanes", &lanes).finish()
     }
 }
 

@@ -91,7 +91,7 @@ impl Analysis {
         self
     }
 
-    /// What the second walk is given beyond LLVM's. The caller changes it, so that walk's answers are dropped.
+    /// The second walk's extra inputs, for the caller to change. That walk's answers are therefore dropped.
     fn extras(&mut self) -> &mut Extras {
         if self.best.is_none() {
             self.reset();
@@ -184,7 +184,7 @@ impl Analysis {
         self.llvm.is_never_poison(dag, value, remaining(self.max_depth, depth).into())
     }
 
-    /// Whether [`Self::mark_searched`] holds for this depth or a lesser one.
+    /// Whether [`Self::mark_searched`] has noted `value` at this depth or a lesser one.
     pub(crate) fn is_searched(&mut self, dag: &Dag, value: Value, depth: u32) -> bool {
         self.follow(dag);
         self.llvm.memo.is_searched(value, remaining(self.max_depth, depth))

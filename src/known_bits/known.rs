@@ -156,20 +156,20 @@ impl<W: Word> Known<W> {
         }
     }
 
-    /// The same, but a contradiction leaves `base` as it is.
+    /// As `union_with`, but a contradiction leaves `base` as it is.
     #[inline]
     pub fn refining(self, base: Self) -> Self {
         let contradicts = !self.zero.and(&base.one).or(&self.one.and(&base.zero)).is_zero();
         if contradicts { base } else { self.union_with(base) }
     }
 
-    /// The same, with the bits of `mask` zero whatever they were.
+    /// Makes the bits of `mask` known zeros, whatever they were.
     #[inline]
     pub fn with_zeros(&self, mask: &W) -> Self {
         Self { zero: self.zero.or(mask), one: self.one.and_not(mask), width: self.width }
     }
 
-    /// The same, with the bits of `mask` one whatever they were.
+    /// Makes the bits of `mask` known ones, whatever they were.
     #[inline]
     pub fn with_ones(&self, mask: &W) -> Self {
         self.not().with_zeros(mask).not()

@@ -71,7 +71,7 @@ impl EntryId {
     /// The entry for answers that are not kept. The next question overwrites it.
     pub const PASSING: Self = Self(0);
 
-    /// For the answer about all lanes of the node's first result, unless it is cut short.
+    /// The node's own entry. It holds the answer about all lanes of the first result, unless that met the limit.
     #[inline]
     pub fn of(value: Value) -> Self {
         Self(value.node.index() + 1)
@@ -203,11 +203,8 @@ impl Memo {
     pub fn resized<W: Word>(&self, place: EntryId, width: u32) -> Facts<Known<W>> {
         let entry = self.entry(place);
         let known = if W::IS_MACHINE || entry.width <= 128 {
-            Known {
-                zero: W::from_limbs(&entry.low[0], width),
-                one: W::from_limbs(&entry.low[1], width),
-                width,
-            }
+            let mask = |index: usize| W::from_limbs(&entry.low[index], width);
+            Known { zero: mask(0), one: mask(1), width }
         } else {
             self.wide[entry.wide as usize].resized(width)
         };
@@ -226,12 +223,8 @@ impl Memo {
         Facts { known: self.known_bits(place), sign_bits: self.entry(place).sign_bits() }
     }
 
-    pub fn put<W: Word>(
-        &mut self,
-        place: EntryId,
-        Facts { known, sign_bits }: Facts<Known<W>>,
-        reach: Reach,
-    ) {
+    pub fn put<W: Word>(&mut self, place: EntryId, facts: Facts<Known<W>>, reach: Reach) {
+        let Facts { known, sign_bits } = facts;
         let (low, width) = ([known.zero.low_limbs(), known.one.low_limbs()], known.width as u16);
         let wide = if W::IS_MACHINE { 0 } else { self.wide.len() as u32 };
         if !W::IS_MACHINE {
@@ -252,7 +245,7 @@ impl Memo {
             1 << remaining | if std::mem::replace(round, self.round) == self.round { *depths } else { 0 };
     }
 
-    /// Fetches a remembered answer.
+    /// Copies the remembered answer to `question`, if there is one, into the shared entry.
     pub fn recall(&mut self, question: &Question) -> Option<EntryId> {
         self.entries[EntryId::PASSING.0] = *self.others.get(question)?;
         Some(EntryId::PASSING)

@@ -42,7 +42,7 @@ enum Subject {
 }
 
 impl Rule {
-    /// `known_bits` gets those of the operands, without the chain, and the width of a lane of the result.
+    /// `known_bits` gets the operands' known bits, without the chain, and the width of a lane of the result.
     ///
     /// An analysis panics if it gives a pattern of another width.
     pub fn for_opcode(

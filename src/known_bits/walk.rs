@@ -60,14 +60,12 @@ pub(super) struct Visit<'v, 'a> {
 impl Walk {
     /// The answer about all lanes of `value`.
     pub fn locate(&mut self, dag: &Dag, value: Value, remaining: u8) -> EntryId {
-        match self.memo.find(value, remaining) {
-            Some(place) => place,
-            None => {
-                let width = dag.ty(value).lane_bits();
-                assert!(width > 0, "{value} has no bits");
-                with_word!(width, W => self.compute::<W>(dag, value, remaining))
-            }
+        if let Some(place) = self.memo.find(value, remaining) {
+            return place;
         }
+        let width = dag.ty(value).lane_bits();
+        assert!(width > 0, "{value} has no bits");
+        with_word!(width, W => self.compute::<W>(dag, value, remaining))
     }
 
     /// The second walk's answer, whatever the order of the graph's nodes.
@@ -115,7 +113,7 @@ impl Walk {
         }
     }
 
-    /// An answer that is kept whatever it is. An empty list of lanes stands for all.
+    /// Answers a question and keeps the answer, even one that met the limit. An empty `lanes` stands for all.
     fn remembering(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> EntryId {
         let question = (value, remaining, hops, lanes.into());
         self.memo.recall(&question).unwrap_or_else(|| {
@@ -134,17 +132,13 @@ impl Walk {
         }
         if value.result == 0 && self.memo.is_blank(value, remaining) {
             let nothing = Facts::<Known<W>>::nothing(dag.ty(value).lane_bits());
-            self.memo.put(
-                EntryId::PASSING,
-                nothing,
-                Reach { need: Reach::CUT_SHORT, is_non_monotonic: true },
-            );
+            let reach = Reach { need: Reach::CUT_SHORT, is_non_monotonic: true };
+            self.memo.put(EntryId::PASSING, nothing, reach);
             return EntryId::PASSING;
         }
         self.visit::<W>(dag, value, remaining, Part::default())
     }
 
-    /// Works out an answer.
     fn visit<W: Word>(&mut self, dag: &Dag, value: Value, remaining: u8, part: Part) -> EntryId {
         let (node, Part { lanes, hops }) = (&dag[value], part);
         let width = dag.ty(value).lane_bits();

@@ -28,18 +28,16 @@ impl<'a> Builder<'_, 'a> {
                 Some(ir::Type::Array(array)) => array.element,
                 Some(ir::Type::Vector(_, scalar)) => ir::Type::Scalar(scalar),
                 Some(ir::Type::Struct(record))
-                    if constant.is_some_and(|field| field < record.fields.len() as u64) =>
+                    if let Some(field) = constant.filter(|&field| field < record.fields.len() as u64) =>
                 {
-                    let field = constant.unwrap_or_default() as usize;
+                    let field = field as usize;
                     address = self.add_constant(address, record.offsets[field], instruction.flags);
                     indexed = Some(record.fields[field]);
                     continue;
                 }
                 Some(_) => {
-                    self.function.frame.note(
-                        instruction.line,
-                        "a getelementptr with a variable struct index is not valid IR",
-                    );
+                    let text = "a getelementptr with a variable struct index is not valid IR";
+                    self.function.frame.note(instruction.line, text);
                     return self.dag.undef(ty);
                 }
             };
@@ -50,7 +48,7 @@ impl<'a> Builder<'_, 'a> {
         address
     }
 
-    /// An operand of a `getelementptr`, repeated if that works on vectors and the operand is not one.
+    /// An operand of a `getelementptr`, splatted if it is a scalar and the result is a vector.
     fn in_every_lane(&mut self, operand: &Operand<'a>, pointers: Type) -> Value {
         let value = self.value(operand);
         let ty = self.dag.ty(value);
@@ -110,26 +108,17 @@ impl<'a> Builder<'_, 'a> {
         let is_rebased =
             [from, to].contains(&PRIVATE) && self.function.settings.target.has(Feature::GLOBAL_SCRATCH);
         let cast = if is_rebased && to == PRIVATE && (old, new) == (I64, I32) {
-            let (low, base) = (
-                self.dag.resize(pointer, I32, Opcode::ZeroExtend),
-                self.hardware_register("flat_scratch_base", I32),
-            );
+            let low = self.dag.resize(pointer, I32, Opcode::ZeroExtend);
+            let base = self.hardware_register("flat_scratch_base", I32);
             self.dag.binary(Opcode::Sub, low, base, Flags::empty())
         } else if is_rebased && (old, new) == (I32, I64) {
-            let (wide, base) = (
-                self.dag.resize(pointer, I64, Opcode::ZeroExtend),
-                self.hardware_register("flat_scratch_base", I64),
-            );
+            let wide = self.dag.resize(pointer, I64, Opcode::ZeroExtend);
+            let base = self.hardware_register("flat_scratch_base", I64);
             self.dag.add(wide, base)
         } else if from == FLAT && is_segment(to) && old.lane_bits() == 64 {
             // Legalisation makes the cast a truncation, which is then combined before its users.
-            self.dag.make(
-                Opcode::Intrinsic,
-                &[new],
-                &[pointer],
-                Attr::Operation(Opcode::Truncate),
-                Flags::empty(),
-            )
+            let truncation = Attr::Operation(Opcode::Truncate);
+            self.dag.make(Opcode::Intrinsic, &[new], &[pointer], truncation, Flags::empty())
         } else if to == FLAT && is_segment(from) && (old, new) == (I32, I64) {
             let aperture = self.aperture(from);
             match self.dag[aperture].opcode() {
@@ -142,13 +131,8 @@ impl<'a> Builder<'_, 'a> {
         } else if old == new && !is_segment(from) && !is_segment(to) {
             return pointer;
         } else {
-            return self.dag.make(
-                Opcode::Opaque,
-                &[new],
-                &[pointer],
-                Attr::Name("addrspacecast"),
-                Flags::empty(),
-            );
+            let name = Attr::Name("addrspacecast");
+            return self.dag.make(Opcode::Opaque, &[new], &[pointer], name, Flags::empty());
         };
         if is_non_null || self.dag.as_slot(pointer).is_some() {
             return cast;

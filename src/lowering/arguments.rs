@@ -18,7 +18,7 @@ pub(super) fn extension(ty: Type, attributes: &ValueAttributes) -> Assertion {
     }
 }
 
-/// The range of a narrow integer as one of its extended register, if it stays one range.
+/// The range of the register that a narrow integer is extended into, if its values still form one range.
 fn extended_range(range: Range, assertion: Assertion) -> Option<Range> {
     let extend = |value: u128, bits: u32| u128::from(((value as i32) << (32 - bits) >> (32 - bits)) as u32);
     let last = |bits: u32| range.end.wrapping_sub(1) % (1 << bits);
@@ -144,9 +144,8 @@ impl<'a> Builder<'_, 'a> {
         self.function.frame.registers[reg.0 as usize].align = attributes.align.unwrap_or(1);
         let mut value = self.read_register(self.chain, reg, diverges);
         let range = attributes.range.filter(|_| ty.is_int()).copied();
-        if let Some(range) =
-            range.and_then(|range| if is_widened { extended_range(range, fact) } else { Some(range) })
-        {
+        let range = if is_widened { range.and_then(|range| extended_range(range, fact)) } else { range };
+        if let Some(range) = range {
             value = self.dag.with_range(value, range);
         }
         let value = fact.apply(&mut self.dag, value);
@@ -186,8 +185,7 @@ impl<'a> Builder<'_, 'a> {
     pub(super) fn doubt_narrow_lanes(&mut self, ty: Type) {
         let is_narrow = ty.lane_bits() < if ty.is_vector() { 32 } else { 16 };
         if is_narrow && self.function.settings.target.has_16_bit_instructions() {
-            let text = "LLVM may narrow or merge the narrow parts of a stack argument in other ways";
-            self.function.frame.note(self.dag.source.line, text);
+            self.note("LLVM may narrow or merge the narrow parts of a stack argument in other ways");
         }
     }
 
@@ -202,17 +200,14 @@ impl<'a> Builder<'_, 'a> {
 
     fn assemble(&mut self, pieces: &[Value], ty: Type, attributes: &ValueAttributes) -> Value {
         let lane = self.dag.ty(pieces[0]);
-        let wide = if lane.bits() > ty.lane_bits() && !lane.is_vector() && ty.is_vector() {
-            ty.with_element(lane)
-        } else {
-            ty
-        };
+        let has_wide_lanes = lane.bits() > ty.lane_bits() && !lane.is_vector() && ty.is_vector();
+        let wide = if has_wide_lanes { ty.with_element(lane) } else { ty };
         let joined = match ty {
             I64 => self.dag.get(Opcode::BuildPair, ty, pieces, Attr::None, Flags::empty()),
             _ => self.dag.join(pieces, wide),
         };
         let value = self.dag.resize(joined, ty, Opcode::AnyExtend);
-        // On a load itself, the range would be known to LLVM's precision too.
+        // The range goes on a copy: on a load itself, LLVM's rules would read it too.
         attributes.range.filter(|_| ty.is_int()).map_or(value, |&range| {
             let copy = self.dag.make(Opcode::OneOf, &[ty], &[value], Attr::Name("argument"), Flags::empty());
             self.dag.with_range(copy, range)

@@ -42,9 +42,8 @@ pub(crate) struct Given {
 impl Given {
     pub fn admits(self, bits: u64) -> bool {
         let Known64 { zero, one, width } = self.known;
-        bits & zero == 0
-            && !bits & one == 0
-            && bits.wrapping_sub(self.first) & u64::all_ones(width) <= self.span
+        let is_in_range = bits.wrapping_sub(self.first) & u64::all_ones(width) <= self.span;
+        bits & zero == 0 && !bits & one == 0 && is_in_range
     }
 }
 
@@ -62,8 +61,8 @@ impl Assumption {
                     .ok_or_else(|| format!("the range does not fit its {width} bits"))
             }
             Written::Pattern(ref high, ref low) => {
-                let (rest, written) =
-                    (low.as_deref().unwrap_or(""), high.len() + low.as_ref().map_or(0, String::len));
+                let rest = low.as_deref().unwrap_or("");
+                let written = high.len() + rest.len();
                 if written > width as usize || written < width as usize && low.is_none() {
                     return Err(format!(
                         "it has {width} bits, and the pattern has {written}; ... stands for the rest"

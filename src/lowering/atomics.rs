@@ -21,12 +21,8 @@ impl<'a> Builder<'_, 'a> {
             return None;
         }
         let ty = self.ty(values.first()?.ty);
-        let memory = Memory {
-            ty,
-            hints: Hints::ATOMIC,
-            align_log2: ty.bytes().next_power_of_two().ilog2() as u8,
-            ..memory
-        };
+        let align_log2 = ty.bytes().next_power_of_two().ilog2() as u8;
+        let memory = Memory { ty, hints: Hints::ATOMIC, align_log2, ..memory };
         let operands = [&self.values(values)[..], &[self.value(pointer)]].concat();
         Some(self.ordered_access(Opcode::Atomic, result, &operands, memory, Flags::VARIES))
     }
@@ -81,6 +77,6 @@ impl<'a> Builder<'_, 'a> {
         } else {
             self.chain = after;
         }
-        (0..results.len() as u32).map(|result| node.result(result)).collect()
+        node.results(results.len()).collect()
     }
 }

@@ -50,15 +50,12 @@ impl<'a> Builder<'_, 'a> {
         Some(smallvec![self.dag.slice(whole, 0, moved)])
     }
 
-    /// What the instruction moves. Where there is none for three words, a load reads four.
+    /// The type that the instruction moves. A load reads four words if the target cannot read three.
     fn buffer_type(&self, opcode: Opcode, ty: Type, is_divergent: bool) -> Type {
         let is_scalar = opcode == Opcode::SBufferLoad && !is_divergent;
+        let target = &self.function.settings.target;
         match ty.bytes() {
-            12 if opcode != Opcode::BufferStore
-                && !self.function.settings.target.has_three_words(is_scalar) =>
-            {
-                I32.vector(4)
-            }
+            12 if opcode != Opcode::BufferStore && !target.has_three_words(is_scalar) => I32.vector(4),
             6 => I32.vector(2),
             _ => ty,
         }

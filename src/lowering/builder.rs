@@ -69,11 +69,9 @@ impl<'l, 'a> Builder<'l, 'a> {
                 self.function.check_type(operand.ty, instruction.line)?;
             }
             // Of the 32-bit addresses, only those of private memory and LDS stay below 2^31.
-            self.dag.keeps_inbounds = self.function.settings.promises.is_some()
-                && instruction
-                    .operands
-                    .iter()
-                    .all(|operand| operand.ty.address_space() < Some(CONSTANT_32_BIT));
+            let stays_low = |operand: &Operand| operand.ty.address_space() < Some(CONSTANT_32_BIT);
+            self.dag.keeps_inbounds =
+                self.function.settings.promises.is_some() && instruction.operands.iter().all(stays_low);
             let local = body.parameter_names.len() + index;
             match instruction.opcode {
                 ir::Opcode::Phi => {}
@@ -198,7 +196,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         }
         let types: Vec<_> = parts.iter().map(|&part| self.dag.ty(part)).collect();
         let node = self.dag.make(Opcode::MergeValues, &types, &parts, Attr::None, Flags::empty()).node;
-        (0..parts.len() as u32).map(|result| node.result(result)).collect()
+        node.results(parts.len()).collect()
     }
 
     /// The chain that an effect must follow.
@@ -218,6 +216,11 @@ impl<'l, 'a> Builder<'l, 'a> {
         let operands: SmallVec<[_; 4]> = [chain].iter().chain(operands).copied().collect();
         let root = self.dag.make(opcode, &[CHAIN], &operands, Attr::None, Flags::empty());
         self.dag.set_root(root);
+    }
+
+    /// Records a reason to doubt the answer, on the line that is being lowered.
+    pub fn note(&mut self, text: &str) {
+        self.function.frame.note(self.dag.source.line, text);
     }
 
     /// A register whose value comes from outside the function.

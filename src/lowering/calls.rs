@@ -144,11 +144,8 @@ impl<'a> Builder<'_, 'a> {
                 self.function.check_bytes(extent.size, "a byval argument", self.dag.source.line)?;
                 let (pointer, align) = (self.value(argument), attributes.align.unwrap_or(extent.align));
                 let value = self.dag.resize(pointer, I32, Opcode::ZeroExtend);
-                stack.push(StackArgument {
-                    value,
-                    offset: assigner.take_stack(extent.size, align),
-                    copied: Some((extent.size, align)),
-                });
+                let offset = assigner.take_stack(extent.size, align);
+                stack.push(StackArgument { value, offset, copied: Some((extent.size, align)) });
                 continue;
             }
             for value in self.parts(argument) {
@@ -160,16 +157,10 @@ impl<'a> Builder<'_, 'a> {
                 }
                 self.doubt_narrow_lanes(ty);
                 if matches!(attributes.pointee, Some((Passing::ByVal, _))) {
-                    self.function.frame.note(
-                        self.dag.source.line,
-                        "LLVM copies a byval argument of amdgpu_gfx over those after it",
-                    );
+                    self.note("LLVM copies a byval argument of amdgpu_gfx over those after it");
                 }
                 if leaf_count(argument.ty) > 1 && count > 1 && target.most_bytes(PRIVATE) > 4 {
-                    self.function.frame.note(
-                        self.dag.source.line,
-                        "LLVM may merge fewer of the stack arguments that an aggregate becomes",
-                    );
+                    self.note("LLVM may merge fewer of the stack arguments that an aggregate becomes");
                 }
                 for (index, part) in (0..).zip(convention::parts(&target, ty)) {
                     let piece = self.dag.slice(value, part.start, part.ty);
@@ -210,11 +201,8 @@ impl<'a> Builder<'_, 'a> {
     }
 
     /// The chain after storing an argument above the stack pointer or, for a tail call, over the caller's own.
-    fn store_argument(
-        &mut self,
-        StackArgument { value, offset, copied }: StackArgument,
-        is_tail: bool,
-    ) -> Value {
+    fn store_argument(&mut self, argument: StackArgument, is_tail: bool) -> Value {
+        let StackArgument { value, offset, copied } = argument;
         let ty = self.dag.ty(value);
         let (bytes, align) = copied.unwrap_or((ty.bytes().into(), align_at(offset)));
         let address = if is_tail {
@@ -225,14 +213,9 @@ impl<'a> Builder<'_, 'a> {
             self.dag.offset(top, offset, Flags::empty())
         };
         let memory = Memory { origin: Origin::Frame, ..Memory::new(ty, PRIVATE, align) };
-        match copied {
-            Some(_) => self.copy(
-                self.chain,
-                Endpoint { address, memory },
-                Endpoint { address: value, memory },
-                bytes,
-            ),
-            None => self.dag.store(self.chain, value, address, memory),
+        if copied.is_none() {
+            return self.dag.store(self.chain, value, address, memory);
         }
+        self.copy(self.chain, Endpoint { address, memory }, Endpoint { address: value, memory }, bytes)
     }
 }

@@ -20,8 +20,6 @@ impl Lowering<'_> {
 impl<'a> Builder<'_, 'a> {
     pub(super) fn constant(&mut self, ty: ir::Type, constant: Constant<'a>) -> Parts {
         let module = self.function.module;
-        let leaf =
-            |builder: &mut Self, opcode, ty, attr| builder.dag.make(opcode, &[ty], &[], attr, Flags::empty());
         match (constant, ty) {
             (_, ir::Type::Void | ir::Type::Unsized) => Parts::new(),
             (Constant::Bits(bits), _) => smallvec![self.dag.constant(bits, self.ty(ty))],
@@ -29,7 +27,7 @@ impl<'a> Builder<'_, 'a> {
             (Constant::Global(id), _) => smallvec![self.global_address(&module.globals[id.0 as usize], ty)],
             (Constant::Aggregate(elements), ir::Type::Vector(..)) => {
                 let lanes = self.values(elements);
-                smallvec![self.dag.get(Opcode::BuildVector, self.ty(ty), &lanes, Attr::None, Flags::empty())]
+                smallvec![self.dag.build_vector(self.ty(ty), &lanes)]
             }
             (Constant::Aggregate(members), _) => {
                 members.iter().flat_map(|member| self.parts(member)).collect()
@@ -43,8 +41,10 @@ impl<'a> Builder<'_, 'a> {
                 .map(|part| match constant {
                     Constant::Zero => self.dag.constant(0, part.ty),
                     Constant::Undef => self.dag.undef(part.ty),
-                    Constant::Poison => leaf(self, Opcode::Poison, part.ty, Attr::None),
-                    _ => leaf(self, Opcode::Opaque, part.ty, Attr::Name("constant")),
+                    Constant::Poison => self.dag.poison(part.ty),
+                    _ => {
+                        self.dag.make(Opcode::Opaque, &[part.ty], &[], Attr::Name("constant"), Flags::empty())
+                    }
                 })
                 .collect(),
         }
@@ -59,25 +59,14 @@ impl<'a> Builder<'_, 'a> {
             // The relocation of such a symbol takes a constant offset.
             (GLOBAL | CONSTANT, _) if global.is_dso_local && settings.triple.is_hsa() && ty == I64 => {
                 let operands = [address, self.dag.constant(0, ty)];
-                self.dag.make(
-                    Opcode::Expanded,
-                    &[ty],
-                    &operands,
-                    Attr::Operation(Opcode::PtrAdd),
-                    Flags::empty(),
-                )
+                let sum = Attr::Operation(Opcode::PtrAdd);
+                self.dag.make(Opcode::Expanded, &[ty], &operands, sum, Flags::empty())
             }
             _ if !matches!(global.address_space, LOCAL | REGION) || ty != I32 => address,
-            (LOCAL, _) if global.is_exported && settings.triple.links_lds() => {
-                let bounded = self.dag.with_range(address, Range { start: 0, end: 1 << 16 });
-                self.dag.assert_zext(bounded, 16)
-            }
+            (LOCAL, _) if global.is_exported && settings.triple.links_lds() => self.within_16_bits(address),
             (space, None) if is_selected(space) && self.function.lacks_lds_layout(global) => {
                 self.function.frame.poisons_lds = true;
-                self.function.frame.note(
-                    self.dag.source.line,
-                    "no pass has placed a variable of LDS, so LLVM traps and makes its address poison",
-                );
+                self.note("no pass has placed a variable of LDS, so LLVM traps and makes its address poison");
                 self.pass_queue_to_trap_handler();
                 address
             }

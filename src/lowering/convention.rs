@@ -10,11 +10,8 @@ const MOST_WORK_ITEMS: u32 = 1024;
 
 /// The numbers of an attribute such as `"amdgpu-flat-work-group-size"="1,256"`.
 pub(super) fn numbers<'a>(function: &Function<'a>, key: &str) -> impl Iterator<Item = u32> + use<'a> {
-    function
-        .attribute(key)
-        .into_iter()
-        .flat_map(|list| list.split(','))
-        .map_while(|number| number.trim().parse().ok())
+    let words = function.attribute(key).into_iter().flat_map(|list| list.split(','));
+    words.map_while(|number| number.trim().parse().ok())
 }
 
 pub(super) fn max_work_group_size(function: &Function) -> u32 {
@@ -116,14 +113,10 @@ impl Assigner {
         Self { vector_registers: 32, ..Self::new(convention) }
     }
 
-    /// Whether arguments can run out of registers, which those of entry points cannot.
-    pub fn is_limited(&self) -> bool {
-        self.vector_registers <= 32
-    }
-
     /// Whether a `byval` argument is a copy on the stack, and not just a pointer.
     pub fn copies_by_value(&self) -> bool {
-        self.is_limited() && !self.is_gfx
+        // The arguments of an entry point cannot run out of registers.
+        self.vector_registers <= 32 && !self.is_gfx
     }
 
     /// How many of a value's `count` parts get a register. The rest go on the stack.

@@ -29,7 +29,7 @@ pub(crate) struct Settings<'a> {
     pub opt_level: u8,
     pub sret: &'a SretPolicy,
     pub sret_fact: Option<Assertion>,
-    /// If each block is to be copied as it is built, the user's part of its promises.
+    /// The user's assumptions. With `Some`, each block is also copied as it is built, with its promises.
     pub promises: Option<&'a [Assumption]>,
 }
 
@@ -91,19 +91,15 @@ impl<'a> Lowering<'a> {
     ) -> Self {
         let (layout, target) = (&module.layout, &settings.target);
         let cfg = flow::cfg(&body);
+        let is_demoted =
+            convention::is_demoted(layout, target, function, function.convention, function.result);
         Self {
             module,
             function,
             body,
             settings,
             arena,
-            is_demoted: convention::is_demoted(
-                layout,
-                target,
-                function,
-                function.convention,
-                function.result,
-            ),
+            is_demoted,
             usages: usage::usages(&body, &cfg),
             cfg,
             intrinsics: Intrinsics::new(module, arena),
@@ -198,7 +194,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The local that an operand is, if the instruction with this index may write over it.
+    /// The operand's local, if the instruction with this index is its last user and so may write over it.
     pub(super) fn last_used_by(&self, index: usize, operand: &ir::Operand) -> Option<usize> {
         usage::value_index(&self.body, operand.value)
             .filter(|&local| self.usages[local].last_user == Some(index as u32))
@@ -226,7 +222,11 @@ impl<'a> Lowering<'a> {
             return Ok(());
         }
         let message = format!("{what} of {bytes} bytes is past the limit of {VALUE_BYTES} bytes");
-        Err(Failure::Refused(Error::on_line(self.module.text, line as usize, message)))
+        Err(self.refusal(line, message))
+    }
+
+    pub(super) fn refusal(&self, line: u32, message: String) -> Failure {
+        Failure::Refused(Error::on_line(self.module.text, line as usize, message))
     }
 }
 

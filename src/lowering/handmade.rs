@@ -40,20 +40,14 @@ impl DemoteRegister {
 
 impl<'a> Block<'a> {
     pub fn of_graph(dag: &Dag<'a>) -> Self {
-        Self {
-            name: "entry",
-            index: 0,
-            phis: Vec::new(),
-            dag: dag.copied(),
-            successors: &[],
-            promises: Vec::new(),
-        }
+        let dag = dag.copied();
+        Self { name: "entry", index: 0, phis: Vec::new(), dag, successors: &[], promises: Vec::new() }
     }
 }
 
 impl Frame {
-    /// Every register is an argument, of which an assertion directly on it is guaranteed. The demote register is
-    /// not: it holds what the graph copies to it.
+    /// Each register is an argument, and an assertion directly on its read is taken as guaranteed. The exception
+    /// is the demote register, which holds what the graph copies to it.
     pub fn of_graph(dag: &Dag, demoted: Option<DemoteRegister>, target: &Subtarget) -> Result<Self> {
         let mut frame = Self { stack: Stack::new(target.stack_high_zeros()), ..Self::default() };
         let mut types = hashbrown::HashMap::new();
@@ -65,10 +59,11 @@ impl Frame {
                         is_segment(memory.space) || matches!(memory.space, CONSTANT_32_BIT | BUFFER_RESOURCE);
                     let wanted = if is_narrow { I32 } else { I64 };
                     if ty != Some(wanted) {
-                        return refuse(format!(
+                        let why = format!(
                             "is in address space {}, so its address must be an {wanted}",
                             memory.space
-                        ));
+                        );
+                        return refuse(why);
                     }
                 }
                 (_, Attr::Reg(reg), _) if reg.0 >= MOST_NUMBERS => {

@@ -17,9 +17,8 @@ fn node_flags(flags: ir::Flags) -> Flags {
         (ir::Flags::DISJOINT, Flags::DISJOINT),
         (ir::Flags::NNEG, Flags::NNEG),
     ];
-    pairs
-        .iter()
-        .fold(Flags::empty(), |all, &(written, flag)| if flags.contains(written) { all | flag } else { all })
+    let add = |all, &(written, flag)| if flags.contains(written) { all | flag } else { all };
+    pairs.iter().fold(Flags::empty(), add)
 }
 
 fn binary_opcode(opcode: Ir) -> Option<Opcode> {
@@ -83,12 +82,8 @@ impl<'a> Builder<'_, 'a> {
                 if operands.first().is_some_and(|address| self.is_selected(address)) {
                     self.function.frame.note(line, "an atomic operation on private memory is left out");
                 }
-                return Ok(self.effect(
-                    opaque_name(instruction.opcode),
-                    instruction.ty,
-                    operands,
-                    Flags::VARIES,
-                ));
+                let name = opaque_name(instruction.opcode);
+                return Ok(self.effect(name, instruction.ty, operands, Flags::VARIES));
             }
             (Ir::Ret, _) => self.ret(instruction),
             (Ir::Br | Ir::Switch | Ir::Unreachable, _) => {
@@ -137,12 +132,8 @@ impl<'a> Builder<'_, 'a> {
             }
             (Ir::AddrSpaceCast, _) => {
                 let value = self.value(&operands[0]);
-                self.address_space_cast(
-                    value,
-                    operands[0].ty,
-                    instruction.ty,
-                    instruction.flags.contains(ir::Flags::NONNULL),
-                )
+                let is_non_null = instruction.flags.contains(ir::Flags::NONNULL);
+                self.address_space_cast(value, operands[0].ty, instruction.ty, is_non_null)
             }
             (Ir::GetElementPtr, Detail::Source(source)) => self.element_pointer(instruction, source),
             (Ir::ICmp, Detail::Predicate(predicate)) => {
@@ -159,17 +150,10 @@ impl<'a> Builder<'_, 'a> {
             (Ir::Freeze, _) => {
                 // The combiner drops the needless ones. Until then the graph means just what the IR does.
                 let parts = self.parts(&operands[0]).into_iter();
-                return parts
-                    .map(|part| {
-                        self.dag.make(
-                            Opcode::Freeze,
-                            &[self.dag.ty(part)],
-                            &[part],
-                            Attr::None,
-                            Flags::empty(),
-                        )
-                    })
-                    .collect();
+                let freeze = |part| {
+                    self.dag.make(Opcode::Freeze, &[self.dag.ty(part)], &[part], Attr::None, Flags::empty())
+                };
+                return parts.map(freeze).collect();
             }
             (Ir::ExtractValue, Detail::Path(path)) => return self.extract_value(instruction, path),
             (opcode, _) => return self.opaque(opaque_name(opcode), instruction.ty, operands, Flags::empty()),
@@ -221,7 +205,7 @@ impl<'a> Builder<'_, 'a> {
             return Parts::new();
         }
         let node = self.dag.make(Opcode::Opaque, &types, &operands, Attr::Name(name), flags).node;
-        (0..types.len() as u32).map(|result| node.result(result)).collect()
+        node.results(types.len()).collect()
     }
 
     /// An operation that is ordered with every access, and whose results are unknown.
@@ -248,11 +232,11 @@ impl<'a> Builder<'_, 'a> {
         flags: Flags,
     ) -> (Parts, Value) {
         let (chain, mut operands, mut types) = (self.chain, self.values(operands), self.leaf_types(ty));
-        let results = types.len() as u32;
+        let results = types.len();
         operands.insert(0, chain);
         types.push(CHAIN);
         let node = self.dag.make(opcode, &types, &operands, Attr::Name(name), flags).node;
-        ((0..results).map(|result| node.result(result)).collect(), node.result(results))
+        (node.results(results).collect(), node.result(results as u32))
     }
 
     fn leaf_types(&self, ty: ir::Type) -> SmallVec<[Type; 4]> {

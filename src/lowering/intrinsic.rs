@@ -83,7 +83,7 @@ pub(super) enum Meaning {
     Node(Opcode, usize),
     /// The node of this opcode, and a bit that tells of overflow.
     WithOverflow(Opcode),
-    /// The count of this opcode, or of the second if a zero argument gives poison.
+    /// A count of zeros: the first opcode, or the second if a zero argument gives poison.
     Count(Opcode, Opcode),
     /// This operation over all lanes of a vector.
     Reduction(Opcode),
@@ -151,10 +151,7 @@ impl<'a> Name<'a> {
     /// The first two words of the name after any `amdgcn.`, and whether it had that prefix.
     fn words(self) -> (bool, &'a str, &'a str) {
         let target = self.0.strip_prefix("amdgcn.");
-        let word = |text: &'a str| match text.bytes().position(|byte| byte == b'.') {
-            Some(dot) => (&text[..dot], &text[dot + 1..]),
-            None => (text, ""),
-        };
+        let word = |text: &'a str| text.split_once('.').unwrap_or((text, ""));
         let (first, rest) = word(target.unwrap_or(self.0));
         (target.is_some(), first, word(rest).0)
     }

@@ -34,11 +34,8 @@ impl<'a> Builder<'_, 'a> {
             Some(false) => Flags::UNIFORM,
             None => Flags::empty(),
         };
-        let takes_pointer = |index: usize| {
-            arguments
-                .get(index)
-                .is_some_and(|pointer| matches!(pointer.ty, ir::Type::Scalar(ir::Scalar::Ptr(_))))
-        };
+        let is_pointer = |operand: &Operand| matches!(operand.ty, ir::Type::Scalar(ir::Scalar::Ptr(_)));
+        let takes_pointer = |index: usize| arguments.get(index).is_some_and(is_pointer);
         match meaning {
             Meaning::Ignored if leaf_count(instruction.ty) == 0 => return Ok(Parts::new()),
             _ if meaning.is_transfer()
@@ -118,13 +115,8 @@ impl<'a> Builder<'_, 'a> {
                     && results.len() == 2
                     && results[1].ty == ty.with_element(I1) =>
             {
-                let overflow = self.dag.make(
-                    Opcode::Opaque,
-                    &[results[1].ty],
-                    &values,
-                    Attr::Name(intrinsic.name.0),
-                    flags,
-                );
+                let name = Attr::Name(intrinsic.name.0);
+                let overflow = self.dag.make(Opcode::Opaque, &[results[1].ty], &values, name, flags);
                 return Some(smallvec![self.dag.binary(opcode, values[0], values[1], flags), overflow]);
             }
             _ if results.len() != 1 => return None,
@@ -142,10 +134,8 @@ impl<'a> Builder<'_, 'a> {
                 self.reduce(opcode, values[0])
             }
             Meaning::OneOf { arguments, or_zero } => {
-                let choices = arguments
-                    .iter()
-                    .map(|&index| values.get(index).copied().filter(|&v| self.dag.ty(v) == ty));
-                let mut choices: SmallVec<[_; 3]> = choices.collect::<Option<_>>()?;
+                let choice = |&index: &usize| values.get(index).copied().filter(|&v| self.dag.ty(v) == ty);
+                let mut choices: SmallVec<[_; 3]> = arguments.iter().map(choice).collect::<Option<_>>()?;
                 choices.extend(or_zero.then(|| self.dag.constant(0, ty)));
                 self.dag.make(Opcode::OneOf, &[ty], &choices, Attr::Name(intrinsic.name.0), flags)
             }
@@ -206,7 +196,7 @@ impl<'a> Builder<'_, 'a> {
             .map_or(convention::max_work_group_size(function), |sizes| sizes[dimension]);
         match size.saturating_sub(1) {
             0 => self.dag.constant(0, I32),
-            // A kernel gets its first id whatever it says.
+            // A kernel gets the id in x whatever its attributes say.
             _ if function.attribute(absent).is_some()
                 && (dimension, function.convention) != (0, Convention::Kernel) =>
             {
@@ -221,7 +211,7 @@ impl<'a> Builder<'_, 'a> {
         }
     }
 
-    /// An id as the mask that takes it out of a shared register. After legalisation, rules can change that mask.
+    /// An id as an `and` on the register of all three ids. After legalisation, combines can change the mask.
     fn unpacked(&mut self, id: Value) -> Value {
         let register = self.dag.make(Opcode::PackedIds, &[I32], &[id], Attr::None, Flags::empty());
         let field = self.register_field(register, ID_MASK);
@@ -231,10 +221,10 @@ impl<'a> Builder<'_, 'a> {
     fn work_group_id(&mut self, name: &'a str, dimension: usize) -> Value {
         let (function, mut id) = (self.function.function, self.hardware_register(name, I32));
         // The hardware clears the half for z in a kernel that does not ask for it, so y then needs no mask.
+        let has = |attribute| function.attribute(attribute).is_some();
         let lacks_z = matches!(function.convention, Convention::Kernel | Convention::Shader)
-            && ["amdgpu-no-workgroup-id-z", "amdgpu-no-cluster-id-z"]
-                .iter()
-                .all(|absent| function.attribute(absent).is_some());
+            && has("amdgpu-no-workgroup-id-z")
+            && has("amdgpu-no-cluster-id-z");
         if dimension > 0 && !lacks_z && self.function.settings.target.has(Feature::ARCHITECTED_SGPRS) {
             id = self.register_field(id, GROUP_ID_MASK);
         }

@@ -89,7 +89,7 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn within_16_bits(&mut self, value: Value) -> Value {
+    pub(super) fn within_16_bits(&mut self, value: Value) -> Value {
         let bounded = self.dag.with_range(value, Range { start: 0, end: 1 << 16 });
         self.dag.assert_zext(bounded, 16)
     }
@@ -122,14 +122,13 @@ impl Builder<'_, '_> {
     pub(super) fn aperture(&mut self, space: u32) -> Value {
         let (name, place) =
             if space == PRIVATE { ("private_base", PRIVATE_BASE) } else { ("shared_base", SHARED_BASE) };
-        let target = self.function.settings.target;
-        if target.generation >= Generation::Gfx9 {
+        if self.function.settings.target.generation >= Generation::Gfx9 {
             return self.hardware_register(name, I32);
         }
         self.implicit_argument(I32, place)
     }
 
-    /// Another function has no pointer to the segment, so LLVM counts from null there.
+    /// Loads an implicit argument. Only a kernel has a pointer to the segment; elsewhere LLVM counts from null.
     fn implicit_argument(&mut self, ty: Type, place: u64) -> Value {
         if self.function.is_kernel() {
             return self.load_from_segment(ty, self.implicit_offset() + place);
@@ -144,14 +143,8 @@ impl Builder<'_, '_> {
         let settings = self.function.settings;
         if settings.triple.is_hsa() && settings.target.generation < Generation::Gfx9 {
             let operands = [self.dag.entry(), self.implicit_argument(I64, QUEUE_POINTER)];
-            let handed = self.dag.make(
-                Opcode::OpaqueRead,
-                &[CHAIN],
-                &operands,
-                Attr::Name("queue_pointer"),
-                Flags::empty(),
-            );
-            self.exports.push(handed);
+            let name = Attr::Name("queue_pointer");
+            self.exports.push(self.dag.make(Opcode::OpaqueRead, &[CHAIN], &operands, name, Flags::empty()));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::builder::Builder;
 use super::{Assertion, Facts, Incoming, Lowering, Phi};
-use crate::dag::{Attr, Dag, Opcode, Reg, Value};
+use crate::dag::{Dag, Node, Reg, Value};
 use crate::known_bits::{Analysis, Known64};
 
 impl Facts {
@@ -18,7 +18,7 @@ impl Facts {
         Self { known: analysis.word_at(dag, value, 0), sign_bits: analysis.sign_bits_at(dag, value, 0) }
     }
 
-    /// Those of a phi's input. `facts` has those of registers.
+    /// The facts of a phi's input. `facts` gives the facts of a register.
     pub fn of_incoming(incoming: Incoming, width: u32, facts: impl Fn(Reg) -> Option<Self>) -> Option<Self> {
         match incoming {
             Incoming::Reg(reg) => facts(reg),
@@ -49,14 +49,9 @@ pub(crate) fn merge_phi(phi: &Phi, width: u32, facts: impl Fn(Reg) -> Option<Fac
 
 /// Each register that a graph writes an integer of at most 64 bits to, with that value.
 pub(crate) fn registers_written<'d>(dag: &'d Dag) -> impl Iterator<Item = (Reg, Value)> + 'd {
-    dag.ids().filter_map(|id| match (dag[id].opcode(), dag[id].attr(), dag[id].operands()) {
-        (Opcode::CopyToReg, Attr::Reg(reg), &[_, value])
-            if dag.ty(value).is_word() && !dag[id].is_removed() =>
-        {
-            Some((reg, value))
-        }
-        _ => None,
-    })
+    let written = |node: &Node| Some((node.register_written()?, node.operands()[1]));
+    let live = dag.ids().map(|id| &dag[id]).filter(|node| !node.is_removed());
+    live.filter_map(written).filter(|&(_, value)| dag.ty(value).is_word())
 }
 
 impl Lowering<'_> {

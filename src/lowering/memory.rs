@@ -15,7 +15,7 @@ const MOST_PARALLEL: usize = 64;
 impl<'a> Builder<'_, 'a> {
     /// The memory that `pointer` points to, with a type still to be set.
     pub(super) fn memory_at(&self, pointer: &Operand<'a>, align: u64, volatile: bool) -> Memory {
-        // A resource is no pointer to load through, so such an access is as unselected as a fat pointer's.
+        // A resource cannot be loaded through, so the access is left unselected, as a fat pointer's is.
         let space = match pointer.ty.address_space().unwrap_or_default() {
             BUFFER_RESOURCE => BUFFER_FAT_POINTER,
             space => space,
@@ -27,18 +27,12 @@ impl<'a> Builder<'_, 'a> {
                 self.function.body.instructions[index as usize].flags.contains(ir::Flags::UNIFORM)
             }
         };
+        let is_scalar = matches!(space, GLOBAL | CONSTANT) && is_uniform || space == CONSTANT_32_BIT;
         let mut hints = Hints::empty();
-        hints.set(
-            Hints::UNIFORM,
-            matches!(space, GLOBAL | CONSTANT) && is_uniform || space == CONSTANT_32_BIT,
-        );
+        hints.set(Hints::UNIFORM, is_scalar);
         hints.set(Hints::FROM_HOST, space == FLAT && self.function.is_from_constant_memory(pointer.value));
-        Memory {
-            volatile,
-            hints,
-            object: self.function.object(pointer.value),
-            ..Memory::new(I32, space, align)
-        }
+        let object = self.function.object(pointer.value);
+        Memory { volatile, hints, object, ..Memory::new(I32, space, align) }
     }
 
     fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
@@ -84,9 +78,7 @@ impl<'a> Builder<'_, 'a> {
             }
             let (address, memory) = self.leaf_access(address, leaf, whole);
             if is_selected(memory.space) && leaf.ty.is_vector() && leaf.ty.lane_bits() < 8 {
-                self.function
-                    .frame
-                    .note(self.dag.source.line, "LLVM may load a vector of sub-byte lanes more than once");
+                self.note("LLVM may load a vector of sub-byte lanes more than once");
             }
             let mut value = self.dag.load(chain, address, leaf.ty, memory);
             if let Some(&range) = range.filter(|_| leaf.ty.is_int()) {

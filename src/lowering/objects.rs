@@ -37,37 +37,27 @@ impl<'a> Lowering<'a> {
                 Opcode::Load => 0..1,
                 Opcode::Store => 1..2,
                 Opcode::Call => match self.intrinsics.called_by(instruction).map(|it| it.meaning) {
-                    Some(
-                        Meaning::Copy
-                        | Meaning::Move
-                        | Meaning::Set
-                        | Meaning::Lifetime(_)
-                        | Meaning::Ignored,
-                    ) => 0..2,
+                    Some(Meaning::Lifetime(_) | Meaning::Ignored) => 0..2,
+                    Some(meaning) if meaning.is_transfer() => 0..2,
                     _ => 0..0,
                 },
                 _ => 0..0,
             };
-            for (place, operand) in instruction
-                .operands
-                .iter()
-                .enumerate()
-                .filter(|(_, operand)| operand.ty.address_space().is_some())
-            {
+            let operands = instruction.operands.iter().enumerate();
+            for (place, operand) in operands.filter(|(_, operand)| operand.ty.address_space().is_some()) {
                 let source = root(&self.body, operand.value);
                 // An offset hands its uses on to its root, unless that is too far to find.
                 let is_followed =
                     is_offset_or_cast(instruction) && self.steps_from_root(instruction) < MOST_OFFSETS;
-                if let Some(local) =
-                    value_index(&self.body, source).filter(|_| !addresses.contains(&place) && !is_followed)
-                {
+                let captures = !addresses.contains(&place) && !is_followed;
+                if let Some(local) = value_index(&self.body, source).filter(|_| captures) {
                     self.locals[local].is_captured = true;
                 }
             }
         }
     }
 
-    /// The bytes that are `dereferenceable` at a pointer, or at one step of bytes from it.
+    /// The bytes that are `dereferenceable` at a pointer, which may be a constant byte offset from another.
     pub(super) fn readable_bytes(&self, pointer: Value) -> u64 {
         let stated = |pointer| match pointer {
             Value::Parameter(index) => self.function.parameters[index as usize].attributes.dereferenceable,
@@ -115,23 +105,18 @@ impl<'a> Lowering<'a> {
         let distinct = |is_alloca: bool| {
             let local = value_index(&self.body, root)?;
             let number = u16::try_from(local).ok()?;
-            Some(if is_alloca && !self.locals[local].is_captured {
-                Object::Hidden(number)
-            } else {
-                Object::Distinct(number)
-            })
+            let is_hidden = is_alloca && !self.locals[local].is_captured;
+            Some(if is_hidden { Object::Hidden(number) } else { Object::Distinct(number) })
         };
         match root {
             Value::Constant(Constant::Global(_)) => Some(Object::Argument),
             Value::Constant(_) => None,
-            Value::Parameter(index) => match &self.function.parameters[index as usize].attributes {
-                attributes
-                    if attributes.noalias || matches!(attributes.pointee, Some((Passing::ByVal, _))) =>
-                {
-                    distinct(false)
-                }
-                _ => Some(Object::Argument),
-            },
+            Value::Parameter(index) => {
+                let attributes = &self.function.parameters[index as usize].attributes;
+                let is_distinct =
+                    attributes.noalias || matches!(attributes.pointee, Some((Passing::ByVal, _)));
+                if is_distinct { distinct(false) } else { Some(Object::Argument) }
+            }
             Value::Instruction(index) => match self.body.instructions[index as usize].opcode {
                 Opcode::Alloca => distinct(true),
                 Opcode::Load | Opcode::IntToPtr => Some(Object::Loaded),

@@ -19,7 +19,7 @@ pub(super) struct Paths<'c> {
     members: HashMap<usize, Vec<usize>>,
     /// The headers of the loops that are known to have a divergent exit.
     left_apart: HashSet<usize>,
-    /// For a branch whose paths meet at one block, and pass no loop and no other way in before it: that block.
+    /// The block at which all of a branch's paths meet, if they pass no loop and no other entry before it.
     meets_at: Vec<Option<usize>>,
     steps_left: usize,
 }
@@ -27,7 +27,7 @@ pub(super) struct Paths<'c> {
 #[derive(Default)]
 pub(super) struct Parting {
     pub joins: SmallVec<[usize; 4]>,
-    /// The headers of loops with a divergent exit, which no earlier answer had.
+    /// The headers of loops that are newly found to have a divergent exit.
     pub loops: Vec<usize>,
 }
 
@@ -61,7 +61,7 @@ impl<'c> Paths<'c> {
         })
     }
 
-    /// None once the function's walks have taken too long.
+    /// The joins and the divergent loop exits that a branch causes, or `None` once the steps have run out.
     pub fn parting_at(&mut self, branch: usize) -> Option<Parting> {
         let (cfg, mut parting) = (self.cfg, Parting::default());
         // The blocks still to pass their label on, and the headers that lanes have gone back to.
@@ -101,7 +101,7 @@ impl<'c> Paths<'c> {
             };
             if let Some((block, label)) = next.map(|place| open.remove(place)) {
                 is_enclosed &= cfg.dominates(branch, block) && !cfg.successors[block].is_empty();
-                // All that lies between an inner branch and its meeting would get this one label.
+                // Every block between an inner branch and its join would get this label, so skip to the join.
                 let ways = self.meets_at[block].as_ref().map_or(&cfg.successors[block], std::slice::from_ref);
                 edges.extend(ways.iter().map(|&to| (block, to, label)));
             } else {

@@ -8,7 +8,7 @@ use crate::dag::Reg;
 use crate::syntax::ir::{Constant, Detail, Instruction, Operand, Scalar, Type, Value};
 
 impl<'a> Lowering<'a> {
-    /// The phis of a block that are of use. Their facts go into the live-out table.
+    /// The phis of a block whose values are needed. Their facts go into the live-out table.
     pub(super) fn phis(&mut self, block: u32) -> Vec<Phi> {
         let mut phis = Vec::new();
         for (index, phi) in flow::phis(&self.body, block) {
@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
         phis
     }
 
-    /// A phi's operands from the reachable blocks, each after its block.
+    /// A phi's operands from the reachable blocks, each paired with its block.
     pub(super) fn inputs(&self, phi: &Instruction<'a>) -> impl Iterator<Item = (u32, &'a Operand<'a>)> {
         let blocks = if let Detail::Blocks(blocks) = phi.detail { blocks } else { &[] };
         blocks.iter().copied().zip(phi.operands).filter(|&(from, _)| self.cfg.rank[from as usize].is_some())

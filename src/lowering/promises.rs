@@ -6,7 +6,6 @@
 use super::builder::Builder;
 use super::usage::value_index;
 use super::{Assumption, Failure, Given, flow};
-use crate::Error;
 use crate::dag::{Dag, Flags, Opcode, Reg, Source, Value};
 use crate::syntax::ir::{self, Detail, Instruction, ValueAttributes};
 
@@ -30,7 +29,7 @@ pub(crate) enum Promised {
     Given(Given),
 }
 
-/// A value of the block, or one that the block's graph need not read.
+/// What a promise is about: a value of the block, or a register that the block's graph may not read.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
     Value(Value),
@@ -75,11 +74,8 @@ impl<'a> Builder<'_, 'a> {
         for (local, parameter) in function.parameters.iter().enumerate().filter(|_| self.block == 0) {
             let source = Source { line: function.line, order: 0 };
             let given = self.assumed(body.parameter_names[local], parameter.ty, source, assumptions)?;
-            stated.extend(
-                of_attributes(parameter.ty, &parameter.attributes)
-                    .chain(given)
-                    .map(|kind| (local, kind, source)),
-            );
+            let kinds = of_attributes(parameter.ty, &parameter.attributes).chain(given);
+            stated.extend(kinds.map(|kind| (local, kind, source)));
         }
         for (order, (index, instruction)) in (1..).zip(flow::instructions(&body, self.block)) {
             let (local, source) =
@@ -92,11 +88,10 @@ impl<'a> Builder<'_, 'a> {
                 },
             };
             let given = self.assumed(instruction.name, instruction.ty, source, assumptions)?;
-            stated.extend(
-                of_attributes(instruction.ty, &attributes).chain(given).map(|kind| (local, kind, source)),
-            );
-            stated
-                .extend(self.assumed_true(instruction).map(|condition| (condition, Promised::True, source)));
+            let kinds = of_attributes(instruction.ty, &attributes).chain(given);
+            stated.extend(kinds.map(|kind| (local, kind, source)));
+            let condition = self.assumed_true(instruction);
+            stated.extend(condition.map(|condition| (condition, Promised::True, source)));
         }
         let promises = stated.into_iter().filter_map(|(local, kind, source)| {
             let subject = self.subject(local);
@@ -128,10 +123,9 @@ impl<'a> Builder<'_, 'a> {
                 word if matches!(ty, ir::Type::Scalar(_)) && word.is_word() => assumption.given(word.bits()),
                 _ => Err("it is not an integer or a pointer of at most 64 bits".to_owned()),
             };
-            given.map(Promised::Given).map_err(|why| {
-                let message = format!("cannot assume {assumption}: {why}");
-                Failure::Refused(Error::on_line(self.function.module.text, source.line as usize, message))
-            })
+            let refusal =
+                |why| self.function.refusal(source.line, format!("cannot assume {assumption}: {why}"));
+            given.map(Promised::Given).map_err(refusal)
         });
         each.collect()
     }

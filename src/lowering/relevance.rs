@@ -38,14 +38,13 @@ impl<'a> Lowering<'a> {
         let is_selected = |operand: &Operand| operand.ty.address_space().is_some_and(is_selected);
         let has_global = |operands: &[Operand]| operands.iter().any(has_global);
         let last = || operands.last().map(|operand| operand.value);
+        let is_last_constant = || matches!(last(), Some(Value::Constant(Constant::Bits(_))));
         match instruction.opcode {
             Load | Store | AtomicRmw | CmpXchg => true,
             // It may load an aperture.
             AddrSpaceCast => true,
             Ret if self.is_demoted => true,
-            ExtractElement | InsertElement if !matches!(last(), Some(Value::Constant(Constant::Bits(_)))) => {
-                true
-            }
+            ExtractElement | InsertElement if !is_last_constant() => true,
             VaArg | Invoke | Resume | LandingPad | IndirectBr | CallBr => true,
             Call => {
                 let arguments = &operands[..operands.len() - 1];

@@ -37,10 +37,8 @@ impl<'a> Builder<'_, 'a> {
         let pointer = self.read_register(self.chain, reg, false);
         let pointer = self.function.return_assertion.apply(&mut self.dag, pointer);
         let layout = &self.function.module.layout;
-        let whole = Memory {
-            origin: Origin::Return,
-            ..Memory::new(I32, PRIVATE, layout.preferred_align(operand.ty))
-        };
+        let align = layout.preferred_align(operand.ty);
+        let whole = Memory { origin: Origin::Return, ..Memory::new(I32, PRIVATE, align) };
         self.chain = self.store_leaves(self.chain, pointer, &leaves(layout, operand.ty), &values, whole);
         self.terminate(Opcode::Return, &[]);
     }

@@ -15,7 +15,7 @@ use crate::targets::is_segment;
 const MOST_STEPS: usize = 64;
 
 impl Builder<'_, '_> {
-    /// Gives each access of the finished block its room, and each register that it writes.
+    /// Records the room of each access in the finished block, and of each register that the block writes.
     pub(super) fn record_rooms(&mut self, promises: &[Promise<Subject>]) {
         let objects = promises.iter().filter_map(|promise| match (promise.kind, promise.subject) {
             (Promised::Dereferenceable, Subject::Value(pointer)) => Some(pointer),
@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
         std::iter::successors(step(pointer), move |&(start, ..)| step(start)).take(MOST_STEPS)
     }
 
-    /// Two flat objects may lie in different apertures, so every step from there must be `inbounds`.
+    /// Two flat objects may lie in different apertures, so only an unbroken run of `inbounds` steps counts.
     fn flat_room(&self, address: Value) -> i64 {
         let steps = self.constant_steps(address).take_while(|(.., flags)| flags.contains(Flags::INBOUNDS));
         let distances = steps.scan(0, |distance, (_, size, _)| {

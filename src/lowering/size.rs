@@ -2,7 +2,6 @@
 
 use super::types::leaf_count;
 use super::{Failure, Lowering};
-use crate::Error;
 use crate::support::limits::{FUNCTION_ACCESSES, FUNCTION_PARTS, VALUE_BYTES};
 use crate::syntax::ir::{Detail, Instruction, Opcode, Type, Value};
 
@@ -14,7 +13,7 @@ fn parts_of(ty: Type) -> u64 {
     ty.lanes().map_or_else(|| leaf_count(ty), u64::from)
 }
 
-/// What the instructions so far become.
+/// How many accesses and parts the instructions checked so far become.
 #[derive(Default)]
 pub(super) struct Size {
     accesses: u64,
@@ -32,10 +31,9 @@ impl<'a> Lowering<'a> {
             Opcode::Call => self.intrinsics.called_by(instruction).is_none_or(|it| it.meaning.is_transfer()),
             _ => false,
         };
-        if !may_access
-            && has_few_parts(instruction.ty)
-            && instruction.operands.iter().all(|it| has_few_parts(it.ty))
-        {
+        let is_small =
+            || has_few_parts(instruction.ty) && instruction.operands.iter().all(|it| has_few_parts(it.ty));
+        if !may_access && is_small() {
             return Ok(());
         }
         self.add_size(size, index)
@@ -54,10 +52,10 @@ impl<'a> Lowering<'a> {
             _ => return Ok(()),
         };
         let message = format!("with this line, the function is past the limit of {limit} {what}");
-        Err(Failure::Refused(Error::on_line(self.module.text, instruction.line as usize, message)))
+        Err(self.refusal(instruction.line, message))
     }
 
-    /// A value that is past the limit by itself counts for nothing here, since it has its own message.
+    /// How many accesses a value may become. A value that is past the limit alone counts as 0: it has its own error.
     fn pieces(&self, ty: Type, align: u64) -> u64 {
         match ty {
             Type::Void | Type::Unsized => 0,

@@ -75,7 +75,7 @@ impl Assertion {
         }
     }
 
-    /// The 32-bit values of which it holds.
+    /// The range of 32-bit values that satisfy the assertion.
     pub(crate) fn range(self) -> Option<Range> {
         match self {
             Self::Zext(from @ 1..POINTER_BITS) => Some(Range { start: 0, end: 1 << from }),

@@ -44,7 +44,7 @@ impl Stack {
         self.push(StackObject { bytes, offset: Some(offset) }, align_at(offset))
     }
 
-    /// Gives a slot that no `add` has made an object of one byte.
+    /// Makes sure that `slot` has an object. Each object that this adds has one byte.
     pub fn make_room_for(&mut self, slot: Slot) {
         let count = self.objects.len().max(slot.index.max(-1 - slot.index) as usize + 1);
         self.objects.resize(count, StackObject { bytes: 1, offset: None });

@@ -5,7 +5,7 @@ use crate::dag::Value;
 use crate::syntax::ir::{self, Call, Constant, Convention, Instruction, Opcode, Passing};
 
 impl<'a> Builder<'_, 'a> {
-    /// LLVM's `isEligibleForTailCallOptimization`, but for the room that the stack arguments need.
+    /// LLVM's `isEligibleForTailCallOptimization`, except for its check of the room that the stack arguments need.
     pub(super) fn may_be_tail_call(&self, instruction: &Instruction, call: &Call, callee: Value) -> bool {
         let caller = self.function.function;
         let passes = |attributes: &ir::ValueAttributes, way| {

@@ -29,24 +29,19 @@ impl<'a> Builder<'_, 'a> {
         attributes: &[ValueAttributes],
     ) -> Result<(), Failure> {
         let values = [0, 1, 2, 3].map(|index| self.value(&arguments[index]));
-        let line = self.dag.source.line;
         let is_selected = arguments.iter().any(|argument| self.is_selected(argument));
         let is_byte = meaning != Meaning::Set || self.dag.ty(values[1]) == I8;
-        let Some(bytes) = self
-            .dag
-            .as_constant(values[2])
-            .filter(|&bytes| is_byte && (is_selected || bytes <= LONGEST_UNROLLED))
-        else {
+        let is_unrolled = |&bytes: &u64| is_byte && (is_selected || bytes <= LONGEST_UNROLLED);
+        let Some(bytes) = self.dag.as_constant(values[2]).filter(is_unrolled) else {
             if is_selected {
-                self.function.frame.note(
-                    line,
+                self.note(
                     "a memory intrinsic of unknown length is left out; an earlier pass makes it a loop",
                 );
             }
             self.effect("memory_intrinsic", ir::Type::Void, arguments, Flags::empty());
             return Ok(());
         };
-        self.function.check_bytes(bytes, "a memory intrinsic", line)?;
+        self.function.check_bytes(bytes, "a memory intrinsic", self.dag.source.line)?;
         if bytes == 0 || self.dag.is_undef(values[1]) {
             return Ok(());
         }
@@ -77,8 +72,7 @@ impl<'a> Builder<'_, 'a> {
             && self.function.settings.target.has(Feature::TARGET_ALIAS_ANALYSIS)
             && to.memory.is_in_another_space(from.memory)
         {
-            self.function.frame.note(
-                self.dag.source.line,
+            self.note(
                 "which pieces of this misaligned copy LLVM merges turns on how far it searches their chain",
             );
         }
@@ -119,10 +113,8 @@ impl<'a> Builder<'_, 'a> {
         let values: Vec<_> = (steps.iter())
             .map(|step| {
                 let lane = step.ty.element();
-                let (wide, ones) = (
-                    self.dag.resize(byte, lane, Opcode::ZeroExtend),
-                    self.dag.constant(u64::MAX / 0xff, lane),
-                );
+                let wide = self.dag.resize(byte, lane, Opcode::ZeroExtend);
+                let ones = self.dag.constant(u64::MAX / 0xff, lane);
                 let repeated = self.dag.binary(Opcode::Mul, wide, ones, Flags::empty());
                 if step.ty.is_vector() { self.dag.splat(repeated, step.ty) } else { repeated }
             })
@@ -161,10 +153,7 @@ impl<'a> Builder<'_, 'a> {
                     && target.is_fast_misaligned(ty, space, align)
                 {
                     if align < 4 && space != PRIVATE && is_selected(space) {
-                        self.function.frame.note(
-                            self.dag.source.line,
-                            "LLVM may merge the pieces of this misaligned transfer in other pairs",
-                        );
+                        self.note("LLVM may merge the pieces of this misaligned transfer in other pairs");
                     }
                     offset = bytes - u64::from(ty.bytes());
                     break;

@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn divergence(&mut self) -> Vec<bool> {
         let (body, cfg, count) = (&self.body, &self.cfg, self.body.instructions.len());
         let block_of = |index: usize| self.usages[body.parameter_names.len() + index].block as usize;
-        // One pass in order finds most of it, so only the uses by what is uniform so far are kept for later.
+        // One pass in order finds most divergence, so only the uses by still uniform instructions are kept.
         let (mut divergent, mut uses, mut open) = (vec![false; count], Vec::new(), Vec::new());
         for &block in &cfg.order {
             for (index, instruction) in flow::instructions(body, block as u32) {
@@ -49,15 +49,12 @@ impl<'a> Lowering<'a> {
         }
         let users = Lists::grouped(count, uses.iter().map(|&(used, user)| (used as usize, user)));
         let users = |used: usize| users[used].iter().map(|&user| user as usize);
-        // A phi comes before what its back edge brings.
+        // That pass reached each phi before the values on its back edges.
         let is_phi = |user: u32| body.instructions[user as usize].opcode == Opcode::Phi;
-        open.extend(
-            uses.iter()
-                .filter(|&&(used, user)| divergent[used as usize] && is_phi(user))
-                .map(|it| it.0 as usize),
-        );
+        let late_uses = uses.iter().filter(|&&(used, user)| divergent[used as usize] && is_phi(user));
+        open.extend(late_uses.map(|&(used, _)| used as usize));
 
-        // `open` has what is divergent and has yet to pass that on.
+        // `open` holds the divergent instructions whose users are still to be marked.
         let (mut paths, mut has_given_up) = (Paths::new(cfg), false);
         while let Some(index) = open.pop() {
             let mut mark = |index: usize| {
@@ -72,10 +69,8 @@ impl<'a> Lowering<'a> {
                 Some(parting) => parting,
                 None if std::mem::replace(&mut has_given_up, true) => continue,
                 None => {
-                    self.frame.note(
-                        instruction.line,
-                        "the search for divergence was stopped, and takes every phi to be divergent",
-                    );
+                    let text = "the search for divergence was stopped, and takes every phi to be divergent";
+                    self.frame.note(instruction.line, text);
                     Parting { joins: cfg.order[..].into(), loops: Vec::new() }
                 }
             };
@@ -99,7 +94,7 @@ impl<'a> Lowering<'a> {
         matches!(instruction.detail, Detail::Path([1])) && self.unpacks_if_or_else(instruction)
     }
 
-    /// Whether it takes either result out of one of those.
+    /// Whether it extracts either result of `llvm.amdgcn.if` or `else`.
     #[inline]
     pub(super) fn unpacks_if_or_else(&self, instruction: &Instruction<'a>) -> bool {
         let (Opcode::ExtractValue, &[Operand { value: Value::Instruction(call), .. }]) =

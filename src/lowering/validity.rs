@@ -5,12 +5,11 @@ use smallvec::SmallVec;
 use super::size::Size;
 use super::usage::value_index;
 use super::{Failure, Lowering, Note, flow};
-use crate::Error;
 use crate::dag::PRIVATE;
 use crate::syntax::ir::{Detail, Instruction, Opcode, Value};
 
 impl Lowering<'_> {
-    /// Refuses a function at the first line that breaks one, or that makes it too large.
+    /// Refuses a function at the first line that breaks one of these rules, or that makes it too large.
     pub fn check_validity(&self) -> Result<(), Failure> {
         let mut size = Size::default();
         for block in 0..self.body.blocks.len() as u32 {
@@ -26,17 +25,10 @@ impl Lowering<'_> {
                         }
                         Some(text)
                     }
-                    _ => instruction
-                        .operands
-                        .iter()
-                        .find_map(|operand| self.use_fault(operand.value, block, index)),
+                    _ => instruction.operands.iter().find_map(|it| self.use_fault(it.value, block, index)),
                 };
                 if let Some(message) = fault {
-                    return Err(Failure::Refused(Error::on_line(
-                        self.module.text,
-                        instruction.line as usize,
-                        message,
-                    )));
+                    return Err(self.refusal(instruction.line, message));
                 }
             }
         }

@@ -61,6 +61,6 @@ impl<'a> Builder<'_, 'a> {
                 None => self.dag.undef(ty.element()),
             })
             .collect();
-        self.dag.get(Opcode::BuildVector, ty, &lanes, Attr::None, Flags::empty())
+        self.dag.build_vector(ty, &lanes)
     }
 }

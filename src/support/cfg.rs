@@ -14,7 +14,7 @@ pub(crate) struct Cfg {
     pub rank: Vec<Option<usize>>,
     /// The immediate dominator.
     pub dominator: Vec<Option<usize>>,
-    /// The blocks of which it is the immediate dominator.
+    /// Each block's children in the dominator tree.
     pub dominated: Lists,
     /// The preorder numbers of each block's subtree in the dominator tree.
     subtree: Vec<Range<usize>>,
@@ -82,10 +82,8 @@ impl Walk {
         let mut path = Vec::new();
         for node in (1..above.len()).rev() {
             for from in predecessors[self.preorder[node].0].iter().filter_map(|&from| self.place[from]) {
-                path.extend(
-                    successors(Some(from), |&on| Some(link[on]))
-                        .take_while(|&on| on > node && link[on] > node),
-                );
+                let ancestors = successors(Some(from), |&on| Some(link[on]));
+                path.extend(ancestors.take_while(|&on| on > node && link[on] > node));
                 for on in path.drain(..).rev() {
                     (least[on], link[on]) = (least[on].min(least[link[on]]), link[link[on]]);
                 }

@@ -6,12 +6,12 @@ use cpp_demangle::{DemangleOptions, Symbol};
 
 use super::limits::DEMANGLED_BYTES;
 
-/// With its parameters. None for a plain name.
+/// The demangled name with its parameters, or `None` if the symbol is not mangled.
 pub(crate) fn full(symbol: &str) -> Option<String> {
     demangled(symbol, DemangleOptions::new())
 }
 
-/// Without its parameters or its result.
+/// The demangled name without its parameters or its result type.
 pub(crate) fn bare(symbol: &str) -> Option<String> {
     demangled(symbol, DemangleOptions::new().no_params().no_return_type())
 }

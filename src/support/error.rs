@@ -36,7 +36,7 @@ impl Error {
         Self(Box::new(Details { message: message.into(), file: None, place: None, is_out_of_scope: false }))
     }
 
-    /// Valid input that is not modelled. It keeps one function from an answer, and no other.
+    /// Valid input that is not modelled. Only the function that holds it goes without an answer.
     pub(crate) fn out_of_scope(message: String) -> Self {
         let mut error = Self::new(message);
         error.0.is_out_of_scope = true;

@@ -44,7 +44,7 @@ pub enum Experiment {
 }
 
 impl Experiment {
-    /// Those that add facts, and from `Nuw` on those that change a rule.
+    /// The experiments before `Nuw` add facts, and the rest change a rule.
     const ALL: &[Self] = &[
         Self::Ranges,
         Self::LoopPhis,
@@ -112,7 +112,7 @@ impl Experiments {
         self.0 == 0
     }
 
-    /// Those that add facts, and then those that change a rule.
+    /// The experiments in the set: first those that add facts, and then those that change a rule.
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Experiment> + Clone {
         Experiment::ALL.iter().copied().filter(move |&experiment| self.has(experiment))
     }
@@ -121,7 +121,7 @@ impl Experiments {
         Self(self.0 & !others.into().0)
     }
 
-    /// Those that add facts.
+    /// The experiments in the set that add facts.
     pub(crate) fn facts(self) -> Self {
         Self(self.0 & (Self::from(Experiment::Nuw).0 - 1))
     }

@@ -30,7 +30,7 @@ impl<T: Copy + Default> Lists<T> {
         self.starts.len() - 1
     }
 
-    /// Each item, after the number of its list.
+    /// Each item, paired with the number of its list.
     pub fn pairs(&self) -> impl DoubleEndedIterator<Item = (usize, T)> + Clone {
         (0..self.len()).flat_map(|list| self[list].iter().map(move |&item| (list, item)))
     }

@@ -23,8 +23,8 @@ impl Visit<'_, '_> {
             WorkItemIdX | WorkItemIdY | WorkItemIdZ => Facts::of(Known64::at_most(&self.number(), width)),
             _ => {
                 let [a, b, c] = [0, 1, 2].map(|index| self.operand::<u64>(index));
-                let known = a.known.intersect_with(b.known).intersect_with(c.known);
-                Facts::with(known, a.sign_bits.min(b.sign_bits).min(c.sign_bits))
+                let shared = a.or(b).or(c);
+                Facts::with(shared.known, shared.sign_bits)
             }
         }
     }

@@ -7,7 +7,7 @@ use super::leaf::in_range;
 use crate::dag::{Attr, Flags, Opcode, Value};
 use crate::known_bits::memo::Facts;
 use crate::known_bits::walk::Visit;
-use crate::known_bits::{Known, sharp, transfer};
+use crate::known_bits::{Known, Rule, sharp, transfer};
 use crate::support::bits::{Word, with_word};
 use crate::support::experiment::Experiment;
 
@@ -18,10 +18,6 @@ impl<W: Word> Facts<Known<W>> {
         let known = self.known.union_with(other.known);
         let cases = sharp::by_sign(&known, sign_bits).reduce(Known::intersect_with);
         Self::with(cases.unwrap_or(known), sign_bits)
-    }
-
-    fn or(self, other: Self) -> Self {
-        Self { known: self.known.intersect_with(other.known), sign_bits: self.sign_bits.min(other.sign_bits) }
     }
 
     /// Patterns that together cover the value.
@@ -43,30 +39,21 @@ impl Visit<'_, '_> {
         value: Value,
         llvm: Facts<Known<W>>,
     ) -> Facts<Known<W>> {
-        let sharp = self
-            .tries(Experiment::SharpArithmetic)
-            .then(|| self.sharp_rule().unwrap_or_else(|| llvm.clone()));
+        let is_sharp = self.tries(Experiment::SharpArithmetic);
+        let sharp = is_sharp.then(|| self.sharp_rule().unwrap_or_else(|| llvm.clone()));
         let reads_range =
             self.tries(Experiment::Ranges) && self.width <= 128 && self.node.opcode != Opcode::Load;
-        let ranged = self
-            .node
-            .range
-            .filter(|_| reads_range)
-            .map(|range| Facts::from(in_range(range, self.width)).get());
+        let range = self.node.range.filter(|_| reads_range);
+        let ranged = range.map(|range| Facts::from(in_range(range, self.width)).get());
         let facts = [sharp, self.passed_on(), ranged].into_iter().flatten().fold(llvm, Facts::and);
         // A claim that contradicts the rules is about code that never runs.
         let claims = self.walk.extras.given.get(&value).map(|given| Facts::from(given.clone()).get());
-        claims.into_iter().chain(self.users_rules().iter().map(Facts::get)).fold(
-            facts,
-            |facts, claim: Facts<Known<W>>| {
-                let known = claim.known.clone().refining(facts.known.clone());
-                if known == claim.known.clone().union_with(facts.known.clone()) {
-                    facts.and(claim)
-                } else {
-                    facts
-                }
-            },
-        )
+        let add_claim = |facts: Facts<Known<W>>, claim: Facts<Known<W>>| {
+            let known = claim.known.clone().refining(facts.known.clone());
+            let is_consistent = known == claim.known.clone().union_with(facts.known.clone());
+            if is_consistent { facts.and(claim) } else { facts }
+        };
+        claims.into_iter().chain(self.users_rules().iter().map(Facts::get)).fold(facts, add_claim)
     }
 
     fn users_rules(&mut self) -> Vec<Facts> {
@@ -78,10 +65,8 @@ impl Visit<'_, '_> {
         let operands = self.node.operands().iter().filter(|&&operand| self.dag.ty(operand).lane_bits() > 0);
         let operands: Vec<_> = operands.copied().collect();
         let operands: Vec<_> = operands.into_iter().map(|operand| self.ask(operand, None).known).collect();
-        rules
-            .iter()
-            .map(|rule| Facts { known: rule.known_bits(&operands, self.width), sign_bits: 1 })
-            .collect()
+        let claim = |rule: &Rule| Facts { known: rule.known_bits(&operands, self.width), sign_bits: 1 };
+        rules.iter().map(claim).collect()
     }
 
     /// What a node that only holds or moves bits has from its source.
@@ -119,19 +104,16 @@ impl Visit<'_, '_> {
                 Some(Facts { sign_bits: facts.sign_bits.max(signed_magnitude(opcode, &a, &b)), ..facts })
             }
             Shl | Srl | Sra => {
-                let amount = self.amount(1);
-                Facts::covering(
-                    self.operand::<W>(0).cases().map(|a| transfer::shift(opcode, &a, amount, flags)),
-                )
+                let (amount, a) = (self.amount(1), self.operand::<W>(0));
+                Facts::covering(a.cases().map(|a| transfer::shift(opcode, &a, amount, flags)))
             }
             Rotl | Rotr | Fshl | Fshr => {
                 let last = self.node.operands().len() - 1;
                 let (amount, is_left) = (self.amount(last), matches!(opcode, Rotl | Fshl));
                 let low = (last == 2).then(|| self.operand::<W>(1).known);
                 let high = self.operand::<W>(0);
-                Facts::covering(
-                    high.cases().map(|a| sharp::funnel(&a, low.as_ref().unwrap_or(&a), amount, is_left)),
-                )
+                let shifted = |a| sharp::funnel(&a, low.as_ref().unwrap_or(&a), amount, is_left);
+                Facts::covering(high.cases().map(shifted))
             }
             Abs | Ctpop | Ctlz | Cttz => {
                 Facts::covering(self.operand::<W>(0).cases().map(|a| sharp::unary(opcode, &a)))
@@ -146,14 +128,10 @@ impl Visit<'_, '_> {
             }
             ZeroExtend if flags.contains(Flags::NNEG) => {
                 let source = self.ask(self.node.operands()[0], self.lanes);
-                Some(Facts::of(Known::zeros(
-                    W::mask_from(source.known.width() - source.sign_bits, width),
-                    width,
-                )))
+                let zeros = W::mask_from(source.known.width() - source.sign_bits, width);
+                Some(Facts::of(Known::zeros(zeros, width)))
             }
-            SetCC => self
-                .comparison()
-                .map(|holds| Facts::of(Known::constant(W::small(holds.into(), width), width))),
+            SetCC => Some(Facts::of(Known::constant(W::small(self.comparison()?.into(), width), width))),
             Select => {
                 let condition = self.ask(self.node.operands()[0], self.lanes).known.bit(0)?;
                 Some(self.operand(if condition { 1 } else { 2 }))

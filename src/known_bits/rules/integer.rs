@@ -81,7 +81,7 @@ impl Visit<'_, '_> {
         self.preferring(known, if a.min(b) == 1 { 0 } else { (a + b).saturating_sub(self.width + 1).max(1) })
     }
 
-    /// Some of LLVM's rules forget which lanes were asked about.
+    /// An operand's sign bits over all its lanes, for the rules of LLVM that ignore which were asked about.
     fn all_lanes_sign_bits<K>(&mut self, index: usize, asked: &Facts<K>) -> u32 {
         if self.lanes.is_none() {
             asked.sign_bits
@@ -104,10 +104,8 @@ impl Visit<'_, '_> {
         if let Some((low, high)) = self.clamp(&bound) {
             sign_bits = low.sign_bits(width).min(high.sign_bits(width));
             if low.has_sign(width) == high.has_sign(width) {
-                return Facts {
-                    known: Known::masked(&low, &W::high_mask(sign_bits, width), width),
-                    sign_bits,
-                };
+                let known = Known::masked(&low, &W::high_mask(sign_bits, width), width);
+                return Facts { known, sign_bits };
             }
         }
         if is_max && !bound.has_sign(width) {
@@ -133,11 +131,8 @@ impl Visit<'_, '_> {
     pub(super) fn shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let (a, amount, width) = (self.operand::<W>(0), self.amount(1), self.width);
         let exact = self.has(Flags::EXACT);
-        let by_lane = if self.node.types[0].is_vector() {
-            self.non_monotonic(|visit| visit.constant_lane_bounds())
-        } else {
-            None
-        };
+        let is_vector = self.node.types[0].is_vector();
+        let by_lane = if is_vector { self.non_monotonic(|visit| visit.constant_lane_bounds()) } else { None };
         let bounds = by_lane.unwrap_or((amount.least, amount.most()));
         let (least, most) = if bounds.1 < width { bounds } else { (0, u32::MAX) };
         match self.node.opcode {
@@ -183,11 +178,8 @@ impl Visit<'_, '_> {
     /// A constant amount of a rotation or a funnel shift, as one to the left.
     fn left_amount(&self, index: usize) -> Option<u32> {
         let amount = limbs::remainder(self.constant_operand(index)?, self.width);
-        Some(if matches!(self.node.opcode, Opcode::Rotl | Opcode::Fshl) {
-            amount
-        } else {
-            self.width - amount
-        })
+        let is_left = matches!(self.node.opcode, Opcode::Rotl | Opcode::Fshl);
+        Some(if is_left { amount } else { self.width - amount })
     }
 
     pub(super) fn rotate<W: Word>(&mut self) -> Facts<Known<W>> {

@@ -13,18 +13,14 @@ pub(super) fn in_range(range: &Range, width: u32) -> Facts<Known<u128>> {
     let last = range.end.minus(&1, width);
     let known = if first <= last { Known::between(&first, &last, width) } else { Known::unknown(width) };
     let is_signed_range = first.flip_sign(width) <= last.flip_sign(width);
-    Facts {
-        known,
-        sign_bits: if is_signed_range { first.sign_bits(width).min(last.sign_bits(width)) } else { 1 },
-    }
+    let sign_bits = if is_signed_range { first.sign_bits(width).min(last.sign_bits(width)) } else { 1 };
+    Facts { known, sign_bits }
 }
 
 impl Visit<'_, '_> {
     pub(super) fn constant<W: Word>(&self) -> Facts<Known<W>> {
-        Facts::of(Known::constant(
-            W::from_limbs(self.node.limbs().unwrap_or_default(), self.width),
-            self.width,
-        ))
+        let bits = W::from_limbs(self.node.limbs().unwrap_or_default(), self.width);
+        Facts::of(Known::constant(bits, self.width))
     }
 
     /// A range on a load is about the value in memory, before it is extended.

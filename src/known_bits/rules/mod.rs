@@ -28,6 +28,11 @@ impl<W: Word> Facts<Known<W>> {
     fn with(known: Known<W>, sign_bits: u32) -> Self {
         Self { sign_bits: known.min_sign_bits().max(sign_bits), known }
     }
+
+    /// The facts of a value that is one of the two.
+    fn or(self, other: Self) -> Self {
+        Self { known: self.known.intersect_with(other.known), sign_bits: self.sign_bits.min(other.sign_bits) }
+    }
 }
 
 impl Visit<'_, '_> {
@@ -44,16 +49,12 @@ impl Visit<'_, '_> {
             | SignExtendInReg => self.unary(),
             Truncate | ZeroExtend | SignExtend | AnyExtend => self.resize(),
             AssertSext => Facts { known: Known::unknown(width), sign_bits: width - self.source_width() + 1 },
-            Select => {
-                let (a, b) = (self.operand::<W>(1), self.operand::<W>(2));
-                Facts { known: a.known.intersect_with(b.known), sign_bits: a.sign_bits.min(b.sign_bits) }
-            }
+            Select => self.operand::<W>(1).or(self.operand(2)),
             Fshl | Fshr => self.funnel_shift(),
             AssertAlign => Facts::of(Known::zeros(W::low_mask(self.number().trailing_zeros(), width), width)),
-            SetCC => Facts::of(Known::unknown(width).zext_from(1)),
+            SetCC | Parity => Facts::of(Known::unknown(width).zext_from(1)),
             AvgFloorU | AvgFloorS | AvgCeilU | AvgCeilS => self.non_monotonic(|visit| visit.average()),
             AddCarry | SubBorrow | MulLow => self.non_monotonic(|visit| visit.first_result()),
-            Parity => Facts::of(Known::unknown(width).zext_from(1)),
             Freeze => self.non_monotonic(|visit| visit.freeze()),
             Load => self.load(),
             FrameIndex => self.frame_index(),
@@ -91,7 +92,7 @@ impl Visit<'_, '_> {
         if is_needless { self.operand(0) } else { Facts::of(Known::unknown(self.width)) }
     }
 
-    /// The known bits, and `sign_bits` if there are any, or else those that the known bits show.
+    /// The known bits with `sign_bits`, or, if that is 0, with the sign bits that the known bits show.
     fn preferring<W: Word>(&mut self, known: Known<W>, sign_bits: u32) -> Facts<Known<W>> {
         let shown = known.min_sign_bits();
         self.reach.is_non_monotonic |= (1..shown).contains(&sign_bits);
@@ -130,9 +131,8 @@ impl Visit<'_, '_> {
         let depth = self.depth_below();
         match (self.lanes, &self.dag[value]) {
             (Some(lanes), vector) if vector.opcode == Opcode::BuildVector && depth > 0 => {
-                lanes.iter().all(|&lane| {
-                    self.walk.is_never_poison(self.dag, vector.operands()[lane as usize], depth - 1)
-                })
+                let mut elements = lanes.iter().map(|&lane| vector.operands()[lane as usize]);
+                elements.all(|element| self.walk.is_never_poison(self.dag, element, depth - 1))
             }
             _ => self.walk.is_never_poison(self.dag, value, depth),
         }

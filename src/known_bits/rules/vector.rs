@@ -23,16 +23,14 @@ impl Facts {
     }
 }
 
-/// What all the parts share. It stops reading them when nothing is left to lose.
+/// What all the parts share. It stops reading them once nothing is known.
 fn shared(width: u32, mut parts: impl Iterator<Item = Facts>) -> Facts {
     let mut all = parts.next().unwrap_or_else(|| Facts::unknown(width));
     while (all.sign_bits > 1 || !all.known.is_unknown())
         && let Some(part) = parts.next()
     {
-        all = Facts {
-            known: all.known.intersect_with(&part.known),
-            sign_bits: all.sign_bits.min(part.sign_bits),
-        };
+        all.known = all.known.intersect_with(&part.known);
+        all.sign_bits = all.sign_bits.min(part.sign_bits);
     }
     all
 }
@@ -47,10 +45,10 @@ impl<'v> Visit<'v, '_> {
     pub(super) fn rearranged(&mut self) -> Facts {
         let (operands, width) = (self.node.operands(), self.width);
         match self.node.opcode {
-            Opcode::BuildVector => shared(
-                width,
-                self.asked_lanes().map(|lane| self.ask(operands[lane as usize], None).field(0, width)),
-            ),
+            Opcode::BuildVector => {
+                let lanes = self.asked_lanes();
+                shared(width, lanes.map(|lane| self.ask(operands[lane as usize], None).field(0, width)))
+            }
             Opcode::ExtractElement => {
                 let lane = self.constant_lane(operands[0], operands[1]);
                 let facts = self.ask(operands[0], lane.as_ref().map(std::slice::from_ref));

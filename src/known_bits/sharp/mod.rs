@@ -59,7 +59,7 @@ fn values<W: Word>(a: &Known<W>) -> impl Iterator<Item = W> {
     std::iter::successors(Some(W::zero(width)), next).map(|chosen| chosen.or(&a.one))
 }
 
-/// The value where its top `sign_bits` bits are zero, and where they are one, if they can be.
+/// The possible cases of a value: its top `sign_bits` bits all zero, and all one.
 pub(super) fn by_sign<W: Word>(
     a: &Known<W>,
     sign_bits: u32,
@@ -98,11 +98,8 @@ pub(super) fn funnel<W: Word>(high: &Known<W>, low: &Known<W>, amount: Amount, i
     let width = high.width;
     // Only for a power of two do the amount's low bits decide its remainder.
     let relevant = if width.is_power_of_two() { width - 1 } else { u32::MAX };
-    let amounts = Known::<u64> {
-        zero: (!(amount.most() & relevant)).into(),
-        one: (amount.least & relevant).into(),
-        width: 32,
-    };
+    let (most, least) = (amount.most() & relevant, amount.least & relevant);
+    let amounts = Known::<u64> { zero: (!most).into(), one: least.into(), width: 32 };
     if amounts.max() >= 4 * u64::from(width) {
         return Known::unknown(width);
     }

@@ -6,10 +6,8 @@ use crate::support::bits::Word;
 /// The bits above the highest one of `dividend / divisor`, found without dividing. A divisor of
 /// zero counts as one.
 fn above_quotient<W: Word>(dividend: &W, divisor: &W, width: u32) -> W {
-    let length = match dividend.active_bits().checked_sub(divisor.active_bits().max(1)) {
-        Some(gap) => gap + u32::from(dividend.lshr(gap) >= *divisor),
-        None => 0,
-    };
+    let gap = dividend.active_bits().checked_sub(divisor.active_bits().max(1));
+    let length = gap.map_or(0, |gap| gap + u32::from(dividend.lshr(gap) >= *divisor));
     W::mask_from(length, width)
 }
 

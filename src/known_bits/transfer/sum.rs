@@ -32,11 +32,8 @@ fn spanning<W: Word>(least: &W, most: &W, a: &Known<W>, b: &Known<W>) -> Known<W
 /// The sum or the difference, under the promises `nuw` and `nsw`.
 pub(crate) fn sum<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, flags: Flags) -> Known<W> {
     let wrapping = if subtract { sub(a, b) } else { add(a, b) };
-    if flags.intersects(Flags::NUW | Flags::NSW) {
-        promised(wrapping, a, b, subtract, flags)
-    } else {
-        wrapping
-    }
+    let may_wrap = !flags.intersects(Flags::NUW | Flags::NSW);
+    if may_wrap { wrapping } else { promised(wrapping, a, b, subtract, flags) }
 }
 
 /// A result that cannot wrap lies between its bound and the end of the range, and so has the
@@ -91,9 +88,6 @@ pub(crate) fn saturating<W: Word>(a: &Known<W>, b: &Known<W>, subtract: bool, si
     }
     // An extreme is a result whether or not it was clamped, so both may always be joined in.
     let within = sum(a, b, subtract, if signed { Flags::NSW } else { Flags::NUW });
-    Known {
-        zero: within.zero.and_not(&least.or(&most)),
-        one: within.one.and(&least).and(&most),
-        width: a.width,
-    }
+    let (zero, one) = (within.zero.and_not(&least.or(&most)), within.one.and(&least).and(&most));
+    Known { zero, one, width: a.width }
 }
