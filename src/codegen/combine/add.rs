@@ -14,8 +14,8 @@ pub(super) fn absorb_into_constant_difference(combiner: &mut Combiner, op: &Op) 
 
 /// `(x | c) + d` is `x + (c + d)` if the `or` acts as a sum. Its `nuw` is lost.
 pub(super) fn absorb_constant_of_or(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    let (addend, inner) =
-        (op.constant?, combiner.matching(op.a, Or).or_else(|| combiner.matching(op.a, Xor))?);
+    let addend = op.constant?;
+    let inner = combiner.matching(op.a, Or).or_else(|| combiner.matching(op.a, Xor))?;
     let sum = inner.constant?.wrapping_add(addend);
     combiner.is_add_like(&inner).then(|| combiner.build_constant(Add, inner.a, sum))
 }

@@ -84,10 +84,8 @@ pub(super) fn truncation_to_extension_in_register(combiner: &mut Combiner, op: &
 
 /// Sign-extending a non-negative value adds zeros.
 pub(super) fn to_zero_extension(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    combiner
-        .known(op.a)
-        .is_non_negative()
-        .then(|| combiner.dag.get(ZeroExtend, op.ty, &[op.a], Attr::None, Flags::NNEG))
+    let is_non_negative = combiner.known(op.a).is_non_negative();
+    is_non_negative.then(|| combiner.dag.get(ZeroExtend, op.ty, &[op.a], Attr::None, Flags::NNEG))
 }
 
 /// A value that has its sign bits already is not extended again.

@@ -1,7 +1,7 @@
 //! Selects, minima and maxima.
 
 use super::{Combiner, Op};
-use crate::dag::Opcode::{self, *};
+use crate::dag::Opcode::*;
 use crate::dag::{Attr, Flags, I32, Predicate, Value};
 
 /// `(p ? c : d) ∘ e` is `p ? c ∘ e : d ∘ e`.
@@ -69,16 +69,15 @@ pub(super) fn to_three_operands(combiner: &mut Combiner, op: &Op) -> Option<Valu
     if op.ty != I32 {
         return None;
     }
-    let (triple, opposite, median): (Opcode, _, _) = match op.opcode {
+    let (triple, opposite, median) = match op.opcode {
         UMin => (UMin3, UMax, UMed3),
         UMax => (UMax3, UMin, UMed3),
         SMin => (SMin3, SMax, SMed3),
         _ => (SMax3, SMin, SMed3),
     };
-    let nested = op
-        .both_orders()
-        .into_iter()
-        .find_map(|(inner, other)| Some((combiner.only_use(inner, op.opcode)?, other)));
+    let orders = op.both_orders();
+    let nested =
+        orders.into_iter().find_map(|(inner, other)| Some((combiner.only_use(inner, op.opcode)?, other)));
     let (opcode, operands) = if let Some((inner, other)) = nested {
         (triple, [inner.a, inner.b, other])
     } else {

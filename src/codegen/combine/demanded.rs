@@ -18,7 +18,7 @@ pub(super) fn simplify(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     simplify_bits(combiner, op.value, u64::MAX).then_some(op.value)
 }
 
-/// The same for a value of which its user needs only some bits. Tells whether the graph changed.
+/// Simplifies at or below a value whose user needs only some bits. Tells whether the graph changed.
 pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64) -> bool {
     let Some((old, new)) = search(combiner, value, demanded, 0).filter(|(old, new)| old != new) else {
         return false;
@@ -28,17 +28,17 @@ pub(super) fn simplify_bits(combiner: &mut Combiner, value: Value, demanded: u64
     true
 }
 
-/// Searches without making a change, for the sake of what the search remembers.
+/// Searches without making a change, so that the analysis remembers where nothing can be simplified.
 ///
-/// A search from a user passes here again, up to the depth limit. So from the operands up each node is
-/// searched once, and from the users down once at each depth.
+/// Searching from the operands up visits each node once. From the users down, each node would be
+/// searched again at every depth up to the limit.
 pub(super) fn dry_run(combiner: &mut Combiner, value: Value) {
     combiner.is_dry_run = true;
     search(combiner, value, u64::MAX, 0);
     combiner.is_dry_run = false;
 }
 
-/// `old` and what `new` builds, which a dry run leaves unbuilt.
+/// Pairs `old` with the replacement that `new` builds. A dry run builds nothing.
 fn change(combiner: &mut Combiner, old: Value, new: impl FnOnce(&mut Combiner) -> Value) -> Option<Change> {
     Some((old, if combiner.is_dry_run { old } else { new(combiner) }))
 }
@@ -267,7 +267,7 @@ impl Search<'_, '_, '_> {
         self.below(op.b, low).or_else(|| self.below(op.a, from_a)).or_else(|| self.in_fewer_bits(low))
     }
 
-    /// What may be done if only these bits of both operands matter, and they are not all.
+    /// Narrows the node or bypasses an operand, if only the `needed` bits of both operands matter.
     #[inline]
     fn in_fewer_bits(&mut self, needed: u64) -> Option<Change> {
         (needed != self.op.ty.mask()).then(|| self.in_32_bits().or_else(|| self.around(needed, needed)))?
@@ -320,9 +320,8 @@ impl Search<'_, '_, '_> {
     fn arithmetic_shift(&mut self, amount: u32) -> Option<Change> {
         let Self { op, demanded, .. } = *self;
         let (width, ones) = (op.ty.bits(), op.ty.mask());
-        if self.combiner.analysis.sign_bits_at(self.combiner.dag, op.a, self.depth + 1)
-            >= width - demanded.trailing_zeros()
-        {
+        let sign_bits = self.combiner.analysis.sign_bits_at(self.combiner.dag, op.a, self.depth + 1);
+        if sign_bits >= width - demanded.trailing_zeros() {
             return self.becomes(|_| op.a);
         }
         if let Some(inner) = self.combiner.matching(op.a, Shl).filter(|inner| inner.b == op.b) {

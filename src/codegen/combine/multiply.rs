@@ -17,8 +17,8 @@ pub(super) fn by_power_of_two(combiner: &mut Combiner, op: &Op) -> Option<Value>
         let amount = combiner.dag.constant(factor.ilog2().into(), I32);
         Some(combiner.build_with(Shl, op.a, amount, op.flags & Flags::NUW))
     } else if negated.is_power_of_two() {
-        let (zero, scaled) =
-            (combiner.dag.constant(0, op.ty), combiner.build_constant(Shl, op.a, negated.ilog2().into()));
+        let zero = combiner.dag.constant(0, op.ty);
+        let scaled = combiner.build_constant(Shl, op.a, negated.ilog2().into());
         Some(combiner.build(Sub, zero, scaled))
     } else {
         None
@@ -48,12 +48,11 @@ pub(super) fn distribute_over_constant(combiner: &mut Combiner, op: &Op) -> Opti
             other.a == x || combiner.with_constant(other.a, Add).is_some_and(|sum| sum.0 == x)
         })
     };
-    (combiner.dag.has_one_use(op.a) || combiner.dag.users(op.b.node).take(16).any(is_like_product)).then(
-        || {
-            let product = combiner.build(Mul, x, op.b);
-            combiner.build_constant(Add, product, addend.wrapping_mul(factor))
-        },
-    )
+    let is_shared = || combiner.dag.users(op.b.node).take(16).any(is_like_product);
+    (combiner.dag.has_one_use(op.a) || is_shared()).then(|| {
+        let product = combiner.build(Mul, x, op.b);
+        combiner.build_constant(Add, product, addend.wrapping_mul(factor))
+    })
 }
 
 /// A product of values that fit 24 bits uses the quicker instruction, about which less is known.
@@ -80,8 +79,6 @@ pub(super) fn narrow_24_bit_operands(combiner: &mut Combiner, op: &Op) -> Option
         let operands = [bypassed[0].unwrap_or(op.a), bypassed[1].unwrap_or(op.b)];
         return Some(combiner.dag.get(op.opcode, op.ty, &operands, Attr::None, Flags::empty()));
     }
-    [op.a, op.b]
-        .into_iter()
-        .any(|operand| demanded::simplify_bits(combiner, operand, LOW_24_BITS))
-        .then_some(op.value)
+    let simplifies = |operand| demanded::simplify_bits(combiner, operand, LOW_24_BITS);
+    [op.a, op.b].into_iter().any(simplifies).then_some(op.value)
 }

@@ -1,4 +1,4 @@
-//! The words in which rules match and build nodes.
+//! The helpers with which rules match and build nodes.
 
 use super::Combiner;
 use crate::dag::{Attr, Dag, Flags, I32, Opcode, Type, Value};
@@ -30,16 +30,8 @@ impl Op {
             [a, b, c] => (a, b, c),
             _ => return None,
         };
-        Some(Self {
-            value,
-            opcode: node.opcode(),
-            ty,
-            flags: node.flags(),
-            a,
-            b,
-            c,
-            constant: dag.as_constant(b),
-        })
+        let (opcode, flags) = (node.opcode(), node.flags());
+        Some(Self { value, opcode, ty, flags, a, b, c, constant: dag.as_constant(b) })
     }
 
     pub fn both_orders(&self) -> [(Value, Value); 2] {
@@ -58,7 +50,7 @@ impl Combiner<'_, '_> {
         if self.dag[value].opcode() == opcode { Op::of(self.dag, value) } else { None }
     }
 
-    /// The same, if nothing else needs the node.
+    /// Matches a node of `opcode` that has only one use.
     #[inline]
     pub(super) fn only_use(&self, value: Value, opcode: Opcode) -> Option<Op> {
         self.matching(value, opcode).filter(|_| self.dag.has_one_use(value))
@@ -74,12 +66,11 @@ impl Combiner<'_, '_> {
         if self.dag[op.a].opcode() != opcode && self.dag[op.b].opcode() != opcode {
             return None;
         }
-        op.both_orders()
-            .into_iter()
-            .find_map(|(inner, other)| rule(self, self.matching(inner, opcode)?, other))
+        let orders = op.both_orders();
+        orders.into_iter().find_map(|(inner, other)| rule(self, self.matching(inner, opcode)?, other))
     }
 
-    /// The operand and the constant of an operation with one.
+    /// Matches a node of `opcode` whose second operand is constant, and gives its first and the constant.
     pub(super) fn with_constant(&self, value: Value, opcode: Opcode) -> Option<(Value, u64)> {
         let op = self.matching(value, opcode)?;
         Some((op.a, op.constant?))

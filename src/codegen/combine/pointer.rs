@@ -26,11 +26,8 @@ pub(super) fn gather_offsets(combiner: &mut Combiner, op: &Op) -> Option<Value> 
 /// `p + (y + c)` is `(p + y) + c`. It stays `inbounds` if neither offset can be negative.
 pub(super) fn hoist_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let sum = combiner.only_use(op.b, Add).filter(|sum| sum.constant.is_some())?;
-    let flags = if (op.flags & sum.flags).contains(Flags::NUW) {
-        op.flags & (Flags::NUW | Flags::INBOUNDS)
-    } else {
-        Flags::empty()
-    };
+    let cannot_wrap = (op.flags & sum.flags).contains(Flags::NUW);
+    let flags = if cannot_wrap { op.flags & (Flags::NUW | Flags::INBOUNDS) } else { Flags::empty() };
     Some(in_two_steps(combiner, op.a, [sum.a, sum.b], flags))
 }
 
@@ -56,23 +53,16 @@ pub(super) fn fold_into_symbol(combiner: &mut Combiner, op: &Op) -> Option<Value
     let offset = combiner.dag.constant(symbol.constant?.wrapping_add(constant), I64);
     let moved =
         combiner.dag.make(Expanded, &[I64], &[symbol.a, offset], Attr::Operation(PtrAdd), Flags::empty());
-    Some(
-        step.map_or(moved, |step| {
-            combiner.build_with(PtrAdd, moved, step.b, op.flags & step.flags & Flags::NUW)
-        }),
-    )
+    let Some(step) = step else { return Some(moved) };
+    Some(combiner.build_with(PtrAdd, moved, step.b, op.flags & step.flags & Flags::NUW))
 }
 
 /// A sum of values that share no bit is a disjoint `or`, unless an access could fold it.
 pub(super) fn to_disjoint_or(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let dag = &*combiner.dag;
-    let is_foldable = dag
-        .users(op.value.node)
-        .filter(|&user| dag[user].address() == Some(op.value))
-        .filter_map(|user| dag[user].memory())
-        .any(|memory| {
-            dag.as_signed(op.b).is_some_and(|offset| combiner.target.is_legal_offset(memory, offset))
-        });
+    let fits = |memory| dag.as_signed(op.b).is_some_and(|it| combiner.target.is_legal_offset(memory, it));
+    let accesses = dag.users(op.value.node).filter(|&user| dag[user].address() == Some(op.value));
+    let is_foldable = accesses.filter_map(|user| dag[user].memory()).any(fits);
     (!is_foldable && combiner.have_no_common_bits(op))
         .then(|| combiner.build_with(Or, op.a, op.b, Flags::DISJOINT))
 }

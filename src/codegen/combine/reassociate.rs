@@ -29,7 +29,7 @@ fn is_profitable(combiner: &mut Combiner, outer: &Op, inner: &Op, other: Value) 
                 && combiner.dag.users(outer.value.node).any(|user| combiner.dag[user].memory().is_some()))
 }
 
-/// The same for a sum, through an `or` that acts as one too, unless an immediate would be lost.
+/// Moves a sum's constants outward, also through an `or` that acts as a sum, unless an immediate is lost.
 pub(super) fn sum(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     if would_spoil_an_immediate(combiner, op) {
         return None;
@@ -58,11 +58,8 @@ pub(super) fn would_spoil_an_immediate(combiner: &Combiner, op: &Op) -> bool {
     let is_spoiled = |memory| {
         combiner.target.is_legal_offset(memory, second) && !combiner.target.is_legal_offset(memory, sum)
     };
-    !dag.has_one_use(inner.value)
-        && dag
-            .users(op.value.node)
-            .filter_map(|user| dag[user].memory().filter(|it| it.space != BUFFER_RESOURCE))
-            .any(is_spoiled)
+    let accesses = || dag.users(op.value.node).filter_map(|user| dag[user].memory());
+    !dag.has_one_use(inner.value) && accesses().filter(|it| it.space != BUFFER_RESOURCE).any(is_spoiled)
 }
 
 /// `u ∘ (v ∘ d)` is `(u ∘ v) ∘ d` for uniform `u` and `v`, which the scalar unit can combine.

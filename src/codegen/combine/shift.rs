@@ -1,9 +1,7 @@
 //! Shifts by constants.
 
 use super::{Combiner, Op};
-use crate::dag::Opcode::{
-    Add, And, AnyExtend, CopyFromReg, Mul, Or, Select, Shl, SignExtend, Sra, Srl, Xor, ZeroExtend,
-};
+use crate::dag::Opcode::*;
 use crate::dag::{Flags, I64, Value};
 
 /// Two shifts the same way are one.
@@ -74,10 +72,8 @@ pub(super) fn commute_with_logic(combiner: &mut Combiner, op: &Op) -> Option<Val
         // Two like shifts would be hoisted out again, so those that merge do so at once.
         let [a, b] = [inner.a, inner.b].map(|operand| {
             let shifted = combiner.build(op.opcode, operand, op.b);
-            combiner
-                .matching(shifted, op.opcode)
-                .and_then(|shift| merge_shifts(combiner, &shift))
-                .unwrap_or(shifted)
+            let shift = combiner.matching(shifted, op.opcode);
+            shift.and_then(|shift| merge_shifts(combiner, &shift)).unwrap_or(shifted)
         });
         combiner.build(inner.opcode, a, b)
     })
@@ -90,9 +86,8 @@ pub(super) fn to_logical(combiner: &mut Combiner, op: &Op) -> Option<Value> {
 
 /// `sext(x + c) << n` is `(sext(x) << n) + (c << n)`, if the sum cannot overflow.
 pub(super) fn distribute_over_extended_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
-    let sum = combiner
-        .only_use(combiner.only_use(op.a, SignExtend)?.a, Add)
-        .filter(|sum| sum.flags.contains(Flags::NSW))?;
+    let extension = combiner.only_use(op.a, SignExtend)?;
+    let sum = combiner.only_use(extension.a, Add).filter(|sum| sum.flags.contains(Flags::NSW))?;
     let constant = (combiner.dag.as_signed(sum.b)? << op.amount()?) as u64;
     let extended = combiner.cast(SignExtend, op.ty, sum.a);
     let moved = combiner.build(Shl, extended, op.b);

@@ -17,7 +17,7 @@ pub enum Phase {
 ///
 /// - `Word`: an integer of at most 64 bits, as an [`Op`].
 /// - `Memory`: a load or a store, as an [`Access`].
-/// - `Learn`: the same, of which the rule learns more. That is no change to the graph.
+/// - `Learn`: an [`Access`] whose facts the rule refines. That does not count as a change to the graph.
 /// - `Node`: any node's first result.
 ///
 /// A rule gives what replaces that result, or the result itself after changing the graph in some other way.
@@ -63,12 +63,10 @@ struct Shown {
 
 impl Shown {
     fn of(combiner: &Combiner, value: Value) -> Self {
-        match combiner.dag[value].opcode() {
-            Opcode::Load | Opcode::Store => {
-                Self { value, op: None, access: Access::of(combiner, value.node) }
-            }
-            _ => Self { value, op: Op::of(combiner.dag, value), access: None },
+        if matches!(combiner.dag[value].opcode(), Opcode::Load | Opcode::Store) {
+            return Self { value, op: None, access: Access::of(combiner, value.node) };
         }
+        Self { value, op: Op::of(combiner.dag, value), access: None }
     }
 }
 

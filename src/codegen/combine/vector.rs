@@ -25,11 +25,8 @@ pub(super) fn trace_piece(combiner: &mut Combiner, value: Value) -> Option<Value
     if ty.is_vector() && combiner.phase == Phase::Legal && combiner.dag.users(value.node).any(takes_whole) {
         return None;
     }
-    combiner
-        .dag
-        .can_trace(whole, start, ty)
-        .then(|| combiner.dag.slice(whole, start, ty))
-        .filter(|&new| new != value)
+    let can_trace = combiner.dag.can_trace(whole, start, ty);
+    can_trace.then(|| combiner.dag.slice(whole, start, ty)).filter(|&new| new != value)
 }
 
 /// A lane of an operation that nothing else uses is the operation on that lane.
@@ -38,7 +35,7 @@ pub(super) fn scalarize_lane(combiner: &mut Combiner, value: Value) -> Option<Va
     combiner.dag.has_one_use(whole).then(|| operation_on_lane(combiner, value))?
 }
 
-/// The hardware has little vector arithmetic, so in the end that is so whoever else uses the operation.
+/// The hardware has little vector arithmetic, so legalisation splits even a shared operation into lanes.
 pub(super) fn scalarize_shared_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let (whole, _) = combiner.dag.as_piece(value)?;
     // Logic on two words is one 64-bit instruction.
@@ -55,7 +52,7 @@ fn operation_on_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
         opcode.signature(),
         Signature::Binary | Signature::Shift | Signature::Truncation | Signature::Extension
     );
-    // Legalisation has its own way with these.
+    // Legalisation makes such a lane a pair of words instead.
     let is_paired = opcode == ZeroExtend && ty == I64;
     if !is_lanewise || is_paired || ty != dag.ty(whole).element() || !start.is_multiple_of(ty.bits()) {
         return None;
@@ -84,6 +81,10 @@ fn lane(dag: &mut Dag, vector: Value, index: u32) -> Value {
     dag.slice(vector, index * element.bits(), element)
 }
 
+fn lanes_of(dag: &mut Dag, vector: Value) -> Vec<Value> {
+    (0..dag.ty(vector).lanes()).map(|index| lane(dag, vector, index)).collect()
+}
+
 /// A constant is the same in every lane of a wave.
 pub(super) fn first_lane_of_constant(combiner: &mut Combiner, op: &Op) -> Option<Value> {
     let is_first_lane =
@@ -95,7 +96,7 @@ pub(super) fn first_lane_of_constant(combiner: &mut Combiner, op: &Op) -> Option
 /// A shuffle lists the lanes that it picks.
 pub(super) fn list_shuffled_lanes(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let (ty, dag) = (combiner.dag.ty(value), &mut *combiner.dag);
-    let lanes: Vec<_> = (0..ty.lanes()).map(|index| lane(dag, value, index)).collect();
+    let lanes = lanes_of(dag, value);
     Some(dag.get(BuildVector, ty, &lanes, Attr::None, Flags::empty()))
 }
 
@@ -118,7 +119,7 @@ pub(super) fn gather_inserts(combiner: &mut Combiner, value: Value) -> Option<Va
     if !is_listed && inserted.len() < ty.lanes() as usize {
         return None;
     }
-    let mut lanes: Vec<_> = (0..ty.lanes()).map(|index| lane(dag, base, index)).collect();
+    let mut lanes = lanes_of(dag, base);
     for &(lane, element) in inserted.iter().rev() {
         lanes[lane] = element;
     }
@@ -148,10 +149,8 @@ pub(super) fn select_by_index(combiner: &mut Combiner, value: Value) -> Option<V
     /// LLVM's limit on the compares and selects that are cheaper than a move with a uniform index.
     const MOST_INSTRUCTIONS: u32 = 15;
     let dag = &mut *combiner.dag;
-    let (&[vector, .., index], element) = (dag[value].operands(), dag[value].operands().get(1).copied())
-    else {
-        return None;
-    };
+    let operands @ &[vector, .., index] = dag[value].operands() else { return None };
+    let element = operands[1];
     let ty = dag.ty(vector);
     let is_cheaper = match ty.lane_bits() {
         ..32 => ty.bits() > 64,
@@ -165,13 +164,11 @@ pub(super) fn select_by_index(combiner: &mut Combiner, value: Value) -> Option<V
         let is_chosen = dag.get(SetCC, I1, &[index, place], Attr::Predicate(Predicate::Eq), Flags::empty());
         dag.select(is_chosen, chosen, other)
     };
-    let lanes: Vec<_> = (0..ty.lanes()).map(|place| lane(dag, vector, place)).collect();
+    let lanes = lanes_of(dag, vector);
     if dag[value].opcode() == ExtractElement {
-        return Some(
-            (1..).zip(&lanes[1..]).fold(lanes[0], |other, (place, &lane)| choose(dag, place, lane, other)),
-        );
+        let others = (1..).zip(&lanes[1..]);
+        return Some(others.fold(lanes[0], |other, (place, &lane)| choose(dag, place, lane, other)));
     }
-    let element = element?;
     let lanes: Vec<_> = (0..).zip(lanes).map(|(place, lane)| choose(dag, place, element, lane)).collect();
     Some(dag.get(BuildVector, ty, &lanes, Attr::None, Flags::empty()))
 }

@@ -35,7 +35,7 @@ enum State {
 #[derive(Default)]
 pub(super) struct Worklist {
     stack: Vec<NodeId>,
-    /// Those that wait until the stack is empty.
+    /// Wide token factors, which wait until the stack is empty.
     late: BTreeSet<NodeId>,
     states: Vec<State>,
 }
@@ -57,10 +57,8 @@ impl Worklist {
     }
 
     fn pop(&mut self) -> Option<NodeId> {
-        self.stack
-            .pop()
-            .or_else(|| self.late.pop_last())
-            .inspect(|id| self.states[id.index()] = State::Visited)
+        let next = self.stack.pop().or_else(|| self.late.pop_last());
+        next.inspect(|id| self.states[id.index()] = State::Visited)
     }
 }
 
@@ -138,7 +136,7 @@ impl<'c, 'a> Combiner<'c, 'a> {
         }
     }
 
-    /// Asked from the operands up, most facts are found once and then hold at any depth.
+    /// Fills the memo from the operands up, so that most facts are found once and hold at any depth.
     fn learn_facts(&mut self, nodes: &[NodeId]) {
         for value in nodes.iter().map(|id| id.result(0)) {
             if self.phase == Phase::Legal && self.is_wide_load(value) {
@@ -202,16 +200,14 @@ impl<'c, 'a> Combiner<'c, 'a> {
     pub(super) fn replace(&mut self, old: NodeId, new: &[Value]) {
         let moved = self.dag.redirect(old, |result| new[result as usize]);
         for value in new.iter().filter(|&&value| value != self.dag.entry()) {
-            self.dag
-                .users(value.node)
-                .take(moved + MOST_OTHER_USERS)
-                .for_each(|user| self.worklist.push(user));
+            let users = self.dag.users(value.node).take(moved + MOST_OTHER_USERS);
+            users.for_each(|user| self.worklist.push(user));
             self.worklist.push(value.node);
         }
         self.dag.remove_if_unused(old, &mut |id| self.worklist.push(id));
     }
 
-    /// The same for one result, which leaves the users of the others as they are.
+    /// Replaces one of a node's results, and leaves the users of the others as they are.
     pub(super) fn replace_value(&mut self, old: Value, new: Value) {
         let results = (0..self.dag[old].types().len() as u32).map(|result| old.node.result(result));
         let results: smallvec::SmallVec<[_; 2]> =

@@ -18,8 +18,8 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
     let mut chains = SmallVec::<[_; 8]>::with_capacity(pieces.len());
     let mut loaded = SmallVec::<[_; 8]>::new();
     for piece in pieces {
-        let (address, memory) =
-            (piece_address(dag, address, memory, piece, target), memory.part(piece.offset.into(), piece.ty));
+        let address = piece_address(dag, address, memory, piece, target);
+        let memory = memory.part(piece.offset.into(), piece.ty);
         let register = if piece.is_truncating { Type::int(2 * piece.ty.bits()) } else { piece.ty };
         if let Some(stored) = stored {
             let value = dag.slice(stored, 8 * piece.offset, piece.ty);
@@ -36,12 +36,11 @@ pub(super) fn access(dag: &mut Dag, id: NodeId, pieces: &[Piece], target: &Subta
         return Some(smallvec![after]);
     }
     let ty = dag.ty(id.result(0));
-    let joined =
-        dag.join(&loaded, if covered == memory.ty.bits() { memory.ty } else { Type::of_bits(covered) });
-    // What a widened load reads past its end stays until the combiner sees who uses it.
     let value = if covered == memory.ty.bits() {
-        joined
+        dag.join(&loaded, memory.ty)
     } else {
+        // What a widened load reads past its end stays until the combiner sees who uses it.
+        let joined = dag.join(&loaded, Type::of_bits(covered));
         dag.make(Opcode::Slice, &[memory.ty], &[joined], Attr::Int(0), Flags::empty())
     };
     Some(smallvec![dag.resize(value, ty, memory.extension.opcode()), after])
@@ -71,10 +70,8 @@ fn piece_address(dag: &mut Dag, address: Value, memory: Memory, piece: &Piece, t
         flags -= Flags::INBOUNDS;
     }
     if let (Opcode::Add, &[inner, first]) = (dag[address].opcode(), dag[address].operands())
-        && let Some(sum) = dag
-            .as_signed(first)
-            .map(|first| first + offset)
-            .filter(|&sum| target.is_legal_offset(memory, sum))
+        && let Some(sum) = dag.as_signed(first).map(|first| first + offset)
+        && target.is_legal_offset(memory, sum)
     {
         (base, offset, flags) = (inner, sum, flags & dag[address].flags());
     }

@@ -21,12 +21,8 @@ pub(super) struct Piece {
 
 impl Piece {
     fn part(self, offset: u32, ty: Type) -> Self {
-        Self {
-            offset: self.offset + offset,
-            ty,
-            is_nested: self.is_nested || self.offset > 0 && offset > 0,
-            ..self
-        }
+        let is_nested = self.is_nested || self.offset > 0 && offset > 0;
+        Self { offset: self.offset + offset, ty, is_nested, ..self }
     }
 
     fn halves(self, low: Type, high: Type) -> [Self; 2] {
@@ -68,13 +64,8 @@ impl<'t> Splitter<'t> {
         let is_plain = !dag[id].is_removed() && matches!(dag[id].opcode(), Opcode::Load | Opcode::Store);
         let (memory, is_load) = (dag[id].memory().filter(|_| is_plain)?, dag[id].opcode() == Opcode::Load);
         let value = if is_load { id.result(0) } else { dag[id].operands()[1] };
-        let whole = Piece {
-            offset: 0,
-            ty: memory.ty,
-            cannot_wrap: true,
-            is_nested: false,
-            is_truncating: dag.ty(value) != memory.ty,
-        };
+        let is_truncating = dag.ty(value) != memory.ty;
+        let whole = Piece { offset: 0, ty: memory.ty, cannot_wrap: true, is_nested: false, is_truncating };
         Some(Self { target, memory, is_load, is_divergent: dag[id].divergent, whole, pieces: Pieces::new() })
     }
 
@@ -154,10 +145,8 @@ impl<'t> Splitter<'t> {
                 };
                 let integers =
                     [I8, I16, I32, I64].into_iter().filter(|integer| integer.bits() > element.bits());
-                let vectors = [2, 4, 8, 16, 32]
-                    .map(|lanes| element.vector(lanes))
-                    .into_iter()
-                    .filter(|&ty| self.target.is_legal_type(ty));
+                let vectors = [2, 4, 8, 16, 32].map(|lanes| element.vector(lanes));
+                let vectors = vectors.into_iter().filter(|&ty| self.target.is_legal_type(ty));
                 let widest = vectors.chain(integers).filter(fits).max_by_key(|ty| ty.bits());
                 current = widest.filter(|_| left > element.bits()).unwrap_or(element);
             }
@@ -193,12 +182,8 @@ impl<'t> Splitter<'t> {
         }
         let piece = piece.part(0, I32.vector(words));
         let memory = self.memory.part(piece.offset.into(), piece.ty);
-        match self.target.wide_step(Wide {
-            memory,
-            words,
-            is_load: self.is_load,
-            is_divergent: self.is_divergent,
-        }) {
+        let wide = Wide { memory, words, is_load: self.is_load, is_divergent: self.is_divergent };
+        match self.target.wide_step(wide) {
             WideStep::Keep => self.pieces.push(piece),
             WideStep::Widen => self.pieces.push(piece.part(0, I32.vector(4))),
             WideStep::Halve => piece.vector_halves().into_iter().for_each(|half| self.by_size(half)),

@@ -26,9 +26,8 @@ impl Temporary {
         let held = if ty.is_int() { ty.with_element(in_bytes) } else { ty };
         let bytes = u64::from(held.element().bytes()) * u64::from(lanes);
         // A vector that legalisation splits is aligned as its parts are.
-        let align = Some(bytes.next_power_of_two())
-            .filter(|_| is_one_register(held, target))
-            .unwrap_or(bytes.next_power_of_two().min(STACK_ALIGN));
+        let natural = bytes.next_power_of_two();
+        let align = if is_one_register(held, target) { natural } else { natural.min(STACK_ALIGN) };
         let slot = frame.stack.add(bytes, align);
         let object = Object::Temporary(slot.index as u16);
         let memory = Memory { origin: Origin::Frame, object, ..Memory::new(held, PRIVATE, align) };
@@ -42,10 +41,8 @@ impl Temporary {
     }
 
     fn note_doubt(&self, dag: &Dag, frame: &mut Frame) {
-        frame.note(
-            dag.source.line,
-            format!("LLVM may cut the stack temporary of a {} into other pieces", self.ty),
-        );
+        let text = format!("LLVM may cut the stack temporary of a {} into other pieces", self.ty);
+        frame.note(dag.source.line, text);
     }
 
     fn lane(&self, dag: &mut Dag, index: Value) -> (Value, Memory) {

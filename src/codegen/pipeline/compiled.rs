@@ -74,7 +74,7 @@ impl<'a> Compiled<'a> {
         self.knowledge.told_to(options.analysis(options.experiments()))
     }
 
-    /// The facts about registers on which the selector's rest.
+    /// The facts about registers that the selector relies on.
     pub fn known_registers(&self, options: &Options) -> Vec<(Reg, Facts)> {
         let registers = (0..).map(Reg).zip(&self.frame.registers);
         match options.adds_facts(options.experiments()) {
@@ -104,20 +104,16 @@ impl<'a> Compiled<'a> {
     pub fn offsets(&self) -> Vec<i64> {
         let offset = |(block, access): (usize, &Selected)| {
             let dag = &self.blocks[block].block.dag;
-            let (base, added) =
-                dag.base_and_offset(dag[access.node].address().expect("only accesses are selected"));
-            added
-                .wrapping_add(dag.as_signed(base).unwrap_or(0))
-                .wrapping_add(dag.place_of_piece(&dag[access.node]))
+            let node = &dag[access.node];
+            let (base, added) = dag.base_and_offset(node.address().expect("only accesses are selected"));
+            added.wrapping_add(dag.as_signed(base).unwrap_or(0)).wrapping_add(dag.place_of_piece(node))
         };
         self.accesses().map(offset).collect()
     }
 
     /// Each access with its block's place, in the order in which [`Trials`](super::Trials) numbers them.
     pub fn accesses(&self) -> impl Iterator<Item = (usize, &Selected)> {
-        self.blocks
-            .iter()
-            .enumerate()
-            .flat_map(|(place, it)| it.accesses.iter().map(move |access| (place, access)))
+        let blocks = self.blocks.iter().enumerate();
+        blocks.flat_map(|(place, it)| it.accesses.iter().map(move |access| (place, access)))
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn about_spaces(dag: &Dag, target: &Subtarget) -> Option<Note> {
     })
 }
 
-/// A note for the first access whose fold could turn on such a rewrite.
+/// A note for the first access whose fold could turn on a rewrite of its address that is not modelled.
 pub(super) fn about_addresses(dag: &Dag, accesses: &[Selected], max_depth: u32) -> Option<Note> {
     let mut previous = None;
     accesses.iter().find_map(|access| {
@@ -60,11 +60,8 @@ fn unmodelled(dag: &Dag, value: Value, depth: u32) -> Option<(u32, &'static str)
         }
         (Load | CopyFromReg | Opaque | OpaqueRead | Expanded | OneOf | SetCC, _) => return None,
         _ => {
-            return node
-                .operands()
-                .iter()
-                .take(3)
-                .find_map(|&operand| unmodelled(dag, operand, depth.checked_sub(1)?));
+            let mut operands = node.operands().iter().take(3);
+            return operands.find_map(|&operand| unmodelled(dag, operand, depth.checked_sub(1)?));
         }
     };
     Some((node.source.line, what))

@@ -56,10 +56,8 @@ pub(crate) fn subtarget(module: &Module, function: &Function, options: &Options)
     let sets_up_flat_scratch = (triple.is_hsa() || triple.is_mesa())
         && function.convention == Convention::Kernel
         && function.attribute("amdgpu-no-flat-scratch-init").is_none();
-    target.set(
-        Feature::FLAT_SCRATCH_INIT,
-        sets_up_flat_scratch || !matches!(function.convention, Convention::Kernel | Convention::Shader),
-    );
+    let is_entry_point = matches!(function.convention, Convention::Kernel | Convention::Shader);
+    target.set(Feature::FLAT_SCRATCH_INIT, sets_up_flat_scratch || !is_entry_point);
     target.set(Feature::SCALARIZE_GLOBAL_LOADS, options.scalarize_global_loads);
     target.set(Feature::TARGET_ALIAS_ANALYSIS, module.is_traced);
     Ok(target)
@@ -108,12 +106,8 @@ pub(crate) fn compile<'a>(
 
     let Lowering { frame, built, analysis, .. } = lowering;
     let (separated, neighbours, knowledge) = Default::default();
-    Ok(finish(
-        Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge },
-        analysis,
-        options,
-        goal,
-    ))
+    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge };
+    Ok(finish(compiled, analysis, options, goal))
 }
 
 /// What the sret policy makes of the demote register of a graph that was built by hand, if it names one.

@@ -43,17 +43,14 @@ impl Wiring {
                 put(&mut writers, phi.reg.0, Writer::Phi(block, index));
             }
             for (id, reg) in dag.ids().filter_map(|id| Some((id, dag[id].register_written()?))) {
-                put(
-                    &mut writers,
-                    reg.0,
-                    Writer::Copy(id, BlockValue { block, value: dag[id].operands()[1] }),
-                );
+                let value = dag[id].operands()[1];
+                put(&mut writers, reg.0, Writer::Copy(id, BlockValue { block, value }));
             }
         }
         Self { places, writers }
     }
 
-    /// That of the block with this index.
+    /// The place of the block with this [`Block::index`].
     pub fn place(&self, index: u32) -> usize {
         self.places[index as usize].expect("only reachable blocks are named")
     }
@@ -63,7 +60,7 @@ impl Wiring {
         phi.incoming.iter().any(|&(from, _)| self.place(from) >= block)
     }
 
-    /// None for an input.
+    /// The copy or the phi that writes a register. An input has none.
     pub fn writer(&self, reg: Reg) -> Option<Writer> {
         *self.writers.get(reg.0 as usize)?
     }

@@ -27,12 +27,8 @@ impl Selector<'_, '_> {
                 false => Reason::OffsetFits,
             };
             match low_bits(constant) {
-                0 => Err(Reason::OffsetOutOfRange),
-                imm if imm == constant => Ok(Addressing::folded(base, imm, reason)),
-                imm => Ok(Addressing {
-                    remainder: constant - imm,
-                    ..Addressing::folded(base, imm, Reason::SplitOffset)
-                }),
+                imm if imm != 0 && imm == constant => Ok(Addressing::folded(base, imm, reason)),
+                imm => Addressing::split(base, constant, imm),
             }
         });
         folded.unwrap_or_else(|reason| Addressing::unfolded(offset, reason))
@@ -62,12 +58,10 @@ impl Selector<'_, '_> {
             _ if checks_wrap && self.sign_check && !self.cannot_wrap(offset) => {
                 Addressing::unfolded(offset, Reason::OffsetMayWrap)
             }
-            (_, Ok((base, constant))) => match immediate(self, constant).filter(|&imm| imm != 0) {
-                Some(imm) => {
-                    let reason = if imm == constant { Reason::OffsetFits } else { Reason::SplitOffset };
-                    Addressing { remainder: constant - imm, ..Addressing::folded(base, imm, reason) }
-                }
-                None => Addressing::unfolded(offset, Reason::OffsetOutOfRange),
+            (_, Ok((base, constant))) => match immediate(self, constant).unwrap_or(0) {
+                imm if imm != 0 && imm == constant => Addressing::folded(base, imm, Reason::OffsetFits),
+                imm => Addressing::split(base, constant, imm)
+                    .unwrap_or_else(|reason| Addressing::unfolded(offset, reason)),
             },
         };
         (form, Addressing { imm: addressing.imm + self.dag.place_of_piece(node), ..addressing })
@@ -86,7 +80,7 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Whether all that the immediate leaves of an address is uniform, and no sum.
+    /// Whether an address, less its constant offset, is uniform and is not a sum.
     pub(super) fn is_resource_base(&mut self, address: Value) -> bool {
         let parts = self.split(address).ok().filter(|&(_, offset)| u32::try_from(offset).is_ok());
         let base = &self.dag[parts.map_or(address, |(base, _)| base)];

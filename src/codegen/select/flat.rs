@@ -33,7 +33,7 @@ pub(crate) fn narrow_sum(dag: &Dag, address: Value) -> Option<Value> {
 }
 
 impl Selector<'_, '_> {
-    /// As [`Self::split`], but it tells of a constant that an extension hides.
+    /// Like [`Self::split`], but gives `OffsetMayWrap` for a constant that an extension hides.
     pub(super) fn split_wide(&mut self, address: Value) -> Result<(Value, i64), Reason> {
         match self.split(address) {
             Err(Reason::NoOffset) if narrow_sum(self.dag, address).is_some() => Err(Reason::OffsetMayWrap),
@@ -72,13 +72,7 @@ impl Selector<'_, '_> {
             if self.target.is_legal_immediate(form, offset) {
                 return Ok(Addressing::folded(base, offset, reason));
             }
-            match self.target.immediate_part(form, offset) {
-                0 => Err(Reason::OffsetOutOfRange),
-                imm => Ok(Addressing {
-                    remainder: offset - imm,
-                    ..Addressing::folded(base, imm, Reason::SplitOffset)
-                }),
-            }
+            Addressing::split(base, offset, self.target.immediate_part(form, offset))
         });
         folded.unwrap_or_else(|reason| Addressing::unfolded(address, reason))
     }
@@ -92,24 +86,16 @@ impl Selector<'_, '_> {
             }
             Ok((base, offset)) if !dag[base].divergent => {
                 let imm = self.target.immediate_part(form, offset);
-                let most = if self.target.has(Feature::SIGNED_VECTOR_OFFSETS) {
-                    i32::MAX.into()
-                } else {
-                    i64::from(u32::MAX)
-                };
+                let is_signed = self.target.has(Feature::SIGNED_VECTOR_OFFSETS);
+                let most = if is_signed { i32::MAX.into() } else { i64::from(u32::MAX) };
                 if offset > 0 && offset - imm <= most {
                     let reason = if imm == 0 { Reason::OffsetOutOfRange } else { Reason::SplitOffset };
-                    return Some(Addressing {
-                        scalar: Some(base),
-                        reason,
-                        ..Addressing::constant(offset, imm)
-                    });
+                    let constant = Addressing::constant(offset, imm);
+                    return Some(Addressing { scalar: Some(base), reason, ..constant });
                 }
                 // Vector adds are better than a scalar one if they can hold both halves of the constant.
-                let literals = [offset as i32, (offset >> 32) as i32]
-                    .iter()
-                    .filter(|half| !INLINE_CONSTANTS.contains(half))
-                    .count();
+                let halves = [offset as i32, (offset >> 32) as i32];
+                let literals = halves.iter().filter(|half| !INLINE_CONSTANTS.contains(half)).count();
                 if literals < if self.target.generation >= Generation::Gfx10 { 2 } else { 1 } {
                     return None;
                 }
@@ -122,20 +108,14 @@ impl Selector<'_, '_> {
             for (scalar, offset) in [(a, b), (b, a)].into_iter().filter(|&(scalar, _)| !dag[scalar].divergent)
             {
                 if let Some((base, base_use)) = self.vector_offset(offset, memory) {
-                    return Some(Addressing {
-                        scalar: Some(scalar),
-                        base_use,
-                        ..Addressing::folded(base, imm, reason)
-                    });
+                    let folded = Addressing::folded(base, imm, reason);
+                    return Some(Addressing { scalar: Some(scalar), base_use, ..folded });
                 }
             }
         }
         let is_literal = dag.is_undef(sum) || dag.limbs(sum).is_some();
-        (!dag[sum].divergent && !is_literal).then(|| Addressing {
-            scalar: Some(sum),
-            reason,
-            ..Addressing::constant(imm, imm)
-        })
+        let is_scalar = !dag[sum].divergent && !is_literal;
+        is_scalar.then(|| Addressing { scalar: Some(sum), reason, ..Addressing::constant(imm, imm) })
     }
 
     /// What stands for a 64-bit offset in a 32-bit register, which the hardware extends.
@@ -151,10 +131,8 @@ impl Selector<'_, '_> {
                 return Some((offset, BaseUse::Plain));
             }
         }
-        Some((
-            self.extended_word(offset, is_signed)?,
-            if is_signed { BaseUse::SignExtended } else { BaseUse::Plain },
-        ))
+        let base_use = if is_signed { BaseUse::SignExtended } else { BaseUse::Plain };
+        Some((self.extended_word(offset, is_signed)?, base_use))
     }
 
     /// LLVM's `matchExtFromI32orI32`.

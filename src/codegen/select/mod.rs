@@ -45,16 +45,8 @@ pub(crate) enum BaseUse {
 impl Addressing {
     /// A constant address, of which an earlier instruction puts all but `imm` in a register.
     fn constant(address: i64, imm: i64) -> Self {
-        let reason = Reason::ConstantAddress;
-        Self {
-            base: None,
-            base_use: BaseUse::Plain,
-            remainder: address - imm,
-            scalar: None,
-            imm,
-            reason,
-            asked: None,
-        }
+        let (remainder, reason) = (address - imm, Reason::ConstantAddress);
+        Self { base: None, base_use: BaseUse::Plain, remainder, scalar: None, imm, reason, asked: None }
     }
 
     /// The whole address in a register.
@@ -63,14 +55,14 @@ impl Addressing {
     }
 
     fn folded(base: Value, imm: i64, reason: Reason) -> Self {
-        Self {
-            base: Some(base),
-            base_use: BaseUse::Plain,
-            remainder: 0,
-            scalar: None,
-            imm,
-            reason,
-            asked: None,
+        Self { base: Some(base), reason, ..Self::constant(imm, imm) }
+    }
+
+    /// `base + offset`, where the immediate holds only `imm` and an earlier instruction adds the rest.
+    fn split(base: Value, offset: i64, imm: i64) -> Result<Self, Reason> {
+        match imm {
+            0 => Err(Reason::OffsetOutOfRange),
+            _ => Ok(Self { remainder: offset - imm, ..Self::folded(base, imm, Reason::SplitOffset) }),
         }
     }
 }
@@ -116,7 +108,7 @@ pub(crate) struct Selector<'s, 'a> {
     pub sign_check: bool,
     /// Whether an `or` must be shown to act as an addition.
     pub overlap_check: bool,
-    /// Of these, only the rules matter here.
+    /// The experiments that are on. Only those that change a rule of the selector are read here.
     pub with: Experiments,
     /// Another way to write the address of an access, which is taken if it gives another immediate.
     pub separated: Option<&'s HashMap<NodeId, Value>>,
@@ -131,16 +123,8 @@ impl<'s, 'a> Selector<'s, 'a> {
         analysis: &'s mut Analysis,
         sign_check: bool,
     ) -> Self {
-        Self {
-            dag,
-            target,
-            analysis,
-            sign_check,
-            overlap_check: true,
-            with: Experiments::default(),
-            separated: None,
-            neighbours: None,
-        }
+        let (with, separated, neighbours) = Default::default();
+        Self { dag, target, analysis, sign_check, overlap_check: true, with, separated, neighbours }
     }
 
     /// Every access in a space that is reported, in program order and then by offset.
@@ -224,7 +208,7 @@ impl<'s, 'a> Selector<'s, 'a> {
         }
     }
 
-    /// Only an `or` that acts as an addition gets here, and that never carries.
+    /// Whether a sum cannot wrap. Only an `or` that acts as an addition gets here, and that never carries.
     fn cannot_wrap(&self, sum: Value) -> bool {
         let node = &self.dag[sum];
         node.opcode() == Opcode::Or || node.opcode() == Opcode::Add && node.flags().contains(Flags::NUW)
@@ -248,7 +232,7 @@ impl<'s, 'a> Selector<'s, 'a> {
         self.checked(is_non_negative, Reason::BaseNonNegative, Reason::BaseMayBeNegative)
     }
 
-    /// The same for the base of `base + offset`, which an experiment may accept without knowing its bits.
+    /// Judges the base of `base + offset`, which an experiment may accept without knowing its bits.
     fn judge_sum(
         &mut self,
         form: Form,

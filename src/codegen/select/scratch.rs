@@ -37,19 +37,11 @@ impl Selector<'_, '_> {
             self.judge_sum(Form::Scratch, address, (base, offset), room)
         };
         let was_asked = matches!(verdict, Ok(Reason::BaseNonNegative | Reason::SignCheckRemoved) | Err(_));
-        let addressing = match verdict {
-            Err(reason) => Addressing::unfolded(address, reason),
-            Ok(reason) if self.target.is_legal_immediate(Form::Scratch, offset) => {
-                Addressing::folded(base, offset, reason)
-            }
-            Ok(_) => match self.target.immediate_part(Form::Scratch, offset) {
-                0 => Addressing::unfolded(address, Reason::OffsetOutOfRange),
-                imm => Addressing {
-                    remainder: offset - imm,
-                    ..Addressing::folded(base, imm, Reason::SplitOffset)
-                },
-            },
-        };
+        let folded = verdict.and_then(|reason| match self.target.is_legal_immediate(Form::Scratch, offset) {
+            true => Ok(Addressing::folded(base, offset, reason)),
+            false => Addressing::split(base, offset, self.target.immediate_part(Form::Scratch, offset)),
+        });
+        let addressing = folded.unwrap_or_else(|reason| Addressing::unfolded(address, reason));
         Addressing { asked: was_asked.then_some(base), ..addressing }
     }
 

@@ -35,13 +35,10 @@ impl Selector<'_, '_> {
     pub(super) fn smem(&mut self, address: Value) -> Addressing {
         let is_narrow = self.dag.ty(address) == I32;
         let folded = self.split_wide(address).and_then(|(base, offset)| {
+            let is_nuw = self.dag[address].flags().contains(Flags::NUW);
             // The hardware adds in 64 bits.
             let reason = match is_narrow && self.dag[address].opcode() == Opcode::Add {
-                true => self.checked(
-                    self.dag[address].flags().contains(Flags::NUW),
-                    Reason::NoUnsignedWrap,
-                    Reason::OffsetMayWrap,
-                )?,
+                true => self.checked(is_nuw, Reason::NoUnsignedWrap, Reason::OffsetMayWrap)?,
                 false => Reason::OffsetFits,
             };
             // gfx7's literal offset does not go with a 32-bit pointer.

@@ -8,9 +8,8 @@ use crate::dag::{BUFFER_RESOURCE, Flags, Memory, Opcode, Value};
 pub fn refine_alignment(combiner: &mut Combiner, access: &mut Access) {
     if access.extent.is_in_object() {
         let (base, offset) = combiner.dag.base_and_offset(access.address);
-        let place = combiner.dag[base]
-            .range
-            .filter(|it| it.end == it.start + 1 && combiner.dag[base].opcode() == Opcode::GlobalAddress);
+        let is_global = combiner.dag[base].opcode() == Opcode::GlobalAddress;
+        let place = combiner.dag[base].range.filter(|it| is_global && it.end == it.start + 1);
         let in_variable =
             place.map_or(0, |place| (place.start as u32 | offset as u32 | 1 << 31).trailing_zeros());
         let found = in_variable.max(combiner.dag.stack_align(access.address).ilog2());
@@ -31,9 +30,8 @@ pub fn pull_offset_out_of_shift(combiner: &mut Combiner, access: Value) -> Optio
 
 fn with_offset_outside(combiner: &mut Combiner, address: Value, memory: Memory) -> Option<Value> {
     let shift = combiner.matching(address, Opcode::Shl)?;
-    let sum = [Opcode::Add, Opcode::PtrAdd, Opcode::Or]
-        .into_iter()
-        .find_map(|opcode| combiner.matching(shift.a, opcode))?;
+    let sums = [Opcode::Add, Opcode::PtrAdd, Opcode::Or];
+    let sum = sums.into_iter().find_map(|opcode| combiner.matching(shift.a, opcode))?;
     let offset = combiner.dag.as_signed(sum.b)? << shift.amount()?;
     let offset = if shift.ty.bits() > 32 { offset } else { (offset as i32).into() };
     let is_or = sum.opcode == Opcode::Or;
@@ -44,7 +42,7 @@ fn with_offset_outside(combiner: &mut Combiner, address: Value, memory: Memory) 
         return None;
     }
     let no_wrap = shift.flags & Flags::NUW & if is_or { Flags::NUW } else { sum.flags };
-    let (base, offset) =
-        (combiner.build(Opcode::Shl, sum.a, shift.b), combiner.dag.constant(offset as u64, shift.ty));
+    let base = combiner.build(Opcode::Shl, sum.a, shift.b);
+    let offset = combiner.dag.constant(offset as u64, shift.ty);
     Some(combiner.build_with(Opcode::Add, base, offset, no_wrap))
 }

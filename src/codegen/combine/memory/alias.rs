@@ -36,12 +36,8 @@ impl Extent {
         let is_object = matches!(dag[root].opcode(), Opcode::FrameIndex | Opcode::GlobalAddress);
         let (base, start) = placed(value);
         let start = start.wrapping_add(offset);
-        Self {
-            base,
-            object: is_object.then(|| placed(root).0),
-            start,
-            end: start.saturating_add_unsigned(bytes),
-        }
+        let object = is_object.then(|| placed(root).0);
+        Self { base, object, start, end: start.saturating_add_unsigned(bytes) }
     }
 
     /// All of the stack object whose life a marker starts or ends.
@@ -117,7 +113,7 @@ impl Access {
         self.node.result(0)
     }
 
-    /// The chain that follows it.
+    /// The chain that the access produces.
     pub fn after(&self) -> Value {
         self.node.result(self.is_load().into())
     }
@@ -153,7 +149,7 @@ impl Combiner<'_, '_> {
         (self.dag[value].opcode() == Opcode::Load).then(|| Access::of(self, value.node))?
     }
 
-    /// Whether it is a load that is several lanes once it is legal.
+    /// Whether a value is a load that legalisation turns into several 32-bit lanes.
     pub(in crate::codegen::combine) fn is_wide_load(&self, value: Value) -> bool {
         self.dag[value].opcode() == Opcode::Load && self.dag.ty(value).bits() > 32
     }
@@ -162,16 +158,15 @@ impl Combiner<'_, '_> {
         (self.dag[chain].opcode() == Opcode::Store).then(|| Access::of(self, chain.node))?
     }
 
-    /// The node that `access` describes, which has been changed from one in the graph.
+    /// Builds the node for `access`, which is an edited copy of an access in the graph.
     pub(super) fn rebuild(&mut self, access: &Access) -> Access {
         let Access { node, chain, address, memory, .. } = *access;
         self.dag.source = self.dag[node].source;
         let new = match (access.stored, self.dag[node].range) {
             (Some(stored), _) => self.dag.store(chain, stored, address, memory),
-            (None, None) => self.dag.load(chain, address, self.dag.ty(access.first_result()), memory),
-            (None, Some(&range)) => {
+            (None, range) => {
                 let plain = self.dag.load(chain, address, self.dag.ty(access.first_result()), memory);
-                self.dag.with_range(plain, range)
+                range.map_or(plain, |&range| self.dag.with_range(plain, range))
             }
         };
         Access { node: new.node, ..*access }

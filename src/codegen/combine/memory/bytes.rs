@@ -25,8 +25,8 @@ fn source(combiner: &Combiner, value: Value, byte: u32, depth: u32) -> Option<By
     let Some(op) = Op::of(combiner.dag, value) else {
         return Some(Byte::Loaded(combiner.only_used_load(value)?, byte));
     };
-    let (below, bits) =
-        (|operand, byte| source(combiner, operand, byte, depth + 1), combiner.dag.ty(op.a).bits());
+    let below = |operand, byte| source(combiner, operand, byte, depth + 1);
+    let bits = combiner.dag.ty(op.a).bits();
     match op.opcode {
         Or => match (below(op.a, byte)?, below(op.b, byte)?) {
             (Byte::Zero, other) | (other, Byte::Zero) => Some(other),
@@ -36,14 +36,15 @@ fn source(combiner: &Combiner, value: Value, byte: u32, depth: u32) -> Option<By
             let bytes = op.amount().filter(|amount| amount % 8 == 0)? / 8;
             byte.checked_sub(bytes).map_or(Some(Byte::Zero), |byte| below(op.a, byte))
         }
-        ZeroExtend if bits % 8 == 0 && 8 * byte >= bits => Some(Byte::Zero),
-        ZeroExtend if bits % 8 == 0 => below(op.a, byte),
+        ZeroExtend if bits.is_multiple_of(8) && 8 * byte >= bits => Some(Byte::Zero),
+        ZeroExtend if bits.is_multiple_of(8) => below(op.a, byte),
         Bswap => below(op.a, bits / 8 - 1 - byte),
         _ => None,
     }
 }
 
-/// Whether the places of a value's pieces, lowest piece first, fall by `step`; none unless they rise or fall by it.
+/// Whether the offsets of a value's pieces, lowest piece first, fall by `step` rather than rise by it.
+/// Gives `None` if they do neither.
 fn is_reversed(places: &[i64], step: i64) -> Option<bool> {
     let moves_by = |step| places.windows(2).all(|pair| pair[1].wrapping_sub(pair[0]) == step);
     [false, true].into_iter().find(|&is_reversed| moves_by(if is_reversed { -step } else { step }))
@@ -88,14 +89,13 @@ pub fn combine_stores(combiner: &mut Combiner, last: &Access) -> Option<Value> {
         let shift = combiner.matching(cut, Srl).or_else(|| combiner.matching(cut, Sra));
         let (whole, start) = shift.and_then(|shift| Some((shift.a, shift.amount()?))).unwrap_or((cut, 0));
         let is_whole_piece = start % unit.bits() == 0 && start + unit.bits() <= combiner.dag.ty(whole).bits();
-        is_whole_piece
-            .then(|| (combiner.matching(whole, Truncate).map_or(whole, |cut| cut.a), start / unit.bits()))
+        let untruncated = || combiner.matching(whole, Truncate).map_or(whole, |cut| cut.a);
+        is_whole_piece.then(|| (untruncated(), start / unit.bits()))
     };
     let (whole, _) = piece(last)?;
     let earlier = |store: &Access| {
-        combiner
-            .as_store(store.chain)
-            .filter(|it| it.memory.ty == unit && combiner.dag.has_one_use(store.chain))
+        let previous = combiner.as_store(store.chain);
+        previous.filter(|it| it.memory.ty == unit && combiner.dag.has_one_use(store.chain))
     };
     let run: SmallVec<[_; 9]> = std::iter::successors(Some(*last), earlier).take(9).collect();
     let ty = Type::int(unit.bits() * run.len() as u32);

@@ -8,7 +8,7 @@ use crate::dag::{Opcode, Value};
 
 /// LLVM gives up on an access that could pass more nodes than this.
 const MOST_STEPS: u32 = 16;
-/// It does not look into a wider token factor.
+/// LLVM does not look into a wider token factor.
 pub(super) const WIDEST_SEARCHED: usize = 16;
 
 /// LLVM's `GatherAllAliases`: the latest chains, from `chain` up, that `access` has to follow.
@@ -86,8 +86,8 @@ pub fn parallelize_stores(combiner: &mut Combiner, last: &Access) -> Option<Valu
         store.is_simple() && store.has_base_of(last) && combiner.dag.has_one_use(store.first_result())
     };
     let mut next = Some(combiner.as_store(last.chain).filter(joins)?);
-    let (mut run, mut ends) =
-        (vec![*last], std::collections::BTreeMap::from([(last.extent.start, last.extent.end)]));
+    let mut run = vec![*last];
+    let mut ends = std::collections::BTreeMap::from([(last.extent.start, last.extent.end)]);
     while let Some(store) = next
         && ends.range(..store.extent.end).next_back().is_none_or(|(_, &end)| end <= store.extent.start)
     {
@@ -96,18 +96,14 @@ pub fn parallelize_stores(combiner: &mut Combiner, last: &Access) -> Option<Valu
         next = combiner.as_store(store.chain).filter(joins);
     }
     let start = run[1..].last()?.chain;
-    let mut stores: Vec<_> = (run.iter().rev())
-        .map(|store| {
-            let chain = better_chain(combiner, store, start);
-            let is_last = store.node == last.node;
-            if is_last {
-                combiner.rebuild(&Access { chain, ..*store }).node
-            } else {
-                combiner.dag.update_chain(store.node, chain)
-            }
-            .result(0)
-        })
-        .collect();
+    let rechain = |store: &Access| {
+        let chain = better_chain(combiner, store, start);
+        match store.node == last.node {
+            true => combiner.rebuild(&Access { chain, ..*store }).first_result(),
+            false => combiner.dag.update_chain(store.node, chain).result(0),
+        }
+    };
+    let mut stores: Vec<_> = run.iter().rev().map(rechain).collect();
     if stores.iter().all(|&store| combiner.dag[store].operands()[0] != start) {
         stores.insert(0, start);
     }

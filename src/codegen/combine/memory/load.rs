@@ -1,4 +1,4 @@
-//! Loads that go, and loads that read another type.
+//! Combines that remove a load, or change the type that it reads.
 
 use super::{Access, chain};
 use crate::codegen::combine::{Combiner, Phase};
@@ -36,7 +36,7 @@ pub fn forward_stored_value(combiner: &mut Combiner, load: &Access) -> Option<Va
     Some(load.first_result())
 }
 
-/// The store that a load's chain is. In a token factor, LLVM tries only the first with the load's base.
+/// The store that a load directly follows. In a token factor, LLVM tries only the first with its base.
 fn feeding_store(combiner: &mut Combiner, load: &Access) -> Option<Access> {
     let node = &combiner.dag[load.chain];
     let chain = if node.opcode() == Opcode::CallSeqStart { node.operands()[0] } else { load.chain };

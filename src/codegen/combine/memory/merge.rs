@@ -42,8 +42,8 @@ impl Unmerged {
 
 impl Candidate {
     fn new(combiner: &Combiner, store: Access) -> Option<Self> {
-        let (dag, stored, ty) =
-            (&*combiner.dag, store.stored.filter(|_| store.is_simple())?, store.memory.ty);
+        let (dag, ty) = (&*combiner.dag, store.memory.ty);
+        let stored = store.stored.filter(|_| store.is_simple())?;
         let value = dag.without_bitcasts(stored);
         let is_constant = |&value: &Value| dag.limbs(value).is_some() || dag.is_undef(value);
         let source = match dag[value].opcode() {
@@ -135,10 +135,8 @@ fn candidates(combiner: &Combiner, first: &Candidate, root: NodeId) -> Vec<Candi
     let through_loads = first.store.chain.node != root;
     let mut found = Vec::new();
     let mut consider = |node: NodeId| {
-        let store = combiner.as_store(node.result(0));
-        found.extend(
-            store.and_then(|store| Candidate::new(combiner, store)).filter(|other| first.matches(other)),
-        );
+        let candidate = combiner.as_store(node.result(0)).and_then(|store| Candidate::new(combiner, store));
+        found.extend(candidate.filter(|other| first.matches(other)));
     };
     for follower in followers(root) {
         if through_loads && dag[follower].opcode() == Opcode::Load {
@@ -151,7 +149,7 @@ fn candidates(combiner: &Combiner, first: &Candidate, root: NodeId) -> Vec<Candi
     found
 }
 
-/// Tells whether any merged.
+/// Merges each run of adjacent stores that match `first`. Tells whether any stores merged.
 fn merge_runs(combiner: &mut Combiner, first: &Candidate, root: NodeId) -> bool {
     let candidates = candidates(combiner, first, root);
     let (mut rest, mut has_merged) = (&candidates[..], false);
@@ -197,10 +195,8 @@ fn longest_merge(combiner: &Combiner, unit: Type, stores: &[Candidate]) -> Optio
 /// Replaces the stores by one of `ty`, unless one of them needs another to be done first.
 fn merge(combiner: &mut Combiner, run: &[Candidate], ty: Type, root: NodeId) -> Option<()> {
     // An earlier merge may have changed the operands.
-    let stores: SmallVec<[_; 16]> = run
-        .iter()
-        .map(|it| Access::of(combiner, it.store.node).filter(|it| !combiner.dag[it.node].is_removed()))
-        .collect::<Option<_>>()?;
+    let current = |node| Access::of(combiner, node).filter(|_| !combiner.dag[node].is_removed());
+    let stores: SmallVec<[_; 16]> = run.iter().map(|it| current(it.store.node)).collect::<Option<_>>()?;
     let nodes: SmallVec<[_; 16]> = stores.iter().map(|store| store.node).collect();
     let operands: SmallVec<[_; 32]> =
         nodes.iter().flat_map(|&node| combiner.dag[node].operands()).copied().collect();
@@ -212,24 +208,16 @@ fn merge(combiner: &mut Combiner, run: &[Candidate], ty: Type, root: NodeId) -> 
         return None;
     }
     let value = if let Source::Load(_) = run[0].source {
-        let loads: SmallVec<[_; 16]> = values
-            .iter()
-            .map(|&value| combiner.as_load(combiner.dag.without_bitcasts(value)))
-            .collect::<Option<_>>()?;
+        let as_load = |&value: &Value| combiner.as_load(combiner.dag.without_bitcasts(value));
+        let loads: SmallVec<[_; 16]> = values.iter().map(as_load).collect::<Option<_>>()?;
         let invariant = loads.iter().all(|load| load.memory.invariant);
-        let value = combiner.reload(
-            &loads[0],
-            loads[0].address,
-            Memory { ty, invariant, hints: loads[0].memory.hints & Hints::UNIFORM, ..loads[0].memory },
-        );
+        let (first, hints) = (&loads[0], loads[0].memory.hints & Hints::UNIFORM);
+        let value = combiner.reload(first, first.address, Memory { ty, invariant, hints, ..first.memory });
         loads[1..].iter().for_each(|load| combiner.replace_value(load.after(), value.node.result(1)));
         value
     } else {
-        let pieces: SmallVec<[_; 16]> = stores
-            .iter()
-            .zip(values)
-            .map(|(store, value)| combiner.dag.slice(value, 0, store.memory.ty))
-            .collect();
+        let written = |(store, value): (&Access, Value)| combiner.dag.slice(value, 0, store.memory.ty);
+        let pieces: SmallVec<[_; 16]> = stores.iter().zip(values).map(written).collect();
         combiner.dag.join(&pieces, ty)
     };
     let mut chains: SmallVec<[_; 16]> = SmallVec::new();

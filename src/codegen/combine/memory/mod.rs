@@ -54,12 +54,11 @@ pub(super) fn legalize_early(combiner: &mut Combiner, access: &Access) -> Option
 fn doubt_partial_use(combiner: &mut Combiner, access: &Access) {
     use Opcode::*;
     let (dag, memory) = (&*combiner.dag, access.memory);
+    let takes_part = |user: NodeId| matches!(dag[user].opcode(), And | Or | Xor | Srl | Sra | Truncate);
     if access.is_load()
         && is_selected(memory.space)
         && !combiner.target.allows_access(memory.ty, memory.space, memory.align())
-        && dag
-            .users(access.node)
-            .any(|user| matches!(dag[user].opcode(), And | Or | Xor | Srl | Sra | Truncate))
+        && dag.users(access.node).any(takes_part)
     {
         combiner.doubt("LLVM may keep other bytes of a misaligned load of which only a part is used");
     }

@@ -10,11 +10,11 @@ impl Combiner<'_, '_> {
     pub(super) fn narrowed(&mut self, load: &Access, start: u32, ty: Type, flags: Flags) -> Option<Value> {
         let memory = load.memory.part((start / 8).into(), ty);
         let is_allowed = start == 0 || self.target.allows_access(ty, memory.space, memory.align());
-        (is_allowed && (start | ty.bits()).is_multiple_of(8) && start + ty.bits() <= load.memory.ty.bits())
-            .then(|| {
-                let address = self.dag.offset(load.address, (start / 8).into(), flags);
-                self.reload(load, address, memory)
-            })
+        let is_inside = start + ty.bits() <= load.memory.ty.bits();
+        (is_allowed && (start | ty.bits()).is_multiple_of(8) && is_inside).then(|| {
+            let address = self.dag.offset(load.address, (start / 8).into(), flags);
+            self.reload(load, address, memory)
+        })
     }
 }
 
@@ -42,19 +42,14 @@ pub fn only_used_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
 
 fn load_lane(combiner: &mut Combiner, whole: Value, start: u32, ty: Type) -> Option<Value> {
     let load = combiner.only_used_load(whole).filter(|load| ty == I32 && load.memory.ty.bits() > 32)?;
-    combiner
-        .target
-        .allows_access(ty, load.memory.space, load.memory.align())
-        .then(|| combiner.narrowed(&load, start, ty, Flags::NUW))?
+    let is_allowed = combiner.target.allows_access(ty, load.memory.space, load.memory.align());
+    is_allowed.then(|| combiner.narrowed(&load, start, ty, Flags::NUW))?
 }
 
 /// A load of which one lane at a variable index is used reads only that.
 pub fn only_indexed_lane(combiner: &mut Combiner, value: Value) -> Option<Value> {
-    let (Opcode::ExtractElement, &[vector, index]) =
-        (combiner.dag[value].opcode(), combiner.dag[value].operands())
-    else {
-        return None;
-    };
+    let node = &combiner.dag[value];
+    let (Opcode::ExtractElement, &[vector, index]) = (node.opcode(), node.operands()) else { return None };
     let (ty, load) = (combiner.dag.ty(value), combiner.only_used_load(vector)?);
     // LLVM no longer ties the load to a pointer of the IR.
     let memory = Memory { origin: Origin::Frame, ..load.memory.any_lane(ty) };
@@ -154,15 +149,12 @@ pub fn only_replaced_bytes(combiner: &mut Combiner, store: &Access) -> Option<Va
 /// `*p ∘= c` loads and stores only the narrowest legal integer that holds the bits that `c` changes.
 pub fn only_changed_bytes(combiner: &mut Combiner, store: &Access) -> Option<Value> {
     let op = combiner.stored_operation(store)?;
-    let load = combiner
-        .only_used_load(op.a)
-        .filter(|load| load.after() == store.chain && load.address == store.address)?;
+    let is_just_before = |load: &Access| load.after() == store.chain && load.address == store.address;
+    let load = combiner.only_used_load(op.a).filter(is_just_before)?;
     let changed = if op.opcode == And { !op.constant? & op.ty.mask() } else { op.constant? };
     let (first, end) = (changed.trailing_zeros() & !7, (changed.checked_ilog2()? + 1).next_multiple_of(8));
-    let widths = [16, 32].map(Type::int).into_iter();
-    let ty = widths
-        .filter(|&ty| combiner.target.is_legal_type(ty))
-        .find(|ty| (end - first..op.ty.bits()).contains(&ty.bits()))?;
+    let mut legal = [16, 32].map(Type::int).into_iter().filter(|&ty| combiner.target.is_legal_type(ty));
+    let ty = legal.find(|ty| (end - first..op.ty.bits()).contains(&ty.bits()))?;
     let is_fast = |start: &u32| {
         combiner.target.allows_access(ty, load.memory.space, load.memory.part((start / 8).into(), ty).align())
     };

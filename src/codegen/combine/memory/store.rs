@@ -1,4 +1,4 @@
-//! Stores that go, and stores that write less or another type.
+//! Combines that remove a store, narrow it, or change the type that it writes.
 
 use super::alias::{Access, Extent};
 use super::chain::follows_directly;
@@ -34,7 +34,7 @@ pub fn as_uncast_type(combiner: &mut Combiner, store: &Access) -> Option<Value> 
         .then(|| combiner.restore(store, original))
 }
 
-/// Memory may as well keep what it holds.
+/// A store of `undef` or `poison` is dropped, since memory may as well keep what it holds.
 pub fn drop_undefined(combiner: &mut Combiner, store: &Access) -> Option<Value> {
     (store.is_simple() && combiner.dag.is_undef(store.stored?)).then_some(store.chain)
 }
@@ -47,9 +47,8 @@ pub fn drop_store_of_own_load(combiner: &mut Combiner, store: &Access) -> Option
 /// Loading a vector, changing one lane and storing it back at once is storing that lane.
 pub fn only_inserted_lane(combiner: &mut Combiner, store: &Access) -> Option<Value> {
     let stored = combiner.wholly_stored(store).filter(|&value| combiner.dag.has_one_use(value))?;
-    let (Opcode::InsertElement, &[vector, lane, index]) =
-        (combiner.dag[stored].opcode(), combiner.dag[stored].operands())
-    else {
+    let node = &combiner.dag[stored];
+    let (Opcode::InsertElement, &[vector, lane, index]) = (node.opcode(), node.operands()) else {
         return None;
     };
     combiner.load_of_same_place(store, vector)?;
@@ -67,9 +66,8 @@ pub fn only_inserted_lane(combiner: &mut Combiner, store: &Access) -> Option<Val
 
 /// Of two stores in a row, the second goes if it repeats the first, and the first if it is overwritten unread.
 pub fn drop_overwritten(combiner: &mut Combiner, store: &Access) -> Option<Value> {
-    let earlier = combiner
-        .as_store(store.chain)
-        .filter(|earlier| earlier.is_simple() && store.is_simple() && store.contains(earlier))?;
+    let is_covered = |earlier: &Access| earlier.is_simple() && store.is_simple() && store.contains(earlier);
+    let earlier = combiner.as_store(store.chain).filter(is_covered)?;
     if earlier.stored == store.stored && earlier.memory.ty == store.memory.ty {
         return Some(store.chain);
     }
@@ -96,6 +94,7 @@ pub fn float_as_integer(combiner: &mut Combiner, store: &Access) -> Option<Value
 /// Nothing reads a store just before its object's life ends.
 pub fn drop_before_end_of_life(combiner: &mut Combiner, end: Value) -> Option<Value> {
     let (object, dag) = (Extent::of_lifetime(combiner, end.node)?, &*combiner.dag);
+    let is_dead = |store: &Access| store.is_simple() && object.contains(&store.extent);
     let mut open = vec![dag[end].operands()[0]];
     while let Some(chain) = open.pop() {
         match dag[chain].opcode() {
@@ -106,15 +105,11 @@ pub fn drop_before_end_of_life(combiner: &mut Combiner, end: Value) -> Option<Va
             {
                 open.push(dag[chain].operands()[0]);
             }
-            _ => {
-                if let Some(store) = combiner
-                    .as_store(chain)
-                    .filter(|store| store.is_simple() && object.contains(&store.extent))
-                {
-                    combiner.replace(store.node, &[store.chain]);
-                    return Some(end);
-                }
+            _ if let Some(store) = combiner.as_store(chain).filter(is_dead) => {
+                combiner.replace(store.node, &[store.chain]);
+                return Some(end);
             }
+            _ => {}
         }
     }
     None

@@ -7,7 +7,7 @@ use crate::dag::{CHAIN, Dag, NodeId, Opcode, Value};
 
 /// LLVM leaves a wider token factor as it is.
 const MOST_OPERANDS: usize = 2048;
-/// It looks at this many nodes for operands that others already follow.
+/// LLVM looks at this many nodes for operands that others already follow.
 const MOST_SEARCHED: usize = 1024;
 
 /// The chains that an access, a marker, a copy or a token factor follows. A call ends the search.
@@ -20,30 +20,25 @@ fn predecessors<'d>(dag: &'d Dag, id: NodeId) -> &'d [Value] {
     }
 }
 
-/// Of two chains, one that the other directly follows says nothing more.
+/// A token factor of two chains is just the later one, if that directly follows the other.
 pub fn drop_direct_predecessor(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let dag = &*combiner.dag;
     let &[a, b] = dag[value].operands() else { return None };
     let follows =
         |later: Value, earlier| dag[later].operands().first() == Some(&earlier) && dag.ty(earlier) == CHAIN;
-    [(a, b), (b, a)]
-        .into_iter()
-        .find(|&(later, earlier)| later == earlier || follows(later, earlier))
-        .map(|(later, _)| later)
+    let covers = |&(later, earlier): &(Value, Value)| later == earlier || follows(later, earlier);
+    [(a, b), (b, a)].into_iter().find(covers).map(|(later, _)| later)
 }
 
-/// A token factor takes in those that only it uses, and drops the chains that its others follow.
+/// Inlines the token factors that only this one uses, and drops each chain that another operand follows.
 pub fn flatten(combiner: &mut Combiner, value: Value) -> Option<Value> {
     let dag = &*combiner.dag;
     if dag[value].operands().len() > MOST_OPERANDS {
         return None;
     }
     let is_inner = |chain: Value| dag[chain].opcode() == Opcode::TokenFactor && dag.has_one_use(chain);
-    if let Some(outer) = dag
-        .users(value.node)
-        .next()
-        .filter(|&user| is_inner(value) && dag[user].opcode() == Opcode::TokenFactor)
-    {
+    let absorbs = |&user: &NodeId| is_inner(value) && dag[user].opcode() == Opcode::TokenFactor;
+    if let Some(outer) = dag.users(value.node).next().filter(absorbs) {
         combiner.worklist.push(outer);
     }
     let (mut factors, mut next): (SmallVec<[_; 8]>, _) = (smallvec![value], 0);

@@ -49,7 +49,7 @@ impl Bounds {
         Self { unsigned: within(any.unsigned), signed: within(any.signed), ..any }
     }
 
-    /// The values that stand in a relation to one of these.
+    /// The bounds of `x`, if `x predicate y` holds for some `y` within these bounds.
     pub fn compared(self, predicate: Predicate) -> Self {
         use Predicate::*;
         let mut bounds = Self::any(self.known.width);

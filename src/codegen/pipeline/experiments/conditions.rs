@@ -1,4 +1,4 @@
-//! The facts that follow from `llvm.assume`, from branches, and from the user's word.
+//! The facts that follow from `llvm.assume`, from branches, and from the user's assumptions.
 //!
 //! They are read off the graphs as built, since LLVM drops an assume and rewrites a comparison. They are
 //! handed to the final graphs through registers, and through the nodes that no combine has touched.
@@ -48,8 +48,8 @@ impl Flow<'_, '_> {
         for _ in 0..MOST_NODES {
             let Some((place, truth)) = waiting.pop() else { break };
             let (dag, beside) = (self.dag(place.block), |value| BlockValue { value, ..place });
-            let (node, is) =
-                (&dag[place.value], |value, bit: bool| dag.as_constant(value) == Some(bit.into()));
+            let node = &dag[place.value];
+            let is = |value, bit: bool| dag.as_constant(value) == Some(bit.into());
             match (node.opcode(), node.attr(), node.operands(), node.control()) {
                 (Opcode::SetCC, Attr::Predicate(predicate), &[a, b], _) if dag.ty(a).is_word() => {
                     let (left, right) = (beside(a), beside(b));
@@ -63,10 +63,8 @@ impl Flow<'_, '_> {
                 }
                 (Opcode::Select, _, &[choice, a, b], _) if is(a, !truth) || is(b, !truth) => {
                     let takes_first = is(b, !truth);
-                    waiting.extend([
-                        (beside(choice), takes_first),
-                        (beside(if takes_first { a } else { b }), truth),
-                    ]);
+                    let chosen = if takes_first { a } else { b };
+                    waiting.extend([(beside(choice), takes_first), (beside(chosen), truth)]);
                 }
                 (.., Some(Control::If(inner) | Control::Loop(inner))) if place.value.result == 0 => {
                     waiting.push((beside(inner), truth));
@@ -97,9 +95,9 @@ struct Scope {
 #[derive(Default)]
 pub(super) struct Conditions {
     registers: HashMap<Reg, Vec<(Scope, Bounds)>>,
-    /// Of the final graphs.
+    /// The bounds of values in the final graphs.
     values: HashMap<Value, Bounds>,
-    /// For the user's assumptions that cannot be used.
+    /// A note for each of the user's assumptions that cannot be used.
     pub notes: Vec<Note>,
 }
 
@@ -108,7 +106,7 @@ struct Learner<'c, 'a> {
     last: &'c Flow<'c, 'a>,
     /// By block, once it is needed: the registers to which each value as built is copied.
     exports: HashMap<usize, HashMap<Value, Vec<Reg>>>,
-    /// By block, once it is needed.
+    /// By block, once it is needed: the value in the final graph that each value as built survives as.
     survivors: HashMap<usize, HashMap<Value, Value>>,
     found: Conditions,
 }
@@ -145,7 +143,7 @@ impl Learner<'_, '_> {
         }
     }
 
-    /// Whether the fact reaches the value's users in its own block.
+    /// Records bounds for a value, and tells whether they reach its users in its own block.
     fn learn(&mut self, place: BlockValue, bounds: Bounds, scope: Scope) -> bool {
         let dag = self.built.dag(place.block);
         let value = dag.without_assertions(place.value);
@@ -183,7 +181,7 @@ impl Learner<'_, '_> {
 }
 
 impl Conditions {
-    /// The user's assumptions, and with `llvm` to ask, what the function itself says.
+    /// Reads the user's assumptions. If `llvm` is given, also reads the function's branches and assumes.
     pub fn new<'a>(built: &Flow<'_, 'a>, last: &Flow<'_, 'a>, llvm: Option<&mut Analysis>) -> Self {
         let (exports, survivors, found) = Default::default();
         let mut learner = Learner { built, last, exports, survivors, found };
@@ -206,12 +204,10 @@ impl Conditions {
         let mut values = self.values.clone();
         for &block in cone.blocks.iter().filter(|_| !self.registers.is_empty()) {
             let dag = last.dag(block);
-            for value in
-                dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg).map(|id| id.result(0))
-            {
-                if let Some(bounds) =
-                    dag.register_read(value).and_then(|reg| self.of_register(&last.cfg, reg, block, false))
-                {
+            let reads = dag.ids().filter(|&id| dag[id].opcode() == Opcode::CopyFromReg);
+            for value in reads.map(|id| id.result(0)) {
+                let reg = dag.register_read(value);
+                if let Some(bounds) = reg.and_then(|reg| self.of_register(&last.cfg, reg, block, false)) {
                     values.entry(value).and_modify(|old| *old = old.and(bounds)).or_insert(bounds);
                 }
             }

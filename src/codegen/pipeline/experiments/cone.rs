@@ -29,8 +29,8 @@ impl Cone {
             values.extend(addresses.flatten().map(|value| BlockValue { block, value }));
         }
         let (mut read, mut seen) = (Vec::new(), HashSet::new());
-        let (mut registers, mut is_passed) =
-            (vec![false; compiled.frame.registers.len()], vec![false; flow.blocks.len()]);
+        let mut registers = vec![false; compiled.frame.registers.len()];
+        let mut is_passed = vec![false; flow.blocks.len()];
         while let Some(BlockValue { block, value }) = values.pop() {
             let dag = flow.dag(block);
             is_passed[block] = true;

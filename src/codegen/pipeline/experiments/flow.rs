@@ -51,10 +51,8 @@ impl<'f, 'a> Flow<'f, 'a> {
 
     /// Each block's promises, with its place.
     pub fn promises(&self) -> impl Iterator<Item = (usize, Promise)> {
-        self.blocks
-            .iter()
-            .enumerate()
-            .flat_map(|(block, it)| it.promises.iter().map(move |&promise| (block, promise)))
+        let blocks = self.blocks.iter().enumerate();
+        blocks.flat_map(|(block, it)| it.promises.iter().map(move |&promise| (block, promise)))
     }
 
     /// The register that a value reads, unless it is frozen there and so may read as another value.

@@ -55,10 +55,8 @@ impl Flow<'_, '_> {
         };
         let inductions: Vec<_> = self.blocks[header].phis.iter().filter_map(induction).collect();
         let above = std::iter::successors(Some(latch), |&block| self.cfg.dominator[block]);
-        let tests = above
-            .take_while(|&block| block != header)
-            .take(MOST_BLOCKS)
-            .flat_map(|block| self.on_entry(block));
+        let above = above.take_while(|&block| block != header).take(MOST_BLOCKS);
+        let tests = above.flat_map(|block| self.on_entry(block));
         let tests: Vec<_> = tests.chain(self.on_edge(latch, header)).collect();
         let pairs = inductions.iter().flat_map(|&counter| tests.iter().map(move |&test| (counter, test)));
         let trips = pairs.filter_map(|(counter, test)| self.trips(counter, test, frame, llvm)).min();
@@ -87,8 +85,8 @@ impl Flow<'_, '_> {
     /// How often in a row a test of the counter can hold.
     fn trips(&self, counter: Induction, test: Comparison, frame: &Frame, llvm: &mut Analysis) -> Option<u32> {
         use Predicate::*;
-        let (ahead, step) =
-            (i128::from(self.distance_from(counter.reg, test.left)?), i128::from(counter.step));
+        let ahead = i128::from(self.distance_from(counter.reg, test.left)?);
+        let step = i128::from(counter.step);
         let width = frame.registers[counter.reg.0 as usize].ty.bits();
         let start = Facts::of_incoming(counter.start, width, |reg| frame.registers[reg.0 as usize].live_out);
         let first = Bounds::of(start.unwrap_or(Facts::unknown(width))).plus((ahead, ahead));

@@ -14,7 +14,7 @@ const OFFSETS: std::ops::Range<i64> = -(1 << 24)..1 << 24;
 /// Of the blocks that access one base, this many can vouch for the others.
 const MOST_BLOCKS: usize = 32;
 
-/// Two values share one only if they are equal wherever both are computed.
+/// Two values have the same identity only if they are equal wherever both are computed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Identity {
     Constant(u64),
@@ -60,19 +60,15 @@ pub(super) fn distances(flow: &Flow, cone: &Cone) -> HashMap<NodeId, i64> {
     distances
 }
 
-/// A value that is not listed is its own.
+/// The identity of each value. A value that is not listed has `Identity::Node` of itself.
 fn identities(flow: &Flow, cone: &Cone) -> HashMap<Value, Identity> {
     let (mut identities, mut operations, mut registers) = (HashMap::new(), HashMap::new(), HashMap::new());
     for (block, dag) in cone.blocks.iter().map(|&block| (block, flow.dag(block))) {
         for value in dag.ids().map(|id| id.result(0)).filter(|&value| dag.ty(value).is_word()) {
-            let (own, of) = (Identity::Node(value), |value| {
-                identities.get(&value).copied().unwrap_or(Identity::Node(value))
-            });
-            let identity = match (
-                flow.register_read(BlockValue { block, value }),
-                dag[value].opcode(),
-                dag[value].operands(),
-            ) {
+            let own = Identity::Node(value);
+            let of = |value| identities.get(&value).copied().unwrap_or(Identity::Node(value));
+            let read = flow.register_read(BlockValue { block, value });
+            let identity = match (read, dag[value].opcode(), dag[value].operands()) {
                 (Some(reg), ..) => *registers
                     .entry(reg)
                     .or_insert(flow.wiring.written(reg).map_or(own, |written| of(written.value))),

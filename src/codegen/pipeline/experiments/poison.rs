@@ -46,10 +46,9 @@ impl Poison {
             return Self { withheld: HashSet::new(), defined: Vec::new() };
         }
         let is_input = |reg: Reg| frame.registers[reg.0 as usize].role.is_input();
-        let registers = (0..frame.registers.len() as u32).map(Reg);
-        let mut may_be_poison: HashSet<_> = registers
-            .filter(|&reg| is_input(reg) && noundef.is_none_or(|it| !it.registers.contains(&reg)))
-            .collect();
+        let inputs = (0..frame.registers.len() as u32).map(Reg).filter(|&reg| is_input(reg));
+        let mut may_be_poison: HashSet<_> =
+            inputs.filter(|reg| noundef.is_none_or(|it| !it.registers.contains(reg))).collect();
         let mut defined = vec![Vec::new(); flow.blocks.len()];
         let mut stale = Stale::new(flow, 0..flow.blocks.len());
         while let Some((block, gives_up)) = stale.pop() {
@@ -62,13 +61,9 @@ impl Poison {
                 };
                 let inherits =
                     || dag[id].operands().iter().any(|&it| dag.ty(it) != CHAIN && spoiled[it.node.index()]);
+                let is_noundef = noundef.is_some_and(|it| it.values.contains(&value));
                 spoiled[id.index()] = match (dag[id].opcode(), dag.register_read(value)) {
-                    _ if noundef.is_some_and(|it| {
-                        it.values.contains(&value) && dag[id].opcode() != Opcode::CopyFromReg
-                    }) =>
-                    {
-                        false
-                    }
+                    (opcode, _) if is_noundef && opcode != Opcode::CopyFromReg => false,
                     (Opcode::CopyFromReg, Some(_)) => flow
                         .register_read(BlockValue { block, value })
                         .is_some_and(|reg| may_be_poison.contains(&reg)),
@@ -89,10 +84,8 @@ impl Poison {
                         incoming => matches!(incoming, Incoming::Unknown),
                     })
             };
-            let clean: HashSet<_> = registers_written(dag)
-                .filter(|(_, value)| !spoiled[value.node.index()])
-                .map(|(reg, _)| reg)
-                .collect();
+            let clean = registers_written(dag).filter(|(_, value)| !spoiled[value.node.index()]);
+            let clean: HashSet<_> = clean.map(|(reg, _)| reg).collect();
             let copies =
                 dag.ids().filter_map(|id| dag[id].register_written()).filter(|reg| !clean.contains(reg));
             let found: Vec<_> = phis.iter().filter(takes_poison).map(|phi| phi.reg).chain(copies).collect();

@@ -27,7 +27,7 @@ pub(super) struct FixedPoint<'p, 'a> {
     pub supposed: Option<Supposed>,
     pub conditions: &'p Conditions,
     pub loops: &'p [Loop],
-    /// The registers that may have no facts.
+    /// The registers that must get no facts, since they may be poison and are read frozen.
     pub withheld: &'p HashSet<Reg>,
 }
 
@@ -60,18 +60,11 @@ impl FixedPoint<'_, '_> {
                     stale.add(self.flow.readers(reg));
                 }
             };
-            for phi in block
-                .phis
-                .iter()
-                .filter(|phi| self.cone.has(phi.reg) && registers[phi.reg.0 as usize].ty.is_word())
-            {
+            let is_wanted = |reg: Reg| self.cone.has(reg) && registers[reg.0 as usize].ty.is_word();
+            for phi in block.phis.iter().filter(|phi| is_wanted(phi.reg)) {
                 let facts = self.of_phi(place, phi, inductions.get(&phi.reg).copied(), &table);
-                weaken(
-                    &mut table,
-                    &mut analysis,
-                    phi.reg,
-                    if gives_up { Facts::unknown(facts.known.width) } else { facts },
-                );
+                let facts = if gives_up { Facts::unknown(facts.known.width) } else { facts };
+                weaken(&mut table, &mut analysis, phi.reg, facts);
             }
             analysis.reset();
             // The policy alone decides what is known of the demote register.
@@ -139,10 +132,8 @@ impl FixedPoint<'_, '_> {
             && (!self.flow.wiring.has_back_edge(block, phi) || has(Experiment::LoopPhis));
         let arriving = phi.incoming.iter().filter(|_| is_merged).filter_map(|&(from, incoming)| {
             Facts::of_incoming(incoming, width, |reg| {
-                let (facts, bounds) = (
-                    so_far(reg)?,
-                    self.conditions.of_register(&self.flow.cfg, reg, self.flow.wiring.place(from), true),
-                );
+                let (facts, from) = (so_far(reg)?, self.flow.wiring.place(from));
+                let bounds = self.conditions.of_register(&self.flow.cfg, reg, from, true);
                 Some(bounds.map_or(facts, |bounds| Bounds::of(facts).and(bounds).facts()))
             })
         });

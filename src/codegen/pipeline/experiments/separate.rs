@@ -20,7 +20,7 @@ const MOST_DEPTH: u32 = 16;
 pub(crate) enum Taking {
     /// The bits of an `xor`'s constant that are known to be zero in its other operand.
     XorBits,
-    /// That of a narrow sum which may wrap before it is extended. This is wrong unless the prover says otherwise.
+    /// The constant of a narrow sum that may wrap before it is extended. Only the prover can show this sound.
     WrappingConstant,
 }
 
@@ -33,7 +33,13 @@ struct Parts {
     is_nuw: bool,
 }
 
-/// The other address of each access that has one.
+impl Parts {
+    fn whole(rest: Value) -> Self {
+        Self { rest, constant: 0, is_nuw: true }
+    }
+}
+
+/// Rewrites each access's address as `rest + constant` where it can, and gives the new addresses.
 pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) -> HashMap<NodeId, Value> {
     let wiring = compiled.wiring();
     let sizes: Vec<_> = compiled.blocks.iter().map(|it| it.block.dag.ids().len()).collect();
@@ -48,9 +54,8 @@ pub(crate) fn separate(compiled: &mut Compiled, taking: Taking, llvm: Analysis) 
                 dag[id].memory().is_some_and(|memory| target.reports(memory.space))
                     && (taking == Taking::XorBits || narrow_sum(dag, address).is_some())
             });
-            addresses.extend(
-                address.and_then(|value| separator.address(BlockValue { block, value })).map(|new| (id, new)),
-            );
+            let new = address.and_then(|value| separator.address(BlockValue { block, value }));
+            addresses.extend(new.map(|new| (id, new)));
         }
     }
     compiled.blocks.iter_mut().zip(sizes).for_each(|(it, size)| it.block.dag.mark_as_added(size));
@@ -87,8 +92,8 @@ impl Separator<'_, '_> {
     fn take_apart(&mut self, BlockValue { block, value }: BlockValue, depth: u32) -> Option<Parts> {
         use Opcode::*;
         let dag = &mut self.compiled.blocks[block].block.dag;
-        let (opcode, flags, ty) =
-            (dag[value].opcode(), dag[value].flags(), Some(dag.ty(value)).filter(|ty| ty.is_word())?);
+        let (opcode, flags) = (dag[value].opcode(), dag[value].flags());
+        let ty = Some(dag.ty(value)).filter(|ty| ty.is_word())?;
         dag.source = dag[value].source;
         if let Some(reg) = dag.register_read(value) {
             return self.across_blocks(reg, BlockValue { block, value }, depth);
@@ -106,26 +111,17 @@ impl Separator<'_, '_> {
                 (Xor, vec![a, dag.constant(constant ^ apart, ty)], apart, true)
             }
             (_, Some(constant)) if is_sum => {
-                let own = (taking == Taking::WrappingConstant).then_some(Parts {
-                    rest: a,
-                    constant: 0,
-                    is_nuw: true,
-                });
+                let own = (taking == Taking::WrappingConstant).then_some(Parts::whole(a));
                 let inner = below(a).or(own)?;
                 let (constant, is_nuw) = (inner.constant.wrapping_add(constant), inner.is_nuw && keeps_nuw);
                 return Some(Parts { constant, is_nuw, ..inner });
             }
             _ if is_sum => {
                 let found = Some([below(a), below(b)]).filter(|found| found.iter().any(Option::is_some))?;
-                let [a, b] = [(found[0], a), (found[1], b)]
-                    .map(|(parts, rest)| parts.unwrap_or(Parts { rest, constant: 0, is_nuw: true }));
+                let (a, b) = (found[0].unwrap_or(Parts::whole(a)), found[1].unwrap_or(Parts::whole(b)));
                 let opcode = if opcode == Or { Add } else { opcode };
-                (
-                    opcode,
-                    vec![a.rest, b.rest],
-                    a.constant.wrapping_add(b.constant),
-                    a.is_nuw && b.is_nuw && keeps_nuw,
-                )
+                let is_nuw = a.is_nuw && b.is_nuw && keeps_nuw;
+                (opcode, vec![a.rest, b.rest], a.constant.wrapping_add(b.constant), is_nuw)
             }
             (Shl | Mul, Some(amount)) => {
                 let factor =

@@ -1,4 +1,4 @@
-//! What an attribute that a parameter lacks would tell of its registers.
+//! The facts that a parameter's registers would have, were the parameter given an attribute that it lacks.
 
 use crate::codegen::pipeline::{Compiled, Options};
 use crate::dag::Reg;

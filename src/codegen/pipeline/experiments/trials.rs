@@ -17,7 +17,7 @@ use crate::support::experiment::{Experiment, Experiments};
 
 type Trial = (Experiments, Option<Supposed>);
 
-/// It needs every block, with its copy as built. Accesses are numbered through the blocks in order.
+/// Trials need every block, and its copy as built. Accesses are numbered through the blocks in order.
 pub(crate) struct Trials<'t, 'a> {
     compiled: &'t Compiled<'a>,
     options: &'t Options,
@@ -83,30 +83,15 @@ impl<'t, 'a> Trials<'t, 'a> {
             .get_or_init(|| Conditions::new(built, last, reads_conditions.then_some(llvm)));
         let reads_noundef = with.has(Experiment::Noundef);
         let Poison { withheld, defined } = self.poison[usize::from(reads_noundef)].get_or_init(|| {
-            Poison::new(
-                last,
-                &self.compiled.frame,
-                reads_noundef.then(|| Noundef::new(built, last)).as_ref(),
-                llvm,
-            )
+            let noundef = reads_noundef.then(|| Noundef::new(built, last));
+            Poison::new(last, &self.compiled.frame, noundef.as_ref(), llvm)
         });
-        let knowledge = Knowledge {
-            registers: Vec::new(),
-            given: conditions.given(last, cone),
-            defined: defined.clone(),
-        };
+        let given = conditions.given(last, cone);
+        let knowledge = Knowledge { registers: Vec::new(), given, defined: defined.clone() };
         let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
-        let fixed_point = FixedPoint {
-            compiled: self.compiled,
-            options: self.options,
-            cone,
-            supposed,
-            flow: last,
-            with,
-            conditions,
-            loops,
-            withheld,
-        };
+        let Self { compiled, options, .. } = *self;
+        let fixed_point =
+            FixedPoint { compiled, options, cone, supposed, flow: last, with, conditions, loops, withheld };
         let registers = fixed_point.solve(knowledge.told_to(self.options.analysis(with)));
         (Knowledge { registers, ..knowledge }, conditions.notes.clone())
     }
@@ -122,9 +107,8 @@ impl<'t, 'a> Trials<'t, 'a> {
             let mut analysis =
                 self.prepare(trial, self.behind_addresses()).0.told_to(self.options.analysis(with));
             let mut selected = Vec::new();
-            for (block, it) in
-                self.compiled.blocks.iter().enumerate().filter(|(_, it)| !it.accesses.is_empty())
-            {
+            let blocks = self.compiled.blocks.iter().enumerate();
+            for (block, it) in blocks.filter(|(_, it)| !it.accesses.is_empty()) {
                 let mut selector = self.compiled.selector(block, &mut analysis, self.options, with);
                 selected.extend(it.accesses.iter().map(|access| selector.select_one(access.node)));
             }
@@ -133,12 +117,12 @@ impl<'t, 'a> Trials<'t, 'a> {
         Rc::clone(selected)
     }
 
-    /// How many of `accesses` then have an immediate.
+    /// How many of `accesses` have an immediate under these experiments.
     pub fn folded(&self, with: Experiments, accesses: &[usize]) -> usize {
         self.folded_supposing(None, with, accesses)
     }
 
-    /// The same, were a parameter to have an attribute.
+    /// How many would have an immediate if a parameter also had the `supposed` attribute.
     pub fn folded_supposing(
         &self,
         supposed: Option<Supposed>,
@@ -156,9 +140,9 @@ impl<'t, 'a> Trials<'t, 'a> {
         // The rules come last in the list, and are the cheapest to try.
         let singles = choice.iter().rev().map(Experiments::from);
         [Experiments::default()].into_iter().chain(singles.clone()).find(is_enough).unwrap_or_else(|| {
-            let needed = choice
-                .iter()
-                .fold(choice, |kept, one| Some(kept.without(one)).filter(is_enough).unwrap_or(kept));
+            let drop_spare =
+                |kept: Experiments, one| Some(kept.without(one)).filter(is_enough).unwrap_or(kept);
+            let needed = choice.iter().fold(choice, drop_spare);
             let pairs = singles.clone().flat_map(|a| singles.clone().map(move |b| a | b));
             pairs.filter(|_| needed.iter().count() > 2).find(is_enough).unwrap_or(needed)
         })

@@ -135,9 +135,8 @@ impl<'a> Parser<'_, 'a> {
             return Err(self.error(found.offset, format!("a range of `{range_type}` does not fit `{ty}`")));
         }
         if found.attributes.pointee.is_some() && !matches!(ty, Type::Scalar(Scalar::Ptr(_))) {
-            return Err(
-                self.error(found.offset, format!("`sret`, `byval` and `byref` need a pointer, not `{ty}`"))
-            );
+            let message = format!("`sret`, `byval` and `byref` need a pointer, not `{ty}`");
+            return Err(self.error(found.offset, message));
         }
         Ok(found.attributes)
     }

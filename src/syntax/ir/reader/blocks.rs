@@ -26,11 +26,8 @@ const SHORT_INSTRUCTION: usize = 16;
 
 pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump) -> Result<Body<'a>> {
     let Some(Group { open, close, comments }) = function.prologue.braces else {
-        return Err(Error::on_line(
-            module.text,
-            function.line as usize,
-            format!("`@{}` has no body", function.name),
-        ));
+        let message = format!("`@{}` has no body", function.name);
+        return Err(Error::on_line(module.text, function.line as usize, message));
     };
     let mut parser = Parser::new(module, arena, TextPosition { offset: open.offset + 1, ..open });
     parser.out_of_scope = function.prologue.out_of_scope;
@@ -40,9 +37,8 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
     parser.locals.reserve(bytes, (lines as usize).min(most), (comments as usize).min(most));
     parser.locals.parameter_types = function.parameters.iter().map(|parameter| parameter.ty).collect();
     let names = function.prologue.parameters.iter().zip(0..);
-    let names: Vec<&str> = names
-        .map(|(&(name, offset), index)| parser.define(name, Local::Parameter(index), offset))
-        .collect::<Result<_>>()?;
+    let names = names.map(|(&(name, offset), index)| parser.define(name, Local::Parameter(index), offset));
+    let names: Vec<&str> = names.collect::<Result<_>>()?;
 
     let (mut blocks, mut unresolved) = (Vec::new(), Vec::new());
     while blocks.is_empty() || !(parser.at(Kind::CloseBrace) || parser.word() == b"uselistorder") {
@@ -62,21 +58,15 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
         let (instruction, blocks) = (&mut instructions[index], &resolved.blocks[labels]);
         patch(instruction, &resolved, blocks, arena);
         if instruction.opcode != Opcode::Phi && blocks.contains(&0) {
-            return Err(Error::on_line(
-                module.text,
-                instruction.line as usize,
-                "nothing may branch to the entry block",
-            ));
+            let message = "nothing may branch to the entry block";
+            return Err(Error::on_line(module.text, instruction.line as usize, message));
         }
     }
     if module.is_traced {
         instructions.iter_mut().for_each(|it| it.line = module.original_line(it.location, arena));
     }
-    Ok(Body {
-        blocks: arena.alloc_slice_clone(&blocks),
-        instructions,
-        parameter_names: arena.alloc_slice_copy(&names),
-    })
+    let (blocks, parameter_names) = (arena.alloc_slice_clone(&blocks), arena.alloc_slice_copy(&names));
+    Ok(Body { blocks, instructions, parameter_names })
 }
 
 /// Replaces an instruction's stand-ins, and gives it the blocks that it names.
@@ -110,8 +100,8 @@ impl<'a> Parser<'_, 'a> {
                 self.token.advance();
                 self.skip(Kind::OpenParen)?;
             }
-            let (offset, index, deferred) =
-                (self.token.start, self.locals.instructions.len(), self.locals.deferred());
+            let offset = self.token.start;
+            let (index, deferred) = (self.locals.instructions.len(), self.locals.deferred());
             if self.at(Kind::Label) || self.at(Kind::CloseBrace) {
                 let message = format!("the block `%{name}` ends without a terminator such as `ret` or `br`");
                 return Err(self.error(offset, message));
@@ -134,9 +124,8 @@ impl<'a> Parser<'_, 'a> {
             instruction.end = self.token.start as u32;
             let opcode = instruction.opcode;
             if opcode == Opcode::Phi && past_phis {
-                return Err(
-                    self.error(offset, "a `phi` must come before the other instructions of its block")
-                );
+                let message = "a `phi` must come before the other instructions of its block";
+                return Err(self.error(offset, message));
             }
             past_phis = opcode != Opcode::Phi;
             self.locals.instructions.push(instruction);
@@ -168,7 +157,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    /// The older spelling of a debug record.
+    /// Whether an instruction calls `llvm.dbg.*`, the older spelling of a debug record.
     fn is_debug_call(&self, instruction: &Instruction<'a>) -> bool {
         matches!(
             instruction,

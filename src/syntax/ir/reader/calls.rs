@@ -50,10 +50,9 @@ impl<'a> Parser<'_, 'a> {
             self.list(Kind::CloseBracket, Self::operand_bundle)?;
         }
         self.successors(instruction.opcode)?;
-        (instruction.operands, instruction.detail) = (
-            operands.into_bump_slice(),
-            Detail::Call(self.arena.alloc(Call { convention, result, arguments, successors: &[] })),
-        );
+        instruction.operands = operands.into_bump_slice();
+        let call = Call { convention, result, arguments, successors: &[] };
+        instruction.detail = Detail::Call(self.arena.alloc(call));
         Ok(fits.map(|()| ty))
     }
 
@@ -63,10 +62,8 @@ impl<'a> Parser<'_, 'a> {
         while self.eat_any(&["alignstack", "inteldialect", "unwind"]) {}
         self.string()?;
         self.expect(Kind::Comma)?;
-        Ok(Operand {
-            ty,
-            value: Value::Constant(Constant::Assembly(self.arena.alloc((self.string()?, has_side_effects)))),
-        })
+        let assembly = self.arena.alloc((self.string()?, has_side_effects));
+        Ok(Operand { ty, value: Value::Constant(Constant::Assembly(assembly)) })
     }
 
     /// Reads one argument of a call, and gives its attributes if it has any.

@@ -81,7 +81,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(Constant::Global(id))
     }
 
-    /// A constant that starts with a word and goes on.
+    /// A constant of several tokens that starts with a word, such as `splat (i32 1)`.
     fn compound_constant(&mut self, ty: Type<'a>) -> Result<Constant<'a>> {
         let offset = self.token.start;
         match (self.word(), ty) {
@@ -101,15 +101,12 @@ impl<'a> Parser<'_, 'a> {
                 }
                 let bytes = unescape(&quoted[1..quoted.len() - 1]);
                 if bytes.len() as u64 != array.len {
-                    return Err(
-                        self.error(offset, format!("a string of {} bytes is not a `{ty}`", bytes.len()))
-                    );
+                    let message = format!("a string of {} bytes is not a `{ty}`", bytes.len());
+                    return Err(self.error(offset, message));
                 }
-                let element = |byte| Operand {
-                    ty: array.element,
-                    value: Value::Constant(Constant::Bits(u64::from(byte))),
-                };
-                Ok(Constant::Aggregate(self.arena.alloc_slice_fill_iter(bytes.into_iter().map(element))))
+                let values = bytes.into_iter().map(|byte| Value::Constant(Constant::Bits(byte.into())));
+                let elements = values.map(|value| Operand { ty: array.element, value });
+                Ok(Constant::Aggregate(self.arena.alloc_slice_fill_iter(elements)))
             }
             (b"blockaddress" | b"ptrauth", Type::Scalar(Scalar::Ptr(_))) => {
                 self.token.advance();
@@ -154,10 +151,8 @@ impl<'a> Parser<'_, 'a> {
             self.expect(Kind::Greater)?;
         }
         if elements.len() as u64 != len || (len > 0 && ty.member(0).is_none()) {
-            return Err(self.error(
-                offset,
-                format!("`{ty}` has {len} elements, but this constant has {}", elements.len()),
-            ));
+            let message = format!("`{ty}` has {len} elements, but this constant has {}", elements.len());
+            return Err(self.error(offset, message));
         }
         Ok(Constant::Aggregate(self.arena.alloc_slice_copy(&elements)))
     }
@@ -195,18 +190,9 @@ impl<'a> Parser<'_, 'a> {
         let ty = ty.map_err(|why| self.error(offset, why))?;
         self.expect(Kind::CloseParen)?;
         let operands = self.arena.alloc_slice_copy(&operands);
-        Ok(self.arena.alloc(Instruction {
-            opcode,
-
-            flags,
-            line,
-            location: None,
-            end: 0,
-            name: "",
-            ty,
-            operands,
-            detail,
-        }))
+        let expression =
+            Instruction { opcode, flags, line, location: None, end: 0, name: "", ty, operands, detail };
+        Ok(self.arena.alloc(expression))
     }
 }
 

@@ -5,7 +5,8 @@ use super::lexer::Kind;
 use super::parser::Parser;
 use super::typing::{self, Typed};
 use crate::Result;
-use crate::syntax::ir::{Constant, Detail, Instruction, Type, Value};
+use crate::syntax::ir::Constant::{Bits, WideBits, Zero};
+use crate::syntax::ir::{Detail, Instruction, Type, Value};
 
 impl<'a> Parser<'_, 'a> {
     pub(super) fn phi(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
@@ -48,10 +49,7 @@ impl<'a> Parser<'_, 'a> {
         while !self.eat(Kind::CloseBracket) {
             let offset = self.token.start;
             let case = self.typed_constant()?;
-            let is_number = matches!(
-                case.value,
-                Value::Constant(Constant::Bits(_) | Constant::WideBits(_) | Constant::Zero)
-            );
+            let is_number = matches!(case.value, Value::Constant(Bits(_) | WideBits(_) | Zero));
             if case.ty != condition.ty || !is_number {
                 return Err(self.error(offset, format!("a case must be a number of type `{}`", condition.ty)));
             }

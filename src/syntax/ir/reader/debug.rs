@@ -41,10 +41,8 @@ impl<'a> Module<'a> {
 
     /// The line of the traced text that an instruction comes from, or 0.
     pub(super) fn original_line(&self, location: Option<DebugNode>, arena: &'a Bump) -> u32 {
-        self.frames(location, arena)
-            .next()
-            .filter(|frame| frame.file == ORIGINAL)
-            .map_or(0, |frame| frame.line)
+        let innermost = self.frames(location, arena).next();
+        innermost.filter(|frame| frame.file == ORIGINAL).map_or(0, |frame| frame.line)
     }
 
     fn frames(&self, location: Option<DebugNode>, arena: &'a Bump) -> impl Iterator<Item = Frame<'a>> {

@@ -44,16 +44,9 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
         Dialect::OpaquePointers => DataLayout::parse("").map_err(Error::new)?,
     };
     let symbols = Symbols { start, end, ..Symbols::default() };
-    let module = Module {
-        text,
-        triple: None,
-        layout,
-        globals: Vec::new(),
-        functions: Vec::new(),
-        is_traced: false,
-        dialect,
-        symbols,
-    };
+    let (globals, functions) = Default::default();
+    let module =
+        Module { text, triple: None, layout, globals, functions, is_traced: false, dialect, symbols };
     let mut builder = Builder { module, arena, entities: &entities, early_uses: Vec::new() };
     builder.declare_names()?;
     for (index, entity) in entities.iter().enumerate() {
@@ -105,9 +98,8 @@ impl<'a> Builder<'_, 'a> {
             return Err(parser.error(entity.end, "the entity before this one is incomplete"));
         }
         if let Some((_, what)) = parser.out_of_scope {
-            return Err(
-                parser.error(entity.start.offset, format!("{what} outside a function is not supported"))
-            );
+            let message = format!("{what} outside a function is not supported");
+            return Err(parser.error(entity.start.offset, message));
         }
         self.early_uses.append(&mut parser.early_uses);
         Ok(value)
@@ -148,11 +140,8 @@ impl<'a> Builder<'_, 'a> {
             types.insert(name, if awaited.is_empty() { ty } else { NamedType::Waiting });
             for member in awaited {
                 let NamedType::Unread(index) = types[&member] else {
-                    return Err(Error::at(
-                        self.module.text,
-                        offset,
-                        format!("the type `%{name}` contains itself"),
-                    ));
+                    let message = format!("the type `%{name}` contains itself");
+                    return Err(Error::at(self.module.text, offset, message));
                 };
                 stack.push(index);
             }
@@ -172,11 +161,8 @@ impl<'a> Builder<'_, 'a> {
         if let Some((number, node)) = self.read(entity, |parser| parser.metadata_definition())?
             && self.module.symbols.metadata.insert(number, node).is_some()
         {
-            return Err(Error::at(
-                self.module.text,
-                entity.start.offset,
-                format!("`!{number}` is defined twice"),
-            ));
+            let message = format!("`!{number}` is defined twice");
+            return Err(Error::at(self.module.text, entity.start.offset, message));
         }
         Ok(())
     }

@@ -140,27 +140,19 @@ impl<'a> Parser<'_, 'a> {
             body,
             prologue,
         };
-        Ok((
-            Global { name, address_space, kind, is_exported: false, is_dso_local: false, absolute: None },
-            function,
-        ))
+        let global =
+            Global { name, address_space, kind, is_exported: false, is_dso_local: false, absolute: None };
+        Ok((global, function))
     }
 
     fn parameters(&mut self, prologue: &mut Prologue<'a>) -> Result<(&'a [Parameter<'a>], bool)> {
-        let (mut parameters, mut names, mut variadic) = (Vec::new(), Vec::new(), false);
-        self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| {
-            if variadic {
-                return Err(parser.unexpected("nothing after `...`"));
-            }
-            variadic = parser.eat(Kind::Ellipsis);
-            if !variadic {
-                let ty = parser.value_type()?;
-                let attributes = parser.value_attributes(Before::Anything)?;
-                parameters.push(Parameter { ty, attributes: parser.fit_attributes(attributes, ty)? });
-                let offset = parser.token.start;
-                names.push((parser.at(Kind::Local).then(|| parser.name(Kind::Local)).transpose()?, offset));
-            }
+        let (mut parameters, mut names) = (Vec::new(), Vec::new());
+        let variadic = self.parameter_list(|parser| {
+            let ty = parser.value_type()?;
+            let attributes = parser.value_attributes(Before::Anything)?;
+            parameters.push(Parameter { ty, attributes: parser.fit_attributes(attributes, ty)? });
+            let offset = parser.token.start;
+            names.push((parser.at(Kind::Local).then(|| parser.name(Kind::Local)).transpose()?, offset));
             Ok(())
         })?;
         prologue.parameters = self.arena.alloc_slice_copy(&names);

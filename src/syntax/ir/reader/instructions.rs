@@ -42,8 +42,8 @@ impl<'a> Parser<'_, 'a> {
             Syntax::Cast => {
                 instruction.operands = self.operands(1)?;
                 self.expect_word("to")?;
-                let (from, to, layout) =
-                    (instruction.operands[0].ty, self.value_type()?, &self.module.layout);
+                let (from, to) = (instruction.operands[0].ty, self.value_type()?);
+                let layout = &self.module.layout;
                 typing::cast(opcode, from, to, layout).or_else(|why| {
                     // Bytes are read as integers, but they may hold a pointer too.
                     let mut words =
@@ -70,10 +70,7 @@ impl<'a> Parser<'_, 'a> {
 
     /// The flags after an opcode. Those that selection does not use, fast-math among them, are dropped.
     pub(super) fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
-        use Opcode::{
-            AShr, Add, AtomicRmw, CmpXchg, GetElementPtr, LShr, Load, Mul, Or, SDiv, Shl, Store, Sub, Trunc,
-            UDiv, UIToFP, ZExt,
-        };
+        use Opcode::*;
         let mut flags = Flags::empty();
         while self.at(Kind::Word) {
             flags |= match (self.token.bytes(), opcode) {
@@ -84,25 +81,17 @@ impl<'a> Parser<'_, 'a> {
                 (b"nneg", ZExt | UIToFP) => Flags::NNEG,
                 (b"inbounds", GetElementPtr) => Flags::INBOUNDS | Flags::NUSW,
                 (b"nusw", GetElementPtr) => Flags::NUSW,
-                (b"nonnull", Opcode::AddrSpaceCast) => Flags::NONNULL,
+                (b"nonnull", AddrSpaceCast) => Flags::NONNULL,
                 (b"volatile", Load | Store | CmpXchg | AtomicRmw) => Flags::VOLATILE,
                 (b"atomic", Load | Store) => Flags::ATOMIC,
                 (b"weak", CmpXchg)
-                | (b"samesign", Opcode::ICmp)
-                | (b"inalloca" | b"swifterror", Opcode::Alloca)
+                | (b"samesign", ICmp)
+                | (b"inalloca" | b"swifterror", Alloca)
                 | (b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc", _) => {
                     Flags::empty()
                 }
                 // Other words follow these opcodes.
-                (
-                    _,
-                    Opcode::ICmp
-                    | Opcode::FCmp
-                    | Opcode::Call
-                    | Opcode::Invoke
-                    | Opcode::CallBr
-                    | Opcode::Fence,
-                ) => break,
+                (_, ICmp | FCmp | Call | Invoke | CallBr | Fence) => break,
                 _ if self.skip_new_keyword(Before::Type)? => continue,
                 _ => break,
             };
@@ -169,11 +158,8 @@ impl<'a> Parser<'_, 'a> {
                 if ty != Type::Void {
                     instruction.operands = self.arena.alloc([self.value(ty)?]);
                 }
-                Ok(if ty == result {
-                    Ok(Type::Void)
-                } else {
-                    Err(format!("the function returns `{result}`, not `{ty}`"))
-                })
+                let mismatch = || format!("the function returns `{result}`, not `{ty}`");
+                Ok((ty == result).then_some(Type::Void).ok_or_else(mismatch))
             }
             Opcode::Br => self.branch(instruction),
             Opcode::Switch => self.switch(instruction),
@@ -238,8 +224,8 @@ impl<'a> Parser<'_, 'a> {
             ("!invariant.load", _) => instruction.flags |= Flags::INVARIANT,
             ("!range", node) if let Some((scalar, bounds)) = node.range => {
                 if instruction.ty.scalar() != Some(scalar) {
-                    return Err(self
-                        .error(offset, format!("a range of `{scalar}` does not fit `{}`", instruction.ty)));
+                    let message = format!("a range of `{scalar}` does not fit `{}`", instruction.ty);
+                    return Err(self.error(offset, message));
                 }
                 match &mut instruction.detail {
                     Detail::Memory { range, .. } => *range = Some(bounds),

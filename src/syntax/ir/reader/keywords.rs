@@ -41,13 +41,8 @@ impl Parser<'_, '_> {
     /// stands where the type or the value must, is left to be reported as a misspelling.
     pub(super) fn skip_new_keyword(&mut self, before: Before) -> Result<bool> {
         if !self.at(Kind::Word) || is_grammar(self.word()) {
-            Ok(false)
-        } else {
-            self.skip_unknown_word(before)
+            return Ok(false);
         }
-    }
-
-    fn skip_unknown_word(&mut self, before: Before) -> Result<bool> {
         let word = self.token.text();
         let starts_line = self.module.text[..self.token.start].trim_end_matches([' ', '\t']).ends_with('\n');
         // A new calling convention does bear on addresses.

@@ -113,10 +113,9 @@ impl<'a> Parser<'_, 'a> {
         let name = name.unwrap_or_else(|| Name::numbered(locals.next_number, self.arena));
         if name.number != UNNUMBERED {
             if name.number < locals.next_number {
-                let next = locals.next_number;
-                return Err(
-                    self.error(offset, format!("`%{name}` is out of order: the next free number is {next}"))
-                );
+                let message =
+                    format!("`%{name}` is out of order: the next free number is {}", locals.next_number);
+                return Err(self.error(offset, message));
             }
             locals.next_number = name.number + 1;
         }
@@ -205,10 +204,8 @@ impl<'a> Parser<'_, 'a> {
 
     pub(super) fn resolve(&self) -> Result<Resolved<'a>> {
         let value = |&(name, ty, offset): &(Name<'a>, Type<'a>, usize)| {
-            let local = self
-                .locals
-                .get(name)
-                .ok_or_else(|| self.error(offset, format!("`%{name}` is not defined")))?;
+            let undefined = || self.error(offset, format!("`%{name}` is not defined"));
+            let local = self.locals.get(name).ok_or_else(undefined)?;
             match self.local_value(local, name, ty, offset)? {
                 Value::Instruction(index) => Ok(index),
                 _ => unreachable!("parameters are defined before any use"),

@@ -65,14 +65,8 @@ impl<'a> Parser<'_, 'a> {
                 let value = self.operand()?;
                 self.expect(Kind::Comma)?;
                 instruction.operands = self.arena.alloc([value, self.address()?]);
-                (
-                    value.ty,
-                    if value.ty.is_sized() {
-                        Ok(Type::Void)
-                    } else {
-                        Err(typing::mismatch("a type with a size", value.ty))
-                    },
-                )
+                let has_no_size = || typing::mismatch("a type with a size", value.ty);
+                (value.ty, value.ty.is_sized().then_some(Type::Void).ok_or_else(has_no_size))
             }
             _ => self.atomic_update(instruction)?,
         };
@@ -106,9 +100,8 @@ impl<'a> Parser<'_, 'a> {
         let value = self.operand()?;
         let ty = value.ty;
         if ty.scalar().is_none() {
-            return Err(
-                self.error(self.token.start, typing::mismatch("a scalar or a vector before this", ty))
-            );
+            let message = typing::mismatch("a scalar or a vector before this", ty);
+            return Err(self.error(self.token.start, message));
         }
         if instruction.opcode == Opcode::AtomicRmw {
             instruction.operands = self.arena.alloc([address, value]);

@@ -101,10 +101,8 @@ impl<'a> Parser<'_, 'a> {
         let bounds: Vec<u128> = bounds.iter().map(value).collect::<Option<_>>()?;
         let (pairs, []) = bounds.as_chunks::<2>() else { return None };
         // The pairs go round the circle of values in order, so the hull leaves out the widest gap.
-        let gaps = pairs
-            .iter()
-            .zip(pairs.iter().cycle().skip(1))
-            .map(|(&[_, end], &[start, _])| Range { start, end });
+        let neighbours = pairs.iter().zip(pairs.iter().cycle().skip(1));
+        let gaps = neighbours.map(|(&[_, end], &[start, _])| Range { start, end });
         let hull = gaps.max_by_key(|hull| hull.start.wrapping_sub(hull.end) & mask)?;
         (hull.start != hull.end).then(|| &*self.arena.alloc(hull))
     }

@@ -20,7 +20,7 @@ pub struct Parser<'m, 'a> {
     pub awaited_types: Vec<Name<'a>>,
     /// Uses of globals that are yet to be read, whose address spaces are yet to be checked.
     pub early_uses: Vec<GlobalUse>,
-    /// The first construct that is valid and not modelled, after its line.
+    /// The line and the description of the first construct that is valid but not modelled.
     pub out_of_scope: Option<(u32, &'static str)>,
     /// The latest unnamed struct and its spelling. Calls and their `extractvalue`s repeat one many times.
     pub latest_struct: Option<(&'a str, Type<'a>)>,
@@ -104,9 +104,8 @@ pub fn unexpected(text: &str, token: &Lexer, wanted: impl Display) -> Error {
 
 /// Steps over the group that `token` opens.
 pub fn skip_group(text: &str, token: &mut Lexer) -> Result<Group> {
-    token
-        .skip_group()
-        .ok_or_else(|| Error::at(text, token.start, format!("this `{}` is never closed", token.text())))
+    let group = token.skip_group();
+    group.ok_or_else(|| Error::at(text, token.start, format!("this `{}` is never closed", token.text())))
 }
 
 impl<'m, 'a> Parser<'m, 'a> {
@@ -211,6 +210,20 @@ impl<'m, 'a> Parser<'m, 'a> {
                 return self.expect(close);
             }
         }
+    }
+
+    /// Parameters in parentheses. Tells whether they end in `...`.
+    pub fn parameter_list(&mut self, mut parameter: impl FnMut(&mut Self) -> Result<()>) -> Result<bool> {
+        let mut variadic = false;
+        self.expect(Kind::OpenParen)?;
+        self.list(Kind::CloseParen, |parser| {
+            if variadic {
+                return Err(parser.unexpected("nothing after `...`"));
+            }
+            variadic = parser.eat(Kind::Ellipsis);
+            if variadic { Ok(()) } else { parameter(parser) }
+        })?;
+        Ok(variadic)
     }
 
     pub fn parenthesized<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

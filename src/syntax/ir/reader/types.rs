@@ -18,11 +18,8 @@ pub struct Signature<'a> {
 
 /// The width of a byte type, such as `b32`.
 pub fn byte_width(word: &[u8]) -> Option<u32> {
-    str::from_utf8(word.strip_prefix(b"b")?)
-        .ok()?
-        .parse()
-        .ok()
-        .filter(|bits| (1..=INTEGER_BITS).contains(bits))
+    let digits = str::from_utf8(word.strip_prefix(b"b")?).ok()?;
+    digits.parse().ok().filter(|bits| (1..=INTEGER_BITS).contains(bits))
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -97,8 +94,8 @@ impl<'a> Parser<'_, 'a> {
             } else if self.at(Kind::Star) || self.word() == b"addrspace" {
                 let space = self.address_space()?.unwrap_or(0);
                 if self.at(Kind::Star) && self.module.dialect == Dialect::OpaquePointers {
-                    return Err(self
-                        .error(self.token.start, "`*` makes a typed pointer, and only `ptr` is read here"));
+                    let message = "`*` makes a typed pointer, and only `ptr` is read here";
+                    return Err(self.error(self.token.start, message));
                 }
                 self.expect(Kind::Star)?;
                 // A pointer does not need its pointee's definition, so a struct may point to itself.
@@ -111,18 +108,8 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn signature(&mut self) -> Result<Signature<'a>> {
-        let (mut parameters, mut variadic) = (SmallVec::<[Type; 8]>::new(), false);
-        self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| {
-            if variadic {
-                return Err(parser.unexpected("nothing after `...`"));
-            }
-            variadic = parser.eat(Kind::Ellipsis);
-            if !variadic {
-                parameters.push(parser.value_type()?);
-            }
-            Ok(())
-        })?;
+        let mut parameters = SmallVec::<[Type; 8]>::new();
+        let variadic = self.parameter_list(|parser| parser.value_type().map(|ty| parameters.push(ty)))?;
         Ok(Signature { parameters: self.arena.alloc_slice_copy(&parameters), variadic })
     }
 
@@ -231,16 +218,13 @@ impl<'a> Parser<'_, 'a> {
         };
         self.expect(Kind::Greater)?;
         let Ok(lanes @ 1..=VECTOR_LANES) = u32::try_from(lanes) else {
-            return Err(self.error(
-                offset,
-                format!("a vector of {lanes} elements is outside the limit of 1 to {VECTOR_LANES}"),
-            ));
+            let message = format!("a vector of {lanes} elements is outside the limit of 1 to {VECTOR_LANES}");
+            return Err(self.error(offset, message));
         };
         let ty = Type::Vector(lanes, element);
         if self.module.layout.bits(ty) > u64::from(VECTOR_BITS) {
-            return Err(
-                self.error(offset, format!("`{ty}` is past the limit of {VECTOR_BITS} bits in a vector"))
-            );
+            let message = format!("`{ty}` is past the limit of {VECTOR_BITS} bits in a vector");
+            return Err(self.error(offset, message));
         }
         Ok(ty)
     }
@@ -286,9 +270,8 @@ impl<'a> Parser<'_, 'a> {
                 self.ty()?;
             }
             spelling.push(',');
-            self.module.text[start..self.token.start]
-                .split_whitespace()
-                .for_each(|word| spelling.extend([" ", word]));
+            let words = self.module.text[start..self.token.start].split_whitespace();
+            words.for_each(|word| spelling.extend([" ", word]));
         }
         self.expect(Kind::CloseParen)?;
         let name = self.arena.alloc_str(&(spelling + ")"));
