@@ -190,7 +190,6 @@ impl Transfer {
         }
     }
 
-    #[inline(never)]
     fn any_binary(self, opcode: Opcode, a: &KnownBits, b: &KnownBits) -> KnownBits {
         with_word!(a.width(), W => match self.precision {
             Precision::Llvm => transfer::binary::<W>(opcode, &a.get(), &b.get(), self.flags).into(),

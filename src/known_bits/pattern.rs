@@ -69,19 +69,16 @@ impl KnownBits {
     }
 
     /// The number of bits.
-    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
     /// The mask of known zeros as 64-bit words, least significant first.
-    #[inline]
     pub fn zero_words(&self) -> &[u64] {
         self.mask(0)
     }
 
     /// The mask of known ones as 64-bit words, least significant first.
-    #[inline]
     pub fn one_words(&self) -> &[u64] {
         self.mask(1)
     }
@@ -233,7 +230,6 @@ impl KnownBits {
     }
 
     /// The same bits in a word that holds them.
-    #[inline]
     pub(crate) fn get<W: Word>(&self) -> Known<W> {
         if W::IS_MACHINE {
             // The bits above the width are clear already, so a mask would be wasted work.
@@ -244,7 +240,6 @@ impl KnownBits {
     }
 
     /// Cut to `width`, or extended to it with unknown bits.
-    #[inline]
     pub(super) fn resized<W: Word>(&self, width: u32) -> Known<W> {
         let mask = |index: usize| {
             W::from_limbs(if W::IS_MACHINE { &self.low[index][..] } else { self.mask(index) }, width)
@@ -252,13 +247,11 @@ impl KnownBits {
         Known { zero: mask(0), one: mask(1), width }
     }
 
-    #[inline]
     #[track_caller]
     pub(super) fn check_same_width(&self, other: &Self) {
         assert!(self.width == other.width, "the widths differ: {} and {} bits", self.width, other.width);
     }
 
-    #[inline]
     fn mask(&self, index: usize) -> &[u64] {
         match &self.wide {
             Some(wide) => &wide[index],
@@ -277,7 +270,6 @@ impl KnownBits {
         Self { low, wide: (width > 128).then(|| Box::new([cut(zero), cut(one)])), width }
     }
 
-    #[inline]
     fn zip(&self, other: &Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         let low = [0, 1].map(|mask| [0, 1].map(|limb| combine(self.low[mask][limb], other.low[mask][limb])));
         let whole =
@@ -287,7 +279,6 @@ impl KnownBits {
 }
 
 impl<W: Word> From<Known<W>> for KnownBits {
-    #[inline]
     fn from(Known { zero, one, width }: Known<W>) -> Self {
         if W::IS_MACHINE {
             Self { low: [zero.low_limbs(), one.low_limbs()], wide: None, width }

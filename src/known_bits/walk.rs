@@ -104,7 +104,6 @@ impl Walk {
         }
     }
 
-    #[cold]
     fn locate_lanes(&mut self, dag: &Dag, value: Value, lanes: &[u32], remaining: u8, hops: u8) -> EntryId {
         if lanes.len() < dag.ty(value).lanes() as usize && hops < MOST_HOPS {
             self.remembering(dag, value, lanes, remaining, hops + 1)

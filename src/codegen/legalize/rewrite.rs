@@ -70,7 +70,7 @@ fn piece_address(dag: &mut Dag, address: Value, memory: Memory, piece: &Piece, t
         flags -= Flags::INBOUNDS;
     }
     if let (Opcode::Add, &[inner, first]) = (dag[address].opcode(), dag[address].operands())
-        && let Some(sum) = dag.as_signed(first).map(|first| first + offset)
+        && let Some(sum) = dag.as_signed(first).and_then(|first| first.checked_add(offset))
         && target.is_legal_offset(memory, sum)
     {
         (base, offset, flags) = (inner, sum, flags & dag[address].flags());

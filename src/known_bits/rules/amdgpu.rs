@@ -7,7 +7,6 @@ use crate::known_bits::{Known64, transfer};
 use crate::support::bits::Word;
 
 impl Visit<'_, '_> {
-    #[inline(never)]
     pub(super) fn amdgpu(&mut self) -> Facts<Known64> {
         use Opcode::*;
         let width = self.width;

@@ -194,7 +194,6 @@ impl Visit<'_, '_> {
         self.preferring(known, sign_bits)
     }
 
-    #[inline(never)]
     pub(super) fn funnel_shift<W: Word>(&mut self) -> Facts<Known<W>> {
         let Some(amount) = self.left_amount(2) else { return Facts::of(Known::unknown(self.width)) };
         let (high, low) = (self.operand::<W>(0).known, self.operand::<W>(1).known);

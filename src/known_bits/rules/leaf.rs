@@ -24,7 +24,6 @@ impl Visit<'_, '_> {
     }
 
     /// A range on a load is about the value in memory, before it is extended.
-    #[inline(never)]
     pub(super) fn load<W: Word>(&self) -> Facts<Known<W>> {
         let width = self.width;
         let Some(memory) = self.node.memory() else { return Facts::of(Known::unknown(width)) };

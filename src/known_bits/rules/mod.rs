@@ -81,7 +81,6 @@ impl Visit<'_, '_> {
 
     /// Facts hold only of what is not poison, so they pass a freeze only if its operand never is.
     /// Those of the second walk rest on more than LLVM checks, so it has its own list of such operands.
-    #[inline(never)]
     fn freeze<W: Word>(&mut self) -> Facts<Known<W>> {
         let frozen = self.node.operands()[0];
         let is_needless = if self.is_best() {
@@ -126,7 +125,6 @@ impl Visit<'_, '_> {
         self.dag.splat_limbs(self.node.operands()[index], self.lanes)
     }
 
-    #[cold]
     fn is_never_poison(&mut self, value: Value) -> bool {
         let depth = self.depth_below();
         match (self.lanes, &self.dag[value]) {

@@ -41,7 +41,6 @@ impl<'v> Visit<'v, '_> {
         (0..all).chain(self.lanes.unwrap_or_default().iter().copied())
     }
 
-    #[inline(never)]
     pub(super) fn rearranged(&mut self) -> Facts {
         let (operands, width) = (self.node.operands(), self.width);
         match self.node.opcode {

@@ -8,84 +8,68 @@ macro_rules! machine_word {
         impl Word for $word {
             const IS_MACHINE: bool = true;
 
-            #[inline]
             fn from_limbs(limbs: &[u64], width: u32) -> Self {
                 let limb = |index: usize| u128::from(limbs.get(index).copied().unwrap_or(0));
                 (limb(0) | limb(1) << 64) as Self & Self::all_ones(width)
             }
 
-            #[inline]
             fn limbs(&self) -> Limbs {
                 Limbs::from_buf(self.low_limbs())
             }
 
-            #[inline]
             fn low_limbs(&self) -> [u64; 2] {
                 let bits = u128::from(*self);
                 [bits as u64, (bits >> 64) as u64]
             }
 
-            #[inline]
             fn all_ones(width: u32) -> Self {
                 Self::MAX >> (Self::BITS - width)
             }
 
-            #[inline]
             fn and(&self, other: &Self) -> Self {
                 self & other
             }
 
-            #[inline]
             fn or(&self, other: &Self) -> Self {
                 self | other
             }
 
-            #[inline]
             fn xor(&self, other: &Self) -> Self {
                 self ^ other
             }
 
-            #[inline]
             fn and_not(&self, other: &Self) -> Self {
                 self & !other
             }
 
-            #[inline]
             fn shl(&self, amount: u32, width: u32) -> Self {
                 self.unbounded_shl(amount) & Self::all_ones(width)
             }
 
-            #[inline]
             fn lshr(&self, amount: u32) -> Self {
                 self.unbounded_shr(amount)
             }
 
-            #[inline]
             fn reversed(&self, width: u32) -> Self {
                 self.reverse_bits() >> (Self::BITS - width)
             }
 
-            #[inline]
             fn bytes_swapped(&self, width: u32) -> Self {
                 self.swap_bytes() >> (Self::BITS - width)
             }
 
-            #[inline]
             fn plus(&self, other: &Self, width: u32) -> Self {
                 self.wrapping_add(*other) & Self::all_ones(width)
             }
 
-            #[inline]
             fn minus(&self, other: &Self, width: u32) -> Self {
                 self.wrapping_sub(*other) & Self::all_ones(width)
             }
 
-            #[inline]
             fn times(&self, other: &Self, width: u32) -> Self {
                 self.wrapping_mul(*other) & Self::all_ones(width)
             }
 
-            #[inline]
             fn full_product(&self, other: &Self, width: u32) -> (Self, Self) {
                 // With one factor moved to the top of the word, the halves part at a word boundary.
                 let spare = Self::BITS - width;
@@ -93,32 +77,26 @@ macro_rules! machine_word {
                 (low >> spare, high)
             }
 
-            #[inline]
             fn div_rem(&self, divisor: &Self) -> (Self, Self) {
                 (self / divisor, self % divisor)
             }
 
-            #[inline]
             fn is_zero(&self) -> bool {
                 *self == 0
             }
 
-            #[inline]
             fn bit(&self, index: u32) -> bool {
                 self >> index & 1 != 0
             }
 
-            #[inline]
             fn active_bits(&self) -> u32 {
                 Self::BITS - self.leading_zeros()
             }
 
-            #[inline]
             fn low_zeros(&self, width: u32) -> u32 {
                 self.trailing_zeros().min(width)
             }
 
-            #[inline]
             fn population(&self) -> u32 {
                 self.count_ones()
             }

@@ -91,3 +91,12 @@ define void @unused_dividend(ptr addrspace(1) %p) {
   store i32 %rest, ptr addrspace(1) %p
   ret void
 }
+
+; The offset of a piece would pass the greatest 64-bit number.
+; LLVM 22 gfx942: global:global:16@16 global:global:16@4088
+define void @at_the_end(i64 %base, <8 x i32> %v) {
+  %sum = add i64 %base, 9223372036854775800
+  %p = inttoptr i64 %sum to ptr addrspace(1)
+  store <8 x i32> %v, ptr addrspace(1) %p
+  ret void
+}
