@@ -9,11 +9,10 @@ const KEYWORDS: [&str; 8] =
 
 /// Each command line, after the number of the line on which it starts. `%s` and `%t` stay as they are.
 pub(super) fn read(text: &str) -> Result<Vec<(u32, String)>> {
-    // This is called on every input, so a large program with no `RUN` line must leave early.
-    if !text.contains("RUN:") {
-        return Ok(Vec::new());
-    }
-    let directives = text.lines().zip(1..).filter_map(|(text, line)| {
+    // Most of a test is CHECK lines after its last `RUN` line, and searching those for each keyword is slow.
+    let Some(last) = memchr::memmem::rfind(text.as_bytes(), b"RUN:") else { return Ok(Vec::new()) };
+    let end = text[last..].find('\n').map_or(text.len(), |length| last + length);
+    let directives = text[..end].lines().zip(1..).filter_map(|(text, line)| {
         let (start, keyword) = KEYWORDS.iter().filter_map(|&word| Some((text.find(word)?, word))).min()?;
         Some((line, keyword, text[start + keyword.len()..].trim_end()))
     });
