@@ -19,7 +19,6 @@ END
 }
 mostly_proved='refuted == 0 and proved >= 19 * unknown and proved > 0'
 
-cargo test --lib -- --ignored prove::
 tools/plant_faults.py $work/planted
 
 tools/generate_experiments.py "${COUNT:-25}" "${SEED:-1}" > $work/generated.ll

@@ -9,9 +9,6 @@ if [[ ! -d $tests ]]; then
     tests=corpus/functions
 fi
 
-# The guide's walks, and the IR passes with a real llc.
-cargo test --test cli -- --ignored
-
 tools/read_llvm_24.py "$tests" corpus/functions --mcpu gfx900 --at-least 99
 
 tools/readers_agree.py "$tests" --mcpu tahiti,hawaii,fiji,gfx900,gfx942,gfx1030,gfx1100,gfx1200

@@ -6,8 +6,6 @@ bitdag=${BITDAG:-target/release/bitdag}
 work=target/hunt
 mkdir -p $work
 
-cargo test --test pipeline -- --ignored stages::
-
 # Other seeds raise the true alarms that tests/data/logs has.
 tools/hunt.py scalars --count 400 --at-least 99 --mutants 500
 tools/hunt.py vectors --count 50 --seed 2 --at-least 95

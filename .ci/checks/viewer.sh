@@ -6,7 +6,7 @@ tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then
     inputs=("$tests")
     [[ ! -d $tests-spaces ]] || inputs+=("$tests-spaces")
-    BITDAG=$PWD/target/release/bitdag VIEWER_INPUTS=$(IFS=:; echo "${inputs[*]}") cargo test --test cli page_agrees
+    BITDAG=$PWD/target/release/bitdag VIEWER_INPUTS=$(IFS=:; echo "${inputs[*]}") cargo test --test cli page_agrees -- --include-ignored
 else
     echo "viewer: the corpus stands in for LLVM's own tests, since LLVM_TESTS names no folder of them"
     inputs=(corpus)

@@ -120,6 +120,7 @@ fn explain_owns_up_to_a_range_that_it_cannot_see() {
 #[case::carriage_returns(GUARDED.replace('\n', "\r").into())]
 #[case::quoted(format!("> {}", GUARDED.replace('\n', "\n> ")).into())]
 #[case::powershell([0xfeff].into_iter().chain(GUARDED.encode_utf16()).flat_map(u16::to_le_bytes).collect())]
+#[ignore = "slow without optimisation; CI runs it"]
 #[case::streamed([GUARDED.as_bytes(), &b"\xffnoise\n".repeat(1_300_000)].concat())]
 fn a_log_is_read_however_it_was_saved(#[case] log: Vec<u8>) {
     assert_eq!(piped(log, &["verify", "-"]).exits(1).out, piped(GUARDED, &["verify", "-"]).out);

@@ -32,6 +32,7 @@ fn by_key(report: &Value) -> HashMap<[&Value; 3], &Value> {
 #[case::run_lines(&["--run-lines"], ["--precision=llvm", "--precision=best"])]
 #[case::cpus(&[], ["-mcpu=tahiti", "-mcpu=gfx1100"])]
 #[case::experiments(&[], ["--with=nuw", "--with=all"])]
+#[ignore = "slow without optimisation; CI runs it"]
 fn with_compare_and_explain(#[case] common: &[&str], #[case] settings: [&str; 2]) {
     let args = [&["compare", "--before", settings[0], "--after", settings[1]], common].concat();
     let (html, report) = (ask(&args, "html"), ask(&args, "json"));

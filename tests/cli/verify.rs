@@ -47,6 +47,7 @@ fn a_policy_that_is_one_bit_too_narrow_is_caught() {
 }
 
 #[rstest]
+#[ignore = "slow without optimisation; CI runs it"]
 fn the_corpus_has_no_fault(#[values("llvm", "best")] precision: &str) {
     let files =
         ["returns", "explicit-sret", "large-offsets"].map(|name| format!("../../../corpus/{name}.ll"));

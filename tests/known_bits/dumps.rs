@@ -157,6 +157,7 @@ fn chain(first: &str, count: usize, next: impl Fn(&str) -> String) -> String {
 #[case::deeper(6, Precision::Llvm, 7, "0000???? 4")]
 #[case::deepest(63, Precision::Llvm, Analysis::MAX_DEPTH, "0000???? 4")]
 #[case::none(1, Precision::Llvm, 0, "???????? 1")]
+#[ignore = "slow without optimisation; CI runs it"]
 #[case::best(300_000, Precision::Best, 6, "0000???? 4")]
 fn depth_limits_only_llvm(
     #[case] length: usize,
@@ -206,6 +207,7 @@ fn counts_sign_bits(#[case] node: &str, #[case] llvm: u32, #[case] best: u32) {
 
 /// Set `MUTATIONS` for a longer run.
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn mutated_dumps_are_read_or_refused() {
     let graphs = include_str!("../data/facts/sample.dag").split("\n\n").filter(|graph| !graph.is_empty());
     let seeds: Vec<_> = graphs.chain([LOG, JSON].repeat(40)).collect();

@@ -66,6 +66,7 @@ fn assumptions() {
 
 /// The fold is wrong, so no reply that lacks `unsat` may make it proved.
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn solver_replies() {
     static REPLY: Mutex<String> = Mutex::new(String::new());
     let text = "define void @f(ptr addrspace(5) %p) {

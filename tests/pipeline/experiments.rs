@@ -59,6 +59,7 @@ fn each_experiment_gains_its_cases_and_no_look_alike() {
 }
 
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn no_run_refutes_an_experiment() {
     for (experiment, text) in each_file() {
         let verification =

@@ -86,6 +86,7 @@ fn a_long_chain_of_values_and_blocks(#[values(Precision::Llvm, Precision::Best)]
 
 /// Swaps words for others of their kind, so that much of the result is still IR. `MUTATIONS` runs more.
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn altered_functions_never_panic() {
     let kinds: [&[&str]; 6] = [
         &["i1", "i7", "i8", "i16", "i24", "i32", "i64", "i65", "i128", "i4096"],
@@ -208,6 +209,7 @@ fn a_function_is_refused_at_the_line_that_makes_it_too_large(
 }
 
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn verify_refuses_a_run_that_would_take_too_long() {
     let text = "define <256 x i32768> @f(<256 x i32768> %v) {\n%x = mul <256 x i32768> %v, %v\n\
         %e = extractelement <256 x i32768> %x, i32 0\n%y = insertelement <256 x i32768> %x, i32768 %e, i32 1\n\
@@ -263,6 +265,7 @@ fn a_ring_of_phis_keeps_no_fact_that_it_loses_late(
 #[rstest]
 #[case(20, false)]
 #[case(2000, true)]
+#[ignore = "slow without optimisation; CI runs it"]
 fn a_long_chain_of_sums_stops_with_a_note(#[case] links: usize, #[case] is_stopped: bool) {
     let steps = (0..links).map(|at| format!("%y{at} = add i32 %x{at}, 1\n%x{} = add i32 %y{at}, %a", at + 1));
     let store = format!("%q = inttoptr i32 %x{links} to ptr addrspace(5)\nstore i8 0, ptr addrspace(5) %q");

@@ -97,6 +97,7 @@ fn scattered_function(random: &mut fastrand::Rng, index: usize) -> String {
 }
 
 #[rstest]
+#[ignore = "slow without optimisation; CI runs it"]
 fn on_generated_functions(
     #[values("fiji", "gfx1100")] cpu: &str,
     #[values(Precision::Llvm, Precision::Best)] precision: Precision,

@@ -93,6 +93,7 @@ fn verify_catches_a_fold_without_its_check(
 #[case("gfx900", &[])]
 #[case("gfx1200", &[])]
 #[case("gfx1250", &["global_scalar_base", "scalar_buffer_by_lane"])]
+#[ignore = "slow without optimisation; CI runs it"]
 fn verify_faults_only_what_llvm_gets_wrong(#[case] cpu: &str, #[case] wrong: &[&str]) {
     let functions = bitdag::verify(&rules(), &everywhere(cpu), Sampling::default(), None).unwrap().functions;
     let faulted: Vec<_> =

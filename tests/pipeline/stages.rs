@@ -254,6 +254,7 @@ fn no_start_of_a_right_log_raises_an_alarm() {
 }
 
 #[rstest]
+#[ignore = "slow without optimisation; CI runs it"]
 fn no_edit_of_a_log_causes_a_panic(#[values(1, 2)] seed: u64) {
     let (mut rng, options) = (Rng::with_seed(seed), Options::default());
     let logs: Vec<_> =

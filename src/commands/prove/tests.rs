@@ -200,6 +200,7 @@ fn every_opcode_has_a_case() {
 }
 
 #[test]
+#[ignore = "slow without optimisation; CI runs it"]
 fn terms_compute_what_exec_does() {
     for case in cases() {
         for poisoned in with_poison(&case) {

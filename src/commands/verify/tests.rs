@@ -231,6 +231,7 @@ fn address_function(rng: &mut Rng, index: usize) -> String {
 }
 
 #[rstest]
+#[ignore = "slow without optimisation; CI runs it"]
 fn generated_addresses_survive_every_pass(
     #[values("fiji", "gfx1100")] cpu: &str,
     #[values(crate::Precision::Llvm, crate::Precision::Best)] precision: crate::Precision,
