@@ -27,12 +27,15 @@ impl<'a> Scope<'a> {
 
     /// Puts an access in the first of `spaces` that is wanted, or gives `None` if none is.
     pub fn admit(self, access: Access, spaces: &[Space]) -> Option<Access> {
-        let space = spaces.iter().copied().find(|space| self.options.spaces.contains(space))?;
-        Some(Access { space, ..access })
+        Some(Access { space: self.first_wanted(spaces)?, ..access })
     }
 
     pub fn wants_any(self, spaces: &[Space]) -> bool {
-        spaces.iter().any(|space| self.options.spaces.contains(space))
+        self.first_wanted(spaces).is_some()
+    }
+
+    fn first_wanted(self, spaces: &[Space]) -> Option<Space> {
+        spaces.iter().copied().find(|space| self.options.spaces.contains(space))
     }
 
     pub fn setting(self) -> Setting {

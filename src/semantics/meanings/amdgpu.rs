@@ -45,7 +45,7 @@ pub(super) const ROWS: &[Row] = &[
 ];
 
 /// Older releases print AMDGPU's nodes without their prefix.
-pub(super) fn bare_name(operation: &str) -> &str {
+pub(crate) fn bare_name(operation: &str) -> &str {
     operation.strip_prefix("AMDGPUISD::").unwrap_or(operation)
 }
 

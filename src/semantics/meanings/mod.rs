@@ -11,6 +11,7 @@ mod x86;
 
 use std::sync::LazyLock;
 
+pub(crate) use amdgpu::bare_name;
 pub(crate) use builder::{Builder, Expansion, Step, Temporary};
 use hashbrown::HashMap;
 
@@ -84,7 +85,7 @@ pub(crate) fn meaning_of(operation: &str, architecture: Architecture) -> Option<
     static GENERIC: LazyLock<Table> = LazyLock::new(|| Table::new(&[]));
     static OWN: LazyLock<HashMap<&str, Table>> =
         LazyLock::new(|| TARGETS.into_iter().map(|(prefix, rows)| (prefix, Table::new(rows))).collect());
-    let (table, name) = (OWN.get(architecture.prefix).unwrap_or(&GENERIC), amdgpu::bare_name(operation));
+    let (table, name) = (OWN.get(architecture.prefix).unwrap_or(&GENERIC), bare_name(operation));
     let matches = |(start, end): (&str, &str)| name.starts_with(start) && name.ends_with(end);
     (table.by_name.get(name).copied())
         .or_else(|| Opcode::from_name(name).map(Meaning::Core))

@@ -5,6 +5,7 @@ use super::encode::{Encoder, Results, one};
 use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use crate::dag::{I1, I32, Type};
+use crate::semantics::meanings::bare_name;
 use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
 use crate::syntax::log::Node;
 
@@ -78,7 +79,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
 
     /// A buffer access is a function of its data, its resource, its index and the sum of its offsets.
     pub(super) fn buffer(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let name = node.operation.trim_start_matches("llvm.amdgcn.").trim_start_matches("AMDGPUISD::");
+        let name = bare_name(node.operation).trim_start_matches("llvm.amdgcn.");
         let zero = Lanes::from([Lane::exact(self.terms.constant(0, 32))]);
         let (function, data, resource, index, offsets) =
             match (name.split_once("buffer."), name.split_once("BUFFER_"), x) {
