@@ -96,12 +96,19 @@ def mutated(graph: str, r: random.Random) -> str | None:
     return graph[:site.start()] + new + graph[site.end():]
 
 
+def whole_block(old: str, new: str) -> str:
+    """All the stages of a block, of which legalisation turns one graph into the other."""
+    graphs = [graph.split("\n", 1)[1] for graph in (old, old, old, new, new)]
+    titles = ["Initial", "Optimized lowered", "Type-legalized", "Legalized", "Optimized legalized"]
+    return "".join(f"{title} selection DAG: %bb.0 'NAME:'\n{graph}\n" for title, graph in zip(titles, graphs))
+
+
 def caught_mutants(pairs: list[tuple[str, str]], count: int, seed: int, folder: Path) -> float:
     r = random.Random(seed)
     changed = ((old, mutated(new, r)) for old, new in r.sample(sorted(pairs), len(pairs)))
-    mutants = list(itertools.islice((f"{old}\n{new}\n" for old, new in changed if new), count))
+    mutants = list(itertools.islice((whole_block(old, new) for old, new in changed if new), count))
     log = folder / "mutants.log"
-    log.write_text("".join(re.sub(r"(?<=DAG: )(\S+) '[^:]*", rf"\1 'mutant_{index}", text) for index, text in enumerate(mutants)))
+    log.write_text("".join(text.replace("'NAME:'", f"'mutant_{index}:'") for index, text in enumerate(mutants)))
     sampled, proved = check("verify", log), check("prove", log)
     assert sampled and proved
     undecided = proved["blocks"] - proved["checked"] - proved["faulty"]

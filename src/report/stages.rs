@@ -28,6 +28,9 @@ pub struct Stages {
     pub faults: Vec<Fault>,
     /// The other blocks, by what stopped their check, the commonest first.
     pub not_checked: Vec<Obstacle>,
+    /// The stages that were held against each other, in order. Selection is never among them.
+    #[serde(default)]
+    pub stages: Vec<String>,
 }
 
 /// An input on which a stage does something that the one before does not allow.
@@ -50,6 +53,13 @@ pub struct Fault {
     pub after: Side,
     /// The two lines of the rewrite that changes the value, if the log shows it.
     pub step: Vec<Quoted>,
+    /// The false fact about an operand's bits that the rewrite rests on, if one explains it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fact: Option<String>,
+    /// If the fault is an assertion about a register, the block that writes a value which breaks it. `before` is then the
+    /// last stage of that block, and `after` has the assertion and what it claims.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writer: Option<String>,
 }
 
 /// The value of one input.
@@ -101,7 +111,7 @@ pub struct Obstacle {
 }
 
 /// One graph of a log.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GraphLocation {
     /// The log; empty if none was named.
@@ -143,7 +153,21 @@ impl Stages {
         self.append(one);
     }
 
+    /// Adds the stages of a block. One that is new goes after the block's stage before it.
+    pub(crate) fn note_stages<'s>(&mut self, stages: impl Iterator<Item = &'s str>) {
+        let mut at = 0;
+        for stage in stages {
+            match self.stages.iter().position(|it| it == stage) {
+                Some(known) => at = known,
+                None if self.stages.len() < MOST_SHOWN => self.stages.insert(at, stage.to_owned()),
+                None => return,
+            }
+            at += 1;
+        }
+    }
+
     fn append(&mut self, other: Self) {
+        self.note_stages(other.stages.iter().map(String::as_str));
         self.proved = other.proved;
         self.blocks += other.blocks;
         self.checked += other.checked;
@@ -193,6 +217,14 @@ impl Display for Stages {
             let blocks: usize = others.iter().map(|it| it.blocks).sum();
             writeln!(f, "{blocks:7}  {}, which --format json lists", Count(others.len(), "other"))?;
         }
+        if !self.stages.is_empty() {
+            let stages = Plain(&self.stages.join(", ")).to_string();
+            paint(
+                f,
+                DIM,
+                format_args!("stages held against each other: {stages}; selection was not checked\n"),
+            )?;
+        }
         let verb = if self.proved { "proved" } else { "checked" };
         let blocks = Count(blocks, "block");
         writeln!(f, "{blocks}: {checked} {verb}, {faulty} with a fault, {not_checked} not checked")?;
@@ -208,22 +240,32 @@ impl Display for Stages {
 
 impl Display for Fault {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { file, function, block, subject, inputs, before, after, step } = self;
+        let Self { file, function, block, subject, inputs, before, after, step, fact, writer } = self;
         paint(f, BOLD, format_args!("{}:{} {} {}", Plain(file), after.line, Name(function), Plain(block)))?;
-        writeln!(f, ": {} departs from {}{}", after.stage, before.stage, Demangled(function))?;
+        match writer {
+            Some(writer) => write!(f, ": an assertion does not hold of what {} writes", Plain(writer))?,
+            None => write!(f, ": {} departs from {}", after.stage, before.stage)?,
+        }
+        writeln!(f, "{}", Demangled(function))?;
+        let labels = if writer.is_some() { ["written", "claim"] } else { ["before", "after"] };
         for Given { name, value } in inputs {
             writeln!(f, "  input   {} = {value}", Plain(name))?;
         }
-        for (label, side) in [("before", before), ("after", after)] {
+        for (label, side) in labels.into_iter().zip([before, after]) {
             if let Some(Quoted { line, text }) = &side.node {
                 let value = side.node_value.as_ref().map_or(String::new(), |value| format!("  ; {value}"));
-                writeln!(f, "  {label:6}  line {line}: {}{value}", Plain(text))?;
+                writeln!(f, "  {label:7} line {line}: {}{value}", Plain(text))?;
             }
         }
         for (label, Quoted { line, text }) in ["step", ""].into_iter().zip(step) {
             writeln!(f, "  {label:6}  line {line}: {}", Plain(text))?;
         }
+        fact.iter().try_for_each(|fact| writeln!(f, "  fact    {}", Plain(fact)))?;
         paint(f, RED, "  fault ")?;
-        writeln!(f, "  {} was {}, and is {}", Plain(subject), Plain(&before.value), Plain(&after.value))
+        let (subject, before, after) = (Plain(subject), Plain(&before.value), Plain(&after.value));
+        match writer {
+            Some(_) => writeln!(f, "  {subject} is asserted to be {after}, and may be {before}"),
+            None => writeln!(f, "  {subject} was {before}, and is {after}"),
+        }
     }
 }

@@ -19,6 +19,10 @@ pub(crate) struct Architecture {
     triples: &'static [&'static str],
     scalars: Booleans,
     vectors: Booleans,
+    /// The registers that always read as zero.
+    pub zero_registers: &'static [&'static str],
+    /// Whether it has a big-endian form, whose nodes have the same names.
+    pub is_bi_endian: bool,
 }
 
 use Booleans::{AllOnes, One, Undefined};
@@ -28,16 +32,20 @@ const fn row(
     triples: &'static [&'static str],
     [scalars, vectors]: [Booleans; 2],
 ) -> Architecture {
-    Architecture { prefix, triples, scalars, vectors }
+    Architecture { prefix, triples, scalars, vectors, zero_registers: &[], is_bi_endian: false }
 }
 
-/// The known targets other than AMDGPU. All are little-endian.
+/// The known targets other than AMDGPU. A triple that names one of them is little-endian.
 const OTHERS: [Architecture; 6] = [
     row("X86", &["x86", "i386", "i486", "i586", "i686", "amd64"], [One, AllOnes]),
-    row("AArch64", &["aarch64", "arm64"], [One, AllOnes]),
-    row("ARM", &["arm", "thumb"], [One, AllOnes]),
+    Architecture {
+        zero_registers: &["$wzr", "$xzr"],
+        is_bi_endian: true,
+        ..row("AArch64", &["aarch64", "arm64"], [One, AllOnes])
+    },
+    Architecture { is_bi_endian: true, ..row("ARM", &["arm", "thumb"], [One, AllOnes]) },
     // A vector's booleans are 0 or 1 only with the V extension, which a dump does not show.
-    row("RISCV", &["riscv"], [One, Undefined]),
+    Architecture { zero_registers: &["$x0"], ..row("RISCV", &["riscv"], [One, Undefined]) },
     row("NVPTX", &["nvptx"], [AllOnes, AllOnes]),
     row("WebAssembly", &["wasm"], [One, AllOnes]),
 ];
@@ -47,7 +55,10 @@ const AMDGPU_REGISTERS: [&str; 12] =
     ["vgpr", "sgpr", "agpr", "ttmp", "exec", "vcc", "scc", "m0", "src_", "sp_reg", "fp_reg", "private_rsrc"];
 
 impl Architecture {
-    pub const AMDGPU: Self = row("AMDGPU", &[], [One, One]);
+    pub const AMDGPU: Self =
+        Self { zero_registers: &["$sgpr_null", "$sgpr_null64"], ..row("AMDGPU", &[], [One, One]) };
+    /// The older GPUs, whose nodes have the same prefix.
+    pub const R600: Self = row("AMDGPU", &["r600"], [AllOnes, AllOnes]);
     /// A target of which nothing is assumed.
     pub const UNKNOWN: Self = row("", &[], [Undefined, Undefined]);
 
@@ -56,7 +67,7 @@ impl Architecture {
         let is_big_endian = name.contains("eb") || name.ends_with("be");
         let is_named = |it: &Self| !is_big_endian && it.triples.iter().any(|start| name.starts_with(start));
         let rest = if Triple(triple).is_modelled() { Self::AMDGPU } else { Self::UNKNOWN };
-        OTHERS.into_iter().find(is_named).unwrap_or(rest)
+        OTHERS.into_iter().chain([Self::R600]).find(is_named).unwrap_or(rest)
     }
 
     pub fn of_prefix(prefix: &str) -> Self {

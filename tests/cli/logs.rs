@@ -119,6 +119,7 @@ fn explain_owns_up_to_a_range_that_it_cannot_see() {
 #[case::crlf(GUARDED.replace('\n', "\r\n").into())]
 #[case::carriage_returns(GUARDED.replace('\n', "\r").into())]
 #[case::quoted(format!("> {}", GUARDED.replace('\n', "\n> ")).into())]
+#[case::lit(format!("# | {}", GUARDED.replace('\n', "\n# | ")).into())]
 #[case::powershell([0xfeff].into_iter().chain(GUARDED.encode_utf16()).flat_map(u16::to_le_bytes).collect())]
 #[ignore = "slow without optimisation; CI runs it"]
 #[case::streamed([GUARDED.as_bytes(), &b"\xffnoise\n".repeat(1_300_000)].concat())]
@@ -134,6 +135,13 @@ fn logs_and_ir_may_be_given_together() {
 }
 
 #[test]
+fn one_odd_node_costs_only_itself() {
+    let dump =
+        "SelectionDAG has 4 nodes:\nt1: tuple_x2 = frob\nt2: i8 = frob<( t1\nt3: i8 = srl t2, Constant:i8<5>";
+    piped(dump, &["facts", "-"]).exits(0).prints("t3 00000??? 5").complains("left out: t2");
+}
+
+#[test]
 fn a_heading_in_a_comment_does_not_make_a_log() {
     let ir = "; CHECK: Initial selection DAG: %bb.0 'f:'\n; CHECK: t0: ch = EntryToken\ndefine void @f() { ret void }";
     piped(ir, &["verify", "-"]).exits(0).prints("1 function");
@@ -142,6 +150,6 @@ fn a_heading_in_a_comment_does_not_make_a_log() {
 #[test]
 fn a_graph_with_another_line_among_its_nodes_is_not_checked() {
     let interrupted = GUARDED.replacen("  t13: ", "a remark\n  t13: ", 1);
-    piped(&interrupted, &["verify", "-"]).exits(3).prints("(a line that cannot be read)");
+    piped(&interrupted, &["verify", "-"]).exits(3).prints("(a wrapped or stray line)");
     assert_eq!(piped(&interrupted, &["facts", "-"]).out, piped(GUARDED, &["facts", "-"]).out);
 }

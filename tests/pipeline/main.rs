@@ -2,6 +2,7 @@
 
 mod attributes;
 mod best;
+mod between_blocks;
 mod cases;
 mod damage;
 mod demote_register;
@@ -9,6 +10,8 @@ mod diff;
 mod experiments;
 mod limits;
 mod llvm_24;
+mod log_mutants;
+mod log_reading;
 mod meanings;
 mod model_rules;
 #[path = "../shared/mutation.rs"]
@@ -20,6 +23,7 @@ mod run_lines;
 mod sources;
 mod spaces;
 mod sret;
+mod stage_effects;
 mod stages;
 mod targets;
 

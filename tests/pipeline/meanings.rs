@@ -7,7 +7,7 @@ const BYTES: [u8; 7] = [0, 1, 2, 0x7f, 0x80, 0xfe, 0xff];
 
 /// Whether the log checker finds that each result of `node`, of the types `types`, is that number.
 fn gives(types: &[&str], node: &str, numbers: &[i64]) -> bool {
-    let stage = |title: &str, value: &dyn Fn(usize) -> String| {
+    let stage = |value: &dyn Fn(usize) -> String| {
         let write = |at: usize| {
             format!(
                 "t{}: ch = CopyToReg t{}, Register:{} %{at}, {}\n",
@@ -18,13 +18,13 @@ fn gives(types: &[&str], node: &str, numbers: &[i64]) -> bool {
             )
         };
         let writes: String = (0..numbers.len()).map(write).collect();
-        format!(
-            "{title} selection DAG: %bb.0 'f:'\nt10: ch = EntryToken\nt1: {} = {node}\n{writes}\n",
-            types.join(",")
-        )
+        format!("t10: ch = EntryToken\nt1: {} = {node}\n{writes}", types.join(","))
     };
-    let log = stage("Initial", &|at| format!("t1:{at}"))
-        + &stage("Legalized", &|at| format!("Constant:{}<{}>", types[at], numbers[at]));
+    let number = |at: usize| match types[at].strip_prefix('i') {
+        Some(_) => format!("Constant:{}<{}>", types[at], numbers[at]),
+        None => format!("ConstantFP:{}<APFloat({})>", types[at], numbers[at]),
+    };
+    let log = crate::stages::block("%bb.0", &stage(&|at| format!("t1:{at}")), &stage(&number));
     bitdag::check_log(log.as_bytes(), &Options::default(), Default::default(), None, None).unwrap().checked
         == 1
 }
@@ -68,7 +68,24 @@ fn a_flag_says_whether_the_result_wraps(
 #[case(&["i64", "i1"], "AMDGPUISD::MAD_I64_I32 Constant:i32<-2>, Constant:i32<3>, Constant:i64<1>", &[-5])]
 #[case(&["i64"], "S_MUL_U64_U32_PSEUDO Constant:i64<-1>, Constant:i64<2>", &[2 * 0xffff_ffff])]
 #[case(&["i32", "i32"], "X86ISD::SUB Constant:i32<5>, Constant:i32<7>", &[-2])]
+#[case(&["i32"], "llvm.amdgcn.mbcnt.lo TargetConstant:i64<1>, Constant:i32<0>, Constant:i32<7>", &[7])]
 fn a_row_gives_its_value(#[case] types: &[&str], #[case] node: &str, #[case] numbers: &[i64]) {
     assert!(gives(types, node, numbers));
     assert!(!gives(types, node, &[numbers[0] ^ 1]));
+}
+
+/// Each kind of 16-bit float, with the bits of the same number in 32 bits.
+#[rstest]
+#[case::one(0x3c00, 1.0)]
+#[case::largest(0xfbff, -65504.0)]
+#[case::zero(0x8000, -0.0)]
+#[case::least_normal(0x0400, 1.0 / 16384.0)]
+#[case::denormal(0x0203, 515.0 / 16_777_216.0)]
+#[case::least(0x0001, 1.0 / 16_777_216.0)]
+#[case::infinity(0x7c00, f32::INFINITY)]
+fn a_half_converts_exactly(#[case] half: i64, #[case] single: f32) {
+    let bits = i64::from(single.to_bits());
+    assert!(gives(&["f32"], &format!("fp16_to_fp Constant:i32<{half}>"), &[bits]));
+    assert!(gives(&["i32"], &format!("fp_to_fp16 ConstantFP:f32<APFloat({bits})>"), &[half]));
+    assert!(!gives(&["i32"], &format!("fp_to_fp16 ConstantFP:f32<APFloat({})>", bits + 1), &[half]));
 }

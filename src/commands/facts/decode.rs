@@ -64,7 +64,7 @@ impl<'a> Decoder<'a, '_> {
     pub fn decode(self, graph: &Graph<'a>, node: &Node<'a>, index: usize) -> Result<Decoded<'a>, String> {
         // With its whole line as its name, an opaque node is never taken for another.
         let named = node.operands.iter().copied().filter(|it| graph.nodes[it.0].shown != Shown::InPlace);
-        let flags = node.flags | self.divergence(node);
+        let flags = node.known_flags() | self.divergence(node);
         let (opcode, attr) = (Opcode::Opaque, Attr::Name(node.text));
         let mut decoded = Decoded { opcode, attr, flags, operands: named.collect(), expand: None };
         match self.meaning(node) {
@@ -74,7 +74,7 @@ impl<'a> Decoder<'a, '_> {
             Some(Meaning::Core(opcode))
                 if let Some((attr, operands)) = self.attr_and_operands(graph, node, opcode, index)? =>
             {
-                node.other_text.map_or(Ok(()), |text| Err(format!("`{text}` is not an operand")))?;
+                node.other_text.first().map_or(Ok(()), |text| Err(format!("`{text}` is not an operand")))?;
                 (decoded.opcode, decoded.attr, decoded.operands) = (opcode, attr, operands.into());
             }
             Some(Meaning::Core(_) | Meaning::Special(_)) | None => {}

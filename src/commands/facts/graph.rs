@@ -50,7 +50,7 @@ impl<'a> Graph<'a> {
 
     pub(super) fn new(lines: &[(usize, &'a str)], decoder: Decoder<'a, '_>) -> Result<Self, Malformed> {
         let names: Vec<_> = lines.iter().map(|(_, line)| log::name_of(line)).collect();
-        let printed = log::Graph::new(lines, &names)?;
+        let printed = log::Graph::new(lines, &names, decoder.author)?;
         if let Some((number, line)) = log::redefinition(lines) {
             let name = log::name_of(line);
             return Err((number, format!("{name} is defined twice; a blank line starts a new graph")));
@@ -100,7 +100,10 @@ impl<'a> Builder<'a, '_> {
     /// Builds a node that has its own line. In an excerpt or in LLVM's output, one that cannot be built is opaque.
     fn listed(&mut self, node: &Node<'a>) -> Result<Results, String> {
         self.dag.source = Source { line: node.line as u32, order: node.line as u32 };
-        let decoded = self.decoder.decode(self.printed, node, self.results.len())?;
+        let decoded = match self.decoder.decode(self.printed, node, self.results.len()) {
+            Err(_) if matches!(self.decoder.author, Author::Llvm) => return Ok(self.opaque(node)),
+            decoded => decoded?,
+        };
         let printed = self.printed;
         let operands = node.operands.iter().map(|operand| &printed.nodes[operand.0]);
         let is_missing = |operand: &&Node| operand.shown == Shown::LeftOut && operand.name != ENTRY_TOKEN;
@@ -119,11 +122,15 @@ impl<'a> Builder<'a, '_> {
         };
         let guesses: SmallVec<[Type; 6]> =
             address.into_iter().chain([node.types[0]]).chain(others).chain([I64]).collect();
-        Ok(guesses.into_iter().find_map(|ty| self.node(node, &decoded, Some(ty)).ok()).unwrap_or_else(|| {
-            let opaque =
-                self.dag.make(Opcode::Opaque, &node.types, &[], Attr::Name(node.name), Flags::empty());
-            results_of(opaque, node)
-        }))
+        let built = guesses.into_iter().find_map(|ty| self.node(node, &decoded, Some(ty)).ok());
+        Ok(built.unwrap_or_else(|| self.opaque(node)))
+    }
+
+    fn opaque(&mut self, node: &Node<'a>) -> Results {
+        results_of(
+            self.dag.make(Opcode::Opaque, &node.types, &[], Attr::Name(node.name), Flags::empty()),
+            node,
+        )
     }
 
     /// An operand that is left out is an unknown value of the type `guess`, if there is one.

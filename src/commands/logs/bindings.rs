@@ -8,22 +8,26 @@ use crate::syntax::log::Use;
 
 /// At most this many guesses are tried.
 const MOST_GUESSES: usize = 48;
+/// The address of a global is made by at most this many nodes above the one that names it.
+const SYMBOL_DEPTH: usize = 3;
 
 /// Guesses at what `after` has in place of the inputs that only `before` has, the likeliest first. The flag says
 /// whether every input's replacement was found for certain.
 pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> (Vec<Bindings<'t>>, bool) {
     let (mut guesses, mut is_certain) = (vec![Bindings::default()], true);
     let gone = before.inputs.iter().filter(|input| after.inputs.iter().all(|it| it.1 != input.1));
-    let mut gone: Vec<_> = gone
-        .map(|input @ &(node, _, offset)| (input, successor(before, after, node).map(|it| it - offset)))
-        .collect();
+    // An input that has given way to another stays what it is, so that the two are found to differ.
+    let gone = gone.map(|input| (input, successor(before, after, input.0)));
+    let gone =
+        gone.filter(|&((_, name, _), new)| new.is_none_or(|(node, _)| may_stand_for(after, node, name)));
+    let mut gone: Vec<_> = gone.map(|(input, new)| (input, new.map(|(_, value)| value - input.2))).collect();
     gone.sort_by_key(|(_, successor)| successor.is_none());
     for ((_, name, offset), successor) in gone {
         if guesses[0].contains_key(name) {
             continue;
         }
         is_certain &= successor.is_some();
-        let values = successor.map_or_else(|| candidates(before, after, offset.width()), |it| vec![it]);
+        let values = successor.map_or_else(|| candidates(before, after, name, offset.width()), |it| vec![it]);
         let extended = values.iter().flat_map(|&value| {
             let with_value =
                 move |guess: &Bindings<'t>| guess.clone().into_iter().chain([(name.clone(), value)]);
@@ -34,20 +38,43 @@ pub(super) fn guesses<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>) -> 
     (guesses, is_certain)
 }
 
-/// The value that replaces `node` as an operand of some user that both stages have.
-fn successor<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, node: usize) -> Option<Term<'t>> {
+/// Whether a node may be what legalisation makes of the input `name`: it is no input itself, and names no other global.
+fn may_stand_for(after: &Encoded, node: usize, name: &str) -> bool {
+    let (graph, mut nodes) = (after.graph, vec![node]);
+    for _ in 0..SYMBOL_DEPTH {
+        let operands =
+            Vec::from_iter(nodes.iter().flat_map(|&it| graph.values(&graph.nodes[it])).map(|it| it.0));
+        if operands.iter().filter_map(|&it| graph.nodes[it].symbol()).any(|symbol| symbol != name) {
+            return false;
+        }
+        nodes = operands;
+    }
+    after.inputs.iter().all(|input| input.0 != node)
+}
+
+/// The node that replaces `node` as an operand of some user that both stages have, and its value.
+fn successor<'t>(
+    before: &Encoded<'t, '_>,
+    after: &Encoded<'t, '_>,
+    node: usize,
+) -> Option<(usize, Term<'t>)> {
     before.graph.nodes.iter().find_map(|user| {
         let place = user.operands.iter().position(|&operand| operand == (node, 0))?;
         let kept = &after.graph.nodes[after.graph.find(user.name)?];
         let new: Use = *kept.operands.get(place).filter(|_| kept.operation == user.operation)?;
         let value = after.value(new).filter(|_| after.graph.ty(new) == before.graph.ty((node, 0)))?[0];
         // An input that the kernel does not get becomes poison.
-        (!value.is_undef()).then_some(value.bits)
+        (!value.is_undef()).then_some((new.0, value.bits))
     })
 }
 
 /// The values that `after` computes from just one register or global and constants, new nodes first, and then zero.
-fn candidates<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, width: u32) -> Vec<Term<'t>> {
+fn candidates<'t>(
+    before: &Encoded<'t, '_>,
+    after: &Encoded<'t, '_>,
+    name: &str,
+    width: u32,
+) -> Vec<Term<'t>> {
     let (mut is_input, mut found) = (Vec::new(), Vec::new());
     for (index, node) in after.graph.nodes.iter().enumerate() {
         let is_of_input = node.operands.first().is_some_and(|it| is_input[it.0]);
@@ -60,6 +87,7 @@ fn candidates<'t>(before: &Encoded<'t, '_>, after: &Encoded<'t, '_>, width: u32)
         });
         let value =
             after.value((index, 0)).filter(|it| is_input[index] && it.len() == 1 && it[0].width() == width);
+        let value = value.filter(|_| may_stand_for(after, index, name));
         found.extend(value.map(|it| (before.graph.find(node.name).is_some(), it[0].bits)));
     }
     found.sort_by_key(|&(is_old, _)| is_old);

@@ -1,20 +1,18 @@
-//! Given an input on which two stages differ, finding the node and the rewrite that cause the difference.
+//! Given an input on which two stages differ, finding the nodes that differ first, and wording the fault.
 
 use super::blocks::Stage;
 use super::observed::{Observed, Subject};
 use crate::report::stages::{Fault, Given, Quoted, Side};
-use crate::semantics::printed::encode::{Bindings, Encoded, encode};
+use crate::semantics::printed::encode::Encoded;
 use crate::semantics::printed::sample::Input;
 use crate::semantics::printed::unknowns::Kind;
 use crate::semantics::printed::value::{Lane, fails_to_refine};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::lanes::{AnyLane, pieces};
 use crate::semantics::terms::term::Term;
-use crate::syntax::log::steps::{self, Step};
-use crate::syntax::log::{Graph, Use};
+use crate::syntax::log::Use;
 
 const MOST_INPUTS: usize = 24;
-const MOST_STEPS: usize = 2000;
 
 pub(super) struct Blame<'b, 't> {
     pub world: &'b World<'t>,
@@ -27,7 +25,9 @@ impl<'t> Blame<'_, 't> {
     pub fn fault(&self, observed: &Observed<'t>) -> Fault {
         let sources = observed.address.map_or(observed.sources, |address| self.stored(address, observed));
         let nodes = match sources {
-            [Some(old), Some(new)] => self.first_to_differ([old, new]).map(Some),
+            [Some(old), Some(new)] if !matches!(observed.subject, Subject::State(..)) => {
+                self.first_to_differ([old, new]).map(Some)
+            }
             _ => sources,
         };
         let node = |side: usize| nodes[side].map(|(node, _)| &self.encoded[side].graph.nodes[node]);
@@ -39,29 +39,33 @@ impl<'t> Blame<'_, 't> {
             node_value: nodes[side].and_then(|it| Some(self.text(self.encoded[side].value(it)?, side))),
         };
         let names = [0, 1].map(|side| node(side).map(|node| node.name));
-        let heading = &self.stages[0].heading;
+        let (heading, (step, fact)) = (&self.stages[0].heading, self.guilty_step(names));
         Fault {
             file: String::new(),
             function: heading.function.clone(),
             block: heading.block.clone(),
             subject: match (&observed.subject, observed.address) {
-                (Subject::Register(name), _) => name.clone(),
-                (Subject::Effect(operation), _) => format!("what {operation} is given"),
-                (_, Some(address)) => format!("the memory at {}", self.text(&[address], 1)),
+                (Subject::Register(name) | Subject::Value(name) | Subject::State(name, _), _) => name.clone(),
+                (Subject::Memory(effect), Some(address)) => {
+                    let seen = effect.as_ref().map_or(String::new(), |it| format!(", as {it} finds it,"));
+                    format!("the memory at {}{seen}", self.text(&[address], 1))
+                }
                 _ => "the branch".to_owned(),
             },
             inputs: self.inputs(observed),
             before: side(0),
             after: side(1),
-            step: self.step(names),
+            step,
+            fact,
+            writer: None,
         }
     }
 
-    fn value(&self, term: Term<'t>) -> u128 {
+    pub fn value(&self, term: Term<'t>) -> u128 {
         self.input.value(&self.world.unknowns, term)
     }
 
-    fn differ(&self, old: &[Lane<'t>], new: &[Lane<'t>]) -> bool {
+    pub fn differ(&self, old: &[Lane<'t>], new: &[Lane<'t>]) -> bool {
         self.value(fails_to_refine(old, new)) == 1
     }
 
@@ -72,20 +76,21 @@ impl<'t> Blame<'_, 't> {
         let offset = (0..old.len()).find(|&at| self.differ(&old[at..=at], &new[at..=at])).unwrap_or(0);
         let byte = self.value(address.bits).wrapping_add(offset as u128);
         let [old, new] = self.encoded.map(|stage| {
-            stage.stores.iter().rfind(|it| byte.wrapping_sub(self.value(it.address.bits)) < it.bytes.into())
+            stage
+                .memory
+                .stores()
+                .rfind(|(_, it)| byte.wrapping_sub(self.value(it.address.bits)) < it.bytes.len() as u128)
         });
         let namesake = |side: usize, node: usize| {
             let node = self.encoded[side].graph.find(self.encoded[1 - side].graph.nodes[node].name)?;
-            self.encoded[side].stores.iter().find(|it| it.node == node).map(|it| it.operands[0])
+            self.encoded[side].memory.stores().find(|it| it.0.node == node).map(|it| it.1.operands[0])
         };
         match (old, new) {
-            (Some(old), Some(new)) => {
-                [old, new].map(|it| Some(it.operands[usize::from(self.value(address.poison) == 0)]))
-            }
-            (Some(old), None) => namesake(1, old.node)
-                .map_or([Some((old.node, 0)), None], |new| [Some(old.operands[0]), Some(new)]),
-            (None, Some(new)) => namesake(0, new.node)
-                .map_or([None, Some((new.node, 0))], |old| [Some(old), Some(new.operands[0])]),
+            (Some((_, old)), Some((_, new))) => [old, new].map(|it| Some(it.operands[1])),
+            (Some((event, old)), None) => namesake(1, event.node)
+                .map_or([Some((event.node, 0)), None], |new| [Some(old.operands[0]), Some(new)]),
+            (None, Some((event, new))) => namesake(0, event.node)
+                .map_or([None, Some((event.node, 0))], |old| [Some(old), Some(new.operands[0])]),
             (None, None) => [None; 2],
         }
     }
@@ -115,35 +120,6 @@ impl<'t> Blame<'_, 't> {
         }
     }
 
-    /// The lines of the rewrite that most likely changes a value on this input. One of a node in `names` is preferred.
-    fn step(&self, names: [Option<&str>; 2]) -> Vec<Quoted> {
-        let steps = steps::steps(&self.stages[1].listing.steps);
-        let is_named =
-            |step: &Step| step.names().iter().zip(names).any(|(&name, wanted)| Some(name) == wanted);
-        let judged = steps.iter().take(MOST_STEPS).map(|step| (step, self.changes_a_value(step)));
-        let suspects = judged.filter(|&(step, changes)| changes.unwrap_or(is_named(step)));
-        let likeliest =
-            suspects.min_by_key(|&(step, changes)| (changes.is_none(), !is_named(step), !step.is_exact));
-        let lines = likeliest.into_iter().flat_map(|(step, _)| step.lines);
-        lines.map(|(line, text)| Quoted { line, text: text.to_owned() }).collect()
-    }
-
-    /// Whether a rewrite changes its node's value on this input, or `None` if the log does not show enough to tell.
-    fn changes_a_value(&self, step: &Step) -> Option<bool> {
-        let [before, after] = self.stages.map(|stage| &stage.listing);
-        let printed = before.nodes.iter().chain(&after.steps).chain(&after.nodes);
-        let printed = printed.map(|(number, line)| (*number, &**line));
-        let lines: Vec<_> =
-            step.lines.into_iter().chain(printed).map(|(number, line)| (number, steps::node(line))).collect();
-        let graph = Graph::new(&lines, &step.names()).ok().filter(|it| it.left_out().next().is_none())?;
-        let both = encode(self.world, &graph, &Bindings::default())?;
-        let [old, new] = step.names().map(|name| graph.find(name).map(|node| (node, 0)));
-        let (old, new) = old.zip(new).filter(|&(old, new)| graph.ty(old) == graph.ty(new))?;
-        let is_known = both.results.is_empty();
-        let differs = self.differ(both.value(old)?, both.value(new)?);
-        (is_known || !differs).then_some(differs)
-    }
-
     fn inputs(&self, observed: &Observed<'t>) -> Vec<Given> {
         let unknowns = &self.world.unknowns;
         let lanes = observed.values.iter().flatten().chain(&observed.address);
@@ -167,16 +143,12 @@ impl<'t> Blame<'_, 't> {
 
     fn observed_value(&self, observed: &Observed<'t>, side: usize) -> String {
         match (&observed.subject, &observed.values[side][..]) {
+            (Subject::State(_, states), _) => states[side].clone(),
             (_, []) => "not written".to_owned(),
             (Subject::Branch(targets), [taken]) => targets
                 .get(self.value(taken.bits) as usize)
                 .map_or("to the next block".to_owned(), |it| format!("to {it}")),
-            (Subject::Memory, _)
-                if side == 1 && observed.address.is_some_and(|it| self.value(it.poison) != 0) =>
-            {
-                "stored through poison".to_owned()
-            }
-            (Subject::Memory, bytes) => self.text(&pieces(bytes, 128), side),
+            (Subject::Memory(_), bytes) => self.text(&pieces(bytes, 128), side),
             (_, lanes) => self.text(lanes, side),
         }
     }

@@ -1,14 +1,18 @@
-//! Gathering the stages of each block as a log is read, so that only one block is held at a time.
+//! Gathering the stages of each block as a log is read, and noticing where the log is not whole.
 
+use std::collections::VecDeque;
 use std::io::BufRead;
 
-use crate::syntax::log::{self, Graph, Heading, Listing, Listings};
+use crate::report::stages::GraphLocation;
+use crate::syntax::log::{self, Author, Graph, Heading, Listing, Listings, Phi};
 use crate::{Error, Result};
 
 /// Why a stage has no graph, as the summary says it.
 const PARTIAL: &str = "(part of a graph)";
 const UNREADABLE: &str = "(a line that cannot be read)";
+const INTERRUPTED: &str = "(a wrapped or stray line)";
 const TWO_OF_ONE_NAME: &str = "(two nodes with one name)";
+const NO_HEADING: &str = "(a graph without its heading)";
 
 /// One graph of a block before selection.
 pub(super) struct Stage {
@@ -19,57 +23,149 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    fn of(listing: Listing) -> Option<Self> {
-        let heading = listing.heading.clone().filter(|_| listing.is_stage())?;
-        Some(Self { heading, line: listing.title.as_ref()?.0, listing })
+    pub fn location(&self) -> GraphLocation {
+        let Heading { function, block, stage } = self.heading.clone();
+        GraphLocation { file: String::new(), function, block, stage, line: self.line }
     }
 
     /// The nodes that lead to the root, which LLVM prints last. A listing that may be cut short counts as whole only if
     /// it ends with the same operation as the stage `earlier`.
     pub fn graph(&self, earlier: &Self) -> Result<Graph<'_>, &'static str> {
         let lines: Vec<_> = self.listing.nodes.iter().map(|(number, text)| (*number, &**text)).collect();
+        if self.listing.is_interrupted || lines.iter().any(|(_, text)| text.ends_with(',')) {
+            return Err(INTERRUPTED);
+        }
         let is_whole = !self.listing.may_be_cut || self.last_operation() == earlier.last_operation();
         let root = log::name_of(lines.last().filter(|_| is_whole).ok_or(PARTIAL)?.1);
-        if self.listing.is_interrupted {
-            return Err(UNREADABLE);
-        }
         // LLVM's numbers for nodes have 16 bits, so a very large graph uses some twice.
         if log::redefinition(&lines).is_some() {
             return Err(TWO_OF_ONE_NAME);
         }
-        let graph = Graph::new(&lines, &[root]).map_err(|_| UNREADABLE)?;
+        let graph = Graph::new(&lines, &[root], &Author::Llvm)
+            .ok()
+            .filter(|it| !it.has_unreadable_line)
+            .ok_or(UNREADABLE)?;
         let is_partial = graph.left_out().next().is_some();
-        if is_partial { Err(PARTIAL) } else { Ok(graph) }
+        if is_partial { Err(PARTIAL) } else { Ok(graph.with_opaque_values_as_words()) }
     }
 
     fn last_operation(&self) -> Option<&str> {
         self.listing.nodes.last()?.1.split_once("= ")?.1.split([' ', '<']).next()
     }
-}
 
-pub(super) struct Blocks<R> {
-    listings: Listings<R>,
-    /// The first stage of the next block.
-    waiting: Option<Stage>,
-}
-
-impl<R: BufRead> Blocks<R> {
-    pub fn new(log: R) -> Self {
-        Self { listings: Listings::new(log), waiting: None }
+    /// Whether two stages have the very same nodes.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.listing.nodes.iter().map(|it| &it.1).eq(other.listing.nodes.iter().map(|it| &it.1))
     }
 
-    /// The stages of the next block, in order.
-    pub fn next(&mut self) -> Result<Option<Vec<Stage>>> {
-        let mut stages = Vec::from_iter(self.waiting.take());
-        for listing in self.listings.by_ref() {
-            let listing = listing.map_err(|(line, why)| Error::new(format!("at line {line}, {why}")))?;
-            let Some(stage) = Stage::of(listing) else { continue };
-            if !stages.iter().all(|earlier| stage.listing.continues(&earlier.listing)) {
-                self.waiting = Some(stage);
-                break;
-            }
-            stages.push(stage);
+    /// A copy that holds only the graph.
+    pub fn without_steps(&self) -> Self {
+        let listing = Listing { nodes: self.listing.nodes.clone(), ..Listing::default() };
+        Self { heading: self.heading.clone(), line: self.line, listing }
+    }
+
+    fn is_last(&self) -> bool {
+        Heading::ALWAYS_PRINTED.last() == Some(&&*self.heading.stage)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    pub stages: Vec<Stage>,
+    /// The first line of a graph among them that has lost its heading.
+    headless: Option<usize>,
+}
+
+impl Block {
+    /// What the log lacks of the block, and where that shows.
+    pub fn damage(&self) -> Option<(String, GraphLocation)> {
+        let location = self.stages.first().map(Stage::location).unwrap_or_default();
+        let is_missing = |name: &&&str| self.stages.iter().all(|stage| stage.heading.stage != **name);
+        match self.headless {
+            Some(line) => Some((NO_HEADING.to_owned(), GraphLocation { line, ..location })),
+            None => Heading::ALWAYS_PRINTED
+                .iter()
+                .find(is_missing)
+                .map(|name| (format!("(no {name} stage)"), location)),
         }
-        Ok((!stages.is_empty()).then_some(stages))
+    }
+
+    fn takes(&self, stage: &Stage) -> bool {
+        let may_follow = stage.heading.stage != Heading::ALWAYS_PRINTED[0];
+        may_follow && self.stages.iter().all(|earlier| stage.listing.continues(&earlier.listing))
+    }
+}
+
+pub(super) enum Part {
+    Block(Block),
+    /// The phis of the function whose blocks came last.
+    Phis(Vec<Phi>),
+}
+
+/// The parts of a log, of which only one is held at a time.
+pub(super) struct Parts<R> {
+    listings: Listings<R>,
+    open: Option<Block>,
+    ready: VecDeque<Part>,
+}
+
+impl<R: BufRead> Parts<R> {
+    pub fn new(log: R) -> Self {
+        Self { listings: Listings::new(log), open: None, ready: VecDeque::new() }
+    }
+
+    pub fn next(&mut self) -> Result<Option<Part>> {
+        while self.ready.is_empty() {
+            match self
+                .listings
+                .next()
+                .transpose()
+                .map_err(|(line, why)| Error::new(format!("at line {line}, {why}")))?
+            {
+                Some(listing) => self.take(listing),
+                None => return Ok(self.open.take().map(Part::Block)),
+            }
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    fn close(&mut self) {
+        self.ready.extend(self.open.take().map(Part::Block));
+    }
+
+    fn take(&mut self, mut listing: Listing) {
+        match (listing.phis.take(), listing.heading.clone().zip(listing.title.as_ref().map(|it| it.0))) {
+            (Some(phis), _) => {
+                self.close();
+                self.ready.push_back(Part::Phis(phis));
+            }
+            (_, Some((heading, line))) if listing.is_stage() => {
+                let stage = Stage { heading, line, listing };
+                if !self.open.as_ref().is_some_and(|block| block.takes(&stage)) {
+                    self.close();
+                }
+                self.open.get_or_insert_default().stages.push(stage);
+            }
+            (_, Some(_)) => self.close(),
+            (_, None) => self.take_headless(&listing),
+        }
+    }
+
+    fn take_headless(&mut self, listing: &Listing) {
+        let Some((line, text)) = listing.nodes.first() else { return };
+        let previous = self.open.as_mut().and_then(|block| block.stages.last_mut());
+        match previous {
+            // A blank line has come between the nodes of one graph.
+            Some(stage) if !text.contains("= EntryToken") => {
+                stage.listing.is_interrupted |=
+                    stage.listing.nodes.last().is_some_and(|last| last.0 + 2 >= *line);
+            }
+            // AMDGPU prints its graph once more before selection, with no heading.
+            Some(stage) if stage.is_last() => self.close(),
+            _ if text.contains("= EntryToken") => {
+                _ = self.open.get_or_insert_default().headless.get_or_insert(*line)
+            }
+            _ => {}
+        }
     }
 }

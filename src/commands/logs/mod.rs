@@ -1,32 +1,36 @@
 //! Checking that each stage of a real LLVM's log refines the one before.
 //!
-//! A stage is turned into terms, as are the registers and the memory that it writes and the branch that it
-//! takes. Most of those are plainly equal in two stages. For the rest, `verify` tries inputs and `prove` also asks
-//! a solver. A difference is a fault only if no unknown node can be its cause.
+//! A stage is turned into terms, as is all that the rest of the program can observe of it. Most of those are plainly
+//! equal in two stages. For the rest, `verify` tries inputs and `prove` also asks a solver. A block is checked only if
+//! they agree however the log is read, and has a fault only if they differ however it is read.
 
+mod between;
 mod bindings;
 mod blame;
 mod blocks;
 mod compare;
+mod contents;
 mod explain;
+mod guilty;
+mod layout;
 mod observed;
+mod order;
+mod promises;
+mod races;
+mod stages;
 
 use std::io::BufRead;
 
-use fastrand::Rng;
-
-use crate::report::stages::{GraphLocation, Outcome, Stages};
-use crate::semantics::printed::encode::{Bindings, Encoded, encode};
-use crate::semantics::printed::world::World;
-use crate::semantics::terms::term::Terms;
+use crate::report::stages::Stages;
 use crate::support::parallel;
 use crate::syntax::log::{self, Heading};
 use crate::targets::Architecture;
 use crate::{Options, Result, Sampling, Solver};
-use blame::Blame;
-use blocks::{Blocks, Stage};
-use compare::{Comparison, TOO_LARGE, Verdict};
+use between::{Function, Summary};
+use blocks::{Block, Part, Parts};
+use compare::Search;
 pub use explain::explain_log;
+use stages::Checker;
 
 /// A stage has no loops and few inputs, so each run tries this many.
 const INPUTS_PER_RUN: usize = 20;
@@ -34,7 +38,8 @@ const INPUTS_PER_RUN: usize = 20;
 const BATCH_LINES: usize = 20_000;
 
 /// Checks that each stage of each block of a `-debug-only=isel` log refines the one before, on sampled inputs.
-/// With a `solver`, it also proves that there is no other input on which they differ.
+/// With a `solver`, it also proves that there is no other input on which they differ. What a block asserts of a virtual
+/// register is held against the blocks that write it.
 ///
 /// It checks every function, or only the one that is named. Of `options`, it uses only the triple.
 ///
@@ -59,107 +64,86 @@ pub fn check_log(
     solver: Option<&Solver>,
     function: Option<&str>,
 ) -> Result<Stages> {
-    let (mut blocks, mut report) = (Blocks::new(log), Stages::new(solver.is_some()));
+    let (mut parts, mut report) = (Parts::new(log), Stages::new(solver.is_some()));
     let mut architecture = options.triple.as_deref().map(Architecture::of_triple);
+    let search = Search { runs: sampling.runs as usize * INPUTS_PER_RUN, seed: sampling.seed, solver };
+    let (mut open, mut has_stage) = (Function::default(), false);
     loop {
         let (mut batch, mut lines) = (Vec::new(), 0);
-        while let Some(block) = (lines < BATCH_LINES).then(|| blocks.next()).transpose()?.flatten() {
-            let nodes = block.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
-            // A register's name may leave the target unknown, and then a node's prefix in a later block may show it.
-            if options.triple.is_none() && architecture.is_none_or(|it| it == Architecture::UNKNOWN) {
-                architecture = log::architecture(nodes).or(architecture);
+        while let Some(part) = (lines < BATCH_LINES).then(|| parts.next()).transpose()?.flatten() {
+            if let Part::Block(block) = &part {
+                let mut nodes =
+                    block.stages.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
+                // A register's name may leave the target unknown, and then a node's prefix in a later block may show it.
+                if options.triple.is_none() && architecture.is_none_or(|it| it == Architecture::UNKNOWN) {
+                    architecture = log::architecture(nodes.clone()).or(architecture);
+                }
+                if options.triple.is_none() && nodes.any(log::shows_r600) {
+                    architecture = Some(Architecture::R600);
+                }
+                let is_named =
+                    |name| block.stages.first().is_some_and(|it| Heading::names(&it.heading.function, name));
+                if !function.is_none_or(is_named) {
+                    continue;
+                }
+                lines += block
+                    .stages
+                    .iter()
+                    .map(|it| 1 + it.listing.nodes.len() + it.listing.steps.len())
+                    .sum::<usize>();
+                has_stage |= !block.stages.is_empty();
             }
-            if function.is_none_or(|name| Heading::names(&block[0].heading.function, name)) {
-                lines +=
-                    block.iter().map(|it| 1 + it.listing.nodes.len() + it.listing.steps.len()).sum::<usize>();
-                batch.push(block);
-            }
+            batch.push(part);
         }
-        if batch.is_empty() {
-            break;
-        }
-        let checker =
-            Checker { architecture: architecture.unwrap_or(Architecture::AMDGPU), sampling, solver };
-        for outcome in parallel::map(&batch, |block| checker.block(block)) {
-            report.add(outcome?);
-        }
-    }
-    if report.blocks == 0 { Err(log::no_graph(function)) } else { Ok(report) }
-}
-
-struct Checker<'c> {
-    architecture: Architecture,
-    sampling: Sampling,
-    solver: Option<&'c Solver>,
-}
-
-/// `obstacle` is the node or the limit that stopped the check at `stage`.
-fn not_checked(obstacle: &str, stage: &Stage) -> Outcome {
-    let Heading { function, block, stage: name } = stage.heading.clone();
-    let place = GraphLocation { file: String::new(), function, block, stage: name, line: stage.line };
-    Outcome::NotChecked(obstacle.to_owned(), place)
-}
-
-impl Checker<'_> {
-    /// The block's first fault, or else the first reason why two of its stages were not compared.
-    fn block(&self, stages: &[Stage]) -> Result<Outcome> {
-        if let [only] = stages {
-            return Ok(not_checked("(only one stage)", only));
-        }
-        let graphs: Vec<_> =
-            (0..stages.len()).map(|at| stages[at].graph(&stages[at.saturating_sub(1)])).collect();
-        let terms = Terms::default();
-        let world = World::new(&terms, self.architecture);
-        let encoded = |at: usize| {
-            let graph = graphs[at].as_ref().map_err(|&why| (why, at))?;
-            encode(&world, graph, &Bindings::default()).ok_or((TOO_LARGE, at))
+        let architecture = architecture.unwrap_or(Architecture::AMDGPU);
+        let checker = Checker {
+            architecture,
+            is_byte_order_open: architecture.is_bi_endian && options.triple.is_none(),
+            search,
         };
-        let (mut outcome, mut before) = (Outcome::Checked, encoded(0));
-        for at in 1..stages.len() {
-            let after = encoded(at);
-            let found = match (&before, &after) {
-                (Ok(before), Ok(after)) => {
-                    self.pair(&world, [&stages[at - 1], &stages[at]], before, after)?
-                }
-                (Err((why, at)), _) | (_, Err((why, at))) => not_checked(why, &stages[*at]),
-            };
-            match (&found, &outcome) {
-                (Outcome::Fault(_), _) => return Ok(found),
-                (_, Outcome::Checked) => outcome = found,
-                _ => {}
-            }
-            before = after;
+        let is_last = batch.is_empty();
+        let mut functions = check_batch(batch, &checker, &mut open, &mut report)?;
+        functions.extend(is_last.then(|| std::mem::take(&mut open)));
+        for function in functions {
+            function.outcomes(&checker)?.into_iter().for_each(|outcome| report.add(outcome));
         }
-        Ok(outcome)
+        if is_last {
+            return if has_stage { Ok(report) } else { Err(log::no_graph(function)) };
+        }
     }
+}
 
-    /// Compares two stages under each guess at what the later one calls the inputs of the earlier one.
-    fn pair<'t>(
-        &self,
-        world: &World<'t>,
-        stages: [&Stage; 2],
-        unbound: &Encoded<'t, '_>,
-        after: &Encoded<'t, '_>,
-    ) -> Result<Outcome> {
-        let (guesses, is_certain) = bindings::guesses(unbound, after);
-        let (runs, assumed) =
-            (self.sampling.runs as usize * INPUTS_PER_RUN, world.unknowns.table.borrow().assumed.clone());
-        let mut obstacle = None;
-        for bindings in &guesses {
-            let bound = (!bindings.is_empty()).then(|| encode(world, unbound.graph, bindings)).flatten();
-            let (encoded, rng) =
-                ([bound.as_ref().unwrap_or(unbound), after], &mut Rng::with_seed(self.sampling.seed));
-            match (Comparison { world, stages: encoded, runs, solver: self.solver, rng }).judge()? {
-                Verdict::Refines => return Ok(Outcome::Checked),
-                Verdict::Fault(observed, input) if is_certain => {
-                    let fault = Blame { world, stages, encoded, input: &input }.fault(&observed);
-                    return Ok(Outcome::Fault(Box::new(fault)));
+/// Checks each block by itself and adds it to the `open` function. Gives the functions that have ended.
+fn check_batch(
+    batch: Vec<Part>,
+    checker: &Checker,
+    open: &mut Function,
+    report: &mut Stages,
+) -> Result<Vec<Function>> {
+    let summaries = parallel::map(&batch, |part| {
+        if let Part::Block(block) = part { Some(summary(block, checker)) } else { None }
+    });
+    let (mut summaries, mut ended) = (summaries.into_iter().flatten(), Vec::new());
+    for part in batch {
+        match part {
+            Part::Phis(phis) => ended.push(Function { phis, ..std::mem::take(open) }),
+            Part::Block(Block { stages, .. }) => {
+                let summary = summaries.next().expect("each block has one")?;
+                let is_of_another =
+                    open.blocks.last().is_some_and(|it| it.location.function != summary.location.function);
+                if is_of_another || stages.first().is_some_and(|it| it.heading.is_entry()) {
+                    ended.push(std::mem::take(open));
                 }
-                Verdict::Fault(..) => {}
-                Verdict::NotChecked(node) => _ = obstacle.get_or_insert(node),
+                report.note_stages(stages.iter().filter(|_| stages.len() > 1).map(|it| &*it.heading.stage));
+                open.blocks.push(summary);
             }
-            world.unknowns.table.borrow_mut().assumed.clone_from(&assumed);
         }
-        Ok(not_checked(&obstacle.or(guesses[0].keys().min().cloned()).unwrap_or_default(), stages[1]))
     }
+    Ok(ended)
+}
+
+fn summary(block: &Block, checker: &Checker) -> Result<Summary> {
+    let (stages, location) =
+        (stages::read(block), block.stages.first().map(|it| it.location()).unwrap_or_default());
+    Ok(Summary::new(checker.block(block, &stages)?, location, &stages))
 }

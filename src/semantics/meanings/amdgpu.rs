@@ -40,7 +40,9 @@ pub(super) const ROWS: &[Row] = &[
     ("llvm.amdgcn.if IF", Special(DivergentBranch("if"))),
     ("llvm.amdgcn.else ELSE", Special(DivergentBranch("else"))),
     ("llvm.amdgcn.loop LOOP", Special(DivergentBranch("loop"))),
-    ("AtomicCmpSwap AtomicCmpSwapWithSuccess ATOMIC_CMP_SWAP", Special(CompareAndSwap)),
+    ("FP_TO_FP16", Special(Float)),
+    ("ATOMIC_CMP_SWAP", Special(CompareAndSwap)),
+    ("llvm.amdgcn.s.barrier llvm.amdgcn.s.barrier.wait", Special(Barrier)),
     ("llvm.amdgcn.raw.* llvm.amdgcn.struct.* llvm.amdgcn.s.buffer.load BUFFER_*", Special(Buffer)),
 ];
 

@@ -1,6 +1,6 @@
 //! The nodes that every target has.
 
-use super::Behaviour::{CompareAndBranch, Float, RegisterName};
+use super::Behaviour::{Atomic, Barrier, CompareAndBranch, CompareAndSwap, Float, RegisterName};
 use super::Meaning::{Composite, Core, Special};
 use super::{Builder, Results, Row, Temporary};
 use crate::dag::I1;
@@ -45,7 +45,10 @@ pub(super) const ROWS: &[Row] = &[
     ("sign_extend_vector_inreg", Composite(|b| extend_low_lanes(b, SignExtend))),
     ("Register", Special(RegisterName)),
     ("br_cc", Special(CompareAndBranch)),
-    ("f* sint_to_fp uint_to_fp", Special(Float)),
+    ("AtomicCmpSwap AtomicCmpSwapWithSuccess", Special(CompareAndSwap)),
+    ("AtomicLoad* AtomicStore AtomicSwap", Special(Atomic)),
+    ("AtomicFence CALL *ISD::CALL", Special(Barrier)),
+    ("f* bf16_to_fp sint_to_fp uint_to_fp", Special(Float)),
 ];
 
 fn setcc(b: &mut Builder) -> Results {

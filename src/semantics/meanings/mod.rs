@@ -52,7 +52,11 @@ pub(crate) enum Behaviour {
     CompareMask,
     /// The `if`, `else` or `loop` of a region that only some lanes run.
     DivergentBranch(&'static str),
+    /// An atomic load, store or update.
+    Atomic,
     CompareAndSwap,
+    /// It sees and may change all memory, as a call or a fence does.
+    Barrier,
     /// An access through a buffer resource.
     Buffer,
 }

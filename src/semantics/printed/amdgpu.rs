@@ -1,12 +1,14 @@
-//! AMDGPU's nodes and intrinsics that no core opcode can express: inputs, other lanes, divergent branches and buffers.
+//! AMDGPU's nodes and intrinsics that no core opcode can express: inputs, other lanes and divergent branches.
 
 use super::arithmetic::derived_from;
+use super::effects::Call;
 use super::encode::{Encoder, Results, one};
+use super::events::Conduct;
 use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
-use crate::dag::{I1, I32, Type};
-use crate::semantics::meanings::bare_name;
+use crate::dag::{I1, Type};
 use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
+use crate::semantics::terms::meaning::population;
 use crate::syntax::log::Node;
 
 const WORK_ITEM_BITS: u32 = 10;
@@ -22,6 +24,17 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let id = self.kernel_input(node, Kind::HiddenFacts)?;
         self.assume(id.bits, AssumedBits::zeros(u128::MAX << WORK_ITEM_BITS));
         one([id].into())
+    }
+
+    /// `mbcnt`: how many of the lanes below this one are in one half of a mask, plus a number.
+    pub(super) fn count_of_lower_lanes(&mut self, is_high: bool, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+        let [mask, addend] = [x.first()?[0], x.get(1)?[0]];
+        (x.len() == 2 && mask.width() == 32 && addend.width() == 32).then_some(())?;
+        // LLVM knows the size of the wave.
+        let label = "the lane's place in its wave";
+        let lane = self.world.unknowns.apply(Kind::HiddenFacts, label, label.to_owned(), &[], 6).resized(64);
+        let lower = (lane.like(1).shifted_left(lane) - lane.like(1)).field(if is_high { 32 } else { 0 }, 32);
+        one([derived_from(population(mask.bits & lower) + addend.bits, &[mask, addend])].into())
     }
 
     pub(super) fn across_lanes(&mut self, name: &str, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
@@ -53,75 +66,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     ) -> Option<Results<'t>> {
         let mask = node.types.iter().copied().filter(|ty| ty.bits() > 1);
         let types = Vec::from_iter([I1].into_iter().chain(mask));
-        let mut results = self.call_strictly(node, name, words, &types);
+        let mut results = self
+            .call(node, Call { function: name, arguments: words, types: &types, conduct: Conduct::Strict });
         if let Some(target) = self.graph.branch_target(node) {
             let goes_on = results.remove(0)[0];
             self.out.branches.push((Lane { bits: !goes_on.bits, ..goes_on }, target, None));
         }
         Some(results)
-    }
-
-    pub(super) fn compare_and_swap(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (address, expected, new) = match x {
-            [address, expected, new] => (address[0], expected[0], new[0]),
-            [address, pair] => (address[0], *pair.get(1)?, pair[0]),
-            _ => return None,
-        };
-        let mut results =
-            self.call_strictly(node, "exchange", vec![address, expected, new], &node.types[..1]);
-        let found = *results.first()?.first().filter(|it| it.width() == expected.width())?;
-        if node.operation.ends_with("WithSuccess") {
-            let succeeds = derived_from(found.bits.equals(expected.bits), &[found, expected]);
-            results.push(self.booleans(&[succeeds], *node.types.get(1).filter(|ty| ty.is_word())?));
-        }
-        Some(results)
-    }
-
-    /// A buffer access is a function of its data, its resource, its index and the sum of its offsets.
-    pub(super) fn buffer(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let name = bare_name(node.operation).trim_start_matches("llvm.amdgcn.");
-        let zero = Lanes::from([Lane::exact(self.terms.constant(0, 32))]);
-        let (function, data, resource, index, offsets) =
-            match (name.split_once("buffer."), name.split_once("BUFFER_"), x) {
-                (Some(("s.", "load")), _, [resource, offset, _])
-                | (_, Some(("S", "LOAD")), [resource, offset, _]) => {
-                    ("scalar load".to_owned(), &[][..], resource, &zero, vec![offset])
-                }
-                (Some(("raw." | "raw.ptr.", kind)), _, [data @ .., resource, vector, scalar, _]) => {
-                    (kind.to_owned(), data, resource, &zero, vec![vector, scalar])
-                }
-                (
-                    Some(("struct." | "struct.ptr.", kind)),
-                    _,
-                    [data @ .., resource, index, vector, scalar, _],
-                ) => (kind.to_owned(), data, resource, index, vec![vector, scalar]),
-                (_, Some(("", kind)), [data @ .., resource, index, vector, scalar, immediate, _, _]) => {
-                    let kind = kind.to_ascii_lowercase().replace('_', ".");
-                    let is_size = |end: &&str| ["byte", "ubyte", "short", "ushort", "d16"].contains(end);
-                    let plain = kind.rsplit_once('.').filter(|it| is_size(&it.1)).map_or(&*kind, |it| it.0);
-                    (plain.to_owned(), data, resource, index, vec![vector, scalar, immediate])
-                }
-                _ => return None,
-            };
-        let offsets: Vec<_> = offsets.iter().map(|it| it[0].moved(|bits| bits.resized(32))).collect();
-        let sum = derived_from(offsets.iter().fold(zero[0].bits, |sum, it| sum + it.bits), &offsets);
-        let size = node.detail.split_once("(s").and_then(|it| it.1.split(')').next()?.parse::<u32>().ok());
-        let narrow = size.filter(|&bits| matches!(bits, 8 | 16)).map(Type::int);
-        let data = data.iter().map(|it| narrow.and_then(|ty| low_bits(it, ty)).unwrap_or(it.clone()));
-        let mut arguments =
-            Vec::from_iter(data.chain([resource.clone(), index.clone()]).flat_map(|it| pieces(&it, 32)));
-        arguments.push(sum);
-        let ty = node.types[0];
-        let (Some(narrow), I32) = (narrow, ty) else {
-            let types = &node.types[..usize::from(ty.bits() > 0)];
-            // A format may leave bits of its data unused.
-            return Some(match function.contains("format") {
-                true => self.call(node, &function, arguments, types, Kind::Result),
-                false => self.call_strictly(node, &function, arguments, types),
-            });
-        };
-        let loaded = self.call(node, &function, arguments, &[narrow], Kind::Result)[0][0];
-        let is_signed = name.ends_with("_BYTE") || name.ends_with("_SHORT");
-        one([loaded.moved(|bits| if is_signed { bits.sign_resized(32) } else { bits.resized(32) })].into())
     }
 }

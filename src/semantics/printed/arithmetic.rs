@@ -8,7 +8,6 @@ use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::moves::{Operation, Policy};
 use crate::semantics::terms::term::{Op, Term};
 use crate::semantics::terms::{lanes, meaning};
-use crate::support::bits::Word;
 use crate::syntax::log::{Node, tokens};
 use crate::targets::Booleans;
 
@@ -26,21 +25,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         if x.is_empty() || !types.iter().chain([&ty]).all(is_narrow) || opcode.signature() == Signature::Any {
             return None;
         }
-        let lanes = across(x, ty.lanes())?.into_iter().map(|x| {
-            let assumed = match (opcode, attr) {
-                (Opcode::AssertZext, Attr::From(from)) => AssumedBits::zeros(!u128::all_ones(from)),
-                (Opcode::AssertSext, Attr::From(from)) => {
-                    AssumedBits { alike: u128::MAX << (from - 1), ..AssumedBits::default() }
-                }
-                (Opcode::AssertAlign, Attr::Int(align)) => AssumedBits::zeros((align - 1).into()),
-                _ => return compute(opcode, flags, attr, &x, ty.lane_bits()),
-            };
-            if !self.world.trusts_assertion(x[0].bits) {
-                return Some(x[0].poison_if(!assumed.holds(x[0].bits)).maybe_poison_if(x[0].is_arbitrary()));
-            }
-            self.assume(x[0].bits, assumed);
-            Some(x[0])
-        });
+        let lanes =
+            across(x, ty.lanes())?.into_iter().map(|x| match AssumedBits::of_assertion(opcode, attr) {
+                Some(assumed) => Some(self.asserted(x[0], assumed)),
+                None => compute(opcode, flags, attr, &x, ty.lane_bits()),
+            });
         lanes.collect()
     }
 
@@ -51,11 +40,33 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             across(x, ty.lanes()).filter(|_| x[0][0].width() == x[1][0].width() && ty.lane_bits() <= 128)?;
         let compare = |x: Vec<Lane<'t>>| match ty.is_int() {
             true => {
-                compute(Opcode::SetCC, Flags::empty(), Attr::Predicate(tokens::predicate(condition)?), &x, 1)
+                let holds = compute(
+                    Opcode::SetCC,
+                    Flags::empty(),
+                    Attr::Predicate(tokens::predicate(condition)?),
+                    &x,
+                    1,
+                )?;
+                let has_promise = self.terms.truth(node.flags.contains(&"samesign"));
+                let is_broken = has_promise & (x[0].bits ^ x[1].bits).is_negative();
+                Some(holds.poison_if(is_broken).maybe_poison_if(has_promise & holds.arbitrary))
             }
             false => self.float_comparison(condition, [x[0], x[1]], ty, node),
         };
         lanes.into_iter().map(compare).collect()
+    }
+
+    /// The truth of a condition, which is poison unless its high bits are those that the target gives its booleans.
+    pub(super) fn truth(&self, condition: Lane<'t>, is_vector: bool) -> Lane<'t> {
+        let (truth, width) = (condition.field(0, 1), condition.width());
+        let widened = match self.world.architecture.booleans(is_vector) {
+            _ if width == 1 => return truth,
+            Booleans::One => truth.bits.resized(width),
+            Booleans::AllOnes => truth.bits.sign_resized(width),
+            Booleans::Undefined => return truth,
+        };
+        let has_open_bits = condition.field(1, width - 1).is_arbitrary();
+        truth.poison_if(!condition.bits.equals(widened)).maybe_poison_if(has_open_bits)
     }
 
     /// Truth values as the target widens them.
@@ -127,7 +138,20 @@ pub(super) fn compute<'t>(
     let is_broken = result.poison & terms.truth(!x.iter().any(|it| it.is_undef()));
     let is_frozen = x.iter().any(|it| it.is_frozen);
     let lane = Lane { bits: value, poison, arbitrary, may_be_poison, is_frozen };
-    Some(lane.poison_if(is_broken).maybe_poison_if(risk))
+    let broken = lane.poison_if(is_broken).maybe_poison_if(risk);
+    // However far it shifts, `srl` keeps the leading zeros, and LLVM packs other lanes into them.
+    let keeps_zeros = opcode == Srl && is_broken.as_constant().is_none();
+    Some(if keeps_zeros {
+        Lane { poison: poison | broken.poison & downwards(bits[0] | x[0].arbitrary), ..broken }
+    } else {
+        broken
+    })
+}
+
+/// The highest set bit, and all the bits below it.
+fn downwards(bits: Term) -> Term {
+    (0..bits.width().next_power_of_two().ilog2())
+        .fold(bits, |all, step| all | all.apply(Op::Lshr, all.like(1 << step)))
 }
 
 type Mask<'t> = fn(&Lane<'t>) -> Term<'t>;

@@ -1,53 +1,61 @@
 //! What one stage computes and does, as terms.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::arithmetic::poison_at_least_value;
-use super::memory::{Access, StoreSet};
+use super::effects::Call;
+use super::events::{Action, Conduct, EventSet};
+use super::memory::Memory;
+use super::places::{Object, Place, Reach};
+use super::registers::Glue;
 use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
 use super::world::World;
-use crate::dag::{Attr, CHAIN, Opcode, Type};
+use crate::dag::{Attr, Opcode, Type};
 use crate::semantics::meanings::{Behaviour, Meaning, meaning_of};
-use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces, recut, shape};
+use crate::semantics::terms::lanes::{AnyLane, pieces, shape};
 use crate::semantics::terms::moves::Operation;
 use crate::semantics::terms::term::{Term, Terms};
-use crate::syntax::log::{Graph, Node, Shown, Use, tokens};
+use crate::syntax::log::{Graph, Node, Use, tokens};
 
-/// A block with a wider value is not checked.
+/// A stage with a wider value, or with more accesses and effects, is not checked.
 const MOST_BITS: u32 = 1 << 16;
+const MOST_EVENTS: usize = 4096;
 
-/// The terms that replace an earlier stage's inputs, by name, where a later stage reads those inputs in another way.
+/// The terms that stand in for some inputs or nodes of a graph, by their names.
 pub(crate) type Bindings<'t> = HashMap<String, Term<'t>>;
 
-/// A node with a side effect that is not modelled, such as a call.
-pub(crate) struct Effect<'t> {
-    pub node: usize,
-    pub function: String,
-    pub arguments: Vec<Lane<'t>>,
-    /// Whether the node is known to need every bit of its arguments.
-    pub is_strict: bool,
+/// Which of a graph's assertions are taken as given. Any other is a claim of LLVM's, which has to be checked.
+#[derive(Clone, Copy)]
+pub(crate) enum Trust {
+    /// All, since the first stage says what the IR says.
+    All,
+    /// Those about an input whose uninterpreted function has this number or a higher one. Legalisation brings in
+    /// registers, and its assertions about those are held against the inputs that they replace.
+    NewInputs(usize),
+    Nothing,
 }
 
 /// One stage of a block, as terms.
 pub(crate) struct Encoded<'t, 'g> {
     pub graph: &'g Graph<'g>,
+    pub trust: Trust,
     /// For each node, its results that have bits.
     values: Vec<SmallVec<[Option<Lanes<'t>>; 2]>>,
     /// The conditions that the stage's assertions let a check assume.
     pub given: Vec<Term<'t>>,
-    /// Each register that it writes, with the value, in order.
+    /// What is assumed of which term, each with the node that says so.
+    pub assumptions: Vec<(Term<'t>, AssumedBits, usize)>,
+    /// Each virtual register that it writes, with the value.
     pub writes: Vec<(&'g str, Use)>,
-    pub loads: Vec<Access<'t>>,
-    pub stores: Vec<Access<'t>>,
-    /// The addresses of the stack objects that the stage uses.
-    pub frames: Vec<Term<'t>>,
-    /// The addresses of the stack objects whose lifetime it ends.
-    pub dead: Vec<Term<'t>>,
+    pub memory: Memory<'t, 'g>,
+    /// Whether some access goes through plain `poison` or `undef`, as in tests that need some place to store to.
+    pub accesses_nowhere: bool,
+    /// The terms of the bytes that are loaded with a `!range`, whose bounds the log does not show.
+    pub ranged: HashSet<u32>,
     /// Each condition with the block that it leads to and the node that gives it, in order.
     pub branches: Vec<(Lane<'t>, &'g str, Option<Use>)>,
-    pub effects: Vec<Effect<'t>>,
     /// The variables that stand for the results of its uninterpreted nodes.
     pub results: Vec<Term<'t>>,
     /// The nodes that stand for an input that legalisation replaces: each with its name and its offset.
@@ -66,8 +74,22 @@ pub(super) struct Encoder<'w, 't, 'g> {
     pub bindings: &'w Bindings<'t>,
     pub graph: &'g Graph<'g>,
     pub out: Encoded<'t, 'g>,
-    /// For each node, the stores that come before it.
-    pub earlier: Vec<StoreSet>,
+    /// For each node, the events that come before it, and its own.
+    pub earlier: Vec<EventSet>,
+    /// For each node, those of them that it follows by chains alone.
+    chained: Vec<EventSet>,
+    /// For each node, the object that it points into.
+    pub objects: Vec<Option<Object<'g>>>,
+    /// The objects whose address has been handed to something other than a load or a store.
+    pub escaped: HashSet<Object<'g>>,
+    /// The nodes whose glue is used, and what that of each node so far hands on.
+    pub glued: HashSet<usize>,
+    pub glue: HashMap<usize, Glue<'t, 'g>>,
+    /// How many effects of each function came before the latest, and how many volatile loads of each byte.
+    pub effect_counts: HashMap<u64, usize>,
+    pub polls: HashMap<Place, usize>,
+    /// The 16-bit float, with its type, that each widened one comes from. It spares the terms that would narrow it again.
+    pub halves: HashMap<u32, (Term<'t>, Type)>,
     /// The index of the node that is being encoded.
     pub index: usize,
     /// The index of the step that is being encoded, if the node has an expansion.
@@ -81,11 +103,6 @@ pub(super) fn one(lanes: Lanes) -> Option<Results> {
     Some(SmallVec::from_iter([lanes]))
 }
 
-/// The types of the results that have bits.
-fn value_types(node: &Node) -> Vec<Type> {
-    node.types.iter().copied().filter(|ty| ty.bits() > 0).collect()
-}
-
 /// Values in pieces of 32 bits, which legalisation does not change.
 pub(super) fn words<'t>(values: &[Lanes<'t>]) -> Vec<Lane<'t>> {
     values.iter().flat_map(|lanes| pieces(lanes, 32)).collect()
@@ -96,50 +113,98 @@ pub(crate) fn encode<'t, 'g>(
     world: &World<'t>,
     graph: &'g Graph<'g>,
     bindings: &Bindings<'t>,
+    trust: Trust,
 ) -> Option<Encoded<'t, 'g>> {
+    let (values, given, assumptions, writes, memory, ranged, branches, results, inputs) = Default::default();
+    let accesses_nowhere = false;
     let out = Encoded {
         graph,
-        values: Vec::new(),
-        given: Vec::new(),
-        writes: Vec::new(),
-        loads: Vec::new(),
-        stores: Vec::new(),
-        frames: Vec::new(),
-        dead: Vec::new(),
-        branches: Vec::new(),
-        effects: Vec::new(),
-        results: Vec::new(),
-        inputs: Vec::new(),
+        trust,
+        values,
+        given,
+        assumptions,
+        writes,
+        memory,
+        accesses_nowhere,
+        ranged,
+        branches,
+        results,
+        inputs,
     };
-    let terms = world.unknowns.terms;
-    let mut encoder = Encoder { terms, world, bindings, graph, out, earlier: Vec::new(), index: 0, step: 0 };
-    for (index, node) in graph.nodes.iter().enumerate() {
-        if world.is_full() || node.types.iter().any(|ty| ty.bits() > MOST_BITS) {
+    let (terms, glued) =
+        (world.unknowns.terms, graph.nodes.iter().filter_map(|node| graph.glued_to(node)).collect());
+    let (earlier, chained, objects, escaped, glue, effect_counts, polls, halves, index, step) =
+        Default::default();
+    let mut encoder = Encoder {
+        terms,
+        world,
+        bindings,
+        graph,
+        out,
+        earlier,
+        chained,
+        objects,
+        escaped,
+        glued,
+        glue,
+        effect_counts,
+        polls,
+        halves,
+        index,
+        step,
+    };
+    for node in &graph.nodes {
+        let is_too_wide = node.types.iter().any(|ty| ty.bits() > MOST_BITS);
+        if world.is_full() || is_too_wide || encoder.out.memory.events.len() > MOST_EVENTS {
             return None;
         }
-        (encoder.index, encoder.step) = (index, 0);
-        let earlier = StoreSet::union(node.operands.iter().map(|operand| &encoder.earlier[operand.0]));
-        encoder.earlier.push(earlier);
-        let fits = |results: &Results| {
-            let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
-            shapes.eq(value_types(node).into_iter().map(|ty| vec![shape(ty).0; shape(ty).1 as usize]))
-        };
-        let mut results =
-            encoder.known(node).filter(fits).unwrap_or_else(|| encoder.unknown(node)).into_iter();
-        let values = node.types.iter().map(|ty| if ty.bits() > 0 { results.next() } else { None });
-        encoder.out.values.push(values.collect());
+        encoder.add(node);
     }
-    world.start_with(&encoder.out.frames, &encoder.out.given);
     Some(encoder.out)
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
+    fn add(&mut self, node: &'g Node<'g>) {
+        (self.index, self.step) = (self.earlier.len(), 0);
+        let [mut earlier, mut chained] = <[EventSet; 2]>::default();
+        for &operand in &node.operands {
+            earlier.add(&self.earlier[operand.0]);
+            if self.graph.ty(operand).bits() == 0 {
+                chained.add(&self.chained[operand.0]);
+            }
+        }
+        self.earlier.push(earlier);
+        self.chained.push(chained);
+        let object = self.object(node);
+        self.objects.push(object);
+        let fits = |results: &Results| {
+            let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
+            shapes.eq(node.value_types().into_iter().map(|ty| vec![shape(ty).0; shape(ty).1 as usize]))
+        };
+        let meaning = meaning_of(node.operation, self.world.architecture);
+        let results = match self.known(meaning, node).filter(fits) {
+            Some(results) => self.with_unread_flags(node, meaning, results),
+            None => {
+                let results = self.uninterpreted(node, Conduct::Unknown);
+                self.with_unread_flags(node, None, results)
+            }
+        };
+        let mut results = results.into_iter();
+        let values = node.types.iter().map(|ty| if ty.bits() > 0 { results.next() } else { None });
+        self.out.values.push(values.collect());
+    }
+
     /// The results of a node whose meaning is known.
-    fn known(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
+    fn known(&mut self, meaning: Option<Meaning>, node: &'g Node<'g>) -> Option<Results<'t>> {
+        if let Some(&bits) = self.bindings.get(node.name) {
+            return one([Lane::exact(bits)].into());
+        }
         let x = self.operands(node);
-        match meaning_of(node.operation, self.world.architecture) {
+        match meaning {
             // A node with no operands and no bits, such as a block's label, is only there to be named.
             _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
+            Some(Meaning::Special(Behaviour::Barrier)) => Some(self.uninterpreted(node, Conduct::Barrier)),
+            Some(meaning) if !self.reads_whole(meaning, node) => None,
             Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
             Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
             Some(Meaning::Special(behaviour)) => self.special(behaviour, node, &x),
@@ -152,17 +217,19 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let mask;
         let attr = match opcode {
             Constant | ConstantFP | FrameIndex | GlobalAddress => return self.leaf(opcode, node),
-            TokenFactor | LifetimeStart | LifetimeEnd | MergeValues | CopyFromReg | CopyToReg | Br
-            | BrCond => {
-                return self.control(opcode, node, x);
-            }
-            Load | Store => return self.access(node, x),
+            TokenFactor | MergeValues | Br | BrCond => return self.control(opcode, node, x),
+            CopyFromReg if x.len() == 1 => return self.copy_from_reg(node),
+            CopyToReg if x.len() == 2 && node.value_types().is_empty() => return self.copy_to_reg(node),
+            LifetimeStart | LifetimeEnd if x.len() == 1 => return self.lifetime(node, opcode == LifetimeEnd),
+            Load => return self.load(node, x),
+            Store => return self.store(node, x),
             WorkItemIdX | WorkItemIdY | WorkItemIdZ => return self.work_item_id(node),
+            MbcntLo | MbcntHi => return self.count_of_lower_lanes(opcode == MbcntHi, x),
             BufferLoad | BufferStore | SBufferLoad => return self.buffer(node, x),
             _ if node.types.len() > 1 => return None,
             AssertAlign => Attr::Int(node.detail.parse().ok()?),
             AssertZext | AssertSext | SignExtendInReg => {
-                Attr::From(self.graph.value_type(node)?.ok()?.lane_bits())
+                Attr::From(self.graph.value_type(node)?.ok().filter(|it| it.is_int())?.lane_bits())
             }
             VectorShuffle => {
                 mask = tokens::mask(node.detail).ok()?;
@@ -171,7 +238,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             _ => Attr::None,
         };
         let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
-        let operation = Operation { opcode, attr, flags: node.flags, ty: node.types[0], types: &types };
+        let operation =
+            Operation { opcode, attr, flags: node.known_flags(), ty: node.types[0], types: &types };
         let lanes = self.computed(operation, x)?;
         one(if node.operation == "abs_min_poison" { poison_at_least_value(&lanes, &x[0]) } else { lanes })
     }
@@ -179,11 +247,15 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     fn special(&mut self, behaviour: Behaviour, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
         let ty = node.types[0];
         match (behaviour, x) {
-            (Behaviour::RegisterName, _) => one(recut(&[Lane::exact(self.terms.truth(false))], 0, ty)),
+            (Behaviour::RegisterName, _) => self.register_name(node),
             (Behaviour::CompareAndBranch, _) => self.compare_and_branch(node, x),
             (Behaviour::Float, _) => self.float(node, x),
             (Behaviour::Function(name), _) => {
-                Some(self.call(node, name, words(x), &value_types(node), Kind::HiddenFacts))
+                let types = &node.value_types();
+                let function = &format!("{name} {types:?}");
+                Some(
+                    self.call(node, Call { function, arguments: words(x), types, conduct: Conduct::Unknown }),
+                )
             }
             (Behaviour::KernelInput, _) => one([self.kernel_input(node, Kind::Result)?].into()),
             (Behaviour::AcrossLanes(name), _) => self.across_lanes(name, node, x),
@@ -194,8 +266,15 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             }
             (Behaviour::DivergentBranch(name), [_]) => self.divergent_branch(node, name, words(x)),
             (Behaviour::CompareAndSwap, _) => self.compare_and_swap(node, x),
+            (Behaviour::Atomic, _) => self.atomic(node, x),
             (Behaviour::Buffer, _) => self.buffer(node, x),
-            (Behaviour::Ballot | Behaviour::CompareMask | Behaviour::DivergentBranch(_), _) => None,
+            (
+                Behaviour::Barrier
+                | Behaviour::Ballot
+                | Behaviour::CompareMask
+                | Behaviour::DivergentBranch(_),
+                _,
+            ) => None,
         }
     }
 
@@ -222,82 +301,35 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub fn assume(&mut self, term: Term<'t>, assumed: AssumedBits) {
         self.world.unknowns.assume(term, assumed);
         self.out.given.push(assumed.holds(term));
+        self.out.assumptions.push((term, assumed, self.index));
     }
 
-    /// A node whose meaning is not known is an uninterpreted function of its operands, and may have a side effect.
-    fn unknown(&mut self, node: &Node) -> Results<'t> {
-        let is_target = node.operation.contains("::") || node.operation.starts_with("llvm.");
-        let words = words(&self.operands(node));
-        let leaves = node.operands.iter().map(|it| &self.graph.nodes[it.0]);
-        let leaves =
-            leaves.filter(|it| it.types[0].bits() == 0 && it.shown == Shown::InPlace).map(|it| it.text);
-        // A memory operand's alignment and names change from stage to stage.
-        let detail = if node.detail.starts_with('(') { "" } else { node.detail };
-        let other_text = node.other_text.unwrap_or_default();
-        let function =
-            format!("{} {detail} {other_text} {}", node.operation, Vec::from_iter(leaves).join(" "));
-        let types = value_types(node);
-        let may_hide_facts =
-            is_target && types.iter().any(|ty| ty.is_int()) || !self.world.architecture.is_little_endian();
-        let kind = if may_hide_facts { Kind::HiddenFacts } else { Kind::Result };
-        self.call(node, &function, words, &types, kind)
-    }
-
-    /// The results of an uninterpreted function. A node that has a chain and does more than read is also an [`Effect`].
-    pub fn call(
-        &mut self,
-        node: &Node,
-        function: &str,
-        arguments: Vec<Lane<'t>>,
-        types: &[Type],
-        kind: Kind,
-    ) -> Results<'t> {
-        let results = types.iter().enumerate().map(|(result, &ty)| {
-            let words = (0..ty.bits()).step_by(32).map(|start| {
-                let name = format!("{function} {result} {start}");
-                self.result(node.operation, name, &arguments, (ty.bits() - start).min(32), kind)
-            });
-            low_bits(&words.collect::<Vec<_>>(), ty).expect("the words fill the type")
-        });
-        let results = results.collect();
-        let only_reads = node.detail.contains("load (") && !node.detail.contains("volatile");
-        if node.types.contains(&CHAIN) && !node.operands.is_empty() && !only_reads {
-            let function = function.to_owned();
-            self.out.effects.push(Effect { node: self.index, function, arguments, is_strict: false });
+    /// A lane of which the graph asserts something. It is poison where that fails, unless the assertion is trusted.
+    pub fn asserted(&mut self, lane: Lane<'t>, assumed: AssumedBits) -> Lane<'t> {
+        let holds = assumed.holds(lane.bits);
+        let is_trusted = match self.out.trust {
+            Trust::All => true,
+            _ if self.world.is_given(holds) => return lane,
+            Trust::NewInputs(first) => self.world.unknowns.depends_on_input_since(lane.bits, first),
+            Trust::Nothing => false,
+        };
+        if is_trusted {
+            self.assume(lane.bits, assumed);
+            return lane;
         }
-        results
+        lane.poison_if(!holds).maybe_poison_if(lane.is_arbitrary())
     }
 
-    /// As [`Self::call`], for a node that needs every bit of its operands.
-    pub fn call_strictly(
-        &mut self,
-        node: &Node,
-        function: &str,
-        arguments: Vec<Lane<'t>>,
-        types: &[Type],
-    ) -> Results<'t> {
-        let results = self.call(node, function, arguments, types, Kind::Result);
-        if let Some(effect) = self.out.effects.last_mut().filter(|it| it.node == self.index) {
-            effect.is_strict = true;
-        }
-        results
-    }
-
-    /// One application of an uninterpreted function. `name` identifies the function, and reports show `label`.
-    pub fn result(
-        &mut self,
-        label: &str,
-        name: String,
-        arguments: &[Lane<'t>],
-        width: u32,
-        kind: Kind,
-    ) -> Lane<'t> {
-        let widths = Vec::from_iter(arguments.iter().map(|it| it.width()));
-        let settled: Vec<_> = arguments.iter().map(|it| it.settled()).collect();
-        let bits = self.world.unknowns.apply(kind, label, format!("{name} {widths:?}"), &settled, width);
-        self.out.results.push(bits);
-        // An argument that is always poison does not count, since intrinsics get that for operands that they ignore.
-        let is_unstable = arguments.iter().map(|it| it.is_unstable());
-        Lane::exact(bits).maybe_poison_if(self.terms.any(is_unstable.filter(|it| it.as_constant().is_none())))
+    /// Makes the node that is being encoded an event.
+    pub fn record(&mut self, reach: Reach<'g>, action: Action<'t, 'g>, digest: u64) {
+        let sets = [&mut self.earlier[self.index], &mut self.chained[self.index]];
+        let event = self.out.memory.push(
+            self.index,
+            sets.each_ref().map(|it| EventSet::clone(it)),
+            reach,
+            action,
+            digest,
+        );
+        sets.into_iter().for_each(|it| it.insert(event));
     }
 }

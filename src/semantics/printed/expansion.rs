@@ -1,7 +1,8 @@
 //! The terms of a node that a row writes out in core opcodes.
 
+use super::effects::Call;
 use super::encode::{Encoder, Results, words};
-use super::unknowns::Kind;
+use super::events::Conduct;
 use super::value::Lanes;
 use crate::dag::Flags;
 use crate::semantics::meanings::{Expand, Expansion, Step};
@@ -9,7 +10,12 @@ use crate::semantics::terms::moves::Operation;
 use crate::syntax::log::Node;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
-    pub(super) fn expanded(&mut self, expand: Expand, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn expanded(
+        &mut self,
+        expand: Expand,
+        node: &'g Node<'g>,
+        x: &[Lanes<'t>],
+    ) -> Option<Results<'t>> {
         let number =
             |lanes: &Lanes| lanes[0].bits.as_constant().filter(|_| lanes.len() == 1)?.try_into().ok();
         let shapes: Vec<_> =
@@ -36,8 +42,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                     truths.iter().map(|it| it.moved(|bit| bit.resized(width))).collect()
                 }
                 Step::Unknown => {
-                    let function = format!("{} {}", node.operation, self.step);
-                    self.call(node, &function, words(x), &[ty], Kind::HiddenFacts).pop()?
+                    let function = &format!("{} {}", node.operation, self.step);
+                    self.call(
+                        node,
+                        Call { function, arguments: words(x), types: &[ty], conduct: Conduct::Unknown },
+                    )
+                    .pop()?
                 }
                 Step::Unseen(value) => values[value.index].clone(),
             });

@@ -1,4 +1,4 @@
-//! The nodes at the edge of a graph: constants, addresses, registers and branches.
+//! The nodes at the edge of a graph: constants, addresses and branches.
 
 use super::encode::{Encoder, Results, one};
 use super::unknowns::{AssumedBits, Kind};
@@ -20,22 +20,20 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         let (ty, terms) = (node.types[0], self.terms);
         let width = shape(ty).0;
         match opcode {
-            Opcode::Constant => one(self.constant(node.detail, ty)?),
+            Opcode::Constant if ty.is_int() && !ty.is_vector() => one(self.constant(node.detail, ty)?),
             Opcode::FrameIndex if ty.is_word() => {
                 let name = format!("FrameIndex<{}>", node.detail);
                 let address = self.world.unknowns.apply(Kind::Frame, &name, name.clone(), &[], width);
                 let is_bounded = self.world.architecture == Architecture::AMDGPU;
                 let beyond = if is_bounded { u128::MAX << AMDGPU_STACK_BITS } else { 0 };
                 self.assume(address, AssumedBits::zeros(beyond | u128::all_ones(FRAME_ALIGN_LOG2)));
-                self.out.frames.push(address);
                 one([Lane::exact(address)].into())
             }
-            Opcode::ConstantFP => self.float_constant(node),
+            Opcode::ConstantFP if !ty.is_int() && !ty.is_vector() => self.float_constant(node),
             Opcode::GlobalAddress if ty.is_word() => {
-                let (global, offset) = node.detail.rsplit_once('>')?;
+                let (_, offset) = node.detail.rsplit_once('>')?;
                 let offset = terms.constant(offset.replace([' ', '+'], "").parse::<i64>().ok()?, width);
-                let name = global.rsplit_once(' ').map_or(global, |it| it.1);
-                one([self.input(name, offset, Kind::HiddenFacts)].into())
+                one([self.input(node.symbol()?, offset, Kind::Symbol)].into())
             }
             _ => None,
         }
@@ -61,44 +59,24 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         Lane::exact(base + offset)
     }
 
-    /// Registers, chains and branches.
+    /// Chains and branches.
     pub(super) fn control(
         &mut self,
         opcode: Opcode,
         node: &'g Node<'g>,
         x: &[Lanes<'t>],
     ) -> Option<Results<'t>> {
-        let graph = self.graph;
-        let register = || graph.leaf(node, |it| it == "Register").map(|it| it.detail);
-        let target = || graph.branch_target(node);
-        match (opcode, x) {
-            (Opcode::TokenFactor | Opcode::LifetimeStart, _) => {}
+        let target = self.graph.branch_target(node);
+        let (condition, source) = match (opcode, x) {
+            (Opcode::TokenFactor, []) => return Some(Results::new()),
             (Opcode::MergeValues, _) => return Some(x.iter().cloned().collect()),
-            (Opcode::CopyFromReg, [_]) => {
-                let (ty, register) = (node.types[0], register()?);
-                if matches!(register, "$exec" | "$exec_lo") {
-                    return Some(self.ballot(Lane::exact(self.terms.truth(true)), ty));
-                }
-                // Each call leaves other results in the same registers.
-                let place = if node.operands.len() > 2 { node.name } else { "" };
-                let (width, count) = shape(ty);
-                let lanes = (0..count).map(|lane| {
-                    let label = if count > 1 { format!("{register}[{lane}]") } else { register.to_owned() };
-                    let name = format!("{label} {place}");
-                    Lane::exact(self.world.unknowns.apply(Kind::Register, &label, name, &[], width))
-                });
-                return one(lanes.collect());
-            }
-            (Opcode::CopyToReg, [_, _]) => self.out.writes.push((register()?, graph.values(node).nth(1)?)),
-            (Opcode::LifetimeEnd, [object]) => self.out.dead.push(object[0].bits),
-            (Opcode::Br, []) => {
-                self.out.branches.push((Lane::exact(self.terms.truth(true)), target()?, None))
-            }
+            (Opcode::Br, []) => (Lane::exact(self.terms.truth(true)), None),
             (Opcode::BrCond, [condition]) => {
-                self.out.branches.push((condition[0].field(0, 1), target()?, graph.values(node).next()));
+                (self.truth(condition[0], false), self.graph.values(node).next())
             }
             _ => return None,
-        }
+        };
+        self.out.branches.push((condition, target?, source));
         Some(Results::new())
     }
 

@@ -1,207 +1,211 @@
-//! Loads and stores.
+//! What a load finds.
 //!
-//! LLVM reorders accesses on what the IR says of aliasing, and a log does not show that. So two accesses are
-//! taken to be apart unless random inputs put them near each other.
+//! Stores to its own group of addresses, and to near ones, are followed byte by byte. Any other store or effect that
+//! comes between may change the byte too, if it aliases. The log does not say whether it does, so the byte becomes an
+//! uninterpreted function of those events: its [`Shadow`]. Two stages then agree only if they keep that order, and a
+//! difference is a fault only if it remains when nothing aliases.
 
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::FixedState;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::encode::{Encoder, Results, one};
-use super::sample::RANDOM_SAMPLES;
-use super::unknowns::{AssumedBits, Kind};
-use super::value::{Lane, Lanes};
+use super::events::{Access, Action, Event, EventSet};
+use super::places::{Group, Place, Reach};
+use super::unknowns::Kind;
+use super::value::Lane;
 use super::world::World;
-use crate::dag::{CHAIN, Extension, Type};
-use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
-use crate::semantics::terms::moves::Policy;
-use crate::semantics::terms::term::{Op, Term};
-use crate::support::bits::Word;
-use crate::syntax::log::{Node, Use};
+use crate::semantics::terms::lanes::AnyLane;
+use crate::semantics::terms::term::Term;
 
-/// Addresses this close may be in one object.
-const NEAR: u128 = 4096;
+/// What a report says has stopped the check, where a change is right only if some accesses do not alias.
+pub(crate) const ALIAS_ANALYSIS: &str = "(alias analysis)";
 
-/// Some whole bytes of a load or a store.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Access<'t> {
-    pub space: u32,
-    pub address: Lane<'t>,
-    pub bytes: u32,
-    /// The value that a store writes; `None` for a load.
-    pub value: Option<Lane<'t>>,
-    pub node: usize,
-    /// The address and the value, in the graph.
-    pub operands: [Use; 2],
+/// The events of one stage.
+#[derive(Default)]
+pub(crate) struct Memory<'t, 'g> {
+    pub events: Vec<Event<'t, 'g>>,
+    /// The events that do more than read.
+    pub writers: EventSet,
+    stores_by_group: HashMap<Group, EventSet>,
+    /// The stores to each byte, earliest first.
+    pub stores_at: HashMap<Place, SmallVec<[usize; 2]>>,
 }
 
-/// A set of stores, by their places in a stage's list.
-#[derive(Clone, Default)]
-pub(super) struct StoreSet(SmallVec<[u64; 2]>);
+/// The events that may have changed a byte since it was last stored, as sums of their digests.
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub(crate) struct Shadow {
+    /// The last calls and fences.
+    barriers: u64,
+    /// The stores through other pointers, and the effects of unknown nodes, after those.
+    pub doubts: u64,
+    /// Whether the lifetime of the byte's object has ended.
+    pub is_dead: bool,
+}
 
-impl StoreSet {
-    pub fn union<'e>(sets: impl Iterator<Item = &'e Self>) -> Self {
-        sets.fold(Self::default(), |mut all, set| {
-            all.0.resize(all.0.len().max(set.0.len()), 0);
-            all.0.iter_mut().zip(&set.0).for_each(|(all, word)| *all |= word);
-            all
+/// One byte of memory, at some point of a stage.
+#[derive(Clone, Copy)]
+pub(crate) struct Byte<'t> {
+    /// Its value if nothing aliases it.
+    pub lane: Lane<'t>,
+    pub is_stored: bool,
+    pub shadow: Shadow,
+    address: Term<'t>,
+}
+
+impl<'t> Byte<'t> {
+    /// Its value, whatever aliases it.
+    pub fn in_doubt(self, world: &World<'t>) -> Lane<'t> {
+        if self.shadow.doubts == 0 {
+            return self.lane;
+        }
+        let name = format!("change {}", self.shadow.doubts);
+        let change = world.unknowns.apply(Kind::Doubt, ALIAS_ANALYSIS, name, &[self.address], 8);
+        Lane::chosen(change.is_zero(), self.lane, Lane::exact(self.lane.bits ^ change))
+    }
+}
+
+pub(crate) fn digest(identity: impl Hash) -> u64 {
+    FixedState::default().hash_one(identity)
+}
+
+impl<'t, 'g> Memory<'t, 'g> {
+    /// Adds an event and gives its index. A store's `digest` is made here, of the bytes that it writes.
+    pub fn push(
+        &mut self,
+        node: usize,
+        [earlier, chained]: [EventSet; 2],
+        reach: Reach<'g>,
+        action: Action<'t, 'g>,
+        mut sum: u64,
+    ) -> usize {
+        let index = self.events.len();
+        if let Action::Store(store) = &action {
+            self.stores_by_group.entry(store.place.group).or_default().insert(index);
+            for (place, byte) in store.places().zip(&store.bytes) {
+                let stores = self.stores_at.entry(place).or_default();
+                // LLVM deletes a store of `undef`.
+                sum = sum.wrapping_add(if byte.is_undef() { 0 } else { digest((place, stores.len())) });
+                stores.push(index);
+            }
+        }
+        let event = Event { node, earlier, chained, reach, action, digest: sum, is_seen: Cell::new(false) };
+        if !event.only_reads() {
+            self.writers.insert(index);
+        }
+        self.events.push(event);
+        index
+    }
+
+    pub fn accesses(&self) -> impl DoubleEndedIterator<Item = (&Event<'t, 'g>, &Access<'t>)> {
+        self.events.iter().filter_map(|event| Some((event, event.access()?)))
+    }
+
+    pub fn stores(&self) -> impl DoubleEndedIterator<Item = (&Event<'t, 'g>, &Access<'t>)> {
+        self.accesses().filter(|(event, _)| !event.only_reads())
+    }
+
+    /// For each access, the condition that its address is neither poison nor arbitrary, and that it does not wrap round
+    /// the end of memory.
+    pub fn are_defined(&self) -> impl Iterator<Item = Term<'t>> {
+        self.accesses().map(|(_, Access { address, bytes, .. })| {
+            let end = address.bits + address.bits.like(bytes.len() as u64);
+            !(address.is_unstable() | end.is_below(address.bits))
         })
     }
 
-    fn insert(&mut self, place: usize) {
-        self.0.resize(self.0.len().max(place / 64 + 1), 0);
-        self.0[place / 64] |= 1 << (place % 64);
+    /// What an access loads from one of its places or stores there, and that byte's address.
+    pub fn byte_of(&self, event: usize, place: Place) -> (Lane<'t>, Term<'t>) {
+        let access = self.events[event].access().expect("only accesses have places");
+        let offset = place.offset.wrapping_sub(access.place.offset);
+        (access.bytes[offset as usize], access.address.bits + access.address.bits.like(offset))
     }
 
-    fn contains(&self, place: usize) -> bool {
-        self.0.get(place / 64).is_some_and(|word| word >> (place % 64) & 1 == 1)
-    }
-}
-
-impl<'t> Access<'t> {
-    pub fn overlaps(&self, other: &Self) -> Term<'t> {
-        let is_within =
-            |a: &Self, b: &Self| distance(a.address.bits, b.address.bits).is_within(0, (b.bytes - 1).into());
-        is_within(self, other) | is_within(other, self)
+    /// The events that write, but for the stores to one group.
+    pub fn other_writers(&self, group: Option<Group>) -> EventSet {
+        let own = group.and_then(|group| self.stores_by_group.get(&group));
+        own.map_or_else(|| self.writers.clone(), |own| self.writers.without(own))
     }
 
-    /// Whether its address is plain `poison` or `undef`, as in tests that need some place to store to.
-    pub fn is_anywhere(&self) -> bool {
-        self.address.is_undef()
-    }
-
-    /// Whether two accesses are in the same address space, with addresses of one width.
-    pub fn may_meet(&self, other: &Self) -> bool {
-        (self.space, self.address.width()) == (other.space, other.address.width())
-    }
-
-    /// Whether two accesses may alias: they overlap at a constant distance, or some random sample puts them near each
-    /// other.
-    pub fn may_overlap(&self, other: &Self, world: &World<'t>) -> bool {
-        let width = self.address.width();
-        if !self.may_meet(other) || other.is_anywhere() {
-            return false;
-        }
-        let [own, others] = [self, other].map(|it| world.samples.of(&world.unknowns, it.address.bits));
-        let distances: [_; RANDOM_SAMPLES] =
-            std::array::from_fn(|at| own[at].wrapping_sub(others[at]) & u128::all_ones(width));
-        let is_within = |distance: u128, above: u128, below: u128| {
-            distance < above || u128::all_ones(width) - distance + 1 < below
-        };
-        match distances.iter().all(|&it| it == distances[0]) {
-            true => is_within(distances[0], other.bytes.into(), self.bytes.into()),
-            false => distances.iter().any(|&it| is_within(it, NEAR, NEAR)),
-        }
-    }
-
-    /// The bytes at this access's address after `stores`, which come oldest first.
-    pub fn read(&self, stores: impl Iterator<Item = Self>, kind: Kind, world: &World<'t>) -> Vec<Lane<'t>> {
-        let stores: Vec<_> = stores.filter(|store| self.may_overlap(store, world)).collect();
-        let byte = |offset: u32| {
-            let address = self.address.bits + self.address.bits.like(offset);
-            let label = if kind == Kind::Memory { "memory" } else { "a load with !range" };
-            let name = format!("memory {} {}", self.space, address.width());
-            let found = world.unknowns.apply(kind, label, name, &[address], 8);
-            stores.iter().fold(Lane::exact(found), |older, store| {
-                let (Some(value), place) = (store.value, distance(address, store.address.bits)) else {
-                    return older;
-                };
-                let is_inside = place.is_within(0, (store.bytes - 1).into());
-                let new = match (is_inside.as_constant(), place.as_constant()) {
-                    (Some(0), _) => return older,
-                    (_, Some(place)) => value.field(8 * place as u32, 8),
-                    _ => value.moved(|bits| {
-                        bits.apply(Op::Lshr, place.resized(bits.width()) * bits.like(8)).field(0, 8)
-                    }),
-                };
-                Lane::chosen(is_inside, new, older)
-            })
-        };
-        (0..self.bytes).map(byte).collect()
-    }
-}
-
-/// `address - start`, which is a constant if the two have the same base.
-fn distance<'t>(address: Term<'t>, start: Term<'t>) -> Term<'t> {
-    let [(a, a_offset), (b, b_offset)] = [address, start].map(Term::base_and_offset);
-    if a == b { a_offset - b_offset } else { address - start }
-}
-
-impl<'t, 'g> Encoder<'_, 't, 'g> {
-    pub(super) fn access(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (operands, is_plain) =
-            (Vec::from_iter(self.graph.values(node)), self.world.architecture.is_little_endian());
-        let is_address = |lanes: &&Lanes| matches!(lanes[..], [only] if (16..=64).contains(&only.width()));
-        x.get(usize::from(node.operation == "store")).filter(is_address)?;
-        let operand = Some(node.memory()).filter(|it| is_plain && it.is_printed())?;
-        let access = |address: &Lanes<'t>, bytes, operands| {
-            // A flat, a global and a constant pointer name the same memory.
-            let space = if address[0].width() == 64 { 0 } else { operand.space() };
-            Access { space, address: address[0], bytes, value: None, node: self.index, operands }
-        };
-        match (node.operation, x, &node.types[..]) {
-            ("load", [address, ..], &[ty, CHAIN]) if ty.bits() > 0 => {
-                let (extension, held) =
-                    operand.extension().ok()?.or(Some((Extension::Any, ty))).filter(|it| it.1.bits() > 0)?;
-                let access = access(address, held.bytes(), [operands[0]; 2]);
-                let kind = if operand.has_range() { Kind::HiddenFacts } else { Kind::Memory };
-                self.load(access, kind, held, extension, ty)
+    /// The `count` bytes at an address once the events of `view` have happened.
+    pub fn read(
+        &self,
+        view: &EventSet,
+        (address, first): (Term<'t>, Place),
+        count: usize,
+        reach: Reach,
+        world: &World<'t>,
+    ) -> Vec<Byte<'t>> {
+        let mut shadows = HashMap::new();
+        let byte = |offset: usize| {
+            let (address, place) = (address + address.like(offset as u64), first.plus(offset));
+            let stores = self.stores_at.get(&place).into_iter().flatten().rev();
+            let mut stores = stores.copied().filter(|&store| view.contains(store)).peekable();
+            let last = stores.peek().copied();
+            let (shadow, near) = &*shadows
+                .entry(last)
+                .or_insert_with(|| self.shadow(view, last, Some(place.group), reach, world));
+            // What may be found at the address, the latest first, up to a store that is sure to be there.
+            let mut writes = Vec::new();
+            for store in near.iter().filter_map(|&store| self.events[store].store()) {
+                let each = store.bytes.iter().zip(0_u64..);
+                writes.extend(each.map(|(&byte, at)| (byte, store.address.bits + address.like(at))));
             }
-            ("store", [value, address, ..], [CHAIN]) => {
-                let ty = self.graph.ty(operands[0]);
-                let held = operand.truncation().ok()?.or(Some(ty)).filter(|it| it.bits() > 0)?;
-                let lanes: Vec<_> = match ty.is_vector() {
-                    true => {
-                        let lanes = value.iter().map(|it| low_bits(&[*it], held.element()));
-                        lanes.collect::<Option<Vec<_>>>()?.concat()
-                    }
-                    false => low_bits(value, held)?.to_vec(),
-                };
-                self.store(access(address, 0, [operands[1], operands[0]]), lanes, held);
-                Some(Results::new())
+            for write in stores.take_while(|_| shadow.barriers == 0).map(|store| self.byte_of(store, place)) {
+                writes.push(write);
+                if write.1 == address {
+                    break;
+                }
             }
-            _ => None,
-        }
+            let kind = if shadow.barriers == 0 { Kind::Memory } else { Kind::Outcome };
+            let name = format!("memory {} {} {}", place.group.space, address.width(), shadow.barriers);
+            let found = Lane::exact(world.unknowns.apply(kind, "memory after a call", name, &[address], 8));
+            let written = |older, &(byte, at)| Lane::chosen(address.equals(at), byte, older);
+            Byte {
+                lane: writes.iter().rev().fold(found, written),
+                is_stored: last.is_some(),
+                shadow: *shadow,
+                address,
+            }
+        };
+        (0..count).map(byte).collect()
     }
 
-    fn load(
-        &mut self,
-        access: Access<'t>,
-        kind: Kind,
-        held: Type,
-        extension: Extension,
-        ty: Type,
-    ) -> Option<Results<'t>> {
-        let earlier = &self.earlier[self.index];
-        let stores = self.out.stores.iter().enumerate().filter(|it| earlier.contains(it.0)).map(|it| *it.1);
-        let bytes = access.read(stores, kind, self.world);
-        // A store fills the rest of its last byte with zeros, and a load may count on that.
-        if let (Some(last), used @ 1..) = (bytes.last(), held.bits() % 8) {
-            self.assume(last.bits, AssumedBits::zeros(u128::MAX << used));
+    /// The shadow on a byte of `group` since the store `last`, and the near stores that follow that, the latest first.
+    pub fn shadow(
+        &self,
+        view: &EventSet,
+        last: Option<usize>,
+        group: Option<Group>,
+        reach: Reach,
+        world: &World<'t>,
+    ) -> (Shadow, Vec<usize>) {
+        let (mut shadow, mut near, mut has_ended) = (Shadow::default(), Vec::new(), None);
+        let mut waiting = view.within(&self.other_writers(group));
+        if let Some(last) = last {
+            waiting = waiting.without(&self.events[last].earlier);
         }
-        self.out.loads.push(access);
-        let width = ty.lane_bits();
-        let risk = access.address.is_unstable();
-        let lanes = low_bits(&bytes, held)?;
-        let extended = lanes.iter().enumerate().map(|(place, &lane)| match extension {
-            _ if held == ty => lane,
-            Extension::Any => self.any_resized(lane, place, width),
-            Extension::Zero => lane.moved(|bits| bits.resized(width)),
-            Extension::Sign => lane.moved(|bits| bits.sign_resized(width)),
-        });
-        let is_modelled = held == ty || width <= 128 && ty.is_int();
-        is_modelled.then(|| one(extended.map(|it| it.maybe_poison_if(risk)).collect()))?
-    }
-
-    fn store(&mut self, access: Access<'t>, mut lanes: Vec<Lane<'t>>, held: Type) {
-        if !lanes[0].width().is_multiple_of(8) {
-            let padding = 8 * held.bytes() - held.bits();
-            lanes.extend((padding > 0).then(|| Lane::arbitrary(self.terms.constant(0, padding))));
-            lanes = pieces(&lanes, 8);
+        while let Some(index) = waiting.pop() {
+            let event = &self.events[index];
+            let is_near =
+                event.store().zip(group).is_some_and(|(it, own)| world.are_near(own, it.place.group));
+            if is_near && last.is_none_or(|last| event.earlier.contains(last)) {
+                near.push(index);
+            } else if reach.is_apart_from(event.reach) {
+            } else if event.is_barrier() {
+                shadow.barriers = shadow.barriers.wrapping_add(event.digest);
+                waiting = waiting.without(&event.earlier);
+            } else {
+                shadow.doubts = shadow.doubts.wrapping_add(event.digest);
+                event.is_seen.set(true);
+                if let (Action::Lifetime { ends }, true) = (&event.action, event.reach.object == reach.object)
+                {
+                    has_ended.get_or_insert(*ends);
+                }
+            }
         }
-        let mut address = access.address;
-        for lane in lanes {
-            self.earlier[self.index].insert(self.out.stores.len());
-            self.out.stores.push(Access { address, bytes: lane.width() / 8, value: Some(lane), ..access });
-            address.bits = address.bits + address.bits.like(lane.width() / 8);
-        }
+        (Shadow { is_dead: has_ended == Some(true), ..shadow }, near)
     }
 }

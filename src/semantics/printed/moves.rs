@@ -20,6 +20,15 @@ impl<'t> Encoder<'_, 't, '_> {
             // Legalisation pads values with `undef` or `poison`, and then shifts and masks the padding as plain bits.
             Undef | Poison => Some(places.map(|place| self.undefined(place, width)).collect()),
             Bitcast if !self.world.architecture.is_little_endian() && types[0].lanes() != ty.lanes() => None,
+            Bitcast if self.world.is_big_endian => {
+                let integer = self.in_integer_order(&x[0], types[0]);
+                Some(self.in_integer_order(&recut(&integer, 0, ty), ty).into())
+            }
+            Select => {
+                let truths =
+                    x[0].iter().map(|&condition| self.truth(condition, types[0].is_vector())).collect();
+                moved(self, operation, &[truths, x[1].clone(), x[2].clone()])
+            }
             ZeroExtend if is_wide_integer => Some(recut(&x[0], 0, ty)),
             AnyExtend if is_wide_integer => {
                 let above = places.map(|place| Lane::arbitrary(self.choice(place, width)));

@@ -25,7 +25,7 @@ pub(crate) enum Found {
 }
 
 /// One sampled input: the result of each uninterpreted function, by a digest of the function and its arguments. A
-/// result that is not listed has only the bits set that are assumed to be one.
+/// result that is not listed has its plain value, or else only the bits set that are assumed to be one.
 #[derive(Default)]
 pub(crate) struct Input {
     results: HashMap<u64, u128>,
@@ -54,7 +54,8 @@ impl Input {
             let bits = match table.applications.get(&index) {
                 Some(application) => {
                     let key = digest(application.function, application.arguments.iter().map(|it| values[it]));
-                    self.results.get(&key).copied().unwrap_or(table.assumed_of(index).ones)
+                    let unlisted = || unknowns.plain_value(index).unwrap_or(table.assumed_of(index).ones);
+                    self.results.get(&key).copied().unwrap_or_else(unlisted)
                 }
                 None => terms.compute(&terms.definitions[index as usize], |operand| values[&operand]),
             };
@@ -89,11 +90,11 @@ impl Input {
     }
 }
 
-/// Looks for an input under which both `given` and `goal` hold. The variables of kind `zeroed` are zero.
+/// Looks for an input under which both `given` and `goal` hold. If `is_plain`, it keeps to the plain reading.
 pub(crate) fn search<'t>(
     unknowns: &Unknowns<'t>,
     [given, goal]: [Term<'t>; 2],
-    zeroed: Option<Kind>,
+    is_plain: bool,
     runs: usize,
     rng: &mut Rng,
 ) -> Found {
@@ -109,23 +110,24 @@ pub(crate) fn search<'t>(
             values[index as usize] = bits;
             constants.push(bits);
         } else {
-            steps.push((index as usize, definition, table.applications.get(&index), table.assumed_of(index)));
+            let (application, fixed) =
+                (table.applications.get(&index), unknowns.plain_value(index).filter(|_| is_plain));
+            steps.push((index as usize, definition, application, table.assumed_of(index), fixed));
         }
     }
-    let mut sampler = Sampler { constants, drawn: Vec::new(), special_rate: 0, rng };
+    let mut sampler = Sampler { constants, drawn: Vec::new(), special_rate: 0, doubt_rate: 0, rng };
     let (mut results, mut is_any_valid) = (HashMap::new(), false);
     for _ in 0..runs.min(FEWEST_RUNS.max(MOST_WORK / steps.len().max(1))) {
         sampler.start_run();
         results.clear();
-        for &(index, definition, application, assumed) in &steps {
+        for &(index, definition, application, assumed, fixed) in &steps {
             values[index] = match application {
                 None => terms.compute(definition, |operand| values[operand as usize]),
                 Some(Application { function, arguments }) => {
                     let kind = table.functions[*function].kind;
                     let key = digest(*function, arguments.iter().map(|&it| values[it as usize]));
-                    let mut draw =
-                        || if Some(kind) == zeroed { 0 } else { sampler.draw(kind, definition.width) };
-                    *results.entry(key).or_insert_with(|| assumed.fit(draw()))
+                    let mut draw = || assumed.fit(sampler.draw(kind, definition.width));
+                    *results.entry(key).or_insert_with(|| fixed.unwrap_or_else(&mut draw))
                 }
             };
         }
@@ -151,6 +153,8 @@ struct Sampler<'r> {
     drawn: Vec<u128>,
     /// How many of every 256 draws in this run are such special values. The rest are uniformly random.
     special_rate: u8,
+    /// How many of every 256 doubts come true in this run. Those that do may make all the rest poison.
+    doubt_rate: u8,
     rng: &'r mut Rng,
 }
 
@@ -158,16 +162,20 @@ impl Sampler<'_> {
     fn start_run(&mut self) {
         self.drawn.clear();
         self.special_rate = [0, 64, 128, 192, 240, 255][self.rng.usize(..6)];
+        self.doubt_rate = [0, 0, 16, 128][self.rng.usize(..4)];
     }
 
     fn draw(&mut self, kind: Kind, width: u32) -> u128 {
         let rng = &mut *self.rng;
+        if kind == Kind::Doubt {
+            return if rng.u8(..) < self.doubt_rate { rng.u128(1..=u128::all_ones(width)) } else { 0 };
+        }
         let (any, place) = (rng.u128(..), rng.u32(..width));
         let near = |bits: u128, rng: &mut Rng| bits.wrapping_add(rng.i128(-1..=1) as u128);
         let bits = match (kind, rng.u8(..12)) {
             _ if rng.u8(..) >= self.special_rate => any,
             // Memory is drawn byte by byte, so a word such as 0 or -1 needs the last byte to be repeated.
-            (Kind::Memory, 0..6) => self.drawn.last().copied().unwrap_or(0),
+            (Kind::Memory | Kind::Outcome, 0..6) => self.drawn.last().copied().unwrap_or(0),
             (Kind::Frame, _) => any,
             (_, 0 | 6) => 0,
             (_, 1 | 7) => u128::MAX,
@@ -191,11 +199,15 @@ pub(super) const RANDOM_SAMPLES: usize = 8;
 
 /// The values of terms on a few uniformly random inputs, on which unrelated addresses do not meet by chance.
 #[derive(Default)]
-pub(crate) struct RandomSamples(RefCell<HashMap<u32, [u128; RANDOM_SAMPLES]>>);
+pub(crate) struct RandomSamples {
+    values: RefCell<HashMap<u32, [u128; RANDOM_SAMPLES]>>,
+    /// The results of uninterpreted functions, so that equal arguments give one result, whatever is assumed of each.
+    results: RefCell<HashMap<u64, u128>>,
+}
 
 impl RandomSamples {
     pub fn of(&self, unknowns: &Unknowns, term: Term) -> [u128; RANDOM_SAMPLES] {
-        let values = &mut *self.0.borrow_mut();
+        let (values, results) = (&mut *self.values.borrow_mut(), &mut *self.results.borrow_mut());
         if let Some(&known) = values.get(&term.index) {
             return known;
         }
@@ -208,14 +220,17 @@ impl RandomSamples {
                     return terms.compute(definition, |operand| values[&operand][at]);
                 };
                 let arguments = application.arguments.iter().map(|it| values[it][at]).chain([at as u128]);
-                let any = Rng::with_seed(digest(application.function, arguments)).u128(..);
-                let mut assumed = table.assumed_of(index);
-                // A stack object keeps only its alignment, since within the stack's small bound two would meet by
-                // chance.
-                if table.functions[application.function].kind == Kind::Frame {
-                    assumed.zeros = u128::all_ones(assumed.zeros.trailing_ones().max(1));
+                let (key, mut assumed) = (digest(application.function, arguments), table.assumed_of(index));
+                match table.functions[application.function].kind {
+                    Kind::Doubt => return 0,
+                    // A stack object keeps only its alignment, since within the stack's small bound two would meet by
+                    // chance.
+                    Kind::Frame => assumed.zeros = u128::all_ones(assumed.zeros.trailing_ones().max(1)),
+                    _ => {}
                 }
-                assumed.fit(any) & u128::all_ones(*width)
+                *results
+                    .entry(key)
+                    .or_insert(assumed.fit(Rng::with_seed(key).u128(..)) & u128::all_ones(*width))
             };
             let all = std::array::from_fn(sample);
             values.insert(index, all);

@@ -3,12 +3,17 @@
 //! Each is an uninterpreted function, with one variable for each list of arguments that it is applied to.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use crate::dag::{Attr, Opcode};
 use crate::semantics::terms::term::{Term, Terms};
 use crate::support::bits::Word;
+
+/// A solver is not given more laws than this, since it could not use them in time.
+const MOST_LAWS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -21,8 +26,27 @@ pub(crate) enum Kind {
     Memory,
     /// The result of a node whose meaning is not known.
     Result,
-    /// A result of which LLVM may know some bits that the log does not show, as of a load with `!range`.
+    /// A result of which LLVM may know some bits that the log does not show.
     HiddenFacts,
+    /// The address of a global.
+    Symbol,
+    /// What a call or an atomic gives, or leaves in memory.
+    Outcome,
+    /// Whether something happens that LLVM may have ruled out, such as that two pointers alias.
+    Doubt,
+}
+
+impl Kind {
+    /// The value that a function of this kind has in the plain reading of a log, if LLVM may know more of it than the log
+    /// shows. Whatever it knows holds of that value, so only a difference that remains with it is a fault.
+    pub fn plain_value(self, function: usize) -> Option<u128> {
+        match self {
+            Self::HiddenFacts | Self::Doubt => Some(0),
+            // A global is well aligned, and apart from null and from the others.
+            Self::Symbol => Some((function as u128 + 1) << 12),
+            Self::Register | Self::Frame | Self::Choice | Self::Memory | Self::Result | Self::Outcome => None,
+        }
+    }
 }
 
 pub(crate) struct Function {
@@ -38,7 +62,7 @@ pub(crate) struct Application {
 }
 
 /// Masks of a term's bits that are assumed to be zero, to be one, or to equal each other.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct AssumedBits {
     pub zeros: u128,
     pub ones: u128,
@@ -48,6 +72,18 @@ pub(crate) struct AssumedBits {
 impl AssumedBits {
     pub fn zeros(zeros: u128) -> Self {
         Self { zeros, ..Self::default() }
+    }
+
+    /// What a node asserts of its operand, if it is an assertion.
+    pub fn of_assertion(opcode: Opcode, attr: Attr) -> Option<Self> {
+        Some(match (opcode, attr) {
+            (Opcode::AssertZext, Attr::From(from @ 1..=128)) => Self::zeros(!u128::all_ones(from)),
+            (Opcode::AssertSext, Attr::From(from @ 1..=128)) => {
+                Self { alike: u128::MAX << (from - 1), ..Self::default() }
+            }
+            (Opcode::AssertAlign, Attr::Int(align @ 1..)) => Self::zeros((align - 1).into()),
+            _ => return None,
+        })
     }
 
     pub fn holds(self, term: Term) -> Term {
@@ -60,6 +96,13 @@ impl AssumedBits {
     pub fn fit(self, bits: u128) -> u128 {
         let is_set = bits & self.alike & self.alike.wrapping_neg() != 0 && self.alike & self.zeros == 0;
         (if is_set { bits | self.alike } else { bits & !self.alike }) & !self.zeros | self.ones
+    }
+
+    /// Whether these bits say all that `other` says of a term of this width.
+    pub fn implies(self, other: Self, width: u32) -> bool {
+        let lacks =
+            other.zeros & !self.zeros | other.ones & !self.ones | other.alike & !(self.alike | self.zeros);
+        lacks & u128::all_ones(width) == 0
     }
 
     fn map(self, change: impl Fn(u128) -> u128) -> Self {
@@ -113,6 +156,33 @@ impl<'t> Unknowns<'t> {
         self.term(index)
     }
 
+    pub fn is_applied(&self, name: &str, width: u32) -> bool {
+        self.table.borrow().by_name.contains_key(&(name.to_owned(), width))
+    }
+
+    /// How many functions have been applied so far, which is the number that the next one gets.
+    pub fn count(&self) -> usize {
+        self.table.borrow().functions.len()
+    }
+
+    /// Whether `term` is computed from a register or an unknown node whose function has the number `first`, or a
+    /// higher one. What is loaded is not computed from its address.
+    pub fn depends_on_input_since(&self, term: Term<'t>, first: usize) -> bool {
+        let table = self.table.borrow();
+        let mut applied =
+            self.terms.cone([term.index], |_| false).into_iter().filter_map(|it| table.applications.get(&it));
+        let is_input = |kind| matches!(kind, Kind::Register | Kind::Result | Kind::HiddenFacts);
+        applied.any(|it| it.function >= first && is_input(table.functions[it.function].kind))
+    }
+
+    /// The value of a variable in the plain reading of the log, if that fixes it.
+    pub fn plain_value(&self, index: u32) -> Option<u128> {
+        let table = self.table.borrow();
+        let function = table.applications.get(&index)?.function;
+        let bits = table.assumed_of(index).fit(table.functions[function].kind.plain_value(function)?);
+        Some(bits & u128::all_ones(self.term(index).width()))
+    }
+
     pub fn term(&self, index: u32) -> Term<'t> {
         Term { terms: self.terms, index }
     }
@@ -154,25 +224,51 @@ impl<'t> Unknowns<'t> {
         self.terms.cone_with(roots, is_known, arguments)
     }
 
-    /// The condition that each function which `goal` depends on gives equal results for equal arguments.
-    pub fn ackermann_constraints(&self, goal: Term<'t>) -> Term<'t> {
+    /// `goal`, and the condition that its variables have their values of the plain reading.
+    pub fn in_plain_reading(&self, goal: Term<'t>) -> Term<'t> {
+        let fixed = self.cone([goal.index], |_| false).into_iter().filter_map(|index| {
+            let variable = self.term(index);
+            Some(variable.equals(self.terms.unsigned(self.plain_value(index)?, variable.width())))
+        });
+        goal & self.terms.all(fixed)
+    }
+
+    /// The condition that each function which `goal` depends on gives equal results for equal arguments, unless it has
+    /// too many parts.
+    pub fn ackermann_constraints(&self, goal: Term<'t>) -> Option<Term<'t>> {
         let (cone, table) = (self.cone([goal.index], |_| false), self.table.borrow());
-        let applications: Vec<_> = cone
-            .iter()
-            .filter_map(|&index| Some((self.term(index), table.applications.get(&index)?)))
-            .collect();
+        // Applications to one base and different offsets have different arguments, so they need no law.
+        let mut by_function = BTreeMap::<usize, BTreeMap<Option<u32>, Vec<_>>>::new();
+        for (&index, application) in cone.iter().filter_map(|it| table.applications.get_key_value(it)) {
+            let base = if let [only] = *application.arguments {
+                Some(self.term(only).base_and_offset().0.index)
+            } else {
+                None
+            };
+            by_function
+                .entry(application.function)
+                .or_default()
+                .entry(base)
+                .or_default()
+                .push((self.term(index), application));
+        }
         let mut laws = Vec::new();
-        for (at, (result, application)) in applications.iter().enumerate() {
-            let earlier = applications[..at].iter().filter(|it| it.1.function == application.function);
-            for (other_result, other) in earlier {
-                let pairs = application.arguments.iter().zip(&other.arguments);
-                let are_equal = pairs.map(|(&a, &b)| {
-                    let [(a, a_offset), (b, b_offset)] = [a, b].map(|it| self.term(it).base_and_offset());
-                    if a == b { a_offset.equals(b_offset) } else { (a + a_offset).equals(b + b_offset) }
-                });
-                laws.push(!self.terms.all(are_equal) | result.equals(*other_result));
+        for by_base in by_function.values() {
+            let mut earlier: Vec<&(Term, &Application)> = Vec::new();
+            for (base, applications) in by_base {
+                for (at, (result, application)) in applications.iter().enumerate() {
+                    let alike = applications[..at].iter().take_while(|_| base.is_none());
+                    for (other_result, other) in earlier.iter().copied().chain(alike) {
+                        let pairs = application.arguments.iter().zip(&other.arguments);
+                        let are_equal =
+                            self.terms.all(pairs.map(|(&a, &b)| self.term(a).equals(self.term(b))));
+                        laws.push(!are_equal | result.equals(*other_result));
+                    }
+                    (laws.len() <= MOST_LAWS).then_some(())?;
+                }
+                earlier.extend(applications);
             }
         }
-        self.terms.all(laws)
+        Some(self.terms.all(laws))
     }
 }

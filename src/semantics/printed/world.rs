@@ -1,9 +1,13 @@
 //! What the stages of a block share.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
+use hashbrown::HashSet;
+
+use super::encode::Encoded;
+use super::places::Groups;
 use super::sample::RandomSamples;
-use super::unknowns::{Kind, Unknowns};
+use super::unknowns::Unknowns;
 use crate::semantics::terms::term::{Term, Terms};
 use crate::targets::Architecture;
 
@@ -13,54 +17,57 @@ const MOST_TERMS: usize = 1 << 20;
 pub(crate) struct World<'t> {
     pub unknowns: Unknowns<'t>,
     pub samples: RandomSamples,
+    pub groups: Groups<'t>,
     pub architecture: Architecture,
-    first: OnceCell<FirstStage<'t>>,
-}
-
-/// What is kept of a block's first stage, which alone is trusted to say what the IR says.
-struct FirstStage<'t> {
-    frames: Vec<Term<'t>>,
-    given: Term<'t>,
-    /// How many terms there were once this stage was encoded.
-    terms: usize,
+    pub is_big_endian: bool,
+    /// The indices of the first stage's stack objects, as they are printed.
+    frames: OnceCell<HashSet<String>>,
+    /// The conditions that the stages so far let a check assume.
+    given: RefCell<HashSet<u32>>,
 }
 
 impl<'t> World<'t> {
-    pub fn new(terms: &'t Terms, architecture: Architecture) -> Self {
-        let unknowns = Unknowns { terms, table: Default::default() };
-        Self { unknowns, samples: RandomSamples::default(), architecture, first: OnceCell::new() }
+    pub fn new(terms: &'t Terms, architecture: Architecture, is_big_endian: bool) -> Self {
+        let (table, samples, groups, frames, given) = Default::default();
+        Self {
+            unknowns: Unknowns { terms, table },
+            samples,
+            groups,
+            architecture,
+            is_big_endian,
+            frames,
+            given,
+        }
     }
 
-    /// Takes note of a stage's stack objects and assertions, if it is the first.
-    pub fn start_with(&self, frames: &[Term<'t>], given: &[Term<'t>]) {
-        let given = || self.unknowns.terms.all(given.iter().copied());
-        self.first.get_or_init(|| FirstStage { frames: frames.to_vec(), given: given(), terms: self.size() });
+    /// Takes note of the next stage's assertions and accesses, and of its stack objects if it is the first.
+    pub fn add_stage(&self, stage: &Encoded<'t, '_>) {
+        let frames = stage.graph.nodes.iter().filter(|node| node.operation.ends_with("FrameIndex"));
+        self.frames.get_or_init(|| frames.map(|node| node.detail.to_owned()).collect());
+        let given = Vec::from_iter(stage.given.iter().copied().chain(stage.memory.are_defined()));
+        self.given.borrow_mut().extend(given.iter().map(|it| it.index));
     }
 
-    /// What the first stage asserts.
-    pub fn given(&self) -> Option<Term<'t>> {
-        self.first.get().map(|first| first.given)
+    pub fn has_no_stage(&self) -> bool {
+        self.frames.get().is_none()
     }
 
-    /// Whether a stack object is the back end's own, which nothing reads after the block.
-    pub fn is_temporary(&self, frame: Term<'t>) -> bool {
-        self.first.get().is_some_and(|first| !first.frames.contains(&frame))
+    pub fn given(&self) -> Term<'t> {
+        let mut given = Vec::from_iter(self.given.borrow().iter().copied());
+        given.sort_unstable();
+        self.unknowns.terms.all(given.into_iter().map(|index| self.unknowns.term(index)))
     }
 
-    /// Whether an assertion about `term` may be assumed: it is in the first stage, or `term` depends on an input that
-    /// the first stage does not have. Any other assertion is a claim of LLVM's, which has to be checked.
-    pub fn trusts_assertion(&self, term: Term<'t>) -> bool {
-        self.first.get().is_none_or(|first| {
-            let newer = self.unknowns.cone([term.index], |index| (index as usize) < first.terms);
-            newer.into_iter().any(|index| self.unknowns.kind(index).is_some_and(|kind| kind != Kind::Choice))
-        })
+    pub fn is_given(&self, condition: Term<'t>) -> bool {
+        condition.as_constant() == Some(1) || self.given.borrow().contains(&condition.index)
+    }
+
+    /// Whether the stack object with this index is the back end's own.
+    pub fn is_temporary(&self, index: &str) -> bool {
+        self.frames.get().is_some_and(|frames| !frames.contains(index))
     }
 
     pub fn is_full(&self) -> bool {
-        self.size() > MOST_TERMS
-    }
-
-    fn size(&self) -> usize {
-        self.unknowns.terms.0.borrow().definitions.len()
+        self.unknowns.terms.0.borrow().definitions.len() > MOST_TERMS
     }
 }

@@ -261,7 +261,7 @@ impl Term<'_> {
             (Op::And | Op::Or, _) if a == b => a,
             // Where the two arms of a branch join, the condition of the path is again that before the branch.
             (Op::Or, _) if let Some(both) = a.either_way(b) => both,
-            (Op::Equal, _) if a == b => a.terms.truth(true),
+            (Op::Equal, _) if a.base_and_offset().0 == b.base_and_offset().0 => a.terms.truth(a == b),
             (Op::Equal, Some(0)) if a.width() == 1 => !a,
             (Op::Equal, Some(0)) if a.op() == Op::SignExtend => a.operand(0).is_zero(),
             (Op::Ult, Some(0)) => a.terms.truth(false),

@@ -2,6 +2,8 @@
 
 use crate::support::demangle;
 
+pub(super) const AFTER_TITLE: &str = " selection DAG: ";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Heading {
     /// The stage's name, such as `optimized-lowered`.
@@ -15,8 +17,17 @@ impl Heading {
     /// The stage whose nodes are machine instructions.
     pub const SELECTED: &str = "selected";
 
+    /// The stages before selection that LLVM prints for every block, in order. It prints others only if they change it.
+    pub const ALWAYS_PRINTED: [&str; 5] =
+        ["initial", "optimized-lowered", "type-legalized", "legalized", "optimized-legalized"];
+
+    /// Whether the block is the first of its function.
+    pub fn is_entry(&self) -> bool {
+        self.block.split(' ').next() == Some("%bb.0")
+    }
+
     pub fn parse(line: &str) -> Option<Self> {
-        let (title, place) = line.split_once(" selection DAG: ")?;
+        let (title, place) = line.split_once(AFTER_TITLE)?;
         let (number, names) = place.split_once(" '")?;
         let (function, block) = names.strip_suffix('\'')?.rsplit_once(':')?;
         let is_title = title.bytes().all(|byte| byte.is_ascii_alphabetic() || b" -/".contains(&byte));

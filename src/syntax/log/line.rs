@@ -3,9 +3,11 @@
 use smallvec::SmallVec;
 
 use super::tokens;
-use crate::dag::Flags;
 
 pub(super) const EXPECTED: &str = "expected a node such as `t3: i32 = add t1, t2`";
+
+/// How the notes start that `-dag-dump-verbose` adds to a node. They say nothing of its meaning.
+const VERBOSE_NOTES: [&str; 3] = ["ORD=", "ID=", "NoOfDbgValues"];
 
 /// A node's line, cut into its parts.
 #[derive(Default)]
@@ -15,7 +17,9 @@ pub(super) struct Line<'a> {
     pub operation: &'a str,
     /// What stands in angle brackets after the operation.
     pub detail: &'a str,
-    pub flags: Flags,
+    pub flags: Vec<&'a str>,
+    /// What stands in other brackets, such as `3 -> 0` of an `addrspacecast`.
+    pub notes: Vec<&'a str>,
     /// What stands in `range<...>`, which is bitdag's own.
     pub range: &'a str,
     pub operands: SmallVec<[Item<'a>; 4]>,
@@ -106,20 +110,37 @@ pub(super) fn parse(text: &str) -> Result<Option<Line<'_>>, String> {
     Ok(Some(line))
 }
 
+/// For each operand in a node's line, the name and the result that it uses, unless it is written in place.
+pub(crate) fn named_operands(text: &str) -> Vec<Option<(&str, usize)>> {
+    let named =
+        |item| if let Item::Named(name, result) = item { Some((name, result as usize)) } else { None };
+    parse(text).ok().flatten().map_or(Vec::new(), |line| line.operands.into_iter().map(named).collect())
+}
+
 impl<'a> Line<'a> {
     /// Reads one of the things between the operation and its operands, and gives the text after it.
     fn take_annotation(&mut self, text: &'a str) -> Result<Option<&'a str>, String> {
         let (word, after) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(text.len()));
         Ok(Some(match (word, after.bytes().next()) {
-            ("", Some(b'[')) => bracketed(after)?.1,
+            ("", Some(b'[')) => {
+                let (inside, rest) = bracketed(after)?;
+                self.notes.extend(
+                    Some(inside).filter(|it| !VERBOSE_NOTES.iter().any(|start| it.starts_with(start))),
+                );
+                rest
+            }
             ("", Some(b'#')) if after.starts_with("# D:") => after.get(5..).unwrap_or_default(),
             ("" | "range", Some(b'<')) => {
                 let (inside, rest) = bracketed(after)?;
-                *if word.is_empty() { &mut self.detail } else { &mut self.range } = inside;
+                let earlier = std::mem::replace(
+                    if word.is_empty() { &mut self.detail } else { &mut self.range },
+                    inside,
+                );
+                self.notes.extend(Some(earlier).filter(|it| !it.is_empty()));
                 rest
             }
             (_, None | Some(b' ' | b'\t' | b'<')) if !word.is_empty() => {
-                self.flags |= tokens::flag(word);
+                self.flags.push(word);
                 after
             }
             _ => return Ok(None),

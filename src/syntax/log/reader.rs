@@ -5,13 +5,19 @@ use std::mem;
 use std::sync::Arc;
 
 use super::live_outs::LiveOuts;
-use super::{Heading, Malformed, line, steps};
+use super::quoting::{Quoting, without_colours};
+use super::{Heading, Malformed, Phi, line, phis, steps};
 
 /// A line longer than this cannot be a node, and is read in parts.
 const LONGEST_LINE: u64 = 1 << 24;
 /// What stands between a heading and the nodes.
 const NODE_COUNT: &str = "SelectionDAG has ";
 const SELECTION_ERROR: &str = "Cannot select";
+/// How the lines start that LLVM prints right after a graph. They follow it directly if blank lines were taken out.
+const AFTER_A_GRAPH: [&str; 8] =
+    ["Legal", "Analyzing", "Creating", "SDDbgValues", "=====", "*****", "After ", "Total amount"];
+/// With `-dag-dump-verbose`, each of these ends a line, in the middle of its node.
+const DEBUG_VALUE: &str = "DbgVal(";
 
 /// A line of the text and its number.
 pub(crate) type Numbered = (usize, String);
@@ -39,10 +45,12 @@ pub(crate) struct Listing {
     pub nodes: Vec<Numbered>,
     /// Whether the text stops within it, or says that it leaves lines out.
     pub may_be_cut: bool,
-    /// Whether some other line stands between two of its nodes, as where a long one was wrapped.
+    /// Whether some other line stands among its nodes or right after them, as where a long one was wrapped.
     pub is_interrupted: bool,
     /// The lines of the rewrites that the log shows between the previous graph and this one.
     pub steps: Vec<Numbered>,
+    /// If this is the machine code that ends a function, and no graph, its phis.
+    pub phis: Option<Vec<Phi>>,
 }
 
 impl Listing {
@@ -63,6 +71,9 @@ impl Listing {
 pub(crate) struct Listings<R> {
     text: R,
     number: usize,
+    quoting: Quoting,
+    /// The start of a line that a debug value has broken, and its number.
+    broken: Option<Numbered>,
     current: Listing,
     /// The rewrites since the last heading.
     steps: Vec<Numbered>,
@@ -84,8 +95,18 @@ enum Remark {
 
 impl<R: BufRead> Listings<R> {
     pub fn new(text: R) -> Self {
-        let (current, steps) = Default::default();
-        Self { text, number: 0, current, steps, own_function: None, is_log: false, remark: None }
+        let (quoting, broken, current, steps) = Default::default();
+        Self {
+            text,
+            number: 0,
+            quoting,
+            broken,
+            current,
+            steps,
+            own_function: None,
+            is_log: false,
+            remark: None,
+        }
     }
 
     fn read_listing(&mut self) -> Result<Option<Listing>, Malformed> {
@@ -99,34 +120,56 @@ impl<R: BufRead> Listings<R> {
             }
             self.number += 1;
             let text = String::from_utf8_lossy(&bytes);
-            let unquoted =
-                text.trim_start().strip_prefix('>').map_or(&*text, |it| it.trim_start_matches('>'));
-            let ended = self.take_line(unquoted.trim_end());
+            let text = without_colours(&text);
+            let line = self.quoting.unquoted(&text).trim_end();
+            let ended = self.join_line(line);
             if let Some(listing) = ended.map_err(|why| (self.number, why))? {
                 return Ok(Some(listing));
             }
         }
     }
 
+    /// Leaves out debug values, and takes the rest of their node as one line.
+    fn join_line(&mut self, line: &str) -> Result<Option<Listing>, String> {
+        match (line.split_once(DEBUG_VALUE), self.broken.take()) {
+            (Some((start, _)), None) if start.contains("[NoOfDbgValues=") => {
+                self.broken = Some((self.number, start.to_owned()))
+            }
+            (Some(_), broken @ Some(_)) => self.broken = broken,
+            (_, Some((number, start))) => {
+                return self.take_line(number, (start + line.trim_start()).trim_end());
+            }
+            (_, None) => return self.take_line(self.number, line),
+        }
+        Ok(None)
+    }
+
     /// Gives the listing that this line ends, if it ends one.
-    fn take_line(&mut self, indented: &str) -> Result<Option<Listing>, String> {
+    fn take_line(&mut self, number: usize, indented: &str) -> Result<Option<Listing>, String> {
         let line = indented.trim_start();
         if line::is_node(line) {
-            self.take_node(indented);
+            self.take_node(number, indented);
         } else if let Some((_, node)) = self.current.nodes.last_mut().filter(|it| is_in_assembly(&it.1)) {
             node.push_str(line);
         } else if let Some(heading) = Heading::parse(line) {
             let (ended, steps) = (self.finish(), mem::take(&mut self.steps));
-            let (title, function) = (Some((self.number, line.to_owned())), Some(heading.function.clone()));
+            let (title, function) = (Some((number, line.to_owned())), Some(heading.function.clone()));
             let (heading, author) = (Some(heading), Author::Llvm);
             self.current = Listing { title, heading, function, author, steps, ..Listing::default() };
             (self.is_log, self.remark) = (true, None);
+            return Ok(ended);
+        } else if let Some(found) = &mut self.current.phis {
+            found.extend(Phi::parse(line));
+            return Ok(if line.starts_with(phis::END) { self.finish() } else { None });
+        } else if line == phis::START {
+            let ended = self.finish();
+            self.current.phis = Some(Vec::new());
             return Ok(ended);
         } else if line.is_empty() || line.starts_with("```") {
             self.remark = self.remark.filter(|&remark| remark == Remark::OfTheScheduler);
             return Ok(self.finish_if_begun());
         } else if steps::is_of_a_step(line) {
-            self.steps.push((self.number, line.to_owned()));
+            self.steps.push((number, line.to_owned()));
             self.remark = Some(Remark::Plain);
             return Ok(self.finish_if_begun());
         } else if line.starts_with(NODE_COUNT) {
@@ -134,8 +177,8 @@ impl<R: BufRead> Listings<R> {
             self.current.author = Author::Llvm;
             return Ok(ended);
         } else if let Some(root) = line.split_once(SELECTION_ERROR).and_then(|it| it.1.strip_prefix(": ")) {
-            let (ended, title) = (self.finish(), Some((self.number, SELECTION_ERROR.to_owned())));
-            let nodes = vec![(self.number, root.to_owned())];
+            let (ended, title) = (self.finish(), Some((number, SELECTION_ERROR.to_owned())));
+            let nodes = vec![(number, root.to_owned())];
             self.current = Listing { title, author: Author::Llvm, nodes, ..Listing::default() };
             return Ok(ended);
         } else if let Some(heading) = line.strip_prefix("; function ") {
@@ -152,20 +195,23 @@ impl<R: BufRead> Listings<R> {
             (self.current.author, self.current.may_be_cut) = (Author::Llvm, true);
         } else if !self.is_log && !matches!(line::parse(line), Ok(None)) {
             // The line looks like a malformed node. It is kept, so that decoding the graph reports what is wrong.
-            self.take_node(indented);
+            self.take_node(number, indented);
         } else {
+            let is_in_graph = self.current.heading.is_some();
+            self.current.is_interrupted |=
+                is_in_graph && !AFTER_A_GRAPH.iter().any(|start| line.starts_with(start));
             self.remark = Some(if line.contains("SU(") { Remark::OfTheScheduler } else { Remark::Plain });
         }
         Ok(None)
     }
 
-    fn take_node(&mut self, indented: &str) {
+    fn take_node(&mut self, number: usize, indented: &str) {
         if matches!(self.current.author, Author::Llvm) {
             self.current.is_interrupted |= self.remark.take().is_some() && !self.current.nodes.is_empty();
         } else if self.is_log && self.remark.is_some() {
             return;
         }
-        self.current.nodes.push((self.number, indented.to_owned()));
+        self.current.nodes.push((number, indented.to_owned()));
     }
 
     /// Ends the listing only if it has nodes, since a pasted graph may have a blank line under its heading.
@@ -179,7 +225,8 @@ impl<R: BufRead> Listings<R> {
             listing.function.get_or_insert_with(|| function.clone());
             listing.author = Author::Bitdag(Arc::clone(live_outs));
         }
-        (listing.heading.is_some() || !listing.nodes.is_empty()).then_some(listing)
+        // Machine code that is cut short may lack some phis, but those that it has are whole.
+        (listing.heading.is_some() || !listing.nodes.is_empty() || listing.phis.is_some()).then_some(listing)
     }
 }
 

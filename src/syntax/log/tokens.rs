@@ -23,6 +23,9 @@ const OTHER_TYPES: [&str; 12] = [
     "funcref",
 ];
 
+/// The type of glue, and of all values whose bits are not known.
+pub(super) const NO_BITS: Type = Type::scalar(Kind::Glue, 0);
+
 pub(crate) fn ty(text: &str) -> Result<Type, String> {
     let unknown = || format!("`{text}` is not a type");
     let digits =
@@ -40,9 +43,7 @@ pub(crate) fn ty(text: &str) -> Result<Type, String> {
         Some(("f", Some(bits))) => (Kind::Float, bits),
         _ if element == "bf16" => (Kind::BFloat, 16),
         _ if text == "ch" => return Ok(CHAIN),
-        _ if OTHER_TYPES.iter().any(|other| text.starts_with(other)) => {
-            return Ok(Type::scalar(Kind::Glue, 0));
-        }
+        _ if OTHER_TYPES.iter().any(|other| text.starts_with(other)) => return Ok(NO_BITS),
         _ => return Err(unknown()),
     };
     if !(1..=Type::MAX_BITS.into()).contains(&bits) {
@@ -87,7 +88,7 @@ pub(crate) fn mask(text: &str) -> Result<Vec<i32>, String> {
 }
 
 /// The flag with this name, or no flag for one that promises nothing about known bits.
-pub(crate) fn flag(text: &str) -> Flags {
+pub(super) fn flag(text: &str) -> Flags {
     Flags::from_name(&text.to_ascii_uppercase()).unwrap_or_default()
 }
 

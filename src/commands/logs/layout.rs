@@ -1,0 +1,80 @@
+//! Where the accesses of two stages lie, as conditions on an input.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashSet;
+
+use crate::semantics::printed::encode::Encoded;
+use crate::semantics::printed::places::{Group, Object, Place};
+use crate::semantics::printed::world::World;
+use crate::semantics::terms::term::Term;
+
+type Stages<'s, 't> = [&'s Encoded<'t, 's>; 2];
+
+/// The bytes of one group, from the first that is accessed to the last.
+struct Extent {
+    first: Place,
+    end: i64,
+    is_stored: bool,
+}
+
+impl Extent {
+    fn bytes(&self) -> u64 {
+        self.end.abs_diff(self.first.offset)
+    }
+}
+
+fn extents(stages: Stages) -> BTreeMap<Group, Extent> {
+    let mut extents = BTreeMap::new();
+    for (event, access) in stages.iter().flat_map(|stage| stage.memory.accesses()) {
+        let (first, end) = (access.place, access.place.plus(access.bytes.len()).offset);
+        let extent = extents.entry(first.group).or_insert(Extent { first, end, is_stored: false });
+        (extent.first, extent.end) = (extent.first.min(first), extent.end.max(end));
+        extent.is_stored |= !event.only_reads();
+    }
+    extents
+}
+
+/// The condition that two accesses of a group overlap only if their places do. It holds if each is at its place, or off
+/// by a multiple of a power of two that is larger than the group, as where an index wraps.
+pub(super) fn keeps_places<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Term<'t> {
+    let (extents, mut seen) = (extents(stages), HashSet::new());
+    let accesses = stages.into_iter().flat_map(|stage| stage.memory.accesses()).map(|it| it.1);
+    let stored = accesses.filter(|it| extents[&it.place.group].is_stored);
+    world.unknowns.terms.all(stored.filter(|it| seen.insert(it.address.bits.base_and_offset().0.index)).map(
+        |access| {
+            let (address, bytes) = (access.address.bits, extents[&access.place.group].bytes());
+            let low_bits = address.width().min(bytes.max(1).ilog2() + 2);
+            let wanted = world.address_of(access.place);
+            address.equals(wanted) | (address - wanted).resized(low_bits).is_zero()
+        },
+    ))
+}
+
+/// The condition that groups which are not near each other do not overlap, unless both are only read.
+pub(super) fn are_groups_apart<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Term<'t> {
+    let (extents, mut laws) = (Vec::from_iter(extents(stages)), Vec::new());
+    for (at, (group, extent)) in extents.iter().enumerate().take_while(|_| !world.is_full()) {
+        for (other_group, other) in &extents[..at] {
+            let [own, others] = [extent, other].map(|it| world.address_of(it.first));
+            let may_meet = group.space == other_group.space && own.width() == others.width();
+            if may_meet && (extent.is_stored || other.is_stored) && !world.are_near(*group, *other_group) {
+                let is_within =
+                    |distance: Term<'t>, of: &Extent| distance.is_within(0, (of.bytes().max(1) - 1).into());
+                laws.push(!is_within(own - others, other) & !is_within(others - own, extent));
+            }
+        }
+    }
+    world.unknowns.terms.all(laws)
+}
+
+/// LLVM knows where the stack arguments lie, and the log does not show it. That matters when a tail call writes over
+/// them, or when one access comes to cover two.
+pub(super) fn relies_on_stack_arguments([before, after]: Stages) -> bool {
+    let is_argument = |object| matches!(object, Some(Object::Fixed(_)));
+    let [old, new] = [before, after].map(|stage| {
+        let accesses = stage.memory.accesses().filter(|it| is_argument(it.0.reach.object));
+        HashSet::<Place>::from_iter(accesses.flat_map(|it| it.1.places()))
+    });
+    before.memory.stores().any(|it| is_argument(it.0.reach.object)) || !new.is_subset(&old)
+}
