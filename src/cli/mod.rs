@@ -22,6 +22,7 @@ mod output;
 mod page;
 mod process;
 mod prove;
+mod queries;
 mod reading;
 mod regprops;
 mod rename_subregs;

@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
+
+use tempfile::NamedTempFile;
 
 use crate::support::limits::FILE_BYTES;
 use crate::{Error, Result};
@@ -58,14 +60,42 @@ pub fn output(program: &Path, arguments: &[String], input: &[u8], timeout: Durat
 
 /// What a solver prints until it ends or is stopped. Its exit status tells nothing once it has printed an
 /// answer, as it fails when it is asked for the values of a model that does not exist.
-pub fn solver_output(program: &Path, arguments: &[String], timeout: Duration) -> Result<String> {
-    let finished = run(program, arguments, &[], timeout)?;
+pub fn solver_output(
+    program: &Path,
+    arguments: &[String],
+    script: &str,
+    timeout: Duration,
+) -> Result<String> {
+    let query = Query::new(script).map_err(|cause| Error::new(format!("cannot write a query: {cause}")))?;
+    let finished =
+        run(program, &[arguments, &[query.0.path().display().to_string()]].concat(), &[], timeout)?;
     if !finished.stdout.trim().is_empty() || finished.status.is_none_or(was_killed) {
         return Ok(finished.stdout);
     }
     let cause =
         finished.success().err().unwrap_or(Error::new(format!("{} printed no answer", program.display())));
     Err(Error::new(format!("the solver is broken: {cause}")))
+}
+
+/// A temporary file for a solver, which an interrupt removes too.
+struct Query(NamedTempFile);
+
+impl Query {
+    fn new(script: &str) -> io::Result<Self> {
+        let mut running = running();
+        let mut file = tempfile::Builder::new().suffix(".smt2").tempfile()?;
+        file.write_all(script.as_bytes())?;
+        running.files.push(file.path().to_owned());
+        Ok(Self(file))
+    }
+}
+
+impl Drop for Query {
+    fn drop(&mut self) {
+        let mut running = running();
+        running.files.retain(|path| path != self.0.path());
+        let _ = std::fs::remove_file(self.0.path());
+    }
 }
 
 /// The system kills a program that runs out of memory, which is no more its fault than running out of time.
@@ -94,32 +124,40 @@ pub fn run<'p>(
         command.args(arguments).stdin(stdin).stdout(out.try_clone()?).stderr(err.try_clone()?);
         let mut child = spawn(&mut command)?;
         let status = wait(&mut child, [&out, &err], timeout);
-        running().retain(|&id| id != child.id());
+        running().groups.retain(|&id| id != child.id());
         let (status, stdout) = (status?, read_back(out, FILE_BYTES + 1)?);
         Ok(Finished { program, timeout, status, stdout, stderr: read_back(err, READ_ERROR_BYTES)? })
     };
     run().map_err(|cause| Error::new(format!("cannot run {}: {cause}", program.display())))
 }
 
-fn running() -> MutexGuard<'static, Vec<u32>> {
-    static IDS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
-    IDS.lock().unwrap_or_else(PoisonError::into_inner)
+/// What an interrupt has to clean up.
+struct Running {
+    groups: Vec<u32>,
+    files: Vec<PathBuf>,
+}
+
+fn running() -> MutexGuard<'static, Running> {
+    static RUNNING: Mutex<Running> = Mutex::new(Running { groups: Vec::new(), files: Vec::new() });
+    static HANDLER: Once = Once::new();
+    let lock = || RUNNING.lock().unwrap_or_else(PoisonError::into_inner);
+    HANDLER.call_once(|| {
+        let _ = ctrlc::set_handler(move || {
+            let running = lock();
+            running.groups.iter().copied().for_each(kill_group);
+            running.files.iter().for_each(|path| _ = std::fs::remove_file(path));
+            std::process::exit(INTERRUPTED);
+        });
+    });
+    lock()
 }
 
 /// Starts a child in a process group of its own. Ctrl-C does not reach that group, so a handler kills it.
 fn spawn(command: &mut Command) -> io::Result<Child> {
-    static HANDLER: Once = Once::new();
-    HANDLER.call_once(|| {
-        let _ = ctrlc::set_handler(|| {
-            let ids = running();
-            ids.iter().copied().for_each(kill_group);
-            std::process::exit(INTERRUPTED);
-        });
-    });
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut ids = running();
-    command.spawn().inspect(|child| ids.push(child.id()))
+    let mut running = running();
+    command.spawn().inspect(|child| running.groups.push(child.id()))
 }
 
 fn wait(child: &mut Child, outputs: [&File; 2], timeout: Duration) -> io::Result<Option<ExitStatus>> {

@@ -1,16 +1,13 @@
 //! `bitdag prove`.
 
-use std::hash::BuildHasher;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use foldhash::fast::FixedState;
-
 use super::batch::Paths;
 use super::logs::Content;
 use super::page::{self, Format};
+use super::queries::Folder;
 use super::reading::ReadingFlags;
 use super::status::Outcome;
 use super::target::TargetFlags;
@@ -30,8 +27,6 @@ Exit status: 1 if a fold is refuted, or a stage of a log departs from the one be
 3 if something was not checked or not decided.";
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-/// A query's file takes at most this many characters from a function's name.
-const NAME_LENGTH: usize = 120;
 
 /// Prove each fold with an SMT solver, and say whether each missed fold would be safe, or prove each stage of a log
 #[derive(clap::Args)]
@@ -64,29 +59,33 @@ fn limits_the_solver(flag: clap::Arg) -> clap::Arg {
 pub fn run(args: &Args) -> Outcome {
     let (options, function) = (args.reading.options(&args.target)?, args.function.as_deref());
     let solver = find_solver(&args.solver, args.reading.llvm.given_timeout().unwrap_or(DEFAULT_TIMEOUT))?;
-    if let Some(folder) = &args.emit_smt {
-        std::fs::create_dir_all(folder)
-            .map_err(|cause| Error::new(format!("cannot make {}: {cause}", folder.display())))?;
-    }
+    let folder = args.emit_smt.as_deref().map(Folder::open).transpose()?.map(Arc::new);
     let solver_for = |file: &str| {
         let mut solver = solver.clone();
-        if let Some(folder) = args.emit_smt.clone() {
+        if let Some(folder) = folder.clone() {
             let file = file.to_owned();
-            solver.keep = Some(Arc::new(move |name, script| write_query(&folder, &file, name, script)));
+            solver.keep = Some(Arc::new(move |name, script| folder.write(&file, name, script)));
         }
         solver
+    };
+    let remove_stale = |file: &str, proved: Vec<&str>| {
+        folder.as_ref().map_or(Ok(()), |folder| folder.remove_stale(file, function.map(|_| proved)))
     };
     if args.format == Format::Html {
         let files = args.paths.map(&args.reading, |file, text| {
             let (settled, solver) = (args.reading.settle_one(text, &options)?, solver_for(file));
-            views(file, text, Request { function, solver: Some(&solver), ..Request::new(&[&settled]) })
+            let views =
+                views(file, text, Request { function, solver: Some(&solver), ..Request::new(&[&settled]) })?;
+            remove_stale(file, function.into_iter().collect()).map(|()| views)
         });
         return page::of_files(files, &[&options], Detail::default(), |page| page.proved().into());
     }
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
         Content::Ir(text) => {
             let options = args.reading.settle_one(text, &options)?;
-            Ok(crate::prove(text, &options, &solver_for(file), function)?.in_file(file))
+            let proof = crate::prove(text, &options, &solver_for(file), function)?;
+            remove_stale(file, proof.functions.iter().map(|it| &*it.name).collect())?;
+            Ok(proof.in_file(file))
         }
         Content::Log(_) if args.emit_smt.is_some() => {
             Err(Error::new("--emit-smt is for IR, and this is a log"))
@@ -118,24 +117,5 @@ fn find_solver(command: &str, timeout: Duration) -> Result<Solver> {
         ))
     })?;
     let arguments: Vec<_> = words[1..].iter().map(ToString::to_string).collect();
-    Ok(Solver::new(move |script| {
-        let file = tempfile::Builder::new().suffix(".smt2").tempfile();
-        let file = (file.and_then(|mut file| file.write_all(script.as_bytes()).map(|()| file)))
-            .map_err(|cause| Error::new(format!("cannot write a query: {cause}")))?;
-        process::solver_output(
-            &program,
-            &[&arguments[..], &[file.path().display().to_string()]].concat(),
-            timeout,
-        )
-    }))
-}
-
-/// Writes a query to a file. Its name keeps only safe characters of `name`, and a hash keeps such names apart.
-fn write_query(folder: &Path, file: &str, name: &str, script: &str) -> Result<()> {
-    let harmless = name.replace(|it: char| !it.is_ascii_alphanumeric() && !"._".contains(it), "_");
-    let end = harmless[harmless.len().saturating_sub(NAME_LENGTH)..].trim_start_matches('.');
-    let path = folder.join(format!("{end}.{:08x}.smt2", FixedState::default().hash_one((file, name)) as u32));
-    let script = format!("; {}\n{script}", crate::report::text::Plain(file));
-    std::fs::write(&path, script)
-        .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+    Ok(Solver::new(move |script| process::solver_output(&program, &arguments, script, timeout)))
 }

@@ -33,6 +33,14 @@ impl Node<'_> {
         }
     }
 
+    /// Whether it may give a value that another lane has computed.
+    pub(crate) fn crosses_lanes(&self) -> bool {
+        let (Opcode::OneOf, Attr::Name(name)) = (self.opcode, self.attr) else { return false };
+        let keeps_lane =
+            |name: &str| ["wqm", "wwm", "softwqm", "strict"].iter().any(|start| name.starts_with(start));
+        name.strip_prefix("amdgcn.").is_some_and(|name| !keeps_lane(name))
+    }
+
     /// Whether a run may stop for good at this node, so that what follows promises nothing to what precedes.
     pub(crate) fn may_not_return(&self) -> bool {
         match self.opcode {
@@ -54,6 +62,11 @@ impl Barriers {
         let mut places: Vec<_> = barriers.map(|node| node.source.order).collect();
         places.sort_unstable();
         Self(places)
+    }
+
+    /// Whether a run that gets to the place `from` also gets to `to`.
+    pub fn leads_to(&self, from: u32, to: u32) -> bool {
+        to <= self.next(from)
     }
 
     /// The first barrier at or after `order`, or `u32::MAX` if there is none.

@@ -121,6 +121,8 @@ bitflags::bitflags! {
         const ROOMY = 1 << 3;
         /// The flat pointer was read from constant memory. The host wrote it, and cannot see a segment.
         const FROM_HOST = 1 << 4;
+        /// It is one lane of a masked access, so the flags of its address are an IR pass's invention.
+        const WAS_MASKED = 1 << 5;
     }
 }
 

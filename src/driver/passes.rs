@@ -85,11 +85,23 @@ fn run_passes<'a>(
     let mut passed = Module::parse(arena.alloc_str(&printed), arena)
         .map_err(|cause| without_line(&cause, "the module"))?;
     passed.is_traced = true;
+    passed.masked_lines = masked_lines(module.text);
     let lines: HashMap<_, _> = module.functions.iter().map(|it| (it.name, it.line)).collect();
     for function in &mut passed.functions {
         function.line = lines.get(function.name).copied().unwrap_or(0);
     }
     Ok(passed)
+}
+
+/// The lines that call a masked access, or one with an explicit vector length.
+fn masked_lines(text: &str) -> Vec<u32> {
+    let has_call = |text: &str| {
+        ["@llvm.masked.", "@llvm.vp."]
+            .iter()
+            .any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some())
+    };
+    let lines = (1..).zip(text.lines()).take(if has_call(text) { usize::MAX } else { 0 });
+    lines.filter(|(_, line)| has_call(line.split(';').next().unwrap_or_default())).map(|it| it.0).collect()
 }
 
 /// The first name in `--assume` that means an instruction of the user's text, but another instruction or none in

@@ -91,6 +91,11 @@ impl Analysis {
         self
     }
 
+    /// Notes that what it is given may hold in this lane alone, so that none of it passes to a value from another.
+    pub(crate) fn keep_to_one_lane(&mut self) {
+        self.extras().is_of_one_lane = true;
+    }
+
     /// The second walk's extra inputs, for the caller to change. That walk's answers are therefore dropped.
     fn extras(&mut self) -> &mut Extras {
         if self.best.is_none() {

@@ -17,4 +17,6 @@ pub(super) struct Extras {
     /// The values that are never poison, and that a `freeze` thus leaves alone.
     pub defined: HashSet<Value>,
     pub rules: Vec<Rule>,
+    /// Whether some of these facts may hold in this lane alone.
+    pub is_of_one_lane: bool,
 }

@@ -38,6 +38,7 @@ impl<'a> Builder<'_, 'a> {
     fn memory(&self, instruction: &Instruction, pointer: &Operand<'a>, align: u64) -> Memory {
         let has = |flags| instruction.flags.intersects(flags);
         let mut memory = self.memory_at(pointer, align, has(ir::Flags::VOLATILE | ir::Flags::ATOMIC));
+        memory.hints.set(Hints::WAS_MASKED, self.function.module.was_masked(instruction.line));
         memory.hints.set(Hints::UNCLOBBERED, has(ir::Flags::NOCLOBBER));
         memory.hints.set(Hints::ATOMIC, has(ir::Flags::ATOMIC) && memory.space != PRIVATE);
         Memory { nontemporal: has(ir::Flags::NONTEMPORAL), invariant: has(ir::Flags::INVARIANT), ..memory }

@@ -7,7 +7,7 @@ use super::builder::Builder;
 use super::usage::value_index;
 use super::{Assumption, Failure, Given, flow};
 use crate::dag::{Dag, Flags, Opcode, Reg, Source, Value};
-use crate::syntax::ir::{self, Detail, Instruction, ValueAttributes};
+use crate::syntax::ir::{self, DataLayout, Detail, Instruction, ValueAttributes};
 
 /// A run that breaks a promise has undefined behaviour.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +61,15 @@ impl<'a> Builder<'_, 'a> {
         });
         let promises = promises.collect();
         dag.mark_as_added(size);
+        // The pass that splits a masked access marks the step to each lane `inbounds`, though the lanes that are off, and
+        // the pointer itself, may lie outside every object.
+        for id in dag
+            .ids()
+            .filter(|&id| dag[id].is_any_add() && self.function.module.was_masked(dag[id].source.line))
+            .collect::<Vec<_>>()
+        {
+            dag.keep_flags(id, !(Flags::NUW | Flags::NSW | Flags::INBOUNDS));
+        }
         (dag.keeps_inbounds, self.dag.keeps_inbounds) = (true, false);
         for id in self.dag.ids().filter(|&id| self.dag[id].opcode() == Opcode::Add).collect::<Vec<_>>() {
             self.dag.keep_flags(id, !Flags::INBOUNDS);
@@ -69,12 +78,13 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn promises(&mut self, assumptions: &[Assumption]) -> Result<Vec<Promise<Subject>>, Failure> {
-        let (function, body) = (self.function.function, self.function.body);
+        let (function, body, layout) =
+            (self.function.function, self.function.body, &self.function.module.layout);
         let mut stated = Vec::new();
         for (local, parameter) in function.parameters.iter().enumerate().filter(|_| self.block == 0) {
             let source = Source { line: function.line, order: 0 };
             let given = self.assumed(body.parameter_names[local], parameter.ty, source, assumptions)?;
-            let kinds = of_attributes(parameter.ty, &parameter.attributes).chain(given);
+            let kinds = of_attributes(parameter.ty, &parameter.attributes, layout).chain(given);
             stated.extend(kinds.map(|kind| (local, kind, source)));
         }
         for (order, (index, instruction)) in (1..).zip(flow::instructions(&body, self.block)) {
@@ -88,7 +98,7 @@ impl<'a> Builder<'_, 'a> {
                 },
             };
             let given = self.assumed(instruction.name, instruction.ty, source, assumptions)?;
-            let kinds = of_attributes(instruction.ty, &attributes).chain(given);
+            let kinds = of_attributes(instruction.ty, &attributes, layout).chain(given);
             stated.extend(kinds.map(|kind| (local, kind, source)));
             let condition = self.assumed_true(instruction);
             stated.extend(condition.map(|condition| (condition, Promised::True, source)));
@@ -144,11 +154,16 @@ impl<'a> Builder<'_, 'a> {
 }
 
 /// What the attributes of a scalar or a vector promise.
-fn of_attributes(ty: ir::Type, attributes: &ValueAttributes) -> impl Iterator<Item = Promised> + use<> {
+fn of_attributes(
+    ty: ir::Type,
+    attributes: &ValueAttributes,
+    layout: &DataLayout,
+) -> impl Iterator<Item = Promised> + use<> {
     let is_leaf = matches!(ty, ir::Type::Scalar(_) | ir::Type::Vector(..));
     let is_segment =
         matches!(ty, ir::Type::Scalar(ir::Scalar::Ptr(space)) if crate::targets::is_segment(space));
-    let is_object = is_segment && (attributes.dereferenceable > 0 || attributes.pointee.is_some());
+    let has_pointee = attributes.pointee.is_some_and(|&(_, ty)| layout.extent(ty).size > 0);
+    let is_object = is_segment && (attributes.dereferenceable > 0 || has_pointee);
     [(is_leaf && attributes.noundef, Promised::Defined), (is_object, Promised::Dereferenceable)]
         .into_iter()
         .filter_map(|(is_stated, kind)| is_stated.then_some(kind))

@@ -3,12 +3,12 @@
 //! Reassociation moves constants about, so the flag of the last addition says nothing of the selector's
 //! base. A distance from the address does: any base that is no further below lies in the object too.
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
 use super::builder::Builder;
 use super::promises::Subject;
 use super::{Promise, Promised, registers_written};
-use crate::dag::{FLAT, Flags, I32, Value};
+use crate::dag::{Barriers, FLAT, Flags, Hints, I32, Value};
 use crate::targets::is_segment;
 
 /// A chain of constant steps is followed this far.
@@ -17,21 +17,30 @@ const MOST_STEPS: usize = 64;
 impl Builder<'_, '_> {
     /// Records the room of each access in the finished block, and of each register that the block writes.
     pub(super) fn record_rooms(&mut self, promises: &[Promise<Subject>]) {
-        let objects = promises.iter().filter_map(|promise| match (promise.kind, promise.subject) {
-            (Promised::Dereferenceable, Subject::Value(pointer)) => Some(pointer),
-            _ => None,
-        });
-        let objects: HashSet<Value> = objects.collect();
+        // The pointers that are promised to be into an object, each with the first place at which it is.
+        let mut objects = HashMap::new();
+        for promise in promises.iter().filter(|promise| promise.kind == Promised::Dereferenceable) {
+            if let Subject::Value(pointer) = promise.subject {
+                objects.entry(pointer).or_insert(promise.source.order);
+            }
+        }
+        let barriers = (!objects.is_empty()).then(|| Barriers::new(&self.dag));
         for id in self.dag.ids() {
             let Some((memory, address)) = self.dag[id].memory().zip(self.dag[id].address()) else { continue };
+            let is_reached = |place: u32| {
+                barriers.as_ref().is_some_and(|it| it.leads_to(self.dag[id].source.order, place))
+            };
+            let is_object = |pointer: Value| objects.get(&pointer).is_some_and(|&place| is_reached(place));
             let room = match memory.space {
+                _ if memory.hints.contains(Hints::WAS_MASKED) => 0,
                 FLAT => self.flat_room(address),
-                space => self.segment_room(address, &objects).filter(|_| is_segment(space)).unwrap_or(0),
+                space => self.segment_room(address, is_object).filter(|_| is_segment(space)).unwrap_or(0),
             };
             self.dag.set_room(id, room.clamp(0, u16::MAX.into()) as u16);
         }
         for (reg, value) in registers_written(&self.dag).filter(|&(_, value)| self.dag.ty(value) == I32) {
-            self.function.frame.registers[reg.0 as usize].room = self.segment_room(value, &objects);
+            self.function.frame.registers[reg.0 as usize].room =
+                self.segment_room(value, |it| objects.contains_key(&it));
         }
     }
 
@@ -59,16 +68,16 @@ impl Builder<'_, '_> {
     }
 
     /// The greatest distance down to a pointer into some object, which is thus not negative.
-    fn segment_room(&self, pointer: Value, objects: &HashSet<Value>) -> Option<i64> {
+    fn segment_room(&self, pointer: Value, is_object: impl Fn(Value) -> bool) -> Option<i64> {
         let (mut start, mut distance, mut room) = (pointer, 0, None);
         for (below, size, flags) in self.constant_steps(pointer) {
             let ends = flags.contains(Flags::INBOUNDS).then_some(distance.max(distance + size));
-            room = room.max(ends).max(objects.contains(&start).then_some(distance));
+            room = room.max(ends).max(is_object(start).then_some(distance));
             (start, distance) = (below, distance + size);
         }
         let read =
             self.dag.register_read(start).and_then(|reg| self.function.frame.registers[reg.0 as usize].room);
-        let below_start = read.max(objects.contains(&start).then_some(0));
+        let below_start = read.max(is_object(start).then_some(0));
         room.max(below_start.map(|below| distance + below)).filter(|room| room.abs() < 1 << 30)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use super::settings::write_heading;
-use super::text::{BOLD, Count, FunctionLabel, GREEN, PLAIN, Plain, RED, paint, paint_line};
+use super::text::{BOLD, Count, DIM, FunctionLabel, GREEN, PLAIN, Plain, RED, paint, paint_line};
 use super::verification::{Counterexample, write_assumed};
 use super::{Access, Conclusion, Schema, Setting, Settings, Skipped};
 
@@ -155,10 +155,14 @@ impl Display for Proof {
         let style = if refuted > 0 { RED.bold() } else { BOLD };
         paint_line(f, style, format_args!("{folds}: {proved} proved, {refuted} refuted, {unknown} unknown"))?;
         paint_line(f, BOLD, format_args!("{missed}: {safe} safe, {unsafe} unsafe, {undecided} undecided"))?;
-        if self.totals == Totals::default() {
-            paint(f, BOLD, "nothing was checked\n")?;
+        match self.totals == Totals::default() {
+            true => paint(f, BOLD, "nothing was checked\n"),
+            false => paint(
+                f,
+                DIM,
+                "these verdicts are about the model's graphs, not about the code that llc makes\n",
+            ),
         }
-        Ok(())
     }
 }
 

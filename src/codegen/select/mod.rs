@@ -10,7 +10,7 @@ mod smem;
 
 use hashbrown::HashMap;
 
-use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Memory, NodeId, Opcode, PRIVATE, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Hints, Memory, NodeId, Opcode, PRIVATE, Value};
 use crate::known_bits::Analysis;
 use crate::support::experiment::{Experiment, Experiments};
 use crate::targets::{Feature, Form, Subtarget};
@@ -89,6 +89,8 @@ impl Selected {
 pub(crate) struct Room {
     in_object: Option<i64>,
     to_neighbour: Option<i64>,
+    /// Whether a `nuw` on the address is reason enough.
+    trusts_nuw: bool,
 }
 
 impl Room {
@@ -148,6 +150,7 @@ impl<'s, 'a> Selector<'s, 'a> {
         let room = Room {
             in_object: self.with.has(Experiment::Inbounds).then_some(memory.room.into()),
             to_neighbour: self.neighbours.and_then(|distances| distances.get(&id)).copied(),
+            trusts_nuw: self.with.has(Experiment::Nuw) && !memory.hints.contains(Hints::WAS_MASKED),
         };
         let (mut form, mut addressing) = self.select(id, memory, address, room);
         if let Some(&address) = self.separated.and_then(|addresses| addresses.get(&id)) {
@@ -240,7 +243,7 @@ impl<'s, 'a> Selector<'s, 'a> {
         (base, offset): (Value, i64),
         room: Room,
     ) -> Result<Reason, Reason> {
-        let trusts_nuw = self.with.has(Experiment::Nuw) && self.cannot_wrap(sum);
+        let trusts_nuw = room.trusts_nuw && self.cannot_wrap(sum);
         self.judge_base(form, base)
             .or_else(|missed| trusts_nuw.then_some(Reason::Nuw).or(room.reaches(offset)).ok_or(missed))
     }

@@ -26,6 +26,8 @@ pub(super) struct Encoded<'t> {
     pub by_order: HashMap<u32, Vec<usize>>,
     /// What the divisions need in order to be defined, each with its place in the block.
     pub divisions: Vec<(u32, Term<'t>)>,
+    /// What the latest load found in memory.
+    pub loaded: Option<Lanes<'t>>,
     /// The results that are inputs, and what each `freeze` chooses, by site.
     chosen: HashMap<Site, Lanes<'t>>,
 }
@@ -62,7 +64,7 @@ impl<'t> Encoder<'_, 't, '_> {
                 let lanes = if value.result == 0 { self.with_promises(value, lanes) } else { lanes };
                 self.encoded.values.insert(value, lanes);
             }
-            self.record_effect(node, id.result(0));
+            self.record_effect(node);
         }
         self.encoded
     }
@@ -150,13 +152,7 @@ impl<'t> Encoder<'_, 't, '_> {
             }
             PackedIds => self.lanes(operands[0]).clone(),
             MergeValues => self.lanes(operands[value.result as usize]).clone(),
-            OneOf => {
-                let choice =
-                    self.input(value, Input::Opaque, I32, Domain::at_most(operands.len() as u64 - 1))[0].bits;
-                (1..).zip(&operands[1..]).fold(self.lanes(operands[0]).clone(), |rest, (index, &operand)| {
-                    chosen(choice.equals(choice.like(index)), self.lanes(operand), &rest)
-                })
-            }
+            OneOf => self.one_of(value),
             groups::moves!() | groups::arithmetic!() => self.computed(opcode, value).unwrap_or_else(|| {
                 let name = format!("{}, which is too wide to be modelled", self.describe(value));
                 self.inputs.perhaps_poison(&self.inputs.any(ty, &name), &name)
@@ -166,6 +162,23 @@ impl<'t> Encoder<'_, 't, '_> {
             }
             groups::effects!() => unreachable!("a chain has no bits"),
         }
+    }
+
+    fn one_of(&mut self, value: Value) -> Lanes<'t> {
+        let operands = self.dag[value].operands();
+        let choice =
+            self.input(value, Input::Opaque, I32, Domain::at_most(operands.len() as u64 - 1))[0].bits;
+        let own =
+            (1..).zip(&operands[1..]).fold(self.lanes(operands[0]).clone(), |rest, (index, &operand)| {
+                chosen(choice.equals(choice.like(index)), self.lanes(operand), &rest)
+            });
+        // A counterexample is a run of one lane, in which the other lane is the same.
+        if !self.dag[value].crosses_lanes() || !self.inputs.is_for_proof {
+            return own;
+        }
+        let (name, site) =
+            (format!("what another lane brings to {}", self.describe(value)), self.site(value));
+        self.inputs.in_another_lane((self.visit, site), &own, &name)
     }
 
     fn computed(&mut self, opcode: Opcode, value: Value) -> Option<Lanes<'t>> {

@@ -9,14 +9,15 @@ use crate::semantics::terms::term::Term;
 use crate::targets::{Form, Subtarget};
 
 /// The condition that the access as built is defined, and yet the selected instruction reaches another address or has a
-/// base that the hardware refuses. `verify` applies the same rules to one run.
+/// base that the hardware refuses. `verify` applies the same rules to one run. With it comes the condition that
+/// the access as built is defined.
 pub(super) fn failure<'t>(
     dag: &Dag,
     access: &Selected,
     visit: &Visit<'t>,
     target: &Subtarget,
     inputs: &Inputs<'t>,
-) -> Term<'t> {
+) -> [Term<'t>; 2] {
     let (node, terms) = (&dag[access.node], inputs.terms);
     let (memory, pointer) = node.memory().zip(node.address()).expect("only accesses are selected");
     let bits = |value: Value| visit.last.values[&value][0].bits;
@@ -44,5 +45,6 @@ pub(super) fn failure<'t>(
     ]);
     let is_wrong = !sum.equals(address + zero.like(dag.place_of_piece(node)))
         | is_refused & Access::suits(memory, sum, target, inputs);
-    origin.map_or(is_wrong, |(built, _)| is_wrong & built.is_valid(target, inputs))
+    let is_valid = origin.map_or(terms.truth(true), |(built, _)| built.is_valid(target, inputs));
+    [is_wrong & is_valid, is_valid]
 }

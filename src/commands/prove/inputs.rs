@@ -6,9 +6,12 @@ use hashbrown::HashMap;
 
 use crate::dag::{I32, Range, Slot, Type};
 use crate::lowering::Stack;
-use crate::semantics::exec::{Domain, Input, Request};
+use crate::semantics::exec::{Domain, Input, Request, Site};
 use crate::semantics::terms::lanes::{AnyLane, Lane, Lanes, shape};
 use crate::semantics::terms::term::{Term, Terms};
+
+/// Another lane's value is any value if it is made of more terms than this, since each such node doubles them.
+const MOST_COPIED_TERMS: usize = 500;
 
 /// One input of one visit of a block, or of the whole run.
 pub(super) struct Taken<'t> {
@@ -24,6 +27,8 @@ pub(super) struct Inputs<'t> {
     pub taken: Vec<Taken<'t>>,
     fixed: HashMap<Input, Lanes<'t>>,
     poison: RefCell<HashMap<u32, Term<'t>>>,
+    /// For each visit of a node that reads another lane, that lane's terms by this lane's.
+    other_lanes: HashMap<(usize, Site), HashMap<u32, Term<'t>>>,
     /// The high half of the addresses of some aperture. It is a free variable, so a proof holds for every aperture.
     aperture: Term<'t>,
 }
@@ -42,8 +47,8 @@ pub(super) fn is_aligned(bits: Term, align_log2: u32) -> Term {
 impl<'t> Inputs<'t> {
     pub fn new(terms: &'t Terms, is_for_proof: bool) -> Self {
         let aperture = terms.variable(32, "the high half of an aperture".to_owned());
-        let (taken, fixed, poison) = Default::default();
-        Self { terms, is_for_proof, taken, fixed, poison, aperture }
+        let (taken, fixed, poison, other_lanes) = Default::default();
+        Self { terms, is_for_proof, taken, fixed, poison, other_lanes, aperture }
     }
 
     /// Any bits at all, which are not poison.
@@ -61,6 +66,17 @@ impl<'t> Inputs<'t> {
         let mut poison = self.poison.borrow_mut();
         let new = || self.terms.variable(1, format!("whether {name} is poison"));
         lanes.iter().map(|lane| lane.poison_if(*poison.entry(lane.bits.index).or_insert_with(new))).collect()
+    }
+
+    /// The same computation on another lane's inputs. Nothing that this lane's path shows is known of those.
+    pub fn in_another_lane(&mut self, visit: (usize, Site), own: &[Lane<'t>], name: &str) -> Lanes<'t> {
+        let renamed = self.other_lanes.entry(visit).or_default();
+        let mut copy = |term: Term<'t>| {
+            let any = || term.terms.variable(term.width(), name.to_owned());
+            term.with_other_variables(renamed, name, MOST_COPIED_TERMS)
+                .unwrap_or_else(|| *renamed.entry(term.index).or_insert_with(any))
+        };
+        own.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
     /// A new value within what the domain guarantees.

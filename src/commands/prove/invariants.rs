@@ -5,6 +5,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::queries::{Premises, Queries};
 use super::run::Runs;
 use crate::Result;
 use crate::codegen::pipeline::{Flow, Loop};
@@ -13,7 +14,6 @@ use crate::known_bits::Known64;
 use crate::lowering::{Facts, Phi};
 use crate::semantics::terms::lanes::Lane;
 use crate::semantics::terms::smt::Answer;
-use crate::semantics::terms::solver::Solver;
 use crate::semantics::terms::term::Term;
 
 #[derive(Clone, Copy)]
@@ -103,27 +103,33 @@ impl<'r, 't> Invariants<'r, 't> {
         &self,
         runs: &mut Runs<'r, 't, '_>,
         goals: &[Term<'t>],
-        solver: &Solver,
+        queries: &Queries<'_, 't>,
     ) -> Result<(Term<'t>, Term<'t>)> {
         let terms = runs.inputs.terms;
         let mut kept = self.bearing_on(runs, goals);
         loop {
             let switches = terms.all(kept.iter().map(|(candidate, _)| candidate.switch));
-            let breaks: Vec<_> = kept.iter().map(|&(_, breaks)| switches & breaks).collect();
-            let (mut answers, before) = (solver.decide(&breaks)?.into_iter(), kept.len());
-            kept.retain(|_| answers.next() == Some(Answer::Unsat));
+            let query = |edges: &[[Term<'t>; 2]]| {
+                terms.any(edges.iter().map(|&[breaks, path]| {
+                    breaks & queries.bearing_on(breaks, path & switches, Premises::Few)
+                }))
+            };
+            let breaks: Vec<_> = kept.iter().map(|(_, edges)| query(edges)).collect();
+            let (mut answers, before) = (queries.decide(&breaks)?.into_iter(), kept.len());
+            kept.retain(|_| answers.next() == Some(Some(Answer::Unsat)));
             if kept.len() == before {
                 return Ok((switches, terms.any(breaks)));
             }
         }
     }
 
-    /// The candidates about the phis that `goals` depend on, each with the runs that would break it.
+    /// The candidates about the phis that `goals` depend on, each with the condition that an edge breaks it and
+    /// the path to that edge, for each edge.
     fn bearing_on(
         &self,
         runs: &mut Runs<'r, 't, '_>,
         goals: &[Term<'t>],
-    ) -> Vec<(&Candidate<'r, 't>, Term<'t>)> {
+    ) -> Vec<(&Candidate<'r, 't>, Vec<[Term<'t>; 2]>)> {
         let terms = runs.inputs.terms;
         let (mut seen, mut roots) = (HashSet::new(), Vec::from_iter(goals.iter().map(|goal| goal.index)));
         let (mut waiting, mut found) = (Vec::from_iter(&self.candidates), Vec::new());
@@ -144,9 +150,9 @@ impl<'r, 't> Invariants<'r, 't> {
                     let lane = runs.incoming(phi, edge.from)[0];
                     roots.extend([lane.bits.index, lane.poison.index]);
                     let iterations = if edge.from < header { count.like(0) } else { count + count.like(1) };
-                    edge.path.is_defined & !claim.holds(lane, iterations)
+                    [!claim.holds(lane, iterations), edge.path.is_defined]
                 });
-                found.push((candidate, terms.any(breaks.collect::<Vec<_>>())));
+                found.push((candidate, breaks.collect()));
             }
         }
         found

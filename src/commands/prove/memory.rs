@@ -69,6 +69,14 @@ impl<'t> Access<'t> {
         is_valid | inputs.terms.truth(self.is_literal_undef)
     }
 
+    /// What the other accesses may assume, since this one runs. A volatile one may be meant to go outside every object.
+    pub fn vouches(&self, target: &Subtarget, inputs: &Inputs<'t>) -> Term<'t> {
+        match self.memory.volatile && !self.is_literal_undef {
+            true => !self.address.poison,
+            false => self.is_valid(target, inputs),
+        }
+    }
+
     fn is_apart_from(&self, other: dag::Memory) -> bool {
         self.memory.is_in_another_space(other)
             || other.invariant
@@ -99,20 +107,22 @@ impl<'t> Encoded<'t> {
 
 impl<'t> Encoder<'_, 't, '_> {
     /// Records what a node of the graph as built does to memory.
-    pub(super) fn record_effect(&mut self, node: &Node, value: Value) {
+    pub(super) fn record_effect(&mut self, node: &Node) {
         let writes_anything = node.opcode() == Opcode::Call
+            || matches!(node.opcode(), Opcode::LifetimeStart | Opcode::LifetimeEnd)
             || node.opcode() == Opcode::Opaque && node.types().last() == Some(&CHAIN);
         let access = node.memory().zip(node.address()).map(|(memory, address)| Access {
             memory,
             address: self.lanes(address)[0],
             is_literal_undef: self.dag.is_undef(address),
             contents: match node.opcode() {
-                Opcode::Load => Some(value),
-                Opcode::Store => Some(node.operands()[1]),
+                // A load's range makes only its own result poison, and says nothing of the memory.
+                Opcode::Load => self.encoded.loaded.take(),
+                Opcode::Store => Some(node.operands()[1])
+                    .filter(|&held| self.dag.ty(held) == memory.ty || !memory.ty.is_vector())
+                    .map(|held| recut(self.lanes(held), 0, memory.ty)),
                 _ => None,
-            }
-            .filter(|&held| self.dag.ty(held) == memory.ty || !memory.ty.is_vector())
-            .map(|held| recut(self.lanes(held), 0, memory.ty)),
+            },
         });
         if matches!(self.other, Other::Last(_)) && (access.is_some() || writes_anything) {
             let Encoded { effects, by_order, .. } = &mut self.encoded;
@@ -149,6 +159,7 @@ impl<'t> Encoder<'_, 't, '_> {
                 self.inputs.perhaps_poison(&lanes, &self.describe(value))
             }
         };
+        self.encoded.loaded = Some(found.clone());
         let (from, width) = (memory.ty.lane_bits(), ty.lane_bits());
         let extended = |bits: Term<'t>| match memory.extension {
             Extension::Zero => bits.resized(width),
@@ -168,7 +179,13 @@ impl<'t> Encoder<'_, 't, '_> {
     fn earlier(&self, memory: dag::Memory, address: Term<'t>) -> Option<(Lanes<'t>, i64)> {
         let bytes = i64::from(memory.ty.bytes());
         for effect in self.encoded.effects.iter().rev().take(MOST_EARLIER).filter(|_| !memory.volatile) {
-            let Some(earlier) = &effect.access else { if memory.invariant { continue } else { return None } };
+            let is_lifetime = matches!(effect.opcode, Opcode::LifetimeStart | Opcode::LifetimeEnd);
+            let is_safe = memory.invariant || is_lifetime && !matches!(memory.space, PRIVATE | FLAT);
+            let Some(earlier) = &effect.access else { if is_safe { continue } else { return None } };
+            // An atomic may order another wave's stores before this load.
+            if earlier.memory.is_atomic() && memory.space != PRIVATE && !memory.invariant {
+                return None;
+            }
             let is_read = matches!(
                 effect.opcode,
                 Opcode::Load | Opcode::BufferLoad | Opcode::SBufferLoad | Opcode::IntrinsicLoad

@@ -13,6 +13,7 @@ mod invariants;
 mod memory;
 mod poison;
 mod prover;
+mod queries;
 mod replay;
 mod run;
 #[cfg(test)]

@@ -15,13 +15,14 @@ use crate::semantics::exec::{End, InitialMemory, Inputs, Machine, Program, Reque
 use crate::semantics::terms::smt::Model;
 use crate::support::bits::{Word, limbs};
 
-/// Shrinking a counterexample may take this many steps of the interpreter.
+/// Shrinking a counterexample may take this many steps of the interpreter, and those of one search ten times as many.
 const SHRINKING_STEPS: usize = 400_000;
 
 pub(super) struct Replayer<'r, 't, 'a> {
     runs: &'r Runs<'r, 't, 'a>,
     built: Program<'r, 'a>,
     last: Program<'r, 'a>,
+    shrinking_steps: usize,
 }
 
 struct Failure {
@@ -32,7 +33,8 @@ struct Failure {
 }
 
 impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
-    pub fn new(runs: &'r Runs<'r, 't, 'a>) -> Self {
+    /// It may be asked to confirm `count` counterexamples.
+    pub fn new(runs: &'r Runs<'r, 't, 'a>, count: usize) -> Self {
         let compiled = runs.compiled;
         let mut built = Program::new(&compiled.frame, compiled.built.iter());
         let mut last = Program::new(&compiled.frame, compiled.blocks.iter().map(|it| &it.block));
@@ -40,7 +42,7 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
             program.rules = &runs.unit.options.rules;
             program.most_steps = usize::MAX;
         }
-        Self { runs, built, last }
+        Self { runs, built, last, shrinking_steps: 10 * SHRINKING_STEPS / count.max(10) }
     }
 
     /// The model's run up to visit `end`, if the access of that visit goes wrong in it.
@@ -70,7 +72,8 @@ impl<'r, 't, 'a> Replayer<'r, 't, 'a> {
             taken.iter().map(|&visit| self.built.blocks[self.runs.visits[visit].block].dag.ids().len()).sum();
         let rerun =
             |tape: &[Choice]| self.run(&mut Replay::new(tape), &Cell::new(0), taken.len(), block, access);
-        let plain = shrink(failure.tape.clone(), SHRINKING_STEPS / steps, |tape| Some(rerun(tape)?.tape));
+        let plain =
+            shrink(failure.tape.clone(), self.shrinking_steps / steps, |tape| Some(rerun(tape)?.tape));
         failure = rerun(&plain).unwrap_or(failure);
         let (Failure { tape, violation, path, steps }, unit) = (failure, self.runs.unit);
         Some(violation.counterexample(unit, inputs_of(unit, &self.built, &tape), path, steps))

@@ -233,7 +233,7 @@ impl<'r, 't, 'a> Runs<'r, 't, 'a> {
         let always = terms.truth(true);
         let accesses = as_built.effects.iter().filter_map(|effect| {
             let access = effect.access.as_ref().filter(|it| it.memory.space != BUFFER_RESOURCE)?;
-            Some((effect.order, always, access.is_valid(&compiled.target, &self.inputs)))
+            Some((effect.order, always, access.vouches(&compiled.target, &self.inputs)))
         });
         let promises =
             built.promises.iter().map(|promise| (promise.source.order, holds(promise, &as_built), always));

@@ -3,6 +3,7 @@
 use super::claims::{Claims, Violation};
 use super::contents::breaks_memory_model;
 use super::hardware;
+use super::lanes::{OtherLane, Wave};
 use super::refinement::{self, Visit};
 use super::sample::{SampledAccess, Sampler};
 use super::shrink::shrink;
@@ -10,7 +11,7 @@ use super::tape::{Replay, Tape, recording};
 use crate::codegen::pipeline::Compiled;
 use crate::codegen::select::Reason;
 use crate::known_bits::Rule;
-use crate::semantics::exec::{End, InitialMemory, Inputs, Program};
+use crate::semantics::exec::{End, Inputs, Program};
 
 /// Shrinking may take this many steps of the interpreter, but is always allowed `FEWEST_SHRINKING_RUNS` runs.
 const SHRINKING_STEPS: usize = 20_000_000;
@@ -24,10 +25,12 @@ pub(super) struct Checker<'c, 'a> {
     built: Program<'c, 'a>,
     /// The built graphs with the IR's assumes and `inbounds` flags, if an experiment's claim may rest on those.
     promised: Option<Program<'c, 'a>>,
+    wave: Wave,
 }
 
 /// What happened in one run.
 pub(super) struct Run {
+    pub other_lane: OtherLane,
     pub tape: Tape,
     pub end: End,
     /// The first claim that was refuted, with the number of blocks that ran before its own.
@@ -35,6 +38,13 @@ pub(super) struct Run {
     /// The accesses that had a valid address, each as its block and its place there.
     reached: Vec<(usize, usize)>,
     accesses: Vec<SampledAccess>,
+}
+
+impl Run {
+    /// The inputs of both lanes, in the order in which a replay asks for them.
+    fn whole_tape(&self) -> Tape {
+        [&self.other_lane.tape[..], &self.tape].concat()
+    }
 }
 
 /// What happened in all the runs of a function.
@@ -53,7 +63,8 @@ impl<'c, 'a> Checker<'c, 'a> {
         let program = |of: &'c Compiled<'a>| Program::new(&of.frame, of.blocks.iter().map(|it| &it.block));
         let promised =
             (!compiled.built.is_empty()).then(|| Program::new(&compiled.frame, compiled.built.iter()));
-        Self { compiled, program: program(compiled), claims, built: program(built), promised }
+        let wave = Wave::of(&program(compiled));
+        Self { compiled, program: program(compiled), claims, built: program(built), promised, wave }
     }
 
     pub fn with_rules(mut self, rules: &'c [Rule]) -> Self {
@@ -78,8 +89,9 @@ impl<'c, 'a> Checker<'c, 'a> {
                 tally.cut_runs += u32::from(run.end == End::Cut);
                 run.reached.iter().for_each(|&(block, access)| tally.reached[block][access] = true);
             }
-            tally.failure = run.violation.as_ref().map(|(_, violation)| self.shrunk(&run.tape, violation));
-            (tape, accesses) = (run.tape, run.accesses);
+            tally.failure =
+                run.violation.as_ref().map(|(_, violation)| self.shrunk(&run.whole_tape(), violation));
+            (tape, accesses) = (run.whole_tape(), run.accesses);
         }
         tally
     }
@@ -88,7 +100,10 @@ impl<'c, 'a> Checker<'c, 'a> {
         let attempts = (SHRINKING_STEPS / self.program.most_steps).max(FEWEST_SHRINKING_RUNS);
         let tape = shrink(tape.clone(), attempts, |candidate| {
             let run = self.run(&mut Replay::new(candidate));
-            run.violation.is_some_and(|(_, found)| found.kind == violation.kind).then_some(run.tape)
+            run.violation
+                .as_ref()
+                .is_some_and(|(_, found)| found.kind == violation.kind)
+                .then(|| run.whole_tape())
         });
         self.run(&mut Replay::new(&tape))
     }
@@ -96,9 +111,10 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn run(&self, inputs: &mut dyn Inputs) -> Run {
         let (mut tape, mut visits, mut reached, mut accesses) = (Tape::new(), vec![], vec![], vec![]);
         let (mut violation, mut are_valid, target) = (None, self.promised.is_some(), &self.compiled.target);
+        let other_lane = self.wave.other_lane(&self.program, inputs);
         let (mut end, memory) = self.program.run(
-            &mut recording(inputs, &mut tape),
-            InitialMemory::default(),
+            &mut recording(&mut other_lane.sharing(inputs), &mut tape),
+            other_lane.initial_memory.clone(),
             |block, machine| {
                 let compiled = &self.compiled.blocks[block];
                 let dag = &compiled.block.dag;
@@ -141,6 +157,6 @@ impl<'c, 'a> Checker<'c, 'a> {
         let violation = violation.filter(|_| end != End::Undefined).or_else(|| {
             refinement::compare(&self.built, &self.program, &visits, &tape, memory.initial_memory)
         });
-        Run { tape, end, violation, reached, accesses }
+        Run { other_lane, tape, end, violation, reached, accesses }
     }
 }

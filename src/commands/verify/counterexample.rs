@@ -10,7 +10,7 @@ use crate::driver::Unit;
 use crate::lowering::Role;
 use crate::report::dump::nodes::node_text;
 use crate::report::verification::{Binding, Counterexample};
-use crate::semantics::exec::{Datum, InitialMemory, Input, Machine, Program};
+use crate::semantics::exec::{Datum, Input, Machine, Program};
 
 /// The nodes nearest to the failure that are shown with their values.
 const MOST_STEPS: usize = 10;
@@ -19,15 +19,22 @@ const MOST_LANES: u32 = 8;
 pub(super) fn counterexample(unit: &Unit, checker: &Checker, run: &Run) -> Option<Counterexample> {
     let ((visit, violation), compiled) = (run.violation.as_ref()?, checker.compiled);
     let (mut path, mut steps) = (Vec::new(), Vec::new());
-    checker.program.run(&mut Replay::new(&run.tape), InitialMemory::default(), |block, machine| {
-        let block = &compiled.blocks[block].block;
-        if path.len() == *visit {
-            steps = steps_to(violation.value, &block.dag, machine);
-        }
-        path.push(block.name.to_owned());
-        path.len() <= *visit
-    });
-    Some(violation.clone().counterexample(unit, inputs_of(unit, &checker.program, &run.tape), path, steps))
+    checker.program.run(
+        &mut Replay::new(&run.tape),
+        run.other_lane.initial_memory.clone(),
+        |block, machine| {
+            let block = &compiled.blocks[block].block;
+            if path.len() == *visit {
+                steps = steps_to(violation.value, &block.dag, machine);
+            }
+            path.push(block.name.to_owned());
+            path.len() <= *visit
+        },
+    );
+    let others = inputs_of(unit, &checker.program, &run.other_lane.tape).into_iter();
+    let mut inputs = inputs_of(unit, &checker.program, &run.tape);
+    inputs.extend(others.map(|it| Binding { name: format!("{} in another lane", it.name), ..it }));
+    Some(violation.clone().counterexample(unit, inputs, path, steps))
 }
 
 impl Violation {

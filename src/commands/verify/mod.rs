@@ -10,6 +10,7 @@ mod contents;
 mod counterexample;
 mod footprint;
 mod hardware;
+mod lanes;
 mod refinement;
 mod sample;
 mod shrink;

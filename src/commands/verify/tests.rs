@@ -79,6 +79,27 @@ fn an_unsound_transfer_function_is_caught() {
     );
 }
 
+#[test]
+fn a_claim_about_another_lane_is_held_against_another_lane() {
+    let text = "define amdgpu_ps i32 @f(i32 %x) {
+      %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x)
+      %ok = icmp sge i32 %x, 0
+      call void @llvm.amdgcn.kill(i1 %ok)
+      call void @llvm.assume(i1 %ok)
+      ret i32 %first
+    }";
+    let takes_own_lane: Rule = |analysis, dag, value| match dag[value].crosses_lanes() {
+        true => (KnownBits::unknown(31).zext(32), 1),
+        false => sound(analysis, dag, value),
+    };
+    let found = planted_in(text, text, takes_own_lane, |_| {}).unwrap();
+    assert!(
+        found.inputs.iter().any(|it| it.name == "argument %x in another lane" && it.value.starts_with('-')),
+        "{found}"
+    );
+    assert_eq!(planted_in(text, text, sound, |_| {}), None);
+}
+
 /// Facts that are wrong for the sum, which has nine bits.
 fn eight_bits() -> Facts {
     Facts { known: Facts::unknown(32).known.zext_from(8), sign_bits: 1 }

@@ -84,6 +84,7 @@ impl Visit<'_, '_> {
                 (passes || self.dag[self.node.operands()[0]].opcode == CopyFromReg).then(|| self.operand(0))
             }
             (BuildPair | Bitcast, _) if passes => Some(self.sliced(0).get()),
+            (OneOf, _) if self.walk.extras.is_of_one_lane && self.node.crosses_lanes() => None,
             (OneOf | PackedIds, _) if passes => {
                 (0..self.node.operands().len()).map(|index| self.operand(index)).reduce(Facts::or)
             }

@@ -25,6 +25,8 @@ pub(crate) struct Machine<'f> {
     /// Registers, and the inputs that stay the same for a whole run.
     kept: HashMap<Input, Datum>,
     pub memory: Memory,
+    /// What this lane had at each node that reads another, each time that it got there.
+    pub crossings: HashMap<Site, Vec<Datum>>,
     /// The user's rules, which may say what an intrinsic computes.
     pub(super) rules: &'f [Rule],
     /// The first node of the latest block whose behaviour was undefined.
@@ -212,10 +214,7 @@ impl<'f> Machine<'f> {
             },
             Bitcast | MergeValues | PackedIds => self[operands[0]].clone(),
             AnyExtend => step.any_extended(&self[operands[0]], dag.ty(operands[0]).lane_bits()),
-            OneOf => {
-                let choice = step.opaque(I32, Domain::at_most(operands.len() as u64 - 1));
-                self[operands[choice.low() as usize]].clone()
-            }
+            OneOf => self.one_of(step),
             Freeze => step.frozen(&self[operands[0]]),
             ExtractElement => self.extract(step),
             Slice | Join | BuildPair | ConcatVectors | BuildVector | InsertElement | VectorShuffle
@@ -227,6 +226,26 @@ impl<'f> Machine<'f> {
                 with_word!(width, W => self.each_lane::<W>(opcode, step, width))
             }
         }
+    }
+
+    /// One of a node's operands, in this lane or, if the run has one that got here as often, in the other.
+    fn one_of(&mut self, step: &mut Step) -> Datum {
+        let operands = step.node.operands();
+        let choice = step.opaque(I32, Domain::at_most(operands.len() as u64 - 1));
+        let own = self[operands[choice.low() as usize]].clone();
+        if !step.node.crosses_lanes() {
+            return own;
+        }
+        let earlier = self.crossings.entry(step.site()).or_default();
+        let other = self
+            .memory
+            .initial_memory
+            .other_lane
+            .get(&step.site())
+            .and_then(|it| it.get(earlier.len()))
+            .cloned();
+        earlier.push(own.clone());
+        other.unwrap_or(own)
     }
 
     /// Carries out the side effect of a node whose only result is a chain.

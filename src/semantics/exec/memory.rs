@@ -4,10 +4,13 @@
 //! [`InitialMemory`]. Another graph of the function can then be run from the same memory, however
 //! it cuts, merges or drops its loads. Each address space is a memory of its own.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 
 use super::machine::Step;
-use super::{Certainty, Datum, Domain, Machine, Provenance, Taint};
+use super::{Certainty, Datum, Domain, Machine, Provenance, Site, Taint};
 use crate::dag::{self, Extension, Object, PRIVATE, Type, Value};
 use crate::support::bits::{Word, limbs, with_word};
 
@@ -29,7 +32,7 @@ pub(crate) struct Byte {
     pub writer: Value,
 }
 
-/// What a run found in memory without having written it.
+/// What a run found in memory without having written it, and in another lane.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct InitialMemory {
     /// The bytes that loads found, by their place and the number of calls before the load.
@@ -37,6 +40,8 @@ pub(crate) struct InitialMemory {
     /// The bytes that volatile loads found, by their place and the number of earlier volatile loads of it. Outside
     /// private memory, each such load may find another value.
     polled: HashMap<(Cell, u32), u8>,
+    /// What another lane of the wave had at each node that reads one, each time that it got there.
+    pub other_lane: Rc<HashMap<Site, Vec<Datum>>>,
 }
 
 impl InitialMemory {
@@ -76,6 +81,8 @@ pub(crate) struct Memory {
     pub checkpoints: Vec<Checkpoint>,
     pub touches: Vec<TracedAccess>,
     written: HashMap<Cell, Byte>,
+    /// The addresses of the private bytes that have been written since their object's lifetime last started or ended.
+    live: BTreeSet<u64>,
     dirty: Vec<Cell>,
     polls: HashMap<Cell, u32>,
     calls: u32,
@@ -102,18 +109,18 @@ impl Memory {
 
     /// Marks what was stored in a stack object as unknown, since its lifetime starts or ends.
     pub(super) fn forget(&mut self, start: u64, bytes: u64) {
-        let is_within = |cell: &Cell| {
-            cell.space == PRIVATE && cell.temporary.is_none() && cell.address.wrapping_sub(start) < bytes
-        };
-        for (&cell, byte) in self.written.iter_mut().filter(|(cell, _)| is_within(cell)) {
-            byte.taint.certainty = Certainty::Unknown;
-            self.dirty.push(cell);
+        for address in self.live.extract_if(start..start.saturating_add(bytes), |_| true) {
+            let cell = Cell { space: PRIVATE, temporary: None, address };
+            if let Some(byte) = self.written.get_mut(&cell) {
+                byte.taint.certainty = Certainty::Unknown;
+                self.dirty.push(cell);
+            }
         }
     }
 
     /// What a load finds in a byte that the run has not written. The first load to read it finds `sampled`.
     fn find(&mut self, cell: Cell, is_polled: bool, sampled: u8) -> u8 {
-        let InitialMemory { found, polled } = &mut self.initial_memory;
+        let InitialMemory { found, polled, .. } = &mut self.initial_memory;
         let (table, version) = match is_polled {
             true => (polled, *self.polls.entry(cell).and_modify(|count| *count += 1).or_default()),
             false => (found, self.calls),
@@ -157,6 +164,9 @@ impl Machine<'_> {
             }
             let bits = self[value].lane::<u64>(start / 8, 8, 8).map(|bits| bits as u8);
             self.memory.written.insert(cell, Byte { bits, taint, writer: step.value });
+            self.memory
+                .live
+                .extend((cell.space == PRIVATE && cell.temporary.is_none()).then_some(cell.address));
             self.memory.dirty.extend(Some(cell).filter(|cell| cell.temporary.is_none()));
             self.memory.has_inexact_address |= !self[address].is_exact();
         }
@@ -187,6 +197,10 @@ impl Machine<'_> {
         }
         // Another graph may make this volatile load at another address, and then its later loads find other values.
         self.memory.has_inexact_address |= is_polled && !self[address].is_exact();
+        // An atomic may order another wave's stores before what follows.
+        if memory.is_atomic() {
+            self.memory.checkpoint(true);
+        }
         let is_exact = self[address].is_exact() && !self.memory.has_inexact_address;
         widened(found, memory, ty, step).at_best(if is_exact { Certainty::Exact } else { Certainty::Unknown })
     }

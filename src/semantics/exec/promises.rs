@@ -33,14 +33,16 @@ impl Machine<'_> {
         self.undefined_at = self.undefined_at.or(broken.map(|promise| promise.subject)).or(straddling);
     }
 
-    /// Whether the latest block's accesses are aligned, and inside their memory.
+    /// Whether the latest block's accesses are aligned, and inside their memory. A volatile one may be meant not to be.
     pub fn accesses_are_valid(&self, dag: &Dag, target: &Subtarget) -> bool {
         let accesses = dag.ids().filter_map(|id| dag[id].memory().zip(dag[id].address()));
-        accesses.filter(|&(memory, address)| memory.space != BUFFER_RESOURCE && !dag.is_undef(address)).all(
-            |(memory, address)| {
+        accesses
+            .filter(|&(memory, address)| {
+                memory.space != BUFFER_RESOURCE && !memory.volatile && !dag.is_undef(address)
+            })
+            .all(|(memory, address)| {
                 self.word(address).is_some_and(|bits| target.can_hold(memory, bits, dag.ty(address).bits()))
-            },
-        )
+            })
     }
 
     /// Whether the pointer and the result of an `inbounds` addition may fail to lie in one object.

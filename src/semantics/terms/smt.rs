@@ -51,10 +51,15 @@ pub(crate) fn script_for_model(goal: Term) -> String {
     format!("(set-option :produce-models true)\n{LOGIC}{question}{values}")
 }
 
-/// A script that asks about each goal in turn.
-pub(crate) fn script_for_each(goals: &[Term]) -> String {
+/// A script that asks about each goal in turn, each in a scope of its own.
+pub(crate) fn script_with_scopes(goals: &[Term]) -> String {
     let questions = goals.iter().map(|&goal| format!("(push 1)\n{}(pop 1)\n", question(goal).0));
     LOGIC.to_owned() + &String::from_iter(questions)
+}
+
+/// The same for a solver that has no `push` unless it is given a flag. z3 takes thirty times as long over this one.
+pub(crate) fn script_with_resets(goals: &[Term]) -> String {
+    Vec::from_iter(goals.iter().map(|&goal| script(goal))).join("(reset)\n")
 }
 
 /// The commands up to `check-sat`, and the variables that they declare.
@@ -121,20 +126,26 @@ fn words(printed: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !matches!(*word, "" | "success" | "_"))
 }
 
-/// The answers that a solver printed before its first error message, after which none can be trusted.
-pub(crate) fn answers(printed: &str) -> impl Iterator<Item = Answer> {
-    words(printed).map_while(|word| match word {
+fn answer_in(word: &str) -> Option<Answer> {
+    match word {
         "unsat" => Some(Answer::Unsat),
         "sat" => Some(Answer::Sat),
         "unknown" | "timeout" => Some(Answer::Unknown),
         _ => None,
-    })
+    }
+}
+
+/// The answers to several questions, as far as the solver got. Anything else that it has printed is an error.
+pub(crate) fn answers(printed: &str) -> Result<Vec<Answer>> {
+    let answers: Vec<_> = words(printed).map_while(answer_in).collect();
+    let rest = printed.lines().find(|line| words(line).any(|word| answer_in(word).is_none()));
+    rest.map_or(Ok(answers), |line| Err(unreadable(line)))
 }
 
 /// The answer to one question. A solver that is stopped has printed nothing.
 pub(crate) fn answer(printed: &str) -> Result<Answer> {
     let if_stopped = printed.trim().is_empty().then_some(Answer::Unknown);
-    answers(printed).next().or(if_stopped).ok_or_else(|| unreadable(printed))
+    words(printed).next().and_then(answer_in).or(if_stopped).ok_or_else(|| unreadable(printed))
 }
 
 fn unreadable(printed: &str) -> Error {

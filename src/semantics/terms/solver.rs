@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use hashbrown::HashMap;
 
@@ -16,6 +17,7 @@ const BATCH: usize = 64;
 #[derive(Clone)]
 pub struct Solver {
     run: Arc<Run>,
+    has_refused_scopes: Arc<AtomicBool>,
     pub(crate) keep: Option<Arc<Keep>>,
 }
 
@@ -27,7 +29,7 @@ impl Solver {
     /// `run` gets a script of SMT-LIB 2, and gives what the solver prints. If the solver is stopped for
     /// taking too long, that is what it has printed so far.
     pub fn new(run: impl Fn(&str) -> Result<String> + Send + Sync + 'static) -> Self {
-        Self { run: Arc::new(run), keep: None }
+        Self { run: Arc::new(run), has_refused_scopes: Arc::default(), keep: None }
     }
 
     /// For each goal, whether it can be true.
@@ -41,9 +43,8 @@ impl Solver {
         let mut rest = &open[..];
         while !rest.is_empty() {
             let batch = &rest[..rest.len().min(BATCH)];
-            let printed =
-                if batch.len() > 1 { (self.run)(&smt::script_for_each(batch))? } else { String::new() };
-            let mut found: Vec<_> = smt::answers(&printed).take(batch.len()).collect();
+            let mut found = if batch.len() > 1 { self.ask_in_turn(batch)? } else { Vec::new() };
+            found.truncate(batch.len());
             // The question at which the solver was stopped gets the whole time to itself.
             if let Some(&hard) = batch.get(found.len()) {
                 found.push(smt::answer(&(self.run)(&smt::script(hard))?)?);
@@ -52,6 +53,17 @@ impl Solver {
             answers.extend(batch.iter().map(|goal| goal.index).zip(found));
         }
         Ok(goals.iter().map(|goal| answers[&goal.index]).collect())
+    }
+
+    /// The answers to `goals`, as far as the solver gets in its time.
+    fn ask_in_turn(&self, goals: &[Term]) -> Result<Vec<Answer>> {
+        if !self.has_refused_scopes.load(Ordering::Relaxed)
+            && let Ok(answers) = smt::answers(&(self.run)(&smt::script_with_scopes(goals))?)
+        {
+            return Ok(answers);
+        }
+        self.has_refused_scopes.store(true, Ordering::Relaxed);
+        smt::answers(&(self.run)(&smt::script_with_resets(goals))?)
     }
 
     /// Values that make `goal` true, or else the solver's answer, which is `Unsat` or `Unknown`.

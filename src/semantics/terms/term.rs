@@ -197,6 +197,45 @@ impl Term<'_> {
         if let Op::Constant(bits) = self.op() { Some(bits) } else { None }
     }
 
+    pub fn is_variable(self) -> bool {
+        matches!(self.op(), Op::Variable(_))
+    }
+
+    /// The indices of the truth values of which this one is the conjunction, in the order in which they were made.
+    pub fn conjuncts(self) -> Vec<u32> {
+        let (table, mut waiting, mut seen) = (self.terms.0.borrow(), vec![self.index], HashSet::new());
+        let mut found = Vec::new();
+        while let Some(index) = waiting.pop() {
+            match &table.definitions[index as usize] {
+                _ if !seen.insert(index) => {}
+                Definition { op: Op::And, operands, .. } => waiting.extend(operands),
+                _ => found.push(index),
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// The same term of other variables, unless it is made of more than `most` terms. `renamed` holds the new terms by the
+    /// old ones, and gains those that it lacks.
+    pub fn with_other_variables(
+        self,
+        renamed: &mut HashMap<u32, Self>,
+        name: &str,
+        most: usize,
+    ) -> Option<Self> {
+        let parts = self.terms.cone([self.index], |index| renamed.contains_key(&index));
+        for part in Some(parts).filter(|it| it.len() <= most)?.into_iter().map(|index| Self { index, ..self })
+        {
+            let new = match part.is_variable() {
+                true => self.terms.variable(part.width(), name.to_owned()),
+                false => part.with_operands(|operand| renamed[&operand.index]),
+            };
+            renamed.insert(part.index, new);
+        }
+        Some(renamed[&self.index])
+    }
+
     /// The high and the low part, if it is made of two.
     pub fn as_halves(self) -> Option<(Self, Self)> {
         (self.op() == Op::Concat).then(|| (self.operand(0), self.operand(1)))

@@ -19,6 +19,8 @@ pub struct Module<'a> {
     /// Whether this is what `llc`'s IR passes made of [`Self::traced`] text. Instructions then get the line
     /// numbers of that text.
     pub is_traced: bool,
+    /// If it is traced, the lines of that text on which a masked access stood, in rising order.
+    pub masked_lines: Vec<u32>,
     pub(super) dialect: Dialect,
     pub(super) symbols: Symbols<'a>,
 }
@@ -33,6 +35,11 @@ pub enum Dialect {
 }
 
 impl<'a> Module<'a> {
+    /// Whether what the passes have left on this line comes from a masked access.
+    pub fn was_masked(&self, line: u32) -> bool {
+        self.masked_lines.binary_search(&line).is_ok()
+    }
+
     /// Reads a file of IR, or the IR that a MIR file embeds.
     pub fn parse(text: &'a str, arena: &'a Bump) -> Result<Self> {
         Self::parse_as(Dialect::Amdgcn, text, arena)

@@ -130,3 +130,15 @@ define void @unproved_before_a_call(i32 %i) {
 }
 
 declare void @may_not_return()
+
+; The first lane may have a negative %x, and leave.
+define void @unproved_for_another_lane(i32 %x) {
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x)
+  %ok = icmp sge i32 %x, 0
+  call void @llvm.amdgcn.kill(i1 %ok)
+  call void @llvm.assume(i1 %ok)
+  %base = inttoptr i32 %first to ptr addrspace(5)
+  %at = getelementptr i8, ptr addrspace(5) %base, i32 4
+  store volatile i32 1, ptr addrspace(5) %at
+  ret void
+}

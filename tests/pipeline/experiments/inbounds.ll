@@ -51,3 +51,19 @@ define void @unsafe_in_flat_memory(ptr %p) "target-cpu"="gfx942" {
   store volatile i32 1, ptr %at
   ret void
 }
+
+define void @unsafe_when_the_object_is_empty(ptr addrspace(5) byref({}) %p) {
+  %at = getelementptr i8, ptr addrspace(5) %p, i32 4
+  store i32 1, ptr addrspace(5) %at
+  ret void
+}
+
+; The call may not return, and then nothing is promised.
+define void @unproved_before_the_promise(ptr addrspace(5) %p, ptr addrspace(1) %out) {
+  %at = getelementptr i8, ptr addrspace(5) %p, i32 4
+  store i32 1, ptr addrspace(5) %at
+  call void @llvm.amdgcn.s.sethalt(i32 1)
+  %object = call dereferenceable(4) ptr addrspace(5) @llvm.launder.invariant.group.p5(ptr addrspace(5) %p)
+  store ptr addrspace(5) %object, ptr addrspace(1) %out
+  ret void
+}

@@ -21,3 +21,15 @@ later:
   store volatile i32 1, ptr addrspace(5) %at
   ret void
 }
+
+; The promise comes after a call that may not return, so the argument may be poison before it.
+define void @unproved_before_the_promise(i32 range(i32 0, 100) %x, ptr addrspace(1) %out) {
+  %frozen = freeze i32 %x
+  %base = inttoptr i32 %frozen to ptr addrspace(5)
+  %at = getelementptr i8, ptr addrspace(5) %base, i32 4
+  store i32 1, ptr addrspace(5) %at
+  call void @llvm.amdgcn.s.sethalt(i32 1)
+  %defined = call noundef i32 @llvm.expect.i32(i32 %x, i32 0)
+  store i32 %defined, ptr addrspace(1) %out
+  ret void
+}

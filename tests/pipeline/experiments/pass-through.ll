@@ -20,3 +20,13 @@ later:
   store volatile i32 1, ptr addrspace(5) %at
   ret void
 }
+
+; Two lanes may have different values, so their difference may be negative.
+define void @unproved_between_lanes(i32 %x) {
+  %first = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %x)
+  %difference = sub i32 %x, %first
+  %base = inttoptr i32 %difference to ptr addrspace(5)
+  %at = getelementptr i8, ptr addrspace(5) %base, i32 4
+  store volatile i32 1, ptr addrspace(5) %at
+  ret void
+}

@@ -113,8 +113,8 @@ struct Learner<'c, 'a> {
 
 impl Learner<'_, '_> {
     fn read_assumptions(&mut self) {
-        for (block, Promise { subject: value, kind, source }) in self.built.promises() {
-            let scope = Scope { block, includes_block: true };
+        for (block, Promise { subject: value, kind, source }, is_sure) in self.built.promises() {
+            let scope = Scope { block, includes_block: is_sure };
             if let Promised::Given(given) = kind
                 && !self.learn(BlockValue { block, value }, Bounds::given(given), scope)
             {
@@ -188,6 +188,10 @@ impl Conditions {
         learner.read_assumptions();
         llvm.into_iter().for_each(|llvm| learner.read_branches_and_assumes(llvm));
         learner.found
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.registers.is_empty() && self.values.is_empty()
     }
 
     /// What holds of a register in a block, or as a run leaves it.

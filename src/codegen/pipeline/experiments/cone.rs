@@ -55,6 +55,19 @@ impl Cone {
         Self { registers, blocks: (0..is_passed.len()).filter(|&block| is_passed[block]).collect() }
     }
 
+    /// The values in its blocks that may come from another lane.
+    pub fn crossings(&self, flow: &Flow) -> Vec<BlockValue> {
+        let of_block = |&block: &usize| {
+            let dag = flow.dag(block);
+            let values = dag
+                .ids()
+                .filter(|&id| dag[id].crosses_lanes() && dag.ty(id.result(0)).is_word())
+                .map(|id| id.result(0));
+            values.map(move |value| BlockValue { block, value })
+        };
+        self.blocks.iter().flat_map(of_block).collect()
+    }
+
     pub fn has(&self, reg: Reg) -> bool {
         self.registers[reg.0 as usize]
     }

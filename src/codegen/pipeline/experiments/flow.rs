@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use crate::codegen::pipeline::{BlockValue, Wiring};
-use crate::dag::{Dag, Opcode, Reg};
+use crate::dag::{Barriers, Dag, Opcode, Reg};
 use crate::lowering::{Block, Phi, Promise};
 use crate::support::cfg::Cfg;
 use crate::support::lists::Lists;
@@ -49,10 +49,15 @@ impl<'f, 'a> Flow<'f, 'a> {
         self.cfg.successors.pairs().all(|(from, to)| to > from || self.cfg.dominates(to, from))
     }
 
-    /// Each block's promises, with its place.
-    pub fn promises(&self) -> impl Iterator<Item = (usize, Promise)> {
-        let blocks = self.blocks.iter().enumerate();
-        blocks.flat_map(|(block, it)| it.promises.iter().map(move |&promise| (block, promise)))
+    /// Each block's promises, with its place, and whether each run that computes the subject also gets to the promise.
+    pub fn promises(&self) -> impl Iterator<Item = (usize, Promise, bool)> {
+        let blocks = self.blocks.iter().enumerate().filter(|(_, it)| !it.promises.is_empty());
+        blocks.flat_map(|(block, Block { dag, promises, .. })| {
+            let barriers = Barriers::new(dag);
+            let is_sure =
+                move |it: &Promise| barriers.leads_to(dag[it.subject].source.order, it.source.order);
+            promises.iter().map(move |&promise| (block, promise, is_sure(&promise)))
+        })
     }
 
     /// The register that a value reads, unless it is frozen there and so may read as another value.

@@ -34,6 +34,8 @@ pub(crate) struct Knowledge {
     pub given: Vec<(Value, Facts)>,
     /// The operands of `freeze` nodes that are never poison.
     pub defined: Vec<Value>,
+    /// Whether any of this rests on a condition, which another lane need not meet.
+    pub is_of_one_lane: bool,
 }
 
 impl Knowledge {
@@ -41,6 +43,9 @@ impl Knowledge {
         self.registers.iter().for_each(|&(reg, facts)| analysis.assume(reg, facts.known, facts.sign_bits));
         self.given.iter().for_each(|&(value, facts)| analysis.give(value, facts.known, facts.sign_bits));
         self.defined.iter().for_each(|&value| analysis.take_as_defined(value));
+        if self.is_of_one_lane {
+            analysis.keep_to_one_lane();
+        }
         analysis
     }
 }

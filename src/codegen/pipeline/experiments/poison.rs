@@ -27,11 +27,13 @@ pub(super) struct Noundef {
 impl Noundef {
     pub fn new(built: &Flow, last: &Flow) -> Self {
         let mut noundef = Self::default();
-        for (block, Block { dag, promises, .. }) in built.blocks.iter().enumerate() {
-            let defined = promises.iter().filter(|promise| promise.kind == Promised::Defined);
+        let defined: Vec<_> =
+            built.promises().filter(|&(_, it, is_sure)| it.kind == Promised::Defined && is_sure).collect();
+        for promises in defined.chunk_by(|a, b| a.0 == b.0) {
+            let (block, dag) = (promises[0].0, built.dag(promises[0].0));
             let subjects: HashSet<_> =
-                defined.map(|promise| dag.without_assertions(promise.subject)).collect();
-            let survivors = if subjects.is_empty() { continue } else { dag.survivors_in(last.dag(block)) };
+                promises.iter().map(|it| dag.without_assertions(it.1.subject)).collect();
+            let survivors = dag.survivors_in(last.dag(block));
             noundef.registers.extend(subjects.iter().filter_map(|&value| dag.register_read(value)));
             noundef.values.extend(subjects.iter().filter_map(|value| survivors.get(value)));
         }

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::conditions::Conditions;
 use super::cone::Cone;
@@ -12,7 +12,7 @@ use super::registers::FixedPoint;
 use super::{Flow, Knowledge, Loop, Supposed, neighbours};
 use crate::codegen::pipeline::{Compiled, Options};
 use crate::codegen::select::Selected;
-use crate::lowering::Note;
+use crate::lowering::{Facts, Note};
 use crate::support::experiment::{Experiment, Experiments};
 
 type Trial = (Experiments, Option<Supposed>);
@@ -86,14 +86,37 @@ impl<'t, 'a> Trials<'t, 'a> {
             let noundef = reads_noundef.then(|| Noundef::new(built, last));
             Poison::new(last, &self.compiled.frame, noundef.as_ref(), llvm)
         });
-        let given = conditions.given(last, cone);
-        let knowledge = Knowledge { registers: Vec::new(), given, defined: defined.clone() };
         let loops = if with.has(Experiment::LoopBounds) { self.loops() } else { &[] };
         let Self { compiled, options, .. } = *self;
-        let fixed_point =
-            FixedPoint { compiled, options, cone, supposed, flow: last, with, conditions, loops, withheld };
-        let registers = fixed_point.solve(knowledge.told_to(self.options.analysis(with)));
-        (Knowledge { registers, ..knowledge }, conditions.notes.clone())
+        let solve = |conditions: &Conditions, given, is_of_one_lane| {
+            let knowledge =
+                Knowledge { registers: Vec::new(), given, defined: defined.clone(), is_of_one_lane };
+            let fixed_point = FixedPoint {
+                compiled,
+                options,
+                cone,
+                supposed,
+                flow: last,
+                with,
+                conditions,
+                loops,
+                withheld,
+            };
+            Knowledge { registers: fixed_point.solve(knowledge.told_to(options.analysis(with))), ..knowledge }
+        };
+        let mut given = conditions.given(last, cone);
+        let crossings = if conditions.is_empty() { Vec::new() } else { cone.crossings(last) };
+        if !crossings.is_empty() {
+            // A value from another lane has only the facts that hold without any condition.
+            let mut everywhere =
+                solve(&Conditions::default(), Vec::new(), false).told_to(options.analysis(with));
+            let own = HashSet::<_>::from_iter(given.iter().map(|it| it.0));
+            let others = crossings.iter().filter(|it| !own.contains(&it.value));
+            given.extend(
+                others.map(|it| (it.value, Facts::of(&mut everywhere, last.dag(it.block), it.value))),
+            );
+        }
+        (solve(conditions, given, !crossings.is_empty()), conditions.notes.clone())
     }
 
     /// Every access, as these experiments alone would have it selected.

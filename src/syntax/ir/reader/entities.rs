@@ -45,8 +45,17 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
     };
     let symbols = Symbols { start, end, ..Symbols::default() };
     let (globals, functions) = Default::default();
-    let module =
-        Module { text, triple: None, layout, globals, functions, is_traced: false, dialect, symbols };
+    let module = Module {
+        text,
+        triple: None,
+        layout,
+        globals,
+        functions,
+        is_traced: false,
+        masked_lines: Vec::new(),
+        dialect,
+        symbols,
+    };
     let mut builder = Builder { module, arena, entities: &entities, early_uses: Vec::new() };
     builder.declare_names()?;
     for (index, entity) in entities.iter().enumerate() {
