@@ -34,14 +34,20 @@ impl Solver {
 
     /// For each goal, whether it can be true.
     pub(crate) fn decide(&self, goals: &[Term]) -> Result<Vec<Answer>> {
+        self.decide_with_patience(goals, &mut { usize::MAX })
+    }
+
+    /// As [`Self::decide`]. Each goal that stays unknown costs one of `patience`, and with none left no more are asked.
+    pub(crate) fn decide_with_patience(&self, goals: &[Term], patience: &mut usize) -> Result<Vec<Answer>> {
         let (mut answers, mut open) = (HashMap::new(), Vec::new());
         for &goal in goals {
-            if answers.insert(goal.index, Answer::Unsat).is_none() && goal.as_constant() != Some(0) {
+            let unasked = if goal.as_constant() == Some(0) { Answer::Unsat } else { Answer::Unknown };
+            if answers.insert(goal.index, unasked).is_none() && unasked == Answer::Unknown {
                 open.push(goal);
             }
         }
         let mut rest = &open[..];
-        while !rest.is_empty() {
+        while !rest.is_empty() && *patience > 0 {
             let batch = &rest[..rest.len().min(BATCH)];
             let mut found = if batch.len() > 1 { self.ask_in_turn(batch)? } else { Vec::new() };
             found.truncate(batch.len());
@@ -50,6 +56,7 @@ impl Solver {
                 found.push(smt::answer(&(self.run)(&smt::script(hard))?)?);
             }
             rest = &rest[found.len()..];
+            *patience = patience.saturating_sub(found.iter().filter(|&&it| it == Answer::Unknown).count());
             answers.extend(batch.iter().map(|goal| goal.index).zip(found));
         }
         Ok(goals.iter().map(|goal| answers[&goal.index]).collect())

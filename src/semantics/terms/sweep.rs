@@ -23,6 +23,8 @@ const LEMMA_TERMS: usize = 96;
 const SHARED_DEPTH: u32 = 2;
 /// After a wrong guess the terms above it are matched again, but only so often.
 const MOST_ROUNDS: usize = 8;
+/// Lemmas are meant to be easy, so no more are tried once this many have run out of time.
+const MOST_HARD_LEMMAS: usize = 2;
 
 /// Gives each goal with its equal terms merged, and the lemmas that justify this, each of which was proved
 /// unsatisfiable.
@@ -33,13 +35,15 @@ pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term
     let indices = first.terms.cone(large.iter().map(|goal| goal.index), |_| false);
     let terms: Vec<_> = indices.into_iter().map(|index| Term { index, ..**first }).collect();
     let (samples, mut are_equal, mut proved) = (samples(&terms), HashMap::new(), Vec::new());
+    let mut patience = MOST_HARD_LEMMAS;
     for round in 0.. {
         let (mut merged, mut earliest, mut guesses) = (HashMap::new(), HashMap::new(), Vec::new());
         for term in &terms {
             let new = term.with_operands(|operand| merged[&operand.index]);
             let like = *earliest.entry((term.width(), &samples[&term.index])).or_insert(new);
             let known = are_equal.get(&(like.index, new.index)).copied();
-            let is_guess = known.is_none() && like != new && term.width() > 1 && round < MOST_ROUNDS;
+            let is_guess =
+                known.is_none() && like != new && term.width() > 1 && round < MOST_ROUNDS && patience > 0;
             guesses.extend(is_guess.then_some((like, new)));
             merged.insert(term.index, if known.unwrap_or(is_guess) { like } else { new });
         }
@@ -47,7 +51,9 @@ pub(crate) fn sweep<'t>(goals: &[Term<'t>], solver: &Solver) -> Result<(Vec<Term
             return Ok((goals.iter().map(|goal| *merged.get(&goal.index).unwrap_or(goal)).collect(), proved));
         }
         let lemmas: Vec<_> = guesses.iter().map(|&(a, b)| differ(a, b)).collect();
-        for ((&(a, b), answer), lemma) in guesses.iter().zip(solver.decide(&lemmas)?).zip(lemmas) {
+        for ((&(a, b), answer), lemma) in
+            guesses.iter().zip(solver.decide_with_patience(&lemmas, &mut patience)?).zip(lemmas)
+        {
             are_equal.insert((a.index, b.index), answer == Answer::Unsat);
             proved.extend((answer == Answer::Unsat).then_some(lemma));
         }
