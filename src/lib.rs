@@ -8,6 +8,7 @@
 //! | test the sret fix on such a graph | [`dag::Dag::set_demote_register`], then [`demote_register`] |
 //! | use transfer functions alone | [`known_bits::KnownBits`] and [`known_bits::Transfer`] |
 //! | find a patch worth writing | [`survey()`], then [`Options::with`] and [`prove()`] |
+//! | check the machine code that `llc` selects | [`validate()`] |
 //! | read what a real LLVM printed | [`facts::find`], [`explain_log`] and [`check_log`] |
 //! | try your own sret policy or known-bits rule | [`SretPolicy::custom`], [`known_bits::Rule`] |
 
@@ -42,6 +43,7 @@ pub use commands::handmade::{Selection, demote_register, dump_dag, explain_dag, 
 pub use commands::logs::{check_log, explain_log};
 pub use commands::prove::prove;
 pub use commands::survey::survey;
+pub use commands::validate::{Validator, validate};
 pub use commands::verify::{Sampling, verify};
 pub use known_bits::Precision;
 pub use lowering::{Assertion, Assumption, SretPolicy};

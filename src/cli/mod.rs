@@ -29,6 +29,7 @@ mod rename_subregs;
 mod status;
 mod survey;
 mod target;
+mod validate;
 mod verify;
 
 use std::ffi::OsString;
@@ -44,6 +45,7 @@ Examples:
   bitdag compare corpus                 folds gained by the sret fix
   bitdag explain test.ll --function f   why an access does not fold
   bitdag survey kernels/                which patch to LLVM would gain most
+  bitdag validate tests/                is the code that llc selects right?
   bitdag diff old/ new/                 what a patch did to a folder of lit tests
 
 With no flags it answers for the installed llc, and for each RUN line of a lit test.
@@ -69,6 +71,7 @@ enum Command {
     Survey(survey::Args),
     Verify(verify::Args),
     Prove(prove::Args),
+    Validate(validate::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
     DxilTypes(dxil_types::Args),
@@ -88,6 +91,7 @@ impl Command {
             Self::Survey(args) => survey::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Prove(args) => prove::run(args),
+            Self::Validate(args) => validate::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),
             Self::DxilTypes(args) => dxil_types::run(args),
@@ -109,7 +113,10 @@ fn with_two_dashes(words: impl IntoIterator<Item = impl Into<OsString>>) -> impl
         only_paths |= word == "--";
         let text = word.to_str().unwrap_or_default();
         let flag = text.split('=').next().unwrap_or_default();
-        let is_long = matches!(flag, "-mcpu" | "-mattr" | "-mtriple" | "-check-prefix" | "-check-prefixes");
+        let is_long = matches!(
+            flag,
+            "-mcpu" | "-global-isel" | "-mattr" | "-mtriple" | "-check-prefix" | "-check-prefixes"
+        );
         if is_long && !only_paths { format!("-{text}").into() } else { word }
     })
 }

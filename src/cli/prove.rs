@@ -26,7 +26,7 @@ Examples:
 Exit status: 1 if a fold is refuted, or a stage of a log departs from the one before;
 3 if something was not checked or not decided.";
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Prove each fold with an SMT solver, and say whether each missed fold would be safe, or prove each stage of a log
 #[derive(clap::Args)]
@@ -107,7 +107,7 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status.max(proof.conclusion().into()))
 }
 
-fn find_solver(command: &str, timeout: Duration) -> Result<Solver> {
+pub fn find_solver(command: &str, timeout: Duration) -> Result<Solver> {
     // A path may hold a space.
     let words =
         if Path::new(command).is_file() { vec![command] } else { command.split_whitespace().collect() };

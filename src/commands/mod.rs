@@ -9,4 +9,5 @@ pub(crate) mod handmade;
 pub(crate) mod logs;
 pub(crate) mod prove;
 pub(crate) mod survey;
+pub(crate) mod validate;
 pub(crate) mod verify;

@@ -118,7 +118,7 @@ fn each_of_run<'a, R: Send>(
     results.into_iter().flatten().collect()
 }
 
-pub(super) fn definitions<'m, 'a>(module: &'m Module<'a>) -> impl Iterator<Item = &'m Function<'a>> + Clone {
+pub(crate) fn definitions<'m, 'a>(module: &'m Module<'a>) -> impl Iterator<Item = &'m Function<'a>> + Clone {
     module.functions.iter().filter(|function| function.body.is_some())
 }
 
@@ -137,7 +137,7 @@ fn with_arena<R>(work: impl FnOnce(&Bump) -> R) -> R {
 }
 
 /// The symbol that a user means by `wanted`, or all the overloads that have that demangled name.
-fn symbols_named<'a>(module: &'a Module<'a>, wanted: &str) -> Result<Vec<&'a str>> {
+pub(crate) fn symbols_named<'a>(module: &'a Module<'a>, wanted: &str) -> Result<Vec<&'a str>> {
     let (symbols, bare) = (definitions(module).map(|it| it.name), wanted.strip_prefix('@').unwrap_or(wanted));
     if let Some(symbol) = [wanted, bare].into_iter().find_map(|name| symbols.clone().find(|&it| it == name)) {
         return Ok(vec![symbol]);

@@ -11,13 +11,13 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-pub(crate) use each::each_function;
+pub(crate) use each::{definitions, each_function, symbols_named};
 use hashbrown::HashMap;
 #[cfg(feature = "cli")]
 pub(crate) use passes::Readiness;
-pub(crate) use runs::Run;
 #[cfg(feature = "cli")]
 pub(crate) use runs::runs;
+pub(crate) use runs::{Run, Selector, runs_of};
 
 use crate::codegen::pipeline::{self, Compiled, Goal, Trials};
 use crate::codegen::select::Selected;

@@ -17,19 +17,37 @@ pub(crate) struct Run {
     pub setting: Setting,
     /// The caller's settings, with the flags of the `RUN` line.
     pub options: Vec<Options>,
+    /// Whether `llc` selects with GlobalISel.
+    pub global_isel: bool,
     pass_flags: Vec<String>,
+}
+
+/// Whose selection a command answers for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Selector {
+    /// The model of SelectionDAG.
+    Model,
+    /// A real `llc`, which takes the switches of its selectors. It uses GlobalISel if this or a `RUN` line says so.
+    Llc { global_isel: bool },
 }
 
 /// One run for each distinct `RUN` line, or a single run of `settings` if none of them asks for `RUN` lines.
 pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>> {
+    runs_of(Selector::Model, text, settings)
+}
+
+pub(crate) fn runs_of(selector: Selector, text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>> {
     let mut runs: Vec<Answer<Run>> = Vec::new();
     if settings.iter().any(|options| options.run_lines) {
         let triple = triple_of(text);
         for line in lit::llc_runs(text)? {
-            let run = Run::of(&line, triple, settings).and_then(|run| match why_not_modelled(&line) {
-                Some(why) => Err(Skipped::run_line(Some(line.line), why)),
-                None => Ok(run),
-            });
+            let run =
+                Run::with_selector(selector, &line, triple, settings).and_then(|run| match why_not_modelled(
+                    &line, selector,
+                ) {
+                    Some(why) => Err(Skipped::run_line(Some(line.line), why)),
+                    None => Ok(run),
+                });
             let key = |run: &Run| {
                 let side = |options| (run.llc_arguments(options, triple), options.passes.is_some());
                 Vec::from_iter(run.options.iter().map(side))
@@ -44,7 +62,8 @@ pub(crate) fn runs(text: &str, settings: &[&Options]) -> Result<Vec<Answer<Run>>
         }
     } else {
         let options = settings.iter().copied().cloned().collect();
-        runs.push(Ok(Run { setting: Setting::default(), options, pass_flags: Vec::new() }));
+        let global_isel = selector == Selector::Llc { global_isel: true };
+        runs.push(Ok(Run { setting: Setting::default(), options, global_isel, pass_flags: Vec::new() }));
     }
     runs.iter().flatten().flat_map(|run| &run.options).for_each(warnings::warn_of_features);
     Ok(runs)
@@ -58,16 +77,30 @@ impl Run {
 
     /// The settings of one line, unless it does not select for AMDGPU with SelectionDAG.
     pub fn of(line: &LlcRun, own_triple: Option<&str>, settings: &[&Options]) -> Answer<Self> {
+        Self::with_selector(Selector::Model, line, own_triple, settings)
+    }
+
+    fn with_selector(
+        selector: Selector,
+        line: &LlcRun,
+        own_triple: Option<&str>,
+        settings: &[&Options],
+    ) -> Answer<Self> {
         let skipped = |why| Skipped::run_line(Some(line.line), why);
-        if let Some(why) = why_not_selected(line) {
+        let global_isel = selector == Selector::Llc { global_isel: true }
+            || line.flags.value("global-isel").is_some_and(switches::is_true);
+        if global_isel && selector == Selector::Model {
+            return Err(skipped("it uses GlobalISel (-global-isel)".to_owned()));
+        } else if let Some(why) = why_not_selected(line) {
             return Err(skipped(why.to_owned()));
         }
         let options = settings.iter().map(|options| with_flags(line, own_triple, options));
         let options = options.collect::<Result<Vec<_>, _>>().map_err(skipped)?;
-        let pass_flags = match options.iter().any(|it| it.passes.is_some()) {
+        let mut pass_flags = match options.iter().any(|it| it.passes.is_some()) {
             true => switches::for_ir_passes(&line.flags),
             false => Vec::new(),
         };
+        pass_flags.extend(switches::for_selectors(&line.flags).filter(|_| selector != Selector::Model));
         let mut flags = shown_flags(&options[0]);
         flags.retain(|flag| options[1..].iter().all(|other| shown_flags(other).contains(flag)));
         if starts_at_selector(line) && settings.iter().any(|it| it.passes.is_some()) {
@@ -75,7 +108,7 @@ impl Run {
         }
         let flags = [flags, pass_flags.clone()].concat().join(" ");
         let setting = Setting { run: Some(line.line), flags, ..Setting::default() };
-        Ok(Self { setting, options, pass_flags })
+        Ok(Self { setting, options, global_isel, pass_flags })
     }
 
     /// The arguments that make a real `llc` compile as `options` say. `options` is one of this run's.
@@ -84,7 +117,10 @@ impl Run {
         let cpu = triple.effective_cpu(options.cpu);
         let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
-        arguments.extend([format!("-mtriple={}", triple.for_cpu(cpu)), "-global-isel=0".to_owned()]);
+        arguments.extend([
+            format!("-mtriple={}", triple.for_cpu(cpu)),
+            format!("-global-isel={}", u8::from(self.global_isel)),
+        ]);
         arguments.extend((!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()));
         [arguments, self.pass_flags.clone()].concat()
     }
@@ -104,9 +140,7 @@ fn why_not_selected(line @ LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&
     let runs_selector = (runs_ir_passes(line) || starts_at_selector(line))
         && flags.value("stop-before").is_none_or(switches::is_after_selection)
         && flags.value("stop-after").is_none_or(includes_selector);
-    if flags.value("global-isel").is_some_and(switches::is_true) {
-        Some("it uses GlobalISel (-global-isel)")
-    } else if *must_fail {
+    if *must_fail {
         Some("llc is meant to fail")
     } else {
         (!runs_selector).then_some("it runs only some of llc's passes")
@@ -114,10 +148,10 @@ fn why_not_selected(line @ LlcRun { flags, must_fail, .. }: &LlcRun) -> Option<&
 }
 
 /// Why the model cannot answer for a line, if it cannot. The line's `CHECK` lines can still be read.
-fn why_not_modelled(line: &LlcRun) -> Option<String> {
+fn why_not_modelled(line: &LlcRun, selector: Selector) -> Option<String> {
     let fed =
         line.fed_by.as_ref().map(|program| format!("llc's input comes from {program}, which is not run"));
-    let switch = || switches::first_unmodelled(&line.flags);
+    let switch = || switches::first_unmodelled(&line.flags, selector != Selector::Model);
     fed.or_else(|| Some(format!("{} may bear on selection, and is not modelled", switch()?)))
 }
 

@@ -87,12 +87,23 @@ pub(super) fn for_ir_passes(flags: &Flags) -> Vec<String> {
     flags.0.iter().filter(|switch| tunes_ir_passes(switch)).map(spelled).collect()
 }
 
-/// The first switch that may bear on selection, and that the model does not follow.
-pub(super) fn first_unmodelled(flags: &Flags) -> Option<String> {
+fn tunes_selectors((name, value): &(String, String)) -> bool {
+    let is_of_selector = name == "new-reg-bank-select" || OF_THE_SELECTOR.iter().any(|it| it.0 == name);
+    is_of_selector && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// The switches for an `llc` that goes on to select.
+pub(super) fn for_selectors(flags: &Flags) -> impl Iterator<Item = String> {
+    flags.0.iter().filter(|switch| tunes_selectors(switch)).map(spelled)
+}
+
+/// The first switch that may bear on selection, and that the model does not follow. An `llc` that selects follows more.
+pub(super) fn first_unmodelled(flags: &Flags, llc_selects: bool) -> Option<String> {
     let is_followed = |switch @ (name, value): &(String, String)| {
         is_in(READ, name)
             || is_in(OF_NO_ACCESS, name)
             || tunes_ir_passes(switch)
+            || llc_selects && tunes_selectors(switch)
             || OF_THE_SELECTOR.contains(&(name, is_true(value)))
             // These two versions lay out the implicit arguments in the same way.
             || name == "amdhsa-code-object-version" && matches!(value.as_str(), "5" | "6")

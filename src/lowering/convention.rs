@@ -9,12 +9,12 @@ use crate::targets::{Requests, Subtarget};
 const MOST_WORK_ITEMS: u32 = 1024;
 
 /// The numbers of an attribute such as `"amdgpu-flat-work-group-size"="1,256"`.
-pub(super) fn numbers<'a>(function: &Function<'a>, key: &str) -> impl Iterator<Item = u32> + use<'a> {
+pub(crate) fn numbers<'a>(function: &Function<'a>, key: &str) -> impl Iterator<Item = u32> + use<'a> {
     let words = function.attribute(key).into_iter().flat_map(|list| list.split(','));
     words.map_while(|number| number.trim().parse().ok())
 }
 
-pub(super) fn max_work_group_size(function: &Function) -> u32 {
+pub(crate) fn max_work_group_size(function: &Function) -> u32 {
     let mut bounds = numbers(function, "amdgpu-flat-work-group-size");
     match (bounds.next(), bounds.next()) {
         (Some(least @ 1..), Some(most)) if least <= most && most <= MOST_WORK_ITEMS => most,
@@ -23,7 +23,7 @@ pub(super) fn max_work_group_size(function: &Function) -> u32 {
 }
 
 /// Whether a result of this convention goes through memory, in or called from `function`.
-pub(super) fn is_demoted(
+pub(crate) fn is_demoted(
     layout: &DataLayout,
     target: &Subtarget,
     function: &Function,
@@ -50,7 +50,7 @@ pub(super) fn is_demoted(
 
 /// One register of a value that is passed or returned.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Part {
+pub(crate) struct Part {
     /// The bits of the value that it holds.
     pub start: u32,
     pub ty: Type,
@@ -59,7 +59,7 @@ pub(super) struct Part {
 }
 
 /// How a value is cut into registers: a lane, two 16-bit lanes or 32 bits to each.
-pub(super) fn parts(target: &Subtarget, ty: Type) -> impl Iterator<Item = Part> + use<> {
+pub(crate) fn parts(target: &Subtarget, ty: Type) -> impl Iterator<Item = Part> + use<> {
     let has_halves = target.has_16_bit_instructions();
     let is_packed = ty.is_vector() && ty.lane_bits() == 16 && target.packs_halves();
     let group = if is_packed { ty.bits() } else { ty.lane_bits() };
@@ -88,7 +88,7 @@ pub(super) fn parts(target: &Subtarget, ty: Type) -> impl Iterator<Item = Part> 
 
 /// Hands out argument registers, and then stack space, in order.
 #[derive(Debug)]
-pub(super) struct Assigner {
+pub(crate) struct Assigner {
     scalar_registers: u32,
     vector_registers: u32,
     /// In `amdgpu_gfx`, an `inreg` argument never takes a vector register.

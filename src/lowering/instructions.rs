@@ -74,7 +74,8 @@ impl<'a> Builder<'_, 'a> {
             (Ir::Alloca, Detail::Alloca(&(_, align))) => return Ok(self.dynamic_alloca(instruction, align)),
             (Ir::Call, Detail::Call(call)) => return self.call(instruction, call),
             (Ir::Fence | Ir::CmpXchg | Ir::AtomicRmw, _) => {
-                if let (Detail::Memory { align, .. }, [pointer, values @ ..]) = (instruction.detail, operands)
+                if let (Detail::Memory { align, .. } | Detail::Update(align, _), [pointer, values @ ..]) =
+                    (instruction.detail, operands)
                     && let Some(results) = self.atomic(instruction.ty, pointer, values, align)
                 {
                     return Ok(results);

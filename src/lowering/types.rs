@@ -5,14 +5,14 @@ use crate::syntax::ir::{self, DataLayout, Float, Scalar};
 
 /// A scalar or a vector, and its byte offset in the value that it is part of.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Leaf {
+pub(crate) struct Leaf {
     pub ty: Type,
     pub offset: u64,
 }
 
 /// The DAG type of a scalar or a vector.
 #[inline]
-pub(super) fn value_type(layout: &DataLayout, ty: ir::Type) -> Option<Type> {
+pub(crate) fn value_type(layout: &DataLayout, ty: ir::Type) -> Option<Type> {
     let element = match ty.scalar()? {
         Scalar::Int(bits) => Type::int(bits),
         Scalar::Float(Float::BFloat) => Type::scalar(Kind::BFloat, 16),
@@ -22,7 +22,7 @@ pub(super) fn value_type(layout: &DataLayout, ty: ir::Type) -> Option<Type> {
     Some(if let ir::Type::Vector(lanes, _) = ty { element.vector(lanes) } else { element })
 }
 
-pub(super) fn leaf_count(ty: ir::Type) -> u64 {
+pub(crate) fn leaf_count(ty: ir::Type) -> u64 {
     match ty {
         ir::Type::Void | ir::Type::Unsized => 0,
         ir::Type::Scalar(_) | ir::Type::Vector(..) => 1,
@@ -31,7 +31,7 @@ pub(super) fn leaf_count(ty: ir::Type) -> u64 {
     }
 }
 
-pub(super) fn leaves(layout: &DataLayout, ty: ir::Type) -> smallvec::SmallVec<[Leaf; 2]> {
+pub(crate) fn leaves(layout: &DataLayout, ty: ir::Type) -> smallvec::SmallVec<[Leaf; 2]> {
     if let Some(ty) = value_type(layout, ty) {
         return smallvec::smallvec![Leaf { ty, offset: 0 }];
     }
@@ -40,7 +40,7 @@ pub(super) fn leaves(layout: &DataLayout, ty: ir::Type) -> smallvec::SmallVec<[L
     found
 }
 
-pub(super) fn visit_leaves(layout: &DataLayout, ty: ir::Type, offset: u64, visit: &mut impl FnMut(Leaf)) {
+pub(crate) fn visit_leaves(layout: &DataLayout, ty: ir::Type, offset: u64, visit: &mut impl FnMut(Leaf)) {
     match ty {
         _ if leaf_count(ty) == 0 => {}
         ir::Type::Array(array) => {
@@ -57,7 +57,7 @@ pub(super) fn visit_leaves(layout: &DataLayout, ty: ir::Type, offset: u64, visit
 }
 
 /// How many leaves of an aggregate come before the member at `path`.
-pub(super) fn leaves_before(mut ty: ir::Type, path: &[u32]) -> usize {
+pub(crate) fn leaves_before(mut ty: ir::Type, path: &[u32]) -> usize {
     let mut count = 0;
     for &index in path {
         match ty {

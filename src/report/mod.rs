@@ -48,6 +48,7 @@ mod source;
 pub mod stages;
 pub mod survey;
 pub(crate) mod text;
+pub mod validation;
 pub mod verification;
 
 #[cfg(feature = "cli")]
@@ -68,6 +69,7 @@ pub use source::Source;
 pub use stages::Stages;
 pub use survey::Survey;
 pub(crate) use text::Name;
+pub use validation::Validation;
 pub use verification::Verification;
 
 /// What each report's `in_file` does to its answers, and to what it has skipped.

@@ -161,6 +161,14 @@ pub(crate) fn compute<'t>(
     Some(Lane { bits, poison })
 }
 
+/// The bits of an opcode without flags, whose result is as wide as its first operand.
+///
+/// # Panics
+/// If [`compute`] has no result for it.
+pub(crate) fn plain<'t>(opcode: Opcode, x: &[Term<'t>]) -> Term<'t> {
+    compute(opcode, Flags::empty(), Attr::None, x, x[0].width()).expect("it works lane by lane").bits
+}
+
 pub(crate) fn population(value: Term) -> Term {
     (0..value.width()).fold(value.like(0), |sum, place| sum + value.field(place, 1).resized(value.width()))
 }
@@ -170,7 +178,7 @@ fn magnitude(value: Term) -> Term {
 }
 
 /// Whether two numbers of one sign gave a sum of the other.
-fn overflows<'t>(a: Term<'t>, b: Term<'t>, sum: Term<'t>) -> Term<'t> {
+pub(crate) fn overflows<'t>(a: Term<'t>, b: Term<'t>, sum: Term<'t>) -> Term<'t> {
     ((a ^ sum) & (b ^ sum)).is_negative()
 }
 
@@ -179,7 +187,7 @@ fn sorted<'t>(is_signed: bool, a: Term<'t>, b: Term<'t>) -> (Term<'t>, Term<'t>)
     (is_first.choose(a, b), is_first.choose(b, a))
 }
 
-fn holds<'t>(predicate: Predicate, a: Term<'t>, b: Term<'t>) -> Term<'t> {
+pub(crate) fn holds<'t>(predicate: Predicate, a: Term<'t>, b: Term<'t>) -> Term<'t> {
     use Predicate::*;
     match predicate {
         Eq => a.equals(b),

@@ -8,6 +8,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Sub};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::float::Float;
 use crate::known_bits::Known64;
 use crate::support::bits::Word;
 
@@ -36,6 +37,8 @@ pub(crate) enum Op {
     Equal,
     Ult,
     Ite,
+    /// An operation on floats. It can be computed, and cannot be given to a solver.
+    Float(Float),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +102,7 @@ impl Table {
             Op::Equal => (a == b).into(),
             Op::Ult => (a < b).into(),
             Op::Ite => [c, b][a as usize],
+            Op::Float(operation) => operation.compute([a, b, c], width_of(0), width),
         };
         bits & u128::all_ones(width)
     }
@@ -121,6 +125,10 @@ impl Terms {
         let number = self.0.borrow().names.len() as u32;
         self.0.borrow_mut().names.push(name);
         self.make(Op::Variable(number), width, &[])
+    }
+
+    pub fn float<'t>(&'t self, operation: Float, operands: &[Term], width: u32) -> Term<'t> {
+        self.make(Op::Float(operation), width, operands)
     }
 
     pub fn all<'t>(&'t self, terms: impl IntoIterator<Item = Term<'t>>) -> Term<'t> {
@@ -185,7 +193,7 @@ impl Term<'_> {
         self.terms.0.borrow().definitions[self.index as usize].width
     }
 
-    fn op(self) -> Op {
+    pub fn op(self) -> Op {
         self.terms.0.borrow().definitions[self.index as usize].op
     }
 
@@ -280,6 +288,10 @@ impl Term<'_> {
             Op::SignExtend => new(0).sign_resized(self.width()),
             Op::Concat => new(0).above(new(1)),
             Op::Ite => new(0).choose(new(1), new(2)),
+            Op::Float(operation) => {
+                let count = self.terms.0.borrow().definitions[self.index as usize].operands.len();
+                self.terms.float(operation, &Vec::from_iter((0..count).map(new)), self.width())
+            }
             op => new(0).apply(op, new(1)),
         }
     }

@@ -64,7 +64,7 @@ pub enum Opcode {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         const NUW = 1;
         const NSW = 1 << 1;
         const EXACT = 1 << 2;
@@ -86,6 +86,9 @@ bitflags::bitflags! {
         /// The metadata `!amdgpu.uniform` and `!amdgpu.noclobber`.
         const UNIFORM = 1 << 14;
         const NOCLOBBER = 1 << 15;
+        const SAMESIGN = 1 << 16;
+        /// Any of the fast-math flags.
+        const FAST_MATH = 1 << 17;
     }
 }
 
@@ -95,6 +98,10 @@ pub enum Detail<'a> {
     None,
     /// The predicate of an `icmp`.
     Predicate(Predicate),
+    /// The predicate of an `fcmp`, as LLVM numbers them: it has a bit for each of equal, greater, less and unordered.
+    Relations(u8),
+    /// The alignment and the operation of an `atomicrmw`, if bitdag knows that operation.
+    Update(u64, Option<Update>),
     /// Indices into [`Body::blocks`]: a phi's predecessors, one for each operand, or a
     /// terminator's successors (true then false; default then cases).
     Blocks(&'a [u32]),
@@ -104,13 +111,18 @@ pub enum Detail<'a> {
     Source(Type<'a>),
     /// The allocated type and the alignment, which is the type's preferred one if the text gives none.
     Alloca(&'a (Type<'a>, u64)),
-    /// A load, store or atomic. The alignment is the type's ABI one if the text gives none.
+    /// A load, store or `cmpxchg`. The alignment is the type's ABI one if the text gives none.
     Memory {
         align: u64,
         range: Option<&'a Range>,
     },
     Call(&'a Call<'a>),
 }
+
+/// An integer operation of `atomicrmw`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum Update { Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, UIncWrap, UDecWrap, USubCond, USubSat }
 
 /// An integer comparison, under its name in `icmp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

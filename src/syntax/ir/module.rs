@@ -98,6 +98,7 @@ pub enum GlobalKind<'a> {
     Variable {
         ty: Type<'a>,
         initializer: Option<Constant<'a>>,
+        is_constant: bool,
     },
     /// An alias or an ifunc.
     Alias,

@@ -11,9 +11,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-#[cfg(feature = "cli")]
-pub(crate) use document::is_mir;
-pub(crate) use document::{first_block, read};
+pub(crate) use document::{first_block, is_mir, read};
 pub(crate) use operand::{RegisterFlags, VirtualRegister, block_number};
 
 use crate::Error;

@@ -60,12 +60,13 @@ impl<'a> Parser<'_, 'a> {
 
     fn variable(&mut self, external: bool) -> Result<GlobalKind<'a>> {
         self.eat_word("externally_initialized");
-        if !self.eat_any(&["constant", "global"]) {
+        let is_constant = self.eat_word("constant");
+        if !is_constant && !self.eat_word("global") {
             return Err(self.unexpected("`global`, `constant` or `alias`"));
         }
         let ty = self.member_type()?;
         let initializer = if external { None } else { Some(self.constant(ty)?) };
-        Ok(GlobalKind::Variable { ty, initializer })
+        Ok(GlobalKind::Variable { ty, initializer, is_constant })
     }
 
     /// Returns the address space of what an alias stands for.

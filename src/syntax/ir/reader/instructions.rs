@@ -68,7 +68,7 @@ impl<'a> Parser<'_, 'a> {
         Ok(())
     }
 
-    /// The flags after an opcode. Those that selection does not use, fast-math among them, are dropped.
+    /// The flags after an opcode. Those that bear on neither selection nor a value are dropped.
     pub(super) fn flags(&mut self, opcode: Opcode) -> Result<Flags> {
         use Opcode::*;
         let mut flags = Flags::empty();
@@ -84,14 +84,13 @@ impl<'a> Parser<'_, 'a> {
                 (b"nonnull", AddrSpaceCast) => Flags::NONNULL,
                 (b"volatile", Load | Store | CmpXchg | AtomicRmw) => Flags::VOLATILE,
                 (b"atomic", Load | Store) => Flags::ATOMIC,
-                (b"weak", CmpXchg)
-                | (b"samesign", ICmp)
-                | (b"inalloca" | b"swifterror", Alloca)
-                | (b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc", _) => {
-                    Flags::empty()
+                (b"samesign", ICmp) => Flags::SAMESIGN,
+                (b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc", _) => {
+                    Flags::FAST_MATH
                 }
+                (b"weak", CmpXchg) | (b"inalloca" | b"swifterror", Alloca) => Flags::empty(),
                 // Other words follow these opcodes.
-                (_, ICmp | FCmp | Call | Invoke | CallBr | Fence) => break,
+                (_, ICmp | FCmp | Call | Invoke | CallBr | Fence | AtomicRmw) => break,
                 _ if self.skip_new_keyword(Before::Type)? => continue,
                 _ => break,
             };
@@ -174,13 +173,12 @@ impl<'a> Parser<'_, 'a> {
 
     fn predicate(&mut self, opcode: Opcode) -> Result<Detail<'a>> {
         let detail = match self.word() {
-            b"false" | b"oeq" | b"ogt" | b"oge" | b"olt" | b"ole" | b"one" | b"ord" | b"ueq" | b"ugt"
-            | b"uge" | b"ult" | b"ule" | b"une" | b"uno" | b"true"
-                if opcode == Opcode::FCmp =>
-            {
-                Detail::None
+            word if opcode == Opcode::FCmp => {
+                let mut names =
+                    "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split(' ');
+                let number = names.position(|name| name.as_bytes() == word);
+                Detail::Relations(number.ok_or_else(|| self.unexpected("a predicate such as `oeq`"))? as u8)
             }
-            _ if opcode == Opcode::FCmp => return Err(self.unexpected("a predicate such as `oeq`")),
             b"eq" => Detail::Predicate(Predicate::Eq),
             b"ne" => Detail::Predicate(Predicate::Ne),
             b"ugt" => Detail::Predicate(Predicate::Ugt),

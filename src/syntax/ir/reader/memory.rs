@@ -1,12 +1,13 @@
 //! The grammar of instructions that allocate, address or access memory.
 
 use super::instructions::{Operands, add_operand};
+use super::keywords::Before;
 use super::lexer::Kind;
 use super::opcodes::classify;
 use super::parser::Parser;
 use super::typing::{self, Typed};
 use crate::Result;
-use crate::syntax::ir::{Detail, Flags, Instruction, Opcode, Operand, Scalar, Type};
+use crate::syntax::ir::{Detail, Flags, Instruction, Opcode, Operand, Scalar, Type, Update};
 
 const ORDERINGS: &[&str] = &["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
@@ -54,6 +55,7 @@ impl<'a> Parser<'_, 'a> {
 
     /// A load, a store or an atomic update.
     pub(super) fn access(&mut self, instruction: &mut Instruction<'a>) -> Result<Typed<'a>> {
+        let update = (instruction.opcode == Opcode::AtomicRmw).then(|| self.update()).transpose()?;
         let (accessed, result) = match instruction.opcode {
             Opcode::Load => {
                 let ty = self.sized_type()?;
@@ -84,17 +86,32 @@ impl<'a> Parser<'_, 'a> {
         } else {
             self.module.layout.extent(accessed).align
         };
-        instruction.detail = Detail::Memory { align, range: None };
+        instruction.detail =
+            update.map_or(Detail::Memory { align, range: None }, |it| Detail::Update(align, it));
         Ok(result)
+    }
+
+    /// The operation of an `atomicrmw`, if it is one on integers. A newer LLVM may put further words before it.
+    fn update(&mut self) -> Result<Option<Update>> {
+        use Update::*;
+        let names = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat"
+            .split(' ');
+        let all =
+            [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, UIncWrap, UDecWrap, USubCond, USubSat];
+        loop {
+            let known = names.clone().zip(all).find(|it| it.0.as_bytes() == self.word());
+            if known.is_some() || classify(self.word()).is_some() {
+                self.token.advance();
+                return Ok(known.map(|it| it.1));
+            } else if !self.skip_new_keyword(Before::Type)? {
+                return Ok(None);
+            }
+        }
     }
 
     /// The operands of `atomicrmw` or `cmpxchg`. Returns the type in memory and that of the result.
     fn atomic_update(&mut self, instruction: &mut Instruction<'a>) -> Result<(Type<'a>, Typed<'a>)> {
         instruction.flags |= Flags::ATOMIC;
-        // The operation does not bear on the address. One whose name is no opcode, such as `xchg`, was skipped as a flag.
-        if instruction.opcode == Opcode::AtomicRmw && classify(self.word()).is_some() {
-            self.token.advance();
-        }
         let address = self.address()?;
         self.expect(Kind::Comma)?;
         let value = self.operand()?;

@@ -1,0 +1,224 @@
+//! Lifting a function of AMDGPU's MIR, as `finalize-isel` leaves it.
+//!
+//! One lane of the wave is active, and stays so: a block from which that lane is masked is skipped.
+
+mod accesses;
+mod control;
+mod operands;
+mod registers;
+mod spread;
+
+pub(super) use operands::physical_slots;
+use operands::{Field, Instruction, Name, Operand, Parser};
+use registers::{Words, inserted, split};
+
+use super::lifter::Lifter;
+use super::{Lifted, Program, Slot, World, unknown};
+use crate::semantics::instructions::Operation;
+use crate::semantics::terms::meaning::population;
+use crate::semantics::terms::term::Term;
+use crate::syntax::mir;
+use crate::targets::Generation;
+
+/// The number by which an immediate names `sub0`.
+const FIRST_WORD: i64 = 3;
+
+const WITHOUT_EFFECT: &str = "ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END \
+    SI_END_CF SI_MASKED_UNREACHABLE SCHED_BARRIER S_BARRIER_SIGNAL_IMM S_NOP S_WAITCNT_soft";
+
+struct Reader<'w, 't> {
+    lifter: Lifter<'w, 't>,
+    /// What the current instruction has written.
+    results: Words<'t>,
+    calls: usize,
+}
+
+/// `text` is the file that `function` is in. The function's IR must have been lifted in `world` already.
+pub(crate) fn lift<'t>(
+    world: &mut World<'t>,
+    text: &str,
+    function: &mir::Function,
+    has_marks: bool,
+) -> Lifted<Program<'t>> {
+    let parser = Parser::new(text, function);
+    let parse = |block| instructions(block).map(|it| parser.instruction(it)).collect::<Lifted<Vec<_>>>();
+    let blocks = function.blocks.iter().map(parse).collect::<Lifted<Vec<_>>>()?;
+    let mut incoming = vec![Vec::new(); blocks.len()];
+    for phi in blocks.iter().flatten().filter(|it| it.opcode == "PHI") {
+        for pair in phi.uses.chunks(2) {
+            let (&[value, Operand::Block(from)], &[result]) = (pair, &phi.defs[..]) else {
+                return unknown("PHI");
+            };
+            incoming[from].push((result, value));
+        }
+    }
+    let (mut reader, mut count) =
+        (Reader { lifter: Lifter::new(world, has_marks), results: Vec::new(), calls: 0 }, 0);
+    for (number, block) in blocks.iter().enumerate() {
+        reader.lifter.begin(block.len());
+        if number == 0 {
+            reader.enter();
+        }
+        for instruction in block {
+            reader.lifter.visit(count)?;
+            reader.instruction(instruction).map_or_else(|| unknown(instruction.opcode), Ok)?;
+            reader.lifter.mark(reader.results.drain(..));
+            count += 1;
+        }
+        for &(result, value) in &incoming[number] {
+            let (Name::Virtual(phi), Some(words)) = (result.name, reader.read(value)) else {
+                return unknown("PHI");
+            };
+            (0..).zip(words).for_each(|(part, word)| reader.lifter.write(Slot::Incoming(phi, part), word));
+        }
+        // A block that lists no successors is one that control does not leave.
+        if number + 1 < blocks.len()
+            && function.blocks[number].successors.as_ref().is_none_or(|it| !it.is_empty())
+        {
+            reader.lifter.exit_if(reader.lifter.terms.truth(true), number + 1);
+        }
+    }
+    if blocks.is_empty() {
+        return unknown("(no machine code)");
+    } else if reader.calls != reader.lifter.world.calls.0 {
+        reader.lifter.world.leeway = Some("(a call that the passes inline or remove)");
+    }
+    reader.lifter.crossing = spread::first_crossing(&blocks).map(|it| it.opcode.to_owned());
+    Ok(reader.lifter.finish(false))
+}
+
+/// A block's instructions, but for those that only a debugger reads.
+pub(crate) fn instructions<'b, 'a>(
+    block: &'b mir::Block<'a>,
+) -> impl Iterator<Item = &'b mir::Instruction<'a>> {
+    block.instructions.iter().filter(|it| !it.opcode.starts_with("DBG_"))
+}
+
+impl<'t> Reader<'_, 't> {
+    fn enter(&mut self) {
+        let world = &self.lifter.world;
+        // MUBUF counts the stack in the bytes of a whole wave.
+        let scale = if world.target.uses_flat_scratch() { 1 } else { world.target.wave_size() };
+        let top = world.frame.pointer(world.frame.outgoing);
+        let registers =
+            [(Slot::Scalar(32), top * top.like(scale))].into_iter().chain(world.entry.registers.clone());
+        Vec::from_iter(registers).into_iter().for_each(|(slot, word)| self.lifter.write(slot, word));
+    }
+
+    /// Gives `None` if the instruction has no meaning here, or operands that its meaning does not read.
+    fn instruction(&mut self, instruction: &Instruction) -> Option<()> {
+        let Instruction { opcode, defs, uses, .. } = instruction;
+        if let Some(operation) = Operation::named(opcode) {
+            return self.operation(operation, instruction);
+        } else if WITHOUT_EFFECT.split(' ').any(|it| it == *opcode) {
+            return Some(());
+        }
+        let [result] = defs[..] else {
+            return self.access(instruction).or_else(|| self.control(instruction));
+        };
+        let value = match (*opcode, &uses[..]) {
+            ("COPY" | "V_READFIRSTLANE_B32" | "SI_PC_ADD_REL_OFFSET64", &[source])
+            | (
+                "V_ACCVGPR_READ_B32_e64"
+                | "V_ACCVGPR_WRITE_B32_e64"
+                | "AV_MOV_B32_IMM_PSEUDO"
+                | "AV_MOV_B64_IMM_PSEUDO",
+                &[source],
+            )
+            | ("SI_PC_ADD_REL_OFFSET", &[source, _]) => self.read(source)?,
+            ("IMPLICIT_DEF", []) => self.garbage(result)?,
+            ("PHI", _) => {
+                let Name::Virtual(phi) = result.name else { return None };
+                (0..result.field.bits.div_ceil(32))
+                    .map(|part| self.lifter.read(Slot::Incoming(phi, part), 32))
+                    .collect()
+            }
+            ("REG_SEQUENCE", _) => self.sequence(result.field.bits, uses)?,
+            ("INSERT_SUBREG", &[whole, part, Operand::Subregister(field)]) => {
+                inserted(self.read(whole)?, field, &self.read(part)?)?
+            }
+            ("V_MBCNT_LO_U32_B32_e64" | "V_MBCNT_HI_U32_B32_e64", &[mask, start]) => {
+                let below =
+                    ((1_u64 << self.lifter.world.lane()) - 1) >> if opcode.contains("HI") { 32 } else { 0 };
+                let mask = self.word(mask)?;
+                vec![population(mask & mask.like(below)) + self.word(start)?]
+            }
+            _ if opcode.contains("_INDIRECT_REG_") || opcode.contains("_MOVRELS_") => {
+                self.indexed(instruction)?
+            }
+            _ => return self.access(instruction).or_else(|| self.control(instruction)),
+        };
+        self.write(result, &value)
+    }
+
+    fn sequence(&mut self, bits: u32, uses: &[Operand]) -> Option<Words<'t>> {
+        // What no part covers is undefined, and is taken for zero.
+        let mut words = vec![self.lifter.terms.constant(0, 32); bits.div_ceil(32) as usize];
+        for pair in uses.chunks(2) {
+            let &[part, Operand::Subregister(field)] = pair else { return None };
+            words = inserted(words, field, &self.read(part)?)?;
+        }
+        Some(words)
+    }
+
+    fn operation(&mut self, operation: Operation, instruction: &Instruction) -> Option<()> {
+        let Instruction { defs, uses, implicit_defs, implicit_uses, .. } = instruction;
+        let flags = if operation.is_scalar { "scc" } else { "vcc" };
+        let flag = match (operation.place_of_flag(uses.len()), Instruction::implicit(implicit_uses, flags)) {
+            (Some(place), _) => Some(self.own_bit(uses[place])?),
+            (None, Some(scc)) if operation.is_scalar => Some(!self.word(Operand::Register(scc))?.is_zero()),
+            (None, vcc) => vcc.and_then(|it| self.own_bit(Operand::Register(it))),
+        };
+        let operands = uses.iter().map(|&it| self.term(it)).collect::<Option<Vec<_>>>()?;
+        let computed = operation.apply(&operands, flag)?;
+        let mut results = [Some(computed.value), computed.flag].into_iter().flatten();
+        for register in defs.iter().copied().chain(Instruction::implicit(implicit_defs, flags)) {
+            let result = results.next()?;
+            let keeps_high_half =
+                self.lifter.world.target.generation > Generation::Gfx9 || computed.has_modifiers;
+            let words = match result.width() {
+                1 if !operation.is_scalar => self.mask(result),
+                16 if keeps_high_half => vec![self.below_garbage(result)],
+                _ => split(result),
+            };
+            self.write(register, &words)?;
+        }
+        Some(())
+    }
+
+    /// Reads or writes the word of a long register that a scalar chooses. Past its end lie other registers.
+    fn indexed(
+        &mut self,
+        Instruction { opcode, uses, implicit_uses, .. }: &Instruction,
+    ) -> Option<Words<'t>> {
+        let m0 = Instruction::implicit(implicit_uses, "m0").map(Operand::Register);
+        let (whole, value, index, first) = match uses[..] {
+            _ if !opcode.contains("_B32") => return None,
+            [whole, index, Operand::Immediate(FIRST_WORD)] if opcode.contains("READ_GPR_IDX") => {
+                (whole, None, index, 0)
+            }
+            [whole, value, index, Operand::Immediate(FIRST_WORD)] => (whole, Some(value), index, 0),
+            [whole, value, Operand::Immediate(FIRST_WORD)] => (whole, Some(value), m0?, 0),
+            [Operand::Register(operands::Register { field: Field { start, .. }, .. })] => (
+                Operand::Register(*implicit_uses.iter().find(|it| matches!(it.name, Name::Virtual(_)))?),
+                None,
+                m0?,
+                start / 32,
+            ),
+            _ => return None,
+        };
+        let (words, index) = (self.read(whole)?, self.word(index)?);
+        let places = (0_i64..).map(|at| index.equals(index.like(at - i64::from(first)))).zip(words);
+        Some(match value {
+            Some(value) => {
+                let value: Term = self.word(value)?;
+                places.map(|(is_chosen, word)| is_chosen.choose(value, word)).collect()
+            }
+            None => {
+                vec![places.fold(self.lifter.world.garbage(32), |rest, (is_chosen, word)| {
+                    is_chosen.choose(word, rest)
+                })]
+            }
+        })
+    }
+}
