@@ -22,6 +22,24 @@ pub(crate) fn max_work_group_size(function: &Function) -> u32 {
     }
 }
 
+/// Whether a result needs more registers than its convention has, or than `usable`.
+pub(crate) fn needs_more_registers(
+    layout: &DataLayout,
+    target: &Subtarget,
+    convention: Convention,
+    result: ir::Type,
+    usable: u32,
+) -> bool {
+    let registers = match convention {
+        Convention::Kernel | Convention::Shader | Convention::Chain => return false,
+        Convention::Gfx | Convention::WholeWave => 136,
+        Convention::C | Convention::Other => 32,
+    };
+    super::types::leaf_count(result) > registers.into()
+        || leaves(layout, result).iter().map(|leaf| target.registers_for(leaf.ty)).sum::<u32>()
+            > registers.min(usable)
+}
+
 /// Whether a result of this convention goes through memory, in or called from `function`.
 pub(crate) fn is_demoted(
     layout: &DataLayout,
@@ -30,22 +48,13 @@ pub(crate) fn is_demoted(
     convention: Convention,
     result: ir::Type,
 ) -> bool {
-    let registers = match convention {
-        Convention::Kernel | Convention::Shader | Convention::Chain => return false,
-        Convention::Gfx | Convention::WholeWave => 136,
-        Convention::C | Convention::Other => 32,
-    };
-    if super::types::leaf_count(result) > registers.into() {
-        return true;
-    }
-    let needed: u32 = leaves(layout, result).iter().map(|leaf| target.registers_for(leaf.ty)).sum();
     let mut waves = numbers(function, "amdgpu-waves-per-eu");
     let requests = Requests {
         most_work_items: max_work_group_size(function),
         waves: [waves.next(), waves.next()],
         vgprs: numbers(function, "amdgpu-num-vgpr").next(),
     };
-    needed > registers.min(target.usable_vgprs(requests))
+    needs_more_registers(layout, target, convention, result, target.usable_vgprs(requests))
 }
 
 /// One register of a value that is passed or returned.

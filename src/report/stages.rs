@@ -28,9 +28,12 @@ pub struct Stages {
     pub faults: Vec<Fault>,
     /// The other blocks, by what stopped their check, the commonest first.
     pub not_checked: Vec<Obstacle>,
-    /// The stages that were held against each other, in order. Selection is never among them.
+    /// The stages before selection that were held against each other, in order.
     #[serde(default)]
     pub stages: Vec<String>,
+    /// How many blocks also have all of their selected graph checked.
+    #[serde(default)]
+    pub selected: usize,
 }
 
 /// An input on which a stage does something that the one before does not allow.
@@ -171,6 +174,7 @@ impl Stages {
         self.proved = other.proved;
         self.blocks += other.blocks;
         self.checked += other.checked;
+        self.selected += other.selected;
         self.faulty += other.faulty;
         self.faults.extend(other.faults.into_iter().take(MOST_LISTED - self.faults.len()));
         for obstacle in other.not_checked {
@@ -219,10 +223,15 @@ impl Display for Stages {
         }
         if !self.stages.is_empty() {
             let stages = Plain(&self.stages.join(", ")).to_string();
+            let selection = match self.selected {
+                0 => "not checked".to_owned(),
+                all if all == blocks => "checked too".to_owned(),
+                some => format!("checked in {some}, and not checked in {}", Count(blocks - some, "block")),
+            };
             paint(
                 f,
                 DIM,
-                format_args!("stages held against each other: {stages}; selection was not checked\n"),
+                format_args!("stages held against each other: {stages}; selection was {selection}\n"),
             )?;
         }
         let verb = if self.proved { "proved" } else { "checked" };

@@ -81,6 +81,10 @@ impl Architecture {
         (name != "noreg").then_some(if is_own { Self::AMDGPU } else { Self::UNKNOWN })
     }
 
+    pub fn is_amdgpu(self) -> bool {
+        self == Self::AMDGPU
+    }
+
     pub fn is_little_endian(self) -> bool {
         self != Self::UNKNOWN
     }

@@ -14,7 +14,7 @@ const INTERRUPTED: &str = "(a wrapped or stray line)";
 const TWO_OF_ONE_NAME: &str = "(two nodes with one name)";
 const NO_HEADING: &str = "(a graph without its heading)";
 
-/// One graph of a block before selection.
+/// One graph of a block.
 pub(super) struct Stage {
     pub heading: Heading,
     /// The number of the heading's line.
@@ -71,7 +71,11 @@ impl Stage {
 
 #[derive(Default)]
 pub(super) struct Block {
+    /// Those before selection.
     pub stages: Vec<Stage>,
+    pub selected: Option<Stage>,
+    /// Whether the log has gone past those stages.
+    has_ended: bool,
     /// The first line of a graph among them that has lost its heading.
     headless: Option<usize>,
 }
@@ -91,7 +95,7 @@ impl Block {
     }
 
     fn takes(&self, stage: &Stage) -> bool {
-        let may_follow = stage.heading.stage != Heading::ALWAYS_PRINTED[0];
+        let may_follow = !self.has_ended && stage.heading.stage != Heading::ALWAYS_PRINTED[0];
         may_follow && self.stages.iter().all(|earlier| stage.listing.continues(&earlier.listing))
     }
 }
@@ -146,13 +150,30 @@ impl<R: BufRead> Parts<R> {
                 }
                 self.open.get_or_insert_default().stages.push(stage);
             }
-            (_, Some(_)) => self.close(),
+            (_, Some((heading, line))) => {
+                let is_of = |last: &Stage| {
+                    last.is_last()
+                        && (&last.heading.function, &last.heading.block)
+                            == (&heading.function, &heading.block)
+                };
+                if let Some(block) = self
+                    .open
+                    .as_mut()
+                    .filter(|it| heading.stage == Heading::SELECTED && it.stages.last().is_some_and(is_of))
+                {
+                    block.selected = Some(Stage { heading, line, listing });
+                }
+                self.close();
+            }
             (_, None) => self.take_headless(&listing),
         }
     }
 
     fn take_headless(&mut self, listing: &Listing) {
         let Some((line, text)) = listing.nodes.first() else { return };
+        if self.open.as_ref().is_some_and(|it| it.has_ended) && text.contains("= EntryToken") {
+            self.close();
+        }
         let previous = self.open.as_mut().and_then(|block| block.stages.last_mut());
         match previous {
             // A blank line has come between the nodes of one graph.
@@ -161,7 +182,7 @@ impl<R: BufRead> Parts<R> {
                     stage.listing.nodes.last().is_some_and(|last| last.0 + 2 >= *line);
             }
             // AMDGPU prints its graph once more before selection, with no heading.
-            Some(stage) if stage.is_last() => self.close(),
+            Some(stage) if stage.is_last() => self.open.iter_mut().for_each(|it| it.has_ended = true),
             _ if text.contains("= EntryToken") => {
                 _ = self.open.get_or_insert_default().headless.get_or_insert(*line)
             }

@@ -17,11 +17,12 @@ mod observed;
 mod order;
 mod promises;
 mod races;
+mod selection;
 mod stages;
 
 use std::io::BufRead;
 
-use crate::report::stages::Stages;
+use crate::report::stages::{Outcome, Stages};
 use crate::support::parallel;
 use crate::syntax::log::{self, Heading};
 use crate::targets::Architecture;
@@ -30,6 +31,7 @@ use between::{Function, Summary};
 use blocks::{Block, Part, Parts};
 use compare::Search;
 pub use explain::explain_log;
+use selection::Selection;
 use stages::Checker;
 
 /// A stage has no loops and few inputs, so each run tries this many.
@@ -128,7 +130,8 @@ fn check_batch(
         match part {
             Part::Phis(phis) => ended.push(Function { phis, ..std::mem::take(open) }),
             Part::Block(Block { stages, .. }) => {
-                let summary = summaries.next().expect("each block has one")?;
+                let (summary, is_selection_checked) = summaries.next().expect("each block has one")?;
+                report.selected += usize::from(is_selection_checked);
                 let is_of_another =
                     open.blocks.last().is_some_and(|it| it.location.function != summary.location.function);
                 if is_of_another || stages.first().is_some_and(|it| it.heading.is_entry()) {
@@ -142,8 +145,18 @@ fn check_batch(
     Ok(ended)
 }
 
-fn summary(block: &Block, checker: &Checker) -> Result<Summary> {
+/// With it comes whether the block's selection was checked too.
+fn summary(block: &Block, checker: &Checker) -> Result<(Summary, bool)> {
     let (stages, location) =
         (stages::read(block), block.stages.first().map(|it| it.location()).unwrap_or_default());
-    Ok(Summary::new(checker.block(block, &stages)?, location, &stages))
+    let (mut outcome, mut is_selection_checked) = (checker.block(block, &stages)?, false);
+    let selected =
+        block.stages.last().zip(block.selected.as_ref()).filter(|_| checker.architecture.is_amdgpu());
+    if let Some((last, selected)) = selected.filter(|_| !matches!(outcome, Outcome::Fault(_))) {
+        match selection::check(checker, [last, selected])? {
+            Selection::Fault(fault) => outcome = Outcome::Fault(fault),
+            found => is_selection_checked = matches!(found, Selection::Checked),
+        }
+    }
+    Ok((Summary::new(outcome, location, &stages), is_selection_checked))
 }

@@ -106,8 +106,9 @@ impl<'p, 't> Pair<'p, 't> {
     fn compare(&mut self, start: &mut Start, pauses: [Pause; 2], event: EventKind) -> Option<Difference> {
         let origins = pauses.each_ref().map(|it| if let Pause::At(at, _) = it { Some(*at) } else { None });
         let (subject, values, origins) = match &pauses {
+            // With no trap handler, a trap ends the program.
+            _ if event == EventKind::Stop && pauses[1].kind().is_some_and(EventKind::is_last) => return None,
             _ if pauses[1].kind() != Some(event) => (Subject::Course, pauses.each_ref().map(course), origins),
-            _ if event == EventKind::Stop => return None,
             [Pause::At(_, Some(own)), Pause::At(_, Some(other))]
                 if let Some((register, values)) = self.registers([own, other]) =>
             {
@@ -163,8 +164,10 @@ impl<'p, 't> Pair<'p, 't> {
         let only_in = |side: usize| wrong.iter().find(|it| it.1[1 - side].is_none());
         Some(match only_in(0).zip(only_in(1)) {
             Some((missed, stray)) => {
-                let addresses = [missed.0, stray.0]
-                    .map(|it| format!("{:#x}", it - aperture_of(it).map_or(0, Aperture::base)));
+                let base = aperture_of(missed.0)
+                    .filter(|&it| aperture_of(stray.0) == Some(it))
+                    .map_or(0, Aperture::base);
+                let addresses = [missed.0, stray.0].map(|it| format!("{:#x}", it - base));
                 (Subject::Address(missed.0), addresses, [missed.1[0], stray.1[1]])
             }
             None => self.describe(start, wrong.first()?.0),

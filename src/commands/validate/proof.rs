@@ -4,7 +4,6 @@ use super::symbolic::{Runs, Snapshot, TOO_LARGE, Touch, Unknowns};
 use super::trial::Trial;
 use crate::semantics::lifted::{EventKind, Program, Sort, World, distance};
 use crate::semantics::terms::smt::{Answer, Model};
-use crate::semantics::terms::sweep::sweep;
 use crate::semantics::terms::term::Term;
 use crate::{Result, Solver};
 
@@ -24,7 +23,7 @@ pub(super) fn prove<'t>(world: &World<'t>, programs: [&Program<'t>; 2], solver: 
         Ok(goal) => goal,
         Err(why) => return Ok(Proof::Open(why)),
     };
-    Ok(match solver.satisfy(sweep(&[goal], solver)?.0[0])? {
+    Ok(match solver.satisfy(goal)? {
         Ok(model) => Proof::Suspect(trial(&unknowns, &model)),
         Err(Answer::Unsat) => Proof::Holds,
         Err(_) => Proof::Open("the solver ran out of time, or gave up"),
@@ -66,7 +65,7 @@ fn differ<'t>(unknowns: &Unknowns<'_, 't>, [own, other]: [&Snapshot<'t>; 2]) -> 
     let (terms, probe) = (unknowns.world.terms, unknowns.probe);
     let meet = own.is_reached & other.is_reached & own.number.equals(other.number);
     if own.kind != other.kind || own.kind == EventKind::Stop {
-        return meet & terms.truth(own.kind != other.kind);
+        return meet & terms.truth(own.kind != EventKind::Stop || !other.kind.is_last());
     }
     let registers = own.words.iter().map(|word| {
         let theirs = other.words.iter().rfind(|it| it.register == word.register);

@@ -65,6 +65,8 @@ impl<'s> Sampler<'s> {
             },
             Sort::Float if width == 32 => (self.float() as f32).to_bits().into(),
             Sort::Float if width == 64 => self.float().to_bits().into(),
+            // No half is a NaN, since a GPU without 16-bit instructions quiets those even as it moves them.
+            Sort::Float if width == 16 => self.rng.u128(..) & !(1 << self.rng.u32(10..15)),
             Sort::Pointer(BUFFER_RESOURCE) => {
                 u128::from(self.pointer(1)) | u128::from(self.rng.u32(..)) << 64
             }

@@ -19,6 +19,9 @@ const ENCODINGS: [&str; 12] = [
     "_term",
 ];
 
+/// The numbers by which an immediate names `sub0` and `sub1`.
+pub(crate) const FIRST_WORDS: [i64; 2] = [3, 11];
+
 /// The bits of an operand's modifiers.
 const NEGATE: u128 = 1;
 const ABSOLUTE: u128 = 2;

@@ -8,7 +8,7 @@ use super::header::Info;
 use super::mir::physical_slots;
 use super::{Aperture, Lifted, Slot, Sort, Source, World, unknown};
 use crate::dag::{CONSTANT, FLAT, LOCAL, PRIVATE};
-use crate::lowering::convention::{is_demoted, max_work_group_size};
+use crate::lowering::convention::max_work_group_size;
 use crate::semantics::terms::lanes::{AnyLane, Lane};
 use crate::semantics::terms::term::Term;
 use crate::syntax::ir::{Convention, Parameter, Passing, Scalar, Type, Value};
@@ -37,6 +37,8 @@ pub(super) struct Entry<'t> {
     /// The intrinsics that give a hidden argument, by the name that follows `llvm.amdgcn.`.
     pub hidden: HashMap<String, Term<'t>>,
     pub registers: HashMap<Slot, Term<'t>>,
+    /// The registers of `inreg` arguments, which are the same in every lane even if they are vector registers.
+    pub uniform: Vec<Slot>,
     /// What the caller or the hardware guarantees.
     pub given: Vec<Term<'t>>,
     /// The place of each `byval` parameter in the frame.
@@ -120,7 +122,11 @@ impl<'t> World<'t> {
         Ok(first + end.next_multiple_of(if triple.is_hsa() { 8 } else { 4 }))
     }
 
-    fn place_arguments(&mut self, Source { module, function, body }: Source, info: &Info) -> Lifted<()> {
+    fn place_arguments(
+        &mut self,
+        source @ Source { module, function, body }: Source,
+        info: &Info,
+    ) -> Lifted<()> {
         let (layout, mut places) = (&module.layout, Places::of_arguments(function.convention)?);
         if function.convention == Convention::C {
             let taken = HIDDEN_REGISTERS
@@ -131,11 +137,11 @@ impl<'t> World<'t> {
                 taken.chain(if self.target.uses_flat_scratch() { 0..0 } else { 0..4 }).collect();
             places.scalars.retain(|it| !taken.contains(it));
         }
-        if is_demoted(layout, &self.target, function, function.convention, function.result) {
+        if self.is_demoted(source, function.convention, function.result) {
             let pointer = self.input("the hidden sret argument".to_owned(), 32, Sort::Pointer(PRIVATE));
             self.entry.given.push(pointer.is_below(self.frame.base));
             self.entry.hidden_pointer = Some(pointer);
-            self.put(places.next(false), pointer);
+            self.put(places.next(self.global_isel && function.result_attributes.inreg), pointer);
         }
         // Only a pixel shader has such a mask. If it uses none of the first inputs, it gets two registers for the first.
         let (allocated, mut input) = (info.number("psInputAddr"), 0);
@@ -171,7 +177,11 @@ impl<'t> World<'t> {
                 } else {
                     self.garbage(32) & !defined | bits
                 };
-                self.put(places.next(attributes.inreg), word);
+                let place = places.next(attributes.inreg);
+                if let (Place::Register(slot), true) = (place, attributes.inreg) {
+                    self.entry.uniform.push(slot);
+                }
+                self.put(place, word);
             }
         }
         Ok(())

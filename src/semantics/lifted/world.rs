@@ -7,8 +7,9 @@ use super::frame::Frame;
 use super::header::Info;
 use super::symbols::{self, Symbols};
 use super::{Lifted, ir, unknown};
+use crate::lowering::convention::{is_demoted, needs_more_registers};
 use crate::semantics::terms::term::{Term, Terms};
-use crate::syntax::ir::{Body, Function, Module};
+use crate::syntax::ir::{Body, Convention, Function, Module, Type};
 use crate::syntax::mir;
 use crate::targets::{Subtarget, Triple};
 
@@ -49,6 +50,8 @@ pub(crate) struct World<'t> {
     pub constants: Vec<u128>,
     /// Why the two programs may differ on any input without a fault.
     pub leeway: Option<&'static str>,
+    /// Whether GlobalISel selected the code. Its calling convention differs in small ways.
+    pub(super) global_isel: bool,
     pub(super) entry: Entry<'t>,
     pub(super) symbols: Symbols,
     /// The high half of a constant pointer of 32 bits.
@@ -78,7 +81,8 @@ impl<'t> World<'t> {
         lowered: &Module,
         code: &mir::Function,
     ) -> Lifted<Self> {
-        if code.field("failedISel").is_some_and(|it| it.trim() == "true") {
+        let is_set = |key| code.field(key).is_some_and(|it| it.trim() == "true");
+        if is_set("failedISel") {
             return unknown("(GlobalISel cannot select it)");
         }
         let (info, globals) = (Info::of(code), symbols::used(source.module, source.body));
@@ -95,6 +99,7 @@ impl<'t> World<'t> {
             image: HashMap::new(),
             constants: Vec::new(),
             leeway: None,
+            global_isel: is_set("selected"),
             entry: Entry::default(),
             demoted_results: HashMap::new(),
             calls: (0, false),
@@ -106,6 +111,19 @@ impl<'t> World<'t> {
         globals.iter().try_for_each(|global| ir::lay_out(&mut world, source, global))?;
         world.enter(source, triple, &info)?;
         Ok(world)
+    }
+
+    /// Whether a result goes through memory. GlobalISel does not ask how many registers the function may use.
+    pub(super) fn is_demoted(
+        &self,
+        Source { module, function, .. }: Source,
+        convention: Convention,
+        result: Type,
+    ) -> bool {
+        match self.global_isel {
+            true => needs_more_registers(&module.layout, &self.target, convention, result, u32::MAX),
+            false => is_demoted(&module.layout, &self.target, function, convention, result),
+        }
     }
 
     pub(super) fn input(&mut self, name: String, width: u32, sort: Sort) -> Term<'t> {

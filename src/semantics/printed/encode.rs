@@ -14,7 +14,7 @@ use super::value::{Lane, Lanes};
 use super::world::World;
 use crate::dag::{Attr, Opcode, Type};
 use crate::semantics::meanings::{Behaviour, Meaning, meaning_of};
-use crate::semantics::terms::lanes::{AnyLane, pieces, shape};
+use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces, shape};
 use crate::semantics::terms::moves::Operation;
 use crate::semantics::terms::term::{Term, Terms};
 use crate::syntax::log::{Graph, Node, Use, tokens};
@@ -197,7 +197,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// The results of a node whose meaning is known.
     fn known(&mut self, meaning: Option<Meaning>, node: &'g Node<'g>) -> Option<Results<'t>> {
         if let Some(&bits) = self.bindings.get(node.name) {
-            return one([Lane::exact(bits)].into());
+            return one(low_bits(&[Lane::exact(bits)], node.types[0])?);
         }
         let x = self.operands(node);
         match meaning {
@@ -208,7 +208,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
             Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
             Some(Meaning::Special(behaviour)) => self.special(behaviour, node, &x),
-            None => None,
+            None => self.machine(node, &x),
         }
     }
 

@@ -14,6 +14,7 @@ pub(crate) mod events;
 mod expansion;
 mod floats;
 mod leaves;
+pub(crate) mod machine;
 pub(crate) mod memory;
 mod moves;
 pub(crate) mod places;

@@ -3,7 +3,6 @@
 use super::memory::Use;
 use super::{Lanes, Reader, sorts};
 use crate::dag;
-use crate::lowering::convention::is_demoted;
 use crate::semantics::lifted::abi::{self, Place, Places};
 use crate::semantics::lifted::{Access, Aperture, EventKind, Lifted, Passed, Slot, Sort, unknown};
 use crate::semantics::terms::lanes::{AnyLane, Lane, pieces, recut};
@@ -66,7 +65,8 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         } else if module.callee(callee).is_some_and(|it| it.variadic) {
             return unknown("variable arguments");
         } else if call.convention != Convention::Gfx
-            && (call.convention != Convention::C || call.arguments.iter().any(|it| it.inreg))
+            && (call.convention != Convention::C
+                || call.arguments.iter().chain([&call.result]).any(|it| it.inreg))
         {
             return unknown("a call with `inreg` arguments or a rare convention");
         }
@@ -77,13 +77,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             defined: terms.constant(-1, 32),
         };
         let (mut places, mut words) = (Places::of_arguments(call.convention)?, vec![half(0), half(1)]);
-        let is_demoted = is_demoted(
-            self.layout,
-            &self.lifter.world.target,
-            self.source.function,
-            call.convention,
-            instruction.ty,
-        );
+        let is_demoted = self.lifter.world.is_demoted(self.source, call.convention, instruction.ty);
         if is_demoted {
             places.next(false);
             self.lifter

@@ -14,23 +14,21 @@ use registers::{Words, inserted, split};
 
 use super::lifter::Lifter;
 use super::{Lifted, Program, Slot, World, unknown};
-use crate::semantics::instructions::Operation;
+use crate::semantics::instructions::{FIRST_WORDS, Operation};
 use crate::semantics::terms::meaning::population;
 use crate::semantics::terms::term::Term;
 use crate::syntax::mir;
 use crate::targets::Generation;
 
-/// The number by which an immediate names `sub0`.
-const FIRST_WORD: i64 = 3;
-
 const WITHOUT_EFFECT: &str = "ADJCALLSTACKUP ADJCALLSTACKDOWN LIFETIME_START LIFETIME_END \
-    SI_END_CF SI_MASKED_UNREACHABLE SCHED_BARRIER S_BARRIER_SIGNAL_IMM S_NOP S_WAITCNT_soft";
+    SI_END_CF SI_WATERFALL_LOOP SI_MASKED_UNREACHABLE SCHED_BARRIER S_BARRIER_SIGNAL_IMM S_NOP S_WAITCNT_soft";
 
 struct Reader<'w, 't> {
     lifter: Lifter<'w, 't>,
     /// What the current instruction has written.
     results: Words<'t>,
     calls: usize,
+    has_waterfall: bool,
 }
 
 /// `text` is the file that `function` is in. The function's IR must have been lifted in `world` already.
@@ -52,8 +50,9 @@ pub(crate) fn lift<'t>(
             incoming[from].push((result, value));
         }
     }
+    let has_waterfall = blocks.iter().flatten().any(|it| it.opcode == "SI_WATERFALL_LOOP");
     let (mut reader, mut count) =
-        (Reader { lifter: Lifter::new(world, has_marks), results: Vec::new(), calls: 0 }, 0);
+        (Reader { lifter: Lifter::new(world, has_marks), results: Vec::new(), calls: 0, has_waterfall }, 0);
     for (number, block) in blocks.iter().enumerate() {
         reader.lifter.begin(block.len());
         if number == 0 {
@@ -83,7 +82,8 @@ pub(crate) fn lift<'t>(
     } else if reader.calls != reader.lifter.world.calls.0 {
         reader.lifter.world.leeway = Some("(a call that the passes inline or remove)");
     }
-    reader.lifter.crossing = spread::first_crossing(&blocks).map(|it| it.opcode.to_owned());
+    reader.lifter.crossing =
+        spread::first_crossing(&blocks, &reader.lifter.world.entry.uniform).map(|it| it.opcode.to_owned());
     Ok(reader.lifter.finish(false))
 }
 
@@ -108,7 +108,12 @@ impl<'t> Reader<'_, 't> {
     /// Gives `None` if the instruction has no meaning here, or operands that its meaning does not read.
     fn instruction(&mut self, instruction: &Instruction) -> Option<()> {
         let Instruction { opcode, defs, uses, .. } = instruction;
-        if let Some(operation) = Operation::named(opcode) {
+        if Instruction::implicit(defs, "exec").is_some() {
+            // Only a waterfall loop sets the active lanes by hand.
+            return (opcode.ends_with("_term") || opcode.starts_with("S_MOV_"))
+                .then_some(())
+                .filter(|()| self.has_waterfall);
+        } else if let Some(operation) = Operation::named(opcode) {
             return self.operation(operation, instruction);
         } else if WITHOUT_EFFECT.split(' ').any(|it| it == *opcode) {
             return Some(());
@@ -126,6 +131,15 @@ impl<'t> Reader<'_, 't> {
                 &[source],
             )
             | ("SI_PC_ADD_REL_OFFSET", &[source, _]) => self.read(source)?,
+            // A waterfall loop serves the lanes that have one value at a time, so a single lane passes through it once.
+            ("S_AND_SAVEEXEC_B32" | "S_AND_SAVEEXEC_B64", [_]) => self.mask(self.lifter.terms.truth(true)),
+            ("V_READLANE_B32", &[value, lane]) => {
+                vec![self.is_own_lane(lane)?.choose(self.word(value)?, self.lifter.world.garbage(32))]
+            }
+            ("V_WRITELANE_B32", &[value, lane, old]) => {
+                vec![self.is_own_lane(lane)?.choose(self.word(value)?, self.word(old)?)]
+            }
+            ("V_MOV_B32_sdwa", _) => self.moved_half(instruction)?,
             ("IMPLICIT_DEF", []) => self.garbage(result)?,
             ("PHI", _) => {
                 let Name::Virtual(phi) = result.name else { return None };
@@ -149,6 +163,24 @@ impl<'t> Reader<'_, 't> {
             _ => return self.access(instruction).or_else(|| self.control(instruction)),
         };
         self.write(result, &value)
+    }
+
+    fn is_own_lane(&mut self, lane: Operand) -> Option<Term<'t>> {
+        let (lane, world) = (self.word(lane)?, &self.lifter.world);
+        Some((lane & lane.like(world.target.wave_size() - 1)).equals(lane.like(world.lane())))
+    }
+
+    /// The one use that selection has for SDWA: the low half of one register goes into the high half of another.
+    fn moved_half(&mut self, Instruction { uses, implicit_uses, .. }: &Instruction) -> Option<Words<'t>> {
+        use Operand::Immediate;
+        let [Immediate(0), source, Immediate(0), Immediate(5), Immediate(2), Immediate(4)] = uses[..] else {
+            return None;
+        };
+        inserted(
+            self.read(Operand::Register(*implicit_uses.last()?))?,
+            Field { start: 16, bits: 16 },
+            &self.read(source)?,
+        )
     }
 
     fn sequence(&mut self, bits: u32, uses: &[Operand]) -> Option<Words<'t>> {
@@ -192,13 +224,14 @@ impl<'t> Reader<'_, 't> {
         Instruction { opcode, uses, implicit_uses, .. }: &Instruction,
     ) -> Option<Words<'t>> {
         let m0 = Instruction::implicit(implicit_uses, "m0").map(Operand::Register);
+        let word = |number: i64| Some(FIRST_WORDS.iter().position(|&it| it == number)? as u32);
         let (whole, value, index, first) = match uses[..] {
             _ if !opcode.contains("_B32") => return None,
-            [whole, index, Operand::Immediate(FIRST_WORD)] if opcode.contains("READ_GPR_IDX") => {
-                (whole, None, index, 0)
+            [whole, index, Operand::Immediate(first)] if opcode.contains("READ_GPR_IDX") => {
+                (whole, None, index, word(first)?)
             }
-            [whole, value, index, Operand::Immediate(FIRST_WORD)] => (whole, Some(value), index, 0),
-            [whole, value, Operand::Immediate(FIRST_WORD)] => (whole, Some(value), m0?, 0),
+            [whole, value, index, Operand::Immediate(first)] => (whole, Some(value), index, word(first)?),
+            [whole, value, Operand::Immediate(first)] => (whole, Some(value), m0?, word(first)?),
             [Operand::Register(operands::Register { field: Field { start, .. }, .. })] => (
                 Operand::Register(*implicit_uses.iter().find(|it| matches!(it.name, Name::Virtual(_)))?),
                 None,

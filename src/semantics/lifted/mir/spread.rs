@@ -5,8 +5,9 @@
 
 use hashbrown::HashMap;
 
-use super::operands::{Instruction, Name, Operand, Register};
+use super::operands::{Instruction, Name, Operand, Register, physical_slots};
 use crate::semantics::instructions::Operation;
+use crate::semantics::lifted::Slot;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Spread {
@@ -46,12 +47,25 @@ struct Spreads<'a> {
     has_changed: bool,
 }
 
-/// The first instruction that lets one lane's value reach another lane.
-pub(super) fn first_crossing<'i, 'a>(blocks: &'i [Vec<Instruction<'a>>]) -> Option<&'i Instruction<'a>> {
+/// The first instruction that lets one lane's value reach another lane. `uniform` are registers that arrive so.
+pub(super) fn first_crossing<'i, 'a>(
+    blocks: &'i [Vec<Instruction<'a>>],
+    uniform: &[Slot],
+) -> Option<&'i Instruction<'a>> {
     let has_divergent_branch = blocks.iter().flatten().any(|it| matches!(it.opcode, "SI_IF" | "SI_LOOP"));
     let mut spreads = Spreads { known: HashMap::new(), has_divergent_branch, has_changed: true };
+    let is_uniform_argument = |it: &Instruction| {
+        let [Operand::Register(Register { name: Name::Physical(name), .. })] = it.uses[..] else {
+            return false;
+        };
+        it.opcode == "COPY"
+            && physical_slots(name).is_some_and(|slots| slots.iter().all(|it| uniform.contains(it)))
+    };
+    let arrivals = blocks[0].iter().take_while(|it| it.opcode != "SI_CALL").count();
+    let instructions =
+        blocks.iter().flatten().enumerate().filter(|&(at, it)| at >= arrivals || !is_uniform_argument(it));
     while std::mem::take(&mut spreads.has_changed) {
-        if let Some(crossing) = blocks.iter().flatten().find(|it| spreads.crosses(it)) {
+        if let Some((_, crossing)) = instructions.clone().find(|it| spreads.crosses(it.1)) {
             return Some(crossing);
         }
     }
@@ -70,7 +84,9 @@ impl<'a> Spreads<'a> {
     /// Notes the spread of the instruction's results, and says whether it reads across lanes.
     fn crosses(&mut self, instruction: &Instruction<'a>) -> bool {
         let Instruction { opcode, defs, uses, implicit_defs, implicit_uses, source } = instruction;
-        if *opcode == "INLINEASM" {
+        if ["SAVEEXEC", "WATERFALL", "READLANE", "WRITELANE"].iter().any(|it| opcode.contains(it)) {
+            return true;
+        } else if *opcode == "INLINEASM" {
             let vectors =
                 uses.iter().filter_map(|it| if let Operand::Register(it) = it { Some(it) } else { None });
             for register in vectors.filter(|it| it.is_vector) {
