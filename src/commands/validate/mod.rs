@@ -17,6 +17,7 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 use pair::{Outcome, Pair};
 use proof::Proof;
+use search::Search;
 
 use crate::codegen::pipeline;
 use crate::driver::{Run, Selector, definitions, runs_of, symbols_named};
@@ -212,9 +213,10 @@ impl Function<'_> {
         let terms = Terms::default();
         let (world, programs) = self.lift(&terms, false)?;
         let pair = &mut Pair::new(&world, programs.each_ref());
-        let mut search = search::search(pair, self.source.function.convention, validator.sampling);
+        let mut search = Search::of(pair, self.source.function.convention, validator.sampling);
         let crossing =
             programs.iter().find_map(|it| it.crossing.as_ref()).map(|it| format!("{it}, across lanes"));
+        let mut doubt = search.doubt();
         answer.runs = search.agreed;
         let proof = validator.solver.as_ref().filter(|_| search.failing.is_none() && crossing.is_none());
         match proof
@@ -223,7 +225,7 @@ impl Function<'_> {
             .map_err(Obstacle::Damaged)?
         {
             // A proof about no run at all would say nothing.
-            Some(Proof::Holds) if search.agreed > 0 => search.doubt = None,
+            Some(Proof::Holds) if search.agreed > 0 => doubt = None,
             Some(Proof::Suspect(trial))
                 if matches!(pair.replay(&trial, search.most_work), Outcome::Differs(_)) =>
             {
@@ -237,7 +239,7 @@ impl Function<'_> {
         }
         if let Some(failing) = &search.failing {
             (answer.fault, answer.verdict) = (Some(fault::explain(self, failing, &search)?), Verdict::Faulty);
-        } else if let Some(why) = crossing.or(search.doubt) {
+        } else if let Some(why) = crossing.or(doubt.map(str::to_owned)) {
             return Err(Obstacle::Unknown(why));
         } else {
             answer.verdict = Verdict::Checked;

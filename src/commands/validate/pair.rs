@@ -63,11 +63,29 @@ impl<'p, 't> Pair<'p, 't> {
         self.run(Trial { inputs, ..Trial::default() }, Some(sampler), most_work)
     }
 
+    /// Runs an earlier input again, with a few of its values sampled anew.
+    pub fn vary(&mut self, earlier: &Trial, mut sampler: Sampler<'p>, most_work: u64) -> (Outcome, Trial) {
+        let mut trial = earlier.clone();
+        let arguments = self.world.inputs.iter().enumerate().filter(|it| it.1.sort.is_number());
+        let loads = earlier.found.iter().filter(|it| it.2.is_number());
+        let places: Vec<_> = arguments.map(Ok).chain(loads.map(Err)).collect();
+        for place in sampler.few_of(&places) {
+            match place {
+                Ok((at, input)) => trial.inputs[at] = sampler.value(input.sort, input.term.width()),
+                Err(&(address, bytes, sort)) => trial.write(address, bytes, sampler.value(sort, 8 * bytes)),
+            }
+        }
+        let result = self.run(trial, Some(sampler), most_work);
+        self.runners[0].work += (earlier.memory.len() / 4 + places.len()) as u64;
+        result
+    }
+
     pub fn replay(&mut self, trial: &Trial, most_work: u64) -> Outcome {
         self.run(trial.clone(), None, most_work).0
     }
 
-    fn run(&mut self, trial: Trial, sampler: Option<Sampler<'p>>, most_work: u64) -> (Outcome, Trial) {
+    /// `sampler` fills in the memory that the trial lacks.
+    pub fn run(&mut self, trial: Trial, sampler: Option<Sampler<'p>>, most_work: u64) -> (Outcome, Trial) {
         let (world, frame) = (self.world, Aperture::Private.base() + trial.inputs[0] as u64);
         let mut start = Start { world, trial, sampler, preset: HashMap::new(), frame };
         self.runners.iter_mut().for_each(|it| it.restart(&start));

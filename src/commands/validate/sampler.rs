@@ -39,6 +39,8 @@ pub(super) struct Sampler<'s> {
     /// The highest base of the frame, and its alignment.
     frame: (u64, u64),
     has_apertures: bool,
+    /// Whether some pointers are not aligned, and some integers break the style.
+    has_exceptions: bool,
     /// Whether all pointers point into one object.
     aliases: bool,
     objects: u64,
@@ -49,10 +51,21 @@ pub(super) struct Sampler<'s> {
 impl<'s> Sampler<'s> {
     pub fn new(world: &'s World, convention: Convention, seed: u64, run: u32) -> Self {
         let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ u64::from(run));
-        let (style, aliases) = (STYLES[run as usize % STYLES.len()], rng.u8(..4) == 0);
+        let (style, has_exceptions, aliases) =
+            (STYLES[run as usize % STYLES.len()], rng.bool(), rng.u8(..4) == 0);
         let (constants, frame, has_apertures) =
             (&world.constants, world.frame_bounds(), convention != Convention::Kernel);
-        Self { rng, style, constants, frame, has_apertures, aliases, objects: 0, latest: 0 }
+        Self { rng, style, constants, frame, has_apertures, has_exceptions, aliases, objects: 0, latest: 0 }
+    }
+
+    /// A few of `all`. The early and the late ones are likelier: those decide a function's first branch and its latest.
+    pub fn few_of<T: Copy>(&mut self, all: &[T]) -> Vec<T> {
+        let count = if all.is_empty() { 0 } else { self.rng.usize(1..4) };
+        let mut pick = |_| {
+            let near = self.rng.usize(..all.len().min(24));
+            all[[near, all.len() - 1 - near, self.rng.usize(..all.len())][self.rng.usize(..3)]]
+        };
+        (0..count).map(&mut pick).collect()
     }
 
     pub fn value(&mut self, sort: Sort, width: u32) -> u128 {
@@ -85,7 +98,7 @@ impl<'s> Sampler<'s> {
         let narrow = if rng.u8(..4) == 0 { [8, 16, 24, 32][rng.usize(..4)].min(bits) } else { bits };
         let (least, any) = (u128::MAX << (narrow - 1), rng.u128(..));
         let way = match self.style {
-            _ if rng.u8(..16) == 0 => rng.u8(..10),
+            _ if self.has_exceptions && rng.u8(..12) == 0 => rng.u8(..10),
             Style::Mixed => rng.u8(..10),
             style => style as u8,
         };
@@ -116,7 +129,7 @@ impl<'s> Sampler<'s> {
         self.objects += u64::from(!self.aliases);
         let (rng, object) = (&mut self.rng, self.objects);
         let offset = match rng.u8(..16) {
-            0 => rng.u64(..16),
+            0 if self.has_exceptions => rng.u64(..16),
             1..4 => 16 * rng.u64(..4),
             4..8 if self.aliases => 4 * rng.u64(..4),
             _ => 0,

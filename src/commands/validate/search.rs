@@ -10,13 +10,12 @@ use crate::syntax::ir::Convention;
 
 /// Each of the user's runs pays for one pass over the function and this much more, so a small function gets many inputs.
 const WORK_PER_RUN: u64 = 3000;
-/// A run is at first given up after this many passes over the function, and this much more.
-const PASSES: u64 = 20;
+/// A run is given up after this many passes over the function, and this much more.
+const PASSES: u64 = 2;
 const LOOP_WORK: u64 = 20_000;
-/// While no run has ended well, the search goes on for this many tries, or this much work.
-const MOST_TRIES: u32 = 200;
-const MOST_WORK: u64 = 20_000_000;
-const ENOUGH_RUNS: u32 = 4;
+/// If that leaves most of the function unreached, so many of those runs get this much work, as a loop may only be long.
+const LONG_RUNS: usize = 3;
+const MOST_WORK: u64 = 10_000_000;
 /// So many agreeing inputs are kept, to compare a failing one with.
 const KEPT: usize = 12;
 
@@ -27,60 +26,103 @@ pub(super) struct Search {
     /// Some of those.
     pub agreeing: Vec<Trial>,
     pub failing: Option<Trial>,
-    /// Why the runs do not show that the code is right, if they do not.
-    pub doubt: Option<String>,
     /// The work that the first program may do in one run.
     pub most_work: u64,
+    /// The instructions of the IR in the blocks that no agreeing run has reached, and in all.
+    unreached: (usize, usize),
+    /// For each block, whether a run that agreed has reached it, and whether another has.
+    is_reached: Vec<[bool; 2]>,
+    /// The inputs that were the first to reach some block.
+    leaders: Vec<Trial>,
+    /// The inputs that ran out of time, each with how many blocks it had reached.
+    unfinished: Vec<(usize, Trial)>,
+    /// Why a difference was no fault, and whether some run agreed that had no such leeway.
+    excuse: Option<&'static str>,
+    has_strict_run: bool,
 }
 
-pub(super) fn search(pair: &mut Pair, convention: Convention, sampling: Sampling) -> Search {
-    let size: u64 = pair.runners.iter().map(|it| it.size()).sum();
-    let (budget, blocks) =
-        (u64::from(sampling.runs) * (size + WORK_PER_RUN), &pair.runners[0].program.blocks);
-    let mut found = Search { most_work: PASSES * size + LOOP_WORK, ..Search::default() };
-    let (mut work, mut endless, mut excuse, mut has_strict_run) = (0, 0, None, false);
-    let mut is_reached = vec![false; blocks.len()];
-    for run in 0.. {
-        if work >= budget && (found.agreed >= ENOUGH_RUNS || run >= MOST_TRIES || work >= MOST_WORK + budget)
-        {
-            break;
+impl Search {
+    pub fn of(pair: &mut Pair, convention: Convention, sampling: Sampling) -> Self {
+        let (size, blocks) =
+            (pair.runners.iter().map(|it| it.size()).sum::<u64>(), &pair.runners[0].program.blocks);
+        let (instructions, is_reached) =
+            (blocks.iter().map(|it| it.size).sum(), vec![[false; 2]; blocks.len()]);
+        let most_work = PASSES * size + LOOP_WORK;
+        let mut search =
+            Self { most_work, unreached: (instructions, instructions), is_reached, ..Self::default() };
+        let (mut budget, world) = (u64::from(sampling.runs) * (size + WORK_PER_RUN), pair.world);
+        let mut samplers = (0..).map(|run| (run, Sampler::new(world, convention, sampling.seed, run)));
+        while let Some((run, sampler)) = samplers.next().filter(|_| budget > 0) {
+            // The latest inputs that led somewhere new are the likeliest to lead further.
+            let leader = search
+                .leaders
+                .iter()
+                .rev()
+                .nth((run / 3).trailing_zeros() as usize)
+                .or(search.leaders.last());
+            let result = match leader.filter(|_| run % 3 != 0 && search.unreached.0 > 0) {
+                Some(earlier) => pair.vary(earlier, sampler, most_work),
+                None => pair.sample(sampler, most_work),
+            };
+            search.note(pair, result);
+            budget = if search.failing.is_some() && search.agreeing.len() == KEPT {
+                0
+            } else {
+                budget.saturating_sub(pair.work())
+            };
         }
-        let (outcome, trial) =
-            pair.sample(Sampler::new(pair.world, convention, sampling.seed, run), found.most_work);
-        work += pair.work();
+        search.most_work += MOST_WORK;
+        for ((_, trial), (_, sampler)) in std::mem::take(&mut search.unfinished).into_iter().zip(samplers) {
+            if search.failing.is_none() && search.is_mostly_unreached() {
+                let result = pair.run(trial, Some(sampler), search.most_work);
+                search.note(pair, result);
+            }
+        }
+        search
+    }
+
+    fn note(&mut self, pair: &Pair, (outcome, trial): (Outcome, Trial)) {
+        let (written, agrees, mut is_new) = (&pair.runners[0], matches!(outcome, Outcome::Agrees), false);
+        let reached = written.is_reached.iter().enumerate().filter(|it| *it.1).map(|it| it.0);
+        for block in reached
+            .clone()
+            .filter(|&it| !std::mem::replace(&mut self.is_reached[it][usize::from(!agrees)], true))
+        {
+            self.unreached.0 -= if agrees { written.program.blocks[block].size } else { 0 };
+            is_new = true;
+        }
+        self.leaders.extend(is_new.then(|| trial.clone()));
         match outcome {
             Outcome::Agrees => {
-                found.agreed += 1;
-                found.agreeing.extend((found.agreeing.len() < KEPT).then_some(trial));
-                has_strict_run |= pair.runners[0].leeway.is_none() && pair.world.leeway.is_none();
-                is_reached.iter_mut().zip(&pair.runners[0].is_reached).for_each(|(all, &now)| *all |= now);
+                self.agreed += 1;
+                self.agreeing.extend((self.agreeing.len() < KEPT).then_some(trial));
+                self.has_strict_run |= written.leeway.is_none() && pair.world.leeway.is_none();
             }
-            Outcome::Differs(_) if found.failing.is_none() => found.failing = Some(trial),
-            Outcome::Excused(why) => excuse = Some(why),
+            Outcome::Differs(_) => _ = self.failing.get_or_insert(trial),
+            Outcome::Excused(why) => self.excuse = Some(why),
             Outcome::OutOfTime => {
-                endless += 1;
-                // A loop whose count is fixed may only need more time.
-                found.most_work *= if found.agreed == 0 && endless % 3 == 0 { 4 } else { 1 };
-                found.most_work = found.most_work.min(MOST_WORK / 4 + PASSES * size);
+                // Of those that got furthest, the ones with the smallest numbers are the likeliest to end.
+                self.unfinished.push((reached.count(), trial));
+                self.unfinished
+                    .sort_by_cached_key(|it| (std::cmp::Reverse(it.0), it.1.magnitude(pair.world)));
+                self.unfinished.truncate(LONG_RUNS);
             }
-            Outcome::Differs(_) | Outcome::Undefined => {}
-        }
-        if found.failing.is_some() && found.agreeing.len() == KEPT {
-            break;
+            Outcome::Undefined => {}
         }
     }
-    let size_of = |wanted: bool| {
-        blocks.iter().zip(&is_reached).filter(|it| *it.1 == wanted).map(|it| it.0.size).sum::<usize>()
-    };
-    found.doubt = match excuse.filter(|_| !has_strict_run) {
-        Some(why) => Some(why.to_owned()),
-        None if found.agreed == 0 && endless > 0 => Some("(no sampled run ends)".to_owned()),
-        None if found.agreed == 0 => Some("(no sampled run is defined)".to_owned()),
-        None => {
-            (size_of(false) > size_of(true)).then(|| "(sampling reaches less than half of it)".to_owned())
-        }
-    };
-    found
+
+    fn is_mostly_unreached(&self) -> bool {
+        2 * self.unreached.0 > self.unreached.1
+    }
+
+    /// Why the runs do not show that the code is right, if they do not.
+    pub fn doubt(&self) -> Option<&'static str> {
+        self.excuse.filter(|_| !self.has_strict_run).or(match (self.agreed, self.unfinished.is_empty()) {
+            (0, false) => Some("(no sampled run ends)"),
+            (0, true) => Some("(no sampled run is defined)"),
+            _ => self.is_mostly_unreached().then_some("(sampling reaches less than half of it)"),
+        })
+    }
 }
 
 /// An input with plainer values on which the two programs still differ.

@@ -21,6 +21,13 @@ impl Trial {
         (0..bytes).rfold(0, |high, at| high << 8 | u128::from(byte(at)))
     }
 
+    /// The width of its widest number.
+    pub fn magnitude(&self, world: &World) -> u32 {
+        let inputs = world.inputs.iter().zip(&self.inputs).filter(|it| it.0.sort.is_number()).map(|it| *it.1);
+        let loads = self.found.iter().filter(|it| it.2.is_number()).map(|it| self.read(it.0, it.1));
+        u128::BITS - inputs.chain(loads).fold(0, |all, bits| all | bits).leading_zeros()
+    }
+
     pub fn write(&mut self, address: u64, bytes: u32, value: u128) {
         self.memory.extend((0..bytes.into()).map(|at| address.wrapping_add(at)).zip(value.to_le_bytes()));
     }

@@ -32,6 +32,13 @@ pub(crate) enum Sort {
     Garbage,
 }
 
+impl Sort {
+    /// Whether it is neither an address nor garbage.
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Integer { .. } | Self::Within(..) | Self::Float)
+    }
+}
+
 pub(crate) struct Input<'t> {
     pub term: Term<'t>,
     pub name: String,

@@ -90,6 +90,8 @@ pub(super) struct Encoder<'w, 't, 'g> {
     pub polls: HashMap<Place, usize>,
     /// The 16-bit float, with its type, that each widened one comes from. It spares the terms that would narrow it again.
     pub halves: HashMap<u32, (Term<'t>, Type)>,
+    /// The whole register of each result of a machine node. The type of one within a pattern may be narrower.
+    pub registers: HashMap<Use, Term<'t>>,
     /// The index of the node that is being encoded.
     pub index: usize,
     /// The index of the step that is being encoded, if the node has an expansion.
@@ -133,7 +135,7 @@ pub(crate) fn encode<'t, 'g>(
     };
     let (terms, glued) =
         (world.unknowns.terms, graph.nodes.iter().filter_map(|node| graph.glued_to(node)).collect());
-    let (earlier, chained, objects, escaped, glue, effect_counts, polls, halves, index, step) =
+    let (earlier, chained, objects, escaped, glue, effect_counts, polls, halves, registers, index, step) =
         Default::default();
     let mut encoder = Encoder {
         terms,
@@ -150,6 +152,7 @@ pub(crate) fn encode<'t, 'g>(
         effect_counts,
         polls,
         halves,
+        registers,
         index,
         step,
     };
@@ -208,7 +211,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
             Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
             Some(Meaning::Special(behaviour)) => self.special(behaviour, node, &x),
-            None => self.machine(node, &x),
+            None => self.machine(node),
         }
     }
 

@@ -2,11 +2,11 @@
 
 use super::encode::{Encoder, Results};
 use super::unknowns::Kind;
-use super::value::{Lane, Lanes};
+use super::value::Lane;
 use crate::semantics::instructions::{FIRST_WORDS, Operation};
 use crate::semantics::terms::lanes::{AnyLane, low_bits};
 use crate::semantics::terms::term::Term;
-use crate::syntax::log::{Graph, Node};
+use crate::syntax::log::{Graph, Node, Use};
 
 /// The word that an operand names, if it is `sub0` or `sub1`.
 fn word_named(index: &Node) -> Option<usize> {
@@ -22,20 +22,26 @@ pub(crate) fn computes(graph: &Graph, node: &Node) -> bool {
         "REG_SEQUENCE" => node.operands.len() == 5 && [word(2), word(4)] == [Some(0), Some(1)],
         opcode => Operation::named(opcode).is_some_and(|it| !it.is_float),
     };
+    let is_register = |it: &Use| graph.nodes[it.0].operation == "Register";
+    let types = node.types.iter().copied().chain(graph.values(node).map(|it| graph.ty(it)));
     is_known
-        && node
-            .types
-            .iter()
-            .copied()
-            .chain(graph.values(node).map(|it| graph.ty(it)))
-            .all(|ty| ty.bits() <= 64)
+        && types.into_iter().all(|ty| ty.bits() <= 64)
+        && sources(graph, node).all(|it| !is_register(&it))
+}
+
+/// The operands that have bits, but for the one that only names SCC.
+fn sources<'g>(graph: &'g Graph<'g>, node: &'g Node<'g>) -> impl Iterator<Item = Use> {
+    graph.values(node).filter(|it| graph.nodes[it.0].detail != "$scc")
 }
 
 impl<'t> Encoder<'_, 't, '_> {
-    pub(super) fn machine(&mut self, node: &Node, x: &[Lanes<'t>]) -> Option<Results<'t>> {
+    pub(super) fn machine(&mut self, node: &Node) -> Option<Results<'t>> {
         (self.world.architecture.is_amdgpu() && computes(self.graph, node)).then_some(())?;
-        let operands: Vec<_> =
-            x.iter().map(|lanes| self.in_register(node, Lane::joined(lanes).bits)).collect();
+        let operands = sources(self.graph, node).map(|it| {
+            let own = Lane::joined(self.out.value(it)?).bits;
+            Some(self.registers.get(&it).copied().unwrap_or_else(|| self.in_register(node, own)))
+        });
+        let operands: Vec<_> = operands.collect::<Option<_>>()?;
         let results = match (node.operation, &operands[..]) {
             ("COPY" | "COPY_TO_REGCLASS", &[value, ..]) => vec![value],
             ("EXTRACT_SUBREG", &[whole, _]) => {
@@ -54,7 +60,10 @@ impl<'t> Encoder<'_, 't, '_> {
                     .glued_to(node)
                     .map(|it| &self.graph.nodes[it])
                     .filter(|it| it.operation == "CopyToReg");
-                let copied = copied.and_then(|it| Some(self.operands(it).last()?[0].bits));
+                let copied = copied
+                    .and_then(|it| self.graph.values(it).last())
+                    .filter(|it| self.graph.nodes[it.0].operation != "Register");
+                let copied = copied.and_then(|it| Some(self.out.value(it)?[0].bits));
                 let flag = operation.place_of_flag(operands.len()).map(|it| operands[it]).or(copied);
                 let computed = operation.apply(&operands, flag.map(|it| it.field(0, 1)))?;
                 [computed.value].into_iter().chain(computed.flag).collect()
@@ -62,11 +71,13 @@ impl<'t> Encoder<'_, 't, '_> {
         };
         let types = node.value_types();
         (results.len() >= types.len()).then_some(())?;
-        // A mask of a wider type has the bits of the other lanes too.
-        let typed = |(bits, ty): (Term<'t>, _)| {
-            low_bits(&[Lane::exact(if bits.width() == 1 { bits } else { self.in_register(node, bits) })], ty)
+        let typed = |(result, (bits, ty)): (usize, (Term<'t>, _))| {
+            let whole = self.in_register(node, bits);
+            self.registers.insert((self.index, result), whole);
+            // A mask of a wider type has the bits of the other lanes too.
+            low_bits(&[Lane::exact(if bits.width() == 1 { bits } else { whole })], ty)
         };
-        results.into_iter().zip(types).map(typed).collect()
+        results.into_iter().zip(types).enumerate().map(typed).collect()
     }
 
     /// A value as a register holds it. A truth value fills a mask, and the log does not show what lies above a half.

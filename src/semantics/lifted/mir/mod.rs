@@ -139,6 +139,14 @@ impl<'t> Reader<'_, 't> {
             ("V_WRITELANE_B32", &[value, lane, old]) => {
                 vec![self.is_own_lane(lane)?.choose(self.word(value)?, self.word(old)?)]
             }
+            // Each half of the result is the word of one source that `op_sel` chooses.
+            ("V_PK_MOV_B32", &[Operand::Immediate(first), low, Operand::Immediate(second), high, ..])
+                if (first | second) & 3 == 0 =>
+            {
+                let mut chosen =
+                    |source, modifiers: i64| self.read(source)?.get(usize::from(modifiers & 4 != 0)).copied();
+                vec![chosen(low, first)?, chosen(high, second)?]
+            }
             ("V_MOV_B32_sdwa", _) => self.moved_half(instruction)?,
             ("IMPLICIT_DEF", []) => self.garbage(result)?,
             ("PHI", _) => {
