@@ -66,8 +66,7 @@ def hunt(texts: list[str], setting: str) -> list[tuple[str, str, Json]]:
 def mutated(mir: str, r: random.Random) -> str:
     head, body = mir.split("\nbody:")
     lines = body.split("\n")
-    while True:
-        at = r.randrange(len(lines))
+    for at in r.sample(range(len(lines)), len(lines)):
         code, *memory = lines[at].split(" :: ")
         start = code.find(" = ") + 1
         earlier = re.findall(r"^ +(%\d+):(\w+)", "\n".join(lines[:at]).split("\n  bb.")[-1], re.M)
@@ -79,7 +78,8 @@ def mutated(mir: str, r: random.Random) -> str:
         if changes:
             site, new = r.choice(changes)
             lines[at] = " :: ".join([code[:site.start()] + new + code[site.end():], *memory])
-            return head + "\nbody:" + "\n".join(lines)
+            break
+    return head + "\nbody:" + "\n".join(lines)
 
 
 def judge_mutant(text: str, setting: str) -> str:

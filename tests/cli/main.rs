@@ -26,6 +26,7 @@ mod schemas;
 #[cfg(unix)]
 mod statuses;
 mod stored;
+mod validate;
 mod verify;
 mod viewer;
 mod warnings;

@@ -40,6 +40,8 @@ const CASES: &[(&str, &[&str])] = &[
     ("facts", &["facts", FINE_LOG]),
     ("explain", &["explain", FINE_LOG]),
     ("verify", &["verify", FINE_LOG, "../../data/logs/guarded.log", "../../known_bits/isel.log"]),
+    ("validate", &["validate", "../../data/machine/fiji.mir", "--runs=1"]),
+    ("validate", &["validate", "../../data/machine/dropped.mir"]),
     ("regprops", &["regprops", "../../data/regprops/dxil_registers.json"]),
     ("rename-subregs", &["rename-subregs", "../../data/rename-subregs/split.mir"]),
     ("dxil-types", &["dxil-types", "../../data/dxil-types/groupshared.ll"]),

@@ -26,6 +26,7 @@ mod sret;
 mod stage_effects;
 mod stages;
 mod targets;
+mod validation;
 
 use bitdag::Options;
 

@@ -33,12 +33,12 @@ fn first_values(runner: &Runner, is_machine: bool) -> Vec<(Place, u64)> {
 /// The instruction of each program: that of the IR whose value is missed, and the one that misses it.
 pub(super) fn departure(
     pair: &mut Pair,
-    agreeing: &[Trial],
+    agreeing: &[(usize, Trial)],
     failing: &Trial,
     most_work: u64,
 ) -> Option<[u32; 2]> {
     let mut histories: [HashMap<Place, Vec<(usize, u64)>>; 2] = Default::default();
-    for (run, trial) in agreeing.iter().enumerate() {
+    for (run, (_, trial)) in agreeing.iter().enumerate() {
         pair.replay(trial, most_work);
         for side in 0..2 {
             for (place, word) in first_values(&pair.runners[side], side == 1) {

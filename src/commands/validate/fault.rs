@@ -9,6 +9,7 @@ use crate::report::stages::{Given, Quoted};
 use crate::report::validation::{Fault, Guilty};
 use crate::semantics::lifted::{self, Aperture, EventKind, Lifted, Obstacle, Slot, Sort, Source, World};
 use crate::semantics::terms::term::Terms;
+use crate::syntax::ir;
 use crate::syntax::mir::{Instruction, VirtualRegister};
 
 const MOST_INPUTS: usize = 24;
@@ -45,7 +46,16 @@ pub(super) fn explain(function: &Function, failing: &Trial, search: &Search) -> 
     let machine = machine.map(|at| {
         if departure.is_some() { at as usize } else { producer(&instructions, at as usize, &difference) }
     });
-    let line = source.map(|at| function.source.body.instructions[at as usize].line as usize);
+    let body = function.source.body.instructions;
+    // A return or a store only hands on what another instruction has computed.
+    let is_of_value = matches!(difference.subject, Subject::Register(_) | Subject::Memory(_, false));
+    let line = source.map(|at| {
+        match (body[at as usize].opcode, body[at as usize].operands.first().map(|it| it.value)) {
+            (ir::Opcode::Ret | ir::Opcode::Store, Some(ir::Value::Instruction(own))) if is_of_value => own,
+            _ => at,
+        }
+    });
+    let line = line.map(|at| body[at as usize].line as usize);
     let Difference { values: [expected, found], .. } = &difference;
     Ok(Fault {
         subject: subject(&difference),

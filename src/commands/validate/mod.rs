@@ -23,12 +23,11 @@ use crate::codegen::pipeline;
 use crate::driver::{Run, Selector, definitions, runs_of, symbols_named};
 use crate::report::validation::{self, Validation, Verdict};
 use crate::report::{Setting, Skipped};
-use crate::semantics::lifted::{self, Lifted, Obstacle, Program, Source, World};
+use crate::semantics::lifted::{self, Compilation, Lifted, Obstacle, Program, Source, World};
 use crate::semantics::terms::term::Terms;
 use crate::support::parallel;
 use crate::syntax::ir::Module;
 use crate::syntax::mir;
-use crate::targets::{Subtarget, Triple};
 use crate::{Error, Options, Result, Sampling, Solver};
 
 /// How [`validate`] checks.
@@ -48,7 +47,7 @@ pub struct Validator {
 /// A function, and the code that was selected for it.
 struct Function<'a> {
     source: Source<'a>,
-    target: (Subtarget, Triple<'a>),
+    compilation: Compilation<'a>,
     /// The IR that heads the MIR.
     lowered: &'a Module<'a>,
     /// Whether that is not the IR as written.
@@ -174,11 +173,11 @@ fn each_function<'a>(
         );
         let checked = written.body(function, &arena).map_err(Obstacle::from).and_then(|body| {
             let code = codes.get(function.name).ok_or(Obstacle::Unknown("(no machine code)".to_owned()))?;
-            let (source, target) = (
-                Source { module: written, function, body: &body },
-                (target, pipeline::triple(written, options)),
-            );
-            Function { source, target, lowered, has_passes, code }.check(validator, &mut answer)
+            let is_optimized = options.opt_level > 0 && function.attribute("optnone").is_none();
+            let compilation =
+                Compilation { target, triple: pipeline::triple(written, options), is_optimized };
+            let source = Source { module: written, function, body: &body };
+            Function { source, compilation, lowered, has_passes, code }.check(validator, &mut answer)
         });
         match checked {
             Ok(()) => {}
@@ -194,7 +193,7 @@ fn each_function<'a>(
 
 impl Function<'_> {
     fn lift<'t>(&self, terms: &'t Terms, has_marks: bool) -> Lifted<(World<'t>, [Program<'t>; 2])> {
-        let mut world = World::new(terms, self.target, self.source, self.lowered, self.code)?;
+        let mut world = World::new(terms, self.compilation, self.source, self.lowered, self.code)?;
         let written = lifted::ir::lift(&mut world, self.source, has_marks)?;
         let code =
             lifted::mir::lift(&mut world, self.lowered.text, self.code, has_marks).map_err(|obstacle| {

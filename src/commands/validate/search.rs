@@ -23,8 +23,8 @@ const KEPT: usize = 12;
 pub(super) struct Search {
     /// How many runs were defined, and agreed.
     pub agreed: u32,
-    /// Some of those.
-    pub agreeing: Vec<Trial>,
+    /// Those of them that reached the most blocks, with that number.
+    pub agreeing: Vec<(usize, Trial)>,
     pub failing: Option<Trial>,
     /// The work that the first program may do in one run.
     pub most_work: u64,
@@ -65,7 +65,7 @@ impl Search {
                 None => pair.sample(sampler, most_work),
             };
             search.note(pair, result);
-            budget = if search.failing.is_some() && search.agreeing.len() == KEPT {
+            budget = if search.failing.is_some() && search.agreed as usize >= 4 * KEPT {
                 0
             } else {
                 budget.saturating_sub(pair.work())
@@ -95,7 +95,9 @@ impl Search {
         match outcome {
             Outcome::Agrees => {
                 self.agreed += 1;
-                self.agreeing.extend((self.agreeing.len() < KEPT).then_some(trial));
+                self.agreeing.push((reached.count(), trial));
+                self.agreeing.sort_by_key(|it| std::cmp::Reverse(it.0));
+                self.agreeing.truncate(KEPT);
                 self.has_strict_run |= written.leeway.is_none() && pair.world.leeway.is_none();
             }
             Outcome::Differs(_) => _ = self.failing.get_or_insert(trial),

@@ -20,7 +20,7 @@ mod world;
 use std::fmt;
 
 pub(crate) use addresses::{Aperture, distance, is_read_only, plus};
-pub(crate) use world::{Sort, Source, World};
+pub(crate) use world::{Compilation, Sort, Source, World};
 
 use super::terms::lanes::Lane;
 use super::terms::term::Term;

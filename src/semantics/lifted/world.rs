@@ -59,6 +59,7 @@ pub(crate) struct World<'t> {
     pub leeway: Option<&'static str>,
     /// Whether GlobalISel selected the code. Its calling convention differs in small ways.
     pub(super) global_isel: bool,
+    pub(super) is_optimized: bool,
     pub(super) entry: Entry<'t>,
     pub(super) symbols: Symbols,
     /// The high half of a constant pointer of 32 bits.
@@ -69,6 +70,14 @@ pub(crate) struct World<'t> {
     pub(super) demoted_results: HashMap<String, u64>,
     /// How many calls the IR has, and whether any has arguments on the stack.
     pub(super) calls: (usize, bool),
+}
+
+/// What `llc` has compiled a function for.
+#[derive(Clone, Copy)]
+pub(crate) struct Compilation<'a> {
+    pub target: Subtarget,
+    pub triple: Triple<'a>,
+    pub is_optimized: bool,
 }
 
 /// A function of IR.
@@ -83,7 +92,7 @@ impl<'t> World<'t> {
     /// `lowered` is the module that heads the MIR.
     pub fn new(
         terms: &'t Terms,
-        (target, triple): (Subtarget, Triple),
+        Compilation { target, triple, is_optimized }: Compilation,
         source: Source,
         lowered: &Module,
         code: &mir::Function,
@@ -106,6 +115,7 @@ impl<'t> World<'t> {
             image: HashMap::new(),
             constants: Vec::new(),
             leeway: None,
+            is_optimized,
             global_isel: is_set("selected"),
             entry: Entry::default(),
             demoted_results: HashMap::new(),

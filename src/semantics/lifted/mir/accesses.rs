@@ -169,8 +169,7 @@ impl<'t> Reader<'_, 't> {
         let word = if shape.is_signed { found.sign_resized(32) } else { found.resized(32) };
         let half = word.field(0, 16);
         Some(match rest.next() {
-            None if shape.has("t16") => self.below_garbage(half),
-            None if !shape.has("D16") => word,
+            None if shape.has("t16") || !shape.has("D16") => word,
             Some(old) if shape.has("HI") => half.above(self.word(old)?.field(0, 16)),
             Some(old) if shape.has("D16") => self.word(old)?.field(16, 16).above(half),
             _ => return None,

@@ -8,8 +8,9 @@ mod operands;
 mod registers;
 mod spread;
 
+use hashbrown::HashSet;
 pub(super) use operands::physical_slots;
-use operands::{Field, Instruction, Name, Operand, Parser};
+use operands::{Field, Instruction, Name, Operand, Parser, Register};
 use registers::{Words, inserted, split};
 
 use super::lifter::Lifter;
@@ -28,6 +29,8 @@ struct Reader<'w, 't> {
     /// What the current instruction has written.
     results: Words<'t>,
     calls: usize,
+    /// The 16-bit registers that a whole word has been copied to.
+    narrowed: HashSet<Slot>,
     has_waterfall: bool,
 }
 
@@ -51,8 +54,16 @@ pub(crate) fn lift<'t>(
         }
     }
     let has_waterfall = blocks.iter().flatten().any(|it| it.opcode == "SI_WATERFALL_LOOP");
-    let (mut reader, mut count) =
-        (Reader { lifter: Lifter::new(world, has_marks), results: Vec::new(), calls: 0, has_waterfall }, 0);
+    let (mut reader, mut count) = (
+        Reader {
+            lifter: Lifter::new(world, has_marks),
+            results: Vec::new(),
+            calls: 0,
+            narrowed: HashSet::new(),
+            has_waterfall,
+        },
+        0,
+    );
     for (number, block) in blocks.iter().enumerate() {
         reader.lifter.begin(block.len());
         if number == 0 {
@@ -122,7 +133,8 @@ impl<'t> Reader<'_, 't> {
             return self.access(instruction).or_else(|| self.control(instruction));
         };
         let value = match (*opcode, &uses[..]) {
-            ("COPY" | "V_READFIRSTLANE_B32" | "SI_PC_ADD_REL_OFFSET64", &[source])
+            ("COPY", &[source]) => self.copied(result, source)?,
+            ("V_READFIRSTLANE_B32" | "SI_PC_ADD_REL_OFFSET64", &[source])
             | (
                 "V_ACCVGPR_READ_B32_e64"
                 | "V_ACCVGPR_WRITE_B32_e64"
@@ -155,7 +167,7 @@ impl<'t> Reader<'_, 't> {
                     .map(|part| self.lifter.read(Slot::Incoming(phi, part), 32))
                     .collect()
             }
-            ("REG_SEQUENCE", _) => self.sequence(result.field.bits, uses)?,
+            ("REG_SEQUENCE", _) => self.sequence(result, uses)?,
             ("INSERT_SUBREG", &[whole, part, Operand::Subregister(field)]) => {
                 inserted(self.read(whole)?, field, &self.read(part)?)?
             }
@@ -191,9 +203,13 @@ impl<'t> Reader<'_, 't> {
         )
     }
 
-    fn sequence(&mut self, bits: u32, uses: &[Operand]) -> Option<Words<'t>> {
-        // What no part covers is undefined, and is taken for zero.
-        let mut words = vec![self.lifter.terms.constant(0, 32); bits.div_ceil(32) as usize];
+    fn sequence(&mut self, result: Register, uses: &[Operand]) -> Option<Words<'t>> {
+        let covered: u32 =
+            uses.iter().map(|it| if let Operand::Subregister(field) = it { field.bits } else { 0 }).sum();
+        let mut words = match covered < result.field.bits {
+            true => self.garbage(result)?,
+            false => vec![self.lifter.terms.constant(0, 32); Self::slots(result)?.len()],
+        };
         for pair in uses.chunks(2) {
             let &[part, Operand::Subregister(field)] = pair else { return None };
             words = inserted(words, field, &self.read(part)?)?;
@@ -218,7 +234,7 @@ impl<'t> Reader<'_, 't> {
                 self.lifter.world.target.generation > Generation::Gfx9 || computed.has_modifiers;
             let words = match result.width() {
                 1 if !operation.is_scalar => self.mask(result),
-                16 if keeps_high_half => vec![self.below_garbage(result)],
+                16 if keeps_high_half && register.field.bits > 16 => vec![self.below_garbage(result)],
                 _ => split(result),
             };
             self.write(register, &words)?;
@@ -240,7 +256,7 @@ impl<'t> Reader<'_, 't> {
             }
             [whole, value, index, Operand::Immediate(first)] => (whole, Some(value), index, word(first)?),
             [whole, value, Operand::Immediate(first)] => (whole, Some(value), m0?, word(first)?),
-            [Operand::Register(operands::Register { field: Field { start, .. }, .. })] => (
+            [Operand::Register(Register { field: Field { start, .. }, .. })] => (
                 Operand::Register(*implicit_uses.iter().find(|it| matches!(it.name, Name::Virtual(_)))?),
                 None,
                 m0?,

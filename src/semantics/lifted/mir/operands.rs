@@ -216,13 +216,13 @@ impl<'a> Parser<'a> {
             return self.damaged(text, format!("nothing defines %{}", register.name));
         };
         let bits = class.split('_').find_map(|word| word.trim_start_matches("lo").parse::<u32>().ok());
-        let Some(bits) = bits.filter(|it| it.is_multiple_of(16) && (16..=MOST_BITS).contains(it)) else {
+        let Some(bits) =
+            bits.filter(|it| *it == 16 || it.is_multiple_of(32) && (32..=MOST_BITS).contains(it))
+        else {
             return Err(Obstacle::Unknown(format!("the register class {class}")));
         };
-        let field = register
-            .subregister
-            .map_or(Some(Field { start: 0, bits: bits.next_multiple_of(32) }), subregister);
-        match field.filter(|it| it.start + it.bits <= bits.next_multiple_of(32)) {
+        let field = register.subregister.map_or(Some(Field { start: 0, bits }), subregister);
+        match field.filter(|it| it.start + it.bits <= bits) {
             Some(field) => {
                 Ok(Register { name: Name::Virtual(number), field, is_vector: class.starts_with(['v', 'a']) })
             }

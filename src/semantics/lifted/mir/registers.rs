@@ -103,6 +103,32 @@ impl<'t> Reader<'_, 't> {
         self.read(operand)?.first().copied()
     }
 
+    /// What a copy of `source` leaves in `result`. Bits that the source lacks are undefined.
+    pub(super) fn copied(&mut self, result: Register, source: Operand) -> Option<Words<'t>> {
+        let mut words = self.read(source)?;
+        match source {
+            Operand::Register(half) if half.field.bits == 16 && result.field.bits > 16 => {
+                words[0] = self.below_garbage(words[0].resized(16));
+                // The coalescer hides that LLVM 22 passes some whole words through a 16-bit register.
+                if self.narrowed.contains(&Self::slots(half)?[0]) && self.lifter.world.is_optimized {
+                    self.lifter.world.leeway =
+                        Some("(a word that passes through a 16-bit register, and is lost at -O0)");
+                }
+            }
+            Operand::Register(word) if word.is_vector && word.field.bits > 16 && result.field.bits == 16 => {
+                self.narrowed.insert(Self::slots(result)?[0]);
+            }
+            _ => {}
+        }
+        let is_flag = matches!(source, Operand::Register(it) if it.name == Name::Physical("scc"));
+        words.extend(
+            (words.len()..Self::slots(result)?.len())
+                .filter(|_| !is_flag)
+                .map(|_| self.lifter.world.garbage(32)),
+        );
+        Some(words)
+    }
+
     /// A register that is wider than `value` gets zeros above it.
     pub(super) fn write(&mut self, register: Register, value: &[Term<'t>]) -> Option<()> {
         let slots = Self::slots(register)?;
