@@ -73,7 +73,7 @@ impl Stage {
 pub(super) struct Block {
     /// Those before selection.
     pub stages: Vec<Stage>,
-    pub selected: Option<Stage>,
+    pub selected: Option<Box<Stage>>,
     /// Whether the log has gone past those stages.
     has_ended: bool,
     /// The first line of a graph among them that has lost its heading.
@@ -161,7 +161,7 @@ impl<R: BufRead> Parts<R> {
                     .as_mut()
                     .filter(|it| heading.stage == Heading::SELECTED && it.stages.last().is_some_and(is_of))
                 {
-                    block.selected = Some(Stage { heading, line, listing });
+                    block.selected = Some(Box::new(Stage { heading, line, listing }));
                 }
                 self.close();
             }

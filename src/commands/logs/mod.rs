@@ -151,7 +151,7 @@ fn summary(block: &Block, checker: &Checker) -> Result<(Summary, bool)> {
         (stages::read(block), block.stages.first().map(|it| it.location()).unwrap_or_default());
     let (mut outcome, mut is_selection_checked) = (checker.block(block, &stages)?, false);
     let selected =
-        block.stages.last().zip(block.selected.as_ref()).filter(|_| checker.architecture.is_amdgpu());
+        block.stages.last().zip(block.selected.as_deref()).filter(|_| checker.architecture.is_amdgpu());
     if let Some((last, selected)) = selected.filter(|_| !matches!(outcome, Outcome::Fault(_))) {
         match selection::check(checker, [last, selected])? {
             Selection::Fault(fault) => outcome = Outcome::Fault(fault),

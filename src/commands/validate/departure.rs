@@ -40,9 +40,9 @@ pub(super) fn departure(
     let mut histories: [HashMap<Place, Vec<(usize, u64)>>; 2] = Default::default();
     for (run, (_, trial)) in agreeing.iter().enumerate() {
         pair.replay(trial, most_work);
-        for side in 0..2 {
+        for (side, history) in histories.iter_mut().enumerate() {
             for (place, word) in first_values(&pair.runners[side], side == 1) {
-                histories[side].entry(place).or_default().push((run, word));
+                history.entry(place).or_default().push((run, word));
             }
         }
     }

@@ -137,6 +137,11 @@ impl<'t> World<'t> {
                 taken.chain(if self.target.uses_flat_scratch() { 0..0 } else { 0..4 }).collect();
             places.scalars.retain(|it| !taken.contains(it));
         }
+        // Some systems give a shader these before its own arguments.
+        let early = ["implicitBufferPtr", "flatScratchInit"]
+            .iter()
+            .filter_map(|key| physical_slots(info.argument(key)?.0));
+        early.flatten().for_each(|slot| places.scalars.retain(|&it| Slot::Scalar(it) != slot));
         if self.is_demoted(source, function.convention, function.result) {
             let pointer = self.input("the hidden sret argument".to_owned(), 32, Sort::Pointer(PRIVATE));
             self.entry.given.push(pointer.is_below(self.frame.base));

@@ -91,7 +91,7 @@ impl<'w, 't> Lifter<'w, 't> {
     pub fn exit_if(&mut self, condition: Term<'t>, target: usize) {
         let Block { steps, exits, .. } = &mut self.current().0;
         let ends = |(_, step): &(u32, Step)| matches!(step, Step::Event(event) if event.kind.is_last());
-        if !exits.last().is_some_and(|it| it.0.as_constant() == Some(1))
+        if exits.last().is_none_or(|it| it.0.as_constant() != Some(1))
             && !steps.iter().rev().take(2).any(ends)
         {
             exits.push((condition, target));

@@ -126,7 +126,7 @@ pub(crate) struct Event<'t> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EventKind {
     Return,
-    /// A call, or inline assembly.
+    /// A call, inline assembly or an export.
     Call,
     /// A barrier or a fence.
     Barrier,
@@ -162,7 +162,7 @@ pub(crate) enum Slot {
     M0,
     /// A half of the address that a call goes to.
     Callee(u32),
-    /// A word of an input of inline assembly.
+    /// A word of an operand of inline assembly or of an export.
     Operand(u32, u32),
     /// How many calls have been made.
     Calls,
@@ -180,7 +180,7 @@ impl fmt::Display for Slot {
             Self::Callee(half) => {
                 write!(f, "the {} half of the callee's address", ["low", "high"][*half as usize])
             }
-            Self::Operand(input, word) => write!(f, "word {word} of input {input} of the inline assembly"),
+            Self::Operand(input, word) => write!(f, "word {word} of operand {input}"),
             other => write!(f, "{other:?}"),
         }
     }

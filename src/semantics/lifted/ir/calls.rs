@@ -139,6 +139,21 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
         Ok(lanes)
     }
 
+    /// A shader's export counts as a call, with one word for each operand.
+    pub(super) fn export(&mut self, operands: &[Operand]) -> Lifted<()> {
+        let word = |(at, lanes): (u32, Lanes<'t>)| {
+            let (lane, register) = (*lanes.first()?, Slot::Operand(at, 0));
+            Some(Passed {
+                register,
+                bits: lane.bits.resized(32),
+                defined: (!lane.poison).sign_resized(lane.width()).resized(32),
+            })
+        };
+        let words = (0..).zip(self.values(operands)?).filter_map(word).collect();
+        self.lifter.event(EventKind::Call, words);
+        Ok(())
+    }
+
     fn outgoing(&self, offset: u64) -> Access<'t> {
         let frame = &self.lifter.world.frame;
         Access::at(frame.address(frame.outgoing + offset))

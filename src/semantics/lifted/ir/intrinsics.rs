@@ -79,6 +79,7 @@ impl<'t> Reader<'_, 't, '_> {
             ("amdgcn.s.barrier" | "amdgcn.s.barrier.wait" | "amdgcn.wave.barrier", _) => {
                 self.lifter.event(EventKind::Barrier, Vec::new());
             }
+            ("amdgcn.exp", _) => self.export(arguments)?,
             ("trap", []) => self.lifter.event(EventKind::Stop, Vec::new()),
             ("lifetime.start" | "lifetime.end", [.., pointer]) => {
                 if let [Root::Alloca(index)] = self.roots.of(pointer)[..] {

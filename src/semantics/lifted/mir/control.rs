@@ -50,6 +50,27 @@ impl<'t> Reader<'_, 't> {
                 self.lifter.event(EventKind::Barrier, Vec::new());
             }
             ("INLINEASM", [], [_, _, groups @ ..]) => self.assembly(groups)?,
+            ("EXP" | "EXP_DONE", [], &[target, a, b, c, d, is_valid, Operand::Immediate(0), enabled]) => {
+                let as_in_ir = [
+                    target,
+                    enabled,
+                    a,
+                    b,
+                    c,
+                    d,
+                    Operand::Immediate((*opcode == "EXP_DONE").into()),
+                    is_valid,
+                ];
+                let word = |(at, operand)| {
+                    self.word(operand).map(|bits| Passed {
+                        register: Slot::Operand(at, 0),
+                        bits,
+                        defined: bits.like(-1),
+                    })
+                };
+                let words = (0..).zip(as_in_ir).map(word).collect::<Option<_>>()?;
+                self.lifter.event(EventKind::Call, words);
+            }
             ("SI_CALL", _, _) => {
                 let results = self.call(instruction)?;
                 for slot in instruction.implicit_defs.iter().flat_map(|&it| Self::slots(it)).flatten() {

@@ -73,13 +73,14 @@ impl<'a> Instruction<'a> {
 pub(in super::super) fn physical_slots(name: &str) -> Option<Vec<Slot>> {
     let word = |name: &str| {
         let (bank, number) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
-        let banks: [(_, fn(u32) -> Slot); 4] = [
-            ("sgpr", Slot::Scalar),
-            ("vgpr", Slot::Vector),
-            ("agpr", Slot::Accumulator),
-            ("ttmp", Slot::Trap),
-        ];
-        Some(banks.iter().find(|it| it.0 == bank)?.1(number.parse().ok()?))
+        let number = number.parse().ok()?;
+        match bank {
+            "sgpr" => Some(Slot::Scalar(number)),
+            "vgpr" => Some(Slot::Vector(number)),
+            "agpr" => Some(Slot::Accumulator(number)),
+            "ttmp" => Some(Slot::Trap(number)),
+            _ => None,
+        }
     };
     match name {
         "vcc" => Some(vec![Slot::Vcc(0), Slot::Vcc(1)]),
