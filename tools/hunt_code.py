@@ -60,7 +60,8 @@ def hunt(texts: list[str], setting: str) -> list[tuple[str, str, Json]]:
     verdicts = validate("\n".join(texts), flags_of(setting))
     if verdicts is None and len(texts) > 1:
         return hunt(texts[:len(texts) // 2], setting) + hunt(texts[len(texts) // 2:], setting)
-    return [(text, setting, verdict) for text, verdict in zip(texts, verdicts or [{"verdict": "llc fails"}])]
+    failed = {"verdict": "llc fails"}
+    return [(text, setting, failed if "cannot select" in it.get("why", "") else it) for text, it in zip(texts, verdicts or [failed])]
 
 
 def mutated(mir: str, r: random.Random) -> str:

@@ -9,10 +9,9 @@ use crate::report::text::Word;
 use crate::targets::{Cpu, Llvm, Space};
 use crate::{Assumption, Error, Experiments, Options, Result};
 
-/// The flags that bear on the known bits of a graph that is already built.
+/// The flags that mean what they mean to llc.
 #[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Target and model")]
-pub struct AnalysisFlags {
+pub struct ProcessorFlags {
     /// The processor; a function's "target-cpu" wins over it [default: llc's own]
     #[arg(long, value_name = "CPU")]
     mcpu: Option<Cpu>,
@@ -22,6 +21,14 @@ pub struct AnalysisFlags {
     /// The triple, in place of the file's own
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
+}
+
+/// The flags that bear on the known bits of a graph that is already built.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Target and model")]
+pub struct AnalysisFlags {
+    #[command(flatten)]
+    processor: ProcessorFlags,
     /// Whose selector to model: 22 or 24 [default: the nearest to the installed llc]
     #[arg(long, value_name = "VERSION")]
     pub llvm: Option<Llvm>,
@@ -61,12 +68,33 @@ pub struct TargetFlags {
     no_sign_check: bool,
 }
 
-impl AnalysisFlags {
+impl ProcessorFlags {
     fn followed_by(self, side: Self) -> Self {
         Self {
             mcpu: side.mcpu.or(self.mcpu),
             mattr: [self.mattr, side.mattr].concat(),
             mtriple: side.mtriple.or(self.mtriple),
+        }
+    }
+
+    pub fn on_top_of(&self, base: Options) -> Options {
+        let features: Vec<_> =
+            self.mattr.iter().map(String::as_str).filter(|list| !list.is_empty()).collect();
+        let (cpu, triple) = (self.mcpu.unwrap_or(base.cpu), self.mtriple.clone());
+        Options {
+            cpu,
+            features: features.join(","),
+            triple,
+            on_warning: |message| status::warn(message),
+            ..base
+        }
+    }
+}
+
+impl AnalysisFlags {
+    fn followed_by(self, side: Self) -> Self {
+        Self {
+            processor: self.processor.followed_by(side.processor),
             llvm: side.llvm.or(self.llvm),
             precision: side.precision.or(self.precision),
             with: [self.with, side.with].concat(),
@@ -75,17 +103,12 @@ impl AnalysisFlags {
     }
 
     pub fn on_top_of(&self, base: Options) -> Options {
-        let features: Vec<_> =
-            self.mattr.iter().map(String::as_str).filter(|list| !list.is_empty()).collect();
+        let base = self.processor.on_top_of(base);
         Options {
-            cpu: self.mcpu.unwrap_or(base.cpu),
-            features: features.join(","),
-            triple: self.mtriple.clone(),
             llvm: self.llvm.unwrap_or(base.llvm),
             precision: self.precision.unwrap_or(base.precision),
             with: self.with.iter().fold(base.with, |all, &more| all | more),
             max_depth: self.max_depth.unwrap_or(base.max_depth),
-            on_warning: |message| status::warn(message),
             ..base
         }
     }

@@ -8,9 +8,11 @@ use super::llvm::LlvmFlags;
 use super::output::Output;
 use super::prove::{DEFAULT_TIMEOUT, find_solver};
 use super::status::Outcome;
+use super::target::ProcessorFlags;
+use super::verify::SamplingFlags;
 use crate::report::Validation;
 use crate::syntax::{lit, mir};
-use crate::{Cpu, Llvm, Options, Result, Sampling, Validator};
+use crate::{Llvm, Options, Result, Validator};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,12 +41,8 @@ pub struct Args {
     /// The solver for SMT-LIB 2, with any arguments
     #[arg(long, value_name = "COMMAND", default_value = "z3", requires = "prove")]
     solver: String,
-    /// How much to sample; a small function gets many inputs for each run
-    #[arg(long, value_name = "COUNT", default_value_t = Sampling::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
-    /// The same seed gives the same runs
-    #[arg(long, value_name = "NUMBER", default_value_t = Sampling::default().seed)]
-    seed: u64,
+    #[command(flatten)]
+    sampling: SamplingFlags,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -54,15 +52,8 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "How llc compiles")]
 struct Compiling {
-    /// The processor; a function's "target-cpu" wins over it [default: llc's own]
-    #[arg(long, value_name = "CPU")]
-    mcpu: Option<Cpu>,
-    /// Features to switch on or off, such as +wavefrontsize64
-    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
-    mattr: Vec<String>,
-    /// The triple, in place of the file's own
-    #[arg(long, value_name = "TRIPLE")]
-    mtriple: Option<String>,
+    #[command(flatten)]
+    processor: ProcessorFlags,
     /// The optimisation level, from 0 to 3 [default: 2]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     opt_level: Option<u8>,
@@ -87,12 +78,10 @@ impl Compiling {
         let is_mir = mir::is_mir(text);
         let llc = if is_mir { self.programs.llc_if_any()? } else { Some(self.programs.llc()?) };
         let version = llc.as_ref().and_then(|it| it.version().ok()?);
-        let wants_run_lines = !is_mir && !self.no_run_lines && self.mcpu.is_none();
-        let defaults = Options::released(self.llvm.or(version.map(Llvm::nearest)).unwrap_or_default());
+        let llvm = self.llvm.or(version.map(Llvm::nearest)).unwrap_or_default();
+        let defaults = self.processor.on_top_of(Options::released(llvm));
+        let wants_run_lines = !is_mir && !self.no_run_lines && defaults.cpu.is_default();
         Ok(Options {
-            cpu: self.mcpu.unwrap_or_default(),
-            features: self.mattr.join(","),
-            triple: self.mtriple.clone(),
             opt_level: self.opt_level.unwrap_or(defaults.opt_level),
             forced_level: self.opt_level,
             run_lines: self.run_lines || wants_run_lines && !lit::llc_runs(text)?.is_empty(),
@@ -108,7 +97,7 @@ pub fn run(args: &Args) -> Outcome {
         .prove
         .then(|| find_solver(&args.solver, programs.given_timeout().unwrap_or(DEFAULT_TIMEOUT)))
         .transpose()?;
-    let (sampling, function) = (Sampling { runs: args.runs, seed: args.seed }, args.function.clone());
+    let (sampling, function) = (args.sampling.sampling(), args.function.clone());
     let validator = Validator { sampling, solver, global_isel: args.compiling.global_isel, function };
     let files = args.paths.iter().flat_map(|path| {
         let mut files = input::files(path, &EXTENSIONS);

@@ -27,12 +27,8 @@ pub struct Args {
     /// Only this function, by its symbol or its demangled name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// The runs of each function
-    #[arg(long, value_name = "COUNT", default_value_t = Sampling::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
-    /// The same seed gives the same runs
-    #[arg(long, value_name = "NUMBER", default_value_t = Sampling::default().seed)]
-    seed: u64,
+    #[command(flatten)]
+    sampling: SamplingFlags,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -41,9 +37,24 @@ pub struct Args {
     target: TargetFlags,
 }
 
+#[derive(clap::Args)]
+pub struct SamplingFlags {
+    /// The runs of each function
+    #[arg(long, value_name = "COUNT", default_value_t = Sampling::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// The same seed gives the same runs
+    #[arg(long, value_name = "NUMBER", default_value_t = Sampling::default().seed)]
+    seed: u64,
+}
+
+impl SamplingFlags {
+    pub fn sampling(&self) -> Sampling {
+        Sampling { runs: self.runs, seed: self.seed }
+    }
+}
+
 pub fn run(args: &Args) -> Outcome {
-    let (options, sampling) =
-        (args.reading.options(&args.target)?, Sampling { runs: args.runs, seed: args.seed });
+    let (options, sampling) = (args.reading.options(&args.target)?, args.sampling.sampling());
     let function = args.function.as_deref();
     let (parts, status) = args.paths.map_contents(&args.reading, |file, content| match content {
         Content::Ir(text) => {
@@ -52,7 +63,7 @@ pub fn run(args: &Args) -> Outcome {
         }
         Content::Log(log) => {
             let logs = Some(crate::check_log(log, &options, sampling, None, function)?.in_file(file));
-            Ok(Verification { seed: args.seed, logs, ..Verification::default() })
+            Ok(Verification { seed: sampling.seed, logs, ..Verification::default() })
         }
     });
     if parts.is_empty() {

@@ -70,6 +70,16 @@ pub(crate) fn runs_of(selector: Selector, text: &str, settings: &[&Options]) -> 
 }
 
 impl Run {
+    /// A run that no `RUN` line asks for.
+    pub fn plain(options: &Options) -> Self {
+        Self {
+            setting: Setting::default(),
+            options: vec![options.clone()],
+            global_isel: false,
+            pass_flags: Vec::new(),
+        }
+    }
+
     /// The entry that reports a test with no `RUN` line for `llc`.
     pub fn none() -> Skipped {
         Skipped::run_line(None, "no RUN line runs llc")

@@ -41,8 +41,9 @@ fn each_run_line_goes_to_llc_with_its_selector() {
         "echo \"$*\" >> asked; while read -r line; do :; done; exec /bin/cat a.mir",
     );
     within(&root, &["validate", "a.ll", "--llc=./llc", "--function=wide", "--runs=1"])
-        .exits(0)
-        .prints("2 functions: 2 checked");
+        .exits(3)
+        .prints("1  (GlobalISel cannot select it)")
+        .prints("2 functions: 1 checked");
     let asked = std::fs::read_to_string(root.path().join("asked")).unwrap();
     let has = |words: [&str; 3]| asked.lines().any(|line| words.iter().all(|it| line.contains(it)));
     assert!(has(["-mcpu=fiji", "-global-isel=0", "-stop-after=finalize-isel"]), "{asked}");
@@ -63,8 +64,8 @@ fn right_code_is_checked(
 #[rstest]
 #[ignore = "needs llc-22; CI runs it"]
 fn each_miscompile_of_llvm_22_is_found(#[files("tests/data/machine/wrong/*.ll")] file: PathBuf) {
-    let is_of_passes =
-        ["least-quotient", "wrapping-index"].contains(&file.file_stem().unwrap().to_str().unwrap());
+    let is_of_passes = ["least-quotient", "overlapping-loads", "remainder-of-24-bits", "wrapping-index"]
+        .contains(&file.file_stem().unwrap().to_str().unwrap());
     let run = bitdag(&["validate", file.to_str().unwrap(), &llc()]).exits(1);
     run.prints(if is_of_passes { "guilty  the IR passes" } else { "guilty  the selector" });
 }

@@ -69,6 +69,13 @@ pub fn cases() -> Vec<(String, String, &'static str)> {
             if chain == "t0" && last == "t6" { "t5" } else { "t0" }
         )
     };
+    let through_the_stack = |extension: &str| {
+        format!(
+            "t5: ch = store<(store (s32), addrspace 5)> t0, t1, FrameIndex:i32<0>, undef:i32; \
+             t6: i32,ch = load<(load (s8), addrspace 5), {extension} from i4> t5, FrameIndex:i32<0>, undef:i32; \
+             t7: i32 = and t6, Constant:i32<1>"
+        )
+    };
     let cases: [(&str, &str, &str); _] = [
         (&global("a"), &global("b"), "fault"),
         // Chains order the accesses that may overlap.
@@ -106,6 +113,9 @@ pub fn cases() -> Vec<(String, String, &'static str)> {
         (&argument("t1", ", t5:1"), &argument("t1", ""), "AMDGPUISD::CALL"),
         (&ended("t0", "t6"), &ended("t0", "t6, t6"), "fine"),
         (&ended("t0", "t6"), &ended("t6", "t5"), "(the end of a lifetime)"),
+        // Only a load that extends with zeros counts on the rest of a temporary's byte being zero.
+        ("t7: i32 = and t1, Constant:i32<1>", &through_the_stack("anyext"), "fine"),
+        ("t7: i32 = and t1, Constant:i32<1>", &through_the_stack("zext"), "fault"),
         // An access may promise less than before, and no more.
         (&loaded("invariant load (s32) from %ir.p, addrspace 1"), &plain, "fine"),
         (&plain, &loaded("invariant load (s32) from %ir.p, addrspace 1"), "(a new invariant)"),

@@ -1,5 +1,7 @@
 //! Given an input on which two stages differ, finding the nodes that differ first, and wording the fault.
 
+use std::slice::Chunks;
+
 use super::blocks::Stage;
 use super::observed::{Observed, Subject};
 use crate::report::stages::{Fault, Given, Quoted, Side};
@@ -8,7 +10,7 @@ use crate::semantics::printed::sample::Input;
 use crate::semantics::printed::unknowns::Kind;
 use crate::semantics::printed::value::{Lane, fails_to_refine};
 use crate::semantics::printed::world::World;
-use crate::semantics::terms::lanes::{AnyLane, pieces};
+use crate::semantics::terms::lanes::AnyLane;
 use crate::semantics::terms::term::Term;
 use crate::syntax::log::Use;
 
@@ -148,31 +150,35 @@ impl<'t> Blame<'_, 't> {
             (Subject::Branch(targets), [taken]) => targets
                 .get(self.value(taken.bits) as usize)
                 .map_or("to the next block".to_owned(), |it| format!("to {it}")),
-            (Subject::Memory(_), bytes) => self.text(&pieces(bytes, 128), side),
+            (Subject::Memory(_), bytes) => self.numbers(bytes.chunks(16), side),
             (_, lanes) => self.text(lanes, side),
         }
     }
 
-    /// A value in hexadecimal, with `p` for a digit that poison has reached, and in the earlier stage `?` for an
-    /// arbitrary one.
     fn text(&self, lanes: &[Lane<'t>], side: usize) -> String {
-        let lane = |lane: &Lane<'t>| {
-            let (bits, arbitrary) =
-                (self.value(lane.bits), if side == 0 { self.value(lane.arbitrary) } else { 0 });
-            let spoiled = self.value(lane.poison);
-            let digit = |at: u32| match [spoiled, arbitrary, bits].map(|it| it >> (4 * at) & 15) {
+        self.numbers(lanes.chunks(1), side)
+    }
+
+    /// Numbers in hexadecimal, each given as its pieces from the lowest. `p` is a digit that poison has reached, and in
+    /// the earlier stage `?` is an arbitrary one.
+    fn numbers(&self, numbers: Chunks<Lane<'t>>, side: usize) -> String {
+        let digits = |lane: &Lane<'t>| {
+            let arbitrary = if side == 0 { self.value(lane.arbitrary) } else { 0 };
+            let parts = [self.value(lane.poison), arbitrary, self.value(lane.bits)];
+            (0..lane.width().div_ceil(4)).rev().map(move |at| match parts.map(|it| it >> (4 * at) & 15) {
                 [0, 0, digit] => format!("{digit:x}"),
                 [0, ..] => "?".to_owned(),
                 _ => "p".to_owned(),
-            };
-            match spoiled.count_ones() == lane.width() {
-                true => "poison".to_owned(),
-                false => format!("0x{}", String::from_iter((0..lane.width().div_ceil(4)).rev().map(digit))),
-            }
+            })
         };
-        match lanes {
-            [only] => lane(only),
-            _ => format!("<{}>", Vec::from_iter(lanes.iter().map(lane)).join(", ")),
+        let is_poison = |lane: &Lane<'t>| self.value(lane.poison).count_ones() == lane.width();
+        let number = |pieces: &[Lane<'t>]| match pieces.iter().all(is_poison) {
+            true => "poison".to_owned(),
+            false => format!("0x{}", String::from_iter(pieces.iter().rev().flat_map(digits))),
+        };
+        match &Vec::from_iter(numbers.map(number))[..] {
+            [only] => only.clone(),
+            all => format!("<{}>", all.join(", ")),
         }
     }
 }

@@ -90,7 +90,7 @@ pub fn validate(text: &str, options: &Options, validator: &Validator) -> Result<
             .ok_or_else(|| Error::new("this MIR has no machine code; stop llc after finalize-isel"))?;
         let module = Module::parse(text, &arena)?;
         pipeline::check_triple(&module, options)?;
-        report.extend(each_function(&module, &module, options, &Setting::default(), validator)?);
+        report.extend(each_function(&module, &module, &Run::plain(options), validator)?);
         return Ok(report);
     }
     let llc = options
@@ -115,9 +115,7 @@ pub fn validate(text: &str, options: &Options, validator: &Validator) -> Result<
         };
         let in_mir = |cause: Error| Error::new(format!("in what llc printed: {}", cause.message()));
         let lowered = Module::parse(&printed, &arena).map_err(in_mir)?;
-        let mut functions = each_function(&module, &lowered, &run.options[0], &run.setting, validator)?;
-        functions.iter_mut().for_each(|it| it.global_isel = run.global_isel);
-        Ok(Ok(functions))
+        each_function(&module, &lowered, run, validator).map(Ok)
     });
     for answer in answers {
         match answer? {
@@ -144,10 +142,10 @@ fn llc_arguments(run: &Run, module: &Module) -> Vec<String> {
 fn each_function<'a>(
     written: &'a Module<'a>,
     lowered: &'a Module<'a>,
-    options: &Options,
-    setting: &Setting,
+    run: &Run,
     validator: &Validator,
 ) -> Result<Vec<validation::Function>> {
+    let (options, setting, global_isel) = (&run.options[0], &run.setting, run.global_isel);
     let has_passes = !std::ptr::eq(written, lowered);
     let in_mir = |cause: Error| {
         if has_passes { Error::new(format!("in what llc printed: {}", cause.message())) } else { cause }
@@ -171,11 +169,12 @@ fn each_function<'a>(
             function.name,
             Setting { cpu: target.cpu.to_string(), ..setting.clone() },
         );
+        answer.global_isel = global_isel;
         let checked = written.body(function, &arena).map_err(Obstacle::from).and_then(|body| {
             let code = codes.get(function.name).ok_or(Obstacle::Unknown("(no machine code)".to_owned()))?;
             let is_optimized = options.opt_level > 0 && function.attribute("optnone").is_none();
             let compilation =
-                Compilation { target, triple: pipeline::triple(written, options), is_optimized };
+                Compilation { target, triple: pipeline::triple(written, options), is_optimized, global_isel };
             let source = Source { module: written, function, body: &body };
             Function { source, compilation, lowered, has_passes, code }.check(validator, &mut answer)
         });

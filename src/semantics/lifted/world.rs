@@ -78,6 +78,8 @@ pub(crate) struct Compilation<'a> {
     pub target: Subtarget,
     pub triple: Triple<'a>,
     pub is_optimized: bool,
+    /// Whether it was told to use GlobalISel. It uses SelectionDAG where that fails.
+    pub global_isel: bool,
 }
 
 /// A function of IR.
@@ -92,13 +94,13 @@ impl<'t> World<'t> {
     /// `lowered` is the module that heads the MIR.
     pub fn new(
         terms: &'t Terms,
-        Compilation { target, triple, is_optimized }: Compilation,
+        Compilation { target, triple, is_optimized, global_isel }: Compilation,
         source: Source,
         lowered: &Module,
         code: &mir::Function,
     ) -> Lifted<Self> {
-        let is_set = |key| code.field(key).is_some_and(|it| it.trim() == "true");
-        if is_set("failedISel") {
+        let is_of_global_isel = code.field("selected").is_some_and(|it| it.trim() == "true");
+        if global_isel && !is_of_global_isel {
             return unknown("(GlobalISel cannot select it)");
         }
         let (info, globals) = (Info::of(code), symbols::used(source.module, source.body));
@@ -116,7 +118,7 @@ impl<'t> World<'t> {
             constants: Vec::new(),
             leeway: None,
             is_optimized,
-            global_isel: is_set("selected"),
+            global_isel: is_of_global_isel,
             entry: Entry::default(),
             demoted_results: HashMap::new(),
             calls: (0, false),

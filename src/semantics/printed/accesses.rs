@@ -32,8 +32,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         if self.world.is_big_endian {
             bytes.reverse();
         }
-        // A store fills the rest of its last byte with zeros, and a load may count on that.
-        if let (Some(last), used @ 1..) = (bytes.last_mut(), held.bits() % 8) {
+        // A store fills the rest of its last byte with zeros, and a load may count on that. The exception is the
+        // legaliser's bitcast through the stack, which stores a wider value and masks what it loads.
+        let is_bitcast =
+            extension == Extension::Any && matches!(self.objects[pointer.0], Some(Object::Temporary(_)));
+        if let (Some(last), used @ 1.., false) = (bytes.last_mut(), held.bits() % 8, is_bitcast) {
             *last = self.asserted(*last, AssumedBits::zeros(u128::MAX << used));
         }
         let (lanes, width) = (self.in_integer_order(&low_bits(&bytes, held)?, held), ty.lane_bits());

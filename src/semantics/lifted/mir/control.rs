@@ -27,6 +27,7 @@ impl<'t> Reader<'_, 't> {
                     target,
                 );
             }
+            ("S_CBRANCH_EXECNZ", [], _) if self.has_waterfall => {}
             // Each saves the lanes that it turns off, and jumps if none is left.
             ("SI_IF" | "SI_ELSE", &[saved], &[mask, Operand::Block(target)]) => {
                 let is_off = !self.own_bit(mask)?;

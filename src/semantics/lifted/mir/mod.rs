@@ -53,7 +53,7 @@ pub(crate) fn lift<'t>(
             incoming[from].push((result, value));
         }
     }
-    let has_waterfall = blocks.iter().flatten().any(|it| it.opcode == "SI_WATERFALL_LOOP");
+    let has_waterfall = blocks.iter().flatten().any(|it| it.opcode.starts_with("S_AND_SAVEEXEC"));
     let (mut reader, mut count) = (
         Reader {
             lifter: Lifter::new(world, has_marks),
