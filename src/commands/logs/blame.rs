@@ -160,14 +160,15 @@ impl<'t> Blame<'_, 't> {
     }
 
     /// Numbers in hexadecimal, each given as its pieces from the lowest. `p` is a digit that poison has reached, and in
-    /// the earlier stage `?` is an arbitrary one.
+    /// the earlier stage `?` is one whose bits are all arbitrary.
     fn numbers(&self, numbers: Chunks<Lane<'t>>, side: usize) -> String {
         let digits = |lane: &Lane<'t>| {
             let arbitrary = if side == 0 { self.value(lane.arbitrary) } else { 0 };
-            let parts = [self.value(lane.poison), arbitrary, self.value(lane.bits)];
+            let fixed = u128::MAX >> (128 - lane.width()) & !arbitrary;
+            let parts = [self.value(lane.poison), fixed, self.value(lane.bits) & fixed];
             (0..lane.width().div_ceil(4)).rev().map(move |at| match parts.map(|it| it >> (4 * at) & 15) {
-                [0, 0, digit] => format!("{digit:x}"),
-                [0, ..] => "?".to_owned(),
+                [0, 0, _] => "?".to_owned(),
+                [0, _, digit] => format!("{digit:x}"),
                 _ => "p".to_owned(),
             })
         };
