@@ -14,7 +14,7 @@ import json, sys
 it = json.load(open(sys.argv[3]))
 gained = {row["name"]: row["gained"] for row in it.get("experiments", []) if row["gained"]}
 # The generator writes some accesses that no defined run reaches. Those have nothing to prove.
-accesses = [access for function in it.get("functions", []) for access in function["accesses"]]
+accesses = [access for function in it["functions"] for access in function["accesses"]] if "totals" in it else []
 unreached = sum(access["verdict"] == "unknown" and access["why"].startswith("no run that reaches it") for access in accesses)
 print(f"experiments: {sys.argv[1]}: {it.get('totals', gained)}")
 sys.exit(not eval(sys.argv[2], {"it": it, "gained": gained, "unreached": unreached, **it.get("totals", {})}))
