@@ -32,7 +32,7 @@ mod targets;
 #[cfg(feature = "cli")]
 mod viewer;
 
-pub use codegen::pipeline::{Options, Passes, Stage};
+pub use codegen::pipeline::{CostKind, Options, Passes, Stage};
 pub use codegen::select::Reason;
 pub use commands::diff::diff;
 pub use commands::dump::dump;

@@ -128,7 +128,7 @@ def read_mir(mir: str, ir: str, mcpu: str = "") -> dict[str, list[Access]]:
 
 def llc(file: str, mcpu: str, opt: int, mattr: str, triple: str = "") -> list[str]:
     own_triple = re.search(r'^target triple = "amdgcn', Path(file).read_text(errors="replace"), re.M)
-    command = ["llc-22", f"-mcpu={mcpu}", f"-mattr={mattr}", f"-O{opt}", "-global-isel=0", "-o", "-", file]
+    command = ["llc-22", f"-mcpu={mcpu}", f"-mattr={mattr}", f"-O{opt}", "-o", "-", file]
     return command + ([f"-mtriple={triple or 'amdgcn'}"] if triple or not own_triple else [])
 
 

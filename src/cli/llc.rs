@@ -93,6 +93,10 @@ impl Llc {
             .map_err(|cause| Error::new(format!("{self} printed no usable MIR: {cause}")))
     }
 
+    pub fn assembly(&self, text: &str, arguments: &[String]) -> Result<String> {
+        self.run(None, text, arguments)
+    }
+
     fn run(&self, path: Option<&Path>, text: &str, arguments: &[String]) -> Result<String> {
         // llc is given the path only if it would read the same text there: a pipe cannot be read twice, and llc
         // refuses a byte-order mark. With `./` before it, no path can pass for a flag or a response file.

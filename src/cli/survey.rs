@@ -17,7 +17,7 @@ Examples:
   bitdag survey test.ll -mcpu=gfx942 --space local --format json
   bitdag survey kernels/ --format html > survey.html";
 
-/// Rank the experiments by the folds that they gain, and sort the other misses by cause
+/// Rank the causes of address instructions and missed folds, and the experiments that remove them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

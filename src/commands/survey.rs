@@ -1,15 +1,21 @@
 //! Trying every experiment on each function, whose graphs are made once.
 
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
 use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
+use crate::commands::edits::{self, Charge};
 use crate::commands::explain::Tracer;
 use crate::driver::{Unit, each_function};
 use crate::report::explanation::LossKind;
-use crate::report::survey::{Combination, Example, Remaining, Survey, Trial};
+use crate::report::survey::{Charged, Combination, Example, Remaining, Survey, Trial};
 use crate::report::{Answer, Settings, separate};
-use crate::{Experiments, Options, Result};
+use crate::{CostKind, Error, Experiments, Options, Result};
 
-/// Ranks the experiments by the folds that they gain in LLVM IR text, and sorts the folds that none gains by cause.
+/// Counts the address instructions of LLVM IR text by cause, ranks the experiments by the folds that they gain, and
+/// sorts the folds that none gains by cause.
 /// Experiments that `options` switches on are taken as given, and those that its LLVM already has are left out.
 ///
 /// ```
@@ -37,27 +43,96 @@ pub(crate) fn survey_with<T: Send>(
 ) -> Result<(Survey, Vec<T>)> {
     let (answers, skipped) = separate(each_function(text, &[options], None, |units| {
         let compiled = units[0].compile(units[0].options, Goal::Trials)?;
-        match compiled.map(|compiled| survey_function(&units[0], &compiled)) {
-            Ok(part) => Ok(also(&units[0], &part)?.map(|more| (part, more))),
+        match compiled.map(|compiled| Surveyed::new(&units[0], &compiled)) {
+            Ok(part) => Ok(also(&units[0], &part.survey)?.map(|more| (part, more))),
             Err(skipped) => Ok(Err(skipped)),
         }
     })?);
-    let (functions, more): (Vec<_>, _) = answers.into_iter().unzip();
+    let (mut functions, more): (Vec<_>, _) = answers.into_iter().unzip();
+    try_edits(text, options, &mut functions)?;
     let untried = options.llvm.lacking().without(options.experiments()).iter();
     let experiments =
-        untried.map(|name| Trial { name, gained: 0, lost: 0, functions: 0, examples: Vec::new() });
+        untried.map(|name| Trial { name, gained: 0, lost: 0, saved: 0, functions: 0, examples: Vec::new() });
     let settings = Some(Settings::of(options, []));
     let rows = Survey { settings, experiments: experiments.collect(), skipped, ..Survey::default() };
-    Ok(([rows].into_iter().chain(functions).collect(), more))
+    Ok(([rows].into_iter().chain(functions.into_iter().map(Surveyed::finish)).collect(), more))
 }
 
-fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
-    let (trials, base) = (Trials::new(compiled, unit.options), unit.options.experiments());
+/// One function's survey, whose remedies are yet to be counted.
+struct Surveyed {
+    survey: Survey,
+    name: String,
+    run: Option<u32>,
+    charges: Vec<Charge>,
+    /// The fewest address instructions that a remedy is known to leave.
+    left: InstructionsByKind,
+}
+
+type InstructionsByKind = BTreeMap<CostKind, usize>;
+
+/// The address instructions that remain under every experiment.
+fn left_by_experiments(trials: &Trials, options: &Options) -> InstructionsByKind {
+    let mut left = BTreeMap::new();
+    for add in &trials.costs(options.experiments() | trials.lacking()).adds {
+        *left.entry(add.kind).or_default() += add.count;
+    }
+    left
+}
+
+impl Surveyed {
+    fn new(unit: &Unit, compiled: &Compiled) -> Self {
+        let trials = Trials::new(compiled, unit.options);
+        let charges = edits::charges(compiled, &trials.costs(unit.options.experiments()));
+        let left = if charges.is_empty() { BTreeMap::new() } else { left_by_experiments(&trials, unit.options) };
+        let (name, run) = (unit.function.name.to_owned(), unit.setting.run);
+        Self { survey: survey_function(unit, compiled, &trials), name, run, charges, left }
+    }
+
+    fn finish(mut self) -> Survey {
+        // An add that has only changed its cause is not gone.
+        let mut gone = self.survey.address_instructions.saturating_sub(self.left.values().sum());
+        for row in &mut self.survey.costs {
+            row.with_a_remedy = row.instructions.saturating_sub(self.left.get(&row.kind).map_or(0, |&it| it)).min(gone);
+            gone -= row.with_a_remedy;
+        }
+        self.survey
+    }
+}
+
+/// Makes all the edits that `explain` would offer, and has the passes and the model say what they leave.
+fn try_edits(text: &str, options: &Options, functions: &mut [Surveyed]) -> Result<()> {
+    let charges = |it: &Surveyed| if it.left.is_empty() { 0 } else { it.charges.len() };
+    let charged = Vec::from_iter(functions.iter().map(|it| (it.name.as_str(), &it.charges[..charges(it)])));
+    let mut edits = edits::propose(text, options, &charged)?.concat();
+    if edits.is_empty() {
+        return Ok(());
+    }
+    edits.sort_by_key(|edit| edit.kind);
+    let edited = edits::apply(text, edits.iter().map(|edit| &edit.patch));
+    let answers = each_function(&edited, &[options], None, |units| {
+        let Unit { function, options, setting, .. } = &units[0];
+        let left = |compiled| left_by_experiments(&Trials::new(&compiled, options), options);
+        Ok(units[0].compile(options, Goal::Trials)?.map(|it| ((function.name.to_owned(), setting.run), left(it))))
+    });
+    let answers = answers.map_err(|cause| Error::new(format!("with the edits that were to be tried: {cause}")))?;
+    let mut after: HashMap<_, _> = answers.into_iter().flatten().collect();
+    for function in functions {
+        let total = |left: &InstructionsByKind| left.values().sum::<usize>();
+        if let Some(left) = after.remove(&(function.name.clone(), function.run)).filter(|it| total(it) < total(&function.left)) {
+            function.left = left;
+        }
+    }
+    Ok(())
+}
+
+fn survey_function(unit: &Unit, compiled: &Compiled, trials: &Trials) -> Survey {
+    let (base, costs) = (unit.options.experiments(), trials.costs(unit.options.experiments()));
     let (blocks, before): (Vec<_>, Vec<&Selected>) = compiled.accesses().unzip();
-    let settings = Some(Settings::of(unit.options, [&unit.setting]));
-    let mut survey = Survey { settings, functions: 1, accesses: before.len(), ..Survey::default() };
+    let (settings, address_instructions) = (Some(Settings::of(unit.options, [&unit.setting])), costs.instructions());
+    let mut survey = Survey { settings, functions: 1, accesses: before.len(), address_instructions, ..Survey::default() };
     let is_folded = |access: &Selected| access.addressing.imm != 0;
-    if compiled.separated.is_empty() && !before.iter().any(|access| access.misses_fold(&compiled.target)) {
+    let has_miss = before.iter().any(|access| access.misses_fold(&compiled.target));
+    if compiled.rewrites.is_empty() && address_instructions == 0 && !has_miss {
         return survey;
     }
     let example = |index: usize, selected: &Selected| Example {
@@ -73,6 +148,15 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
             .collect()
     };
 
+    for (index, kinds) in costs.kinds.iter().enumerate() {
+        survey.costs.extend(kinds.iter().map(|&kind| {
+            let adds = costs.of(index).iter().filter(|add| add.kind == kind);
+            let in_loops = adds.clone().filter(|add| add.is_in_loop).map(|add| add.count).sum();
+            let (instructions, examples) = (adds.map(|add| add.count).sum(), vec![example(index, before[index])]);
+            Charged { kind, accesses: 1, instructions, in_loops, with_a_remedy: 0, examples }
+        }));
+    }
+
     let choice = trials.lacking().without(base);
     let mut unclaimed = changes(choice, true);
     survey.gained_by_all = unclaimed.len();
@@ -80,10 +164,12 @@ fn survey_function(unit: &Unit, compiled: &Compiled) -> Survey {
     let facts_matter = [true, false].iter().any(|&is_gain| !changes(choice.facts(), is_gain).is_empty());
     for name in choice.iter().filter(|&name| facts_matter || !choice.facts().has(name)) {
         let (gains, lost) = (changes(name.into(), true), changes(name.into(), false).len());
-        let examples =
-            Vec::from_iter(gains.first().map(|&at| example(at, &trials.select(base | name.into())[at])));
+        let after = trials.select(base | name.into());
+        let saved = address_instructions as i64 - trials.costs(base | name.into()).instructions() as i64;
+        let changed = || (0..before.len()).find(|&at| saved > 0 && after[at].addressing != before[at].addressing);
+        let examples = Vec::from_iter(gains.first().copied().or_else(changed).map(|at| example(at, &after[at])));
         let (gained, functions) = (gains.len(), examples.len());
-        survey.experiments.push(Trial { name, gained, lost, functions, examples });
+        survey.experiments.push(Trial { name, gained, lost, saved, functions, examples });
         unclaimed.retain(|index| gains.binary_search(index).is_err());
     }
     for index in unclaimed {

@@ -88,6 +88,13 @@ impl Dag<'_> {
         }
     }
 
+    /// Where a kernel's dynamic LDS starts, if `value` is its address. Legalisation has made a constant of every
+    /// other variable whose place is known.
+    pub(crate) fn as_dynamic_lds(&self, value: Value) -> Option<u64> {
+        let place = self[value].range.filter(|_| self[value].opcode == Opcode::GlobalAddress)?;
+        (place.end == place.start + 1).then_some(place.start as u64)
+    }
+
     /// The stack slot that `value` is the address of.
     pub(crate) fn as_slot(&self, value: Value) -> Option<Slot> {
         match self[value].attr {

@@ -366,6 +366,11 @@ impl<'a> Dag<'a> {
         }
     }
 
+    /// Gives a node of a finished graph the promise that its first result lies in `range`.
+    pub(crate) fn set_range(&mut self, id: NodeId, range: Range) {
+        self.nodes[id.index()].range = Some(self.arena.alloc(range));
+    }
+
     pub(crate) fn set_room(&mut self, access: NodeId, room: u16) {
         if let Attr::Memory(memory) = &mut self.nodes[access.index()].attr {
             memory.room = room;

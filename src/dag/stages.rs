@@ -10,6 +10,11 @@ impl Dag<'_> {
         (first..self.nodes.len()).for_each(|index| self.nodes[index].serial = u32::MAX - index as u32);
     }
 
+    /// How often a value is used, other than by the nodes that are marked as added.
+    pub(crate) fn original_uses(&self, value: Value) -> usize {
+        self.users_of(value).filter(|&user| self[user].serial != u32::MAX - user.number()).count()
+    }
+
     /// The first results that `later` still computes in the same way, and so with the same bits.
     ///
     /// A serial alone does not show that, as a combine may change an operand in the bits that no user reads.

@@ -17,8 +17,8 @@ pub(crate) struct Run {
     pub setting: Setting,
     /// The caller's settings, with the flags of the `RUN` line.
     pub options: Vec<Options>,
-    /// Whether `llc` selects with GlobalISel.
-    pub global_isel: bool,
+    /// `-global-isel`, if it is given. Even `=0` changes what LLVM 22's IR passes do, so it is not added unasked.
+    global_isel: Option<bool>,
     pass_flags: Vec<String>,
 }
 
@@ -29,6 +29,12 @@ pub(crate) enum Selector {
     Model,
     /// A real `llc`, which takes the switches of its selectors. It uses GlobalISel if this or a `RUN` line says so.
     Llc { global_isel: bool },
+}
+
+impl Selector {
+    fn global_isel(self) -> Option<bool> {
+        (self == Self::Llc { global_isel: true }).then_some(true)
+    }
 }
 
 /// One run for each distinct `RUN` line, or a single run of `settings` if none of them asks for `RUN` lines.
@@ -62,7 +68,7 @@ pub(crate) fn runs_of(selector: Selector, text: &str, settings: &[&Options]) -> 
         }
     } else {
         let options = settings.iter().copied().cloned().collect();
-        let global_isel = selector == Selector::Llc { global_isel: true };
+        let global_isel = selector.global_isel();
         runs.push(Ok(Run { setting: Setting::default(), options, global_isel, pass_flags: Vec::new() }));
     }
     runs.iter().flatten().flat_map(|run| &run.options).for_each(warnings::warn_of_features);
@@ -75,9 +81,13 @@ impl Run {
         Self {
             setting: Setting::default(),
             options: vec![options.clone()],
-            global_isel: false,
+            global_isel: None,
             pass_flags: Vec::new(),
         }
+    }
+
+    pub fn uses_global_isel(&self) -> bool {
+        self.global_isel == Some(true)
     }
 
     /// The entry that reports a test with no `RUN` line for `llc`.
@@ -97,9 +107,8 @@ impl Run {
         settings: &[&Options],
     ) -> Answer<Self> {
         let skipped = |why| Skipped::run_line(Some(line.line), why);
-        let global_isel = selector == Selector::Llc { global_isel: true }
-            || line.flags.value("global-isel").is_some_and(switches::is_true);
-        if global_isel && selector == Selector::Model {
+        let global_isel = selector.global_isel().or(line.flags.value("global-isel").map(switches::is_true));
+        if global_isel == Some(true) && selector == Selector::Model {
             return Err(skipped("it uses GlobalISel (-global-isel)".to_owned()));
         } else if let Some(why) = why_not_selected(line) {
             return Err(skipped(why.to_owned()));
@@ -127,10 +136,8 @@ impl Run {
         let cpu = triple.effective_cpu(options.cpu);
         let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
-        arguments.extend([
-            format!("-mtriple={}", triple.for_cpu(cpu)),
-            format!("-global-isel={}", u8::from(self.global_isel)),
-        ]);
+        arguments.push(format!("-mtriple={}", triple.for_cpu(cpu)));
+arguments.extend(self.global_isel.map(|is_on| format!("-global-isel={}", u8::from(is_on))));
         arguments.extend((!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()));
         [arguments, self.pass_flags.clone()].concat()
     }

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::Lowering;
 use super::builder::{Builder, Parts};
 use super::types::leaves;
-use crate::dag::{Attr, CONSTANT, Flags, GLOBAL, I32, I64, LOCAL, Opcode, REGION, Range, Value};
+use crate::dag::{Attr, CONSTANT, Dag, Flags, GLOBAL, I32, I64, LOCAL, Opcode, REGION, Range, Value};
 use crate::syntax::ir::{self, Constant, Convention, Global, GlobalKind};
 use crate::targets::is_selected;
 
@@ -14,6 +14,26 @@ impl Lowering<'_> {
     fn lacks_lds_layout(&self, global: &Global) -> bool {
         !matches!(self.function.convention, Convention::Kernel | Convention::Shader)
             && global.name != "llvm.amdgcn.module.lds"
+    }
+
+    /// Tells finished graphs where the kernel's dynamic LDS starts: after all its other LDS. LLVM's graphs do not
+    /// know that, and add a register that gets the number after selection.
+    pub fn place_dynamic_lds<'d, 'a: 'd>(&mut self, last: impl Iterator<Item = &'d mut Dag<'a>>) {
+        let align = self.dynamic_lds.values().max();
+        let Some(start) = align.and_then(|&align| self.segment_bytes[0].checked_next_multiple_of(align)) else {
+            return;
+        };
+        let place = |dag: &mut Dag| {
+            for id in dag.ids() {
+                if let (Opcode::GlobalAddress, Attr::Name(name)) = (dag[id].opcode(), dag[id].attr())
+                    && self.dynamic_lds.contains_key(name)
+                {
+                    dag.set_range(id, Range { start: start.into(), end: u128::from(start) + 1 });
+                }
+            }
+        };
+        last.for_each(place);
+        self.built.iter_mut().for_each(|block| place(&mut block.dag));
     }
 }
 
@@ -82,8 +102,12 @@ impl<'a> Builder<'_, 'a> {
             return None;
         };
         let function = &mut *self.function;
-        let extent =
-            Some(function.module.layout.extent(*ty)).filter(|it| it.size > 0 && is_selected(space))?;
+        let extent = Some(function.module.layout.extent(*ty)).filter(|_| is_selected(space))?;
+        if extent.size == 0 {
+            let align = global.align.unwrap_or(extent.align);
+            function.dynamic_lds.extend((space == LOCAL && global.is_exported).then_some((global.name, align)));
+            return None;
+        }
         let start = match function.placed.get(global.name) {
             Some(&start) => start,
             None => {

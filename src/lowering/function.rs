@@ -71,6 +71,8 @@ pub(crate) struct Lowering<'a> {
     /// The places that variables in LDS and GDS have been given, and the bytes of each that they take.
     pub(super) placed: HashMap<&'a str, u64>,
     pub(super) segment_bytes: [u64; 2],
+    /// The alignment of each variable of LDS whose size is given at the launch.
+    pub(super) dynamic_lds: HashMap<&'a str, u64>,
     /// For each register, whether the live-out table is to get its facts.
     pub(super) records: Vec<bool>,
     /// Answers as LLVM does, since only LLVM's facts may shape the graphs.
@@ -111,6 +113,7 @@ impl<'a> Lowering<'a> {
             argument_bytes: 0,
             placed: HashMap::new(),
             segment_bytes: [placed_lds_bytes(function), 0],
+            dynamic_lds: HashMap::new(),
             records: Vec::new(),
             analysis,
             built: Vec::with_capacity(settings.promises.map_or(0, |_| body.blocks.len())),

@@ -24,19 +24,22 @@ pub struct Cost {
     /// The stores that spill a register to memory.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spills: Option<u64>,
+    /// `Occupancy`: how many waves of a kernel fit on one SIMD. That of several functions is the least.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occupancy: Option<u64>,
 }
 
-const NAMES: [&str; 5] = ["instructions", "code bytes", "VGPRs", "scratch bytes", "spills"];
+const NAMES: [&str; 6] = ["instructions", "code bytes", "VGPRs", "scratch bytes", "spills", "occupancy"];
 
 impl Cost {
-    fn members(self) -> [Option<u64>; 5] {
-        [self.instructions, self.code_bytes, self.vgprs, self.scratch_bytes, self.spills]
+    fn members(self) -> [Option<u64>; 6] {
+        [self.instructions, self.code_bytes, self.vgprs, self.scratch_bytes, self.spills, self.occupancy]
     }
 
     fn merged(self, other: Self, merge: fn(Option<u64>, Option<u64>) -> Option<u64>) -> Self {
-        let [instructions, code_bytes, vgprs, scratch_bytes, spills] =
+        let [instructions, code_bytes, vgprs, scratch_bytes, spills, occupancy] =
             std::array::from_fn(|index| merge(self.members()[index], other.members()[index]));
-        Self { instructions, code_bytes, vgprs, scratch_bytes, spills }
+        Self { instructions, code_bytes, vgprs, scratch_bytes, spills, occupancy }
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -63,6 +66,7 @@ impl Cost {
 
 impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
-        *self = self.merged(other, |own, other| own.into_iter().chain(other).reduce(u64::saturating_add));
+        let sums = self.merged(other, |own, other| own.into_iter().chain(other).reduce(u64::saturating_add));
+        *self = Self { occupancy: self.occupancy.into_iter().chain(other.occupancy).min(), ..sums };
     }
 }

@@ -9,12 +9,12 @@ use super::explanation::LossKind;
 use super::settings::write_heading;
 use super::text::{BOLD, Count, DIM, FunctionLabel, Word, paint_line};
 use super::{Access, Schema, Setting, Settings, Skipped};
-use crate::{Experiment, Experiments};
+use crate::{CostKind, Experiment, Experiments};
 
 /// A row keeps this many examples, each from another function.
 const MOST_EXAMPLES: usize = 3;
 
-/// The missed folds of some functions, by what would mend them.
+/// The address instructions and the missed folds of some functions, by what would mend them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Survey {
@@ -31,6 +31,12 @@ pub struct Survey {
     pub missed: usize,
     /// How many of the missed folds are gained under all experiments together.
     pub gained_by_all: usize,
+    /// How many instructions the selector leaves in front of the accesses.
+    #[serde(default)]
+    pub address_instructions: usize,
+    /// Those instructions by cause, the dearest first.
+    #[serde(default)]
+    pub costs: Vec<Charged>,
     /// Each experiment alone, the greatest gain first.
     pub experiments: Vec<Trial>,
     /// The folds that no experiment gains alone, by the smallest set that does.
@@ -39,6 +45,24 @@ pub struct Survey {
     pub remaining: Vec<Remaining>,
     /// The functions that have no answer.
     pub skipped: Vec<Skipped>,
+}
+
+/// The address instructions that have one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Charged {
+    /// The cause.
+    pub kind: CostKind,
+    /// How many accesses need such an instruction.
+    pub accesses: usize,
+    /// How many instructions there are. Accesses that share one count it once.
+    pub instructions: usize,
+    /// How many of them are in a loop.
+    pub in_loops: usize,
+    /// How many are gone under all the experiments, with the edits that `explain` offers made in the IR.
+    pub with_a_remedy: usize,
+    /// Some of the accesses.
+    pub examples: Vec<Example>,
 }
 
 /// What one experiment does alone.
@@ -51,7 +75,10 @@ pub struct Trial {
     pub gained: usize,
     /// How many accesses lose their immediate.
     pub lost: usize,
-    /// How many functions gain a fold.
+    /// How many address instructions it removes, less those that it adds.
+    #[serde(default)]
+    pub saved: i64,
+    /// How many functions gain a fold or lose an instruction.
     pub functions: usize,
     /// Some of the gains.
     pub examples: Vec<Example>,
@@ -102,9 +129,15 @@ impl Survey {
     pub fn in_file(mut self, file: &str) -> Self {
         let examples = (self.experiments.iter_mut().map(|row| &mut row.examples))
             .chain(self.combinations.iter_mut().map(|row| &mut row.examples))
+            .chain(self.costs.iter_mut().map(|row| &mut row.examples))
             .chain(self.remaining.iter_mut().map(|row| &mut row.examples));
         super::name_file(file, examples.flatten().map(|it| &mut it.file), &mut self.skipped);
         self
+    }
+
+    pub(crate) fn total_cost(&self) -> String {
+        let with_a_remedy: usize = self.costs.iter().map(|row| row.with_a_remedy).sum();
+        format!("{}, {with_a_remedy} with a remedy", Count(self.address_instructions, "address instruction"))
     }
 
     pub(crate) fn total(&self) -> String {
@@ -137,6 +170,7 @@ impl FromIterator<Self> for Survey {
         let add_trial = |sum: &mut Trial, row: Trial| {
             sum.gained += row.gained;
             sum.lost += row.lost;
+            sum.saved += row.saved;
             sum.functions += row.functions;
             add_examples(&mut sum.examples, row.examples);
         };
@@ -148,6 +182,13 @@ impl FromIterator<Self> for Survey {
             sum.accesses += row.accesses;
             add_examples(&mut sum.examples, row.examples);
         };
+        let add_charged = |sum: &mut Charged, row: Charged| {
+            sum.accesses += row.accesses;
+            sum.instructions += row.instructions;
+            sum.in_loops += row.in_loops;
+            sum.with_a_remedy += row.with_a_remedy;
+            add_examples(&mut sum.examples, row.examples);
+        };
         let mut all = Self::default();
         for part in parts {
             all.settings = Settings::join(all.settings, part.settings);
@@ -155,12 +196,15 @@ impl FromIterator<Self> for Survey {
             all.accesses += part.accesses;
             all.missed += part.missed;
             all.gained_by_all += part.gained_by_all;
+            all.address_instructions += part.address_instructions;
             all.skipped.extend(part.skipped);
+            merge(&mut all.costs, part.costs, |row| row.kind, add_charged);
             merge(&mut all.experiments, part.experiments, |row| row.name, add_trial);
             merge(&mut all.combinations, part.combinations, |row| row.with, add_combination);
             merge(&mut all.remaining, part.remaining, |row| row.kind, add_remaining);
         }
-        all.experiments.sort_by_key(|row| (Reverse(row.gained), row.name));
+        all.experiments.sort_by_key(|row| (Reverse((row.gained, row.saved)), row.name));
+        all.costs.sort_by_key(|row| (Reverse(row.instructions), row.kind));
         all.combinations.sort_by_key(|row| Reverse(row.gained));
         all.remaining.sort_by_key(|row| Reverse(row.accesses));
         all
@@ -173,13 +217,22 @@ impl Display for Survey {
         let examples = |f: &mut Formatter<'_>, examples: &[Example]| {
             examples.iter().try_for_each(|it| paint_line(f, DIM, format_args!("    {it}")))
         };
-        let (moving, idle): (Vec<_>, Vec<_>) =
-            self.experiments.iter().partition(|row| row.gained + row.lost > 0);
-        if !moving.is_empty() {
-            paint_line(f, BOLD, "experiment        gained  lost  functions")?;
+        if !self.costs.is_empty() {
+            paint_line(f, BOLD, "cost                  instructions  in loops  with a remedy  accesses")?;
+            for Charged { kind, accesses, instructions, in_loops, with_a_remedy, examples: shown } in &self.costs {
+                let kind = Word(kind).to_string();
+                writeln!(f, "{kind:20}  {instructions:12}  {in_loops:8}  {with_a_remedy:13}  {accesses:8}")?;
+                examples(f, shown)?;
+            }
+            writeln!(f)?;
         }
-        for Trial { name, gained, lost, functions, examples: shown } in moving {
-            writeln!(f, "{:16}  {gained:6}  {lost:4}  {functions:9}", name.to_string())?;
+        let (moving, idle): (Vec<_>, Vec<_>) =
+            self.experiments.iter().partition(|row| row.gained + row.lost > 0 || row.saved != 0);
+        if !moving.is_empty() {
+            paint_line(f, BOLD, "experiment        gained  lost  instructions saved  functions")?;
+        }
+        for Trial { name, gained, lost, saved, functions, examples: shown } in moving {
+            writeln!(f, "{:16}  {gained:6}  {lost:4}  {saved:18}  {functions:9}", name.to_string())?;
             examples(f, shown)?;
         }
         if !idle.is_empty() {
@@ -203,6 +256,7 @@ impl Display for Survey {
             writeln!(f)?;
         }
         Skipped::write_all(&self.skipped, f)?;
+        paint_line(f, BOLD, format_args!("total: {}", self.total_cost()))?;
         paint_line(f, BOLD, format_args!("total: {}", self.total()))
     }
 }

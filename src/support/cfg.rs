@@ -36,6 +36,23 @@ impl Cfg {
         Self { successors, predecessors, order: walk.reverse_postorder, rank, dominator, dominated, subtree }
     }
 
+    /// For each block, whether a path leads from it back to itself.
+    pub fn in_cycle(&self) -> Vec<bool> {
+        // This is Kosaraju's algorithm: going backwards from each block in reverse postorder finds its component.
+        let mut component = vec![None; self.rank.len()];
+        for &first in &self.order {
+            let mut stack = vec![first];
+            while let Some(block) = stack.pop() {
+                if component[block].is_none() && self.rank[block].is_some() {
+                    component[block] = Some(first);
+                    stack.extend(&self.predecessors[block]);
+                }
+            }
+        }
+        let stays = |block: usize| self.successors[block].iter().any(|&next| component[next] == component[block]);
+        (0..component.len()).map(|block| component[block].is_some() && stays(block)).collect()
+    }
+
     /// As in LLVM, every block dominates an unreachable one.
     pub fn dominates(&self, above: usize, below: usize) -> bool {
         self.rank[below].is_none() || self.subtree[above].contains(&self.subtree[below].start)

@@ -41,6 +41,12 @@ pub enum Experiment {
     XorSplit,
     /// A base is accepted if every run also accesses that address, or one a little below.
     Neighbours,
+    /// A constant inside an address becomes the immediate, if no extension hides it or its sum cannot wrap.
+    ConstantSplit,
+    /// The address of a kernel's dynamic LDS is a constant.
+    LdsAddress,
+    /// A far offset is split, so that accesses near each other share one add.
+    SharedBase,
 }
 
 impl Experiment {
@@ -60,6 +66,9 @@ impl Experiment {
         Self::Inbounds,
         Self::XorSplit,
         Self::Neighbours,
+        Self::ConstantSplit,
+        Self::LdsAddress,
+        Self::SharedBase,
     ];
 }
 
@@ -119,6 +128,11 @@ impl Experiments {
 
     pub(crate) fn without(self, others: impl Into<Self>) -> Self {
         Self(self.0 & !others.into().0)
+    }
+
+    /// Whether it holds each of `others`.
+    pub(crate) fn includes(self, others: Self) -> bool {
+        others.without(self).is_empty()
     }
 
     /// The experiments in the set that add facts.

@@ -1,6 +1,6 @@
 //! A processor with its features switched on or off.
 
-use super::{Cpu, Feature, Generation, Llvm, Space};
+use super::{Cpu, Feature, Form, Generation, Llvm, Space};
 
 const FEATURE_NAMES: [(&str, Feature); 19] = [
     ("wavefrontsize32", Feature::WAVE32),
@@ -126,6 +126,22 @@ impl Subtarget {
     /// Whether the vector unit multiplies 64-bit integers, which came with gfx1250's addressing.
     pub fn has_wide_vector_multiply(&self) -> bool {
         self.has(Feature::SIGNED_VECTOR_OFFSETS)
+    }
+
+    /// How many instructions add two integers of this width.
+    pub fn add_instructions(&self, bits: u32, is_divergent: bool) -> usize {
+        let has_wide_add = match is_divergent {
+            // `v_lshl_add_u64` came with gfx942, as did the scratch instructions that add two registers.
+            true if self.generation == Generation::Gfx9 => self.has(Feature::SVS_MODE),
+            true => self.has(Feature::SIGNED_VECTOR_OFFSETS),
+            false => self.generation >= Generation::Gfx12,
+        };
+        if bits <= 32 || has_wide_add { 1 } else { 2 }
+    }
+
+    /// Whether instructions of this form have a twin that takes a scalar base and a 32-bit offset.
+    pub fn has_scalar_base(&self, form: Form) -> bool {
+        form == Form::Global || form == Form::Flat && self.has(Feature::SIGNED_VECTOR_OFFSETS)
     }
 
     pub fn has_16_bit_instructions(&self) -> bool {

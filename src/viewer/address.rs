@@ -112,7 +112,7 @@ struct PictureBuilder<'p, 'c, 'a> {
 impl PictureBuilder<'_, '_, '_> {
     /// The items whose bits flow into `item`. For the access itself, only its address counts.
     fn inputs(&self, item: Item) -> Vec<(Item, Link)> {
-        let Addresses { compiled, wiring } = self.addresses;
+        let wiring = &self.addresses.wiring;
         match item {
             Item::Phi(block, index) => {
                 let incoming = self.addresses.phi(block, index).incoming.iter().take(MOST_CARDS);
@@ -132,11 +132,8 @@ impl PictureBuilder<'_, '_, '_> {
                         return Vec::from_iter(writer.map(|writer| (writer, Link::Register)));
                     }
                     _ if item == self.access => {
-                        let addressing = self.selected.addressing;
-                        let split =
-                            compiled.separated.get(&id).filter(|_| addressing.reason == Reason::XorSplit);
-                        let scalar = addressing.scalar.filter(|it| dag[id].operands().contains(it));
-                        split.copied().or(dag[id].address()).into_iter().chain(scalar).collect()
+                        let scalar = self.selected.addressing.scalar.filter(|it| dag[id].operands().contains(it));
+[self.selected.address].into_iter().chain(scalar).collect()
                     }
                     (_, Attr::Memory(_)) => Vec::new(),
                     _ => dag[id].operands().iter().copied().take(MOST_CARDS).collect(),

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::address::{Addresses, Item};
 use crate::Result;
-use crate::codegen::pipeline::{Compiled, Goal};
+use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
 use crate::commands::explain::{Tracer, groups};
 use crate::dag::{Attr, Opcode, Reg};
@@ -37,7 +37,7 @@ impl<'u> Side<'u> {
             Err(skipped) => return Ok(Err(skipped)),
         };
         let mut members = Vec::new();
-        for (group, numbers) in groups(unit, &compiled, source)? {
+        for (group, numbers) in groups(unit, &compiled, &Trials::new(&compiled, unit.options), source)? {
             let cause = Arc::new(Cause::from(&group));
             let numbered = numbers.into_iter().zip(group.accesses);
             members.extend(numbered.map(|(number, it)| (number, it.access, cause.clone())));

@@ -46,7 +46,7 @@ fn each_run_line_goes_to_llc_with_its_selector() {
         .prints("2 functions: 1 checked");
     let asked = std::fs::read_to_string(root.path().join("asked")).unwrap();
     let has = |words: [&str; 3]| asked.lines().any(|line| words.iter().all(|it| line.contains(it)));
-    assert!(has(["-mcpu=fiji", "-global-isel=0", "-stop-after=finalize-isel"]), "{asked}");
+    assert!(has(["-mcpu=fiji", "-mtriple=amdgcn", "-stop-after=finalize-isel"]), "{asked}");
     assert!(has(["-mcpu=gfx942", "-global-isel=1", "-new-reg-bank-select"]), "{asked}");
 }
 

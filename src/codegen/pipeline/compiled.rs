@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use hashbrown::HashMap;
 
+use super::experiments::Rewrite;
 use super::{Knowledge, Options, Wiring};
 use crate::codegen::select::{Selected, Selector};
-use crate::dag::{NodeId, Reg, Value};
+use crate::dag::{NodeId, Reg};
 use crate::known_bits::Analysis;
 use crate::lowering::{Block, Facts, Frame};
 use crate::support::experiment::{Experiment, Experiments};
@@ -53,8 +54,8 @@ pub(crate) struct Compiled<'a> {
     pub blocks: Vec<CompiledBlock<'a>>,
     /// The same blocks as built, with their promises. Only the experiments and the prover have them.
     pub built: Vec<Block<'a>>,
-    /// The address that `xor-split` offers for an access.
-    pub separated: HashMap<NodeId, Value>,
+    /// The other addresses that experiments offer for an access. Those that need the most experiments come first.
+    pub rewrites: HashMap<NodeId, Vec<Rewrite>>,
     /// Found by the first of the [`Trials`](super::Trials) that has `neighbours`.
     pub neighbours: OnceCell<HashMap<NodeId, i64>>,
     /// What the selector was told.
@@ -90,10 +91,15 @@ impl<'a> Compiled<'a> {
         options: &Options,
         with: Experiments,
     ) -> Selector<'s, 'a> {
-        let separated = with.has(Experiment::XorSplit).then_some(&self.separated);
         let plain = Selector::new(&self.blocks[block].block.dag, &self.target, analysis, options.sign_check);
         let neighbours = self.neighbours.get().filter(|_| with.has(Experiment::Neighbours));
-        Selector { with, separated, neighbours, ..plain }
+        Selector { with, neighbours, ..plain }
+    }
+
+    /// An access at the first address that the selector's experiments offer and that is better than its own.
+    pub fn rewritten(&self, own: Selected, selector: &mut Selector) -> Selected {
+        let mut offered = self.rewrites.get(&own.node).into_iter().flatten();
+        offered.find_map(|rewrite| rewrite.select(self, own, selector)).unwrap_or(own)
     }
 
     pub fn wiring(&self) -> Wiring {

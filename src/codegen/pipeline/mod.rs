@@ -1,6 +1,7 @@
 //! The stages in order, for one function: lower, combine, legalise, combine again, select.
 
 mod compiled;
+mod cost;
 mod doubts;
 mod experiments;
 mod options;
@@ -9,7 +10,9 @@ mod wiring;
 use bumpalo::Bump;
 pub use compiled::Stage;
 pub(crate) use compiled::{Compiled, CompiledBlock, Goal};
-pub(crate) use experiments::{Flow, Knowledge, Loop, Supposed, Taking, Trials, separate};
+pub use cost::CostKind;
+pub(crate) use cost::Costs;
+pub(crate) use experiments::{Flow, Knowledge, Loop, Supposed, Trials};
 pub use options::{Options, Passes};
 pub(crate) use wiring::{BlockValue, Wiring, Writer};
 
@@ -19,7 +22,7 @@ use crate::dag::{Dag, NodeId};
 use crate::known_bits::Analysis;
 pub(crate) use crate::lowering::Failure;
 use crate::lowering::{Assertion, Block, DemoteRegister, Frame, Lowering, Settings};
-use crate::support::experiment::Experiment;
+use crate::support::experiment::Experiments;
 use crate::syntax::ir::{Body, Convention, Function, Module};
 use crate::targets::{Feature, Subtarget, Triple};
 use crate::{Error, Result};
@@ -104,9 +107,12 @@ pub(crate) fn compile<'a>(
         blocks.push(CompiledBlock { block, accesses: Vec::new() });
     }
 
+    if keeps_promises {
+        lowering.place_dynamic_lds(blocks.iter_mut().map(|it| &mut it.block.dag));
+    }
     let Lowering { frame, built, analysis, .. } = lowering;
-    let (separated, neighbours, knowledge) = Default::default();
-    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge };
+    let (rewrites, neighbours, knowledge) = Default::default();
+    let compiled = Compiled { target, opt_level, frame, blocks, built, rewrites, neighbours, knowledge };
     Ok(finish(compiled, analysis, options, goal))
 }
 
@@ -132,8 +138,8 @@ pub(crate) fn take_as_it_is<'a>(
     let dag = rebuilt.as_ref().unwrap_or(dag);
     let (frame, built) = (Frame::of_graph(dag, demoted, &target)?, vec![Block::of_graph(dag)]);
     let blocks = vec![CompiledBlock { block: Block::of_graph(dag), accesses: Vec::new() }];
-    let (opt_level, (separated, neighbours, knowledge)) = (options.opt_level, Default::default());
-    let compiled = Compiled { target, opt_level, frame, blocks, built, separated, neighbours, knowledge };
+    let (opt_level, (rewrites, neighbours, knowledge)) = (options.opt_level, Default::default());
+    let compiled = Compiled { target, opt_level, frame, blocks, built, rewrites, neighbours, knowledge };
     Ok(finish(compiled, options.llvm_analysis(), options, goal))
 }
 
@@ -145,8 +151,9 @@ fn finish<'a>(
     goal: Goal,
 ) -> Compiled<'a> {
     let stage = goal.stage();
-    if stage == Stage::Selected && (goal == Goal::Trials || options.with.has(Experiment::XorSplit)) {
-        compiled.separated = separate(&mut compiled, Taking::XorBits, options.llvm_analysis());
+    if stage == Stage::Selected {
+        let wanted = if goal == Goal::Trials { Experiments::all() } else { options.with };
+        compiled.rewrites = experiments::rewrites(&mut compiled, wanted, options.llvm_analysis());
     }
     if !options.is_plain() {
         let (knowledge, notes) = Trials::new(&compiled, options).knowledge(options.experiments());
@@ -168,7 +175,9 @@ fn finish<'a>(
 fn select(compiled: &mut Compiled, analysis: &mut Analysis, options: &Options) {
     for place in 0..compiled.blocks.len() {
         analysis.reset();
-        let accesses = compiled.selector(place, analysis, options, options.experiments()).select_all();
+        let mut selector = compiled.selector(place, analysis, options, options.experiments());
+        let mut accesses = selector.select_all();
+        accesses.iter_mut().for_each(|access| *access = compiled.rewritten(*access, &mut selector));
         let dag = &compiled.blocks[place].block.dag;
         compiled.frame.notes.extend(doubts::about_spaces(dag, &compiled.target));
         compiled.frame.notes.extend(doubts::about_addresses(dag, &accesses, options.max_depth));

@@ -7,6 +7,9 @@ use crate::targets::{Feature, Form};
 
 /// The immediates of a `ds2` count halves, in eight bits.
 const MOST_HALVES: i64 = 255;
+/// How far the immediates reach: those of one address, and those of two halves of 8 or 4 bytes. The last is for an
+/// offset at the very end of a window, whose second half would lie past it.
+const WINDOWS: [i64; 4] = [1 << 16, 2048, 1024, 512];
 
 impl Selector<'_, '_> {
     pub(super) fn ds(&mut self, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
@@ -44,7 +47,11 @@ impl Selector<'_, '_> {
             (Err(reason), _) => return Addressing::unfolded(address, reason),
         };
         if !fits(offset) {
-            return Addressing::unfolded(address, Reason::OffsetOutOfRange);
+            let mut windows = WINDOWS.into_iter().filter(|_| base_use == BaseUse::Plain);
+            return match windows.find(|&window| fits(window - 16) && fits(offset.rem_euclid(window))) {
+                Some(window) => self.far_offset(form, address, (base, offset), window),
+                None => Addressing::unfolded(address, Reason::OffsetOutOfRange),
+            };
         }
         let is_asked = self.target.checks_base_sign(form) && !self.target.has(Feature::UNSAFE_DS_OFFSETS);
         let verdict = match base_use {

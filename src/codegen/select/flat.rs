@@ -5,7 +5,7 @@ use crate::dag::{Dag, Flags, I32, Memory, Opcode, Value};
 use crate::targets::{Change, Feature, Form, Generation};
 
 /// The integers that an instruction holds without a literal.
-const INLINE_CONSTANTS: std::ops::RangeInclusive<i32> = -16..=64;
+pub(crate) const INLINE_CONSTANTS: std::ops::RangeInclusive<i32> = -16..=64;
 const MOST_STEPS: u32 = 6;
 
 /// The 32-bit sum with a constant that a 64-bit address extends, if it may wrap. Were it known not to,

@@ -14,7 +14,7 @@ use crate::dag::{BUFFER_RESOURCE, Dag, FLAT, Flags, Hints, Memory, NodeId, Opcod
 use crate::known_bits::Analysis;
 use crate::support::experiment::{Experiment, Experiments};
 use crate::targets::{Feature, Form, Subtarget};
-pub(crate) use flat::narrow_sum;
+pub(crate) use flat::{INLINE_CONSTANTS, narrow_sum};
 pub use reason::Reason;
 
 /// An address as the instruction holds it: `base + remainder`, plus `scalar`, plus `imm`.
@@ -71,6 +71,8 @@ impl Addressing {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selected {
     pub node: NodeId,
+    /// The node's own address, unless an experiment has written that in another way.
+    pub address: Value,
     pub form: Form,
     pub addressing: Addressing,
 }
@@ -112,8 +114,6 @@ pub(crate) struct Selector<'s, 'a> {
     pub overlap_check: bool,
     /// The experiments that are on. Only those that change a rule of the selector are read here.
     pub with: Experiments,
-    /// Another way to write the address of an access, which is taken if it gives another immediate.
-    pub separated: Option<&'s HashMap<NodeId, Value>>,
     /// For an access, how far below its address another valid one lies.
     pub neighbours: Option<&'s HashMap<NodeId, i64>>,
 }
@@ -125,8 +125,8 @@ impl<'s, 'a> Selector<'s, 'a> {
         analysis: &'s mut Analysis,
         sign_check: bool,
     ) -> Self {
-        let (with, separated, neighbours) = Default::default();
-        Self { dag, target, analysis, sign_check, overlap_check: true, with, separated, neighbours }
+        let (with, neighbours) = Default::default();
+        Self { dag, target, analysis, sign_check, overlap_check: true, with, neighbours }
     }
 
     /// Every access in a space that is reported, in program order and then by offset.
@@ -145,23 +145,19 @@ impl<'s, 'a> Selector<'s, 'a> {
     }
 
     pub fn select_one(&mut self, id: NodeId) -> Selected {
-        let node = &self.dag[id];
-        let (memory, address) = node.memory().zip(node.address()).expect("only accesses are selected");
+        self.select_at(id, self.dag[id].address().expect("only accesses are selected"))
+    }
+
+    /// Selects an access as if `address` were its operand.
+    pub fn select_at(&mut self, id: NodeId, address: Value) -> Selected {
+        let memory = self.dag[id].memory().expect("only accesses are selected");
         let room = Room {
             in_object: self.with.has(Experiment::Inbounds).then_some(memory.room.into()),
             to_neighbour: self.neighbours.and_then(|distances| distances.get(&id)).copied(),
             trusts_nuw: self.with.has(Experiment::Nuw) && !memory.hints.contains(Hints::WAS_MASKED),
         };
-        let (mut form, mut addressing) = self.select(id, memory, address, room);
-        if let Some(&address) = self.separated.and_then(|addresses| addresses.get(&id)) {
-            let other = self.select(id, memory, address, room);
-            if other.1.imm != 0 && other.1.imm != addressing.imm {
-                let is_checked = other.1.reason != Reason::SignCheckRemoved;
-                (form, addressing) = other;
-                addressing.reason = if is_checked { Reason::XorSplit } else { addressing.reason };
-            }
-        }
-        Selected { node: id, form, addressing }
+        let (form, addressing) = self.select(id, memory, address, room);
+        Selected { node: id, address, form, addressing }
     }
 
     fn select(&mut self, id: NodeId, memory: Memory, address: Value, room: Room) -> (Form, Addressing) {
@@ -209,6 +205,16 @@ impl<'s, 'a> Selector<'s, 'a> {
             }
             _ => Ok((base, offset)),
         }
+    }
+
+    /// An offset that the immediate cannot encode stays in the address. Under `shared-base` the immediate takes
+    /// what lies above a multiple of `window`, unless the hardware checks the new base, of which nothing is known.
+    fn far_offset(&self, form: Form, address: Value, (base, offset): (Value, i64), window: i64) -> Addressing {
+        let imm = offset.rem_euclid(window);
+        if imm == 0 || !self.with.has(Experiment::SharedBase) || self.target.checks_base_sign(form) {
+            return Addressing::unfolded(address, Reason::OffsetOutOfRange);
+        }
+        Addressing { remainder: offset - imm, ..Addressing::folded(base, imm, Reason::SharedBase) }
     }
 
     /// Whether a sum cannot wrap. Only an `or` that acts as an addition gets here, and that never carries.

@@ -21,7 +21,8 @@ impl Selector<'_, '_> {
             Err(reason) => return Addressing::unfolded(address, reason),
         };
         if !self.target.is_legal_immediate(Form::Mubuf, offset) {
-            return Addressing::unfolded(address, Reason::OffsetOutOfRange);
+            let window = self.target.immediates(Form::Mubuf).end() + 1;
+            return self.far_offset(Form::Mubuf, address, (base, offset), window);
         }
         if self.dag[base].opcode() == Opcode::StackPointer && self.dag[address].opcode() == Opcode::Add {
             return Addressing::folded(base, offset, Reason::StackPointer);

@@ -55,6 +55,12 @@ pub enum Reason {
     XorSplit,
     /// Folded by the experiment `neighbours`.
     Neighbours,
+    /// Folded by the experiment `constant-split`.
+    ConstantSplit,
+    /// Folded by the experiment `lds-address`. The immediate may be 0.
+    LdsAddress,
+    /// Folded in part by the experiment `shared-base`.
+    SharedBase,
 }
 
 impl Reason {
@@ -65,6 +71,9 @@ impl Reason {
             Self::Inbounds => Some(Experiment::Inbounds),
             Self::XorSplit => Some(Experiment::XorSplit),
             Self::Neighbours => Some(Experiment::Neighbours),
+            Self::ConstantSplit => Some(Experiment::ConstantSplit),
+            Self::LdsAddress => Some(Experiment::LdsAddress),
+            Self::SharedBase => Some(Experiment::SharedBase),
             _ => None,
         }
     }

@@ -44,7 +44,7 @@ pub(super) struct Listing {
     table_entries: HashSet<u32>,
     instructions: u64,
     spills: u64,
-    /// The code size, registers and scratch size that llc's comments after the function state.
+    /// The code size, registers, scratch size and occupancy that llc's comments after the function state.
     stated: Cost,
 }
 
@@ -129,6 +129,7 @@ impl Listing {
         let figure = match name.trim() {
             "codeLenInByte" => &mut self.stated.code_bytes,
             "NumVgprs" => &mut self.stated.vgprs,
+            "Occupancy" => &mut self.stated.occupancy,
             "ScratchSize" => &mut self.stated.scratch_bytes,
             _ => return,
         };

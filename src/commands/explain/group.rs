@@ -14,7 +14,7 @@ use crate::driver::Unit;
 use crate::known_bits::KnownBits;
 use crate::lowering::Role;
 use crate::report::dump::nodes::node_text;
-use crate::report::explanation::{Group, LossKind, Lost, Member, Node};
+use crate::report::explanation::{AddressCost, Group, LossKind, Lost, Member, Node};
 use crate::report::text::SourceLines;
 use crate::{Precision, Result};
 
@@ -33,22 +33,24 @@ struct Members {
 pub(crate) fn groups(
     unit: &Unit,
     compiled: &Compiled,
+    trials: &Trials,
     source: &SourceLines,
 ) -> Result<Vec<(Group, Vec<usize>)>> {
     let options = unit.options;
     let mut describer = Describer { unit, compiled, source, tracer: Tracer::new(compiled, options) };
     let (mut groups, mut members) = (Vec::new(), Vec::<Members>::new());
-    let (trials, with) = (Trials::new(compiled, options), options.experiments());
+    let with = options.experiments();
+    let (costs, at_best) = (trials.costs(with), trials.select(with | trials.lacking()));
     let (mut by_cause, mut by_source_line, mut bases) = (HashMap::new(), HashMap::new(), HashMap::new());
     let accesses =
         compiled.accesses().zip(unit.all_accesses(compiled, options)).zip(remedy::positions(compiled));
     for (number, (((block, selected), access), (position, _))) in accesses.enumerate() {
         let (reason, loss) = (selected.addressing.reason, describer.tracer.loss(block, selected));
         let dag = &compiled.blocks[block].block.dag;
-        let can_split = !access.is_folded() && compiled.separated.contains_key(&selected.node);
+        let can_split = !access.is_folded() && at_best[number].address != selected.address;
         let space = dag[selected.node].memory().map_or(PRIVATE, |memory| memory.space);
         let not_scalar = describer.tracer.not_scalar(block, selected);
-        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split);
+        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split, &costs.kinds[number]);
         let mut of_cause = || {
             *by_cause.entry((rule_key, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
                 groups.push(Group {
@@ -56,6 +58,9 @@ pub(crate) fn groups(
                     rule: rule(reason, selected.form, space, &compiled.target),
                     accesses: Vec::new(),
                     bases: Vec::new(),
+                    costs: Vec::from_iter(
+                        costs.kinds[number].iter().map(|&kind| AddressCost { kind, instructions: 0, in_loops: 0 }),
+                    ),
                     lost: loss.map(|loss| describer.lost(loss)),
                     not_scalar: not_scalar.map(|loss| describer.lost(loss)),
                     remedies: Vec::new(),
@@ -64,7 +69,7 @@ pub(crate) fn groups(
                 });
                 let argument = loss.filter(|it| it.kind == LossKind::Argument).and_then(|it| it.reg);
                 let parameter = argument.and_then(|reg| compiled.frame.parameter_of(reg));
-                let may_gain = can_split || loss.is_some();
+                let may_gain = can_split || loss.is_some() || !costs.kinds[number].is_empty();
                 members.push(Members { may_gain, parameter, ..Members::default() });
                 groups.len() - 1
             })
@@ -72,12 +77,17 @@ pub(crate) fn groups(
         // Each unrolled copy of a line loses the bit at a node of its own.
         let index = match &access.source {
             Some(source) => {
-                let key = (reason, loss.map(|it| it.kind), can_split, source.file.clone(), source.line);
+                let key = (rule_key, loss.map(|it| it.kind), source.file.clone(), source.line);
                 *by_source_line.entry(key).or_insert_with(of_cause)
             }
             None => of_cause(),
         };
         let group = &mut groups[index];
+        for add in costs.of(number) {
+            let cost = group.costs.iter_mut().find(|it| it.kind == add.kind).expect("the kinds are part of the key");
+            cost.instructions += add.count;
+            cost.in_loops += if add.is_in_loop { add.count } else { 0 };
+        }
         let (base, offset) = base_and_offset(dag, selected);
         let base = base.map(|value| BlockValue { block, value }).map(|place| {
             *bases.entry((index, place)).or_insert_with(|| {
@@ -90,9 +100,9 @@ pub(crate) fn groups(
         members[index].numbers.push(number);
     }
     for (group, members) in groups.iter_mut().zip(&members).filter(|(_, members)| members.may_gain) {
-        group.experiments = remedy::experiments(&trials, with, &members.numbers);
+        group.experiments = remedy::experiments(trials, with, &members.numbers);
         group.attribute =
-            members.parameter.and_then(|it| attribute::find(unit, &trials, it, &members.numbers));
+            members.parameter.and_then(|it| attribute::find(unit, trials, it, &members.numbers));
     }
 
     let missed = groups.iter().zip(&mut members).filter_map(|(group, members)| {

@@ -13,7 +13,8 @@ pub(crate) use group::groups;
 pub(crate) use loss::Loss;
 pub(crate) use trace::Tracer;
 
-use crate::codegen::pipeline::Goal;
+use crate::codegen::pipeline::{Goal, Trials};
+use crate::commands::edits::{self, Charge};
 use crate::driver::{Unit, each_function};
 use crate::report::explanation::Function;
 use crate::report::text::SourceLines;
@@ -21,7 +22,8 @@ use crate::report::{Answer, Explanation, Settings, separate};
 use crate::{Options, Result};
 
 /// Says why each access in LLVM IR text folds or does not, in every function or in the one
-/// that is named, and which other settings would make it fold.
+/// that is named: what its address costs, which other settings would make it fold, and which edits of the
+/// program would remove the cost.
 ///
 /// ```
 /// use bitdag::report::explanation::LossKind;
@@ -42,22 +44,29 @@ use crate::{Options, Result};
 /// As [`dump`](crate::dump).
 pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<Explanation> {
     let source = SourceLines::new(text);
-    let (functions, skipped) =
-        separate(each_function(text, &[options], function, |units| explain_function(&units[0], &source))?);
+    let answers = each_function(text, &[options], function, |units| explain_function(&units[0], &source))?;
+    let (answers, skipped) = separate(answers);
+    let charged = Vec::from_iter(answers.iter().map(|(function, charges)| (function.name.as_str(), &charges[..])));
+    let edits = edits::propose(text, options, &charged)?;
+    let functions = Vec::from_iter(answers.into_iter().zip(edits).map(|((it, _), edits)| Function { edits, ..it }));
     let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
     Ok(Explanation { settings, functions, skipped, ..Explanation::default() })
 }
 
-pub(crate) fn explain_function(unit: &Unit, source: &SourceLines) -> Result<Answer<Function>> {
-    Ok(match unit.compile(unit.options, Goal::Trials)? {
-        Ok(compiled) => Ok(Function {
-            file: String::new(),
-            name: unit.function.name.to_owned(),
-            setting: unit.setting.clone(),
-            demoted: compiled.frame.demote_register.is_some(),
-            notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
-            groups: groups(unit, &compiled, source)?.into_iter().map(|(group, _)| group).collect(),
-        }),
-        Err(skipped) => Err(skipped),
-    })
+/// A function's explanation, which has no edits yet, and what those are to be found from.
+pub(crate) fn explain_function(unit: &Unit, source: &SourceLines) -> Result<Answer<(Function, Vec<Charge>)>> {
+    let compiled = match unit.compile(unit.options, Goal::Trials)? {
+        Ok(compiled) => compiled,
+        Err(skipped) => return Ok(Err(skipped)),
+    };
+    let trials = Trials::new(&compiled, unit.options);
+    let function = Function {
+        name: unit.function.name.to_owned(),
+        setting: unit.setting.clone(),
+        demoted: compiled.frame.demote_register.is_some(),
+        notes: compiled.frame.notes.iter().map(ToString::to_string).collect(),
+        groups: groups(unit, &compiled, &trials, source)?.into_iter().map(|(group, _)| group).collect(),
+        ..Function::default()
+    };
+    Ok(Ok((function, edits::charges(&compiled, &trials.costs(unit.options.experiments())))))
 }

@@ -73,7 +73,7 @@ pub(super) fn find(unit: &Unit, is_demoted: bool, groups: &mut [Missed]) -> Resu
     if options.precision != Precision::Best {
         for group in groups.iter_mut().filter(|group| group.folded_at_best > 0) {
             let folded = group.folded_at_best;
-            group.remedies.push(Remedy { flags: "--precision best".to_owned(), folded });
+            group.remedies.push(Remedy { flags: "--precision best".to_owned(), folded, saved: 0 });
         }
         all.precision = Precision::Best;
         all_flags.push("--precision best");
@@ -118,23 +118,33 @@ fn try_remedy(
     for group in groups {
         let folded = group.positions.iter().filter(folds).count();
         if folded > rivals.map_or(0, |prefix| group.most_folded(prefix)) {
-            group.remedies.push(Remedy { flags: flags.to_owned(), folded });
+            group.remedies.push(Remedy { flags: flags.to_owned(), folded, saved: 0 });
         }
     }
     Ok(())
 }
 
-/// Each experiment that alone folds some of `accesses`, and the smallest set that folds most, if that is more.
+/// Each experiment that alone folds some of `accesses` or saves instructions, and the smallest set that folds
+/// most, if that is more.
 pub(super) fn experiments(trials: &Trials, base: Experiments, accesses: &[usize]) -> Vec<Remedy> {
-    let (choice, already) = (trials.lacking().without(base), trials.folded(base, accesses));
-    let gain = |with: Experiments| trials.folded(base | with, accesses).saturating_sub(already);
-    let most = gain(choice);
-    let tried = if most > 0 && gain(choice.facts()) > 0 { choice } else { choice.without(choice.facts()) };
-    let mut sets: Vec<_> =
-        tried.iter().map(Experiments::from).filter(|&one| most > 0 && gain(one) > 0).collect();
-    if most > sets.iter().map(|&one| gain(one)).max().unwrap_or(0) {
+    let cost = |with| {
+        let costs = trials.costs(with);
+        accesses.iter().flat_map(|&access| costs.of(access)).map(|add| add.count).sum::<usize>()
+    };
+    let (choice, already, cost_now) = (trials.lacking().without(base), trials.folded(base, accesses), cost(base));
+    let gain = |with: Experiments| {
+        (trials.folded(base | with, accesses).saturating_sub(already), cost_now.saturating_sub(cost(base | with)))
+    };
+    let (most, helps) = (gain(choice), |with| gain(with) != (0, 0));
+    if most == (0, 0) {
+        return Vec::new();
+    }
+    let tried = if helps(choice.facts()) { choice } else { choice.without(choice.facts()) };
+    let mut sets: Vec<_> = tried.iter().map(Experiments::from).filter(|&one| helps(one)).collect();
+    if most.0 > sets.iter().map(|&one| gain(one).0).max().unwrap_or(0) {
         sets.push(trials.smallest(base, choice, accesses));
     }
     sets.sort_by_key(|&with| std::cmp::Reverse(gain(with)));
-    sets.into_iter().map(|with| Remedy { flags: format!("--with {with}"), folded: gain(with) }).collect()
+    let remedy = |with| Remedy { flags: format!("--with {with}"), folded: gain(with).0, saved: gain(with).1 };
+    sets.into_iter().map(remedy).collect()
 }

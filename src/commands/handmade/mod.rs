@@ -49,7 +49,7 @@ pub fn dump_dag(dag: &Dag, options: &Options) -> Result<Dump> {
 /// As [`dump_dag`].
 pub fn explain_dag(dag: &Dag, options: &Options) -> Result<Explanation> {
     let (settings, functions, skipped) =
-        report_on(dag, options, |unit| explain_function(unit, &SourceLines::new("")))?;
+        report_on(dag, options, |unit| Ok(explain_function(unit, &SourceLines::new(""))?.map(|it| it.0)))?;
     Ok(Explanation { settings, functions, skipped, ..Explanation::default() })
 }
 

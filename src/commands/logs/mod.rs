@@ -154,7 +154,7 @@ fn summary(block: &Block, checker: &Checker) -> Result<(Summary, bool)> {
         block.stages.last().zip(block.selected.as_deref()).filter(|_| checker.architecture.is_amdgpu());
     if let Some((last, selected)) = selected.filter(|_| !matches!(outcome, Outcome::Fault(_))) {
         match selection::check(checker, [last, selected])? {
-            Selection::Fault(fault) => outcome = Outcome::Fault(fault),
+            Selection::Fault(fault) => (outcome, is_selection_checked) = (Outcome::Fault(fault), true),
             found => is_selection_checked = matches!(found, Selection::Checked),
         }
     }

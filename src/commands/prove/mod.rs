@@ -19,12 +19,12 @@ mod run;
 #[cfg(test)]
 mod tests;
 
-use crate::codegen::pipeline::{Compiled, Goal, Taking, separate as separate_constants};
-use crate::codegen::select::{Reason, Selected, Selector};
+use crate::codegen::pipeline::{Compiled, Goal};
+use crate::codegen::select::{Addressing, Reason, Selected, Selector};
 use crate::driver::{Unit, each_function};
 use crate::report::proof::{Function, Proof};
 use crate::report::{Answer, Settings, separate};
-use crate::{Options, Result, Solver};
+use crate::{Experiment, Options, Result, Solver};
 
 /// Proves each fold in LLVM IR text or refutes it, and says of each missed fold whether it would be safe.
 /// It looks at every function, or at the one that is named.
@@ -64,11 +64,11 @@ struct Subject {
 
 /// The verdicts, and the number of each one's access.
 pub(crate) fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<(Function, Vec<usize>)>> {
-    let mut compiled = match unit.compile(unit.options, Goal::Trials)? {
+    let compiled = match unit.compile(unit.options, Goal::Trials)? {
         Ok(compiled) => compiled,
         Err(skipped) => return Ok(Err(skipped)),
     };
-    let subjects = subjects(&mut compiled, unit.options);
+    let subjects = subjects(&compiled, unit.options);
     let accesses =
         if subjects.is_empty() { Vec::new() } else { prover::judge(unit, &compiled, &subjects, solver)? };
     let function = Function {
@@ -81,18 +81,19 @@ pub(crate) fn prove_function(unit: &Unit, solver: &Solver) -> Result<Answer<(Fun
     Ok(Ok((function, subjects.iter().map(|subject| subject.number).collect())))
 }
 
-fn subjects(compiled: &mut Compiled, options: &Options) -> Vec<Subject> {
-    let may_wrap = compiled.accesses().any(|(_, access)| access.addressing.reason == Reason::OffsetMayWrap);
-    let unwrapped =
-        may_wrap.then(|| separate_constants(compiled, Taking::WrappingConstant, options.llvm_analysis()));
+fn subjects(compiled: &Compiled, options: &Options) -> Vec<Subject> {
     let mut analysis = compiled.analysis(options);
-    let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &selected))| {
-        let is_missed = selected.misses_fold(&compiled.target);
-        let selector = compiled.selector(block, &mut analysis, options, options.experiments());
-        let mut unchecked =
-            Selector { sign_check: false, overlap_check: false, separated: unwrapped.as_ref(), ..selector };
-        let selected = if is_missed { unchecked.select_one(selected.node) } else { selected };
-        (selected.addressing.imm != 0).then_some(Subject { number, block, is_missed, selected })
+    let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &own))| {
+        let (is_missed, mut selected) = (own.misses_fold(&compiled.target), own);
+        if is_missed {
+            let may_wrap = (own.addressing.reason == Reason::OffsetMayWrap).then_some(Experiment::ConstantSplit);
+            let with = options.experiments() | may_wrap.into_iter().collect();
+            let selector = compiled.selector(block, &mut analysis, options, with);
+            let mut unchecked = Selector { sign_check: false, overlap_check: false, ..selector };
+            selected = compiled.rewritten(unchecked.select_one(own.node), &mut unchecked);
+        }
+        let Addressing { imm, reason, .. } = selected.addressing;
+        (imm != 0 || reason.experiment().is_some()).then_some(Subject { number, block, is_missed, selected })
     });
     subjects.collect()
 }

@@ -133,7 +133,7 @@ fn llc_arguments(run: &Run, module: &Module) -> Vec<String> {
     let mut arguments = run.llc_arguments(&run.options[0], module.triple);
     arguments.extend(run.options[0].passes.is_none().then(|| "-start-before=amdgpu-isel".to_owned()));
     // One function that GlobalISel cannot select must not cost the others.
-    arguments.extend(run.global_isel.then(|| "-global-isel-abort=0".to_owned()));
+    arguments.extend(run.uses_global_isel().then(|| "-global-isel-abort=0".to_owned()));
     arguments.push("-stop-after=finalize-isel".to_owned());
     arguments
 }
@@ -145,7 +145,7 @@ fn each_function<'a>(
     run: &Run,
     validator: &Validator,
 ) -> Result<Vec<validation::Function>> {
-    let (options, setting, global_isel) = (&run.options[0], &run.setting, run.global_isel);
+    let (options, setting, global_isel) = (&run.options[0], &run.setting, run.uses_global_isel());
     let has_passes = !std::ptr::eq(written, lowered);
     let in_mir = |cause: Error| {
         if has_passes { Error::new(format!("in what llc printed: {}", cause.message())) } else { cause }

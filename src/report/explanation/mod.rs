@@ -1,9 +1,12 @@
 //! Why each access has its immediate: the result of `explain`.
 
+mod edit;
 mod text;
 
 use std::sync::Arc;
 
+pub(crate) use edit::Patch;
+pub use edit::{AddressCost, Edit, EditKind, Measured};
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Schema, Setting, Settings, Skipped, Source};
@@ -44,6 +47,12 @@ pub struct Function {
     pub notes: Vec<String>,
     /// The groups that lost a bit come first. Otherwise groups are in the order of their first access.
     pub groups: Vec<Group>,
+    /// The edits of the program that would remove address instructions, those that are meant to remove most first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    /// The edits that `--measure` has dropped, since `llc` makes no better code of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits_without_gain: Vec<Edit>,
 }
 
 /// The accesses that one rule decided and, if they lack a bit, that lost it at one node.
@@ -59,6 +68,9 @@ pub struct Group {
     pub accesses: Vec<Member>,
     /// The values to which their offsets are added.
     pub bases: Vec<Node>,
+    /// The instructions that the selector leaves in front of them, by kind.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub costs: Vec<AddressCost>,
     /// Where the bit that a fold needs was lost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost: Option<Lost>,
@@ -135,6 +147,9 @@ pub struct Remedy {
     pub flags: String,
     /// How many of the group's accesses then fold.
     pub folded: usize,
+    /// For an experiment, how many of the group's address instructions it removes.
+    #[serde(default)]
+    pub saved: usize,
 }
 
 /// An attribute that folds some of a group's accesses, if it is true of the argument.

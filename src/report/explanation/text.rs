@@ -1,35 +1,51 @@
 //! An explanation as paragraphs.
 
+use std::cmp::Reverse;
 use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::{Attribute, Explanation, Function, Group, Lost, Node};
+use super::{AddressCost, Attribute, Edit, Explanation, Function, Group, Lost, Node, Remedy};
+use crate::codegen::pipeline::CostKind;
 use crate::codegen::select::Reason;
 use crate::report::fold::folded_summary;
 use crate::report::setting::no_access;
 use crate::report::settings::write_heading;
 use crate::report::text::{Count, DIM, FunctionLabel, GREEN, Lines, PLAIN, Plain, RED, WIDTH, Word, paint};
-use crate::report::{Access, AccessKind, Skipped};
+use crate::report::{Access, AccessKind, Skipped, Source};
 
 const MOST_BASES: usize = 3;
 const MOST_SOURCE_LINES: usize = 6;
 
-impl Display for Explanation {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Explanation {
+    /// The text with a paragraph for every group that has an offset. That of `{}` gives the accesses that cost
+    /// nothing one line.
+    pub fn in_full(&self) -> impl Display {
+        fmt::from_fn(|f| self.write(f, Group::has_offset))
+    }
+
+    fn write(&self, f: &mut Formatter<'_>, has_paragraph: fn(&Group) -> bool) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
-        let is_shown =
-            |function: &&Function| function.groups_with_offsets().count() > 0 || !function.notes.is_empty();
-        let shown: Vec<_> = self.functions.iter().filter(is_shown).collect();
+        let is_shown = |function: &&Function| function.groups.iter().any(has_paragraph) || !function.notes.is_empty();
+        let mut shown: Vec<_> = self.functions.iter().filter(is_shown).collect();
+        shown.sort_by_key(|function| Reverse(function.address_instructions()));
         for (index, function) in shown.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { "\n" })?;
-            function.fmt(f)?;
+            function.write(f, has_paragraph)?;
         }
-        let plain: Vec<Vec<_>> =
-            self.functions.iter().map(Function::without_offset).filter(|it| !it.is_empty()).collect();
-        let accesses = Count(plain.iter().map(Vec::len).sum(), "access");
+        let free = self.functions.iter().map(|function| {
+            let groups = function.groups.iter().filter(|group| !has_paragraph(group));
+            Vec::from_iter(groups.flat_map(|group| &group.accesses).map(|member| &member.access))
+        });
+        let free: Vec<_> = free.filter(|it| !it.is_empty()).collect();
+        let accesses = Count(free.iter().map(Vec::len).sum(), "access");
+        let folded = match free.iter().flatten().filter(|access| access.is_folded()).count() {
+            0 => String::new(),
+            folded => format!(", {folded} of them folded; --all says why"),
+        };
         let gap = if shown.is_empty() { "" } else { "\n" };
-        match &plain[..] {
+        match &free[..] {
             [] if shown.is_empty() => {
                 let nothing = no_access(self.functions.iter().map(|it| &it.setting));
                 writeln!(f, "{nothing} in {}", Count(self.functions.len(), "function"))?;
@@ -37,35 +53,61 @@ impl Display for Explanation {
             [] => {}
             [only] if self.functions.len() == 1 => {
                 let lines = Lines::of(only.iter().map(|access| access.line));
-                writeln!(f, "{gap}nothing to fold (no-offset): {accesses}{lines}")?;
+                writeln!(f, "{gap}no cost: {accesses}{lines}{folded}")?;
             }
-            _ => {
-                let functions = Count(plain.len(), "function");
-                writeln!(f, "{gap}nothing to fold (no-offset): {accesses} in {functions}")?;
-            }
+            _ => writeln!(f, "{gap}no cost: {accesses} in {}{folded}", Count(free.len(), "function"))?,
         }
         Skipped::write_all(&self.skipped, f)
     }
 }
 
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write(f, Group::could_be_better)
+    }
+}
+
 impl Function {
-    fn groups_with_offsets(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|group| group.has_offset())
+    /// How many instructions the selector leaves in front of its accesses.
+    pub fn address_instructions(&self) -> usize {
+        self.groups.iter().map(Group::instructions).sum()
     }
 
-    fn without_offset(&self) -> Vec<&Access> {
-        let groups = self.groups.iter().filter(|group| !group.has_offset());
-        groups.flat_map(|group| &group.accesses).map(|member| &member.access).collect()
+    fn write(&self, f: &mut Formatter<'_>, has_paragraph: fn(&Group) -> bool) -> fmt::Result {
+        let members = self.groups.iter().flat_map(|group| &group.accesses);
+        let folded = members.clone().filter(|member| member.access.is_folded()).count();
+        let mut summary = folded_summary(folded, members.count(), self.demoted);
+        if let count @ 1.. = self.address_instructions() {
+            summary += &format!(", {}", Count(count, "address instruction"));
+        }
+        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
+        let mut groups: Vec<_> = self.groups.iter().filter(|group| has_paragraph(group)).collect();
+        groups.sort_by_key(|group| Reverse(group.instructions()));
+        groups.into_iter().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))?;
+        self.edits.iter().try_for_each(|edit| writeln!(f).and_then(|()| edit.fmt(f)))?;
+        let dropped = self.edits_without_gain.iter().map(|it| format!("{} of `{}`", Word(it.kind), it.pointer));
+        match Vec::from_iter(dropped).join(", ") {
+            dropped if dropped.is_empty() => Ok(()),
+            dropped => writeln!(f, "\n  tried, and no gain: {}", Plain(&dropped)),
+        }
     }
 }
 
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let members = self.groups.iter().flat_map(|group| &group.accesses);
-        let folded = members.clone().filter(|member| member.access.is_folded()).count();
-        let summary = folded_summary(folded, members.count(), self.demoted);
-        FunctionLabel(&self.file, &self.name, &self.setting).write_heading(f, summary, &self.notes)?;
-        self.groups_with_offsets().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))
+        self.write(f, Group::could_be_better)
+    }
+}
+
+impl Display for Edit {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (lines, aim) = (Lines::of(self.lines.iter().copied().map(Some)), Count(self.instructions, "address instruction"));
+        writeln!(f, "  an edit of `{}`{lines}, for {aim} ({})", Plain(&self.pointer), Word(self.kind))?;
+        field(f, "at", source_lines(self.sources.iter()))?;
+        field(f, "edit", textwrap::wrap(&self.change, WIDTH))?;
+        field(f, "like", &self.example)?;
+        field(f, "if", textwrap::wrap(&self.holds_if, WIDTH))?;
+        field(f, "llc", self.measured.map(|it| it.before.change_to(it.after)))
     }
 }
 
@@ -73,7 +115,8 @@ impl Display for Group {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let in_block = |node: &Node| format!("{} (block %{})", node.text, node.block);
         self.write_heading(f)?;
-        field(f, "at", self.source_lines())?;
+        field(f, "at", source_lines(self.accesses.iter().filter_map(|member| member.access.source.as_ref())))?;
+        field(f, "cost", self.cost_lines())?;
         field(f, "rule", textwrap::wrap(&self.rule, WIDTH))?;
         for base in self.bases.iter().take(MOST_BASES) {
             field(f, "base", [&base.text, &base.known])?;
@@ -100,8 +143,37 @@ impl Display for Group {
 }
 
 impl Group {
+    /// How many instructions the selector leaves in front of its accesses.
+    pub fn instructions(&self) -> usize {
+        self.costs.iter().map(|cost| cost.instructions).sum()
+    }
+
+    fn could_be_better(&self) -> bool {
+        !self.costs.is_empty() || self.lost.is_some() || !self.experiments.is_empty()
+    }
+
     fn has_offset(&self) -> bool {
-        self.reason != Reason::NoOffset || !self.experiments.is_empty()
+        self.reason != Reason::NoOffset || self.could_be_better()
+    }
+
+    pub(crate) fn cost_lines(&self) -> Vec<String> {
+        let line = |&AddressCost { kind, instructions, in_loops }: &AddressCost| {
+            let count = match (instructions, in_loops) {
+                (0, _) => "shares an instruction".to_owned(),
+                (all, 0) => Count(all, "instruction").to_string(),
+                (all, _) if all == in_loops => format!("{} in a loop", Count(all, "instruction")),
+                (all, _) => format!("{}, {in_loops} in a loop,", Count(all, "instruction")),
+            };
+            let what = match kind {
+                CostKind::LostScalarBase => "a uniform part of the address in each lane",
+                CostKind::DynamicLds => "the address of dynamic LDS",
+                CostKind::InnerConstant => "a constant inside the address, or in another block",
+                CostKind::OffsetMayWrap => "a constant to a narrow index",
+                _ => "the offset",
+            };
+            format!("{count} to add {what} ({})", Word(kind))
+        };
+        self.costs.iter().map(line).collect()
     }
 
     pub(crate) fn fixes(&self) -> Vec<String> {
@@ -109,6 +181,11 @@ impl Group {
             1 => format!("{change} folds it"),
             all if all == folded => format!("{change} folds all {all}"),
             all => format!("{change} folds {folded} of {all}"),
+        };
+        let describe = |&Remedy { ref flags, folded, saved }: &Remedy| match (folded, Count(saved, "instruction")) {
+            (0, saved) => format!("{flags} saves {saved}"),
+            (_, Count(0, _)) => line(flags, folded),
+            (_, saved) => format!("{}, and saves {saved}", line(flags, folded)),
         };
         // If one of LLVM's own sret policies folds every access, no experiment is suggested.
         let is_cured =
@@ -119,20 +196,10 @@ impl Group {
             line(&format!("`{attribute}` on {argument}{flags}"), *folded)
         });
         let fixes: Vec<_> =
-            remedies.map(|remedy| line(&remedy.flags, remedy.folded)).chain(attribute).collect();
+            remedies.map(describe).chain(attribute).collect();
         let nothing =
             ["no other sret policy, precision, depth or -O level folds this", "nor does any experiment"];
         if fixes.is_empty() && self.lost.is_some() { nothing.map(String::from).into() } else { fixes }
-    }
-
-    /// Each source line of the group's accesses once, with the position of its first access.
-    fn source_lines(&self) -> Vec<String> {
-        let mut seen = HashSet::new();
-        let sources = self.accesses.iter().filter_map(|member| member.access.source.as_ref());
-        let distinct: Vec<_> = sources.filter(|source| seen.insert((&source.file, source.line))).collect();
-        let others = distinct.len().checked_sub(MOST_SOURCE_LINES).filter(|&others| others > 0);
-        let shown = distinct.iter().take(MOST_SOURCE_LINES).map(ToString::to_string);
-        shown.chain(others.map(|others| format!("and {}", Count(others, "other line")))).collect()
     }
 
     /// `32 stores at line 3, offsets 4 to 128: not folded (base-may-be-negative)`.
@@ -157,13 +224,22 @@ impl Group {
         }
         f.write_str(": ")?;
         match count(Access::is_folded) {
-            0 if !self.has_offset() => paint(f, DIM, "nothing to fold")?,
+            0 if self.reason == Reason::NoOffset && self.experiments.is_empty() => paint(f, DIM, "nothing to fold")?,
             0 => paint(f, RED, "not folded")?,
             folded if folded == all => paint(f, GREEN, "folded")?,
             folded => paint(f, PLAIN, format_args!("{folded} folded"))?,
         }
         writeln!(f, " ({})", self.reason)
     }
+}
+
+/// Each source line once, with the position of its first access.
+fn source_lines<'s>(sources: impl Iterator<Item = &'s Arc<Source>>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let distinct: Vec<_> = sources.filter(|source| seen.insert((&source.file, source.line))).collect();
+    let others = distinct.len().checked_sub(MOST_SOURCE_LINES).filter(|&others| others > 0);
+    let shown = distinct.iter().take(MOST_SOURCE_LINES).map(ToString::to_string);
+    shown.chain(others.map(|others| format!("and {}", Count(others, "other line")))).collect()
 }
 
 /// Writes lines of text, with a label beside the first.

@@ -14,5 +14,5 @@ mod types;
 pub use body::*;
 pub use layout::*;
 pub use module::*;
-pub use reader::DebugNode;
+pub use reader::{AccessSpans, DebugNode};
 pub use types::*;

@@ -89,6 +89,8 @@ pub struct Global<'a> {
     pub is_exported: bool,
     /// Whether it is a variable that no other module can replace.
     pub is_dso_local: bool,
+    /// The alignment that the text gives a variable.
+    pub align: Option<u64>,
     /// `!absolute_symbol`.
     pub absolute: Option<Range>,
 }

@@ -109,7 +109,8 @@ impl From<&Group> for Cause {
             (Some(line), None) => format!("line {line}: {why}"),
             _ => why.clone(),
         };
-        let mut lines = vec![("rule", group.rule.clone())];
+        let mut lines = Vec::from_iter(group.cost_lines().into_iter().map(|cost| ("cost", cost)));
+        lines.push(("rule", group.rule.clone()));
         lines.extend(group.not_scalar.iter().map(|it| ("lanes", placed(it))));
         lines.extend(group.lost.iter().map(|it| ("lost", placed(it))));
         lines.extend(group.fixes().into_iter().map(|fix| ("fix", fix)));

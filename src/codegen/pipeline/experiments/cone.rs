@@ -25,8 +25,9 @@ impl Cone {
         for (block, dag) in flow.blocks.iter().map(|it| &it.dag).enumerate() {
             let accesses =
                 dag.ids().filter(|&id| dag[id].memory().is_some_and(|it| compiled.target.reports(it.space)));
-            let addresses = accesses.flat_map(|id| [dag[id].address(), compiled.separated.get(&id).copied()]);
-            values.extend(addresses.flatten().map(|value| BlockValue { block, value }));
+            let offered = |id| compiled.rewrites.get(&id).into_iter().flatten().map(|it| it.address);
+            let addresses = accesses.flat_map(|id| offered(id).chain(dag[id].address()));
+            values.extend(addresses.map(|value| BlockValue { block, value }));
         }
         let (mut read, mut seen) = (Vec::new(), HashSet::new());
         let mut registers = vec![false; compiled.frame.registers.len()];

@@ -10,13 +10,15 @@ mod loops;
 mod neighbours;
 mod poison;
 mod registers;
+mod rewrite;
 mod separate;
 mod supposed;
 mod trials;
 
 pub(crate) use flow::Flow;
 pub(crate) use loops::Loop;
-pub(crate) use separate::{Taking, separate};
+pub(crate) use rewrite::Rewrite;
+pub(super) use separate::rewrites;
 pub(crate) use supposed::Supposed;
 pub(crate) use trials::Trials;
 

@@ -10,7 +10,7 @@ use super::cone::Cone;
 use super::poison::{Noundef, Poison};
 use super::registers::FixedPoint;
 use super::{Flow, Knowledge, Loop, Supposed, neighbours};
-use crate::codegen::pipeline::{Compiled, Options};
+use crate::codegen::pipeline::{Compiled, Costs, Options};
 use crate::codegen::select::Selected;
 use crate::lowering::{Facts, Note};
 use crate::support::experiment::{Experiment, Experiments};
@@ -29,12 +29,13 @@ pub(crate) struct Trials<'t, 'a> {
     poison: [OnceCell<Poison>; 2],
     behind_addresses: OnceCell<Cone>,
     done: RefCell<HashMap<Trial, Rc<[Selected]>>>,
+    costs: RefCell<HashMap<Experiments, Rc<Costs>>>,
 }
 
 impl<'t, 'a> Trials<'t, 'a> {
     pub fn new(compiled: &'t Compiled<'a>, options: &'t Options) -> Self {
-        let (flows, loops, conditions, poison, behind_addresses, done) = Default::default();
-        Self { compiled, options, flows, loops, conditions, poison, behind_addresses, done }
+        let (flows, loops, conditions, poison, behind_addresses, done, costs) = Default::default();
+        Self { compiled, options, flows, loops, conditions, poison, behind_addresses, done, costs }
     }
 
     /// The experiments that are worth trying, since the modelled LLVM does not have them.
@@ -133,11 +134,22 @@ impl<'t, 'a> Trials<'t, 'a> {
             let blocks = self.compiled.blocks.iter().enumerate();
             for (block, it) in blocks.filter(|(_, it)| !it.accesses.is_empty()) {
                 let mut selector = self.compiled.selector(block, &mut analysis, self.options, with);
-                selected.extend(it.accesses.iter().map(|access| selector.select_one(access.node)));
+                for access in &it.accesses {
+                    selected.push(self.compiled.rewritten(selector.select_one(access.node), &mut selector));
+                }
             }
             selected.into()
         });
         Rc::clone(selected)
+    }
+
+    /// The adds that the addresses need under these experiments.
+    pub fn costs(&self, with: Experiments) -> Rc<Costs> {
+        let find = || match &*self.select(with) {
+            [] => Rc::default(),
+            selected => Rc::new(Costs::new(self.compiled, &self.flows()[1], selected)),
+        };
+        Rc::clone(self.costs.borrow_mut().entry(with).or_insert_with(find))
     }
 
     /// How many of `accesses` have an immediate under these experiments.

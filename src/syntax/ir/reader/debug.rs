@@ -3,12 +3,13 @@
 use std::num::NonZeroU32;
 
 use bumpalo::Bump;
+use hashbrown::HashMap;
 
 use super::lexer::{Kind, Lexer, TextPosition, UNNUMBERED};
 use super::parser::Parser;
 use super::trace::ORIGINAL;
 use crate::support::limits::NESTING;
-use crate::syntax::ir::Module;
+use crate::syntax::ir::{Function, Module};
 
 /// Where the text names a node, as `!7`, or spells it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +38,27 @@ impl<'a> Module<'a> {
     /// The place of a `DILocation`, and then each call through which it was inlined.
     pub fn source_frames(&self, location: DebugNode, arena: &'a Bump) -> impl Iterator<Item = Frame<'a>> {
         self.frames(Some(location), arena).filter(|frame| frame.line != 0 && frame.file != ORIGINAL)
+    }
+
+    /// The source's name for each value that a debug record gives to a variable, by its spelling in the IR.
+    pub fn variable_names(&self, function: &Function, arena: &'a Bump) -> HashMap<&'a str, &'a str> {
+        let name_in = |record: &Lexer<'a>| {
+            let group = self.token_at(record.end).skip_group()?;
+            let span = group.open.offset + 1..group.close.offset;
+            // With such an expression, the variable is computed from the value.
+            (!self.text[span.clone()].contains("DW_OP_stack_value")).then_some(())?;
+            let mut tokens = self.tokens(span).filter(|(_, depth)| *depth == 0).map(|(token, _)| token);
+            let value = tokens.find(|token| token.kind == Kind::Local)?;
+            let variable = DebugNode::at(tokens.find(|token| token.kind == Kind::Metadata)?.start)?;
+            Some((value.text(), Parser::new(self, arena, self.field(variable, "name:")?.place()).string().ok()?))
+        };
+        let tokens = self.tokens(function.body.clone().unwrap_or_default()).map(|(token, _)| token);
+        let records = tokens.filter(|token| matches!(token.text(), "#dbg_value" | "#dbg_declare" | "#dbg_assign"));
+        let mut names = HashMap::new();
+        for (value, name) in records.filter_map(|record| name_in(&record)) {
+            names.entry(value).or_insert(name);
+        }
+        names
     }
 
     /// The line of the traced text that an instruction comes from, or 0.

@@ -44,18 +44,20 @@ impl<'a> Parser<'_, 'a> {
         } else {
             (self.address_space()?.unwrap_or(0), self.variable(external)?)
         };
-        let mut absolute = None;
+        let (mut align, mut absolute) = (None, None);
         while self.eat(Kind::Comma) {
             if self.at(Kind::Metadata) {
                 if let ("!absolute_symbol", node) = self.attachment()? {
                     absolute = node.range.map(|(_, &range)| range);
                 }
+            } else if self.eat_word("align") {
+                align = Some(self.alignment()?);
             } else if !self.placement()? && !self.skip_new_keyword(Before::Anything)? {
                 return Err(self.unexpected("a property of a global, such as `align`"));
             }
         }
         self.function_attributes()?;
-        Ok(Global { name, address_space, kind, is_exported, is_dso_local, absolute })
+        Ok(Global { name, address_space, kind, is_exported, is_dso_local, align, absolute })
     }
 
     fn variable(&mut self, external: bool) -> Result<GlobalKind<'a>> {
@@ -142,7 +144,7 @@ impl<'a> Parser<'_, 'a> {
             prologue,
         };
         let global =
-            Global { name, address_space, kind, is_exported: false, is_dso_local: false, absolute: None };
+            Global { name, address_space, kind, is_exported: false, is_dso_local: false, align: None, absolute: None };
         Ok((global, function))
     }
 

@@ -23,10 +23,12 @@ mod numbers;
 mod opcodes;
 mod outline;
 mod parser;
+mod spans;
 mod trace;
 mod types;
 mod typing;
 
 pub(super) use blocks::{Prologue, body};
 pub use debug::DebugNode;
+pub use spans::AccessSpans;
 pub(super) use entities::{Symbols, module};
