@@ -21,11 +21,13 @@ class Function(Builder):
     def __init__(self, r: random.Random) -> None:
         super().__init__(r)
         self.count = 0
-        space = r.choice([5, 5, 5, 5, 3, 3, 0])
+        space = r.choice([5, 5, 5, 5, 3, 3, 0, 1])
         self.pointer = f"ptr addrspace({space})"
         self.integers, self.pointers = ["%x", "%y"], ["%p"]
         if space == 5:
             self.pointers += [self.emit("alloca [256 x i32], align 16, addrspace(5)")] * 2
+        self.is_kernel = space == 3 and r.random() < 0.4
+        self.pointers += ["@dynamic"] * 2 * self.is_kernel
         attributes = ["", "", "noundef ", "align 16 ", "dereferenceable(64) "] + ["sret([16 x i32]) "] * 2 * (space == 5)
         ranges = ["", "noundef ", "noundef ", "range(i32 0, 64) ", "range(i32 -2, 64) "]
         self.parameters = f"{self.pointer} {r.choice(attributes)}%p, i32 {r.choice(ranges)}%x, i32 {r.choice(ranges)}%y"
@@ -89,7 +91,7 @@ class Function(Builder):
         if r.random() < 0.6:
             self.index()
         for _ in range(r.choice([1, 1, 2])):
-            offset = r.choice([0, 4, 4, 8, 16, -4])
+            offset = r.choice([0, 4, 4, 4, 8, 8, 16, 16, -4, 1300, 5000])
             address = self.step(self.pointers[-1], "i8", str(offset)) if offset else self.pointers[-1]
             if r.random() < 0.2:
                 self.integers.append(self.emit(f"load i32, {self.pointer} {address}{r.choice(['', ', !noundef !{}'])}"))
@@ -137,11 +139,14 @@ class Function(Builder):
         for _ in range(self.r.randrange(1, 6)):
             self.r.choice(steps)()
         self.access()
-        return define(f"void @{name}({self.parameters})", "entry:", *self.lines, "ret void")
+        header = f"void @{name}({self.parameters})"
+        header = f'amdgpu_kernel {header} "amdgpu-lds-size"="{self.r.choice([0, 20, 4096])}"' if self.is_kernel else header
+        return define(header, "entry:", *self.lines, "ret void")
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     rng = random.Random(int(sys.argv[2]))
-    print("declare void @may_not_return()\n", *(Function(rng).text(f"f{index}") for index in range(int(sys.argv[1]))), sep="\n")
+    print("@dynamic = external addrspace(3) global [0 x i32], align 16\ndeclare void @may_not_return()\n")
+    print(*(Function(rng).text(f"f{index}") for index in range(int(sys.argv[1]))), sep="\n")

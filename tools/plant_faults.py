@@ -32,6 +32,10 @@ FAULTS = [
     ("inbounds", "lowering/room.rs", "distance.max(distance + size)", "4095"),
     ("xor-split", f"{FACTS}/separate.rs", "self.llvm.word_at(dag, a, 0).zero", "u64::MAX"),
     ("neighbours", f"{FACTS}/neighbours.rs", "flow.cfg.dominates(above, block)", "true"),
+    ("constant-split", f"{FACTS}/rewrite.rs", "bounds.iter().all(|bound| allowed.contains(&(bound + i128::from(self.constant))))", "true"),
+    ("lds-address", f"{FACTS}/separate.rs", "Parts::new(dag.constant(0, ty), start, Experiment::LdsAddress)",
+     "Parts::new(dag.constant(0, ty), start & !31, Experiment::LdsAddress)"),
+    ("shared-base", "codegen/select/mod.rs", "self.target.checks_base_sign(form)", "false"),
 ]
 
 

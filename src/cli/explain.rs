@@ -51,11 +51,15 @@ pub fn run(args: &Args) -> Outcome {
                 let options = args.reading.settle_one(text, &options)?;
                 let mut explanation = crate::explain(text, &options, function)?;
                 if let Some(llc) = &llc {
-                    measure(text, &options, &mut explanation.functions, &|text, flags| llc.assembly(text, flags))?;
+                    measure(text, &options, &mut explanation.functions, &|text, flags| {
+                        llc.assembly(text, flags)
+                    })?;
                 }
                 explanation
             }
-            Content::Log(_) if args.measure => return Err(Error::new("--measure is for IR, and this is a log")),
+            Content::Log(_) if args.measure => {
+                return Err(Error::new("--measure is for IR, and this is a log"));
+            }
             Content::Log(log) => explain_log(log, &options, function)?,
         };
         Ok(explanation.in_file(file))

@@ -1,4 +1,4 @@
-//! Finding the user's own `llc` and `llvm-dis`.
+//! Finding the user's own `llc`, and the programs that come with it.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -70,16 +70,27 @@ impl LlvmFlags {
         })
     }
 
-    /// Turns bitcode into text with the `llvm-dis` beside `llc`, or else with the newest that is installed.
-    pub fn disassemble(&self, bitcode: &[u8]) -> Result<String> {
+    /// Another of LLVM's programs: the one beside `llc`, or else the newest that is installed.
+    fn tool(&self, name: &str) -> Result<Option<PathBuf>> {
         let beside = |llc: &Path| {
-            let name = llc.file_name()?.to_str()?.replacen("llc", "llvm-dis", 1);
+            let name = llc.file_name()?.to_str()?.replacen("llc", name, 1);
             which::which(llc.with_file_name(name)).ok().filter(|it| it != llc)
         };
+        let found = self.llc_if_any()?.and_then(|llc| beside(&llc.program));
+        Ok(found.or_else(|| newest(name).or_else(|| which::which(name).ok())))
+    }
+
+    /// What one of LLVM's other programs prints.
+    pub fn run_tool(&self, name: &str, arguments: &[String], input: &str) -> Result<String> {
+        let missing =
+            || Error::new(format!("there is no {name} beside llc or on the PATH; install LLVM's tools"));
+        process::output(&self.tool(name)?.ok_or_else(missing)?, arguments, input.as_bytes(), self.timeout())
+    }
+
+    /// Turns bitcode into text.
+    pub fn disassemble(&self, bitcode: &[u8]) -> Result<String> {
         let missing = "this is LLVM bitcode, and there is no llvm-dis on the PATH to read it; install LLVM";
-        let program = (self.llc_if_any()?.and_then(|llc| beside(&llc.program)))
-            .or_else(|| newest("llvm-dis").or_else(|| which::which("llvm-dis").ok()))
-            .ok_or_else(|| Error::new(missing))?;
+        let program = self.tool("llvm-dis")?.ok_or_else(|| Error::new(missing))?;
         let advice = "if the bitcode is from a newer LLVM, name that LLVM's llc with --llc";
         let text = process::output(&program, &[], bitcode, self.timeout())
             .map_err(|cause| Error::new(format!("{cause}\n{advice}")))?;

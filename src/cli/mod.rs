@@ -24,6 +24,7 @@ mod process;
 mod prove;
 mod queries;
 mod reading;
+mod reduce;
 mod regprops;
 mod rename_subregs;
 mod status;
@@ -71,6 +72,7 @@ enum Command {
     Survey(survey::Args),
     Verify(verify::Args),
     Prove(prove::Args),
+    Reduce(reduce::Args),
     Validate(validate::Args),
     Crosscheck(crosscheck::Args),
     Regprops(regprops::Args),
@@ -91,6 +93,7 @@ impl Command {
             Self::Survey(args) => survey::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Prove(args) => prove::run(args),
+            Self::Reduce(args) => reduce::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Crosscheck(args) => crosscheck::run(args),
             Self::Regprops(args) => regprops::run(args),

@@ -31,11 +31,14 @@ pub struct ReadingFlags {
 impl ReadingFlags {
     /// The options that the flags give, on top of the installed `llc`'s. [`Self::settle`] adapts them to each file.
     pub fn options(&self, target: &TargetFlags) -> Result<Options> {
-        if self.no_passes && target.analysis.llvm.is_some() {
-            return Ok(target.on_top_of(Options::default()));
-        }
+        let needs_no_llc = self.no_passes && target.analysis.llvm.is_some();
+        Ok(target.on_top_of(if needs_no_llc { Options::default() } else { self.installed()? }))
+    }
+
+    /// The options that answer for the installed `llc`, or the library's defaults if there is none.
+    pub fn installed(&self) -> Result<Options> {
         let llc = if self.passes { Some(self.llvm.llc()?) } else { self.llvm.llc_if_any()? };
-        let Some(llc) = llc else { return Ok(target.on_top_of(Options::default())) };
+        let Some(llc) = llc else { return Ok(Options::default()) };
         let version = match llc.version() {
             // With `--no-passes` llc is not run again, so this is the only chance to report that it is broken.
             Err(cause) if self.no_passes => return Err(cause),
@@ -43,7 +46,7 @@ impl ReadingFlags {
         };
         let released = Options::released(version.map(Llvm::nearest).unwrap_or_default());
         let passes = (!self.no_passes).then(|| llc.into_passes(version));
-        Ok(target.on_top_of(Options { passes, ..released }))
+        Ok(Options { passes, ..released })
     }
 
     /// Whether a lit test is to be taken by its `RUN` lines.

@@ -34,7 +34,9 @@ pub(crate) fn measure(text: &str, options: &Options, functions: &mut [Function],
         let mut arguments = run.llc_arguments(&run.options[0], module.triple);
         arguments.extend(run.options[0].passes.is_none().then(|| "-start-before=amdgpu-isel".to_owned()));
         let mut rounds = BTreeMap::<_, Vec<EditIndex>>::new();
-        for (index, function) in functions.iter().enumerate().filter(|(_, it)| it.setting.run == run.setting.run) {
+        for (index, function) in
+            functions.iter().enumerate().filter(|(_, it)| it.setting.run == run.setting.run)
+        {
             for edit in 0..function.edits.len() {
                 rounds.entry((heights.get(function.name.as_str()), edit)).or_default().push((index, edit));
             }
@@ -45,14 +47,17 @@ pub(crate) fn measure(text: &str, options: &Options, functions: &mut [Function],
                 let Function { edits, notes, .. } = &mut functions[function];
                 match outcome {
                     Ok(measured) => edits[edit].measured = Some(measured),
-                    Err(cause) => notes.push(format!("llc refuses the edit of `{}`: {cause}", edits[edit].pointer)),
+                    Err(cause) => {
+                        notes.push(format!("llc refuses the edit of `{}`: {cause}", edits[edit].pointer))
+                    }
                 }
             }
         }
     }
     for function in functions {
-        (function.edits, function.edits_without_gain) =
-            std::mem::take(&mut function.edits).into_iter().partition(|edit| edit.measured.is_some_and(is_gain));
+        (function.edits, function.edits_without_gain) = std::mem::take(&mut function.edits)
+            .into_iter()
+            .partition(|edit| edit.measured.is_some_and(is_gain));
         function.edits.sort_by_key(|edit| edit.measured.map(|it| (it.after.instructions, it.after.vgprs)));
     }
     Ok(())
@@ -79,7 +84,10 @@ struct Compiler<'c> {
 impl Compiler<'_> {
     /// Each function's code with these edits made.
     fn compile(&self, round: &[EditIndex]) -> Result<HashMap<String, Cost>> {
-        let edited = edits::apply(self.text, round.iter().map(|&(function, edit)| &self.functions[function].edits[edit].patch));
+        let edited = edits::apply(
+            self.text,
+            round.iter().map(|&(function, edit)| &self.functions[function].edits[edit].patch),
+        );
         let report = Report::from_assembly(&(self.llc)(&edited, &self.arguments)?, self.options)?;
         let shown = |cost| Cost { code_bytes: None, scratch_bytes: None, ..cost };
         Ok(report.functions.into_iter().map(|function| (function.name, shown(function.cost))).collect())
@@ -92,9 +100,12 @@ impl Compiler<'_> {
         let mut outcomes = Vec::new();
         for (round, together) in rounds.iter().zip(compiled) {
             for &index @ (function, _) in round {
-                let cost = |all: &HashMap<String, Cost>| all.get(&self.functions[function].name).copied().unwrap_or_default();
+                let cost = |all: &HashMap<String, Cost>| {
+                    all.get(&self.functions[function].name).copied().unwrap_or_default()
+                };
                 // llc may refuse one edit, as when a padded array no longer fits in LDS. That must not cost the others.
-                let after = together.as_ref().map(cost).or_else(|_| self.compile(&[index]).map(|alone| cost(&alone)));
+                let after =
+                    together.as_ref().map(cost).or_else(|_| self.compile(&[index]).map(|alone| cost(&alone)));
                 outcomes.push((index, after.map(|after| Measured { before: cost(&before), after })));
             }
         }
@@ -108,7 +119,8 @@ fn call_heights<'a>(module: &'a Module<'a>, arena: &'a Bump) -> HashMap<&'a str,
         let instructions = module.body(function, arena).map_or(&[][..], |body| body.instructions);
         Vec::from_iter(instructions.iter().filter_map(|it| module.callee_name(it)))
     };
-    let callees: HashMap<_, _> = definitions(module).map(|function| (function.name, callees(function))).collect();
+    let callees: HashMap<_, _> =
+        definitions(module).map(|function| (function.name, callees(function))).collect();
     let (mut heights, mut entered) = (HashMap::new(), HashSet::new());
     let mut stack: Vec<_> = definitions(module).map(|function| (function.name, false)).collect();
     while let Some((name, is_leaving)) = stack.pop() {

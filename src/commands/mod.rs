@@ -11,6 +11,8 @@ pub(crate) mod logs;
 #[cfg(feature = "cli")]
 pub(crate) mod measure;
 pub(crate) mod prove;
+#[cfg(feature = "cli")]
+pub(crate) mod reduce;
 pub(crate) mod survey;
 pub(crate) mod validate;
 pub(crate) mod verify;

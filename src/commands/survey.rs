@@ -83,7 +83,8 @@ impl Surveyed {
     fn new(unit: &Unit, compiled: &Compiled) -> Self {
         let trials = Trials::new(compiled, unit.options);
         let charges = edits::charges(compiled, &trials.costs(unit.options.experiments()));
-        let left = if charges.is_empty() { BTreeMap::new() } else { left_by_experiments(&trials, unit.options) };
+        let left =
+            if charges.is_empty() { BTreeMap::new() } else { left_by_experiments(&trials, unit.options) };
         let (name, run) = (unit.function.name.to_owned(), unit.setting.run);
         Self { survey: survey_function(unit, compiled, &trials), name, run, charges, left }
     }
@@ -92,7 +93,8 @@ impl Surveyed {
         // An add that has only changed its cause is not gone.
         let mut gone = self.survey.address_instructions.saturating_sub(self.left.values().sum());
         for row in &mut self.survey.costs {
-            row.with_a_remedy = row.instructions.saturating_sub(self.left.get(&row.kind).map_or(0, |&it| it)).min(gone);
+            row.with_a_remedy =
+                row.instructions.saturating_sub(self.left.get(&row.kind).map_or(0, |&it| it)).min(gone);
             gone -= row.with_a_remedy;
         }
         self.survey
@@ -112,13 +114,19 @@ fn try_edits(text: &str, options: &Options, functions: &mut [Surveyed]) -> Resul
     let answers = each_function(&edited, &[options], None, |units| {
         let Unit { function, options, setting, .. } = &units[0];
         let left = |compiled| left_by_experiments(&Trials::new(&compiled, options), options);
-        Ok(units[0].compile(options, Goal::Trials)?.map(|it| ((function.name.to_owned(), setting.run), left(it))))
+        Ok(units[0]
+            .compile(options, Goal::Trials)?
+            .map(|it| ((function.name.to_owned(), setting.run), left(it))))
     });
-    let answers = answers.map_err(|cause| Error::new(format!("with the edits that were to be tried: {cause}")))?;
+    let answers =
+        answers.map_err(|cause| Error::new(format!("with the edits that were to be tried: {cause}")))?;
     let mut after: HashMap<_, _> = answers.into_iter().flatten().collect();
     for function in functions {
         let total = |left: &InstructionsByKind| left.values().sum::<usize>();
-        if let Some(left) = after.remove(&(function.name.clone(), function.run)).filter(|it| total(it) < total(&function.left)) {
+        if let Some(left) = after
+            .remove(&(function.name.clone(), function.run))
+            .filter(|it| total(it) < total(&function.left))
+        {
             function.left = left;
         }
     }
@@ -128,8 +136,10 @@ fn try_edits(text: &str, options: &Options, functions: &mut [Surveyed]) -> Resul
 fn survey_function(unit: &Unit, compiled: &Compiled, trials: &Trials) -> Survey {
     let (base, costs) = (unit.options.experiments(), trials.costs(unit.options.experiments()));
     let (blocks, before): (Vec<_>, Vec<&Selected>) = compiled.accesses().unzip();
-    let (settings, address_instructions) = (Some(Settings::of(unit.options, [&unit.setting])), costs.instructions());
-    let mut survey = Survey { settings, functions: 1, accesses: before.len(), address_instructions, ..Survey::default() };
+    let (settings, address_instructions) =
+        (Some(Settings::of(unit.options, [&unit.setting])), costs.instructions());
+    let mut survey =
+        Survey { settings, functions: 1, accesses: before.len(), address_instructions, ..Survey::default() };
     let is_folded = |access: &Selected| access.addressing.imm != 0;
     let has_miss = before.iter().any(|access| access.misses_fold(&compiled.target));
     if compiled.rewrites.is_empty() && address_instructions == 0 && !has_miss {
@@ -152,7 +162,8 @@ fn survey_function(unit: &Unit, compiled: &Compiled, trials: &Trials) -> Survey 
         survey.costs.extend(kinds.iter().map(|&kind| {
             let adds = costs.of(index).iter().filter(|add| add.kind == kind);
             let in_loops = adds.clone().filter(|add| add.is_in_loop).map(|add| add.count).sum();
-            let (instructions, examples) = (adds.map(|add| add.count).sum(), vec![example(index, before[index])]);
+            let (instructions, examples) =
+                (adds.map(|add| add.count).sum(), vec![example(index, before[index])]);
             Charged { kind, accesses: 1, instructions, in_loops, with_a_remedy: 0, examples }
         }));
     }
@@ -166,8 +177,10 @@ fn survey_function(unit: &Unit, compiled: &Compiled, trials: &Trials) -> Survey 
         let (gains, lost) = (changes(name.into(), true), changes(name.into(), false).len());
         let after = trials.select(base | name.into());
         let saved = address_instructions as i64 - trials.costs(base | name.into()).instructions() as i64;
-        let changed = || (0..before.len()).find(|&at| saved > 0 && after[at].addressing != before[at].addressing);
-        let examples = Vec::from_iter(gains.first().copied().or_else(changed).map(|at| example(at, &after[at])));
+        let changed =
+            || (0..before.len()).find(|&at| saved > 0 && after[at].addressing != before[at].addressing);
+        let examples =
+            Vec::from_iter(gains.first().copied().or_else(changed).map(|at| example(at, &after[at])));
         let (gained, functions) = (gains.len(), examples.len());
         survey.experiments.push(Trial { name, gained, lost, saved, functions, examples });
         unclaimed.retain(|index| gains.binary_search(index).is_err());

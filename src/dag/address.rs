@@ -4,6 +4,8 @@ use super::{Attr, Dag, Flags, I32, I64, Node, Opcode, Reg, Slot, Type, Value};
 
 /// Constants that have not been reassociated are followed this far.
 const MOST_OFFSETS: usize = 32;
+/// The name of the `OneOf` that [`Dag::unsealed`] looks through.
+pub(crate) const SEALED_OFFSET: &str = "voffset";
 
 impl Dag<'_> {
     /// `address + offset` inside one object, which therefore cannot wrap.
@@ -37,6 +39,14 @@ impl Dag<'_> {
             value = self[value].operands()[0];
         }
         value
+    }
+
+    /// The offset of a buffer access, without the node by which legalisation hides it from later combines.
+    pub(crate) fn unsealed(&self, value: Value) -> Value {
+        match (self[value].attr, self[value].operands()) {
+            (Attr::Name(SEALED_OFFSET), &[offset]) if self[value].opcode == Opcode::OneOf => offset,
+            _ => value,
+        }
     }
 
     /// The register that a value reads, perhaps through assertions.

@@ -21,6 +21,7 @@ mod stages;
 mod ty;
 
 pub use crate::syntax::ir::{Predicate, Range};
+pub(crate) use address::SEALED_OFFSET;
 /// The arena that a [`Dag`] keeps its nodes' operands in, so that a user needs no dependency for it.
 pub use bumpalo::Bump as Arena;
 pub use check::BuildError;

@@ -137,7 +137,7 @@ impl Run {
         let mut arguments = vec![format!("-mcpu={cpu}"), format!("-O{}", options.opt_level)];
         arguments.extend((!options.features.is_empty()).then(|| format!("-mattr={}", options.features)));
         arguments.push(format!("-mtriple={}", triple.for_cpu(cpu)));
-arguments.extend(self.global_isel.map(|is_on| format!("-global-isel={}", u8::from(is_on))));
+        arguments.extend(self.global_isel.map(|is_on| format!("-global-isel={}", u8::from(is_on))));
         arguments.extend((!options.scalarize_global_loads).then(|| NO_SCALAR_LOADS.to_owned()));
         [arguments, self.pass_flags.clone()].concat()
     }

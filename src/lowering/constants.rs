@@ -20,7 +20,8 @@ impl Lowering<'_> {
     /// know that, and add a register that gets the number after selection.
     pub fn place_dynamic_lds<'d, 'a: 'd>(&mut self, last: impl Iterator<Item = &'d mut Dag<'a>>) {
         let align = self.dynamic_lds.values().max();
-        let Some(start) = align.and_then(|&align| self.segment_bytes[0].checked_next_multiple_of(align)) else {
+        let Some(start) = align.and_then(|&align| self.segment_bytes[0].checked_next_multiple_of(align))
+        else {
             return;
         };
         let place = |dag: &mut Dag| {
@@ -105,7 +106,9 @@ impl<'a> Builder<'_, 'a> {
         let extent = Some(function.module.layout.extent(*ty)).filter(|_| is_selected(space))?;
         if extent.size == 0 {
             let align = global.align.unwrap_or(extent.align);
-            function.dynamic_lds.extend((space == LOCAL && global.is_exported).then_some((global.name, align)));
+            function
+                .dynamic_lds
+                .extend((space == LOCAL && global.is_exported).then_some((global.name, align)));
             return None;
         }
         let start = match function.placed.get(global.name) {

@@ -219,7 +219,9 @@ impl Display for Survey {
         };
         if !self.costs.is_empty() {
             paint_line(f, BOLD, "cost                  instructions  in loops  with a remedy  accesses")?;
-            for Charged { kind, accesses, instructions, in_loops, with_a_remedy, examples: shown } in &self.costs {
+            for Charged { kind, accesses, instructions, in_loops, with_a_remedy, examples: shown } in
+                &self.costs
+            {
                 let kind = Word(kind).to_string();
                 writeln!(f, "{kind:20}  {instructions:12}  {in_loops:8}  {with_a_remedy:13}  {accesses:8}")?;
                 examples(f, shown)?;

@@ -49,7 +49,8 @@ impl Cfg {
                 }
             }
         }
-        let stays = |block: usize| self.successors[block].iter().any(|&next| component[next] == component[block]);
+        let stays =
+            |block: usize| self.successors[block].iter().any(|&next| component[next] == component[block]);
         (0..component.len()).map(|block| component[block].is_some() && stays(block)).collect()
     }
 

@@ -132,8 +132,9 @@ impl PictureBuilder<'_, '_, '_> {
                         return Vec::from_iter(writer.map(|writer| (writer, Link::Register)));
                     }
                     _ if item == self.access => {
-                        let scalar = self.selected.addressing.scalar.filter(|it| dag[id].operands().contains(it));
-[self.selected.address].into_iter().chain(scalar).collect()
+                        let scalar =
+                            self.selected.addressing.scalar.filter(|it| dag[id].operands().contains(it));
+                        [self.selected.address].into_iter().chain(scalar).collect()
                     }
                     (_, Attr::Memory(_)) => Vec::new(),
                     _ => dag[id].operands().iter().copied().take(MOST_CARDS).collect(),

@@ -97,7 +97,7 @@ fn explain_reads_the_last_graph_of_each_block() {
         Vec::from_iter(accesses.map(|it| json!([it["form"], it["imm"]]))),
         [json!(["mubuf", 8]), json!(["mubuf", 12])]
     );
-    piped(FINE, &["explain", "-"])
+    piped(FINE, &["explain", "-", "--all"])
         .prints("2 loads (constant, smem)")
         .prints("lost  t2: i32,ch = CopyFromReg t0, Register:i32 %11 (block %bb.0)")
         .complains("a log does not name its CPU");
@@ -111,7 +111,8 @@ fn explain_owns_up_to_a_range_that_it_cannot_see() {
       t3: i32 = add t2, Constant:i32<4>
       t4: ch = store<(store (s32), addrspace 5)> t0, t2, t3, poison:i32";
     piped(dump, &["explain", "-"]).prints("the log does not show its bounds");
-    piped(dump.replace("> t0, t1", "> range<0,64> t0, t1"), &["explain", "-"]).prints("offset 4: folded");
+    piped(dump.replace("> t0, t1", "> range<0,64> t0, t1"), &["explain", "-", "--all"])
+        .prints("offset 4: folded");
 }
 
 #[rstest]

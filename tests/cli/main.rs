@@ -3,6 +3,7 @@
 
 mod compare;
 #[cfg(unix)]
+mod costs;
 mod crosscheck;
 #[cfg(unix)]
 mod defaults;

@@ -102,7 +102,8 @@ fn prove_fits_its_schema() {
 
 #[test]
 fn every_command_is_covered() {
-    let covered = CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "prove", "completions"]);
+    let covered =
+        CASES.iter().map(|(_, args)| args[0]).chain(["crosscheck", "prove", "reduce", "completions"]);
     assert_eq!(
         covered.map(str::to_owned).collect::<BTreeSet<_>>(),
         crate::manners::commands().into_iter().collect()

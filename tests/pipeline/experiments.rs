@@ -14,7 +14,8 @@ use crate::{immediates, read};
 
 fn with(experiments: impl Into<Experiments>) -> Options {
     let mut options = Options::default();
-    (options.with, options.spaces) = (experiments.into(), vec![Space::Private, Space::Local, Space::Flat]);
+    (options.with, options.spaces) =
+        (experiments.into(), vec![Space::Private, Space::Local, Space::Flat, Space::Global]);
     options
 }
 
@@ -73,10 +74,7 @@ fn the_best_precision_is_every_experiment_that_adds_facts() {
     let mut best = with(Experiments::default());
     best.precision = Precision::Best;
     for (experiment, text) in each_file() {
-        let is_rule = matches!(
-            experiment,
-            Experiment::Nuw | Experiment::Inbounds | Experiment::XorSplit | Experiment::Neighbours
-        );
+        let is_rule = experiment >= Experiment::Nuw;
         assert_eq!(
             bitdag::fold(&text, &best).unwrap().functions[0].folded(),
             usize::from(!is_rule),
@@ -104,6 +102,13 @@ fn the_survey_and_explain_name_the_experiment() {
             assert_eq!(is_named, function.name.starts_with("gains"), "{function}");
         }
     }
+}
+
+#[test]
+fn dynamic_lds_is_where_llc_puts_it() {
+    let text = read("tests/pipeline/experiments/lds-address.ll");
+    let functions = bitdag::fold(&text, &with(Experiment::LdsAddress)).unwrap().functions;
+    assert_eq!(Vec::from_iter(functions.iter().map(|it| it.accesses[0].imm)), [48, 64, 0, 0]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod attributes;
 mod best;
 mod between_blocks;
 mod cases;
+mod costs;
 mod damage;
 mod demote_register;
 mod diff;

@@ -234,7 +234,8 @@ fn damage_causes_no_panic(#[case] mir: &str) {
     survives_mutation(mir, &WORDS, |text| {
         // Only the function with the first damage is run, since the others are mostly as they were.
         let intact = mir.bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
-        let function = mir[..intact].rsplit_once("\nname:").and_then(|(_, rest)| rest.split_whitespace().next());
+        let function =
+            mir[..intact].rsplit_once("\nname:").and_then(|(_, rest)| rest.split_whitespace().next());
         validate(text, &Options::default(), &validator(1, function, None)).is_ok()
     });
 }

@@ -34,7 +34,7 @@ const LAYERS: &[&[&str]] = &[
     &["commands::prove"],
     &["commands::validate"],
     &["commands::diff"],
-    &["commands::measure"],
+    &["commands::measure", "commands::reduce"],
     &["commands::handmade"],
     &["commands::facts"],
     &["commands::logs"],

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Results;
-use crate::dag::{Attr, Dag, Flags, I32, I64, NodeId, Opcode, Value};
+use crate::dag::{Attr, Dag, Flags, I32, I64, NodeId, Opcode, SEALED_OFFSET, Value};
 use crate::lowering::Frame;
 use crate::targets::Subtarget;
 
@@ -64,7 +64,7 @@ pub(super) fn seal_buffer_offset(dag: &mut Dag, id: NodeId) -> Option<Results> {
         return None;
     }
     let seal = |dag: &mut Dag, value| {
-        dag.make(Opcode::OneOf, &[I32], &[value], Attr::Name("voffset"), Flags::empty())
+        dag.make(Opcode::OneOf, &[I32], &[value], Attr::Name(SEALED_OFFSET), Flags::empty())
     };
     let sealed = match (dag[offset].opcode(), dag[offset].operands()) {
         (opcode @ (Opcode::Add | Opcode::Or), &[base, constant]) if dag.limbs(constant).is_some() => {

@@ -72,7 +72,12 @@ impl Costs {
             let kinds = search.found.into_iter().map(|Add { kind, place, remainder, count }| {
                 let key = (numbering.of(flow.dag(place.block), place.value, MOST_STEPS), remainder);
                 *counted.entry(key).or_insert_with(|| {
-                    costs.adds.push(AddressInstruction { kind, count, is_in_loop: in_cycle[place.block], access });
+                    costs.adds.push(AddressInstruction {
+                        kind,
+                        count,
+                        is_in_loop: in_cycle[place.block],
+                        access,
+                    });
                     kind
                 })
             });
@@ -153,7 +158,7 @@ impl<'s, 'a> Search<'s, 'a> {
         loop {
             self.steps_left = self.steps_left.checked_sub(1)?;
             let dag = self.flow.dag(place.block);
-            place.value = dag.without_assertions(place.value);
+            place.value = dag.without_assertions(dag.unsealed(place.value));
             match dag.register_read(place.value).and_then(|reg| self.flow.wiring.written(reg)) {
                 Some(written) => place = written,
                 None => return Some((place, dag)),
@@ -237,7 +242,9 @@ fn terms(dag: &Dag, value: Value) -> Option<[Value; 2]> {
 
 /// Whether an add is free, because `v_xad_u32` does it along with an `xor` that is needed anyway.
 fn joins_an_xor(dag: &Dag, sum: Value, target: &Subtarget) -> bool {
-    let (Opcode::Add, I32, &[a, b]) = (dag[sum].opcode(), dag.ty(sum), dag[sum].operands()) else { return false };
+    let (Opcode::Add, I32, &[a, b]) = (dag[sum].opcode(), dag.ty(sum), dag[sum].operands()) else {
+        return false;
+    };
     // An instruction can read only so many scalar registers and literals.
     let most_scalars = match target.generation {
         generation if generation < Generation::Gfx9 => return false,
@@ -245,10 +252,13 @@ fn joins_an_xor(dag: &Dag, sum: Value, target: &Subtarget) -> bool {
         _ => 2,
     };
     let is_scalar = |&&value: &&Value| {
-        !dag[value].divergent && !dag.as_signed(value).is_some_and(|it| INLINE_CONSTANTS.contains(&(it as i32)))
+        !dag[value].divergent
+            && !dag.as_signed(value).is_some_and(|it| INLINE_CONSTANTS.contains(&(it as i32)))
     };
     [(a, b), (b, a)].into_iter().any(|(xor, other)| {
-        dag[xor].opcode() == Opcode::Xor && dag[xor].divergent && dag.original_uses(xor) <= 1
+        dag[xor].opcode() == Opcode::Xor
+            && dag[xor].divergent
+            && dag.original_uses(xor) <= 1
             && dag[xor].operands().iter().chain([&other]).filter(is_scalar).count() <= most_scalars
     })
 }
@@ -286,13 +296,15 @@ struct Numbering {
 impl Numbering {
     fn of(&mut self, dag: &Dag, value: Value, depth: u32) -> Value {
         use Opcode::*;
+        let value = dag.unsealed(value);
         let opcode = if dag[value].is_any_add() { Add } else { dag[value].opcode() };
         if depth == 0 || !matches!(opcode, Add | Xor | Shl | Mul | ZeroExtend | SignExtend) {
             return value;
         }
         self.numbers.get(&value).copied().unwrap_or_else(|| {
             let operands = dag[value].operands().iter().map(|&it| self.of(dag, it, depth - 1)).collect();
-            let number = *self.by_operands.entry((dag.ty(value).bits() > 32, opcode, operands)).or_insert(value);
+            let number =
+                *self.by_operands.entry((dag.ty(value).bits() > 32, opcode, operands)).or_insert(value);
             *self.numbers.entry(value).or_insert(number)
         })
     }

@@ -209,7 +209,13 @@ impl<'s, 'a> Selector<'s, 'a> {
 
     /// An offset that the immediate cannot encode stays in the address. Under `shared-base` the immediate takes
     /// what lies above a multiple of `window`, unless the hardware checks the new base, of which nothing is known.
-    fn far_offset(&self, form: Form, address: Value, (base, offset): (Value, i64), window: i64) -> Addressing {
+    fn far_offset(
+        &self,
+        form: Form,
+        address: Value,
+        (base, offset): (Value, i64),
+        window: i64,
+    ) -> Addressing {
         let imm = offset.rem_euclid(window);
         if imm == 0 || !self.with.has(Experiment::SharedBase) || self.target.checks_base_sign(form) {
             return Addressing::unfolded(address, Reason::OffsetOutOfRange);

@@ -20,7 +20,9 @@ use crate::codegen::pipeline::{Compiled, Costs};
 use crate::driver::{Unit, definitions};
 use crate::report::explanation::{Edit, EditKind, Patch};
 use crate::support::parallel;
-use crate::syntax::ir::{Constant, Convention, Detail, Function, GlobalKind, Module, Opcode, Operand, Spelled, Type, Value};
+use crate::syntax::ir::{
+    Constant, Convention, Detail, Function, GlobalKind, Module, Opcode, Operand, Spelled, Type, Value,
+};
 use crate::targets::Form;
 use crate::{CostKind, Options, Result};
 
@@ -47,14 +49,19 @@ pub(crate) fn charges(compiled: &Compiled, costs: &Costs) -> Vec<Charge> {
 }
 
 /// The edits for each function, which is given by its name and its charges.
-pub(crate) fn propose(text: &str, options: &Options, functions: &[(&str, &[Charge])]) -> Result<Vec<Vec<Edit>>> {
+pub(crate) fn propose(
+    text: &str,
+    options: &Options,
+    functions: &[(&str, &[Charge])],
+) -> Result<Vec<Vec<Edit>>> {
     if functions.iter().all(|(_, charges)| charges.is_empty()) {
         return Ok(vec![Vec::new(); functions.len()]);
     }
     let arena = Bump::new();
     let module = Module::parse(text, &arena)?;
     // What llc has printed before its selector is no longer the user's program.
-    let written: HashMap<_, _> = definitions(&module).filter(|_| !module.is_in_mir()).map(|it| (it.name, it)).collect();
+    let written: HashMap<_, _> =
+        definitions(&module).filter(|_| !module.is_in_mir()).map(|it| (it.name, it)).collect();
     Ok(parallel::map(functions, |&(name, charges)| {
         let arena = Bump::new();
         let unit = written.get(name).filter(|_| !charges.is_empty()).and_then(|function| {
@@ -102,7 +109,8 @@ fn edits(unit: &Unit, charges: &[Charge]) -> Vec<Edit> {
             *target.wanted.entry(kind).or_default() += charge.instructions;
         }
     }
-    let each = targets.iter().flat_map(|(root, target)| target.wanted.iter().map(move |it| (root, target, it)));
+    let each =
+        targets.iter().flat_map(|(root, target)| target.wanted.iter().map(move |it| (root, target, it)));
     let edits = each.map(|(root, target, (&kind, &instructions))| Edit {
         instructions,
         patch: target.patch(unit, reader, kind, root),
@@ -125,25 +133,40 @@ impl<'a> Target<'a> {
     /// of an element.
     fn rows(&self, module: &Module<'a>) -> Option<[i64; 3]> {
         let array = |ty| if let Type::Array(array) = ty { Some(array) } else { None };
-        let row = std::iter::successors(array(self.variable(module)?.1), |outer| array(outer.element)).skip(1).last()?;
+        let row = std::iter::successors(array(self.variable(module)?.1), |outer| array(outer.element))
+            .skip(1)
+            .last()?;
         let [bytes, element] = [row.extent.size, module.layout.extent(row.element).size].map(i32::try_from);
         let (bytes, element) = (i64::from(bytes.ok()?), i64::from(element.ok()?));
-        (bytes % WIDEST != 0 && WIDEST % element == 0).then(|| [bytes, (bytes / WIDEST + 1) * WIDEST, element])
+        (bytes % WIDEST != 0 && WIDEST % element == 0)
+            .then(|| [bytes, (bytes / WIDEST + 1) * WIDEST, element])
     }
 
-    fn remedy(&self, unit: &Unit<'a>, charge: &Charge, Access { pointer, align, .. }: &Access) -> Option<EditKind> {
-        let is_better_aligned = |pointer: &Pointer| pointer.stepped.is_none() && pointer.align() as u64 > *align;
+    fn remedy(
+        &self,
+        unit: &Unit<'a>,
+        charge: &Charge,
+        Access { pointer, align, .. }: &Access,
+    ) -> Option<EditKind> {
+        let is_better_aligned =
+            |pointer: &Pointer| pointer.stepped.is_none() && pointer.align() as u64 > *align;
         let is_object = match self.root.value {
             Value::Instruction(index) => unit.body.instructions[index as usize].opcode == Opcode::Alloca,
             value => matches!(value, Value::Constant(_)),
         };
         match charge.kind {
-            CostKind::LostScalarBase if !is_divergent_parameter(unit.function, self.root) => Some(EditKind::NarrowOffset),
+            CostKind::LostScalarBase if !is_divergent_parameter(unit.function, self.root) => {
+                Some(EditKind::NarrowOffset)
+            }
             CostKind::OffsetMayWrap if pointer.narrow_constant.is_some() => Some(EditKind::WidenIndex),
-            CostKind::BaseMayBeNegative if is_object && !pointer.indices.is_empty() => Some(EditKind::MaskIndex),
+            CostKind::BaseMayBeNegative if is_object && !pointer.indices.is_empty() => {
+                Some(EditKind::MaskIndex)
+            }
             CostKind::DynamicLds => self.variable(unit.module).and(Some(EditKind::FixLdsSize)),
             CostKind::OffsetOutOfRange if charge.form == Form::Ds2 => match self.rows(unit.module) {
-                Some([old, new, _]) => is_better_aligned(&pointer.with_rows(old, new)).then_some(EditKind::PadRows),
+                Some([old, new, _]) => {
+                    is_better_aligned(&pointer.with_rows(old, new)).then_some(EditKind::PadRows)
+                }
                 None => is_better_aligned(pointer).then_some(EditKind::Align),
             },
             _ => None,
@@ -163,19 +186,26 @@ impl<'a> Target<'a> {
         let (module, mut patch, mut root) = (unit.module, Patch::default(), root.to_owned());
         let rows = self.rows(module).filter(|_| kind == EditKind::PadRows);
         // The function gets a variable of its own, so that the edits of other functions can be tried beside it.
-        if let (Some((name, ty)), EditKind::PadRows | EditKind::Align | EditKind::FixLdsSize) = (self.variable(module), kind) {
+        if let (Some((name, ty)), EditKind::PadRows | EditKind::Align | EditKind::FixLdsSize) =
+            (self.variable(module), kind)
+        {
             let bytes = match (module.layout.extent(ty).size, rows) {
                 (0, _) => FIXED_LDS_BYTES,
                 (bytes, Some([old, new, _])) => bytes / old as u64 * new as u64,
                 (bytes, None) => bytes,
             };
             root = format!("@{}", Spelled(&format!("{name}.{kind:?}.{}", unit.function.line)));
-            patch.global = Some(format!("{root} = internal addrspace(3) global [{bytes} x i8] poison, align {WIDEST}"));
-            patch.replacements.extend(module.mentions(unit.function, name).into_iter().map(|it| (it, root.clone())));
+            patch.global =
+                Some(format!("{root} = internal addrspace(3) global [{bytes} x i8] poison, align {WIDEST}"));
+            patch
+                .replacements
+                .extend(module.mentions(unit.function, name).into_iter().map(|it| (it, root.clone())));
         }
         for access in self.edited(kind) {
-            let pointer = rows.map_or(access.pointer.clone(), |[old, new, _]| access.pointer.with_rows(old, new));
-            let writer = Writer { reader, root: &root, ty: self.root.ty, access: access.index, code: Vec::new() };
+            let pointer =
+                rows.map_or(access.pointer.clone(), |[old, new, _]| access.pointer.with_rows(old, new));
+            let writer =
+                Writer { reader, root: &root, ty: self.root.ty, access: access.index, code: Vec::new() };
             let spans = module.access_spans(unit.function, &unit.body, access.index);
             spans.and_then(|spans| writer.rewrite(kind, &pointer, spans, &mut patch));
         }

@@ -27,7 +27,9 @@ pub(crate) fn apply<'p>(text: &str, patches: impl Iterator<Item = &'p Patch> + C
         }
     }
     let globals = BTreeSet::from_iter(patches.filter_map(|it| it.global.as_deref()));
-    edited.extend([&text[copied..]].into_iter().chain(globals.into_iter().flat_map(|global| ["\n", global, "\n"])));
+    edited.extend(
+        [&text[copied..]].into_iter().chain(globals.into_iter().flat_map(|global| ["\n", global, "\n"])),
+    );
     edited
 }
 
@@ -35,13 +37,18 @@ impl Pointer<'_> {
     /// The same element of an array whose rows have `new` bytes in place of `old`.
     pub fn with_rows(&self, old: i64, new: i64) -> Self {
         let moved = |bytes: i64| bytes.div_euclid(old).wrapping_mul(new).wrapping_add(bytes.rem_euclid(old));
-        let indices = self.indices.iter().map(|it| Index { narrow_scale: 1, scale: moved(it.whole_scale()), ..*it });
+        let indices =
+            self.indices.iter().map(|it| Index { narrow_scale: 1, scale: moved(it.whole_scale()), ..*it });
         Self { indices: indices.collect(), constant: moved(self.constant), ..*self }
     }
 
     /// Its alignment, if the root has that of the widest access.
     pub fn align(&self) -> i64 {
-        1 << self.indices.iter().fold(WIDEST | self.constant, |bits, it| bits | it.whole_scale()).trailing_zeros()
+        1 << self
+            .indices
+            .iter()
+            .fold(WIDEST | self.constant, |bits, it| bits | it.whole_scale())
+            .trailing_zeros()
     }
 }
 
@@ -56,14 +63,21 @@ pub(super) struct Writer<'w, 'a> {
 }
 
 impl Writer<'_, '_> {
-    pub fn rewrite(mut self, kind: EditKind, pointer: &Pointer, spans: AccessSpans, patch: &mut Patch) -> Option<()> {
+    pub fn rewrite(
+        mut self,
+        kind: EditKind,
+        pointer: &Pointer,
+        spans: AccessSpans,
+        patch: &mut Patch,
+    ) -> Option<()> {
         let bits = self.reader.module.layout.index_bits(self.ty.address_space()?);
         let stepped = pointer.stepped.and_then(|phi| self.reader.spelling(phi));
         let mut address = stepped.clone().unwrap_or_else(|| self.root.to_owned());
         if kind == EditKind::NarrowOffset {
             let mut sum = match stepped {
                 Some(phi) => {
-                    let [now, start] = [&phi, self.root].map(|it| self.emit(format!("ptrtoint {} {it} to i32", self.ty)));
+                    let [now, start] =
+                        [&phi, self.root].map(|it| self.emit(format!("ptrtoint {} {it} to i32", self.ty)));
                     self.emit(format!("sub i32 {now}, {start}"))
                 }
                 None => "0".to_owned(),
@@ -112,7 +126,9 @@ impl Writer<'_, '_> {
     fn scaled(&mut self, value: String, bits: u32, factor: i64) -> String {
         match factor << (64 - bits) >> (64 - bits) {
             1 => value,
-            factor @ 2.. if factor.count_ones() == 1 => self.emit(format!("shl i{bits} {value}, {}", factor.ilog2())),
+            factor @ 2.. if factor.count_ones() == 1 => {
+                self.emit(format!("shl i{bits} {value}, {}", factor.ilog2()))
+            }
             factor => self.emit(format!("mul i{bits} {value}, {factor}")),
         }
     }
@@ -121,7 +137,8 @@ impl Writer<'_, '_> {
     fn offset(&mut self, index: &Index, bits: u32, mask: Option<i64>) -> Option<String> {
         let from = width(index.value)?;
         let value = self.reader.spelling(index.value)?;
-        let value = if index.bias == 0 { value } else { self.emit(format!("add i{from} {value}, {}", index.bias)) };
+        let value =
+            if index.bias == 0 { value } else { self.emit(format!("add i{from} {value}, {}", index.bias)) };
         let narrow = self.scaled(value, from, index.narrow_scale);
         let wide = self.resized(narrow, from, bits, index.extension.unwrap_or(Opcode::SExt));
         let masked = mask.map(|mask| self.emit(format!("and i{bits} {wide}, {mask}")));

@@ -3,7 +3,9 @@
 use hashbrown::HashMap;
 
 use crate::driver::Unit;
-use crate::syntax::ir::{Body, Constant, Detail, Flags, Instruction, Module, Opcode, Operand, Scalar, Spelled, Type, Value};
+use crate::syntax::ir::{
+    Body, Constant, Detail, Flags, Instruction, Module, Opcode, Operand, Scalar, Spelled, Type, Value,
+};
 
 /// A pointer, or one of its indices, is followed through this many instructions.
 const MOST_STEPS: u32 = 12;
@@ -83,9 +85,15 @@ impl<'a> Reader<'a> {
     /// How the IR spells a value that has a name.
     pub fn spelling(&self, operand: Operand) -> Option<String> {
         match operand.value {
-            Value::Parameter(index) => Some(format!("%{}", Spelled(self.body.parameter_names[index as usize]))),
-            Value::Instruction(index) => Some(format!("%{}", Spelled(self.body.instructions[index as usize].name))),
-            Value::Constant(Constant::Global(id)) => Some(format!("@{}", Spelled(self.module.globals[id.0 as usize].name))),
+            Value::Parameter(index) => {
+                Some(format!("%{}", Spelled(self.body.parameter_names[index as usize])))
+            }
+            Value::Instruction(index) => {
+                Some(format!("%{}", Spelled(self.body.instructions[index as usize].name)))
+            }
+            Value::Constant(Constant::Global(id)) => {
+                Some(format!("@{}", Spelled(self.module.globals[id.0 as usize].name)))
+            }
             Value::Constant(_) => None,
         }
     }
@@ -145,19 +153,23 @@ impl<'a> Reader<'a> {
             add_constant(constant);
             return Some(());
         }
-        let (is_wide, definition) = (index.extension.is_none(), self.definition(index.value).filter(|_| steps_left > 0));
+        let (is_wide, definition) =
+            (index.extension.is_none(), self.definition(index.value).filter(|_| steps_left > 0));
         let scaled = |value, factor: i64| match is_wide {
             true => Index { value, scale: index.scale.wrapping_mul(factor), ..index },
             false => Index { value, narrow_scale: index.narrow_scale.wrapping_mul(factor), ..index },
         };
-        let (rest, taken) = match (definition.map(|it| (it.opcode, it.operands)), definition.and_then(terms)) {
+        let (rest, taken) = match (definition.map(|it| (it.opcode, it.operands)), definition.and_then(terms))
+        {
             (Some((opcode @ (Opcode::ZExt | Opcode::SExt), &[value])), _) if is_wide => {
                 (Index { value, extension: Some(opcode), ..index }, 0)
             }
             (Some((Opcode::Shl, &[value, amount])), _) if let Some(amount @ 0..32) = signed(amount) => {
                 (scaled(value, 1 << amount), taken)
             }
-            (Some((Opcode::Mul, &[value, factor])), _) if let Some(factor) = signed(factor) => (scaled(value, factor), taken),
+            (Some((Opcode::Mul, &[value, factor])), _) if let Some(factor) = signed(factor) => {
+                (scaled(value, factor), taken)
+            }
             (_, Some([value, other])) if let Some(constant) = signed(other) => {
                 add_constant(constant);
                 (Index { value, ..index }, if is_wide { 0 } else { constant })
@@ -171,8 +183,10 @@ impl<'a> Reader<'a> {
                 let (name, bias) = self.variable(index.value).unzip();
                 let index = Index { bias: bias.unwrap_or(0), name, ..index };
                 add_constant(index.bias.wrapping_neg());
-                let narrow = Some(taken.wrapping_sub(index.bias)).filter(|&constant| !is_wide && constant != 0);
-                pointer.narrow_constant = pointer.narrow_constant.or(narrow.map(|constant| (index, constant)));
+                let narrow =
+                    Some(taken.wrapping_sub(index.bias)).filter(|&constant| !is_wide && constant != 0);
+                pointer.narrow_constant =
+                    pointer.narrow_constant.or(narrow.map(|constant| (index, constant)));
                 pointer.indices.push(index);
                 return Some(());
             }

@@ -17,12 +17,16 @@ const ANY_INDEX: &str = "INDEX";
 pub(super) fn edit<'a>(unit: &Unit<'a>, reader: &Reader<'a>, kind: EditKind, target: &Target<'a>) -> Edit {
     let accesses: Vec<_> = match kind {
         EditKind::FixLdsSize => target.accesses.iter().collect(),
-        EditKind::WidenIndex => target.accesses.iter().filter(|it| it.pointer.narrow_constant.is_some()).collect(),
+        EditKind::WidenIndex => {
+            target.accesses.iter().filter(|it| it.pointer.narrow_constant.is_some()).collect()
+        }
         _ => target.edited(kind).collect(),
     };
     let pointer = match target.variable(unit.module) {
         // The symbol of a function's own variable starts with the function's name.
-        Some((symbol, _)) => demangle::bare(symbol).as_deref().unwrap_or(symbol).rsplit([':', '.']).next().map(str::to_owned),
+        Some((symbol, _)) => {
+            demangle::bare(symbol).as_deref().unwrap_or(symbol).rsplit([':', '.']).next().map(str::to_owned)
+        }
         None => reader.variable(target.root).map(|(name, _)| name.to_owned()),
     };
     let pointer = pointer.or(reader.spelling(target.root)).unwrap_or_default();
@@ -35,10 +39,16 @@ pub(super) fn edit<'a>(unit: &Unit<'a>, reader: &Reader<'a>, kind: EditKind, tar
 }
 
 /// What to change, an example of the result, and what must be true for that.
-fn sentences(kind: EditKind, root: &str, accesses: &[&Access], rows: Option<[i64; 3]>) -> (String, Option<String>, String) {
+fn sentences(
+    kind: EditKind,
+    root: &str,
+    accesses: &[&Access],
+    rows: Option<[i64; 3]>,
+) -> (String, Option<String>, String) {
     let mut indices = accesses.iter().filter_map(|access| access.pointer.indices.last().copied());
     let with_constant = accesses.iter().find_map(|access| access.pointer.narrow_constant);
-    let shown = with_constant.map(|it| it.0).or(indices.clone().find(|it| it.name.is_some())).or(indices.next());
+    let shown =
+        with_constant.map(|it| it.0).or(indices.clone().find(|it| it.name.is_some())).or(indices.next());
     let index = shown.and_then(|it| it.name).unwrap_or(ANY_INDEX);
     let added = with_constant.map_or(String::new(), |(_, constant)| {
         format!(" {} {}", if constant < 0 { '-' } else { '+' }, constant.unsigned_abs())
@@ -58,7 +68,8 @@ fn sentences(kind: EditKind, root: &str, accesses: &[&Access], rows: Option<[i64
             )
         }
         EditKind::WidenIndex => {
-            let wide = if shown.is_some_and(|it| it.extension == Some(Opcode::SExt)) { "long" } else { "size_t" };
+            let wide =
+                if shown.is_some_and(|it| it.extension == Some(Opcode::SExt)) { "long" } else { "size_t" };
             (
                 format!("Widen each index of `{root}` before its constant is added."),
                 in_place_of(format!("{root}[({wide}){index}{added}]")),
@@ -82,7 +93,9 @@ fn sentences(kind: EditKind, root: &str, accesses: &[&Access], rows: Option<[i64
             format!("`{root}` has that alignment, or can be given it"),
         ),
         EditKind::MaskIndex => (
-            format!("Give each index of `{root}` a range that the selector can see, before its constant is added."),
+            format!(
+                "Give each index of `{root}` a range that the selector can see, before its constant is added."
+            ),
             in_place_of(format!("{root}[({index} & {MASK:#x}){added}]")),
             format!("each index is from 0 to {MASK}, with its constant and without"),
         ),

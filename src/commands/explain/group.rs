@@ -50,7 +50,8 @@ pub(crate) fn groups(
         let can_split = !access.is_folded() && at_best[number].address != selected.address;
         let space = dag[selected.node].memory().map_or(PRIVATE, |memory| memory.space);
         let not_scalar = describer.tracer.not_scalar(block, selected);
-        let rule_key = (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split, &costs.kinds[number]);
+        let rule_key =
+            (reason, space, selected.form, not_scalar.map(|it| it.kind), can_split, &costs.kinds[number]);
         let mut of_cause = || {
             *by_cause.entry((rule_key, loss.map(|it| (it.block, it.node, it.kind)))).or_insert_with(|| {
                 groups.push(Group {
@@ -58,9 +59,11 @@ pub(crate) fn groups(
                     rule: rule(reason, selected.form, space, &compiled.target),
                     accesses: Vec::new(),
                     bases: Vec::new(),
-                    costs: Vec::from_iter(
-                        costs.kinds[number].iter().map(|&kind| AddressCost { kind, instructions: 0, in_loops: 0 }),
-                    ),
+                    costs: Vec::from_iter(costs.kinds[number].iter().map(|&kind| AddressCost {
+                        kind,
+                        instructions: 0,
+                        in_loops: 0,
+                    })),
                     lost: loss.map(|loss| describer.lost(loss)),
                     not_scalar: not_scalar.map(|loss| describer.lost(loss)),
                     remedies: Vec::new(),
@@ -84,7 +87,8 @@ pub(crate) fn groups(
         };
         let group = &mut groups[index];
         for add in costs.of(number) {
-            let cost = group.costs.iter_mut().find(|it| it.kind == add.kind).expect("the kinds are part of the key");
+            let cost =
+                group.costs.iter_mut().find(|it| it.kind == add.kind).expect("the kinds are part of the key");
             cost.instructions += add.count;
             cost.in_loops += if add.is_in_loop { add.count } else { 0 };
         }

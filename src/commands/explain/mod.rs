@@ -46,9 +46,11 @@ pub fn explain(text: &str, options: &Options, function: Option<&str>) -> Result<
     let source = SourceLines::new(text);
     let answers = each_function(text, &[options], function, |units| explain_function(&units[0], &source))?;
     let (answers, skipped) = separate(answers);
-    let charged = Vec::from_iter(answers.iter().map(|(function, charges)| (function.name.as_str(), &charges[..])));
+    let charged =
+        Vec::from_iter(answers.iter().map(|(function, charges)| (function.name.as_str(), &charges[..])));
     let edits = edits::propose(text, options, &charged)?;
-    let functions = Vec::from_iter(answers.into_iter().zip(edits).map(|((it, _), edits)| Function { edits, ..it }));
+    let functions =
+        Vec::from_iter(answers.into_iter().zip(edits).map(|((it, _), edits)| Function { edits, ..it }));
     let settings = Some(Settings::of(options, functions.iter().map(|it| &it.setting)));
     Ok(Explanation { settings, functions, skipped, ..Explanation::default() })
 }

@@ -131,9 +131,13 @@ pub(super) fn experiments(trials: &Trials, base: Experiments, accesses: &[usize]
         let costs = trials.costs(with);
         accesses.iter().flat_map(|&access| costs.of(access)).map(|add| add.count).sum::<usize>()
     };
-    let (choice, already, cost_now) = (trials.lacking().without(base), trials.folded(base, accesses), cost(base));
+    let (choice, already, cost_now) =
+        (trials.lacking().without(base), trials.folded(base, accesses), cost(base));
     let gain = |with: Experiments| {
-        (trials.folded(base | with, accesses).saturating_sub(already), cost_now.saturating_sub(cost(base | with)))
+        (
+            trials.folded(base | with, accesses).saturating_sub(already),
+            cost_now.saturating_sub(cost(base | with)),
+        )
     };
     let (most, helps) = (gain(choice), |with| gain(with) != (0, 0));
     if most == (0, 0) {

@@ -86,7 +86,8 @@ fn subjects(compiled: &Compiled, options: &Options) -> Vec<Subject> {
     let subjects = compiled.accesses().enumerate().filter_map(|(number, (block, &own))| {
         let (is_missed, mut selected) = (own.misses_fold(&compiled.target), own);
         if is_missed {
-            let may_wrap = (own.addressing.reason == Reason::OffsetMayWrap).then_some(Experiment::ConstantSplit);
+            let may_wrap =
+                (own.addressing.reason == Reason::OffsetMayWrap).then_some(Experiment::ConstantSplit);
             let with = options.experiments() | may_wrap.into_iter().collect();
             let selector = compiled.selector(block, &mut analysis, options, with);
             let mut unchecked = Selector { sign_check: false, overlap_check: false, ..selector };

@@ -27,7 +27,8 @@ impl Explanation {
 
     fn write(&self, f: &mut Formatter<'_>, has_paragraph: fn(&Group) -> bool) -> fmt::Result {
         write_heading(self.settings.as_ref(), f)?;
-        let is_shown = |function: &&Function| function.groups.iter().any(has_paragraph) || !function.notes.is_empty();
+        let is_shown =
+            |function: &&Function| function.groups.iter().any(has_paragraph) || !function.notes.is_empty();
         let mut shown: Vec<_> = self.functions.iter().filter(is_shown).collect();
         shown.sort_by_key(|function| Reverse(function.address_instructions()));
         for (index, function) in shown.iter().enumerate() {
@@ -85,7 +86,8 @@ impl Function {
         groups.sort_by_key(|group| Reverse(group.instructions()));
         groups.into_iter().try_for_each(|group| writeln!(f).and_then(|()| group.fmt(f)))?;
         self.edits.iter().try_for_each(|edit| writeln!(f).and_then(|()| edit.fmt(f)))?;
-        let dropped = self.edits_without_gain.iter().map(|it| format!("{} of `{}`", Word(it.kind), it.pointer));
+        let dropped =
+            self.edits_without_gain.iter().map(|it| format!("{} of `{}`", Word(it.kind), it.pointer));
         match Vec::from_iter(dropped).join(", ") {
             dropped if dropped.is_empty() => Ok(()),
             dropped => writeln!(f, "\n  tried, and no gain: {}", Plain(&dropped)),
@@ -101,7 +103,10 @@ impl Display for Function {
 
 impl Display for Edit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (lines, aim) = (Lines::of(self.lines.iter().copied().map(Some)), Count(self.instructions, "address instruction"));
+        let (lines, aim) = (
+            Lines::of(self.lines.iter().copied().map(Some)),
+            Count(self.instructions, "address instruction"),
+        );
         writeln!(f, "  an edit of `{}`{lines}, for {aim} ({})", Plain(&self.pointer), Word(self.kind))?;
         field(f, "at", source_lines(self.sources.iter()))?;
         field(f, "edit", textwrap::wrap(&self.change, WIDTH))?;
@@ -115,7 +120,11 @@ impl Display for Group {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let in_block = |node: &Node| format!("{} (block %{})", node.text, node.block);
         self.write_heading(f)?;
-        field(f, "at", source_lines(self.accesses.iter().filter_map(|member| member.access.source.as_ref())))?;
+        field(
+            f,
+            "at",
+            source_lines(self.accesses.iter().filter_map(|member| member.access.source.as_ref())),
+        )?;
         field(f, "cost", self.cost_lines())?;
         field(f, "rule", textwrap::wrap(&self.rule, WIDTH))?;
         for base in self.bases.iter().take(MOST_BASES) {
@@ -182,11 +191,12 @@ impl Group {
             all if all == folded => format!("{change} folds all {all}"),
             all => format!("{change} folds {folded} of {all}"),
         };
-        let describe = |&Remedy { ref flags, folded, saved }: &Remedy| match (folded, Count(saved, "instruction")) {
-            (0, saved) => format!("{flags} saves {saved}"),
-            (_, Count(0, _)) => line(flags, folded),
-            (_, saved) => format!("{}, and saves {saved}", line(flags, folded)),
-        };
+        let describe =
+            |&Remedy { ref flags, folded, saved }: &Remedy| match (folded, Count(saved, "instruction")) {
+                (0, saved) => format!("{flags} saves {saved}"),
+                (_, Count(0, _)) => line(flags, folded),
+                (_, saved) => format!("{}, and saves {saved}", line(flags, folded)),
+            };
         // If one of LLVM's own sret policies folds every access, no experiment is suggested.
         let is_cured =
             self.remedies.iter().any(|it| it.flags.starts_with("--sret") && it.folded == self.accesses.len());
@@ -195,8 +205,7 @@ impl Group {
             let flags = if with.is_empty() { String::new() } else { format!(" and --with {with}") };
             line(&format!("`{attribute}` on {argument}{flags}"), *folded)
         });
-        let fixes: Vec<_> =
-            remedies.map(describe).chain(attribute).collect();
+        let fixes: Vec<_> = remedies.map(describe).chain(attribute).collect();
         let nothing =
             ["no other sret policy, precision, depth or -O level folds this", "nor does any experiment"];
         if fixes.is_empty() && self.lost.is_some() { nothing.map(String::from).into() } else { fixes }
@@ -224,7 +233,9 @@ impl Group {
         }
         f.write_str(": ")?;
         match count(Access::is_folded) {
-            0 if self.reason == Reason::NoOffset && self.experiments.is_empty() => paint(f, DIM, "nothing to fold")?,
+            0 if self.reason == Reason::NoOffset && self.experiments.is_empty() => {
+                paint(f, DIM, "nothing to fold")?
+            }
             0 => paint(f, RED, "not folded")?,
             folded if folded == all => paint(f, GREEN, "folded")?,
             folded => paint(f, PLAIN, format_args!("{folded} folded"))?,

@@ -41,7 +41,10 @@ impl NarrowSum {
         let signed = |bits: u64| i128::from(bits.sext_from(known.width, 64) as i64);
         let (half, reach) = (1_i128 << (known.width - 1), 1_i128 << (known.width - sign_bits));
         let (bounds, allowed) = match self.is_signed {
-            true => ([signed(known.signed_min()).max(-reach), signed(known.signed_max()).min(reach - 1)], -half..half),
+            true => (
+                [signed(known.signed_min()).max(-reach), signed(known.signed_max()).min(reach - 1)],
+                -half..half,
+            ),
             false => ([known.min().into(), known.max().into()], 0..2 * half),
         };
         bounds.iter().all(|bound| allowed.contains(&(bound + i128::from(self.constant))))

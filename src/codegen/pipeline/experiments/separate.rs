@@ -55,7 +55,8 @@ pub(crate) fn rewrites(
     let mut accesses = Vec::new();
     for (block, dag) in compiled.blocks.iter().map(|it| &it.block.dag).enumerate() {
         let reported = dag.ids().filter(|&id| dag[id].memory().is_some_and(|it| target.reports(it.space)));
-        accesses.extend(reported.filter_map(|id| Some((id, BlockValue { block, value: dag[id].address()? }))));
+        accesses
+            .extend(reported.filter_map(|id| Some((id, BlockValue { block, value: dag[id].address()? }))));
     }
     let (taking, found, rests) = Default::default();
     let mut separator = Separator { compiled, taking, llvm, wiring, found, rests };
@@ -64,7 +65,8 @@ pub(crate) fn rewrites(
         // The experiment is tried alone first. If it finds nothing, neither does any set with it.
         for set in sets.clone() {
             (separator.taking, separator.found) = (set | single.into(), HashMap::new());
-            let offered = accesses.iter().filter_map(|&(id, address)| Some((id, separator.rewrite(address)?)));
+            let offered =
+                accesses.iter().filter_map(|&(id, address)| Some((id, separator.rewrite(address)?)));
             let offered: Vec<_> = offered.collect();
             if set.is_empty() && offered.is_empty() {
                 break;
@@ -130,9 +132,11 @@ impl Separator<'_, '_> {
         }
         let (&a, &b) = dag[value].operands().first().zip(dag[value].operands().last())?;
         let (constant, from) = (dag.as_constant(b), dag.ty(a));
+        let is_sealed = dag.unsealed(value) != value;
         let keeps_nuw = flags.intersects(Flags::NUW | Flags::DISJOINT);
         let is_sum = dag[value].is_any_add() || opcode == Or && flags.contains(Flags::DISJOINT);
-        let [takes_xors, takes_sums] = [Experiment::XorSplit, Experiment::ConstantSplit].map(|it| self.taking.has(it));
+        let [takes_xors, takes_sums] =
+            [Experiment::XorSplit, Experiment::ConstantSplit].map(|it| self.taking.has(it));
         let mut below = |value| self.parts(BlockValue { block, value }, depth);
         let (opcode, operands, parts) = match (opcode, constant) {
             (Xor, Some(constant)) if takes_xors => {
@@ -140,6 +144,7 @@ impl Separator<'_, '_> {
                 let apart = Some(constant & self.llvm.word_at(dag, a, 0).zero).filter(|&bits| bits != 0)?;
                 (Xor, vec![a, dag.constant(constant ^ apart, ty)], Parts::new(a, apart, Experiment::XorSplit))
             }
+            _ if is_sealed && takes_sums => return below(a),
             (_, Some(constant)) if is_sum => {
                 let inner = below(a).or(takes_sums.then(|| Parts::new(a, 0, Experiment::ConstantSplit)))?;
                 let (constant, is_nuw) = (inner.constant.wrapping_add(constant), inner.is_nuw && keeps_nuw);
@@ -148,7 +153,8 @@ impl Separator<'_, '_> {
             _ if is_sum => {
                 let left = below(a);
                 // One condition is enough for the addresses of real programs.
-                let right = below(b).filter(|it| it.narrow_sum.is_none() || left.is_none_or(|it| it.narrow_sum.is_none()));
+                let right = below(b)
+                    .filter(|it| it.narrow_sum.is_none() || left.is_none_or(|it| it.narrow_sum.is_none()));
                 left.or(right)?;
                 let (a, b) = (left.unwrap_or(Parts::whole(a)), right.unwrap_or(Parts::whole(b)));
                 let parts = Parts {
@@ -178,7 +184,8 @@ impl Separator<'_, '_> {
                     Parts { constant: inner.constant & from.mask(), ..inner }
                 } else {
                     (takes_sums && inner.narrow_sum.is_none()).then_some(())?;
-                    let (rest, constant) = (BlockValue { block, value: inner.rest }, inner.constant.sext_from(from.bits(), 64));
+                    let (rest, constant) =
+                        (BlockValue { block, value: inner.rest }, inner.constant.sext_from(from.bits(), 64));
                     let sum = NarrowSum { rest, constant: constant as i64, is_signed: opcode == SignExtend };
                     let with = inner.with | Experiment::ConstantSplit.into();
                     Parts { constant, is_nuw: false, with, narrow_sum: Some(sum), ..inner }

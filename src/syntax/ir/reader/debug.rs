@@ -50,10 +50,14 @@ impl<'a> Module<'a> {
             let mut tokens = self.tokens(span).filter(|(_, depth)| *depth == 0).map(|(token, _)| token);
             let value = tokens.find(|token| token.kind == Kind::Local)?;
             let variable = DebugNode::at(tokens.find(|token| token.kind == Kind::Metadata)?.start)?;
-            Some((value.text(), Parser::new(self, arena, self.field(variable, "name:")?.place()).string().ok()?))
+            Some((
+                value.text(),
+                Parser::new(self, arena, self.field(variable, "name:")?.place()).string().ok()?,
+            ))
         };
         let tokens = self.tokens(function.body.clone().unwrap_or_default()).map(|(token, _)| token);
-        let records = tokens.filter(|token| matches!(token.text(), "#dbg_value" | "#dbg_declare" | "#dbg_assign"));
+        let records =
+            tokens.filter(|token| matches!(token.text(), "#dbg_value" | "#dbg_declare" | "#dbg_assign"));
         let mut names = HashMap::new();
         for (value, name) in records.filter_map(|record| name_in(&record)) {
             names.entry(value).or_insert(name);

@@ -143,8 +143,15 @@ impl<'a> Parser<'_, 'a> {
             body,
             prologue,
         };
-        let global =
-            Global { name, address_space, kind, is_exported: false, is_dso_local: false, align: None, absolute: None };
+        let global = Global {
+            name,
+            address_space,
+            kind,
+            is_exported: false,
+            is_dso_local: false,
+            align: None,
+            absolute: None,
+        };
         Ok((global, function))
     }
 

@@ -30,5 +30,5 @@ mod typing;
 
 pub(super) use blocks::{Prologue, body};
 pub use debug::DebugNode;
-pub use spans::AccessSpans;
 pub(super) use entities::{Symbols, module};
+pub use spans::AccessSpans;

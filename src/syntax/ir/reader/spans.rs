@@ -23,21 +23,27 @@ impl<'a> Module<'a> {
         let next = |(token, depth): &(Lexer<'a>, u32)| {
             let depth = match token.kind {
                 Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace | Kind::Less => depth + 1,
-                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::Greater => depth.saturating_sub(1),
+                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::Greater => {
+                    depth.saturating_sub(1)
+                }
                 _ => *depth,
             };
             let mut token = token.clone();
             token.advance();
             Some((token, depth))
         };
-        std::iter::successors(Some((self.token_at(span.start), 0)), next)
-            .take_while(move |(token, _)| token.start < span.end && !matches!(token.kind, Kind::End | Kind::Invalid))
+        std::iter::successors(Some((self.token_at(span.start), 0)), next).take_while(move |(token, _)| {
+            token.start < span.end && !matches!(token.kind, Kind::End | Kind::Invalid)
+        })
     }
 
     /// The spans of the instruction with this index, if it is a load or a store.
     pub fn access_spans(&self, function: &Function, body: &Body, index: usize) -> Option<AccessSpans> {
-        let access = Some(&body.instructions[index]).filter(|it| matches!(it.opcode, Opcode::Load | Opcode::Store))?;
-        let after = index.checked_sub(1).map_or(function.body.as_ref()?.start, |it| body.instructions[it].end as usize);
+        let access =
+            Some(&body.instructions[index]).filter(|it| matches!(it.opcode, Opcode::Load | Opcode::Store))?;
+        let after = index
+            .checked_sub(1)
+            .map_or(function.body.as_ref()?.start, |it| body.instructions[it].end as usize);
         let tokens: Vec<_> = self.tokens(after..access.end as usize).collect();
         // A label and debug records may come first.
         let find = |from: usize, is_wanted: &dyn Fn(&Lexer) -> bool| {
@@ -61,6 +67,9 @@ impl<'a> Module<'a> {
     pub fn mentions(&self, function: &Function, global: &str) -> Vec<Range<usize>> {
         let spelling = Spelled(global).to_string();
         let tokens = self.tokens(function.body.clone().unwrap_or_default()).map(|(token, _)| token);
-        tokens.filter(|it| it.kind == Kind::Global && it.name_text() == spelling).map(|it| it.start..it.end).collect()
+        tokens
+            .filter(|it| it.kind == Kind::Global && it.name_text() == spelling)
+            .map(|it| it.start..it.end)
+            .collect()
     }
 }
