@@ -26,6 +26,7 @@ class Function(Builder):
         self.integers, self.pointers = ["%x", "%y"], ["%p"]
         if space == 5:
             self.pointers += [self.emit("alloca [256 x i32], align 16, addrspace(5)")] * 2
+        self.is_wide = space in (0, 1)
         self.is_kernel = space == 3 and r.random() < 0.4
         self.pointers += ["@dynamic"] * 2 * self.is_kernel
         attributes = ["", "", "noundef ", "align 16 ", "dereferenceable(64) "] + ["sret([16 x i32]) "] * 2 * (space == 5)
@@ -79,6 +80,18 @@ class Function(Builder):
         offset = self.integers[-1]
         address = self.step(self.pointers[-1], "i8", offset) if r.random() < 0.7 else self.emit(f"inttoptr i32 {offset} to {self.pointer}")
         self.add(f"store i32 %y, {self.pointer} {self.step(address, 'i8', str(r.choice([0, 0, 8])))}")
+
+    def inner_constant(self) -> None:
+        """An index that ends in a constant, with room for that or without, and perhaps from another block."""
+        r = self.r
+        index = self.emit(f"{r.choice(['lshr', 'ashr', 'and'])} i32 {self.integer()}, {r.choice([1, 1, 7])}")
+        index, width = self.emit(f"add {r.choice(['', '', 'nuw ', 'nsw '])}i32 {index}, {r.choice([1, 4, 16, -4])}"), "i32"
+        if self.is_wide:
+            index, width = self.emit(f"{r.choice(['zext', 'sext'])} i32 {index} to i64"), "i64"
+        if r.random() < 0.6:
+            self.jump()
+        address = self.emit(f"getelementptr {r.choice(STEP_FLAGS)}i32, {self.pointer} {self.pointers[-1]}, {width} {index}")
+        self.add(f"store i32 %y, {self.pointer} {address}")
 
     def step(self, pointer: str, element: str, index: str) -> str:
         return self.emit(f"getelementptr {self.r.choice(STEP_FLAGS)}{element}, {self.pointer} {pointer}, i32 {index}")
@@ -135,7 +148,8 @@ class Function(Builder):
         self.start(done, after=f"br i1 {self.comparison(r.choice([count, next_count]))}, label %{header}, label %{done}")
 
     def text(self, name: str) -> str:
-        steps = [self.compute] * 6 + [self.jump, self.branch, self.loop, self.masked] * 2 + [self.assume, self.bury, self.access, self.call]
+        steps = [self.compute] * 6 + [self.jump, self.branch, self.loop, self.masked, self.inner_constant] * 2
+        steps += [self.assume, self.bury, self.access, self.call]
         for _ in range(self.r.randrange(1, 6)):
             self.r.choice(steps)()
         self.access()
@@ -148,5 +162,6 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     rng = random.Random(int(sys.argv[2]))
+    print('target triple = "amdgcn-amd-amdhsa"')
     print("@dynamic = external addrspace(3) global [0 x i32], align 16\ndeclare void @may_not_return()\n")
     print(*(Function(rng).text(f"f{index}") for index in range(int(sys.argv[1]))), sep="\n")

@@ -11,7 +11,7 @@ tools/hunt.py scalars --count 400 --at-least 99 --mutants 500
 tools/hunt.py vectors --count 50 --seed 2 --at-least 95
 tools/hunt.py memory --count 25 --seed 2 --at-least 90
 tools/llvm_accesses.py tests/data/logs/alarms.ll --mcpu fiji --llvm 24 --log > $work/alarms.log
-{ "$bitdag" prove $work/alarms.log || true; } | grep '^3 blocks: 0 proved, 3 with a fault'
+{ "$bitdag" prove $work/alarms.log || true; } | grep '^4 blocks: 0 proved, 4 with a fault'
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}
 if [[ -d $tests ]]; then

@@ -14,7 +14,7 @@ use crate::report::survey::{Charged, Combination, Example, Remaining, Survey, Tr
 use crate::report::{Answer, Settings, separate};
 use crate::{CostKind, Error, Experiments, Options, Result};
 
-/// Counts the address instructions of LLVM IR text by cause, ranks the experiments by the folds that they gain, and
+/// Counts the address instructions of LLVM IR text by cause, ranks the experiments by what they save and gain, and
 /// sorts the folds that none gains by cause.
 /// Experiments that `options` switches on are taken as given, and those that its LLVM already has are left out.
 ///

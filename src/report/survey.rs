@@ -37,7 +37,7 @@ pub struct Survey {
     /// Those instructions by cause, the dearest first.
     #[serde(default)]
     pub costs: Vec<Charged>,
-    /// Each experiment alone, the greatest gain first.
+    /// Each experiment alone, by the instructions that it saves and then by the folds that it gains.
     pub experiments: Vec<Trial>,
     /// The folds that no experiment gains alone, by the smallest set that does.
     pub combinations: Vec<Combination>,
@@ -203,7 +203,7 @@ impl FromIterator<Self> for Survey {
             merge(&mut all.combinations, part.combinations, |row| row.with, add_combination);
             merge(&mut all.remaining, part.remaining, |row| row.kind, add_remaining);
         }
-        all.experiments.sort_by_key(|row| (Reverse((row.gained, row.saved)), row.name));
+        all.experiments.sort_by_key(|row| (Reverse((row.saved, row.gained)), row.name));
         all.costs.sort_by_key(|row| (Reverse(row.instructions), row.kind));
         all.combinations.sort_by_key(|row| Reverse(row.gained));
         all.remaining.sort_by_key(|row| Reverse(row.accesses));

@@ -95,7 +95,7 @@ fn the_survey_and_explain_name_the_experiment() {
             "{experiment}"
         );
         assert_eq!(survey.missed - gains, survey.remaining.iter().map(|row| row.accesses).sum::<usize>());
-        assert!(survey.experiments.is_sorted_by_key(|row| std::cmp::Reverse(row.gained)));
+        assert!(survey.experiments.is_sorted_by_key(|row| std::cmp::Reverse((row.saved, row.gained))));
 
         for function in bitdag::explain(&text, &options, None).unwrap().functions {
             let is_named = function.to_string().contains(&format!("  --with {experiment} folds"));

@@ -39,7 +39,7 @@ fn the_copies_of_a_line_share_a_paragraph() {
     let explain = |text: &str| bitdag::explain(text, &Options::default(), None).unwrap().to_string();
     assert_eq!(explain(INLINED).matches("not folded").count(), 1);
     assert_eq!(explain(&INLINED.replace("!5, line: 4", "!5, line: 5")).matches("not folded").count(), 2);
-    assert!(explain(INLINED).ends_with("\n\nno cost: 1 access at line 7\n"));
+    assert!(explain(INLINED).ends_with("\n\nno cost: 1 store at line 7\n"));
 }
 
 #[rstest]

@@ -40,7 +40,7 @@ impl Explanation {
             Vec::from_iter(groups.flat_map(|group| &group.accesses).map(|member| &member.access))
         });
         let free: Vec<_> = free.filter(|it| !it.is_empty()).collect();
-        let accesses = Count(free.iter().map(Vec::len).sum(), "access");
+        let accesses = count_by_kind(free.iter().flatten().copied());
         let folded = match free.iter().flatten().filter(|access| access.is_folded()).count() {
             0 => String::new(),
             folded => format!(", {folded} of them folded; --all says why"),
@@ -215,12 +215,7 @@ impl Group {
     fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let count = |test: fn(&Access) -> bool| self.accesses.iter().filter(|it| test(&it.access)).count();
         let all = self.accesses.len();
-        let noun = match count(|access| access.kind == AccessKind::Store) {
-            _ if count(|access| access.kind == AccessKind::Load) == all => "load",
-            stores if stores == all => "store",
-            _ => "access",
-        };
-        write!(f, "  {}", Count(all, noun))?;
+        write!(f, "  {}", count_by_kind(self.accesses.iter().map(|member| &member.access)))?;
         if let Some(Access { space, form, .. }) = self.accesses.first().map(|member| &member.access) {
             write!(f, " ({}, {})", Word(space), Word(form))?;
         }
@@ -242,6 +237,13 @@ impl Group {
         }
         writeln!(f, " ({})", self.reason)
     }
+}
+
+/// `3 loads`, `1 store`, or `4 accesses` if they are not all of one kind.
+fn count_by_kind<'a>(accesses: impl Iterator<Item = &'a Access> + Clone) -> Count {
+    let nouns = [(AccessKind::Load, "load"), (AccessKind::Store, "store")];
+    let noun = nouns.into_iter().find(|&(kind, _)| accesses.clone().all(|access| access.kind == kind));
+    Count(accesses.count(), noun.map_or("access", |it| it.1))
 }
 
 /// Each source line once, with the position of its first access.

@@ -28,3 +28,10 @@ define i64 @lost_freeze(i32 %x, i64 %other) {
   %result = select i1 %is_enough, i64 %other, i64 255
   ret i64 %result
 }
+
+; The bits go through a byte on the stack, whose upper half nothing clears. The combiner takes that half for zero.
+define <3 x i16> @padding(i3 %x) {
+  %bits = bitcast i3 %x to <3 x i1>
+  %wide = zext <3 x i1> %bits to <3 x i16>
+  ret <3 x i16> %wide
+}
