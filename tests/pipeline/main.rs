@@ -5,6 +5,7 @@ mod best;
 mod between_blocks;
 mod cases;
 mod costs;
+mod cpu_nodes;
 mod damage;
 mod demote_register;
 mod diff;

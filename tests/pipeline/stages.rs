@@ -158,9 +158,9 @@ fn cases() -> Vec<(String, String, &'static str)> {
         (UNKNOWN, "t6: i32 = add t1, t1", "frob"),
         // LLVM may know that the high bits of a target's node are zero.
         (
-            "t5: i32 = X86ISD::MOVMSK t1; t6: i32 = and t5, Constant:i32<15>",
-            "t5: i32 = X86ISD::MOVMSK t1",
-            "X86ISD::MOVMSK",
+            "t5: i32 = X86ISD::CONFLICT t1; t6: i32 = and t5, Constant:i32<15>",
+            "t5: i32 = X86ISD::CONFLICT t1",
+            "X86ISD::CONFLICT",
         ),
         ("t5: ch = frob t0, t1", "t5: ch = TokenFactor t0", "frob"),
         // A lane's truth is all ones on AArch64.

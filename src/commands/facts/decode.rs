@@ -77,7 +77,7 @@ impl<'a> Decoder<'a, '_> {
                 node.other_text.first().map_or(Ok(()), |text| Err(format!("`{text}` is not an operand")))?;
                 (decoded.opcode, decoded.attr, decoded.operands) = (opcode, attr, operands.into());
             }
-            Some(Meaning::Core(_) | Meaning::Special(_)) | None => {}
+            _ => {}
         }
         let is_for_selection = self.purpose == Purpose::Selection;
         Ok(if is_for_selection { accesses::for_selection(decoded, graph, node) } else { decoded })

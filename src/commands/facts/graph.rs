@@ -204,7 +204,9 @@ impl<'a> Builder<'a, '_> {
                 let words: Vec<_> = words.take(ty.lane_bits().div_ceil(64) as usize).collect();
                 Some(self.dag.wide_constant(&words, ty))
             }
-            Step::Unknown | Step::Unseen(_) => Some(self.unknown(node, wanted.index, ty, flags)),
+            Step::Unknown | Step::Unseen(_) | Step::FloatComparison(..) | Step::Conversion(..) => {
+                Some(self.unknown(node, wanted.index, ty, flags))
+            }
             Step::Comparison(ref compared) => {
                 let compared = each(compared)?;
                 let predicate = self.printed.condition(node).and_then(tokens::predicate);

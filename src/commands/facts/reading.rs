@@ -21,7 +21,7 @@ impl<'a, 't> Reader<'a, 't> {
     pub fn new(arena: &'a Bump, text: &'t str, options: &Options) -> Self {
         let given = options.triple.as_deref().map(Architecture::of_triple);
         let subtarget = Subtarget::new(options.llvm, options.cpu, false, &[&options.features]);
-        Self { arena, text, subtarget, architecture: given.or_else(|| log::architecture(text.lines())) }
+        Self { arena, text, subtarget, architecture: given.or_else(|| Architecture::shown_by(text.lines())) }
     }
 
     fn is_json(&self) -> bool {

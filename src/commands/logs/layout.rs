@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 use crate::semantics::printed::encode::Encoded;
+use crate::semantics::printed::events::{Access, Event};
 use crate::semantics::printed::places::{Group, Object, Place};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::term::Term;
@@ -19,6 +20,14 @@ struct Extent {
 }
 
 impl Extent {
+    fn of(event: &Event, access: &Access) -> Self {
+        Self {
+            first: access.place,
+            end: access.place.plus(access.bytes.len()).offset,
+            is_stored: !event.only_reads(),
+        }
+    }
+
     fn bytes(&self) -> u64 {
         self.end.abs_diff(self.first.offset)
     }
@@ -27,10 +36,10 @@ impl Extent {
 fn extents(stages: Stages) -> BTreeMap<Group, Extent> {
     let mut extents = BTreeMap::new();
     for (event, access) in stages.iter().flat_map(|stage| stage.memory.accesses()) {
-        let (first, end) = (access.place, access.place.plus(access.bytes.len()).offset);
-        let extent = extents.entry(first.group).or_insert(Extent { first, end, is_stored: false });
+        let Extent { first, end, is_stored } = Extent::of(event, access);
+        let extent = extents.entry(first.group).or_insert(Extent { first, end, is_stored });
         (extent.first, extent.end) = (extent.first.min(first), extent.end.max(end));
-        extent.is_stored |= !event.only_reads();
+        extent.is_stored |= is_stored;
     }
     extents
 }
@@ -51,19 +60,28 @@ pub(super) fn keeps_places<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Ter
     ))
 }
 
-/// The condition that groups which are not near each other do not overlap, unless both are only read.
+/// The condition that groups which are not near each other do not overlap, unless both are only read. An access that
+/// has left its place, on an input that the samples missed, must keep out of the other groups too.
 pub(super) fn are_groups_apart<'t>(world: &World<'t>, stages: Stages<'_, 't>) -> Term<'t> {
-    let (extents, mut laws) = (Vec::from_iter(extents(stages)), Vec::new());
-    for (at, (group, extent)) in extents.iter().enumerate().take_while(|_| !world.is_full()) {
-        for (other_group, other) in &extents[..at] {
-            let [own, others] = [extent, other].map(|it| world.address_of(it.first));
-            let may_meet = group.space == other_group.space && own.width() == others.width();
-            if may_meet && (extent.is_stored || other.is_stored) && !world.are_near(*group, *other_group) {
-                let is_within =
-                    |distance: Term<'t>, of: &Extent| distance.is_within(0, (of.bytes().max(1) - 1).into());
-                laws.push(!is_within(own - others, other) & !is_within(others - own, extent));
-            }
-        }
+    let extents = Vec::from_iter(extents(stages).into_values().map(|it| (world.address_of(it.first), it)));
+    let are_apart = |(own, extent): &(Term<'t>, Extent), (others, other): &(Term<'t>, Extent)| {
+        let [group, other_group] = [extent, other].map(|it| it.first.group);
+        let may_meet = group.space == other_group.space && own.width() == others.width();
+        let is_within =
+            |distance: Term<'t>, of: &Extent| distance.is_within(0, (of.bytes().max(1) - 1).into());
+        (may_meet && (extent.is_stored || other.is_stored) && !world.are_near(group, other_group))
+            .then(|| !is_within(*own - *others, other) & !is_within(*others - *own, extent))
+    };
+    let mut laws = Vec::new();
+    for (at, extent) in extents.iter().enumerate().take_while(|_| !world.is_full()) {
+        laws.extend(extents[..at].iter().filter_map(|other| are_apart(extent, other)));
+    }
+    for (event, access) in stages.iter().flat_map(|it| it.memory.accesses()).take_while(|_| !world.is_full())
+    {
+        let is_in_place = access.address.bits.equals(world.address_of(access.place));
+        let own = (access.address.bits, Extent::of(event, access));
+        let others = extents.iter().filter(|_| is_in_place.as_constant() != Some(1));
+        laws.extend(others.filter_map(|other| Some(is_in_place | are_apart(&own, other)?)));
     }
     world.unknowns.terms.all(laws)
 }

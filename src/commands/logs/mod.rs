@@ -78,7 +78,7 @@ pub fn check_log(
                     block.stages.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
                 // A register's name may leave the target unknown, and then a node's prefix in a later block may show it.
                 if options.triple.is_none() && architecture.is_none_or(|it| it == Architecture::UNKNOWN) {
-                    architecture = log::architecture(nodes.clone()).or(architecture);
+                    architecture = Architecture::shown_by(nodes.clone()).or(architecture);
                 }
                 if options.triple.is_none() && nodes.any(log::shows_r600) {
                     architecture = Some(Architecture::R600);

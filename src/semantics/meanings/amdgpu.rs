@@ -52,14 +52,14 @@ pub(crate) fn bare_name(operation: &str) -> &str {
 }
 
 /// An intrinsic that legalisation turns into a node with the same operands.
-fn intrinsic(b: &mut Builder, opcode: Opcode) -> Results {
+fn intrinsic(b: &Builder, opcode: Opcode) -> Results {
     let [ty] = b.results()?;
     let result = b.node(opcode, ty, &b.all_operands());
     Some(vec![b.unseen(result)])
 }
 
 /// The count of zeros, or -1 if no bit is set.
-fn find_first_bit(b: &mut Builder, count: Opcode) -> Results {
+fn find_first_bit(b: &Builder, count: Opcode) -> Results {
     let [value] = b.operands().filter(|[value]| value.ty.is_int() && value.ty.bits() >= 32)?;
     let (zeros, none, is_zero) =
         (b.apply(count, &[value]), b.constant(-1, I32), b.compare_with_zero(value, Eq));
@@ -68,24 +68,24 @@ fn find_first_bit(b: &mut Builder, count: Opcode) -> Results {
     Some(vec![b.unseen(found)])
 }
 
-fn carry(b: &mut Builder) -> Results {
+fn carry(b: &Builder) -> Results {
     let [x, y] = b.operands()?;
     let sum = b.apply(Add, &[x, y]);
     is_below(b, sum, x)
 }
 
-fn borrow(b: &mut Builder) -> Results {
+fn borrow(b: &Builder) -> Results {
     let [x, y] = b.operands()?;
     is_below(b, x, y)
 }
 
-fn is_below(b: &mut Builder, x: Temporary, y: Temporary) -> Results {
+fn is_below(b: &Builder, x: Temporary, y: Temporary) -> Results {
     let holds = b.compare(x, Ult, y);
     let holds = b.unseen(holds);
     Some(vec![b.node(ZeroExtend, I32, &[holds])])
 }
 
-fn wide_multiply_add(b: &mut Builder, extension: Opcode) -> Results {
+fn wide_multiply_add(b: &Builder, extension: Opcode) -> Results {
     let [x, y, addend] = b.operands().filter(|[x, y, _]| [x.ty, y.ty] == [I32; 2])?;
     let factors = [x, y].map(|factor| b.node(extension, I64, &[factor]));
     let product = b.apply(Mul, &factors);
@@ -94,7 +94,7 @@ fn wide_multiply_add(b: &mut Builder, extension: Opcode) -> Results {
 }
 
 /// The node's operands are 64 bits wide, and it multiplies their low halves.
-fn scalar_wide_product(b: &mut Builder, extension: Opcode) -> Results {
+fn scalar_wide_product(b: &Builder, extension: Opcode) -> Results {
     let factors = b.operands::<2>()?.map(|factor| {
         let low = b.node(Truncate, I32, &[factor]);
         b.node(extension, I64, &[low])

@@ -1,18 +1,14 @@
 //! The nodes that every target has.
 
-use super::Behaviour::{Atomic, Barrier, CompareAndBranch, CompareAndSwap, Float, RegisterName};
-use super::Meaning::{Composite, Core, Special};
+use super::Behaviour::{Atomic, Barrier, CompareAndBranch, CompareAndSwap, Float, Pool, RegisterName};
+use super::Meaning::{Composite, Core, Special, Value};
+use super::flags::Sign::{self, Signed, Unsigned};
+use super::flags::{product, sum_wraps};
+use super::shapes::{reduction, saturating_truncation};
 use super::{Builder, Results, Row, Temporary};
-use crate::dag::I1;
 use crate::dag::Opcode::{self, *};
-use crate::dag::Predicate::{Ne, Slt, Ule, Ult};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sign {
-    Unsigned,
-    Signed,
-}
-use Sign::{Signed, Unsigned};
+use crate::dag::Predicate::{Eq, Slt};
+use crate::dag::{I1, Type};
 
 pub(super) const ROWS: &[Row] = &[
     ("TargetConstant OpaqueConstant OpaqueTargetConstant", Core(Constant)),
@@ -43,20 +39,39 @@ pub(super) const ROWS: &[Row] = &[
     ("any_extend_vector_inreg", Composite(|b| extend_low_lanes(b, AnyExtend))),
     ("zero_extend_vector_inreg", Composite(|b| extend_low_lanes(b, ZeroExtend))),
     ("sign_extend_vector_inreg", Composite(|b| extend_low_lanes(b, SignExtend))),
+    ("setcccarry", Value(compare_with_borrow)),
+    ("ushlsat", Value(|b| saturating_shift(b, Unsigned))),
+    ("sshlsat", Value(|b| saturating_shift(b, Signed))),
+    ("shl_parts", Value(|b| shift_of_parts(b, Shl))),
+    ("srl_parts", Value(|b| shift_of_parts(b, Srl))),
+    ("sra_parts", Value(|b| shift_of_parts(b, Sra))),
+    ("truncate_ssat_s", Value(|b| saturating_truncation(b, [Signed, Signed]))),
+    ("truncate_ssat_u", Value(|b| saturating_truncation(b, [Signed, Unsigned]))),
+    ("truncate_usat_u", Value(|b| saturating_truncation(b, [Unsigned, Unsigned]))),
+    ("vecreduce_add", Value(|b| reduction(b, Add))),
+    ("vecreduce_mul", Value(|b| reduction(b, Mul))),
+    ("vecreduce_and", Value(|b| reduction(b, And))),
+    ("vecreduce_or", Value(|b| reduction(b, Or))),
+    ("vecreduce_xor", Value(|b| reduction(b, Xor))),
+    ("vecreduce_smax", Value(|b| reduction(b, SMax))),
+    ("vecreduce_smin", Value(|b| reduction(b, SMin))),
+    ("vecreduce_umax", Value(|b| reduction(b, UMax))),
+    ("vecreduce_umin", Value(|b| reduction(b, UMin))),
+    ("ConstantPool", Special(Pool)),
     ("Register", Special(RegisterName)),
     ("br_cc", Special(CompareAndBranch)),
     ("AtomicCmpSwap AtomicCmpSwapWithSuccess", Special(CompareAndSwap)),
     ("AtomicLoad* AtomicStore AtomicSwap", Special(Atomic)),
-    ("AtomicFence CALL *ISD::CALL", Special(Barrier)),
+    ("AtomicFence CALL ::CALL *ISD::CALL", Special(Barrier)),
     ("f* bf16_to_fp sint_to_fp uint_to_fp", Special(Float)),
 ];
 
-fn setcc(b: &mut Builder) -> Results {
+fn setcc(b: &Builder) -> Results {
     let [ty] = b.results().filter(|[ty]| ty.is_int())?;
     Some(vec![b.comparison(b.operands()?, ty)])
 }
 
-fn select_cc(b: &mut Builder) -> Results {
+pub(super) fn select_cc(b: &Builder) -> Results {
     let [x, y, yes, no] = b.operands()?;
     let holds = b.comparison([x, y], x.ty.with_element(I1));
     let holds = b.unseen(holds);
@@ -64,64 +79,67 @@ fn select_cc(b: &mut Builder) -> Results {
 }
 
 /// A sum or a difference with an optional carry in, and whether it wraps.
-fn with_carry(b: &mut Builder, opcode: Opcode, sign: Sign) -> Results {
+fn with_carry(b: &Builder, opcode: Opcode, sign: Sign) -> Results {
     let [ty, flag] = b.results().filter(|types| types.iter().all(|ty| ty.is_int()))?;
     let [x, y, carry] = b.operands().or_else(|| b.operands().map(|[x, y]| [x, y, b.constant(0, ty)]))?;
     let result = b.apply(opcode, &[x, y, carry]);
-    let wraps = if sign == Signed {
-        // A sum overflows if its sign differs from both operands', and a difference if the sign of `x` differs from
-        // those of `y` and the result.
-        let left_sign = b.apply(Xor, &[x, result]);
-        let pulled_away = b.apply(Xor, &[y, if opcode == AddCarry { result } else { x }]);
-        let both = b.apply(And, &[left_sign, pulled_away]);
-        b.compare_with_zero(both, Slt)
-    } else {
-        // A sum wraps if it is below `x`, and a difference if `x` is below `y`. With a carry in, equality wraps too.
-        let [low, high] = if opcode == AddCarry { [result, x] } else { [x, y] };
-        let [with, without] = [Ule, Ult].map(|predicate| b.compare(low, predicate, high));
-        b.select(carry, with, without)
-    };
-    let wraps = b.unseen(wraps);
+    let wraps = b.unseen(sum_wraps(b, opcode, sign, [x, y, carry], result));
     Some(vec![result, b.boolean(wraps, flag)])
 }
 
-/// A product wraps unless its high half only extends the low one.
-fn product_with_overflow(b: &mut Builder, sign: Sign) -> Results {
-    let [ty, flag] = b.results().filter(|types| types.iter().all(|ty| ty.is_int()))?;
-    let [low, high] = both(b, [Mul, if sign == Signed { MulHS } else { MulHU }])?;
-    let extension = if sign == Signed {
-        let is_negative = b.compare_with_zero(low, Slt);
-        b.resize(is_negative, ty, SignExtend)
-    } else {
-        b.constant(0, ty)
-    };
-    let wraps = b.compare(high, Ne, extension);
-    let [low, wraps] = [low, wraps].map(|it| b.unseen(it));
+/// The last step of a comparison that legalisation has split. A borrow from the low parts makes equal high parts less.
+fn compare_with_borrow(b: &Builder) -> Results {
+    let ([x, y, borrow], [ty]) = (b.operands()?, b.results()?);
+    let (borrow, longer) = (b.slice(borrow, 0, I1), Type::int(x.ty.bits() + 1));
+    Some(vec![b.comparison([b.join(longer, &[b.constant(0, I1), x]), b.join(longer, &[borrow, y])], ty)])
+}
+
+fn product_with_overflow(b: &Builder, sign: Sign) -> Results {
+    let [_, flag] = b.results().filter(|types| types.iter().all(|ty| ty.is_int()))?;
+    let [low, _, wraps] = product(b, sign, b.operands()?).map(|it| b.unseen(it));
     Some(vec![low, b.boolean(wraps, flag)])
 }
 
-fn both(b: &mut Builder, opcodes: [Opcode; 2]) -> Option<[Temporary; 2]> {
+/// A shift to the left that gives the nearest limit if it loses bits.
+fn saturating_shift(b: &Builder, sign: Sign) -> Results {
+    let [value, amount] = b.operands()?;
+    let (shifted, ones) = (b.apply(Shl, &[value, amount]), b.constant(-1, value.ty));
+    let is_exact = b.compare(b.apply(sign.choose(Srl, Sra), &[shifted, amount]), Eq, value);
+    let most = b.with(Srl, ones, 1);
+    let limit = sign.choose(ones, b.select(b.compare_with_zero(value, Slt), b.not(most), most));
+    Some(vec![b.select(is_exact, shifted, limit)])
+}
+
+/// A shift of a value that is held in two halves.
+fn shift_of_parts(b: &Builder, opcode: Opcode) -> Results {
+    let [low, high, amount] = b.operands()?;
+    let bits = low.ty.bits();
+    let shifted = b.apply(opcode, &[b.join(Type::int(2 * bits), &[low, high]), amount]);
+    Some(vec![b.slice(shifted, 0, low.ty), b.slice(shifted, bits.into(), low.ty)])
+}
+
+fn both(b: &Builder, opcodes: [Opcode; 2]) -> Option<[Temporary; 2]> {
     let operands: [_; 2] = b.operands()?;
     Some(opcodes.map(|opcode| b.apply(opcode, &operands)))
 }
 
-fn half_of_pair(b: &mut Builder) -> Results {
+fn half_of_pair(b: &Builder) -> Results {
     let ([pair, which], [ty]) = (b.operands()?, b.results()?);
     let half = b.slice(pair, u64::from(b.number(which)?) * u64::from(ty.bits()), ty);
     Some(vec![b.unseen(half)])
 }
 
 /// `count` lanes of a vector, from lane `first` on.
-fn lanes(b: &mut Builder, vector: Temporary, first: u32, count: u32) -> Temporary {
+fn lanes(b: &Builder, vector: Temporary, first: u32, count: u32) -> Temporary {
     b.slice(vector, u64::from(first) * u64::from(vector.ty.lane_bits()), vector.ty.vector(count))
 }
 
-fn extract_subvector(b: &mut Builder) -> Results {
+fn extract_subvector(b: &Builder) -> Results {
     let ([vector, first], [ty]) = (b.operands()?, b.results()?);
     Some(vec![lanes(b, vector, b.number(first)?, ty.lanes())])
 }
 
-fn insert_subvector(b: &mut Builder) -> Results {
+fn insert_subvector(b: &Builder) -> Results {
     let [vector, part, first] =
         b.operands().filter(|[vector, part, _]| part.ty.element() == vector.ty.element())?;
     let first = b.number(first)?;
@@ -133,12 +151,12 @@ fn insert_subvector(b: &mut Builder) -> Results {
     Some(vec![b.node(Join, vector.ty, &pieces)])
 }
 
-fn splat_vector(b: &mut Builder) -> Results {
+fn splat_vector(b: &Builder) -> Results {
     let ([lane], [ty]) = (b.operands()?, b.results()?);
     Some(vec![b.node(BuildVector, ty, &vec![lane; ty.lanes() as usize])])
 }
 
-fn scalar_to_vector(b: &mut Builder) -> Results {
+fn scalar_to_vector(b: &Builder) -> Results {
     let ([first], [ty]) = (b.operands()?, b.results()?);
     let others = (1..ty.lanes()).map(|_| b.node(Undef, ty.element(), &[]));
     let lanes: Vec<_> = [first].into_iter().chain(others).collect();
@@ -146,7 +164,7 @@ fn scalar_to_vector(b: &mut Builder) -> Results {
     Some(vec![b.unseen(vector)])
 }
 
-fn extend_low_lanes(b: &mut Builder, extension: Opcode) -> Results {
+fn extend_low_lanes(b: &Builder, extension: Opcode) -> Results {
     let ([vector], [ty]) = (b.operands()?, b.results()?);
     let low = lanes(b, vector, 0, ty.lanes());
     let extended = b.node(extension, ty, &[low]);

@@ -4,9 +4,15 @@
 //! against [`Builder`], and both `facts` and the log checker replay what it wrote: one into a `Dag`, and the
 //! other into terms.
 
+mod aarch64;
 mod amdgpu;
 mod builder;
+mod flags;
 mod generic;
+mod others;
+mod recognition;
+mod riscv;
+mod shapes;
 mod x86;
 
 use std::sync::LazyLock;
@@ -22,13 +28,20 @@ use crate::targets::Architecture;
 type Results = Option<Vec<Temporary>>;
 
 /// Writes out a node's results.
-pub(crate) type Expand = fn(&mut Builder) -> Results;
+pub(crate) type Expand = fn(&Builder) -> Results;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Meaning {
     /// The node is this opcode, with the same operands.
     Core(Opcode),
+    /// An expansion that `computeKnownBits` follows, but for the steps that it marks as unseen.
     Composite(Expand),
+    /// An expansion that only the log checker follows, as it does the next two.
+    Value(Expand),
+    /// A branch to the node's block, if the one bit that this expands to is set.
+    Branch(Expand),
+    /// A load. The expansion's one operand is the integer that it finds in memory.
+    Loaded(Expand),
     Special(Behaviour),
 }
 
@@ -38,6 +51,10 @@ pub(crate) enum Behaviour {
     /// It only names a register.
     RegisterName,
     CompareAndBranch,
+    /// The address of a constant that the back end keeps in memory.
+    Pool,
+    /// The address of the symbol or the constant pool in its last operand.
+    Address(Relocation),
     /// An operation on floats, or a conversion, which works lane by lane.
     Float,
     /// An uninterpreted function, which has this name whatever each stage calls it.
@@ -61,11 +78,29 @@ pub(crate) enum Behaviour {
     Buffer,
 }
 
-/// A node's names in each LLVM, parted by spaces, and its meaning. A `*` in a name stands for any text.
+/// The form in which a node takes an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Relocation {
+    /// The target flags that are printed after the symbol.
+    pub flag: &'static str,
+    /// The name and the symbol's flags of a first operand that has the high bits of the same address.
+    pub high: Option<(&'static str, &'static str)>,
+}
+
+impl Relocation {
+    const WHOLE: Self = Self { flag: "", high: None };
+}
+
+/// A node's names in each LLVM, parted by spaces, and its meaning. A `*` in a name stands for any text, and a name that
+/// starts with `::` follows the target's prefix.
 type Row = (&'static str, Meaning);
 
-/// Each target's rows, by the prefix of its nodes.
-const TARGETS: [(&str, &[Row]); 2] = [("AMDGPU", amdgpu::ROWS), ("X86", x86::ROWS)];
+const TARGETS: [(Architecture, &[Row]); 4] = [
+    (Architecture::AMDGPU, amdgpu::ROWS),
+    (aarch64::ARCHITECTURE, aarch64::ROWS),
+    (riscv::ARCHITECTURE, riscv::ROWS),
+    (x86::ARCHITECTURE, x86::ROWS),
+];
 
 /// The rows of one target, with the generic ones.
 struct Table {
@@ -88,8 +123,9 @@ impl Table {
 pub(crate) fn meaning_of(operation: &str, architecture: Architecture) -> Option<Meaning> {
     static GENERIC: LazyLock<Table> = LazyLock::new(|| Table::new(&[]));
     static OWN: LazyLock<HashMap<&str, Table>> =
-        LazyLock::new(|| TARGETS.into_iter().map(|(prefix, rows)| (prefix, Table::new(rows))).collect());
+        LazyLock::new(|| TARGETS.into_iter().map(|(it, rows)| (it.prefix, Table::new(rows))).collect());
     let (table, name) = (OWN.get(architecture.prefix).unwrap_or(&GENERIC), bare_name(operation));
+    let name = name.strip_prefix(architecture.prefix).and_then(|it| it.strip_prefix("ISD")).unwrap_or(name);
     let matches = |(start, end): (&str, &str)| name.starts_with(start) && name.ends_with(end);
     (table.by_name.get(name).copied())
         .or_else(|| Opcode::from_name(name).map(Meaning::Core))

@@ -1,12 +1,15 @@
 //! Plain loads and stores, and the lifetimes of stack objects.
 
-use super::encode::{Encoder, Results, one};
+use super::arithmetic::compute;
+use super::encode::{Encoder, Results};
 use super::events::{Access, Action};
 use super::memory::digest;
 use super::places::{Object, Place, Reach};
+use super::symbols::Named;
 use super::unknowns::{AssumedBits, Kind};
 use super::value::{Lane, Lanes};
-use crate::dag::{CHAIN, CONSTANT, CONSTANT_32_BIT, Extension, FLAT, Type};
+use crate::dag::{Attr, CHAIN, CONSTANT, CONSTANT_32_BIT, Extension, FLAT, Flags, Opcode, Type};
+use crate::semantics::meanings::{Behaviour, Meaning};
 use crate::semantics::terms::lanes::{AnyLane, low_bits, pieces};
 use crate::semantics::terms::moves::Policy;
 use crate::syntax::log::{MemoryOperand, Node, Use};
@@ -15,20 +18,39 @@ use crate::targets::Architecture;
 /// The back end's own tables, which nothing writes.
 const TABLES: [&str; 3] = ["constant-pool", "got", "jump-table"];
 
+/// The address operands that a plain access would have, and the pointer that an indexed one leaves.
+fn indexed<'t>(mode: Option<&str>, x: &[Lanes<'t>]) -> Option<(Vec<Lanes<'t>>, Option<Lanes<'t>>)> {
+    let Some(mode) = mode else { return Some((x.to_vec(), None)) };
+    let [base, step] = x else { return None };
+    let (is_early, opcode) = match mode {
+        "pre-inc" => (true, Opcode::Add),
+        "pre-dec" => (true, Opcode::Sub),
+        "post-inc" => (false, Opcode::Add),
+        "post-dec" => (false, Opcode::Sub),
+        _ => return None,
+    };
+    let (&[from], &[by]) = (&base[..], &step[..]) else { return None };
+    let width = Some(from.width()).filter(|&width| width == by.width())?;
+    let stepped = Lanes::from([compute(opcode, Flags::empty(), Attr::None, &[from, by], width)?]);
+    Some((vec![if is_early { &stepped } else { base }.clone()], Some(stepped)))
+}
+
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn load(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (&[ty, CHAIN], operand) = (&node.types[..], node.memory()) else { return None };
+        let (&[ty, .., CHAIN], (operand, indexing)) = (&node.types[..], node.memory().split_indexing())
+        else {
+            return None;
+        };
+        (node.types.len() == 2 + usize::from(indexing.is_some())).then_some(())?;
         let extended = operand.extension().ok()?;
         let (extension, held) = extended.unwrap_or((Extension::Any, ty));
         let is_widened = ty.is_int()
             && held.lanes() == ty.lanes()
             && (held.lane_bits() + 1..=128).contains(&ty.lane_bits());
         (extended.is_some() == operand.has_ending() && (extended.is_none() || is_widened)).then_some(())?;
-        let (address, pointer) = (self.address(node, held, x)?, self.graph.values(node).next()?);
-        let mut bytes = match address.is_undef() {
-            true => (0..held.bytes() as usize).map(|at| self.undefined(at, 8)).collect(),
-            false => self.loaded_bytes(operand, address, pointer, held),
-        };
+        let (x, stepped) = indexed(indexing, x)?;
+        let (address, pointer) = (self.address(node, "load", held, &x)?, self.graph.values(node).next()?);
+        let mut bytes = self.bytes_at(node, address, held)?;
         if self.world.is_big_endian {
             bytes.reverse();
         }
@@ -46,7 +68,28 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             Extension::Zero => lane.moved(|bits| bits.resized(width)),
             Extension::Sign => lane.moved(|bits| bits.sign_resized(width)),
         });
-        one(extended.map(|it| it.maybe_poison_if(address.is_unstable())).collect())
+        let value = extended.map(|it| it.maybe_poison_if(address.is_unstable())).collect();
+        Some([value].into_iter().chain(stepped).collect())
+    }
+
+    /// What a node that loads a `held` from `address` finds there.
+    pub(super) fn bytes_at(
+        &mut self,
+        node: &'g Node<'g>,
+        address: Lane<'t>,
+        held: Type,
+    ) -> Option<Vec<Lane<'t>>> {
+        let (pointer, operand, count) =
+            (self.graph.values(node).next()?, node.memory(), held.bytes() as usize);
+        if address.is_undef() {
+            return Some((0..count).map(|at| self.undefined(at, 8)).collect());
+        }
+        match self.objects[pointer.0] {
+            Some(Object::Pool(text)) if operand.ordering().next().is_none() => {
+                self.pooled_bytes(text, address, count)
+            }
+            _ => Some(self.loaded_bytes(operand, address, pointer, held)),
+        }
     }
 
     fn loaded_bytes(
@@ -93,13 +136,17 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     pub(super) fn store(&mut self, node: &'g Node<'g>, x: &[Lanes<'t>]) -> Option<Results<'t>> {
-        let (operands, operand) = (Vec::from_iter(self.graph.values(node)), node.memory());
+        let (operands, (operand, indexing)) =
+            (Vec::from_iter(self.graph.values(node)), node.memory().split_indexing());
         let ((value, rest), truncated) = (x.split_first()?, operand.truncation().ok()?);
         let ty = self.graph.ty(operands[0]);
         let held = truncated.unwrap_or(ty);
         let is_narrowed = ty.is_int() && held.is_int() && held.lanes() == ty.lanes();
         let is_plain = truncated.is_some() == operand.has_ending() && (truncated.is_none() || is_narrowed);
-        let address = self.address(node, held, rest).filter(|_| is_plain && node.types[..] == [CHAIN])?;
+        let (rest, stepped) = indexed(indexing, rest)?;
+        let stepped_type = stepped.iter().map(|_| self.graph.ty(operands[1]));
+        let has_results = node.types.iter().copied().eq(stepped_type.chain([CHAIN]));
+        let address = self.address(node, "store", held, &rest).filter(|_| is_plain && has_results)?;
         let lanes: Vec<_> = match ty.is_vector() {
             _ if held == ty => value.to_vec(),
             true => {
@@ -118,18 +165,24 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             let access = Access { address, place, bytes, operands: [operands[1], operands[0]] };
             self.record(reach, Action::Store(access), 0);
         }
-        Some(Results::new())
+        Some(stepped.into_iter().collect())
     }
 
-    /// The address of an access that is not indexed, and whose memory operand fits it. `x` starts with the address.
-    fn address(&mut self, node: &Node, held: Type, x: &[Lanes<'t>]) -> Option<Lane<'t>> {
+    /// The address of a `load` or a `store` whose memory operand fits it. `x` starts with the address.
+    pub(super) fn address(
+        &mut self,
+        node: &Node,
+        kind: &str,
+        held: Type,
+        x: &[Lanes<'t>],
+    ) -> Option<Lane<'t>> {
         let (operand, [address, offsets @ ..]) = (node.memory(), x) else { return None };
         let [address] = **address else { return None };
         let kinds = operand.qualifiers().filter(|word| ["load", "store"].contains(word));
         let is_plain = offsets
             .iter()
             .all(|it| matches!(**it, [offset] if offset.is_undef() && offset.width() == address.width()))
-            && kinds.eq([node.operation])
+            && kinds.eq([kind])
             && operand.integer()?.bytes() == held.bytes()
             && !operand.synchronises()
             && self.world.architecture.is_little_endian();
@@ -164,7 +217,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// The object that a node's result points into. It also notes those whose address goes where it cannot be followed.
-    pub(super) fn object(&mut self, node: &'g Node<'g>) -> Option<Object<'g>> {
+    pub(super) fn object(&mut self, node: &'g Node<'g>, meaning: Option<Meaning>) -> Option<Object<'g>> {
         let objects: Vec<_> = self.graph.values(node).map(|it| self.objects[it.0]).collect();
         match (node.operation, &objects[..]) {
             ("FrameIndex" | "TargetFrameIndex", []) => Some(match node.detail {
@@ -172,9 +225,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 index if self.world.is_temporary(index) => Object::Temporary(index),
                 index => Object::Stack(index),
             }),
-            ("GlobalAddress", []) => node.symbol().map(Object::Global),
+            ("GlobalAddress" | "ConstantPool", []) => Named::by(node).map(|it| it.object),
+            _ if matches!(meaning, Some(Meaning::Special(Behaviour::Address(_)))) => {
+                Named::by_last_operand(self.graph, node).map(|it| it.object)
+            }
             ("add" | "ptradd" | "or", &[object, None] | &[None, object]) => object,
-            ("load", _) | ("store", [None, ..]) => None,
+            ("load", _) | ("store", [None, ..]) if node.memory().split_indexing().1.is_none() => None,
+            _ if matches!(meaning, Some(Meaning::Loaded(_))) => None,
             _ => {
                 self.escaped.extend(objects.into_iter().flatten());
                 None

@@ -60,7 +60,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn truth(&self, condition: Lane<'t>, is_vector: bool) -> Lane<'t> {
         let (truth, width) = (condition.field(0, 1), condition.width());
         let widened = match self.world.architecture.booleans(is_vector) {
-            _ if width == 1 => return truth,
+            // LLVM leaves a lane of a condition undefined where it chooses between equal values.
+            _ if width == 1 || condition.is_undef() => return truth,
             Booleans::One => truth.bits.resized(width),
             Booleans::AllOnes => truth.bits.sign_resized(width),
             Booleans::Undefined => return truth,

@@ -44,7 +44,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// The results of an uninterpreted function. A node that has a chain is also an event.
     pub(super) fn call(&mut self, node: &'g Node<'g>, call: Call<'_, 't>) -> Results<'t> {
         let Call { function, mut arguments, types, conduct } = call;
-        let Glue { registers, source } = self.glue_of(node);
+        let Glue { registers, source, returned } = self.glue_of(node);
+        arguments.extend(returned.map(|it| it.0));
         let is_chained =
             node.types.contains(&CHAIN) || node.operands.iter().any(|&it| self.graph.ty(it) == CHAIN);
         let (operand, mut identity) = (node.memory(), digest(function));
@@ -92,7 +93,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 true => self.terms.constant(identity, 64),
                 false => word(format!("{identity} glue"), 64, true).bits,
             };
-            self.glue.insert(self.index, Glue { registers: Vec::new(), source: Some(source) });
+            self.glue.insert(self.index, Glue { source: Some(source), ..Glue::default() });
         }
         results
     }

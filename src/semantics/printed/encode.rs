@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::arithmetic::poison_at_least_value;
 use super::effects::Call;
 use super::events::{Action, Conduct, EventSet};
+use super::library;
 use super::memory::Memory;
 use super::places::{Object, Place, Reach};
 use super::registers::Glue;
@@ -85,6 +86,8 @@ pub(super) struct Encoder<'w, 't, 'g> {
     /// The nodes whose glue is used, and what that of each node so far hands on.
     pub glued: HashSet<usize>,
     pub glue: HashMap<usize, Glue<'t, 'g>>,
+    /// The nodes that make up calls of the compiler's own library.
+    library_calls: HashSet<usize>,
     /// How many effects of each function came before the latest, and how many volatile loads of each byte.
     pub effect_counts: HashMap<u64, usize>,
     pub polls: HashMap<Place, usize>,
@@ -149,6 +152,7 @@ pub(crate) fn encode<'t, 'g>(
         escaped,
         glued,
         glue,
+        library_calls: library::calls(graph),
         effect_counts,
         polls,
         halves,
@@ -178,16 +182,18 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         }
         self.earlier.push(earlier);
         self.chained.push(chained);
-        let object = self.object(node);
+        let meaning = meaning_of(node.operation, self.world.architecture);
+        let object = self.object(node, meaning);
         self.objects.push(object);
         let fits = |results: &Results| {
             let shapes = results.iter().map(|it| it.iter().map(|lane| lane.width()).collect::<Vec<_>>());
             shapes.eq(node.value_types().into_iter().map(|ty| vec![shape(ty).0; shape(ty).1 as usize]))
         };
-        let meaning = meaning_of(node.operation, self.world.architecture);
         let results = match self.known(meaning, node).filter(fits) {
             Some(results) => self.with_unread_flags(node, meaning, results),
             None => {
+                // Even a store may do anything with its address, if it is not understood.
+                self.escaped.extend(node.operands.iter().filter_map(|it| self.objects[it.0]));
                 let results = self.uninterpreted(node, Conduct::Unknown);
                 self.with_unread_flags(node, None, results)
             }
@@ -206,9 +212,12 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match meaning {
             // A node with no operands and no bits, such as a block's label, is only there to be named.
             _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
+            _ if self.library_calls.contains(&self.index) => self.part_of_library_call(node),
             Some(Meaning::Special(Behaviour::Barrier)) => Some(self.uninterpreted(node, Conduct::Barrier)),
             Some(meaning) if !self.reads_whole(meaning, node) => None,
-            Some(Meaning::Composite(expand)) => self.expanded(expand, node, &x),
+            Some(Meaning::Composite(expand) | Meaning::Value(expand)) => self.value_of(expand, node, &x),
+            Some(Meaning::Branch(expand)) => self.branch_on(expand, node, &x),
+            Some(Meaning::Loaded(expand)) => self.load_into(expand, node, &x),
             Some(Meaning::Core(opcode)) => self.of_opcode(opcode, node, &x),
             Some(Meaning::Special(behaviour)) => self.special(behaviour, node, &x),
             None => self.machine(node),
@@ -252,6 +261,8 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match (behaviour, x) {
             (Behaviour::RegisterName, _) => self.register_name(node),
             (Behaviour::CompareAndBranch, _) => self.compare_and_branch(node, x),
+            (Behaviour::Pool, _) => self.named_address(node),
+            (Behaviour::Address(relocation), _) => self.wrapped_address(relocation, node),
             (Behaviour::Float, _) => self.float(node, x),
             (Behaviour::Function(name), _) => {
                 let types = &node.value_types();

@@ -64,7 +64,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             64 => node.detail.parse::<f64>().ok()?.to_bits().into(),
             _ => return None,
         };
-        // LLVM prints only seven digits, so these bits may be wrong. As an uninterpreted result, they cause no false
+        if matches!(node.detail.trim_start_matches('-'), "0.000000e+00" | "inf" | "INF") {
+            return one([Lane::exact(self.terms.unsigned(bits, ty.bits()))].into());
+        }
+        // LLVM prints only seven digits, so other bits may be wrong. As an uninterpreted result, they cause no false
         // alarm.
         let lane = self.result(node.name, node.name.to_owned(), &[], ty.bits(), Kind::Result);
         self.assume(lane.bits, AssumedBits { zeros: !bits, ones: bits, alike: 0 });
@@ -82,7 +85,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     }
 
     /// One lane of an operation on floats of the type `from`, or of a conversion, whose result is a `to`.
-    fn float_lane(&mut self, name: &str, mut x: Vec<Lane<'t>>, from: Type, to: Type) -> Option<Lane<'t>> {
+    pub(super) fn float_lane(
+        &mut self,
+        name: &str,
+        mut x: Vec<Lane<'t>>,
+        from: Type,
+        to: Type,
+    ) -> Option<Lane<'t>> {
         let signed = |a: Lane<'t>, sign: Lane<'t>| {
             Lane::joined(&[a.field(0, a.width() - 1), sign]).maybe_poison_if(a.may_be_poison)
         };

@@ -17,7 +17,7 @@ const AMDGPU_STACK_BITS: u32 = 17;
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn leaf(&mut self, opcode: Opcode, node: &'g Node<'g>) -> Option<Results<'t>> {
-        let (ty, terms) = (node.types[0], self.terms);
+        let ty = node.types[0];
         let width = shape(ty).0;
         match opcode {
             Opcode::Constant if ty.is_int() && !ty.is_vector() => one(self.constant(node.detail, ty)?),
@@ -30,11 +30,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 one([Lane::exact(address)].into())
             }
             Opcode::ConstantFP if !ty.is_int() && !ty.is_vector() => self.float_constant(node),
-            Opcode::GlobalAddress if ty.is_word() => {
-                let (_, offset) = node.detail.rsplit_once('>')?;
-                let offset = terms.constant(offset.replace([' ', '+'], "").parse::<i64>().ok()?, width);
-                one([self.input(node.symbol()?, offset, Kind::Symbol)].into())
-            }
+            Opcode::GlobalAddress => self.named_address(node),
             _ => None,
         }
     }

@@ -84,6 +84,8 @@ impl<'t> World<'t> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Object<'g> {
     Global(&'g str),
+    /// A constant in the back end's pool, as it is printed.
+    Pool(&'g str),
     /// An argument on the stack. The log does not show where those lie, so they may overlap each other.
     Fixed(&'g str),
     Stack(&'g str),

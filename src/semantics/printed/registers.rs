@@ -16,6 +16,8 @@ pub(super) struct Glue<'t, 'g> {
     pub registers: Vec<(&'g str, Use)>,
     /// A word that stands for the node at the start of the glue, and for all that it leaves in registers.
     pub source: Option<Term<'t>>,
+    /// The result of a library call, and how many of its bits the copies so far have read.
+    pub returned: Option<(Lane<'t>, u32)>,
 }
 
 fn is_virtual(register: &str) -> bool {
@@ -44,7 +46,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         if !glue.registers.is_empty() || node.value_types().len() != 1 {
             return None;
         }
-        self.glue.insert(self.index, glue.clone());
+        let rest = glue.returned.map(|(whole, first)| (whole, first + ty.bits()));
+        self.glue.insert(self.index, Glue { returned: rest, ..glue.clone() });
+        if let Some(returned) = glue.returned {
+            return self.returned_part(returned, ty);
+        }
         if self.world.architecture.zero_registers.contains(&register) {
             return one(recut(&[Lane::exact(self.terms.truth(false))], 0, ty));
         }

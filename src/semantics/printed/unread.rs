@@ -31,9 +31,8 @@ fn reads(meaning: Meaning, operation: &str) -> Reads {
     use {Behaviour::*, Opcode::*};
     let none = Reads::default();
     match meaning {
-        Meaning::Core(Constant | ConstantFP | FrameIndex | GlobalAddress | VectorShuffle | AssertAlign) => {
-            Reads { detail: true, ..none }
-        }
+        Meaning::Core(Constant | ConstantFP | FrameIndex | GlobalAddress | VectorShuffle | AssertAlign)
+        | Meaning::Special(Pool) => Reads { detail: true, ..none },
         Meaning::Core(
             Load | Store | LifetimeStart | LifetimeEnd | BufferLoad | BufferStore | SBufferLoad,
         )
@@ -43,8 +42,10 @@ fn reads(meaning: Meaning, operation: &str) -> Reads {
         Meaning::Core(AssertZext | AssertSext | SignExtendInReg) | Meaning::Special(CompareMask) => {
             Reads { labels: 1, ..none }
         }
-        Meaning::Composite(_) => Reads { labels: ["setcc", "select_cc"].contains(&operation).into(), ..none },
-        Meaning::Core(Br | BrCond) | Meaning::Special(DivergentBranch(_)) => {
+        // An expansion checks that it has read each of its labels.
+        Meaning::Composite(_) | Meaning::Value(_) => Reads { labels: 1, ..none },
+        Meaning::Loaded(_) => Reads { detail: true, chain: true, ..none },
+        Meaning::Branch(_) | Meaning::Core(Br | BrCond) | Meaning::Special(DivergentBranch(_)) => {
             Reads { labels: 1, chain: true, ..none }
         }
         Meaning::Special(CompareAndBranch) => Reads { labels: 2, chain: true, ..none },

@@ -14,5 +14,6 @@ mod types;
 pub use body::*;
 pub use layout::*;
 pub use module::*;
+pub(crate) use reader::unescape;
 pub use reader::{AccessSpans, DebugNode};
 pub use types::*;

@@ -35,6 +35,16 @@ impl<'l> MemoryOperand<'l> {
         !self.ending.is_empty()
     }
 
+    /// The operand of an access that also steps its pointer, without the part that says so, and that part: `post-inc`.
+    pub fn split_indexing(self) -> (Self, Option<&'l str>) {
+        match self.ending.strip_suffix('>').and_then(|it| it.rsplit_once('<')) {
+            Some((ending, mode)) => {
+                (Self { ending: ending.trim_end_matches([',', ' ']), ..self }, Some(mode))
+            }
+            None => (self, None),
+        }
+    }
+
     /// The words before the size, such as `volatile`, `load`, `acquire` and `syncscope("agent")`.
     pub fn qualifiers(&self) -> impl Iterator<Item = &'l str> + use<'l> {
         let before_size = self.inside.split(" (").next().unwrap_or_default();

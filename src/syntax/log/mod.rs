@@ -8,6 +8,7 @@ mod line;
 mod live_outs;
 mod memory;
 mod phis;
+pub(crate) mod pool;
 mod quoting;
 mod reader;
 pub(crate) mod steps;
@@ -23,7 +24,6 @@ pub(crate) use reader::{Author, Listing, Listings, Numbered};
 
 use crate::Error;
 use crate::report::text::Name;
-use crate::targets::Architecture;
 
 /// Whether some line of `text` is a graph's heading, or an `EntryToken` or `CopyFromReg` node. IR has such text only in
 /// comments.
@@ -53,14 +53,4 @@ pub(crate) fn no_graph(function: Option<&str>) -> Error {
 pub(crate) fn shows_r600(line: &str) -> bool {
     let nodes = ["BRANCH_COND", "DWORDADDR", "CONST_ADDRESS", "STORE_MSKOR", "R600_"];
     line.split_once("= AMDGPUISD::").is_some_and(|(_, name)| nodes.iter().any(|node| name.starts_with(node)))
-}
-
-/// The target that some lines of nodes show, by a node's prefix or else by a physical register.
-pub(crate) fn architecture<'l>(lines: impl Iterator<Item = &'l str> + Clone) -> Option<Architecture> {
-    let word = |text: &'l str| text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-    let prefix = |line: &'l str| word(line.split_once("ISD::")?.0).next_back().filter(|it| !it.is_empty());
-    let register = |line: &'l str| word(line.split_once("Register:")?.1.split_once(" $")?.1).next();
-    let mut lines = lines.filter(|line| line.contains(" = ") && !line.starts_with(';'));
-    let by_prefix = lines.clone().find_map(prefix).map(Architecture::of_prefix);
-    by_prefix.or_else(|| lines.find_map(|line| Architecture::of_register(register(line)?)))
 }

@@ -31,4 +31,5 @@ mod typing;
 pub(super) use blocks::{Prologue, body};
 pub use debug::DebugNode;
 pub(super) use entities::{Symbols, module};
+pub(crate) use parser::unescape;
 pub use spans::AccessSpans;
