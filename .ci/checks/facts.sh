@@ -14,7 +14,7 @@ for seed in ${SEEDS:-1 2 3}; do
     done
 done
 
-# One triple for each row of src/targets/architecture.rs. The best precision has no rules of its own for these nodes.
+# One triple for each kind of booleans that a target has. The best precision has no rules of its own for these nodes.
 tools/random_graphs.py generic 1000 "$seed" > target/generic.dag
 for triple in amdgcn-- x86_64-- aarch64-- armv7-- riscv32-- nvptx64-- wasm32--; do
     tools/facts_agree.py target/generic.dag --mtriple $triple --sharper 0 --bitdag "${BITDAG:-target/release/bitdag}"
