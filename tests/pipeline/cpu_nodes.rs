@@ -168,3 +168,14 @@ fn an_undefined_lane_of_a_condition_may_choose_between_equal_values() {
     };
     assert_eq!(verdict(&check(&log(&graph("1"), &graph("u")), None)), "fine");
 }
+
+#[test]
+fn a_node_that_is_made_again_with_another_operand_is_the_one_that_a_fault_shows() {
+    let graph = |sum: &str, operand: &str| {
+        format!(
+            "t5: i32 = and t1, Constant:i32<255>; {sum}: i32 = X86ISD::MUL_IMM {operand}, Constant:i32<3>"
+        )
+    };
+    let stages = check(&log(&graph("t6", "t5"), &graph("t7", "t1")), None);
+    assert!(stages.faults[0].after.node.as_ref().unwrap().text.contains("MUL_IMM t1"));
+}

@@ -112,8 +112,13 @@ impl<'t> Blame<'_, 't> {
             let is_leaf = |(old, new): (Use, Use)| {
                 before.graph.nodes[old.0].operands.is_empty() && after.graph.nodes[new.0].operands.is_empty()
             };
+            // A new node that takes another of the old values is itself what went wrong.
+            let is_rewired = |(from, to): (Use, Use)| {
+                let name = after.graph.nodes[to.0].name;
+                old.name != new.name && before.graph.find(name).is_some_and(|it| it != from.0)
+            };
             match (differing.next(), differing.next()) {
-                (Some(only), None) if is_alike && !is_leaf(only) => pair = only.into(),
+                (Some(only), None) if is_alike && !is_leaf(only) && !is_rewired(only) => pair = only.into(),
                 (Some(first), _) if is_alike && old.name == new.name && !is_leaf(first) => {
                     pair = first.into()
                 }

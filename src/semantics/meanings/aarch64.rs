@@ -36,7 +36,9 @@ pub(super) const ROWS: &[Row] = &[
     ("::TBZ", Branch(|b| Some(vec![b.not(tested_bit(b)?)]))),
     ("::TBNZ", Branch(|b| Some(vec![tested_bit(b)?]))),
     ("::ASSERT_ZEXT_BOOL", Value(assert_boolean_byte)),
-    ("ANDWri ANDXri", Value(and_with_pattern)),
+    ("ANDWri ANDXri", Value(|b| with_pattern(b, And))),
+    ("ORRWri ORRXri", Value(|b| with_pattern(b, Or))),
+    ("EORWri EORXri", Value(|b| with_pattern(b, Xor))),
     ("::EXTR", Value(|b| plain(b, Fshr))),
     ("::ADDlow", Special(Address(Relocation { flag: "TF=34", high: Some(("::ADRP", "TF=1")) }))),
     ("::LOADgot", Special(Address(Relocation { flag: "TF=16", high: None }))),
@@ -149,13 +151,15 @@ fn and(b: &Builder) -> Results {
 }
 
 /// The immediate stands for a rotated run of ones, repeated to fill the register.
-fn and_with_pattern(b: &Builder) -> Results {
+fn with_pattern(b: &Builder, opcode: Opcode) -> Results {
     let [value, code] = b.operands()?;
     let code = b.number(code).filter(|&it| it < 1 << 13)?;
     let period = 1 << (code >> 6 & 64 | !code & 63).checked_ilog2()?;
     let ones = b.constant((u64::MAX >> (63 - code % period)) as i64, Type::int(period));
     let pattern = b.with(Rotr, ones, (code / 64 % period).into());
-    Some(vec![b.apply(And, &[value, b.join(value.ty, &vec![pattern; (value.ty.bits() / period) as usize])])])
+    Some(vec![
+        b.apply(opcode, &[value, b.join(value.ty, &vec![pattern; (value.ty.bits() / period) as usize])]),
+    ])
 }
 
 fn compare_floats(b: &Builder, floats: [Temporary; 2]) -> Flags {
