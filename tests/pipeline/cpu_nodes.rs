@@ -18,6 +18,17 @@ const PRODUCT: &str = "t5: ch,glue = callseq_start t0, TargetConstant:i32<0>, Ta
     t8: ch,glue = RISCVISD::CALL t7, TargetExternalSymbol:i32'__mulsi3' [TF=1], Register:i32 $x10, Register:i32 $x11, RegisterMask:Untyped, t7:1; \
     t9: ch,glue = callseq_end t8, TargetConstant:i32<0>, TargetConstant:i32<0>, t8:1; \
     t10: i32,ch,glue = CopyFromReg t9, Register:i32 $x10, t9:1";
+const ON_THE_STACK: &str = "t5: ch,glue = callseq_start t0, TargetConstant:i32<8>, TargetConstant:i32<0>; \
+    t6: i32,ch = CopyFromReg t5, Register:i32 $esp; t7: i32 = add t6, Constant:i32<4>; \
+    t8: ch = store<(store (s32) into stack)> t5, t1, t6, undef:i32; \
+    t9: ch = store<(store (s32) into stack + 4)> t5, t2, t7, undef:i32; t10: ch = TokenFactor t9, t8; \
+    t11: ch,glue = X86ISD::CALL t10, TargetExternalSymbol:i32'__udivsi3', RegisterMask:Untyped; \
+    t12: ch,glue = callseq_end t11, TargetConstant:i32<8>, TargetConstant:i32<0>, t11:1; \
+    t13: i32,ch,glue = CopyFromReg t12, Register:i32 $eax, t12:1";
+const SWITCH: &str = "t5: ch = br_jt t0, JumpTable:i64<0>, t4";
+const RELATIVE_ENTRY: &str = "t5: i64 = X86ISD::WrapperRIP TargetJumpTable:i64<0>; t6: i64 = shl t4, Constant:i8<2>; \
+    t7: i64 = add t5, t6; t8: i64,ch = load<(load (s32) from jump-table), sext from i32> t0, t7, undef:i64; \
+    t9: i64 = add t5, t8; t10: ch = brind t8:1, t9";
 
 /// `after` is right, and is wrong once its text `right` is replaced by `wrong`.
 #[rstest]
@@ -99,6 +110,21 @@ const PRODUCT: &str = "t5: ch,glue = callseq_start t0, TargetConstant:i32<0>, Ta
     "pre-inc"
 )]
 #[case("t5: i32 = mul t1, t2", PRODUCT, "__mulsi3", "__udivsi3")]
+#[case("t5: i32 = udiv t1, t2", ON_THE_STACK, "t5, t2, t7", "t5, t1, t7")]
+#[case(
+    "t5: f32 = bitcast t1; t6: f32 = bitcast t2; t7: i1 = setcc t5, t6, setoge:ch",
+    &(PRODUCT.replace("__mulsi3", "__gesf2") + "; t11: i1 = setcc t10, Constant:i32<0>, setge:ch"),
+    "__gesf2",
+    "__lesf2"
+)]
+#[case(SWITCH, RELATIVE_ENTRY, "i8<2>", "i8<3>")]
+#[case(
+    SWITCH,
+    "t5: i64 = AArch64ISD::ADR TargetJumpTable:i64<0>; t6: i64 = add t4, Constant:i64<0>; \
+     t7: i64,i64 = JumpTableDest32 t5, t6, TargetJumpTable:i32<0>; t8: ch = brind t0, t7",
+    "t4, Constant:i64<0>",
+    "t4, Constant:i64<1>"
+)]
 fn a_lowering_passes_and_its_neighbour_is_a_fault(
     #[case] before: &str,
     #[case] after: &str,
@@ -118,6 +144,58 @@ fn the_halves_of_an_address_must_name_one_place() {
     {
         assert_ne!(verdict(&check(&log(GLOBAL, &after.replace(right, wrong)), None)), "fine", "{wrong}");
     }
+}
+
+#[rstest]
+#[case::another_table(SWITCH, RELATIVE_ENTRY, "Table:i64<0>", "Table:i64<1>")]
+#[case::another_base(SWITCH, RELATIVE_ENTRY, "add t5, t8", "add t7, t8")]
+#[case::an_unsigned_distance(SWITCH, RELATIVE_ENTRY, "sext", "zext")]
+#[case::a_gap_between_arguments(
+    "t5: i32 = udiv t1, t2",
+    ON_THE_STACK,
+    "t6, Constant:i32<4>",
+    "t6, Constant:i32<8>"
+)]
+#[case::a_lost_argument("t5: i32 = udiv t1, t2", ON_THE_STACK, "TokenFactor t9, t8", "TokenFactor t8")]
+fn a_jump_or_a_call_of_another_form_is_not_checked(
+    #[case] before: &str,
+    #[case] after: &str,
+    #[case] right: &str,
+    #[case] wrong: &str,
+) {
+    assert_eq!(check(&log(before, &after.replace(right, wrong)), None).checked, 0);
+}
+
+#[rstest]
+#[case::side_by_side("fi#-2: size=4, align=4, fixed, at location [SP+8]", "fine")]
+#[case::apart("fi#-2: size=4, align=4, fixed, at location [SP+12]", "fault")]
+#[case::not_shown("fi#-2: dead", "(the places of stack arguments)")]
+fn one_load_may_cover_two_arguments_that_lie_side_by_side(#[case] second: &str, #[case] expected: &str) {
+    let before = "t5: i32,ch = load<(load (s32) from %fixed-stack.1)> t0, FrameIndex:i32<-1>, undef:i32; \
+        t6: i32,ch = load<(load (s32) from %fixed-stack.0)> t0, FrameIndex:i32<-2>, undef:i32; \
+        t7: i32 = X86ISD::MUL_IMM t6, Constant:i32<1>; t8: i64 = build_pair t5, t7";
+    let after =
+        "t5: i64,ch = load<(load (s64) from %fixed-stack.1, align 4)> t0, FrameIndex:i32<-1>, undef:i32";
+    let end = format!(
+        "*** MachineFunction at end of ISel ***\nFrame Objects:\n  {second}\n  \
+         fi#-1: size=4, align=16, fixed, at location [SP+4]\n# End machine code for function f.\n"
+    );
+    assert_eq!(verdict(&check(&(log(before, after) + &end), None)), expected);
+}
+
+#[test]
+fn a_float_with_few_bits_is_read_exactly_from_seven_digits() {
+    let before = "t5: i64 = bitcast ConstantFP:f64<9.223372e+18>";
+    let after = format!("t5: i64 = or Constant:i64<{}>, Constant:i64<0>", 2_f64.powi(63).to_bits());
+    assert_eq!(verdict(&check(&log(before, &after), None)), "fine");
+}
+
+#[test]
+fn a_value_that_is_too_wide_to_double_is_not_checked() {
+    let before = "t5: i16400 = zero_extend t1; t6: i32 = truncate t5";
+    let after =
+        "t5: i16400 = zero_extend t1; t6: i32,i32 = shl_parts t5, t5, t2";
+    assert_eq!(verdict(&check(&log(before, after), None)), "shl_parts");
 }
 
 /// Each flag that an instruction leaves undefined may be either, so a later stage cannot rest on it.

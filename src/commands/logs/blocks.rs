@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::BufRead;
 
 use crate::report::stages::GraphLocation;
-use crate::syntax::log::{self, Author, Graph, Heading, Listing, Listings, Phi};
+use crate::syntax::log::{self, Author, Graph, Heading, Listing, Listings, MachineFunction};
 use crate::{Error, Result};
 
 /// Why a stage has no graph, as the summary says it.
@@ -102,8 +102,28 @@ impl Block {
 
 pub(super) enum Part {
     Block(Block),
-    /// The phis of the function whose blocks came last.
-    Phis(Vec<Phi>),
+    /// The machine code of the function whose blocks came last.
+    End(MachineFunction),
+}
+
+/// For each of some parts, the machine code of its function, if that is among them.
+pub(super) fn machine_functions(parts: &[Part]) -> Vec<Option<&MachineFunction>> {
+    let (mut found, mut name) = (None, None);
+    let backwards = parts.iter().rev().map(|part| {
+        match part {
+            Part::End(function) => (found, name) = (Some(function), None),
+            Part::Block(block) => {
+                let own = block.stages.first().map(|it| &it.heading.function);
+                found = found.filter(|_| *name.get_or_insert(own) == own);
+            }
+        }
+        let of_part = found;
+        let is_entry =
+            matches!(part, Part::Block(it) if it.stages.first().is_some_and(|it| it.heading.is_entry()));
+        found = found.filter(|_| !is_entry);
+        of_part
+    });
+    Vec::from_iter(backwards).into_iter().rev().collect()
 }
 
 /// The parts of a log, of which only one is held at a time.
@@ -138,10 +158,13 @@ impl<R: BufRead> Parts<R> {
     }
 
     fn take(&mut self, mut listing: Listing) {
-        match (listing.phis.take(), listing.heading.clone().zip(listing.title.as_ref().map(|it| it.0))) {
-            (Some(phis), _) => {
+        match (
+            listing.machine_function.take(),
+            listing.heading.clone().zip(listing.title.as_ref().map(|it| it.0)),
+        ) {
+            (Some(function), _) => {
                 self.close();
-                self.ready.push_back(Part::Phis(phis));
+                self.ready.push_back(Part::End(function));
             }
             (_, Some((heading, line))) if listing.is_stage() => {
                 let stage = Stage { heading, line, listing };

@@ -132,7 +132,9 @@ impl<'t> Observations<'_, 't> {
             .or_else(|| observed.unknown.clone())
             .or_else(|| is_unpaired.then(|| ALIAS_ANALYSIS.to_owned()))
             .or_else(|| (is_ranged(0) || is_ranged(1)).then(|| HIDDEN_RANGE.to_owned()))
-            .or_else(|| layout::relies_on_stack_arguments(self.stages).then(|| HIDDEN_LAYOUT.to_owned()))
+            .or_else(|| {
+                layout::relies_on_stack_arguments(self.world, self.stages).then(|| HIDDEN_LAYOUT.to_owned())
+            })
     }
 
     /// What a difference may rest on that the plain reading rules out.

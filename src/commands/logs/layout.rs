@@ -86,13 +86,17 @@ pub(super) fn are_groups_apart<'t>(world: &World<'t>, stages: Stages<'_, 't>) ->
     world.unknowns.terms.all(laws)
 }
 
-/// LLVM knows where the stack arguments lie, and the log does not show it. That matters when a tail call writes over
-/// them, or when one access comes to cover two.
-pub(super) fn relies_on_stack_arguments([before, after]: Stages) -> bool {
-    let is_argument = |object| matches!(object, Some(Object::Fixed(_)));
+/// Whether LLVM may have used what it alone knows of the arguments on the stack: which of them a tail call writes over, or
+/// where they lie, if one access comes to cover two and the log does not show their places.
+pub(super) fn relies_on_stack_arguments<'s>(world: &World, [before, after]: Stages<'s, '_>) -> bool {
+    let argument = |event: &Event<'_, 's>| {
+        if let Some(Object::Fixed(index)) = event.reach.object { Some(index) } else { None }
+    };
+    let is_placed =
+        before.memory.events.iter().filter_map(argument).all(|index| world.anchor_of(index).is_some());
     let [old, new] = [before, after].map(|stage| {
-        let accesses = stage.memory.accesses().filter(|it| is_argument(it.0.reach.object));
+        let accesses = stage.memory.accesses().filter(|it| argument(it.0).is_some());
         HashSet::<Place>::from_iter(accesses.flat_map(|it| it.1.places()))
     });
-    before.memory.stores().any(|it| is_argument(it.0.reach.object)) || !new.is_subset(&old)
+    before.memory.stores().any(|it| argument(it.0).is_some()) || !is_placed && !new.is_subset(&old)
 }

@@ -36,8 +36,10 @@ use stages::Checker;
 
 /// A stage has no loops and few inputs, so each run tries this many.
 const INPUTS_PER_RUN: usize = 20;
-/// Blocks are held until they have this many lines, and then checked on all cores.
+/// Blocks are held until they have this many lines and their function ends, and then checked on all cores.
 const BATCH_LINES: usize = 20_000;
+/// The blocks of a longer function are checked without what its machine code shows of the stack.
+const MOST_HELD_LINES: usize = 200_000;
 
 /// Checks that each stage of each block of a `-debug-only=isel` log refines the one before, on sampled inputs.
 /// With a `solver`, it also proves that there is no other input on which they differ. What a block asserts of a virtual
@@ -72,7 +74,9 @@ pub fn check_log(
     let (mut open, mut has_stage) = (Function::default(), false);
     loop {
         let (mut batch, mut lines) = (Vec::new(), 0);
-        while let Some(part) = (lines < BATCH_LINES).then(|| parts.next()).transpose()?.flatten() {
+        while lines < if matches!(batch.last(), Some(Part::End(_))) { BATCH_LINES } else { MOST_HELD_LINES }
+            && let Some(part) = parts.next()?
+        {
             if let Part::Block(block) = &part {
                 let mut nodes =
                     block.stages.iter().flat_map(|stage| &stage.listing.nodes).map(|it| it.1.trim_start());
@@ -101,6 +105,7 @@ pub fn check_log(
         let checker = Checker {
             architecture,
             is_byte_order_open: architecture.is_bi_endian && options.triple.is_none(),
+            fixed_objects: None,
             search,
         };
         let is_last = batch.is_empty();
@@ -122,13 +127,15 @@ fn check_batch(
     open: &mut Function,
     report: &mut Stages,
 ) -> Result<Vec<Function>> {
-    let summaries = parallel::map(&batch, |part| {
-        if let Part::Block(block) = part { Some(summary(block, checker)) } else { None }
+    let jobs = Vec::from_iter(batch.iter().zip(blocks::machine_functions(&batch)));
+    let summaries = parallel::map(&jobs, |&(part, function)| {
+        let checker = Checker { fixed_objects: function.map(|it| &it.fixed_objects), ..*checker };
+        if let Part::Block(block) = part { Some(summary(block, &checker)) } else { None }
     });
     let (mut summaries, mut ended) = (summaries.into_iter().flatten(), Vec::new());
     for part in batch {
         match part {
-            Part::Phis(phis) => ended.push(Function { phis, ..std::mem::take(open) }),
+            Part::End(function) => ended.push(Function { phis: function.phis, ..std::mem::take(open) }),
             Part::Block(Block { stages, .. }) => {
                 let (summary, is_selection_checked) = summaries.next().expect("each block has one")?;
                 report.selected += usize::from(is_selection_checked);

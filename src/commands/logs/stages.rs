@@ -10,7 +10,7 @@ use crate::report::stages::Outcome;
 use crate::semantics::printed::encode::{Bindings, Encoded, Trust, encode};
 use crate::semantics::printed::world::World;
 use crate::semantics::terms::term::Terms;
-use crate::syntax::log::Graph;
+use crate::syntax::log::{FixedObjects, Graph};
 use crate::targets::Architecture;
 
 const BYTE_ORDER: &str = "(the byte order; give -mtriple)";
@@ -20,6 +20,7 @@ pub(super) struct Checker<'c> {
     pub architecture: Architecture,
     /// Whether the target may be big-endian, since only the names of its nodes have shown it.
     pub is_byte_order_open: bool,
+    pub fixed_objects: Option<&'c FixedObjects>,
     pub search: Search<'c>,
 }
 
@@ -63,7 +64,8 @@ impl Checker<'_> {
 
     fn stages(&self, stages: &[Read], is_big_endian: bool) -> Result<Outcome> {
         let terms = Terms::default();
-        let world = World::new(&terms, self.architecture, is_big_endian);
+        let mut world = World::new(&terms, self.architecture, is_big_endian);
+        world.fixed_objects = self.fixed_objects;
         let (mut outcome, mut before) = (Outcome::Checked, None::<(&Stage, _)>);
         for (stage, graph) in stages.iter().filter(|_| stages.len() > 1) {
             let trust =

@@ -1,13 +1,13 @@
 //! AArch64's nodes and intrinsics.
 
-use super::Behaviour::Address;
+use super::Behaviour::{Address, TableDestination};
 use super::Meaning::{Branch, Special, Value};
-use super::flags::Flags;
 use super::flags::Sign::{self, Signed, Unsigned};
+use super::flags::{Flags, with_flags};
 use super::shapes::*;
 use super::{Builder, Relocation, Results, Row, Temporary};
 use crate::dag::Opcode::{self, *};
-use crate::dag::Predicate::{self, Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ult};
+use crate::dag::Predicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ult};
 use crate::dag::{I1, I8, I64, Type};
 use crate::targets::Architecture;
 use crate::targets::Booleans::{AllOnes, One};
@@ -22,7 +22,7 @@ pub(super) const ROWS: &[Row] = &[
     ("::ADDS ::ADC ::ADCS", Value(|b| sum(b, AddCarry))),
     ("::SUBS ::SBC ::SBCS", Value(|b| sum(b, SubBorrow))),
     ("::ANDS", Value(and)),
-    ("::FCMP", Value(|b| Some(vec![compare_floats(b, b.operands()?).packed(b, b.results::<1>()?[0])]))),
+    ("::FCMP", Value(|b| with_flags(b, &[], compare_floats(b, b.operands()?)))),
     ("::CCMP", Value(|b| compare_if(b, |x| flags_of_sum(b, SubBorrow, x, None).1))),
     ("::CCMN", Value(|b| compare_if(b, |x| flags_of_sum(b, AddCarry, x, None).1))),
     ("::FCCMP", Value(|b| compare_if(b, |x| compare_floats(b, x)))),
@@ -43,6 +43,7 @@ pub(super) const ROWS: &[Row] = &[
     ("::ADDlow", Special(Address(Relocation { flag: "TF=34", high: Some(("::ADRP", "TF=1")) }))),
     ("::LOADgot", Special(Address(Relocation { flag: "TF=16", high: None }))),
     ("::ADR", Special(Address(Relocation::WHOLE))),
+    ("JumpTableDest32", Special(TableDestination)),
     ("::NVCAST", Value(low_part)),
     // Each release numbers the sub-registers anew. All those of a register with a type are its low part.
     ("EXTRACT_SUBREG", Value(|b| Some(vec![b.slice(b.operands::<2>()?[0], 0, b.results::<1>()?[0])]))),
@@ -54,11 +55,11 @@ pub(super) const ROWS: &[Row] = &[
     ("::MOVIedit", Value(byte_mask)),
     ("::FMOV", Value(small_float)),
     ("::BSP", Value(|b| bitwise(b, |[mask, ones, zeros]| blend(b, mask, ones, zeros)))),
-    ("::CMEQ ::CMEQz", Value(|b| compare(b, Eq))),
-    ("::CMGE ::CMGEz", Value(|b| compare(b, Sge))),
-    ("::CMGT ::CMGTz", Value(|b| compare(b, Sgt))),
-    ("::CMLEz", Value(|b| compare(b, Sle))),
-    ("::CMLTz", Value(|b| compare(b, Slt))),
+    ("::CMEQ ::CMEQz", Value(|b| compare_to_mask(b, Eq))),
+    ("::CMGE ::CMGEz", Value(|b| compare_to_mask(b, Sge))),
+    ("::CMGT ::CMGTz", Value(|b| compare_to_mask(b, Sgt))),
+    ("::CMLEz", Value(|b| compare_to_mask(b, Sle))),
+    ("::CMLTz", Value(|b| compare_to_mask(b, Slt))),
     ("::CMHI", Value(|b| compare_to_mask(b, Ugt))),
     ("::CMHS", Value(|b| compare_to_mask(b, Uge))),
     ("::FCMEQ ::FCMEQz", Value(|b| mask(b, b.compare_floats("setoeq", compared(b)?)))),
@@ -119,7 +120,7 @@ pub(super) const ROWS: &[Row] = &[
     ("::REV16", Value(|b| reverse(b, 16))),
     ("::REV32", Value(|b| reverse(b, 32))),
     ("::REV64", Value(|b| reverse(b, 64))),
-    ("llvm.aarch64.neon.tbl1 llvm.aarch64.neon.tbl2 llvm.aarch64.neon.tbl4", Value(table_lookup)),
+    ("llvm.aarch64.neon.tbl*", Value(table_lookup)),
 ];
 
 /// A difference takes and gives a carry that is set if it does not borrow.
@@ -135,19 +136,16 @@ fn flags_of_sum(
     (result, Flags { carry: turned(flags.carry), ..flags })
 }
 
-fn with_flags(b: &Builder, (result, flags): (Temporary, Flags)) -> Results {
-    Some(b.results().map_or(vec![result], |[_, ty]| vec![result, flags.packed(b, ty)]))
-}
-
 fn sum(b: &Builder, opcode: Opcode) -> Results {
     let with_carry = b.operands().map(|[x, y, flags]| ([x, y], Some(flags)));
     let (operands, earlier) = with_carry.or_else(|| Some((b.operands()?, None)))?;
-    with_flags(b, flags_of_sum(b, opcode, operands, earlier))
+    let (result, flags) = flags_of_sum(b, opcode, operands, earlier);
+    if b.all_results().len() == 1 { Some(vec![result]) } else { with_flags(b, &[result], flags) }
 }
 
 fn and(b: &Builder) -> Results {
     let result = b.apply(And, &b.operands::<2>()?);
-    with_flags(b, (result, Flags::of(b, result)))
+    with_flags(b, &[result], Flags::of(b, result))
 }
 
 /// The immediate stands for a rotated run of ones, repeated to fill the register.
@@ -250,16 +248,6 @@ fn small_float(b: &Builder) -> Results {
     Some(vec![b.constant(bits, ty)])
 }
 
-/// The two sides of a comparison. Before LLVM 21, one with zero is a node of its own.
-fn compared(b: &Builder) -> Option<[Temporary; 2]> {
-    b.operands().or_else(|| b.operands().map(|[x]| [x, b.constant(0, x.ty)]))
-}
-
-fn compare(b: &Builder, predicate: Predicate) -> Results {
-    let [x, y] = compared(b)?;
-    mask(b, b.compare(x, predicate, y))
-}
-
 fn shift_and_insert(b: &Builder, opcode: Opcode) -> Results {
     let [kept, value, amount] = b.operands()?;
     let [filled, shifted] = [b.constant(-1, value.ty), value].map(|it| shift_out(b, opcode, it, amount));
@@ -344,7 +332,9 @@ fn reverse(b: &Builder, bits: u32) -> Results {
 fn table_lookup(b: &Builder) -> Results {
     let mut tables = b.all_operands();
     let (indices, count) = (tables.pop()?, 16 * tables.len() as u32);
-    let found = look_up(b, b.join(I8.vector(count.max(1)), &tables), indices)?;
+    // Three registers are looked up as four, of which the last is never taken.
+    tables.resize(tables.len().next_power_of_two(), *tables.first()?);
+    let found = look_up(b, b.join(I8.vector(16 * tables.len() as u32), &tables), indices)?;
     let is_within = b.compare(indices, Ult, b.constant(count.into(), indices.ty));
     Some(vec![b.select(is_within, found, b.constant(0, found.ty))])
 }

@@ -4,6 +4,7 @@
 
 use super::Behaviour::*;
 use super::Meaning::{Composite, Special};
+use super::shapes::plain;
 use super::{Builder, Results, Row, Temporary};
 use crate::dag::Opcode::{self, *};
 use crate::dag::Predicate::{Eq, Ult};
@@ -53,9 +54,7 @@ pub(crate) fn bare_name(operation: &str) -> &str {
 
 /// An intrinsic that legalisation turns into a node with the same operands.
 fn intrinsic(b: &Builder, opcode: Opcode) -> Results {
-    let [ty] = b.results()?;
-    let result = b.node(opcode, ty, &b.all_operands());
-    Some(vec![b.unseen(result)])
+    Some(vec![b.unseen(plain(b, opcode)?[0])])
 }
 
 /// The count of zeros, or -1 if no bit is set.

@@ -2,7 +2,7 @@
 //!
 //! LLVM gives them an integer type and no layout, so the layout here is bitdag's own.
 
-use super::{Builder, Temporary};
+use super::{Builder, Results, Temporary};
 use crate::dag::Opcode::{self, *};
 use crate::dag::Predicate::{Eq, Ne, Slt, Ule, Ult};
 use crate::dag::{I1, I8, Type};
@@ -74,6 +74,12 @@ impl Flags {
         let [overflow, carry, zero, negative, parity] = [0, 1, 2, 3, 4].map(|bit| b.slice(packed, bit, I1));
         Self { overflow, carry, zero, negative, parity }
     }
+}
+
+/// The results of a node that gives flags last, after as many of `values` as it has room for.
+pub(super) fn with_flags(b: &Builder, values: &[Temporary], flags: Flags) -> Results {
+    let (&ty, others) = b.all_results().split_last()?;
+    Some([values.get(..others.len())?, &[flags.packed(b, ty)]].concat())
 }
 
 /// Whether `result`, which `AddCarry` or `SubBorrow` gives for these operands, has wrapped.

@@ -1,6 +1,9 @@
 //! The nodes that every target has.
 
-use super::Behaviour::{Atomic, Barrier, CompareAndBranch, CompareAndSwap, Float, Pool, RegisterName};
+use super::Behaviour::{
+    Annotation, Atomic, Barrier, CompareAndBranch, CompareAndSwap, Float, IndirectJump, Pool, RegisterName,
+    TableJump,
+};
 use super::Meaning::{Composite, Core, Special, Value};
 use super::flags::Sign::{self, Signed, Unsigned};
 use super::flags::{product, sum_wraps};
@@ -57,7 +60,10 @@ pub(super) const ROWS: &[Row] = &[
     ("vecreduce_smin", Value(|b| reduction(b, SMin))),
     ("vecreduce_umax", Value(|b| reduction(b, UMax))),
     ("vecreduce_umin", Value(|b| reduction(b, UMin))),
-    ("ConstantPool", Special(Pool)),
+    ("ConstantPool JumpTable", Special(Pool)),
+    ("br_jt", Special(TableJump)),
+    ("brind", Special(IndirectJump)),
+    ("JUMP_TABLE_DEBUG_INFO", Special(Annotation)),
     ("Register", Special(RegisterName)),
     ("br_cc", Special(CompareAndBranch)),
     ("AtomicCmpSwap AtomicCmpSwapWithSuccess", Special(CompareAndSwap)),

@@ -13,6 +13,8 @@ mod others;
 mod recognition;
 mod riscv;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod x86;
 
 use std::sync::LazyLock;
@@ -51,10 +53,18 @@ pub(crate) enum Behaviour {
     /// It only names a register.
     RegisterName,
     CompareAndBranch,
-    /// The address of a constant that the back end keeps in memory.
+    /// It only hands its chain on, with a note for a debugger.
+    Annotation,
+    /// The address of a constant or a jump table that the back end keeps in memory.
     Pool,
-    /// The address of the symbol or the constant pool in its last operand.
+    /// The address of the symbol, the constant pool or the jump table in its last operand.
     Address(Relocation),
+    /// A jump to where a table's entry leads. Its operands are the table's address and the entry's index.
+    TableJump,
+    /// Where a table's entry leads. Its first operands are those of a `TableJump`.
+    TableDestination,
+    /// A jump to an address.
+    IndirectJump,
     /// An operation on floats, or a conversion, which works lane by lane.
     Float,
     /// An uninterpreted function, which has this name whatever each stage calls it.

@@ -35,8 +35,13 @@ pub(super) fn mask(b: &Builder, truths: Temporary) -> Results {
     Some(vec![b.cast(b.resize(truths, truths.ty.with_element(Type::int(ty.lane_bits())), SignExtend), ty)])
 }
 
+/// The two sides of a comparison. A node with one operand compares it with zero.
+pub(super) fn compared(b: &Builder) -> Option<[Temporary; 2]> {
+    b.operands().or_else(|| b.operands().map(|[x]| [x, b.constant(0, x.ty)]))
+}
+
 pub(super) fn compare_to_mask(b: &Builder, predicate: Predicate) -> Results {
-    let [x, y] = b.operands()?;
+    let [x, y] = compared(b)?;
     mask(b, b.compare(x, predicate, y))
 }
 

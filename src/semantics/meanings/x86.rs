@@ -3,7 +3,7 @@
 use super::Behaviour::Address;
 use super::Meaning::{Branch, Loaded, Special, Value};
 use super::flags::Sign::{self, Signed, Unsigned};
-use super::flags::{Flags, product};
+use super::flags::{Flags, product, with_flags};
 use super::shapes::*;
 use super::{Builder, Relocation, Results, Row, Temporary};
 use crate::dag::Opcode::{self, *};
@@ -48,7 +48,7 @@ pub(super) const ROWS: &[Row] = &[
     ("::VPTERNLOG", Value(ternary_logic)),
     ("::FMIN", Value(|b| first_if(b, "setolt"))),
     ("::FMAX", Value(|b| first_if(b, "setogt"))),
-    ("::CMPP ::FSETCC", Value(compare_floats_to_mask)),
+    ("::CMPP ::CMPM ::FSETCC ::FSETCCM", Value(compare_floats_to_mask)),
     ("::VFPEXT", Value(|b| convert_low_lanes(b, "fp_extend"))),
     ("::CVTSI2P", Value(|b| convert_low_lanes(b, "sint_to_fp"))),
     ("::CVTUI2P", Value(|b| convert_low_lanes(b, "uint_to_fp"))),
@@ -72,6 +72,7 @@ pub(super) const ROWS: &[Row] = &[
     ("::PMULUDQ", Value(|b| multiply_low_halves(b, Unsigned))),
     ("::PMULDQ", Value(|b| multiply_low_halves(b, Signed))),
     ("::VPMADDWD llvm.x86.sse2.pmadd.wd llvm.x86.avx2.pmadd.wd", Value(multiply_and_add_pairs)),
+    ("::VPMADDUBSW llvm.x86.ssse3.pmadd.ub.sw.128 llvm.x86.avx2.pmadd.ub.sw", Value(multiply_and_add_bytes)),
     ("::PSADBW llvm.x86.sse2.psad.bw llvm.x86.avx2.psad.bw", Value(sum_of_differences)),
     ("::PACKSS llvm.x86.sse2.packss* llvm.x86.avx2.packss*", Value(|b| pack(b, Signed))),
     (
@@ -113,6 +114,7 @@ pub(super) const ROWS: &[Row] = &[
         "::VALIGN",
         Value(|b| across_blocks(b, |lane, count, n| Some((count + lane + n % count) % (2 * count)))),
     ),
+    ("::SHUF128", Value(shuffle_blocks)),
     ("::VPERM2X128", Value(|b| across_blocks(b, lane_of_chosen_half))),
     (
         "::PSHUFB llvm.x86.ssse3.pshuf.b.128 llvm.x86.avx2.pshuf.b llvm.x86.avx512.pshuf.b.512",
@@ -122,12 +124,6 @@ pub(super) const ROWS: &[Row] = &[
     ("llvm.x86.avx512.permvar.* llvm.x86.avx2.permd llvm.x86.avx2.permps", Value(permute)),
     ("::VPERMV3 llvm.x86.avx512.vpermi2var.*", Value(permute_two)),
 ];
-
-/// The results of a node that gives flags last, after as many of `values` as it has room for.
-fn with_flags(b: &Builder, values: &[Temporary], flags: Flags) -> Results {
-    let (&ty, others) = b.all_results().split_last()?;
-    Some([values.get(..others.len())?, &[flags.packed(b, ty)]].concat())
-}
 
 fn sum(b: &Builder, opcode: Opcode) -> Results {
     let with_carry = b.operands().map(|[x, y, flags]| [x, y, Flags::unpacked(b, flags).carry]);
@@ -319,6 +315,12 @@ fn multiply_and_add_pairs(b: &Builder) -> Results {
     Some(vec![b.join(ty, &combined(b, Add, b.apply(Mul, &factors), 2)?)])
 }
 
+fn multiply_and_add_bytes(b: &Builder) -> Results {
+    let ([x, y], [ty]) = (b.operands()?, b.results()?);
+    let products = b.apply(Mul, &[widened(b, x, 16, Unsigned), widened(b, y, 16, Signed)]);
+    Some(vec![b.join(ty, &combined(b, SAddSat, products, 2)?)])
+}
+
 fn sum_of_differences(b: &Builder) -> Results {
     let (differences, [ty]) = (b.apply(AbdU, &b.operands::<2>()?), b.results()?);
     Some(vec![b.join(ty, &combined(b, Add, widened(b, differences, 64, Unsigned), 8)?)])
@@ -415,6 +417,21 @@ fn lane_of_chosen_half(lane: u32, count: u32, immediate: u32) -> Option<u32> {
     let half = count.div_ceil(2);
     let control = immediate >> (lane / half * 4);
     (control & 8 == 0).then_some((control & 3) * half + lane % half)
+}
+
+/// The low half of the result has blocks of the first operand, and the high half has blocks of the second.
+fn shuffle_blocks(b: &Builder) -> Results {
+    let ((sources, immediate), [ty]) = (vectors_and_immediate(b)?, b.results()?);
+    let count = Some(ty.bits() / 128).filter(|count| [2, 4].contains(count))?;
+    let block = |at: u32| {
+        let chosen = immediate >> (at * count.ilog2()) & (count - 1);
+        Some(b.slice(
+            *sources.get((2 * at / count) as usize)?,
+            (128 * chosen).into(),
+            ty.vector(ty.lanes().div_ceil(count)),
+        ))
+    };
+    Some(vec![b.join(ty, &(0..count).map(block).collect::<Option<Vec<_>>>()?)])
 }
 
 fn shuffle_bytes(b: &Builder) -> Results {

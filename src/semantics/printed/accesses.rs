@@ -225,7 +225,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
                 index if self.world.is_temporary(index) => Object::Temporary(index),
                 index => Object::Stack(index),
             }),
-            ("GlobalAddress" | "ConstantPool", []) => Named::by(node).map(|it| it.object),
+            ("GlobalAddress" | "ConstantPool" | "JumpTable", []) => Named::by(node).map(|it| it.object),
             _ if matches!(meaning, Some(Meaning::Special(Behaviour::Address(_)))) => {
                 Named::by_last_operand(self.graph, node).map(|it| it.object)
             }

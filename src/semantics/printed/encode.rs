@@ -86,8 +86,7 @@ pub(super) struct Encoder<'w, 't, 'g> {
     /// The nodes whose glue is used, and what that of each node so far hands on.
     pub glued: HashSet<usize>,
     pub glue: HashMap<usize, Glue<'t, 'g>>,
-    /// The nodes that make up calls of the compiler's own library.
-    library_calls: HashSet<usize>,
+    pub library_calls: library::Calls,
     /// How many effects of each function came before the latest, and how many volatile loads of each byte.
     pub effect_counts: HashMap<u64, usize>,
     pub polls: HashMap<Place, usize>,
@@ -152,7 +151,7 @@ pub(crate) fn encode<'t, 'g>(
         escaped,
         glued,
         glue,
-        library_calls: library::calls(graph),
+        library_calls: library::Calls::of(graph),
         effect_counts,
         polls,
         halves,
@@ -212,7 +211,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match meaning {
             // A node with no operands and no bits, such as a block's label, is only there to be named.
             _ if node.types[0].bits() == 0 && node.operands.is_empty() => Some(Results::new()),
-            _ if self.library_calls.contains(&self.index) => self.part_of_library_call(node),
+            _ if self.library_calls.nodes.contains(&self.index) => self.part_of_library_call(node),
             Some(Meaning::Special(Behaviour::Barrier)) => Some(self.uninterpreted(node, Conduct::Barrier)),
             Some(meaning) if !self.reads_whole(meaning, node) => None,
             Some(Meaning::Composite(expand) | Meaning::Value(expand)) => self.value_of(expand, node, &x),
@@ -249,7 +248,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             }
             _ => Attr::None,
         };
-        let types: Vec<_> = self.graph.values(node).map(|it| self.graph.ty(it)).collect();
+        let types = self.types_of_operands(node);
         let operation =
             Operation { opcode, attr, flags: node.known_flags(), ty: node.types[0], types: &types };
         let lanes = self.computed(operation, x)?;
@@ -263,6 +262,9 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             (Behaviour::CompareAndBranch, _) => self.compare_and_branch(node, x),
             (Behaviour::Pool, _) => self.named_address(node),
             (Behaviour::Address(relocation), _) => self.wrapped_address(relocation, node),
+            (Behaviour::Annotation, _) => Some(Results::new()),
+            (Behaviour::TableJump, _) => self.table_jump(node),
+            (Behaviour::IndirectJump, _) => self.indirect_jump(node),
             (Behaviour::Float, _) => self.float(node, x),
             (Behaviour::Function(name), _) => {
                 let types = &node.value_types();
@@ -284,6 +286,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             (Behaviour::Buffer, _) => self.buffer(node, x),
             (
                 Behaviour::Barrier
+                | Behaviour::TableDestination
                 | Behaviour::Ballot
                 | Behaviour::CompareMask
                 | Behaviour::DivergentBranch(_),
@@ -302,6 +305,10 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     /// The operands that have bits.
     pub fn operands(&self, node: &Node) -> Vec<Lanes<'t>> {
         self.graph.values(node).filter_map(|operand| self.out.value(operand).cloned()).collect()
+    }
+
+    pub fn types_of_operands(&self, node: &Node) -> Vec<Type> {
+        self.graph.values(node).map(|it| self.graph.ty(it)).collect()
     }
 
     /// The variable for the arbitrary bits of one lane of this node. It goes by the node's name, so a node that lives

@@ -48,17 +48,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             .integer()
             .filter(|it| it.bits() % 8 == 0 && !operand.has_ending() && !self.world.is_big_endian)?;
         // Lanes keep what is undefined in one of them from the others.
-        let lanes = Some(held.bits() / ty.lane_bits()).filter(|&lanes| lanes > 1);
+        let lanes = held.bits().checked_div(ty.lane_bits()).filter(|&lanes| lanes > 1);
         let held = lanes.map_or(held, |lanes| ty.vector(lanes));
-        let expansion = Expansion::of(expand, self.world.architecture, &[(held, None)], &[ty])?;
         let address = self.address(node, "load", held, x)?;
         let found = low_bits(&self.bytes_at(node, address, held)?, held)?;
-        let found = found.iter().map(|it| it.maybe_poison_if(address.is_unstable())).collect();
-        self.replayed(&expansion, node, &[found])
-    }
-
-    fn types_of_operands(&self, node: &'g Node<'g>) -> Vec<Type> {
-        self.graph.values(node).map(|it| self.graph.ty(it)).collect()
+        let x = [found.iter().map(|it| it.maybe_poison_if(address.is_unstable())).collect()];
+        let expansion = self.expansion(expand, vec![held], &x, &[ty])?;
+        self.replayed(&expansion, node, &x)
     }
 
     fn expansion(
@@ -70,9 +66,11 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
     ) -> Option<Expansion> {
         let number =
             |lanes: &Lanes| lanes[0].bits.as_constant().filter(|_| lanes.len() == 1)?.try_into().ok();
-        let has_bits = types.len() == x.len() && results.iter().all(|ty| ty.bits() > 0);
+        // A row may make a type that is twice as wide as one that it is given.
+        let fits = types.iter().chain(results).all(|ty| (1..=Type::MAX_BITS / 2).contains(&ty.bits()));
+        (fits && types.len() == x.len()).then_some(())?;
         let shapes = Vec::from_iter(types.into_iter().zip(x.iter().map(number)));
-        Expansion::of(has_bits.then_some(expand)?, self.world.architecture, &shapes, results)
+        Expansion::of(expand, self.world.architecture, &shapes, results)
     }
 
     fn replayed(

@@ -53,15 +53,24 @@ fn narrowed(single: Term, ty: Type) -> Term {
     single.field(31, 1).above(exponent.is_below(exponent.like(113)).choose(denormal, normal))
 }
 
+/// The number that LLVM's seven digits most likely stand for: one with few bits, such as 2^63, or else the nearest.
+fn likeliest_value(digits: &str) -> Option<f64> {
+    const DROPPED_BITS: u64 = (1 << 44) - 1;
+    let nearest = digits.parse::<f64>().ok()?;
+    let short = f64::from_bits(nearest.to_bits().saturating_add(DROPPED_BITS / 2) & !DROPPED_BITS);
+    Some(if format!("{short:.6e}") == format!("{nearest:.6e}") { short } else { nearest })
+}
+
 impl<'t, 'g> Encoder<'_, 't, 'g> {
     pub(super) fn float_constant(&mut self, node: &Node) -> Option<Results<'t>> {
         let ty = node.types[0];
         if let Some(bits) = node.detail.strip_prefix("APFloat(").and_then(|it| it.strip_suffix(')')) {
             return one(self.constant(bits, ty)?);
         }
+        let value = likeliest_value(node.detail)?;
         let bits: u128 = match ty.bits() {
-            32 => node.detail.parse::<f32>().ok()?.to_bits().into(),
-            64 => node.detail.parse::<f64>().ok()?.to_bits().into(),
+            32 => (value as f32).to_bits().into(),
+            64 => value.to_bits().into(),
             _ => return None,
         };
         if matches!(node.detail.trim_start_matches('-'), "0.000000e+00" | "inf" | "INF") {
@@ -177,6 +186,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
             (dag::Kind::BFloat, _) | (_, 32) => 8,
             (_, 16) => 5,
             (_, 64) => 11,
+            (_, 128) => 15,
             _ => return None,
         };
         let (width, terms) = (ty.lane_bits(), x[0].bits.terms);

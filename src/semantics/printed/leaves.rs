@@ -22,12 +22,13 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         match opcode {
             Opcode::Constant if ty.is_int() && !ty.is_vector() => one(self.constant(node.detail, ty)?),
             Opcode::FrameIndex if ty.is_word() => {
-                let name = format!("FrameIndex<{}>", node.detail);
+                let (anchor, distance) = self.world.anchor_of(node.detail).unwrap_or((node.detail, 0));
+                let name = format!("FrameIndex<{anchor}>");
                 let address = self.world.unknowns.apply(Kind::Frame, &name, name.clone(), &[], width);
                 let is_bounded = self.world.architecture == Architecture::AMDGPU;
                 let beyond = if is_bounded { u128::MAX << AMDGPU_STACK_BITS } else { 0 };
                 self.assume(address, AssumedBits::zeros(beyond | u128::all_ones(FRAME_ALIGN_LOG2)));
-                one([Lane::exact(address)].into())
+                one([Lane::exact(address + address.like(distance))].into())
             }
             Opcode::ConstantFP if !ty.is_int() && !ty.is_vector() => self.float_constant(node),
             Opcode::GlobalAddress => self.named_address(node),

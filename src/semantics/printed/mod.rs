@@ -13,6 +13,7 @@ pub(crate) mod encode;
 pub(crate) mod events;
 mod expansion;
 mod floats;
+mod jumps;
 mod leaves;
 mod library;
 pub(crate) mod machine;

@@ -86,7 +86,9 @@ pub(crate) enum Object<'g> {
     Global(&'g str),
     /// A constant in the back end's pool, as it is printed.
     Pool(&'g str),
-    /// An argument on the stack. The log does not show where those lie, so they may overlap each other.
+    /// A jump table, by its number.
+    Table(&'g str),
+    /// An argument on the stack. Those may overlap each other.
     Fixed(&'g str),
     Stack(&'g str),
     /// A stack object that the back end has made, and that nothing reads after the block.

@@ -1,4 +1,4 @@
-//! The addresses of symbols and constant pools, and what the pools hold.
+//! The addresses of symbols, constant pools and jump tables, and what the pools hold.
 
 use super::encode::{Encoder, Results, one};
 use super::places::Object;
@@ -20,13 +20,15 @@ pub(super) struct Named<'g> {
 
 impl<'g> Named<'g> {
     pub fn by(leaf: &Node<'g>) -> Option<Self> {
-        let (name, rest) = leaf.detail.rsplit_once('>')?;
-        let object = match leaf.operation.trim_start_matches("Target") {
-            "GlobalAddress" => Object::Global(leaf.symbol()?),
-            "ConstantPool" => Object::Pool(name.strip_prefix('<')?),
+        // A leaf with nothing after its angle brackets has lost them.
+        let (name, rest) = leaf.detail.rsplit_once('>').unwrap_or((leaf.detail, ""));
+        let (offset, flag) = rest.trim_end_matches(']').split_once('[').unwrap_or((rest, ""));
+        let (object, offset) = match leaf.operation.trim_start_matches("Target") {
+            "GlobalAddress" => (Object::Global(leaf.symbol()?), offset),
+            "ConstantPool" => (Object::Pool(name.strip_prefix('<')?), offset),
+            "JumpTable" if offset.trim().is_empty() => (Object::Table(name.trim_start_matches('<')), "0"),
             _ => return None,
         };
-        let (offset, flag) = rest.trim_end_matches(']').split_once('[').unwrap_or((rest, ""));
         Some(Self { object, offset: offset.replace([' ', '+'], "").parse().ok()?, flag })
     }
 
@@ -36,7 +38,7 @@ impl<'g> Named<'g> {
 }
 
 impl<'t, 'g> Encoder<'_, 't, 'g> {
-    /// The value of a `GlobalAddress` or a `ConstantPool`.
+    /// The value of a `GlobalAddress`, a `ConstantPool` or a `JumpTable`.
     pub(super) fn named_address(&mut self, node: &'g Node<'g>) -> Option<Results<'t>> {
         self.address_of(&Named::by(node).filter(|it| it.flag.is_empty())?, node.types[0])
     }
@@ -66,6 +68,7 @@ impl<'t, 'g> Encoder<'_, 't, 'g> {
         one([match named.object {
             Object::Global(symbol) => self.input(symbol, offset, Kind::Symbol),
             Object::Pool(text) => Lane::exact(self.start_of_pool(text, ty.bits()).bits + offset),
+            Object::Table(number) => self.start_of_table(number, ty.bits()),
             _ => return None,
         }]
         .into())

@@ -49,7 +49,9 @@ fn reads(meaning: Meaning, operation: &str) -> Reads {
             Reads { labels: 1, chain: true, ..none }
         }
         Meaning::Special(CompareAndBranch) => Reads { labels: 2, chain: true, ..none },
-        Meaning::Special(Function(_)) => Reads { chain: true, ..none },
+        Meaning::Special(Function(_) | Annotation | TableJump | IndirectJump) => {
+            Reads { chain: true, ..none }
+        }
         Meaning::Core(CopyFromReg | CopyToReg | MergeValues) | Meaning::Special(RegisterName) => {
             Reads { detail: operation == "Register", chain: true, copies: true, ..none }
         }

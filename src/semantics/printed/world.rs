@@ -9,6 +9,7 @@ use super::places::Groups;
 use super::sample::RandomSamples;
 use super::unknowns::Unknowns;
 use crate::semantics::terms::term::{Term, Terms};
+use crate::syntax::log::FixedObjects;
 use crate::targets::Architecture;
 
 /// A block whose stages need more terms is not checked.
@@ -20,6 +21,8 @@ pub(crate) struct World<'t> {
     pub groups: Groups<'t>,
     pub architecture: Architecture,
     pub is_big_endian: bool,
+    /// Where the arguments on the stack lie, if the log shows that.
+    pub fixed_objects: Option<&'t FixedObjects>,
     /// The indices of the first stage's stack objects, as they are printed.
     frames: OnceCell<HashSet<String>>,
     /// The conditions that the stages so far let a check assume.
@@ -35,6 +38,7 @@ impl<'t> World<'t> {
             groups,
             architecture,
             is_big_endian,
+            fixed_objects: None,
             frames,
             given,
         }
@@ -60,6 +64,16 @@ impl<'t> World<'t> {
 
     pub fn is_given(&self, condition: Term<'t>) -> bool {
         condition.as_constant() == Some(1) || self.given.borrow().contains(&condition.index)
+    }
+
+    /// The stack object from which the one with this index lies at a known distance, and that distance. For the
+    /// arguments it is the best aligned of them, so that each of the others is as aligned as LLVM takes it to be.
+    pub fn anchor_of(&self, index: &str) -> Option<(&'t str, i64)> {
+        // AMDGPU's addresses have a bound, which would not hold below the anchor.
+        let objects = self.fixed_objects.filter(|_| !self.architecture.is_amdgpu())?;
+        let offset = objects.get(index)?.offset;
+        let (name, anchor) = objects.iter().max_by_key(|(name, object)| (object.align, *name))?;
+        Some((name, i64::from(offset) - i64::from(anchor.offset)))
     }
 
     /// Whether the stack object with this index is the back end's own.

@@ -6,8 +6,8 @@ mod graph;
 mod heading;
 mod line;
 mod live_outs;
+mod machine_function;
 mod memory;
-mod phis;
 pub(crate) mod pool;
 mod quoting;
 mod reader;
@@ -18,8 +18,8 @@ pub(crate) use graph::{Graph, Malformed, Node, Shown, Use, name_of, redefinition
 pub(crate) use heading::Heading;
 pub(crate) use line::named_operands;
 pub(crate) use live_outs::LiveOuts;
+pub(crate) use machine_function::{FixedObjects, MachineFunction, Phi};
 pub(crate) use memory::MemoryOperand;
-pub(crate) use phis::Phi;
 pub(crate) use reader::{Author, Listing, Listings, Numbered};
 
 use crate::Error;

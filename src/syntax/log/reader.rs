@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::live_outs::LiveOuts;
 use super::quoting::{Quoting, without_colours};
-use super::{Heading, Malformed, Phi, line, phis, steps};
+use super::{Heading, MachineFunction, Malformed, line, machine_function, steps};
 
 /// A line longer than this cannot be a node, and is read in parts.
 const LONGEST_LINE: u64 = 1 << 24;
@@ -49,8 +49,8 @@ pub(crate) struct Listing {
     pub is_interrupted: bool,
     /// The lines of the rewrites that the log shows between the previous graph and this one.
     pub steps: Vec<Numbered>,
-    /// If this is the machine code that ends a function, and no graph, its phis.
-    pub phis: Option<Vec<Phi>>,
+    /// The machine code that ends a function, if this is that and no graph.
+    pub machine_function: Option<MachineFunction>,
 }
 
 impl Listing {
@@ -158,12 +158,12 @@ impl<R: BufRead> Listings<R> {
             self.current = Listing { title, heading, function, author, steps, ..Listing::default() };
             (self.is_log, self.remark) = (true, None);
             return Ok(ended);
-        } else if let Some(found) = &mut self.current.phis {
-            found.extend(Phi::parse(line));
-            return Ok(if line.starts_with(phis::END) { self.finish() } else { None });
-        } else if line == phis::START {
+        } else if let Some(found) = &mut self.current.machine_function {
+            found.read(line);
+            return Ok(if line.starts_with(machine_function::END) { self.finish() } else { None });
+        } else if line == machine_function::START {
             let ended = self.finish();
-            self.current.phis = Some(Vec::new());
+            self.current.machine_function = Some(MachineFunction::default());
             return Ok(ended);
         } else if line.is_empty() || line.starts_with("```") {
             self.remark = self.remark.filter(|&remark| remark == Remark::OfTheScheduler);
@@ -226,7 +226,8 @@ impl<R: BufRead> Listings<R> {
             listing.author = Author::Bitdag(Arc::clone(live_outs));
         }
         // Machine code that is cut short may lack some phis, but those that it has are whole.
-        (listing.heading.is_some() || !listing.nodes.is_empty() || listing.phis.is_some()).then_some(listing)
+        (listing.heading.is_some() || !listing.nodes.is_empty() || listing.machine_function.is_some())
+            .then_some(listing)
     }
 }
 
