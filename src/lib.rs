@@ -1,5 +1,21 @@
 //! Simulates how LLVM's SelectionDAG propagates known bits, and so predicts, explains and checks
-//! which AMDGPU memory accesses fold their offset.
+//! which AMDGPU memory accesses fold their constant offset into the instruction.
+//!
+//! The functions take LLVM IR as text and return a report. They start no program and print nothing.
+//! This function returns its value through a hidden sret pointer, whose known bits LLVM 22 loses:
+//!
+//! ```
+//! use bitdag::{Llvm, Options, SretPolicy};
+//!
+//! let ir = "define <33 x i32> @f() { ret <33 x i32> zeroinitializer }";
+//! let mut options = Options::released(Llvm::V22);
+//! assert_eq!(bitdag::fold(ir, &options)?.function("f").unwrap().folded(), 0);
+//!
+//! // With a patch that keeps those bits, every store but the one at offset 0 has an immediate.
+//! options.sret = SretPolicy::LiveOut;
+//! assert_eq!(bitdag::fold(ir, &options)?.function("f").unwrap().folded(), 32);
+//! # Ok::<(), bitdag::Error>(())
+//! ```
 //!
 //! | To | Start at |
 //! |---|---|

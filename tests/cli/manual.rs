@@ -66,6 +66,41 @@ fn a_page_is_current(
     }
 }
 
+#[rstest]
+#[ignore = "needs llvm-22 and z3; CI runs it"]
+fn a_page_is_current_with_llvm(#[files("docs/*.md")] page: PathBuf) {
+    let text = std::fs::read_to_string(page).unwrap();
+    let marked = blocks(&text, "console llvm").into_iter().map(|block| format!("```console\n{block}```\n"));
+    check_transcripts(&String::from_iter(marked), |line| shell(line, Path::new(ROOT)));
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.chars().filter(|&it| it.is_alphanumeric() || it == '-' || it == '_').collect()
+}
+
+#[rstest]
+fn a_page_has_no_broken_link(
+    #[files("*.md")]
+    #[files("docs/*.md")]
+    page: PathBuf,
+) {
+    let text = std::fs::read_to_string(&page).unwrap();
+    let prose = String::from_iter(text.split("```").step_by(2));
+    let links = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+    for link in links.filter(|it| !it.contains("://")) {
+        let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+        let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+        assert!(target.exists(), "{link} leads to no file");
+        if !wanted.is_empty() {
+            let text = std::fs::read_to_string(target).unwrap();
+            let mut headings = text.lines().filter(|line| line.starts_with('#'));
+            assert!(headings.any(|it| anchor(it) == wanted), "{link} leads to no heading");
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs clang-22, llvm-22 and z3; CI runs it"]
 fn the_walks_are_current_with_llvm() {
