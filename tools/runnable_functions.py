@@ -8,6 +8,7 @@ import re
 from cpu_targets import PortableFunction
 from generate_integers import Type
 from ir_builder import define
+from target_idioms import IDIOMS
 
 # Each row has names, and the types of the result and the arguments. `8x16` is a vector of eight i16.
 INTRINSICS = {
@@ -69,6 +70,17 @@ class RunnableFunction(PortableFunction):
         arguments = ", ".join(f"{ty} {self.argument(ty)}" for ty in parameters)
         return result, self.emit(f"call {result} @llvm.{self.r.choice(names.split())}({arguments})")
 
+    def idiom(self) -> tuple[Type, str]:
+        inputs, result, text = self.r.choice(IDIOMS[self.family])
+        ty = type_of(inputs)
+        for choice in dict.fromkeys(re.findall(r"{(.*?)}", text)):
+            low, dots, high = choice.partition("..")
+            text = text.replace(f"{{{choice}}}", str(self.r.randint(int(low), int(high))) if dots else self.r.choice(choice.split("|")))
+        for name in "xyz":
+            self.add(f"%{name} = bitcast {ty} {self.register(ty) if self.r.random() < 0.5 else self.argument(ty)} to {ty}")
+        self.add(re.sub(r"\bT\b", str(ty), text).replace("; %", "\n%"))
+        return type_of(result), "%r"
+
     def shuffle(self) -> tuple[Type, str]:
         r, bits = self.r, self.r.choice([8, 16, 32, 64])
         ty = Type(bits, r.choice([128, 128, 256]) // bits)
@@ -81,7 +93,11 @@ class RunnableFunction(PortableFunction):
             [lane // block * block + order[lane % block] for lane in range(count)], [r.randrange(2 * count) for _ in range(count)],
         ])
         second = r.choice([self.register(ty), "zeroinitializer"])
-        return ty, self.emit(f"shufflevector {ty} {self.register(ty)}, {ty} {second}, {ty.of(32)} <{', '.join(f'i32 {it}' for it in mask)}>")
+        # Floats have shuffles of their own.
+        held = str(ty).replace("i32", r.choice(["i32", "float"])).replace("i64", r.choice(["i64", "double"]))
+        x, y = (self.emit(f"bitcast {ty} {it} to {held}") for it in (self.register(ty), second))
+        shuffled = self.emit(f"shufflevector {held} {x}, {held} {y}, {ty.of(32)} <{', '.join(f'i32 {it}' for it in mask)}>")
+        return ty, self.emit(f"bitcast {held} {shuffled} to {ty}")
 
     def float_comparison(self) -> tuple[Type, str]:
         ty = Type(32, self.r.choice([0, 4]))
@@ -92,13 +108,16 @@ class RunnableFunction(PortableFunction):
     def text(self, name: str) -> str:
         ty, result = self.any_type(), "0"
         if self.family in INTRINSICS:
-            ty, value = self.r.choice([self.call, self.call, self.shuffle, self.shuffle, self.float_comparison])()
+            ty, value = self.r.choice(2 * [self.call, self.idiom, self.idiom, self.shuffle] + [self.float_comparison])()
         else:
             value = self.value(ty, self.r.randint(2, 4))
+        if ty.lanes:
+            # The combiner would otherwise extract each lane from where a shuffle takes it.
+            value = self.emit(f"sub {ty} {self.register(ty)}, {value}")
         for lane in range(max(ty.lanes, 1)):
             part = self.emit(f"extractelement {ty} {value}, i32 {lane}") if ty.lanes else value
             result = self.emit(f"add i64 {self.emit(f'mul i64 {result}, 1000003')}, {self.resized(part, ty.bits, 64)}")
-        needs_features = any("@llvm.x86" in line for line in self.lines) or self.family == "riscv"
+        needs_features = any("llvm.x86" in line for line in self.lines) or self.family == "riscv"
         attributes = FEATURES[self.family] if needs_features else ""
         text = define(f"i64 @{name}(i64 %a0, i64 %a1, i64 %a2, i64 %a3) {attributes}", *self.lines, f"ret i64 {result}")
         # Poison would allow any result.
