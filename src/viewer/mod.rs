@@ -4,14 +4,16 @@ mod address;
 pub(crate) mod page;
 mod side;
 
+use crate::commands::edits::propose;
 use crate::commands::prove::prove_function;
 use crate::commands::survey::survey_with;
 use crate::driver::{Unit, each_function};
 use crate::report::comparison::{Sources, pair};
 use crate::report::text::SourceLines;
 use crate::report::{Access, Answer, Compared, Detail, Skipped, Survey};
+use crate::syntax::log::is_log;
 use crate::viewer::page::{Bar, Row, View};
-use crate::{Experiments, Options, Result, Solver};
+use crate::{Error, Experiments, Options, Result, Solver};
 use side::{Pictures, Side};
 
 /// What a page is to show.
@@ -50,14 +52,17 @@ pub(crate) fn views(file: &str, text: &str, request: Request) -> Result<Vec<Answ
         if view.is_listed {
             let sides = units.iter().map(|unit| Side::new(unit, &source));
             let sides = answer!(sides.collect::<Result<Answer<Vec<_>>>>());
-            view.rows = rows(&Vec::from_iter(&sides), &source, |_| true);
+            let sides = Vec::from_iter(&sides);
+            fill(&mut view, &sides, pairs(&sides), &source);
         }
         if let Some(solver) = request.solver.filter(|_| view.is_listed) {
             let (proved, numbers) = answer!(prove_function(&units[0], solver));
             view.add_proofs(numbers.into_iter().zip(proved.accesses));
         }
         Ok(Ok(view))
-    })?;
+    });
+    let mut answers = answers.map_err(|cause| blame_a_log(text, cause))?;
+    add_edits(text, request.settings, answers.iter_mut().flatten().collect())?;
     let in_file = |skipped| Skipped { file: file.to_owned(), ..skipped };
     Ok(answers.into_iter().map(|answer| answer.map_err(in_file)).collect())
 }
@@ -66,15 +71,25 @@ pub(crate) fn views(file: &str, text: &str, request: Request) -> Result<Vec<Answ
 pub(crate) fn survey_views(file: &str, text: &str, options: &Options) -> Result<(Survey, Vec<View>)> {
     let source = SourceLines::new(text);
     let (survey, views) =
-        survey_with(text, options, |unit, part| examples(file, unit, &Bar::all(part), &source))?;
+        survey_with(text, options, |unit, part| examples(file, unit, &Bar::all(part), &source))
+            .map_err(|cause| blame_a_log(text, cause))?;
     let survey = survey.in_file(file);
     let bars = Bar::all(&survey);
     let views = views.into_iter().flatten().filter(|view| bars.iter().any(|bar| bar.leads_to(view)));
-    let views = views.collect();
+    let mut views = Vec::from_iter(views);
+    add_edits(text, &[options, options], views.iter_mut().collect())?;
     Ok((survey, views))
 }
 
-/// For each bar of one function's survey, a view of its example without the bar's experiments and with them.
+/// Replaces the syntax error that a log gives. The text is tried as IR first, since a test's comments may quote a log.
+fn blame_a_log(text: &str, cause: Error) -> Error {
+    let why = "this is a log, and a log has no page or picture; give the IR that it was made from, \
+        or run `explain`, `verify` or `prove` on it with --format text or json";
+    if is_log(text) { Error::new(why) } else { cause }
+}
+
+/// For each bar of one function's survey, a view of its example. If the bar has experiments, the view has a second
+/// side with them.
 fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Result<Answer<Vec<View>>> {
     let mut views = Vec::new();
     if bars.iter().all(|bar| bar.examples.is_empty()) {
@@ -84,19 +99,26 @@ fn examples(file: &str, unit: &Unit, bars: &[Bar], source: &SourceLines) -> Resu
     for (bar, example) in bars.iter().filter_map(|bar| Some((bar, bar.examples.first()?))) {
         let options = Options { with: unit.options.with | bar.with, ..unit.options.clone() };
         let tried = unit.with_options(&options);
-        let view = answer!(empty_view(file, &[unit, &tried], Detail::default()));
-        let after = answer!(Side::new(&tried, source));
-        let is_example = |[old, new]: [Option<usize>; 2]| {
-            old.is_some_and(|old| !before.accesses[old].is_folded())
-                && new.is_some_and(|new| {
-                    Access { with: Experiments::default(), ..after.accesses[new].clone() } == example.access
-                })
-        };
-        let mut rows = rows(&[&before, &after], source, is_example);
-        rows.truncate(1);
-        views.push(View { topic: Some(bar.name.clone()), rows, ..view });
+        let after = if bar.with.is_empty() { None } else { Some(answer!(Side::new(&tried, source))) };
+        let sides = Vec::from_iter([&before].into_iter().chain(&after));
+        let units = Vec::from_iter(sides.iter().map(|side| side.unit));
+        let mut view = answer!(empty_view(file, &units, Detail::default()));
+        view.topic = Some(bar.topic.clone());
+        fill(&mut view, &sides, example_pair(&sides, &example.access), source);
+        views.push(view);
     }
     Ok(Ok(views))
+}
+
+/// The pair whose last side is `example`. Accesses of one line may look alike, so a gain is preferred, and then a cost.
+fn example_pair(sides: &[&Side], example: &Access) -> Option<Pair> {
+    let (before, after) = (sides[0], sides[sides.len() - 1]);
+    let is_example =
+        |new: usize| Access { with: Experiments::default(), ..after.accesses[new].clone() } == *example;
+    let alike = pairs(sides).into_iter().filter(|&[_, new]| new.is_some_and(is_example));
+    alike.min_by_key(|&[old, _]| {
+        old.map_or((true, true), |old| (before.accesses[old].is_folded(), before.access_costs[old].is_none()))
+    })
 }
 
 /// A view with no rows yet: a function's counts and notes, as `compare` reports them.
@@ -107,14 +129,33 @@ fn empty_view(file: &str, units: &[&Unit], detail: Detail) -> Result<Answer<View
     Ok(Ok(View::new(file, compared, settings, detail)))
 }
 
-fn rows(sides: &[&Side], source: &SourceLines, is_wanted: impl Fn([Option<usize>; 2]) -> bool) -> Vec<Row> {
-    let mut pictures: Vec<_> = sides.iter().map(|side| Pictures::new(side)).collect();
+/// The number of an access on the first side and on the last, where that side has it.
+type Pair = [Option<usize>; 2];
+
+fn pairs(sides: &[&Side]) -> Vec<Pair> {
     let (before, after) = (sides[0], sides[sides.len() - 1]);
-    let pairs = pair(&before.accesses, &after.accesses, Sources::Same([&before.offsets, &after.offsets]));
-    let rows = pairs.into_iter().filter(|&pair| is_wanted(pair)).map(|pair| {
+    pair(&before.accesses, &after.accesses, Sources::Same([&before.offsets, &after.offsets]))
+}
+
+/// Gives a view its costs, and a row for each pair.
+fn fill(view: &mut View, sides: &[&Side], pairs: impl IntoIterator<Item = Pair>, source: &SourceLines) {
+    let mut pictures: Vec<_> = sides.iter().map(|side| Pictures::new(side)).collect();
+    let rows = pairs.into_iter().map(|pair| {
         Row::new(
             pictures.iter_mut().zip(pair).map(|(side, number)| Some(side.show(number?, source))).collect(),
         )
     });
-    rows.collect()
+    view.rows = rows.collect();
+    view.costs = sides.iter().map(|side| side.costs.clone()).collect();
+}
+
+/// Finds the edits that `explain` would offer for each side of a file's views.
+fn add_edits(text: &str, settings: &[&Options], mut views: Vec<&mut View>) -> Result<()> {
+    for (side, options) in settings.iter().enumerate() {
+        views.retain(|view| side < view.costs.len());
+        let charged = views.iter().map(|view| (&*view.names.name, &view.costs[side].charges[..]));
+        let edits = propose(text, options, &Vec::from_iter(charged))?;
+        views.iter_mut().zip(edits).for_each(|(view, edits)| view.costs[side].edits = edits);
+    }
+    Ok(())
 }

@@ -8,6 +8,7 @@ use super::address::{Addresses, Item};
 use crate::Result;
 use crate::codegen::pipeline::{Compiled, Goal, Trials};
 use crate::codegen::select::Selected;
+use crate::commands::edits::charges;
 use crate::commands::explain::{Tracer, groups};
 use crate::dag::{Attr, Opcode, Reg};
 use crate::driver::Unit;
@@ -16,18 +17,21 @@ use crate::lowering::{Facts, Incoming, Phi, Role};
 use crate::report::dump::nodes::node_text;
 use crate::report::text::SourceLines;
 use crate::report::{Access, Answer};
-use crate::viewer::page::{Card, Cause, Shown};
+use crate::viewer::page::{Card, Cause, Costs, Portion, Shown};
 
 /// A phi's card lists this many of its inputs.
 const MOST_INCOMING: usize = 6;
 
 pub(super) struct Side<'u> {
-    unit: &'u Unit<'u>,
+    pub unit: &'u Unit<'u>,
     compiled: Compiled<'u>,
     pub accesses: Vec<Access>,
-    /// The constant part of each access's address. This and `causes` run parallel to `accesses`.
+    /// The constant part of each access's address. This and the next three run parallel to `accesses`.
     pub offsets: Vec<i64>,
     causes: Vec<Arc<Cause>>,
+    portions: Vec<Portion>,
+    pub access_costs: Vec<Option<usize>>,
+    pub costs: Costs,
 }
 
 impl<'u> Side<'u> {
@@ -36,16 +40,41 @@ impl<'u> Side<'u> {
             Ok(compiled) => compiled,
             Err(skipped) => return Ok(Err(skipped)),
         };
+        let (trials, with) = (Trials::new(&compiled, unit.options), unit.options.experiments());
         let mut members = Vec::new();
-        for (group, numbers) in groups(unit, &compiled, &Trials::new(&compiled, unit.options), source)? {
-            let cause = Arc::new(Cause::from(&group));
+        for (group, numbers) in groups(unit, &compiled, &trials, source)? {
+            let cause = Arc::new(Cause::new(&group, with));
             let numbered = numbers.into_iter().zip(group.accesses);
             members.extend(numbered.map(|(number, it)| (number, it.access, cause.clone())));
         }
         members.sort_by_key(|&(number, ..)| number);
-        let (accesses, causes) = members.into_iter().map(|(_, access, cause)| (access, cause)).unzip();
-        Ok(Ok(Self { unit, offsets: compiled.offsets(), compiled, accesses, causes }))
+        let (accesses, causes): (Vec<_>, _) =
+            members.into_iter().map(|(_, access, cause)| (access, cause)).unzip();
+
+        let adds = trials.costs(with);
+        let cost = |number: usize| {
+            (!adds.kinds[number].is_empty()).then(|| adds.of(number).iter().map(|add| add.count).sum())
+        };
+        let access_costs = (0..accesses.len()).map(cost).collect();
+        let costs = Costs {
+            instructions: adds.instructions(),
+            charges: charges(&compiled, &adds),
+            edits: Vec::new(),
+        };
+        drop(trials);
+        let (offsets, portions) = (compiled.offsets(), portions(&accesses));
+        Ok(Ok(Self { unit, compiled, accesses, offsets, causes, portions, access_costs, costs }))
     }
+}
+
+fn portions(accesses: &[Access]) -> Vec<Portion> {
+    let (site, mut moved) = (|access: &Access| (access.line, access.kind, access.space), HashMap::new());
+    let starts = accesses.iter().map(|access| {
+        let bytes = moved.entry(site(access)).or_insert(0);
+        std::mem::replace(bytes, *bytes + u64::from(access.bytes))
+    });
+    let starts: Vec<_> = starts.collect();
+    accesses.iter().zip(starts).map(|(access, start)| Portion(start, moved[&site(access)])).collect()
 }
 
 /// Draws the accesses of a side. Their pictures share most of their cards.
@@ -79,6 +108,8 @@ impl<'s, 'u> Pictures<'s, 'u> {
         let (items, layout) = self.addresses.address(block, selected, losses);
         Shown {
             access: access.clone(),
+            portion: self.side.portions[number],
+            cost: self.side.access_costs[number],
             is_missed: selected.misses_fold(&self.side.compiled.target),
             quoted: access.line.and_then(|line| source.quote(line)),
             cause: self.side.causes[number].clone(),

@@ -19,7 +19,8 @@ pub fn read(run: &Run) -> Value {
             "cause": part("causes", &shown["cause"]),
             "layout": part("layouts", &shown["layout"]),
             "cards": Vec::from_iter(each(&shown["cards"]).map(|card| part("cards", card))),
-            "proof": shown["proof"],
+            "cost": shown["cost"],
+            "proof": shown["proof"].is_u64().then(|| part("proofs", &shown["proof"])),
         })
     };
     page["functions"] = tables["functions"].clone();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::page::{self, each, marked, said, text};
 use crate::run::{Run, command, run};
 
-const OWN_INPUTS: &str = "corpus:tests/cli/fixtures/lit.ll:tests/pipeline/experiments";
+const OWN_INPUTS: &str = "corpus:tests/cli/fixtures/lit.ll:tests/data/costs.ll:tests/pipeline/experiments";
 
 /// Runs a command on the inputs, in every space.
 fn ask(args: &[&str], format: &str) -> Run {
@@ -72,6 +72,11 @@ fn is_as_compared(view: &Value, function: &Value) {
 }
 
 fn is_as_explained(view: &Value, side: usize, function: &Value) {
+    let costs = each(&function["groups"]).flat_map(|group| each(&group["costs"]));
+    let instructions: u64 = costs.map(|cost| cost["instructions"].as_u64().unwrap()).sum();
+    assert_eq!(view["costs"][side]["instructions"], instructions, "{:?}", key(view));
+    assert_eq!(view["costs"][side]["edits"], function["edits"], "{:?}", key(view));
+
     let mut members: HashMap<Value, Vec<_>> = HashMap::new();
     for group in each(&function["groups"]) {
         for member in each(&group["accesses"]) {
@@ -98,18 +103,28 @@ fn is_as_explained(view: &Value, side: usize, function: &Value) {
     }
 }
 
-/// Whether the page has the group's rule, its loss and its remedies, and no remedy of its own.
+/// Whether the page has the group's rule, its cost, its loss and its remedies, and no remedy of its own.
 fn says(shown: &Value, group: &Value) -> bool {
     let fixes = said(shown, "fix");
-    let is_fix = |fix: &str, remedy: &Value| fix.starts_with(&format!("{} folds ", text(&remedy["flags"])));
+    let is_fix = |fix: &str, remedy: &Value| {
+        let verb = if remedy["folded"] == 0 { "saves" } else { "folds" };
+        fix.starts_with(&format!("{} {verb} ", text(&remedy["flags"])))
+    };
     let offered = || each(&group["remedies"]).chain(each(&group["experiments"]));
     // A cure that LLVM has already makes the experiments needless.
     let is_cured = fixes.iter().any(|fix| fix.starts_with("--sret"));
     let mut needed = offered().take(if is_cured { each(&group["remedies"]).count() } else { usize::MAX });
     let lost = said(shown, "lost").concat();
+    let node = &group["lost"]["node"];
+    // The page's words for a loop phi follow the setting.
+    let is_why =
+        |why| lost.ends_with(why) || group["lost"]["kind"] == "loop-phi" && lost.contains("loop phi");
     said(shown, "rule") == [text(&group["rule"])]
-        && group["lost"]["why"].as_str().map_or(lost.is_empty(), |why| lost.ends_with(why))
-        && group["lost"]["node"]["line"].as_u64().is_none_or(|line| lost.starts_with(&format!("line {line}")))
+        && shown["cost"].is_null() == group["costs"].is_null()
+        && group["lost"]["why"].as_str().map_or(lost.is_empty(), is_why)
+        && node["source"]
+            .as_str()
+            .is_none_or(|it| lost.starts_with(&format!("IR line {}: {it}", node["line"])))
         && needed.all(|remedy| fixes.iter().any(|fix| is_fix(fix, remedy)))
         && fixes.iter().filter(|fix| fix.starts_with('-')).all(|fix| offered().any(|it| is_fix(fix, it)))
         && fixes.iter().any(|fix| fix.starts_with('`')) != group["attribute"].is_null()
@@ -139,15 +154,27 @@ fn hangs_together(shown: &Value) -> bool {
 fn with_survey(#[values("-mcpu=fiji", "-mcpu=gfx942", "--run-lines")] setting: &str) {
     let (page, survey) =
         (page::read(&ask(&["survey", setting], "html")), ask(&["survey", setting], "json").json());
-    let rows =
-        ["experiments", "combinations", "remaining"].into_iter().flat_map(|table| each(&survey[table]));
-    let bars = &page["ranking"][1];
-    let counts = rows.clone().map(|row| row.get("gained").unwrap_or(&row["accesses"]));
-    assert!(each(bars).map(|bar| &bar["accesses"]).eq(counts));
-    for (bar, row) in each(bars).zip(rows) {
-        let views = each(&page["functions"]).filter(|view| view["topic"] == bar["name"]);
+    let is_idle = |row: &Value| ["gained", "lost", "saved"].iter().all(|&count| row[count] == 0);
+    let idle = each(&survey["experiments"]).filter(|row| is_idle(row)).map(|row| &row["name"]);
+    assert!(each(&page["ranking"]["idle"]).eq(idle));
+    // Each table of the survey, with the members that its bars measure in instructions and in accesses.
+    let tables = [
+        ("costs", [Some("instructions"), None]),
+        ("experiments", [Some("saved"), Some("gained")]),
+        ("combinations", [None, Some("gained")]),
+        ("remaining", [None, Some("accesses")]),
+    ];
+    let rows = tables.iter().flat_map(|(table, members)| each(&survey[table]).map(move |row| (row, members)));
+    let (rows, bars) = (rows.filter(|(row, _)| !is_idle(row)), &page["ranking"]["bars"]);
+    assert_eq!(each(bars).count(), rows.clone().count());
+    for (bar, (row, members)) in each(bars).zip(rows) {
+        assert_eq!(
+            json!([bar["instructions"], bar["accesses"]]),
+            json!(members.map(|it| it.map(|it| &row[it])))
+        );
+        let views = each(&page["functions"]).filter(|view| view["topic"] == bar["topic"]);
         let shown = views.map(|view| {
-            let mut access = view["rows"][0]["sides"][1]["access"].clone();
+            let mut access = each(&view["rows"][0]["sides"]).last().unwrap()["access"].clone();
             access.as_object_mut().map(|members| members.remove("with"));
             (&view["name"], access)
         });

@@ -48,6 +48,25 @@ fn svg_draws_the_chosen_access() {
     bitdag(&["dump", "sample.ll", "--format", "html", "--stage", "built"]).refuses("--format dot");
 }
 
+#[test]
+fn svg_does_not_show_an_unchecked_fold_as_a_good_one() {
+    let svg = |flags: &[&str]| bitdag(&[&["dump", "sample.ll", "--format=svg"], flags].concat());
+    svg(&["--function=explicit"]).prints(r#"class="verdict folded""#);
+    svg(&["--function=unknown_sign", "--no-sign-check"]).prints(r#"class="verdict unchecked""#);
+}
+
+#[cfg(unix)]
+#[rstest]
+#[case::prove(&["prove", "--solver=/bin/sh", "--format=html"])]
+#[case::compare(&["compare", "--format=html"])]
+#[case::survey(&["survey", "--format=html"])]
+#[case::dump(&["dump", "--format=html"])]
+#[case::svg(&["dump", "--format=svg"])]
+fn a_log_has_no_page(#[case] args: &[&str]) {
+    piped(include_str!("../data/logs/fine.log"), &[args, &["-"]].concat()).refuses("a log has no page");
+    piped("define void @f( {", &[args, &["-"]].concat()).refuses("<stdin>:1:");
+}
+
 /// The page of a comparison, of the IR on standard input.
 fn compared(ir: &str, flags: &[&str]) -> Value {
     page::read(&piped(ir, &[&["compare", "-", "--format", "html"], flags].concat()))
@@ -105,13 +124,15 @@ fn a_loop_phi_has_its_line_its_inputs_and_its_back_edge() {
     let page = compared(RING, &["--before=--precision llvm", "--after=--precision best"]);
     let [before, after] = [0, 1].map(|side| &page["functions"][0]["rows"][0]["sides"][side]);
     assert_eq!(marked(before, "sign asked"), marked(before, "lost here"));
-    assert_eq!(marked(before, "lost here").unwrap()["place"], "in block turn, line 5");
+    assert_eq!(marked(before, "lost here").unwrap()["place"], "in block turn, IR line 5");
     assert!(said(before, "fix").contains(&"--precision best folds it"));
 
     let back = each(&after["layout"]["edges"]).find(|edge| edge[2] == "back").unwrap();
     let (writer, phi) = (card(after, &back[0]), card(after, &back[1]));
-    assert!(text(&writer["text"]).contains("CopyToReg") && writer["place"] == "in block turn, line 7");
-    assert!(text(&phi["text"]).contains("phi [16, %entry], [%") && phi["place"] == "in block turn, line 5");
+    assert!(text(&writer["text"]).contains("CopyToReg") && writer["place"] == "in block turn, IR line 7");
+    assert!(
+        text(&phi["text"]).contains("phi [16, %entry], [%") && phi["place"] == "in block turn, IR line 5"
+    );
     // 16, or a value under the mask 252.
     assert_eq!(phi["bits"][0], format!("{}??????00", "0".repeat(24)));
     assert!(each(&after["cards"]).any(|card| text(&card["place"]).starts_with("in block entry")));
@@ -168,6 +189,6 @@ fn a_proof_stands_beside_its_access() {
     let rows = each(&page["functions"]).flat_map(|function| each(&function["rows"]));
     let proofs: Vec<_> = rows.map(|row| &row["sides"][0]["proof"]).filter(|it| !it.is_null()).collect();
     let judged = each(&report["functions"]).flat_map(|function| each(&function["accesses"]));
-    assert!(proofs.iter().map(|it| &it["verdict"]).eq(judged.map(|it| &it["verdict"])));
-    assert!(text(&proofs.last().unwrap()["counterexample"]).starts_with("dropped-access at line 16"));
+    assert!(proofs.iter().copied().eq(judged));
+    assert_eq!(proofs.last().unwrap()["counterexample"]["kind"], "dropped-access");
 }

@@ -1,37 +1,16 @@
 
-// One side of the chosen access: what `explain` and `prove` say of it, and the picture of its address.
+// The picture of an address: a column of cards, and the edges between them.
 
 const BITS_IN_A_LINE = 32;
-const BIT_CLASSES = { 0: "zero", 1: "one", "?": "unknown" };
+const BIT_CLASSES = { 0: "bit-zero", 1: "bit-one", "?": "bit-unknown" };
 
-function sideOf(shown, heading) {
-  if (!shown) return element("section", "", heading, element("p", "quiet", "This setting has no such access."));
-  const layout = tables.layouts[shown.layout];
-  const cards = shown.cards.map((index, row) => card(tables.cards[index], row, layout, tables.accesses[shown.access]));
-  const lines = tables.causes[shown.cause].flatMap(([label, text], at, all) => [
-    element("dt", "", label === all[at - 1]?.[0] ? "" : label),
-    element("dd", label, text),
-  ]);
-  return element(
-    "section",
-    "",
-    heading,
-    element("dl", "", ...lines, ...proofLines(shown.proof)),
-    element("div", "picture", ...cards, ...layout.edges.map(edge)),
-    layout.is_cut ? element("p", "quiet", "More distant operands are not drawn.") : "",
-  );
+function picture({ cards, layout }) {
+  const drawn = element("div", "picture", ...cards.map((index, row) => card(tables.cards[index], row, layout)), ...layout.edges.map(edge));
+  return [drawn, layout.is_cut ? element("p", "quiet", "More distant operands are not drawn.") : ""];
 }
 
-function proofLines(proof) {
-  if (!proof) return [];
-  const { verdict, offset, why, counterexample } = proof;
-  const said = element("dd", "proof", element("b", verdict, verdict), ` with offset:${offset}${why ? `; ${why}` : ""}`);
-  if (counterexample) said.append(element("pre", "", counterexample));
-  return [element("dt", "", "proof"), said];
-}
-
-function card({ place, text, bits }, row, layout, access) {
-  const marks = layout.marks.filter(([at]) => at === row).map(([, label]) => label);
+function card({ place, text, bits }, row, layout) {
+  const marks = [...layout.marks, [layout.access, "the access"]].filter(([at]) => at === row).map(([, label]) => label);
   const startsBackEdge = layout.edges.some(([from, , link]) => from === row && link === "back");
   const head = element("p", "head", Object.assign(element("span", "place"), { innerHTML: place }));
   head.append(startsBackEdge ? element("b", "back", "back edge") : "", element("b", "tag", marks.join(" · ")));
@@ -40,11 +19,7 @@ function card({ place, text, bits }, row, layout, access) {
   made.classList.toggle("loses", marks.includes("lost here"));
   made.classList.toggle("asked", marks.includes("sign asked"));
   made.style.gridRow = row + 1;
-  if (row === layout.access) {
-    const experiments = access.with ? ` · --with ${access.with}` : "";
-    const verdict = `${access.form} offset:${access.imm} · ${access.reason}${experiments}`;
-    made.append(element("p", access.imm ? "verdict folded" : "verdict", verdict));
-  } else if (bits) {
+  if (bits && row !== layout.access) {
     made.append(element("p", "facts", ...cells(bits[0]), element("span", "signs", count(bits[1], "sign bit"))));
   }
   return made;

@@ -11,9 +11,17 @@ function element(tag, className, ...children) {
   return made;
 }
 
+const titled = (made, title) => Object.assign(made, { title });
+const joined = (parts, separator) => parts.flatMap((part, at) => (at ? [separator, part] : [part]));
+// `3→5`, or `3` if the sides agree.
+const fromTo = (numbers) => [...new Set(numbers)].join("→");
+// Sets in monospace what a sentence has between backticks.
+const withCode = (sentence) => sentence.split("`").map((part, at) => (at % 2 ? element("code", "", part) : part));
+
 const nameOf = (view) => view.demangled ?? view.name;
 const runOf = (view) => (view.run ? `RUN line ${view.run} ${view.flags ?? ""}`.trim() : "");
 const placeOf = (at) => `${at.file}:${at.line}${at.column ? `:${at.column}` : ""}`;
+const inlinedPlaceOf = (at) => [at, ...(at.inlined_at ?? [])].map(placeOf).join(", inlined at ");
 
 // What all the paths start with, up to a separator.
 function sharedFolder(paths) {

@@ -2,8 +2,10 @@
 //!
 //! What the page says is decided here. Its script only finds things and lays them out.
 
+mod cause;
 mod picture;
 mod ranking;
+mod shown;
 mod svg;
 mod tables;
 mod view;
@@ -12,25 +14,37 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+pub(crate) use cause::Cause;
 pub(crate) use picture::{Card, Edge, Layout, Link, Mark};
 pub(crate) use ranking::Bar;
-pub(crate) use view::{Cause, Row, Shown, View};
+pub(crate) use shown::{Portion, Shown};
+pub(crate) use view::{Costs, Row, View};
 
 use crate::Options;
 use crate::report::comparison::{labels, shared_flags, why_unlisted};
 use crate::report::proof::Totals;
 use crate::report::text::Count;
-use crate::report::{Answer, Conclusion, Counts, Detail, Settings, Survey, separate};
+use crate::report::{Answer, Conclusion, Counts, Detail, Settings, Skipped, Survey, separate};
+use ranking::Ranking;
 use tables::Tables;
+use view::Names;
 
 const PAGE: &str = include_str!("../assets/page.html");
 const STYLE: &str = concat!(include_str!("../assets/page.css"), include_str!("../assets/picture.css"));
 const SCRIPT: &str = concat!(
     include_str!("../assets/data.js"),
+    include_str!("../assets/filters.js"),
     include_str!("../assets/text.js"),
     include_str!("../assets/list.js"),
+    include_str!("../assets/link.js"),
+    include_str!("../assets/header.js"),
+    include_str!("../assets/left-out.js"),
+    include_str!("../assets/ranking.js"),
+    include_str!("../assets/functions.js"),
+    include_str!("../assets/accesses.js"),
     include_str!("../assets/picture.js"),
-    include_str!("../assets/overview.js"),
+    include_str!("../assets/detail.js"),
+    include_str!("../assets/keys.js"),
     include_str!("../assets/page.js"),
 );
 
@@ -41,13 +55,14 @@ pub(crate) struct Page {
     /// The flags that all sides share and that are not the default.
     flags: String,
     pub totals: Counts,
+    /// Whether the functions with no change are unlisted, so that nothing is known of their costs and misses.
+    hides_unchanged: bool,
     /// How many functions are not listed, and why.
     unlisted: Option<String>,
-    skipped: Vec<String>,
+    skipped: Vec<SkippedLine>,
     /// The command's errors and warnings.
     complaints: Vec<String>,
-    /// A survey's total, and its rows.
-    ranking: Option<(String, Vec<Bar>)>,
+    ranking: Option<Ranking>,
     #[serde(skip)]
     pub functions: Vec<View>,
 }
@@ -65,6 +80,20 @@ impl Side {
     fn new(label: String, settings: Option<Settings>) -> Self {
         let heading = settings.iter().flat_map(|it| it.phrases_beside(&label)).collect::<Vec<_>>().join(", ");
         Self { label, heading, settings }
+    }
+}
+
+/// The line that a command prints for what it skips, and the function's names if it is one.
+#[derive(Serialize)]
+struct SkippedLine {
+    text: String,
+    #[serde(flatten)]
+    names: Names,
+}
+
+impl SkippedLine {
+    fn new(skipped: &Skipped) -> Self {
+        Self { text: skipped.to_string(), names: Names::new(skipped.name.clone()) }
     }
 }
 
@@ -88,23 +117,24 @@ impl Page {
             sides,
             flags: shared_flags(settings),
             totals,
+            hides_unchanged: !detail.unchanged && !others.is_empty(),
             unlisted: (!others.is_empty())
                 .then(|| format!("not listed: {} with {why}", Count(others.len(), "function"))),
-            skipped: skipped.iter().map(ToString::to_string).collect(),
+            skipped: skipped.iter().map(SkippedLine::new).collect(),
             functions,
             ..Self::default()
         }
     }
 
     pub fn of_survey(options: &Options, survey: &Survey, files: Vec<Vec<View>>) -> Self {
-        let (bars, mut views) = (Bar::all(survey), Vec::from_iter(files.into_iter().flatten()));
+        let (ranking, mut views) = (Ranking::new(survey), Vec::from_iter(files.into_iter().flatten()));
         let of_bar = |bar: &Bar| Vec::from_iter(views.extract_if(.., |view| bar.leads_to(view)));
         Self {
             sides: vec![Side::new(String::new(), survey.settings.clone())],
             flags: shared_flags(&[options]),
-            skipped: survey.skipped.iter().map(ToString::to_string).collect(),
-            functions: bars.iter().flat_map(of_bar).collect(),
-            ranking: Some((survey.total(), bars)),
+            skipped: survey.skipped.iter().map(SkippedLine::new).collect(),
+            functions: ranking.bars.iter().flat_map(of_bar).collect(),
+            ranking: Some(ranking),
             ..Self::default()
         }
     }

@@ -13,7 +13,7 @@ const NAME_CHARACTERS: usize = 40;
 /// A node or a phi. Its texts are escaped, since the page and the SVG both take them as markup.
 #[derive(PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Card {
-    /// Where the node is, as in `in block entry, line 7`.
+    /// Where the node is, as in `in block entry, IR line 7`.
     pub(super) place: String,
     pub(super) text: String,
     /// The known bits and the number of sign bits, if the value is an integer.
@@ -24,7 +24,7 @@ pub(crate) struct Card {
 impl Card {
     /// `line` is 0 if there is none.
     pub fn new(block: &str, line: u32, text: &str, bits: Option<(String, u32)>) -> Self {
-        let line = if line == 0 { String::new() } else { format!(", line {line}") };
+        let line = if line == 0 { String::new() } else { format!(", IR line {line}") };
         // A memory operand would push the operands out of sight.
         let text = match (text.split_once("<("), text.split_once('>')) {
             (Some((head, _)), Some((_, tail))) => &format!("{head}{tail}"),

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use super::cause::{Font, Line};
 use super::picture::{Card, Edge, Escaped, Link, Mark};
-use super::view::Shown;
+use super::shown::Shown;
 use crate::report::text::{Count, Word};
 
 const STYLE: &str = include_str!("../assets/svg.css");
@@ -30,11 +31,17 @@ impl Shown {
             body += &self.card(row, card);
         }
         let mut y = top(self.cards.len()) + 8;
-        let cut = self.layout.is_cut.then(|| ("", "More distant operands are not drawn.".to_owned()));
-        for (label, caption) in cut.iter().chain(&self.cause.0) {
-            body += &text("note", MARGIN, y, label);
+        let cut = self
+            .layout
+            .is_cut
+            .then(|| Line("", "More distant operands are not drawn.".to_owned(), Font::Prose));
+        let mut last_label = "";
+        for Line(label, caption, font) in cut.iter().chain(&self.cause.0) {
+            if std::mem::replace(&mut last_label, label) != *label {
+                body += &text("note", MARGIN, y, label);
+            }
             for line in textwrap::wrap(caption, CAPTION_CHARACTERS) {
-                body += &text("caption", CARD_LEFT, y, Escaped(&line));
+                body += &text(&Word(font).to_string(), CARD_LEFT, y, Escaped(&line));
                 y += CAPTION_LINE_HEIGHT;
             }
         }
@@ -75,9 +82,9 @@ impl Shown {
 
     fn verdict(&self, y: usize) -> String {
         let access = &self.access;
-        let class = if access.is_folded() { "verdict folded" } else { "verdict" };
+        let class = format!("verdict {}", Word(self.standing()));
         let reason = access.reason.map_or(String::new(), |reason| format!(" · {reason}"));
-        text(class, TEXT_LEFT, y, format_args!("{} offset:{}{reason}", Word(access.form), access.imm))
+        text(&class, TEXT_LEFT, y, format_args!("{} offset:{}{reason}", Word(access.form), access.imm))
     }
 }
 

@@ -6,9 +6,12 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 use serde::{Serialize, Serializer};
 
+use super::cause::Cause;
 use super::picture::{Card, Layout};
-use super::view::{Cause, Proved, Shown, View};
+use super::shown::{Portion, Shown, Standing};
+use super::view::View;
 use crate::report::Access;
+use crate::report::proof::Judged;
 
 struct Table<T>(HashMap<T, usize>);
 
@@ -36,12 +39,13 @@ impl<T: Serialize> Serialize for Table<T> {
 #[derive(Default, Serialize)]
 pub(super) struct Tables<'p> {
     functions: Vec<Listed<'p>>,
-    shown: Table<ShownIndices<'p>>,
+    shown: Table<ShownIndices>,
     accesses: Table<&'p Access>,
     lines: Table<Option<&'p str>>,
     causes: Table<&'p Cause>,
     layouts: Table<&'p Layout>,
     cards: Table<&'p Card>,
+    proofs: Vec<&'p Judged>,
 }
 
 #[derive(Serialize)]
@@ -54,16 +58,20 @@ struct Listed<'p> {
 
 /// A [`Shown`] whose shared parts are replaced by indices into the tables.
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct ShownIndices<'p> {
+struct ShownIndices {
     access: usize,
     line: usize,
     cause: usize,
     layout: usize,
     cards: Vec<usize>,
+    portion: Portion,
+    standing: Standing,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_missed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    proof: Option<&'p Proved>,
+    cost: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<usize>,
 }
 
 impl<'p> Tables<'p> {
@@ -86,8 +94,14 @@ impl<'p> Tables<'p> {
             cause: self.causes.index(&shown.cause),
             layout: self.layouts.index(&shown.layout),
             cards: shown.cards.iter().map(|card| self.cards.index(card)).collect(),
+            portion: shown.portion,
+            standing: shown.standing(),
             is_missed: shown.is_missed,
-            proof: shown.proof.as_ref(),
+            cost: shown.cost,
+            proof: shown.proof.as_ref().map(|proof| {
+                self.proofs.push(proof);
+                self.proofs.len() - 1
+            }),
         })
     }
 }
