@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The viewer in a browser, and its pages for LLVM's own tests against the other commands.
+# The viewer in Chromium and Firefox, and its pages for LLVM's own tests against the other commands.
 set -euo pipefail
 
 tests=${LLVM_TESTS:-../shared/inputs/llvm-tests}

@@ -16,6 +16,8 @@ function go(changes, replacesEntry = false) {
 function followLink() {
   const { isBroken, ...choice } = readLink(location.hash);
   show(isBroken ? choice : completed(choice));
+  // In a narrow window the list would push the message out of sight.
+  if (choice.message) byId("main").scrollIntoView();
   isTyping = false;
 }
 
