@@ -3,7 +3,7 @@
 from browser import Tab
 
 from .expect import CHOSEN_ROW, FILTER, LISTED, gives, is_in_sight, shows, shows_no
-from .pages import MIXED, Pages
+from .pages import MIXED, ROOT, Pages
 
 MIXED_NAME = "ns::mixed(int, int)"
 # The third piece of the wide store. Its text is fixed, since users keep such links.
@@ -31,6 +31,13 @@ def a_link_restores_the_choice(tab: Tab, pages: Pages) -> None:
     shows(tab, "#name", "@</script><img src=x>")
     tab.back()
     shows_the_choice()
+
+
+def each_row_has_a_link_of_its_own(tab: Tab, pages: Pages) -> None:
+    # These processors cut and order the accesses of one line differently.
+    tab.open(pages.url("compare", str(ROOT / "corpus/functions/stack.ll"), "--before=-mcpu=tahiti", "--after=-mcpu=gfx1100"))
+    leads_back = "views.flatMap((view) => view.rows.map((row) => readLink(linkTo({ view, row })).row === row))"
+    gives(tab, f"[...new Set({leads_back})]", [True])
 
 
 def a_link_holds_under_other_settings(tab: Tab, pages: Pages) -> None:
@@ -106,5 +113,5 @@ def back_undoes_one_search(tab: Tab, pages: Pages) -> None:
     gives(tab, "document.getElementById('find').value", "mixed")
 
 
-WALKS = (a_link_restores_the_choice, a_link_holds_under_other_settings, a_link_says_what_it_cannot_find, a_link_takes_other_spellings,
-         back_undoes_one_search)
+WALKS = (a_link_restores_the_choice, each_row_has_a_link_of_its_own, a_link_holds_under_other_settings, a_link_says_what_it_cannot_find,
+         a_link_takes_other_spellings, back_undoes_one_search)

@@ -34,7 +34,7 @@ function costSummary(view) {
   const costs = view.costs.at(-1);
   const links = (costs.edits ?? []).flatMap((edit) => {
     const row = view.rows.find((it) => lastSide(it) && editsFor(lastSide(it), costs).includes(edit));
-    return row ? [Object.assign(element("a", "", `${edit.kind} of ${edit.pointer}`), { href: linkTo({ ...state, row }) })] : [];
+    return row ? [Object.assign(element("a", "", `${edit.kind} of `, element("code", "", edit.pointer)), { href: linkTo({ ...state, row }) })] : [];
   });
   const total = element("b", "costly", `address instructions: ${fromTo(instructions)}`);
   return links.length ? [total, " · edits: ", ...joined(links, ", ")] : [total];

@@ -6,7 +6,7 @@ function linkTo({ filter = "all", find = "", view, row }) {
   const members = {
     show: filter === "all" ? "" : filter,
     find,
-    ...(view && { topic: view.topic, file: view.file, run: view.run, function: view.name, access: row && accessKey(row) }),
+    ...(view && { topic: view.topic, file: view.file, run: view.run, function: view.name, access: row && keysOf(view)[row.index] }),
   };
   const given = Object.entries(members).filter(([, value]) => value);
   return `#${new URLSearchParams(given).toString().replaceAll("%2F", "/")}`;
@@ -17,6 +17,16 @@ function linkTo({ filter = "all", find = "", view, row }) {
 function accessKey(row) {
   const narrowest = row.sides.filter(Boolean).reduce((a, b) => (a.access.bytes < b.access.bytes ? a : b));
   return `${lineOf(narrowest)}.${narrowest.portion[0]}.${fingerprint(narrowest)}`;
+}
+
+// The key of each row. Two processors may give the same byte to different rows, so a repeated key gets a number.
+function keysOf(view) {
+  const seen = new Map();
+  return (view.keys ??= view.rows.map(accessKey).map((key) => {
+    const repeats = seen.get(key) ?? 0;
+    seen.set(key, repeats + 1);
+    return repeats ? `${key}.${repeats}` : key;
+  }));
 }
 
 const lineOf = (shown) => shown.access.line ?? 0;
@@ -105,7 +115,7 @@ function findRow(view, key, tell) {
     tell(`The link names only row ${key}, which may be another access if the page was made with other settings.`);
     return view.rows[key];
   }
-  const exact = view.rows.find((row) => accessKey(row) === key);
+  const exact = view.rows[keysOf(view).indexOf(key)];
   if (exact) return exact;
 
   const [line, byte, hash] = key.split(".");
