@@ -28,8 +28,7 @@ class Target:
 TARGETS = {
     "x86": [Target("x86_64-linux-gnu", cpu) for cpu in ("x86-64", "nehalem", "haswell", "skylake-avx512")] + [Target("i686-linux-gnu", "pentium4")],
     "aarch64": [Target("aarch64-linux-gnu", features="+neon")],
-    "riscv": [Target(f"riscv{bits}-linux-gnu", features=features) for features in ("+m", "+m,+zba,+zbb,+zbs") for bits in (64, 32)]
-    + [Target("riscv32-linux-gnu", features="+zicond")],
+    "riscv": [Target(f"riscv{bits}-linux-gnu", features=features) for features in ("+m", "+m,+zba,+zbb,+zbs") for bits in (64, 32)],
 }
 
 

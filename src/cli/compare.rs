@@ -6,6 +6,7 @@ use super::page::{self, Format};
 use super::reading::ReadingFlags;
 use super::status::{Outcome, Status};
 use super::target::{TargetFlags, side_flags};
+use crate::commands::fold::cannot_differ;
 use crate::report::{Comparison, Detail};
 use crate::viewer::{Request, views};
 use crate::{Result, SretPolicy};
@@ -93,6 +94,10 @@ pub fn run(args: &Args) -> Outcome {
 
     let (parts, status) = args.paths.map(&args.reading, |file, text| {
         let [before, after] = args.reading.settle(text, [&before, &after])?;
+        if !detail.unchanged && before.passes.is_some() && cannot_differ(text, [&before, &after])? {
+            let empty = Comparison::of_settings(text, [&before, &after], Vec::new());
+            return Ok(Comparison { cannot_change: vec![file.to_owned()], ..empty });
+        }
         Ok(crate::compare(text, &before, &after)?.in_file(file))
     });
     if parts.is_empty() {

@@ -26,7 +26,7 @@ Examples:
   bitdag diff before.s after.s
   bitdag diff old/ new/ --changed
   bitdag diff <(git show HEAD~:test.ll) test.ll --check-prefix GFX8
-  bitdag diff test.ll test.ll --before '--check-prefix GFX8' -mcpu=fiji
+  bitdag diff test.ll test.ll --before '--check-prefix GFX8' --after '--sret live-out' -mcpu=fiji
   bitdag diff saved.json tests/ --changed --verbose
 
 Exit status: 1 if a fold is lost, 3 if something was not compared.";

@@ -8,11 +8,13 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
+use wait_timeout::ChildExt;
 
 use crate::support::limits::FILE_BYTES;
 use crate::{Error, Result};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(2);
+/// How often a running program's output is held against its limit.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How much of a program's standard error a message quotes.
 const QUOTED_LINES: usize = 5;
 const QUOTED_LINE_BYTES: usize = 400;
@@ -164,10 +166,9 @@ fn wait(child: &mut Child, outputs: [&File; 2], timeout: Duration) -> io::Result
     let start = Instant::now();
     let is_small = |file: &&File| file.metadata().is_ok_and(|metadata| metadata.len() <= FILE_BYTES);
     while start.elapsed() < timeout && outputs.iter().all(is_small) {
-        if let Some(status) = child.try_wait()? {
+        if let Some(status) = child.wait_timeout(POLL_INTERVAL)? {
             return Ok(Some(status));
         }
-        std::thread::sleep(POLL_INTERVAL);
     }
     kill_group(child.id());
     child.kill()?;
@@ -185,8 +186,9 @@ fn kill_group(leader: u32) {
 fn kill_group(_: u32) {}
 
 fn read_back(mut file: File, most: u64) -> io::Result<String> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
     file.rewind()?;
     file.take(most).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
 }

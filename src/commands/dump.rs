@@ -70,7 +70,7 @@ fn block(
         lost: tracer.loss(index, selected).map(|loss| dump::Lost {
             block: loss.block as u32,
             node: loss.node.number(),
-            why: loss.why(function),
+            why: loss.why(function, unit.options.experiments()),
         }),
     });
     dump::Block {

@@ -50,3 +50,18 @@ pub fn compare(text: &str, before: &Options, after: &Options) -> Result<Comparis
     })?;
     Ok(Comparison::of_settings(text, [before, after], answers))
 }
+
+/// Whether two settings are sure to give the same answer for a text, because they differ only in the sret policy and no
+/// return is demoted. LLVM's passes are not run to find that out, since they change no function's result.
+#[cfg(feature = "cli")]
+pub(crate) fn cannot_differ(text: &str, settings: [&Options; 2]) -> Result<bool> {
+    if !crate::report::comparison::differ_only_in_sret(settings) {
+        return Ok(false);
+    }
+    let as_written = Options { passes: None, ..settings[0].clone() };
+    let answers = each_function(text, &[&as_written], None, |units| units[0].is_demoted().map(Ok))?;
+    // A `RUN` line that is skipped has no answer under either setting.
+    Ok(answers.iter().all(|answer| {
+        answer.as_ref().map_or_else(|skipped| skipped.name.is_empty(), |is_demoted| !is_demoted)
+    }))
+}

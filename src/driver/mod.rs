@@ -76,6 +76,19 @@ impl<'a> Unit<'a> {
         }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn is_demoted(&self) -> Result<bool> {
+        let (function, target) =
+            (self.function, pipeline::subtarget(self.module, self.function, self.options)?);
+        Ok(crate::lowering::is_demoted(
+            &self.module.layout,
+            &target,
+            function,
+            function.convention,
+            function.result,
+        ))
+    }
+
     /// The entry that reports this function as having no answer.
     pub fn skipped(&self, why: impl Display) -> Skipped {
         Skipped::function(self.function.name, self.setting.clone(), why)

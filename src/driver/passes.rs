@@ -77,9 +77,13 @@ fn run_passes<'a>(
     arguments: &[String],
     arena: &'a Bump,
 ) -> Result<Module<'a>> {
-    let printed = match llc(&module.traced()?, arguments) {
-        // The message quotes llc's input, so llc is run again on the user's own text, without the line marks.
-        Err(cause) if cause.message().contains("<stdin>") => llc(module.text, arguments)?,
+    // LLVM's reader verifies a module that has debug information, as the marks are. llc would do so three times more.
+    let unverified = [&["-disable-verify".to_owned()], arguments].concat();
+    let printed = match llc(&module.traced()?, &unverified) {
+        // llc is run again on the user's own text, so that its message quotes that text and says what is invalid.
+        Err(cause) if ["<stdin>", "Broken module"].iter().any(|it| cause.message().contains(it)) => {
+            llc(module.text, arguments)?
+        }
         printed => printed?,
     };
     let mut passed = Module::parse(arena.alloc_str(&printed), arena)

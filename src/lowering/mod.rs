@@ -42,6 +42,8 @@ mod vectors;
 
 pub use assumption::Assumption;
 pub(crate) use assumption::Given;
+#[cfg(feature = "cli")]
+pub(crate) use convention::is_demoted;
 pub use demote::DemoteRegister;
 pub(crate) use function::{Lowering, Settings};
 pub(crate) use live_out::{merge_phi, registers_written};

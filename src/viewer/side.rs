@@ -43,7 +43,7 @@ impl<'u> Side<'u> {
         let (trials, with) = (Trials::new(&compiled, unit.options), unit.options.experiments());
         let mut members = Vec::new();
         for (group, numbers) in groups(unit, &compiled, &trials, source)? {
-            let cause = Arc::new(Cause::new(&group, with));
+            let cause = Arc::new(Cause::new(&group));
             let numbered = numbers.into_iter().zip(group.accesses);
             members.extend(numbered.map(|(number, it)| (number, it.access, cause.clone())));
         }

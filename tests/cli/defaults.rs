@@ -39,6 +39,26 @@ fn calls(root: &TempDir) -> String {
 }
 
 #[rstest]
+#[case::no_return_is_demoted("<32 x i32>", "", &["--changed"], false)]
+#[case::one_is("<33 x i32>", "", &["--changed"], true)]
+#[case::few_registers_demote_it("<32 x i32>", "\"amdgpu-num-vgpr\"=\"24\"", &["--changed"], true)]
+#[case::all_are_listed("<32 x i32>", "", &[], true)]
+#[case::more_than_the_policy_differs("<32 x i32>", "", &["--changed", "--after=--precision=best"], true)]
+fn compare_starts_no_llc_for_a_test_that_cannot_change(
+    #[case] ty: &str,
+    #[case] attribute: &str,
+    #[case] flags: &[&str],
+    #[case] is_compiled: bool,
+) {
+    let root = with_llc(22, "");
+    let test = format!("{RUNS_LLC}\ndefine {ty} @f() {attribute} {{ ret {ty} zeroinitializer }}");
+    std::fs::write(root.path().join("a.ll"), test).unwrap();
+    let report = run_in(&root, &[&["compare", "a.ll", "--format=json"], flags].concat()).exits(0).json();
+    assert_eq!(calls(&root).contains("-stop-before"), is_compiled);
+    assert_eq!(report["cannot_change"], if is_compiled { Value::Null } else { json!(["a.ll"]) });
+}
+
+#[rstest]
 #[case(19, &[], 22, "opaque")]
 #[case(22, &[], 22, "opaque")]
 #[case(23, &[], 24, "target-hook")]

@@ -22,7 +22,7 @@ fn a_run_line_can_make_llc_do_nothing_but_compile() {
     let arguments = std::fs::read_to_string(root.path().join("llc.args")).unwrap().replace('\n', " ");
     assert_eq!(
         arguments,
-        "-mcpu=generic -O2 -mtriple=amdgcn -amdgpu-sroa=0 -stop-before=amdgpu-isel -o - - "
+        "-disable-verify -mcpu=generic -O2 -mtriple=amdgcn -amdgpu-sroa=0 -stop-before=amdgpu-isel -o - - "
     );
     assert!(!root.path().join("made").exists());
 }

@@ -116,12 +116,9 @@ fn says(shown: &Value, group: &Value) -> bool {
     let mut needed = offered().take(if is_cured { each(&group["remedies"]).count() } else { usize::MAX });
     let lost = said(shown, "lost").concat();
     let node = &group["lost"]["node"];
-    // The page's words for a loop phi follow the setting.
-    let is_why =
-        |why| lost.ends_with(why) || group["lost"]["kind"] == "loop-phi" && lost.contains("loop phi");
     said(shown, "rule") == [text(&group["rule"])]
         && shown["cost"].is_null() == group["costs"].is_null()
-        && group["lost"]["why"].as_str().map_or(lost.is_empty(), is_why)
+        && group["lost"]["why"].as_str().map_or(lost.is_empty(), |why| lost.ends_with(why))
         && node["source"]
             .as_str()
             .is_none_or(|it| lost.starts_with(&format!("IR line {}: {it}", node["line"])))

@@ -117,6 +117,12 @@ const RELATIVE_ENTRY: &str = "t5: i64 = X86ISD::WrapperRIP TargetJumpTable:i64<0
     "__gesf2",
     "__lesf2"
 )]
+#[case(
+    "t5: i1 = setcc t2, Constant:i32<0>, setne:ch; t6: i32 = select t5, t1, Constant:i32<0>",
+    "t5: i32 = RISCVISD::CZERO_EQZ t1, t2",
+    "EQZ",
+    "NEZ"
+)]
 #[case(SWITCH, RELATIVE_ENTRY, "i8<2>", "i8<3>")]
 #[case(
     SWITCH,
@@ -193,8 +199,7 @@ fn a_float_with_few_bits_is_read_exactly_from_seven_digits() {
 #[test]
 fn a_value_that_is_too_wide_to_double_is_not_checked() {
     let before = "t5: i16400 = zero_extend t1; t6: i32 = truncate t5";
-    let after =
-        "t5: i16400 = zero_extend t1; t6: i32,i32 = shl_parts t5, t5, t2";
+    let after = "t5: i16400 = zero_extend t1; t6: i32,i32 = shl_parts t5, t5, t2";
     assert_eq!(verdict(&check(&log(before, after), None)), "shl_parts");
 }
 

@@ -170,7 +170,8 @@ impl Describer<'_, '_, '_> {
 
     fn lost(&mut self, loss: Loss) -> Lost {
         let place = BlockValue { block: loss.block, value: loss.node.result(loss.result) };
-        let (mut node, mut why) = (self.node(place), loss.why(self.compiled));
+        let (mut node, mut why) =
+            (self.node(place), loss.why(self.compiled, self.unit.options.experiments()));
         if let Some(reg) = loss.reg {
             let register = self.compiled.frame.registers[reg.0 as usize];
             if register.role == Role::Phi {

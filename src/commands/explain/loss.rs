@@ -5,6 +5,7 @@ use crate::dag::{Attr, NodeId, Opcode, Reg};
 use crate::known_bits::Known64;
 use crate::report::explanation::LossKind;
 use crate::report::text::{Count, Plain};
+use crate::{Experiment, Experiments};
 
 /// The node at which a needed bit stops being known.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +25,8 @@ pub(crate) struct Loss {
 }
 
 impl Loss {
-    /// The cause, as one or two sentences about the node.
-    pub fn why(&self, compiled: &Compiled) -> String {
+    /// The cause, as one or two sentences about the node. `with` has the experiments that are on.
+    pub fn why(&self, compiled: &Compiled, with: Experiments) -> String {
         let node = &compiled.blocks[self.block].block.dag[self.node];
         let name = match node.attr() {
             Attr::Name(name) => Plain(name),
@@ -64,6 +65,9 @@ impl Loss {
             }
             LossKind::PointerPhi => {
                 format!("It reads a phi whose inputs all had {had}, but LLVM merges no facts for pointers.")
+            }
+            LossKind::LoopPhi if with.has(Experiment::LoopPhis) || with.has(Experiment::LoopBounds) => {
+                "It reads a loop phi. This setting looks round the loop, and finds nothing that keeps the bit zero.".to_owned()
             }
             LossKind::LoopPhi => {
                 "It reads a loop phi. LLVM selects this block before the back edge, so it records nothing."

@@ -40,7 +40,7 @@ pub(super) fn rule(reason: Reason, form: Form, space: u32, target: &Subtarget) -
             format!("{check}. With a small negative offset, only a non-negative base gives a valid address.")
         }
         Reason::SignCheckRemoved => {
-            format!("{check}, and this base may be negative. It folds only under --no-sign-check, which is wrong code.")
+            format!("{check}, and this base may be negative. It folds only under --no-sign-check, which may be wrong code.")
         }
         Reason::Nuw => format!("{check}. The add cannot wrap, and --with nuw trusts that, as LLVM does for flat scratch."),
         Reason::Inbounds if form == Form::Flat => format!("{apertures}. The base lies in the object that is accessed, which --with inbounds keeps track of."),

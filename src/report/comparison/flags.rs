@@ -14,6 +14,11 @@ pub(crate) fn labels(settings: [&Options; 2]) -> [String; 2] {
     })
 }
 
+#[cfg(feature = "cli")]
+pub(crate) fn differ_only_in_sret([before, after]: [&Options; 2]) -> bool {
+    flags(before) == flags(&Options { sret: before.sret.clone(), ..after.clone() })
+}
+
 /// The flags that all the settings share, except for defaults and those that a report's heading gives.
 #[cfg(feature = "cli")]
 pub(crate) fn shared_flags(settings: &[&Options]) -> String {

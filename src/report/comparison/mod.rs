@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use flags::labels;
 #[cfg(feature = "cli")]
-pub(crate) use flags::shared_flags;
+pub(crate) use flags::{differ_only_in_sret, shared_flags};
 pub(crate) use pairing::{Sources, pair};
 #[cfg(feature = "cli")]
 pub(crate) use table::{Detail, why_unlisted};
@@ -53,6 +53,9 @@ pub struct Comparison {
     pub only_after: Vec<Unmatched>,
     /// The functions that have no answer on one side or both.
     pub skipped: Vec<Skipped>,
+    /// The files that `--changed` did not compile, because nothing in them can change. They count in no total.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cannot_change: Vec<String>,
 }
 
 /// Numbers of accesses. `gained - lost` is `folded_after - folded_before`, unless some were
@@ -207,6 +210,7 @@ impl FromIterator<Self> for Comparison {
             all.only_before.extend(part.only_before);
             all.only_after.extend(part.only_after);
             all.skipped.extend(part.skipped);
+            all.cannot_change.extend(part.cannot_change);
             all
         });
         joined.unwrap_or_default()

@@ -121,6 +121,9 @@ impl Comparison {
             let unlisted = Count(hidden, if is_by_run { "RUN line" } else { "function" });
             writeln!(f, "not listed: {unlisted} with {why}")?;
         }
+        if !self.cannot_change.is_empty() {
+            writeln!(f, "not compiled: {} with no demoted return", Count(self.cannot_change.len(), "file"))?;
+        }
         Ok(())
     }
 }

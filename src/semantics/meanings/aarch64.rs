@@ -310,8 +310,11 @@ fn duplicate_lane(b: &Builder) -> Results {
 
 /// `from` takes a lane and the number of lanes.
 fn of_two(b: &Builder, from: fn(u32, u32) -> u32) -> Results {
-    let [ty] = b.results()?;
-    shuffle(b, &b.operands::<2>()?.map(|it| b.cast(it, ty)), |lane| Some(from(lane, ty.lanes())))
+    // LLVM 14 may give the node a second result, which nothing uses.
+    let (&ty, unused) = b.all_results().split_first()?;
+    let shuffled =
+        shuffle(b, &b.operands::<2>()?.map(|it| b.cast(it, ty)), |lane| Some(from(lane, ty.lanes())))?;
+    Some(shuffled.into_iter().chain(unused.iter().map(|&ty| b.unknown(ty))).collect())
 }
 
 fn extract_from_pair(b: &Builder) -> Results {
@@ -322,7 +325,8 @@ fn extract_from_pair(b: &Builder) -> Results {
 
 /// Reverses the lanes within each group of `bits` bits. The lanes of a scalar are its bytes.
 fn reverse(b: &Builder, bits: u32) -> Results {
-    let ([value], [ty]) = (b.operands()?, b.results().filter(|[ty]| ty.bits() >= bits)?);
+    // LLVM 14 may give the node a second operand, which it ignores.
+    let (value, [ty]) = (*b.all_operands().first()?, b.results().filter(|[ty]| ty.bits() >= bits)?);
     let shape = if ty.is_vector() { ty } else { I8.vector(ty.bytes()) };
     let mut lanes = b.lanes(b.cast(value, shape));
     lanes.chunks_mut(Some(bits / shape.lane_bits()).filter(|&it| it > 1)? as usize).for_each(<[_]>::reverse);

@@ -60,7 +60,8 @@ pub(super) fn shift(b: &Builder, opcode: Opcode) -> Results {
 
 /// Each lane of the result is zero, or the lane that `from` names among those of `sources` end to end.
 pub(super) fn shuffle(b: &Builder, sources: &[Temporary], from: impl Fn(u32) -> Option<u32>) -> Results {
-    let [ty] = b.results().filter(|[ty]| sources.iter().all(|it| it.ty.lane_bits() == ty.lane_bits()))?;
+    let &ty =
+        b.all_results().first().filter(|ty| sources.iter().all(|it| it.ty.lane_bits() == ty.lane_bits()))?;
     let (all, zero) =
         (Vec::from_iter(sources.iter().flat_map(|&it| b.lanes(it))), b.constant(0, ty.element()));
     let lanes = (0..ty.lanes()).map(|lane| from(lane).map_or(Some(zero), |at| all.get(at as usize).copied()));

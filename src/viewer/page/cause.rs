@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::report::explanation::{Group, LossKind, Lost};
+use crate::report::explanation::{Group, Lost};
 use crate::report::proof::Verdict;
-use crate::{Experiment, Experiments};
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Cause(pub(super) Vec<Line>);
@@ -21,8 +20,7 @@ pub(super) enum Font {
 }
 
 impl Cause {
-    /// `with` has the experiments under which the group was selected.
-    pub fn new(group: &Group, with: Experiments) -> Self {
+    pub fn new(group: &Group) -> Self {
         let prose = |label| move |text| Line(label, text, Font::Prose);
         let sharers = match group.accesses.len() {
             1 => String::new(),
@@ -31,14 +29,14 @@ impl Cause {
         let mut lines =
             Vec::from_iter(group.cost_lines().into_iter().map(|cost| prose("cost")(cost + &sharers)));
         lines.push(prose("rule")(group.rule.clone()));
-        lines.extend(group.not_scalar.iter().flat_map(|lost| loss_lines("lanes", lost, with)));
-        lines.extend(group.lost.iter().flat_map(|lost| loss_lines("lost", lost, with)));
+        lines.extend(group.not_scalar.iter().flat_map(|lost| loss_lines("lanes", lost)));
+        lines.extend(group.lost.iter().flat_map(|lost| loss_lines("lost", lost)));
         lines.extend(group.fixes().into_iter().map(prose("fix")));
         Self(lines)
     }
 
-    /// The cause of a fold that the selector did not check. `explain` has to call that wrong code, but here
-    /// there is a verdict.
+    /// The cause of a fold that the selector did not check. `explain` can only say that it may be wrong, but
+    /// here there is a verdict.
     pub(super) fn of_unchecked_fold(&self, verdict: Verdict) -> Self {
         let outcome = match verdict {
             Verdict::Proved => "The proof shows that this fold is right all the same.",
@@ -56,15 +54,9 @@ impl Cause {
 }
 
 /// The line of IR at which something is lost, its place in the source, and why.
-fn loss_lines(label: &'static str, lost: &Lost, with: Experiments) -> impl Iterator<Item = Line> {
-    let Lost { node, kind, why, .. } = lost;
+fn loss_lines(label: &'static str, lost: &Lost) -> impl Iterator<Item = Line> {
+    let Lost { node, why, .. } = lost;
     let quoted = node.line.zip(node.source.as_ref()).map(|(line, text)| format!("IR line {line}: {text}"));
     let places = quoted.into_iter().chain(node.location.as_ref().map(|location| format!("at {location}")));
-    let why = match kind {
-        LossKind::LoopPhi if with.has(Experiment::LoopPhis) || with.has(Experiment::LoopBounds) => {
-            "It reads a loop phi. This setting looks round the loop, and finds nothing that keeps the bit zero."
-        }
-        _ => why,
-    };
     places.map(move |place| Line(label, place, Font::Code)).chain([Line(label, why.to_owned(), Font::Prose)])
 }

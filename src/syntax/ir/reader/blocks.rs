@@ -63,7 +63,7 @@ pub fn body<'a>(module: &'a Module<'a>, function: &Function<'a>, arena: &'a Bump
         }
     }
     if module.is_traced {
-        instructions.iter_mut().for_each(|it| it.line = module.original_line(it.location, arena));
+        module.restore_lines(instructions, arena);
     }
     let (blocks, parameter_names) = (arena.alloc_slice_clone(&blocks), arena.alloc_slice_copy(&names));
     Ok(Body { blocks, instructions, parameter_names })

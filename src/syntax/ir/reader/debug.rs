@@ -9,7 +9,7 @@ use super::lexer::{Kind, Lexer, TextPosition, UNNUMBERED};
 use super::parser::Parser;
 use super::trace::ORIGINAL;
 use crate::support::limits::NESTING;
-use crate::syntax::ir::{Function, Module};
+use crate::syntax::ir::{Function, Instruction, Module};
 
 /// Where the text names a node, as `!7`, or spells it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,10 +65,18 @@ impl<'a> Module<'a> {
         names
     }
 
-    /// The line of the traced text that an instruction comes from, or 0.
-    pub(super) fn original_line(&self, location: Option<DebugNode>, arena: &'a Bump) -> u32 {
-        let innermost = self.frames(location, arena).next();
-        innermost.filter(|frame| frame.file == ORIGINAL).map_or(0, |frame| frame.line)
+    /// Gives each instruction the line of the traced text that it comes from, or 0.
+    pub(super) fn restore_lines(&self, instructions: &mut [Instruction], arena: &'a Bump) {
+        // All the marks of a function have one scope, so few scopes have to be read.
+        let mut is_of_marks = HashMap::new();
+        let mut line = |location| {
+            let scope = self.field(location, "scope:")?.number;
+            let names_original =
+                || self.frames(Some(location), arena).next().is_some_and(|it| it.file == ORIGINAL);
+            is_of_marks.entry(scope).or_insert_with(names_original).then_some(())?;
+            self.field(location, "line:")?.text().parse().ok()
+        };
+        instructions.iter_mut().for_each(|it| it.line = it.location.and_then(&mut line).unwrap_or(0));
     }
 
     fn frames(&self, location: Option<DebugNode>, arena: &'a Bump) -> impl Iterator<Item = Frame<'a>> {

@@ -51,15 +51,12 @@ impl Module<'_> {
             }
             for instruction in body.instructions {
                 let outer = match (subprogram, instruction.location) {
-                    (None, _) => "null".to_owned(),
-                    (Some(_), Some(location)) => self.spelling(location).to_owned(),
-                    (Some(subprogram), None) => format!("!DILocation(scope: {subprogram})"),
+                    (None, _) => String::new(),
+                    (Some(_), Some(location)) => format!(", inlinedAt: {}", self.spelling(location)),
+                    (Some(subprogram), None) => format!(", inlinedAt: !DILocation(scope: {subprogram})"),
                 };
                 // Of two attachments of one kind, the last counts.
-                let mark = format!(
-                    ", !dbg !DILocation(line: {}, scope: !{scope}, inlinedAt: {outer}) ",
-                    instruction.line
-                );
+                let mark = format!(", !dbg !DILocation(line: {}, scope: !{scope}{outer}) ", instruction.line);
                 insert(instruction.end as usize, mark);
             }
         }
