@@ -40,8 +40,12 @@ pub(crate) fn each_function<R: Send>(
             Err(skipped) => return Ok(vec![Err(skipped.clone())]),
         };
         run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
-        let arena = Bump::new();
-        let after_passes = match passes::modules(&module, run, &arena) {
+        let (printed, arena) = (passes::printed(&module, run), Bump::new());
+        let after_passes = match printed
+            .as_deref()
+            .map_err(Error::clone)
+            .and_then(|it| passes::modules(&module, it, &arena))
+        {
             Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
                 run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
                 return Ok(vec![Err(Skipped::run_line(run.setting.run, cause.message()))]);

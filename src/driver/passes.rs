@@ -48,13 +48,9 @@ impl Readiness {
     }
 }
 
-/// For each of a run's settings, the module after the passes, or `None` if that setting runs no passes.
-pub(super) fn modules<'a>(
-    module: &Module,
-    run: &Run,
-    arena: &'a Bump,
-) -> Result<Vec<Option<Rc<Module<'a>>>>> {
-    let mut sides: Vec<(Vec<String>, Option<Rc<Module>>)> = Vec::new();
+/// For each of a run's settings, what llc prints after the passes, or `None` if that setting runs no passes.
+pub(super) fn printed(module: &Module, run: &Run) -> Result<Vec<Option<Rc<String>>>> {
+    let mut sides: Vec<(Vec<String>, Option<Rc<String>>)> = Vec::new();
     for options in &run.options {
         let Some(passes) = options.passes.as_ref().filter(|_| !module.is_in_mir()) else {
             sides.push((Vec::new(), None));
@@ -64,30 +60,47 @@ pub(super) fn modules<'a>(
         arguments.push("-stop-before=amdgpu-isel".to_owned());
         let passed = match sides.iter().find(|(earlier, _)| *earlier == arguments) {
             Some((_, same)) => same.clone(),
-            None => Some(Rc::new(run_passes(module, passes, &arguments, arena)?)),
+            None => Some(Rc::new(run_passes(module, passes, &arguments)?)),
         };
         sides.push((arguments, passed));
     }
     Ok(sides.into_iter().map(|(_, passed)| passed).collect())
 }
 
-fn run_passes<'a>(
-    module: &Module,
-    Passes { llc, .. }: &Passes,
-    arguments: &[String],
-    arena: &'a Bump,
-) -> Result<Module<'a>> {
+fn run_passes(module: &Module, Passes { llc, .. }: &Passes, arguments: &[String]) -> Result<String> {
     // LLVM's reader verifies a module that has debug information, as the marks are. llc would do so three times more.
     let unverified = [&["-disable-verify".to_owned()], arguments].concat();
-    let printed = match llc(&module.traced()?, &unverified) {
+    match llc(&module.traced()?, &unverified) {
         // llc is run again on the user's own text, so that its message quotes that text and says what is invalid.
         Err(cause) if ["<stdin>", "Broken module"].iter().any(|it| cause.message().contains(it)) => {
-            llc(module.text, arguments)?
+            llc(module.text, arguments)
         }
-        printed => printed?,
-    };
-    let mut passed = Module::parse(arena.alloc_str(&printed), arena)
-        .map_err(|cause| without_line(&cause, "the module"))?;
+        printed => printed,
+    }
+}
+
+/// The modules of what [`printed`] gives. Settings with one text share its module.
+pub(super) fn modules<'a>(
+    written: &Module,
+    texts: &'a [Option<Rc<String>>],
+    arena: &'a Bump,
+) -> Result<Vec<Option<Rc<Module<'a>>>>> {
+    let mut modules: Vec<Option<Rc<Module>>> = Vec::new();
+    for text in texts {
+        let same = modules
+            .iter()
+            .flatten()
+            .find(|it| text.as_ref().is_some_and(|text| std::ptr::eq(it.text, text.as_str())));
+        modules.push(match (same, text) {
+            (None, Some(text)) => Some(Rc::new(parse(written, text, arena)?)),
+            (same, _) => same.cloned(),
+        });
+    }
+    Ok(modules)
+}
+
+fn parse<'a>(module: &Module, printed: &'a str, arena: &'a Bump) -> Result<Module<'a>> {
+    let mut passed = Module::parse(printed, arena).map_err(|cause| without_line(&cause, "the module"))?;
     passed.is_traced = true;
     passed.masked_lines = masked_lines(module.text);
     let lines: HashMap<_, _> = module.functions.iter().map(|it| (it.name, it.line)).collect();

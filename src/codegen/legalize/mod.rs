@@ -8,7 +8,7 @@ pub(super) mod temporary;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, PRIVATE, Value};
+use crate::dag::{BUFFER_RESOURCE, Dag, NodeId, Object, Opcode, PRIVATE, Value};
 use crate::lowering::Frame;
 use crate::targets::{Subtarget, is_selected};
 use split::Splitter;
@@ -26,16 +26,24 @@ pub(super) fn early_step(dag: &mut Dag, id: NodeId, target: &Subtarget) -> Optio
 /// Gives the nodes in the order that LLVM then has them in: the old ones sorted, and the new ones last.
 pub(super) fn legalize(dag: &mut Dag, target: &Subtarget, frame: &mut Frame) -> Vec<NodeId> {
     let (mut order, first_new) = (dag.topological_order(), dag.ids().len());
-    for &id in order.iter().rev() {
+    // LLVM goes from the users to their operands. Here the stores wait, so that each finds its value in pieces already,
+    // and the new nodes are put in LLVM's order afterwards.
+    let (stores, others): (Vec<_>, Vec<_>) =
+        order.iter().copied().rev().enumerate().partition(|&(_, id)| dag[id].opcode() == Opcode::Store);
+    let mut made = vec![0..0; order.len()];
+    for (turn, id) in others.into_iter().chain(stores) {
+        let first = dag.ids().len();
         legalize_node(dag, id, target, frame);
+        made[turn] = first..dag.ids().len();
     }
+    let end = dag.ids().len();
     // The accesses to a temporary take their turn too.
     for id in dag.ids().skip(first_new) {
         if dag[id].memory().is_some_and(|memory| matches!(memory.object, Object::Temporary(_))) {
             legalize_node(dag, id, target, frame);
         }
     }
-    order.extend(dag.ids().skip(first_new));
+    order.extend(made.into_iter().flatten().chain(end..dag.ids().len()).map(|index| dag.id(index)));
     order
 }
 

@@ -18,6 +18,8 @@ pub struct Symbols<'a> {
     /// Where the IR starts and ends in the text.
     pub start: usize,
     pub(super) end: usize,
+    /// Where the first variable or function starts.
+    pub(super) first_global: Option<usize>,
     pub(super) globals: HashMap<Name<'a>, GlobalId>,
     pub(super) types: HashMap<Name<'a>, NamedType<'a>>,
     pub(super) attribute_groups: HashMap<u64, &'a [Attribute<'a>]>,
@@ -43,7 +45,8 @@ pub fn module<'a>(dialect: Dialect, text: &'a str, arena: &'a Bump) -> Result<Mo
         Dialect::Amdgcn => DataLayout::default(),
         Dialect::OpaquePointers => DataLayout::parse("").map_err(Error::new)?,
     };
-    let symbols = Symbols { start, end, ..Symbols::default() };
+    let first_global = entities.iter().find(|it| it.category == Category::Global).map(|it| it.start.offset);
+    let symbols = Symbols { start, end, first_global, ..Symbols::default() };
     let (globals, functions) = Default::default();
     let module = Module {
         text,
