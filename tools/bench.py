@@ -14,6 +14,7 @@ import argparse
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,18 +34,20 @@ class Cost:
     megabytes: float
 
 
-def measure(command: list[str], cores: int = 1, runs: int = 1) -> Cost:
-    """The least wall-clock time of a command, and its peak memory."""
+def measure(command: list[str], cores: int = 1, runs: int = 1, prepare: Callable[[], None] = lambda: None) -> Cost:
+    """The least wall-clock time of a command, and its peak memory. `prepare` is called before each run."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(allowed)[:cores])
     times = []
     for _ in range(runs):
+        prepare()
         start = time.perf_counter()
         done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
         times.append(time.perf_counter() - start)
         # With status 3, a check has run to its end too.
         if command[0] == BITDAG and done.returncode != 3:
             done.check_returncode()
+    prepare()
     # A child of this process would start with Python's own memory on its account.
     timed = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     os.sched_setaffinity(0, allowed)

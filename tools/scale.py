@@ -3,12 +3,15 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from bench import BITDAG, SELECTOR, measure
 
+# The folder that `reduce` writes, which has to be new.
+OUTPUT = "finding"
 COMMANDS = [["fold"], ["fold", "--with", "all"], ["explain"], ["survey"], ["verify", "--runs", "3"], ["dump"]]
 
 
@@ -79,8 +82,10 @@ def write(folder: Path, shape: Callable[[int], str] | None, size: int) -> Path:
 
 
 def cost_of_ten_times(words: list[str], inputs: list[Path]) -> str:
-    flags = [] if words == ["facts"] else SELECTOR
-    small, big = (measure([BITDAG, words[0], *flags, *words[1:], str(path)], runs=3) for path in inputs)
+    def clear_output() -> None:
+        shutil.rmtree(inputs[0].with_name(OUTPUT), ignore_errors=True)
+
+    small, big = (measure([BITDAG, *words, str(path)], runs=3, prepare=clear_output) for path in inputs)
     return f"{big.seconds / small.seconds:.1f}×, {big.megabytes / small.megabytes:.1f}×"
 
 
@@ -92,26 +97,41 @@ def shapes_table(folder: Path) -> None:
     for shape, size in shapes:
         name = shape.__name__ if shape else "files"
         inputs = [write(folder / f"{name}-{count}", shape, count) for count in (size, 10 * size)]
-        cells = [cost_of_ten_times(words, inputs) for words in COMMANDS if shape or words != ["dump"]]
+        cells = [cost_of_ten_times([*words, *SELECTOR], inputs) for words in COMMANDS if shape or words != ["dump"]]
         print(f"| {name}, {size:,} to {10 * size:,} | {' | '.join(cells)} |", flush=True)
 
 
 def repeats_table(folder: Path) -> None:
-    """The commands that ask a solver or read a log, on more and more functions."""
-    log, stored = Path("tests/data/logs/fine.log").read_text(), elements(33)
-    rows: list[tuple[list[str], str, int, Callable[[int], str]]] = [
-        (["prove"], "functions", 20, lambda copy: stored.replace("@f", f"@f{copy}")),
-        (["verify"], "copies of a log", 20, lambda _: log),
-        (["prove"], "copies of a log", 2, lambda _: log),
-        (["explain", "-mcpu=gfx900"], "copies of a log", 50, lambda _: log),
-        (["facts"], "copies of a log", 50, lambda _: log),
+    """The commands that ask a solver, run llc or read a log, on more and more functions."""
+    log = Path("tests/data/logs/fine.log").read_text()
+
+    def copies(function: str) -> Callable[[int], str]:
+        return lambda copy: function.replace("@f", f"@f{copy}")
+
+    def store(space: int, offset: int) -> Callable[[int], str]:
+        pointer = f"ptr addrspace({space})"
+        return copies(f"define void @f({pointer} %p) {{\n%at = getelementptr nuw i8, {pointer} %p, i32 {offset}\n"
+                      f"store <2 x i32> zeroinitializer, {pointer} %at, align 4\nret void\n}}\n")
+
+    # Each row has a command, the flags that the table leaves out, and the input.
+    rows: list[tuple[str, list[str], str, int, Callable[[int], str]]] = [
+        ("prove", SELECTOR, "functions", 20, copies(elements(33))),
+        ("validate", ["-mcpu=fiji"], "functions", 100, copies(elements(33))),
+        ("validate --prove", ["-mcpu=fiji"], "functions", 20, store(5, 12)),
+        ("explain --measure", ["-mcpu=fiji"], "functions", 100, store(3, 1312)),
+        ("reduce --with nuw", ["-mcpu=fiji", "-o", str(folder / OUTPUT)], "functions", 100, store(5, 12)),
+        ("compare --changed", ["-mcpu=fiji"], "functions", 1000, store(5, 12)),
+        ("verify", [], "copies of a log", 20, lambda _: log),
+        ("prove", [], "copies of a log", 2, lambda _: log),
+        ("explain", ["-mcpu=gfx900"], "copies of a log", 50, lambda _: log),
+        ("facts", [], "copies of a log", 50, lambda _: log),
     ]
     print("\n| Command | Input | Cost |\n|---|---|---|")
-    for words, name, size, part in rows:
-        inputs = [folder / f"{words[0]}-{count}" for count in (size, 10 * size)]
+    for command, flags, name, size, part in rows:
+        inputs = [folder / f"{count}.ll" for count in (size, 10 * size)]
         for path, count in zip(inputs, (size, 10 * size), strict=True):
             path.write_text("".join(map(part, range(count))))
-        print(f"| `{words[0]}` | {size:,} to {10 * size:,} {name} | {cost_of_ten_times(words, inputs)} |", flush=True)
+        print(f"| `{command}` | {size:,} to {10 * size:,} {name} | {cost_of_ten_times([*command.split(), *flags], inputs)} |", flush=True)
 
 
 def main() -> None:

@@ -95,6 +95,15 @@ fn lines_after_the_passes_are_those_of_the_input(#[values("amdgcn", "amdgpu11.00
 
 #[test]
 #[ignore = "needs llc-22; CI runs it"]
+fn ir_that_llvm_finds_invalid_is_refused_with_the_cause() {
+    let text = "define i32 @f(i32 %x, i1 %c) {\n%n = call i32 @llvm.ctlz.i32(i32 %x, i1 %c)\nret i32 %n\n}";
+    let llc = which::which("llc-22").unwrap();
+    piped(text, &["fold", "-", "--llc", llc.to_str().unwrap()])
+        .refuses("immarg operand has non-immediate parameter");
+}
+
+#[test]
+#[ignore = "needs llc-22; CI runs it"]
 fn an_assumption_never_passes_to_another_value() {
     // The passes remove the dead sum, so that `%2` becomes `%1`.
     let text = "define void @f(ptr addrspace(5) %p, i32 %i) {
