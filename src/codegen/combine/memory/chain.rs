@@ -60,6 +60,7 @@ fn better_chain(combiner: &mut Combiner, access: &Access, chain: Value) -> Value
 
 /// An access follows only what it may alias. What followed it still follows all that it did.
 pub fn find_better_chain(combiner: &mut Combiner, access: &Access) -> Option<Value> {
+    // Most accesses cannot pass even the node that they follow, and need no search.
     let is_first_link_passed =
         passed(combiner, access, access.chain).is_some_and(|earlier| !earlier.is_empty());
     if !is_first_link_passed || !access.is_load() && access.extent.is_nowhere(combiner.dag) {
