@@ -1,5 +1,7 @@
 """The CPUs that hunt_targets.py and run_targets.py compile for, and generated functions that suit them."""
 
+import json
+import os
 import random
 import re
 import subprocess
@@ -7,8 +9,11 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from generate_integers import Function, Type
+
+BITDAG = os.environ.get("BITDAG", "target/release/bitdag")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,14 @@ class Target:
         with ir.with_suffix(".log").open("w") as out:
             done = subprocess.run([*command, f"--mtriple={self.triple}", f"--mcpu={self.cpu}", f"--mattr={self.features}"], stdout=out)
         return ir.with_suffix(".log"), done.returncode == 0
+
+    def verify(self, log: Path, *flags: str) -> dict[str, Any]:
+        """What `bitdag verify` reports of a log."""
+        done = subprocess.run([BITDAG, "verify", log, f"-mtriple={self.triple}", *flags, "--format", "json"], capture_output=True, text=True)
+        if done.returncode not in (0, 1, 3):
+            sys.exit(f"{log}: {done.stderr}")
+        report: dict[str, Any] = json.loads(done.stdout)["logs"]
+        return report
 
 
 TARGETS = {

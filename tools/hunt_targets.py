@@ -8,9 +8,7 @@ The IR and the log of each alarm are kept. It needs LLVMLITE_DIR, as target_log.
 
 import argparse
 import itertools
-import json
 import os
-import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -19,17 +17,13 @@ from pathlib import Path
 from cpu_targets import TARGETS, Target, for_llvm_14, portable_function
 from generate_integers import FAMILIES
 
-BITDAG = os.environ.get("BITDAG", "target/release/bitdag")
 BATCH = 100
 
 
 def hunt(ir: Path, target: Target, llvm: int) -> tuple[Counter[str], Counter[str]]:
     """The counts of a file's blocks, and of what stops them."""
     log, is_whole = target.log(ir, llvm)
-    done = subprocess.run([BITDAG, "verify", log, f"-mtriple={target.triple}", "--format", "json"], capture_output=True, text=True)
-    if done.returncode not in (0, 1, 3):
-        sys.exit(f"{log}: {done.stderr}")
-    report = json.loads(done.stdout)["logs"]
+    report = target.verify(log)
     counts = Counter(blocks=report["blocks"], checked=report["checked"], faulty=report["faulty"], stopped=int(not is_whole))
     for fault in report["faults"]:
         print(f"alarm: bitdag verify {log} -mtriple={target.triple} --function {fault['function']}")

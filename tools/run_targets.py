@@ -11,7 +11,6 @@ target_log.py explains.
 
 import argparse
 import itertools
-import json
 import os
 import random
 import re
@@ -27,7 +26,6 @@ from cpu_targets import TARGETS, Target
 from ir_builder import define
 from runnable_functions import RunnableFunction
 
-BITDAG = os.environ.get("BITDAG", "target/release/bitdag")
 BATCH, RUNS = 50, 8
 # For each target: what runs its code, the instruction and the registers of a system call, and the numbers of write and exit.
 SYSTEMS: dict[str, tuple[list[str], str, str, int, int]] = {
@@ -68,10 +66,7 @@ def block(name: str, graph: str, words: list[int], result: int) -> str:
 
 def refuted(log: Path, target: Target, blocks: list[str]) -> set[int]:
     log.write_text("".join(blocks))
-    done = subprocess.run([BITDAG, "verify", log, f"-mtriple={target.triple}", "--runs=1", "--format", "json"], capture_output=True, text=True)
-    if done.returncode not in (0, 1, 3):
-        sys.exit(f"{log}: {done.stderr}")
-    return {int(fault["function"].rsplit(".")[-1]) for fault in json.loads(done.stdout)["logs"]["faults"]}
+    return {int(fault["function"].rsplit(".")[-1]) for fault in target.verify(log, "--runs=1")["faults"]}
 
 
 def run(ir: Path, system: str, target: Target) -> tuple[Counter[str], set[str]]:

@@ -189,6 +189,5 @@ fn read_back(mut file: File, most: u64) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
     file.rewind()?;
     file.take(most).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()))
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,6 +1,6 @@
 //! From text and settings to the functions that a job works on.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use bumpalo::Bump;
@@ -40,12 +40,8 @@ pub(crate) fn each_function<R: Send>(
             Err(skipped) => return Ok(vec![Err(skipped.clone())]),
         };
         run.options.iter().try_for_each(|options| pipeline::check_triple(&module, options))?;
-        let (printed, arena) = (passes::printed(&module, run), Bump::new());
-        let after_passes = match printed
-            .as_deref()
-            .map_err(Error::clone)
-            .and_then(|it| passes::modules(&module, it, &arena))
-        {
+        let (texts, arena) = (vec![OnceCell::new(); run.options.len()], Bump::new());
+        let after_passes = match passes::modules(&module, run, &texts, &arena) {
             Err(cause) if run.setting.run.is_some() && cause.line().is_none() => {
                 run.options.iter().flat_map(|it| &it.passes).for_each(|it| (it.on_failed_run_line)());
                 return Ok(vec![Err(Skipped::run_line(run.setting.run, cause.message()))]);

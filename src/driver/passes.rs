@@ -1,5 +1,6 @@
 //! The module as LLVM's IR passes leave it.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -48,10 +49,16 @@ impl Readiness {
     }
 }
 
-/// For each of a run's settings, what llc prints after the passes, or `None` if that setting runs no passes.
-pub(super) fn printed(module: &Module, run: &Run) -> Result<Vec<Option<Rc<String>>>> {
-    let mut sides: Vec<(Vec<String>, Option<Rc<String>>)> = Vec::new();
-    for options in &run.options {
+/// For each of a run's settings, the module after the passes, or `None` if that setting runs no passes. `texts` has a
+/// cell for each setting, which keeps what llc prints, since that is too large to copy into the arena.
+pub(super) fn modules<'a>(
+    module: &Module,
+    run: &Run,
+    texts: &'a [OnceCell<String>],
+    arena: &'a Bump,
+) -> Result<Vec<Option<Rc<Module<'a>>>>> {
+    let mut sides: Vec<(Vec<String>, Option<Rc<Module>>)> = Vec::new();
+    for (options, text) in run.options.iter().zip(texts) {
         let Some(passes) = options.passes.as_ref().filter(|_| !module.is_in_mir()) else {
             sides.push((Vec::new(), None));
             continue;
@@ -60,7 +67,10 @@ pub(super) fn printed(module: &Module, run: &Run) -> Result<Vec<Option<Rc<String
         arguments.push("-stop-before=amdgpu-isel".to_owned());
         let passed = match sides.iter().find(|(earlier, _)| *earlier == arguments) {
             Some((_, same)) => same.clone(),
-            None => Some(Rc::new(run_passes(module, passes, &arguments)?)),
+            None => {
+                let printed = run_passes(module, passes, &arguments)?;
+                Some(Rc::new(parse(module, text.get_or_init(|| printed), arena)?))
+            }
         };
         sides.push((arguments, passed));
     }
@@ -77,26 +87,6 @@ fn run_passes(module: &Module, Passes { llc, .. }: &Passes, arguments: &[String]
         }
         printed => printed,
     }
-}
-
-/// The modules of what [`printed`] gives. Settings with one text share its module.
-pub(super) fn modules<'a>(
-    written: &Module,
-    texts: &'a [Option<Rc<String>>],
-    arena: &'a Bump,
-) -> Result<Vec<Option<Rc<Module<'a>>>>> {
-    let mut modules: Vec<Option<Rc<Module>>> = Vec::new();
-    for text in texts {
-        let same = modules
-            .iter()
-            .flatten()
-            .find(|it| text.as_ref().is_some_and(|text| std::ptr::eq(it.text, text.as_str())));
-        modules.push(match (same, text) {
-            (None, Some(text)) => Some(Rc::new(parse(written, text, arena)?)),
-            (same, _) => same.cloned(),
-        });
-    }
-    Ok(modules)
 }
 
 fn parse<'a>(module: &Module, printed: &'a str, arena: &'a Bump) -> Result<Module<'a>> {

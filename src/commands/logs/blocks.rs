@@ -94,6 +94,14 @@ impl Block {
         }
     }
 
+    fn function(&self) -> Option<&str> {
+        Some(&self.stages.first()?.heading.function)
+    }
+
+    pub fn is_entry(&self) -> bool {
+        self.stages.first().is_some_and(|it| it.heading.is_entry())
+    }
+
     fn takes(&self, stage: &Stage) -> bool {
         let may_follow = !self.has_ended && stage.heading.stage != Heading::ALWAYS_PRINTED[0];
         may_follow && self.stages.iter().all(|earlier| stage.listing.continues(&earlier.listing))
@@ -107,23 +115,18 @@ pub(super) enum Part {
 }
 
 /// For each of some parts, the machine code of its function, if that is among them.
-pub(super) fn machine_functions(parts: &[Part]) -> Vec<Option<&MachineFunction>> {
-    let (mut found, mut name) = (None, None);
-    let backwards = parts.iter().rev().map(|part| {
-        match part {
-            Part::End(function) => (found, name) = (Some(function), None),
-            Part::Block(block) => {
-                let own = block.stages.first().map(|it| &it.heading.function);
-                found = found.filter(|_| *name.get_or_insert(own) == own);
-            }
+pub(super) fn machine_functions(parts: &[Part]) -> impl Iterator<Item = Option<&MachineFunction>> {
+    let are_of_one_function = |earlier: &Part, later: &Part| match (earlier, later) {
+        (Part::End(_), _) => false,
+        (_, Part::End(_)) => true,
+        (Part::Block(earlier), Part::Block(later)) => {
+            earlier.function() == later.function() && !later.is_entry()
         }
-        let of_part = found;
-        let is_entry =
-            matches!(part, Part::Block(it) if it.stages.first().is_some_and(|it| it.heading.is_entry()));
-        found = found.filter(|_| !is_entry);
-        of_part
-    });
-    Vec::from_iter(backwards).into_iter().rev().collect()
+    };
+    parts.chunk_by(are_of_one_function).flat_map(|function| {
+        let code = if let Some(Part::End(code)) = function.last() { Some(code) } else { None };
+        std::iter::repeat_n(code, function.len())
+    })
 }
 
 /// The parts of a log, of which only one is held at a time.

@@ -136,12 +136,12 @@ fn check_batch(
     for part in batch {
         match part {
             Part::End(function) => ended.push(Function { phis: function.phis, ..std::mem::take(open) }),
-            Part::Block(Block { stages, .. }) => {
+            Part::Block(ref block @ Block { ref stages, .. }) => {
                 let (summary, is_selection_checked) = summaries.next().expect("each block has one")?;
                 report.selected += usize::from(is_selection_checked);
                 let is_of_another =
                     open.blocks.last().is_some_and(|it| it.location.function != summary.location.function);
-                if is_of_another || stages.first().is_some_and(|it| it.heading.is_entry()) {
+                if is_of_another || block.is_entry() {
                     ended.push(std::mem::take(open));
                 }
                 report.note_stages(stages.iter().filter(|_| stages.len() > 1).map(|it| &*it.heading.stage));

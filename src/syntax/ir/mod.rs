@@ -14,6 +14,6 @@ mod types;
 pub use body::*;
 pub use layout::*;
 pub use module::*;
-pub(crate) use reader::unescape;
 pub use reader::{AccessSpans, DebugNode};
+pub(crate) use reader::{float_literal, unescape};
 pub use types::*;

@@ -31,5 +31,6 @@ mod typing;
 pub(super) use blocks::{Prologue, body};
 pub use debug::DebugNode;
 pub(super) use entities::{Symbols, module};
+pub(crate) use numbers::float as float_literal;
 pub(crate) use parser::unescape;
 pub use spans::AccessSpans;
